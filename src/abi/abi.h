@@ -1,0 +1,313 @@
+// The interface between compiled programs and the runtime. Objects store these structures and call
+// these functions, so a change that an old object would notice needs a new ACCORD_ABI_VERSION.
+//
+// A directive runs as: open, any number of set and add calls, enter, for a compute construct
+// translate and launch calls, and close. A standalone directive acts at enter and is then closed.
+#ifndef ACCORD_ABI_ABI_H
+#define ACCORD_ABI_ABI_H
+
+#include <stdint.h>
+
+enum { ACCORD_ABI_VERSION = 1 };
+
+enum {
+  ACCORD_ON_NVIDIA = 1,
+  ACCORD_ON_MULTICORE = 2,
+  ACCORD_ON_HOST = 4,
+  ACCORD_ON_SIM = 8,
+  ACCORD_ON_GPU = ACCORD_ON_NVIDIA | ACCORD_ON_SIM, // what device_type(nvidia) selects
+  ACCORD_ON_ALL = 15,
+};
+
+// ---- What an object stores ----
+
+typedef enum AccordSiteKind {
+  ACCORD_SITE_PARALLEL,
+  ACCORD_SITE_SERIAL,
+  ACCORD_SITE_KERNELS,
+  ACCORD_SITE_DATA,
+  ACCORD_SITE_ENTER_DATA,
+  ACCORD_SITE_EXIT_DATA,
+  ACCORD_SITE_HOST_DATA,
+  ACCORD_SITE_UPDATE,
+  ACCORD_SITE_WAIT,
+  ACCORD_SITE_DECLARE, // in a function: a data construct
+  // Runs from a constructor and must not start a device. Its operands are mapped on each device
+  // when that is first used. A descriptor's data follows its allocation: the runtime compares the
+  // host's descriptor with what it mapped whenever a directive or routine uses the device.
+  ACCORD_SITE_DECLARE_GLOBAL,
+  ACCORD_SITE_INIT,
+  ACCORD_SITE_SHUTDOWN,
+  ACCORD_SITE_SET,
+} AccordSiteKind;
+
+typedef struct AccordSite {
+  const char *file; // as the user named it
+  const char *folder; // where the compiler ran
+  const char *function;
+  const char *text; // the directive, without its sentinel
+  uint32_t line, end_line;
+  uint32_t kind; // AccordSiteKind
+  uint32_t is_fortran;
+} AccordSite;
+
+typedef enum AccordAction {
+  ACCORD_COPY,
+  ACCORD_COPYIN,
+  ACCORD_COPYOUT,
+  ACCORD_CREATE, // also device_resident
+  ACCORD_NO_CREATE,
+  ACCORD_PRESENT,
+  ACCORD_DEVICEPTR,
+  ACCORD_ATTACH,
+  ACCORD_DETACH,
+  ACCORD_DELETE,
+  ACCORD_LINK,
+  ACCORD_USE_DEVICE,
+  ACCORD_UPDATE_HOST,
+  ACCORD_UPDATE_DEVICE,
+  ACCORD_FIRSTPRIVATE, // a copy of the host's value outside the present table, until close
+} AccordAction;
+
+enum {
+  ACCORD_OPERAND_ZERO = 1,
+  // A variable that a compute construct uses. It yields to the clauses: it is translated like the
+  // operand of this or an enclosing construct that has the same origin, else through any mapping that
+  // overlaps it or has the same origin, else left alone if it is a device address. Only otherwise is
+  // its action taken.
+  ACCORD_OPERAND_IMPLICIT = 2,
+  // A pointer, or an array of unknown size, with no section: `origin` is its value and `holder` its
+  // address. Implicit: with nothing to translate it and no inferred extent, it stays a host address.
+  // present is met by the pointer or its target; deviceptr, use_device, attach and detach mean the
+  // target; any other clause means the pointer itself.
+  ACCORD_OPERAND_POINTER = 4,
+  // A small implicit operand that one lane updates once. If absent, it may be staged in memory that
+  // both sides can reach, and so spare the allocation and both transfers.
+  ACCORD_OPERAND_RESULT = 8,
+  ACCORD_OPERAND_READONLY = 16,
+};
+
+typedef struct AccordOperand {
+  const char *text; // as written: `mesh.u[0:n]`
+  const char *name; // without the section: `mesh.u`
+  uint32_t action;  // AccordAction
+  uint32_t flags;
+} AccordOperand;
+
+// One subscript of a C section, outermost first.
+typedef struct AccordDimension {
+  int64_t lower, count;
+  int64_t stride;   // bytes from one element to the next
+  int64_t indirect; // each element is a pointer, which the next subscript applies to
+} AccordDimension;
+
+// A global or module variable that a device routine uses.
+typedef struct AccordGlobal {
+  const char *name;
+  void *host;
+  const char *file; // of a use
+  int64_t line;
+} AccordGlobal;
+
+// Where device code leaves the reason before it traps. Both sides can reach it.
+typedef struct AccordDeviceStatus {
+  uint32_t reason; // 0, or an AccordStopReason
+  int32_t code;
+  char text[504];
+} AccordDeviceStatus;
+
+typedef enum AccordStopReason {
+  ACCORD_STOP_STATEMENT = 1, // stop, error stop, exit: print the text if any, exit with the code
+  ACCORD_STOP_ASSERTION,     // assert, abort: print the text and abort
+  ACCORD_STOP_HEAP,          // the device's heap is spent; the text says where, the code how many KiB
+} AccordStopReason;
+
+enum {
+  ACCORD_MODULE_IMPORTS = 1, // its PTX calls routines of other modules, and needs linking to them
+  ACCORD_MODULE_EXPORTS = 2,
+  ACCORD_MODULE_CHECKED = 4,
+  ACCORD_MODULE_MANAGED = 8,
+  ACCORD_MODULE_SYNCHRONOUS = 16,
+};
+
+// One per object, writable. Device code finds the status block and the globals in a table of 1 +
+// global_count addresses: the status first, then each global's device copy, or null while it has
+// none. The runtime keeps the table current at each launch.
+typedef struct AccordModule {
+  uint32_t version; // ACCORD_ABI_VERSION; stays first
+  uint32_t devices; // ACCORD_ON_* bits that it has code for
+  uint32_t flags;
+  uint32_t global_count;
+  const char *file;
+  const char *ptx;       // null if it has none
+  const char *no_ptx;    // why not, where nvidia was wanted
+  const char *ptx_table; // the table's symbol in the PTX; null if the PTX does not use it
+  void **sim_table;
+  const AccordGlobal *globals;
+  void *state; // the runtime's
+} AccordModule;
+
+enum {
+  ACCORD_KERNEL_GANGS = 1,   // has a gang loop; otherwise one gang runs, unless num_gangs says more
+  ACCORD_KERNEL_LANES = 2,   // has a worker or vector loop; otherwise a gang is one lane
+  // Has vector loops inside worker loops. The vector length must be a power of two up to 32. Without
+  // this flag there is one worker, and the vector length is the whole gang. A gang with lanes always
+  // has a multiple of 32 of them, and at most 1024.
+  ACCORD_KERNEL_WORKERS = 4,
+  ACCORD_KERNEL_GANG_LOOP_SPANS_WORKERS = 8, // a gang takes one iteration per worker at a time
+  ACCORD_KERNEL_GANG_LOOP_SPANS_LANES = 16,  // a gang takes one iteration per lane at a time
+  ACCORD_KERNEL_BARRIERS = 32,               // lanes meet at barriers or shuffles
+  ACCORD_KERNEL_REDUCES = 64,                // gangs combine results: fewer gangs cost less
+  ACCORD_KERNEL_GANG_DIMENSIONS = 128,       // uses gang(dim:2) or gang(dim:3)
+  ACCORD_KERNEL_HEAP = 256,                  // allocates on the device's heap
+  ACCORD_KERNEL_PRINTS = 512,
+};
+
+// A pointer that a kernel follows, for explaining a fault.
+typedef struct AccordPath {
+  const char *text; // `this->u.data`
+  const char *file; // of the first use
+  uint32_t line;
+  int32_t parent; // the path that it is loaded through, or -1 if it is a parameter
+  int64_t offset; // from where the parent points, or into the parameters
+} AccordPath;
+
+// Writable. On every device a kernel takes one block of parameters, which starts with an
+// AccordHeader: by value on nvidia, by address on the CPU.
+typedef struct AccordKernel {
+  AccordModule *module;
+  const char *name;                    // in the PTX
+  void (*cpu)(const void *parameters); // multicore and host: one call per gang, which has one lane
+  void (*cpu_avx2)(const void *parameters); // the same for x86-64-v3, or null
+  void (*sim)(const void *parameters);      // one call per lane; if checked, one call per gang
+  const AccordPath *paths;
+  uint32_t path_count;
+  uint32_t line; // of its outermost loop
+  uint32_t flags;
+  uint32_t parameter_bytes;
+  uint32_t shared_bytes; // that sim must give each gang; the PTX declares its own
+  uint32_t reserved;
+  void *state; // the runtime's
+} AccordKernel;
+
+enum { ACCORD_COUNTERS = 64 };
+
+// Filled in by the runtime at each launch.
+typedef struct AccordHeader {
+  void *scratch;      // gangs * (gang_bytes + lanes per gang * lane_bytes), aligned to 16
+  uint32_t *counters; // ACCORD_COUNTERS zeroes, which the kernel leaves at zero
+} AccordHeader;
+
+typedef struct AccordWork {
+  int64_t iterations; // of the gang loop; -1 if only the device knows
+  int64_t gang_bytes, lane_bytes;
+} AccordWork;
+
+// ---- What host code calls ----
+
+typedef struct AccordConstruct AccordConstruct;
+
+typedef enum AccordSetting {
+  ACCORD_SET_IF,
+  ACCORD_SET_SELF,
+  ACCORD_SET_ASYNC, // -1, acc_async_noval, for a bare clause
+  ACCORD_SET_WAIT,  // may repeat
+  ACCORD_SET_WAIT_ALL,
+  ACCORD_SET_WAIT_DEVNUM,
+  ACCORD_SET_FINALIZE,
+  ACCORD_SET_IF_PRESENT,
+  ACCORD_SET_DEVICE_TYPE, // ACCORD_ON_* bits; 0 for the default
+  ACCORD_SET_DEVICE_NUM,
+  ACCORD_SET_DEFAULT_ASYNC,
+  ACCORD_SET_NUM_WORKERS,
+  ACCORD_SET_VECTOR_LENGTH,
+  ACCORD_SET_NUM_GANGS, // + 0, 1 or 2 for the dimension. Exact in parallel, a hint in kernels.
+} AccordSetting;
+
+#pragma GCC visibility push(default)
+
+void accord_register_module(AccordModule *module);
+void accord_unregister_module(AccordModule *module);
+
+AccordConstruct *accord_open(const AccordSite *site);
+// Has an effect only if the current device is among `devices`.
+void accord_set(AccordConstruct *construct, uint32_t devices, uint32_t setting, int64_t value);
+// The add calls copy what they are given and return the operand's number. `holder` is the pointer or
+// descriptor to attach, or null. `origin` is the address that subscript 0 has; `bytes` is the size of
+// the whole object there, or -1 if unknown. With rank 0 the whole object is meant.
+int32_t accord_add_section(AccordConstruct *construct, const AccordOperand *operand, void *holder,
+                           void *origin, int64_t bytes, int32_t rank,
+                           const AccordDimension *dimensions);
+// Takes flang's descriptors. `part` is null for all of `whole`, whose base address is the origin.
+// Nothing is done for a null `whole` or base address. An assumed-size `whole` alone is like a pointer.
+int32_t accord_add_descriptor(AccordConstruct *construct, const AccordOperand *operand,
+                              void *holder, const void *whole, const void *part);
+// Widens the inferred extent of an implicit pointer to cover these bytes from its origin.
+void accord_infer_extent(AccordConstruct *construct, int32_t operand, int64_t first, int64_t end);
+// Waits, maps the explicit operands and then the implicit ones, and then attaches.
+void accord_enter(AccordConstruct *construct);
+// What device code uses for the operand's origin. The origin itself where the construct runs on the host.
+void *accord_translate(AccordConstruct *construct, int32_t operand);
+// The device copy of a global that an inlined routine uses. An error if there is none.
+void *accord_translate_global(AccordConstruct *construct, const AccordGlobal *global);
+void accord_launch(AccordConstruct *construct, AccordKernel *kernel, void *parameters,
+                   const AccordWork *work);
+// Detaches and unmaps, waits unless the construct is asynchronous, and frees the construct.
+void accord_close(AccordConstruct *construct);
+
+// The host runs the code between the loops of a kernels construct, with the help of the rest. All are
+// ordered with the construct's launches; those that read wait for them.
+
+// Reads and writes a scalar with an implicit copy: the device's if it is present, else the host's.
+// These two may also be called before enter.
+void accord_fetch_scalar(AccordConstruct *construct, const void *host, void *value, int64_t bytes);
+void accord_store_scalar(AccordConstruct *construct, void *host, const void *value, int64_t bytes);
+void accord_read_device(AccordConstruct *construct, const void *device, void *value, int64_t bytes);
+void accord_write_device(AccordConstruct *construct, void *device, const void *value, int64_t bytes);
+// Device memory that lasts until it is dropped or the construct is closed.
+void *accord_temporary(AccordConstruct *construct, int64_t bytes);
+void accord_drop_temporary(AccordConstruct *construct, void *device);
+// Memory that both sides can reach at one address, until the next such call or close.
+void *accord_results(AccordConstruct *construct, int64_t bytes);
+// Waits for what the construct has launched.
+void accord_finish(AccordConstruct *construct);
+
+// ---- What kernels call on the CPU ----
+
+// The running lane. Outside kernels it is all zeroes but for gangs, workers and lanes, which are 1.
+typedef struct AccordLane {
+  uint32_t gang[3], gangs[3];
+  uint32_t worker, workers;
+  uint32_t lane, lanes; // within the worker
+  void *shared;         // sim: the gang's shared memory, aligned to 16
+} AccordLane;
+
+extern _Thread_local AccordLane accord_lane __attribute__((tls_model("initial-exec")));
+
+// An access in device code.
+typedef struct AccordAccess {
+  const char *file;
+  uint32_t line;
+  uint32_t is_write;
+} AccordAccess;
+
+// All of sim's device memory lies in this range, so kernels test addresses inline.
+extern uintptr_t accord_sim_start, accord_sim_size;
+// For any other address: returns if device code may use it (its stack, shared memory, read-only
+// data, managed memory), and otherwise stops the program as a GPU would.
+void accord_sim_check(const void *address, const AccordAccess *access);
+// Waits for the other lanes of the gang, or of this worker. A lane that has ended has arrived.
+void accord_sim_gang_barrier(void);
+void accord_sim_worker_barrier(void);
+// All lanes in an aligned group of `width` (a power of two up to 32, counted across the gang) call
+// this; each gets the value of the lane whose number differs from its own by xor with `distance`.
+uint64_t accord_sim_shuffle(uint64_t value, uint32_t distance, uint32_t width);
+// The heap of device code. Null when it is spent.
+void *accord_sim_allocate(uint64_t bytes);
+void accord_sim_free(void *memory);
+// Acts on a stop in device code on any CPU device.
+_Noreturn void accord_cpu_stop(uint32_t reason, int32_t code, const char *text);
+
+#pragma GCC visibility pop
+
+#endif

@@ -1,0 +1,16 @@
+// Memory that lives as long as one translation unit is being compiled.
+#ifndef ACCORD_SUPPORT_ARENA_H
+#define ACCORD_SUPPORT_ARENA_H
+
+#include <stddef.h>
+
+// Zeroed memory. Never fails: the process ends with a message instead.
+void *arena_allocate(size_t bytes);
+char *arena_copy(const char *text, size_t length);
+__attribute__((format(printf, 1, 2))) char *arena_format(const char *format, ...);
+// Frees everything that the functions above returned.
+void arena_release(void);
+
+#define ARENA_NEW(type) ((type *)arena_allocate(sizeof(type)))
+
+#endif

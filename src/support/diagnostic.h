@@ -1,0 +1,31 @@
+// The compiler's messages: located, with the source line quoted. Report, then go on.
+#ifndef ACCORD_SUPPORT_DIAGNOSTIC_H
+#define ACCORD_SUPPORT_DIAGNOSTIC_H
+
+#include <stdbool.h>
+
+typedef struct Location {
+  const char *file; // as the user named it
+  unsigned line;
+  unsigned column; // 0 where it is not known to be right
+} Location;
+
+#define DIAGNOSTIC_FORMAT(position) __attribute__((format(printf, position, (position) + 1)))
+
+// A message that was already given at the same place is not repeated, nor are its notes and help.
+DIAGNOSTIC_FORMAT(2) void diagnose_error(Location where, const char *format, ...);
+DIAGNOSTIC_FORMAT(2) void diagnose_warning(Location where, const char *format, ...);
+// The same, for a fault that has a kind of finding, such as "undeclared-global".
+DIAGNOSTIC_FORMAT(4)
+void diagnose_finding(Location where, bool is_error, const char *kind, const char *format, ...);
+// These two add to the latest message.
+DIAGNOSTIC_FORMAT(2) void diagnose_note(Location where, const char *format, ...);
+DIAGNOSTIC_FORMAT(1) void diagnose_help(const char *format, ...);
+// A fault of ours. Says so, says how to save a reproducer, and ends the process.
+DIAGNOSTIC_FORMAT(2) _Noreturn void diagnose_internal(Location where, const char *format, ...);
+
+unsigned diagnostic_error_count(void);
+// Whether any error so far had a kind of finding.
+bool diagnostic_found_fault(void);
+
+#endif
