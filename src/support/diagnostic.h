@@ -27,5 +27,13 @@ DIAGNOSTIC_FORMAT(2) _Noreturn void diagnose_internal(Location where, const char
 unsigned diagnostic_error_count(void);
 // Whether any error so far had a kind of finding.
 bool diagnostic_found_fault(void);
+// Forgets the messages given so far and their count.
+void diagnostic_reset(void);
+
+typedef enum WarningMode { WARNINGS_SHOWN, WARNINGS_HIDDEN } WarningMode;
+void diagnostic_set_warnings(WarningMode mode);
+
+// The status with which diagnose_internal ends the process.
+enum { DIAGNOSTIC_INTERNAL_STATUS = 4 };
 
 #endif
