@@ -1,0 +1,28 @@
+# The one executable, the compilers' names for it, and the library that it loads for the middle.
+add_executable(accord
+  actions.c build.c commands.c dependencies.c flags.c frontend.c installation.c link.c main.c mpi.c
+  options.c original.c process.c response.c reword.c scan.c text.c tool.c unit.c workspace.c)
+target_link_libraries(accord PRIVATE $<TARGET_NAME_IF_EXISTS:accord_front> accord_support)
+if(NOT EXISTS "${PROJECT_SOURCE_DIR}/src/front/CMakeLists.txt")
+  target_link_options(accord PRIVATE LINKER:--unresolved-symbols=ignore-all)
+endif()
+# The middle shares the driver's arena and its count of errors, and sees nothing else of it.
+target_link_options(accord PRIVATE
+  LINKER:--export-dynamic-symbol=arena_* LINKER:--export-dynamic-symbol=diagnos*)
+set_target_properties(accord PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+
+execute_process(COMMAND "${ACCORD_CLANG}" -print-file-name=libflang_rt.runtime.a
+                OUTPUT_VARIABLE fortran_runtime OUTPUT_STRIP_TRAILING_WHITESPACE)
+target_compile_definitions(accord PRIVATE
+  ACCORD_VERSION="${PROJECT_VERSION}" ACCORD_FORTRAN_RUNTIME="${fortran_runtime}"
+  ACCORD_CLANG="${ACCORD_CLANG}" ACCORD_CLANGXX="${ACCORD_CLANGXX}" ACCORD_FLANG="${ACCORD_FLANG}")
+
+foreach(compiler IN ITEMS accord-cc accord-c++ accord-fortran)
+  file(CREATE_LINK accord "${PROJECT_BINARY_DIR}/bin/${compiler}" SYMBOLIC)
+endforeach()
+configure_file(exports.list "${ACCORD_LIBRARY_DIR}/exports.list" COPYONLY)
+
+add_library(accord-middle MODULE module.c)
+target_link_libraries(accord-middle PRIVATE $<TARGET_NAME_IF_EXISTS:accord_middle> accord_llvm)
+set_target_properties(accord-middle PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${ACCORD_LIBRARY_DIR}")
+add_dependencies(accord accord-middle)

@@ -1,0 +1,241 @@
+// Carries out what the table in flags.c says of each flag.
+#include "driver/actions.h"
+
+#include "driver/dependencies.h"
+#include "driver/flags.h"
+#include "support/arena.h"
+#include "support/list.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+// Device code needs the atomics and shuffles that came with this compute capability.
+enum { OLDEST_CAPABILITY = 60, MOST_REGISTERS = 255 };
+
+static void pass(const Use *use, unsigned scope) {
+  options_add(use->options, use->word, scope);
+  if (use->took_next)
+    options_add(use->options, use->value, scope);
+}
+
+static const char *as_written(const Use *use) {
+  return use->took_next ? arena_format("%s %s", use->word, use->value) : use->word;
+}
+
+static void warn_no_effect(const Use *use, const char *reason) {
+  diagnose_warning(NOWHERE, "%s has no effect: %s", as_written(use), reason);
+}
+
+static void *field(const Use *use) {
+  return (char *)use->options + use->number;
+}
+
+void action_pass(const Use *use) {
+  pass(use, use->number);
+}
+
+void action_alias(const Use *use) {
+  Words words = words_split(use->text, " ");
+  FOR_EACH(word, words) flags_apply(use->options, word, use->value);
+}
+
+static void apply_each(Options *options, const char *prefix, const char *list) {
+  Words items = words_split(list, ",");
+  FOR_EACH(item, items) flags_apply(options, arena_format("%s%s", prefix, item), NULL);
+}
+
+void action_each(const Use *use) {
+  apply_each(use->options, use->text, use->value);
+}
+
+void action_enable(const Use *use) {
+  *(bool *)field(use) = true;
+}
+
+void action_disable(const Use *use) {
+  *(bool *)field(use) = false;
+}
+
+void action_store(const Use *use) {
+  *(const char **)field(use) = use->value;
+}
+
+void action_nothing(const Use *use) {
+  (void)use;
+}
+
+void action_warn(const Use *use) {
+  warn_no_effect(use, use->text);
+}
+
+void action_refuse(const Use *use) {
+  diagnose_error(NOWHERE, "unknown value `%s` in %s", use->value, use->word);
+  diagnose_help("the values are %s", use->text);
+}
+
+void action_goal(const Use *use) {
+  if (use->number > use->options->goal)
+    use->options->goal = (Goal)use->number;
+}
+
+void action_type(const Use *use) {
+  use->options->input_type = text_equals(use->value, "none") ? NULL : use->value;
+}
+
+static unsigned optimization_level(const char *level) {
+  if (isdigit((unsigned char)level[0]))
+    return level[1] || level[0] > '3' ? 3 : (unsigned)(level[0] - '0');
+  return !*level || text_equals(level, "g") ? 1 : 2;
+}
+
+// The lowered text is always compiled at -O2; the user's level decides the macros and the passes.
+void action_optimize(const Use *use) {
+  unsigned level = optimization_level(use->value);
+  const char *by_number = arena_format("-O%u", level);
+  bool is_number = isdigit((unsigned char)use->value[0]);
+  use->options->compile.optimization = level;
+  options_add(use->options, is_number ? by_number : use->word, IN_CLANG | TO_SOURCE | AT_LINK);
+  options_add(use->options, by_number, IN_FORTRAN | TO_SOURCE | AT_LINK); // flang has no -Os
+}
+
+// The lowered text is always compiled with -g, and the middle drops what was not asked for.
+void action_debug(const Use *use) {
+  if (!text_starts_with(use->value, "no-") && use->value[0] != 'z')
+    use->options->compile.debug_info = !text_equals(use->value, "0");
+  pass(use, IN_ANY | (text_starts_with(use->value, "dwarf") ? TO_ALL : AT_ORIGINAL | AT_LINK));
+}
+
+void action_standard(const Use *use) {
+  unsigned language = use->value[0] == 'f' ? IN_FORTRAN : strstr(use->value, "++") ? IN_CXX : IN_C;
+  pass(use, language | TO_COMPILER);
+}
+
+void action_quiet(const Use *use) {
+  diagnostic_set_warnings(WARNINGS_HIDDEN);
+  pass(use, IN_ANY | TO_ALL);
+}
+
+void action_include_folder(const Use *use) {
+  arrput(use->options->include_folders, use->value);
+  pass(use, use->number);
+}
+
+void action_define(const Use *use) {
+  use->options->hides_text |= strstr(use->value, "acc ") || strstr(use->value, "=acc");
+  pass(use, IN_ANY | TO_SOURCE);
+}
+
+void action_force_include(const Use *use) {
+  use->options->hides_text = true;
+  pass(use, IN_CLANG | TO_SOURCE);
+}
+
+void action_link_input(const Use *use) {
+  use->options->has_linker_inputs = true;
+  pass(use, IN_ANY | AT_LINK);
+}
+
+void action_link_kind(const Use *use) {
+  action_enable(use);
+  pass(use, IN_ANY | AT_LINK);
+}
+
+void action_depend(const Use *use) {
+  Dependencies *dependencies = &use->options->dependencies;
+  arrput(dependencies->flags, use->word);
+  dependencies->wanted |= (use->number & DEPEND_WANTED) != 0;
+  dependencies->phony |= (use->number & DEPEND_PHONY) != 0;
+  if (use->number & DEPEND_ONLY) {
+    dependencies->only = true;
+    use->options->goal = GOAL_PREPROCESS;
+  }
+}
+
+void action_depend_target(const Use *use) {
+  bool needs_quoting = use->number;
+  arrput(use->options->dependencies.targets,
+         needs_quoting ? dependencies_quote(use->value) : use->value);
+}
+
+void action_instrument(const Use *use) {
+  arrput(use->options->instrumentation, use->word);
+  pass(use, IN_ANY | AT_ORIGINAL | AT_LINK);
+}
+
+void action_side_files(const Use *use) {
+  use->options->names_side_files = true;
+  action_instrument(use);
+}
+
+void action_form(const Use *use) {
+  use->options->form = (SourceForm)use->number;
+  pass(use, IN_FORTRAN | TO_SOURCE);
+}
+
+void action_device(const Use *use) {
+  use->options->compile.devices |= use->number;
+}
+
+// targets: item (',' item)*    item: target [':' option] | option
+void action_old_target(const Use *use) {
+  Words items = words_split(use->value, ",");
+  FOR_EACH(item, items) {
+    size_t length = strcspn(item, ":");
+    const char *name = arena_copy(item, length);
+    if (text_equals(name, "tesla") || text_equals(name, "nvidia")) {
+      flags_apply(use->options, "-acc=gpu", NULL);
+      apply_each(use->options, "-gpu=", item[length] ? item + length + 1 : "");
+    } else {
+      bool is_target = text_equals(item, "multicore") || text_equals(item, "host");
+      apply_each(use->options, is_target ? "-acc=" : "-gpu=", item);
+    }
+  }
+}
+
+// PTX also runs on every later GPU, so of several capabilities the oldest serves them all.
+void action_capability(const Use *use) {
+  unsigned asked = strtoul(use->value, NULL, 10);
+  unsigned *chosen = &use->options->compile.compute_capability;
+  if (asked < OLDEST_CAPABILITY)
+    warn_no_effect(use, "Accord has no code for that GPU, and builds for the current ones");
+  else if (!*chosen || asked < *chosen)
+    *chosen = asked;
+}
+
+void action_registers(const Use *use) {
+  char *end;
+  unsigned long count = strtoul(use->value, &end, 10);
+  if (*end || count < 1 || count > MOST_REGISTERS)
+    diagnose_error(NOWHERE, "%s needs a number from 1 to %d", use->word, MOST_REGISTERS);
+  use->options->compile.max_registers = count;
+}
+
+void action_fast_math(const Use *use) {
+  use->options->compile.fast_math = use->number;
+  pass(use, IN_ANY | TO_ALL);
+}
+
+void action_contract(const Use *use) {
+  use->options->compile.fma = !text_equals(use->value, "off");
+  pass(use, IN_ANY | TO_COMPILER);
+}
+
+void action_processor(const Use *use) {
+  static const char *const PROCESSORS[][2] = {
+      {"host", "native"},     {"native", "native"},
+      {"px", "x86-64"},       {"x64", "x86-64"},
+      {"nehalem", "nehalem"}, {"sandybridge", "sandybridge"},
+      {"haswell", "haswell"}, {"skylake", "skylake-avx512"},
+      {"zen", "znver1"},      {"icelake", "icelake-server"},
+      {"zen2", "znver2"},     {"sapphirerapids", "sapphirerapids"},
+      {"zen3", "znver3"},     {"zen4", "znver4"},
+  };
+  for (size_t i = 0; i < COUNT_OF(PROCESSORS); i++) {
+    if (text_equals(use->value, PROCESSORS[i][0])) {
+      flags_apply(use->options, arena_format("-march=%s", PROCESSORS[i][1]), NULL);
+      return;
+    }
+  }
+  warn_no_effect(use, "Accord does not know that processor; name it with -march=");
+}

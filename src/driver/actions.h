@@ -1,0 +1,44 @@
+// What a flag can do to the options. Each row of the table in flags.c names one of these.
+#ifndef ACCORD_DRIVER_ACTIONS_H
+#define ACCORD_DRIVER_ACTIONS_H
+
+#include "driver/options.h"
+
+// Scopes of the arguments that are handed on.
+enum {
+  TO_SOURCE = AT_ORIGINAL | AT_PREPROCESS, // where the user's own text is read
+  TO_COMPILER = TO_SOURCE | AT_LOWERED,
+  TO_ALL = TO_COMPILER | AT_LINK,
+};
+
+// One flag on the command line.
+typedef struct Use {
+  Options *options;
+  const char *word;  // as written
+  const char *value; // the part after the flag's name, or the next word
+  bool took_next;
+  size_t number; // these two come from the table
+  const char *text;
+} Use;
+
+typedef void Action(const Use *use);
+
+Action action_pass;    // hands the flag on, to the scope `number`
+Action action_alias;   // applies the flags in `text` instead; the value follows the last
+Action action_each;    // applies `text` followed by each item of the value
+Action action_enable;  // sets the bool at offset `number`
+Action action_disable; // clears it
+Action action_store;   // keeps the value in the string at offset `number`
+Action action_nothing; // for what Accord does anyway
+Action action_warn;    // says that the flag has no effect; `text` says why
+Action action_refuse;  // an unknown item of a list; `text` names the known ones
+Action action_goal, action_type, action_optimize, action_debug, action_standard, action_quiet;
+Action action_include_folder, action_define, action_force_include, action_link_input;
+Action action_depend, action_depend_target, action_side_files, action_instrument;
+Action action_form, action_device, action_old_target, action_capability, action_registers;
+Action action_fast_math, action_contract, action_processor, action_link_kind;
+
+// The `number` of action_depend.
+enum { DEPEND_WANTED = 1, DEPEND_ONLY = 2, DEPEND_PHONY = 4 };
+
+#endif

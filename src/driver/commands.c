@@ -1,0 +1,168 @@
+// The compilers' front door, and the subcommands of accord.
+#include "driver/commands.h"
+
+#include "driver/build.h"
+#include "driver/flags.h"
+#include "driver/installation.h"
+#include "driver/link.h"
+#include "driver/tool.h"
+#include "driver/unit.h"
+#include "driver/workspace.h"
+#include "support/arena.h"
+#include "support/list.h"
+
+#include <dirent.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static int print_help(const char *usage) {
+  printf("usage: %s\n\nCompiles C, C++ and Fortran with OpenACC. @FILE stands for the words in "
+         "FILE.\nFlags that are not listed here go to clang or flang.\n",
+         usage);
+  flags_print_help();
+  return EXIT_SUCCESS;
+}
+
+int command_version(Words arguments) {
+  (void)arguments;
+  puts("Accord " ACCORD_VERSION);
+  return EXIT_SUCCESS;
+}
+
+// Build systems ask a compiler about itself: -dumpmachine, -print-search-dirs, --version.
+static int ask_tool(const Options *options) {
+  Words command = tool_command(options, options->personality, AT_ORIGINAL);
+  if (options->version || options->verbose)
+    WORDS_ADD(&command, options->version ? "--version" : "-v");
+  if (options->version)
+    command_version(NULL);
+  fflush(stdout);
+  return process_show(process_run_tool(command, NULL));
+}
+
+int command_compile(const char *name, Language personality, Words arguments) {
+  Options options;
+  if (!options_parse(&options, personality, arguments))
+    return EXIT_FAILURE;
+  if (options.help)
+    return print_help(arena_format("%s [FLAG]... FILE...", name));
+  if (options.version || (!options.sources && !options.has_linker_inputs))
+    return ask_tool(&options);
+  int status = build_all(&options);
+  return status == STATUS_FINDING ? EXIT_FAILURE : status;
+}
+
+static int usage_error(const char *problem, const char *usage) {
+  diagnose_error(NOWHERE, "%s", problem);
+  diagnose_help("usage: accord %s", usage);
+  return EXIT_FAILURE;
+}
+
+static int run_program(const char *path, Words arguments) {
+  arrins(arguments, 0, path);
+  int status = process_run_program(arguments);
+  int signal = status - STATUS_SIGNALLED;
+  if (signal == SIGSEGV || signal == SIGBUS || signal == SIGFPE || signal == SIGILL)
+    fprintf(stderr, "accord: the program crashed: %s\n", strsignal(signal));
+  return status;
+}
+
+static int build_and_run(Options *options, Words program_arguments) {
+  const char *folder = workspace_new_folder();
+  const char *first = options->sources ? path_name(options->sources[0]->name) : "program";
+  options->output = path_join(folder, path_with_suffix(first, ""));
+  if (!options->module_folder)
+    options->module_folder = workspace_new_folder();
+  int status = build_all(options);
+  return status == EXIT_SUCCESS ? run_program(options->output, program_arguments) : status;
+}
+
+static int run_with(const char *name, Words flags, Words arguments) {
+  const char *usage = arena_format("%s FILE... [FLAG]... [-- ARGUMENT...]", name);
+  Words program_arguments = NULL;
+  Words *collecting = &flags;
+  FOR_EACH(argument, arguments) {
+    if (collecting == &flags && text_equals(argument, "--"))
+      collecting = &program_arguments;
+    else
+      arrput(*collecting, argument);
+  }
+  Options options;
+  if (!options_parse(&options, LANGUAGE_C, flags))
+    return EXIT_FAILURE;
+  if (options.help)
+    return print_help(arena_format("accord %s", usage));
+  if (!options.sources && !options.has_linker_inputs)
+    return usage_error("no file to run", usage);
+  if (options.goal != GOAL_LINK || options.output || options.shared)
+    return usage_error("-c, -S, -E, -o and -shared are for accord-cc and its kin", usage);
+  return build_and_run(&options, program_arguments);
+}
+
+int command_run(Words arguments) {
+  return run_with("run", words_split("-O2", " "), arguments);
+}
+
+int command_check(Words arguments) {
+  return run_with("check", words_split("-O2 -g -acc=check", " "), arguments);
+}
+
+int command_devices(Words arguments) {
+  if (arguments)
+    return usage_error("devices takes no arguments", "devices");
+  typedef void Describe(FILE *);
+  Describe *describe = (Describe *)installation_function("libaccord.so", "accord_describe_devices");
+  if (!describe)
+    return EXIT_FAILURE;
+  describe(stdout);
+  const char *libdevice = installation_libdevice();
+  printf("libdevice: %s\n", libdevice ? libdevice
+                                      : "not found, so GPU code cannot call maths functions; set "
+                                        "CUDA_HOME to a CUDA toolkit");
+  return EXIT_SUCCESS;
+}
+
+int command_flags(Words arguments) {
+  if (!arguments || !text_equals(arguments[0], "--link"))
+    return usage_error("flags needs --link", "flags --link [-shared] [-acc=check]");
+  arrdel(arguments, 0);
+  Options options;
+  if (!options_parse(&options, LANGUAGE_C, arguments))
+    return EXIT_FAILURE;
+  puts(words_quote(link_runtime_flags(&options)));
+  return EXIT_SUCCESS;
+}
+
+static const char *list_kinds(const char *folder) {
+  struct dirent **entries = NULL;
+  int count = scandir(folder, &entries, NULL, alphasort);
+  const char *list = NULL;
+  for (int i = 0; i < count; i++) {
+    const char *kind = path_with_suffix(entries[i]->d_name, "");
+    if (text_equals(path_suffix(entries[i]->d_name), ".md"))
+      list = list ? arena_format("%s, %s", list, kind) : kind;
+    free(entries[i]);
+  }
+  free((void *)entries);
+  return list;
+}
+
+int command_explain(Words arguments) {
+  const char *folder = installation_path("explain");
+  const char *kind = arrlen(arguments) == 1 ? arguments[0] : NULL;
+  bool is_name = kind && !strchr(kind, '/');
+  const char *page = is_name ? file_read(arena_format("%s/%s.md", folder, kind), NULL) : NULL;
+  if (page) {
+    fputs(page, stdout);
+    return EXIT_SUCCESS;
+  }
+  if (kind)
+    diagnose_error(NOWHERE, "`%s` is not a kind of finding", kind);
+  else
+    diagnose_error(NOWHERE, "explain needs one kind of finding");
+  const char *kinds = list_kinds(folder);
+  diagnose_help(kinds ? "the kinds are %s" : "there are no pages in %s", kinds ? kinds : folder);
+  return EXIT_FAILURE;
+}

@@ -1,0 +1,66 @@
+// Names the targets and files of make rules as gcc does, and writes Fortran's rules.
+#include "driver/dependencies.h"
+
+#include "support/arena.h"
+#include "support/list.h"
+
+#include <string.h>
+
+const char *dependencies_quote(const char *path) {
+  char *quoted = NULL;
+  for (; *path; path++) {
+    if (strchr(" \t#$", *path))
+      arrput(quoted, *path == '$' ? '$' : '\\');
+    arrput(quoted, *path);
+  }
+  arrput(quoted, '\0');
+  return quoted;
+}
+
+static Words targets(const Options *options, const Source *source) {
+  if (options->dependencies.targets)
+    return options->dependencies.targets;
+  bool is_output = options->output && options->goal != GOAL_PREPROCESS;
+  const char *target =
+      is_output ? options->output : path_with_suffix(path_name(source->name), ".o");
+  Words words = NULL;
+  arrput(words, dependencies_quote(target));
+  return words;
+}
+
+Words dependencies_clang_flags(const Options *options, const Source *source, const char *path) {
+  Words flags = NULL;
+  if (!options->dependencies.wanted || source->language == LANGUAGE_FORTRAN)
+    return flags;
+  words_append(&flags, options->dependencies.flags);
+  WORDS_ADD(&flags, "-MF", path);
+  Words names = targets(options, source);
+  FOR_EACH(target, names) WORDS_ADD(&flags, "-MT", target);
+  return flags;
+}
+
+bool dependencies_write(const Options *options, const Source *source, Words files,
+                        const char *path) {
+  const char *rule = "";
+  Words names = targets(options, source);
+  FOR_EACH(target, names) rule = arena_format("%s%s%s", rule, *rule ? " " : "", target);
+  rule = arena_format("%s:", rule);
+  const char *phony_rules = "";
+  FOR_EACH(file, files) {
+    if (text_equals(source->name, "-") && file == source->path)
+      continue;
+    rule = arena_format("%s \\\n  %s", rule, dependencies_quote(file));
+    if (options->dependencies.phony && file != source->path)
+      phony_rules = arena_format("%s%s:\n", phony_rules, dependencies_quote(file));
+  }
+  rule = arena_format("%s\n%s", rule, phony_rules);
+  return file_write(path, rule, strlen(rule));
+}
+
+const char *dependencies_destination(const Options *options, const Source *source) {
+  if (options->dependencies.file)
+    return options->dependencies.file;
+  if (options->dependencies.only)
+    return options->output ? options->output : "-";
+  return path_with_suffix(options->output ? options->output : path_name(source->name), ".d");
+}

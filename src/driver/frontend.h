@@ -1,0 +1,22 @@
+// From the user's text to bitcode with markers. The user never sees a message about the text in
+// between: if a step has anything to say, the original is checked, and that is what is shown.
+#ifndef ACCORD_DRIVER_FRONTEND_H
+#define ACCORD_DRIVER_FRONTEND_H
+
+#include "driver/unit.h"
+#include "front/lower.h"
+
+typedef struct Frontend {
+  const Unit *unit;
+  Lowered preprocessed; // only the text
+  Lowered lowered;
+  bool has_messages; // a step printed something, so the original may have warnings
+  bool checked_original;
+} Frontend;
+
+// Preprocesses and lowers. Gives false after reporting a failure.
+bool frontend_lower(Frontend *frontend);
+// Gives the bitcode's path, or null after reporting a failure.
+const char *frontend_make_bitcode(Frontend *frontend);
+
+#endif

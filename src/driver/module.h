@@ -1,0 +1,14 @@
+// The middle is a shared library of its own, because loading LLVM would take a large share of the
+// time to compile a file that has no directives.
+#ifndef ACCORD_DRIVER_MODULE_H
+#define ACCORD_DRIVER_MODULE_H
+
+#include "middle/compile.h"
+
+#define MODULE_LIBRARY "libaccord-middle.so"
+#define MODULE_ENTRY "module_compile"
+
+typedef bool ModuleCompile(const CompileOptions *options);
+ModuleCompile module_compile;
+
+#endif

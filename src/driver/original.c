@@ -1,0 +1,97 @@
+// Hands the user's own file to clang or flang.
+#include "driver/original.h"
+
+#include "driver/dependencies.h"
+#include "driver/tool.h"
+#include "support/arena.h"
+#include "support/list.h"
+
+#include <string.h>
+#include <unistd.h>
+
+static bool is_fortran(const Unit *unit) {
+  return unit->source->language == LANGUAGE_FORTRAN;
+}
+
+static Words base_command(const Unit *unit) {
+  Words command = tool_command(unit->options, unit->source->language, AT_ORIGINAL);
+  if (isatty(STDERR_FILENO)) // the tool itself writes to us, and would see no terminal
+    arrins(command, 1, "-fcolor-diagnostics");
+  return command;
+}
+
+static Words producing_command(const Unit *unit) {
+  Words command = base_command(unit);
+  words_append(&command, dependencies_clang_flags(unit->options, unit->source, unit->rule));
+  if (unit->options->verbose)
+    WORDS_ADD(&command, "-v");
+  if (unit->options->goal != GOAL_SYNTAX)
+    WORDS_ADD(&command, "-o", unit->output);
+  return command;
+}
+
+Outcome original_compile(const Unit *unit, const char *graph) {
+  const Options *options = unit->options;
+  Words command = producing_command(unit);
+  WORDS_ADD(&command, options->goal == GOAL_SYNTAX     ? "-fsyntax-only"
+                      : options->goal == GOAL_ASSEMBLY ? "-S"
+                                                       : "-c");
+  if (options->emit_llvm)
+    WORDS_ADD(&command, "-emit-llvm");
+  if (is_fortran(unit) && options->module_folder)
+    WORDS_ADD(&command, "-J", options->module_folder);
+  if (graph)
+    WORDS_ADD(&command, "-Xclang", "-dependency-dot", "-Xclang", graph);
+  return tool_run_on_source(command, unit->source);
+}
+
+Outcome original_preprocess(const Unit *unit) {
+  Words command = producing_command(unit);
+  WORDS_ADD(&command, "-E");
+  if (is_fortran(unit))
+    WORDS_ADD(&command, "-fopenacc"); // or directives would go the way of comments
+  return tool_run_on_source(command, unit->source);
+}
+
+static bool mentions(const char *text, const char *name) {
+  size_t length = strlen(name);
+  for (const char *at = text; length && (at = strstr(at, name)); at++)
+    if ((at == text || !text_is_name_character(at[-1])) && !text_is_name_character(at[length]))
+      return true;
+  return false;
+}
+
+// Clang skips directives here, and so calls a variable unused if only they use it.
+static bool misjudges_use(const char *messages, Directive **directives) {
+  Words lines = words_split(messages, "\n");
+  FOR_EACH(line, lines) {
+    const char *quote = strchr(line, '\'');
+    if (!quote || !(strstr(line, "-Wunused-") || strstr(line, "-Wunneeded-")))
+      continue;
+    const char *name = arena_copy(quote + 1, strcspn(quote + 1, "'"));
+    FOR_EACH(directive, directives) {
+      if (mentions(directive->text, name))
+        return true;
+    }
+  }
+  return false;
+}
+
+static Outcome check_syntax(const Unit *unit, bool judge_use) {
+  const char *modules = unit->options->module_folder;
+  Words command = base_command(unit);
+  WORDS_ADD(&command, "-fsyntax-only");
+  if (is_fortran(unit)) // the real .mod files come from the lowered text
+    WORDS_ADD(&command, "-J", unit->folder, "-I", modules ? modules : ".");
+  else
+    WORDS_ADD(&command, "-Wno-source-uses-openacc");
+  if (!judge_use)
+    WORDS_ADD(&command, "-Wno-unused", "-Wno-unused-parameter", "-Wno-unused-but-set-parameter");
+  return tool_run_on_source(command, unit->source);
+}
+
+Outcome original_diagnose(const Unit *unit, Directive **directives) {
+  Outcome outcome = check_syntax(unit, true);
+  bool misjudged = !is_fortran(unit) && misjudges_use(outcome.messages, directives);
+  return misjudged ? check_syntax(unit, false) : outcome;
+}

@@ -1,0 +1,15 @@
+// Runs of clang and flang on the user's own text.
+#ifndef ACCORD_DRIVER_ORIGINAL_H
+#define ACCORD_DRIVER_ORIGINAL_H
+
+#include "driver/process.h"
+#include "driver/unit.h"
+
+// All the way to the unit's output. Clang lists the headers that it read in `graph`, if not null.
+Outcome original_compile(const Unit *unit, const char *graph);
+// For -E and -M.
+Outcome original_preprocess(const Unit *unit);
+// Only for the errors and warnings in a file that has these directives. Writes no file.
+Outcome original_diagnose(const Unit *unit, Directive **directives);
+
+#endif

@@ -1,0 +1,30 @@
+// Child processes. A signal that ends the driver ends its child first, then clears the workspace.
+#ifndef ACCORD_DRIVER_PROCESS_H
+#define ACCORD_DRIVER_PROCESS_H
+
+#include "driver/text.h"
+
+// A status is the child's exit status, or this plus the signal that ended it.
+enum { STATUS_SIGNALLED = 128 };
+
+typedef struct Outcome {
+  int status;
+  const char *messages; // what the tool wrote to standard error
+} Outcome;
+
+void process_start(void);
+// Ends the driver with that status, or by the signal that interrupted it.
+_Noreturn void process_finish(int status);
+void process_print_commands(void);
+
+// Runs clang or flang, with its own temporary files in the workspace. `input` is a file for its
+// standard input, or null.
+Outcome process_run_tool(Words command, const char *input);
+// Shows the tool's messages and gives its status.
+int process_show(Outcome outcome);
+// Runs the user's program with the driver's own streams and environment.
+int process_run_program(Words command);
+// Runs `work` in a copy of this process, so that the driver outlives a crash in it.
+int process_isolate(int (*work)(void *), void *argument);
+
+#endif

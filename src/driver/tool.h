@@ -1,0 +1,16 @@
+// Command lines for clang and flang.
+#ifndef ACCORD_DRIVER_TOOL_H
+#define ACCORD_DRIVER_TOOL_H
+
+#include "driver/options.h"
+#include "driver/process.h"
+
+#define OPENACC_DEFINITION "-D_OPENACC=202211"
+
+const char *tool_path(Language language);
+// The tool, the user's arguments for that stage, and what makes OpenACC's names visible.
+Words tool_command(const Options *options, Language language, Stage stage);
+// Adds the user's own file to `command`, and runs it.
+Outcome tool_run_on_source(Words command, const Source *source);
+
+#endif

@@ -1,0 +1,142 @@
+// The stages of one source file, and the choice between the short way and the long:
+//
+//   no directives:  clang or flang
+//   directives:     preprocess -> lower -> clang or flang, to bitcode -> the middle
+#include "driver/unit.h"
+
+#include "driver/dependencies.h"
+#include "driver/frontend.h"
+#include "driver/installation.h"
+#include "driver/module.h"
+#include "driver/original.h"
+#include "driver/scan.h"
+#include "driver/workspace.h"
+#include "support/arena.h"
+#include "support/list.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+
+static int run_middle(const Unit *unit, const char *bitcode, Directive **directives) {
+  const Options *options = unit->options;
+  CompileOptions compile = options->compile;
+  compile.language = unit->source->language;
+  compile.source = unit->source->name;
+  compile.bitcode = bitcode;
+  compile.output = unit->output;
+  compile.output_kind = options->emit_llvm               ? OUTPUT_IR
+                        : options->goal == GOAL_ASSEMBLY ? OUTPUT_ASSEMBLY
+                                                         : OUTPUT_OBJECT;
+  compile.directives = directives;
+  compile.library_folder = installation_folder();
+  compile.libdevice = installation_libdevice();
+  compile.keep_prefix = unit->keep_prefix;
+  ModuleCompile *run = (ModuleCompile *)installation_function(MODULE_LIBRARY, MODULE_ENTRY);
+  if (run && run(&compile))
+    return EXIT_SUCCESS;
+  return diagnostic_found_fault() ? STATUS_FINDING : EXIT_FAILURE;
+}
+
+static int build_lowered(const Unit *unit, Frontend *frontend) {
+  FOR_EACH(flag, unit->options->instrumentation) {
+    diagnose_warning((Location){unit->source->name, 0, 0},
+                     "%s has no effect on a file with directives, or under -acc=check", flag);
+  }
+  const char *bitcode = frontend_make_bitcode(frontend);
+  return bitcode ? run_middle(unit, bitcode, frontend->lowered.directives) : EXIT_FAILURE;
+}
+
+static int build_suspect(const Unit *unit, const Outcome *compiled) {
+  Frontend frontend = {.unit = unit};
+  if (!frontend_lower(&frontend))
+    return EXIT_FAILURE;
+  if (frontend.lowered.text || unit->options->compile.check)
+    return build_lowered(unit, &frontend);
+  return process_show(compiled ? *compiled : original_compile(unit, NULL));
+}
+
+// Which system headers a C file reads is known only once it has been compiled.
+static int build_unsuspected(const Unit *unit) {
+  if (unit->source->language == LANGUAGE_FORTRAN)
+    return process_show(original_compile(unit, NULL));
+  const char *graph = path_join(unit->folder, "headers.dot");
+  Outcome compiled = original_compile(unit, graph);
+  return scan_suspects_header_in(graph) ? build_suspect(unit, &compiled) : process_show(compiled);
+}
+
+static int build(void *argument) {
+  const Unit *unit = argument;
+  const Options *options = unit->options;
+  const Source *source = unit->source;
+  Scan scan = scan_source(options, source);
+  if (options->dependencies.wanted && source->language == LANGUAGE_FORTRAN &&
+      !dependencies_write(options, source, scan.files, unit->rule))
+    return EXIT_FAILURE;
+  if (options->goal == GOAL_PREPROCESS)
+    return process_show(original_preprocess(unit));
+  if (source->is_opaque)
+    return process_show(original_compile(unit, NULL));
+  if (scan.suspect || options->compile.check)
+    return build_suspect(unit, NULL);
+  return build_unsuspected(unit);
+}
+
+static int build_isolated(Unit *unit) {
+  int status = process_isolate(build, unit);
+  if (status <= STATUS_SIGNALLED)
+    return status;
+  Location file = {unit->source->name, 0, 0};
+  if (status != STATUS_SIGNALLED + SIGKILL)
+    diagnose_internal(file, "the compiler crashed: %s", strsignal(status - STATUS_SIGNALLED));
+  diagnose_error(file, "the compiler was killed, perhaps for lack of memory");
+  return EXIT_FAILURE;
+}
+
+// Standard input and pipes can be read only once.
+static bool keep_stream(Source *source, const char *folder) {
+  bool is_standard_input = text_equals(source->name, "-");
+  if (!is_standard_input && file_is_regular(source->name))
+    return true;
+  size_t length;
+  const char *text = file_read(is_standard_input ? "/dev/stdin" : source->name, &length);
+  if (!text) {
+    diagnose_error(NOWHERE, "cannot read %s: %s", source->name, strerror(errno));
+    return false;
+  }
+  source->path = path_join(folder, "input");
+  return file_write(source->path, text, length);
+}
+
+static const char *keep_prefix(const Source *source, const char *destination) {
+  bool is_file =
+      destination && !text_equals(destination, "-") && !text_starts_with(destination, "/dev/");
+  const char *name = text_equals(source->name, "-") ? "stdin" : path_name(source->name);
+  return path_with_suffix(is_file ? destination : name, "");
+}
+
+static bool publish(const Unit *unit, const char *destination) {
+  const Options *options = unit->options;
+  if (file_is_regular(unit->rule) &&
+      !workspace_publish(unit->rule, dependencies_destination(options, unit->source)))
+    return false;
+  if (!destination || options->dependencies.only || text_equals(unit->output, destination))
+    return true;
+  return !file_is_regular(unit->output) || workspace_publish(unit->output, destination);
+}
+
+int unit_build(const Options *options, Source *source, const char *destination) {
+  Unit unit = {.options = options, .source = source, .folder = workspace_new_folder()};
+  const char *object_name = path_with_suffix(path_name(source->name), ".o");
+  source->object = path_join(unit.folder, object_name);
+  unit.output = source->object;
+  if (options->names_side_files && options->goal == GOAL_OBJECT)
+    unit.output = destination;
+  unit.rule = path_join(unit.folder, "rule.d");
+  unit.keep_prefix = options->save_temps ? keep_prefix(source, destination) : NULL;
+  if (!keep_stream(source, unit.folder))
+    return EXIT_FAILURE;
+  int status = build_isolated(&unit);
+  return status == EXIT_SUCCESS && !publish(&unit, destination) ? EXIT_FAILURE : status;
+}
