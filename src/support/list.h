@@ -19,6 +19,11 @@ void arena_free(void *block);
     for (__typeof__(*(list)) name = (name##_going = 0, (list)[name##_index]); !name##_going;       \
          name##_going = 1)
 
+// The same over a list that a call returns, which is freed afterwards.
+#define FOR_EACH_OF(name, call)                                                                    \
+  for (__typeof__(call) name##_list = (call); name##_list; arrfree(name##_list))                   \
+  FOR_EACH(name, name##_list)
+
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
 #endif
