@@ -1,0 +1,78 @@
+// A finding as data: what is wrong with the user's program, where, why, and the cure.
+#ifndef ACCORD_REPORT_FINDING_H
+#define ACCORD_REPORT_FINDING_H
+
+#include "report/place.h"
+
+enum { ACCORD_FINDING_STATUS = 70 };
+
+// Enumerator, name, meaning.
+#define ACCORD_FINDING_KINDS(X)                                                                    \
+  X(HOST_POINTER, "host-pointer", "device code uses a host address")                               \
+  X(OUT_OF_BOUNDS, "out-of-bounds", "an access or section lies outside its object or mapping")     \
+  X(NOT_PRESENT, "not-present", "a clause or call needs data that is not on the device")           \
+  X(PARTLY_PRESENT, "partly-present", "a clause or call overlaps a mapping")                       \
+  X(UNINITIALIZED, "uninitialized", "memory is read that nothing wrote")                           \
+  X(STALE_DEVICE, "stale-device", "the device reads a value that the host has replaced")           \
+  X(STALE_HOST, "stale-host", "the host reads a value that the device has replaced")               \
+  X(RACE, "race", "iterations declared independent conflict")                                      \
+  X(MISSING_WAIT, "missing-wait", "data is touched while a queue may still use it")                \
+  X(USE_AFTER_FREE, "use-after-free", "a deleted device copy or a dead mapping is used")           \
+  X(DEVICE_POINTER_ON_HOST, "device-pointer-on-host", "host code uses a device address")           \
+  X(UNDECLARED_GLOBAL, "undeclared-global", "a device routine uses a global with no declare")
+
+typedef enum AccordFindingKind {
+#define X(enumerator, name, meaning) ACCORD_FINDING_##enumerator,
+  ACCORD_FINDING_KINDS(X)
+#undef X
+      ACCORD_FINDING_KIND_COUNT
+} AccordFindingKind;
+
+typedef enum AccordRemarkKind {
+  ACCORD_REMARK_DETAIL, // `  in the parallel loop at heat.cpp:39`; may have several lines
+  ACCORD_REMARK_NOTE,   // `heat.cpp:18: note: ...`
+  ACCORD_REMARK_HELP,   // `  help: ...`
+} AccordRemarkKind;
+
+typedef struct AccordRemark {
+  AccordRemarkKind kind;
+  AccordPlace place; // of a note
+  AccordText text;
+} AccordRemark;
+
+typedef struct AccordFinding {
+  AccordFindingKind kind;
+  bool is_warning;
+  AccordPlace place;
+  AccordText headline;   // in lower case, in the user's own names
+  AccordRemark *remarks; // shown in the order added
+  size_t remark_count;
+} AccordFinding;
+
+const char *accord_finding_name(AccordFindingKind kind);
+const char *accord_finding_meaning(AccordFindingKind kind);
+
+// Starts an error; set is_warning to make it a warning.
+AccordFinding accord_finding_start(AccordFindingKind kind, AccordPlace place, const char *format,
+                                   ...) ACCORD_PRINTF(3);
+void accord_finding_detail(AccordFinding *finding, const char *format, ...) ACCORD_PRINTF(2);
+void accord_finding_note(AccordFinding *finding, AccordPlace place, const char *format, ...)
+    ACCORD_PRINTF(3);
+void accord_finding_help(AccordFinding *finding, const char *format, ...) ACCORD_PRINTF(2);
+void accord_finding_free(AccordFinding *finding);
+
+// Adds the finding as the user reads it.
+void accord_finding_render(AccordText *text, const AccordFinding *finding, bool has_colour);
+
+// Whether a finding of this kind and severity has been reported on this line.
+bool accord_finding_is_repeat(AccordFindingKind kind, bool is_warning, AccordPlace place);
+// Prints the finding on standard error unless it is a repeat, and frees it. Says whether it printed.
+// It does not end the program. Any thread may call it.
+bool accord_finding_report(AccordFinding *finding);
+// How many have been printed.
+size_t accord_finding_count(AccordFindingKind kind, bool is_warning);
+// The filter sees each finding that is not a repeat, and returns false to keep it from being printed
+// and counted. Set it before any thread reports.
+void accord_finding_set_filter(bool (*filter)(const AccordFinding *finding));
+
+#endif

@@ -1,0 +1,24 @@
+// Places in the user's source.
+#ifndef ACCORD_REPORT_PLACE_H
+#define ACCORD_REPORT_PLACE_H
+
+#include "report/text.h"
+
+#include <stdbool.h>
+
+// The strings are borrowed. Whatever is unknown is null or 0.
+typedef struct AccordPlace {
+  const char *file;   // as the user named it
+  const char *folder; // that a relative name starts from
+  uint32_t line, column;
+} AccordPlace;
+
+// The call that returns to this address. This runs addr2line, so it is for
+// reports only. Without line information the file is `program+0x1234`. The strings last for good.
+AccordPlace accord_place_of_call(const void *return_address);
+// Adds `file:line` or `file:line:column`.
+void accord_place_add(AccordText *text, AccordPlace place);
+// Adds the source line without its ending, if the file can be read.
+bool accord_place_add_source(AccordText *text, AccordPlace place);
+
+#endif
