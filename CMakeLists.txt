@@ -10,6 +10,9 @@ set(ACCORD_LLVM_TOOLS "${llvm_bindir}")
 set(ACCORD_CLANG "${llvm_bindir}/clang")
 set(ACCORD_CLANGXX "${llvm_bindir}/clang++")
 set(ACCORD_FLANG "${llvm_bindir}/flang")
+execute_process(COMMAND "${ACCORD_CLANG}" -print-file-name=libflang_rt.runtime.a
+                OUTPUT_VARIABLE ACCORD_FORTRAN_RUNTIME OUTPUT_STRIP_TRAILING_WHITESPACE
+                COMMAND_ERROR_IS_FATAL ANY)
 set(CMAKE_C_COMPILER "${ACCORD_CLANG}")
 set(CMAKE_CXX_COMPILER "${ACCORD_CLANGXX}")
 
@@ -43,3 +46,4 @@ foreach(part IN LISTS parts)
 endforeach()
 
 add_subdirectory(tests)
+include(cmake/packaging.cmake)

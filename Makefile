@@ -1,19 +1,46 @@
 # The short way in; CMake and Ninja do the work.
+#
+#   make            build into $(BUILD)/bin
+#   make demo       install missing packages, build, and run the examples
+#   make test       install missing packages, build, and run the tests (TESTS=driver runs a part)
+#   make lint       check the layout of the code and run clang-tidy; `make format` mends the layout
+#   make install    copy into $(DESTDIR)$(PREFIX)
+#   make package    make a Debian package in $(BUILD)
 BUILD ?= build
-TESTS ?=
+PREFIX ?= /usr/local
 
-.PHONY: all test clean
+.PHONY: all demo test lint format install package clean
 
 all: $(BUILD)/build.ninja
 	@ninja -C "$(BUILD)" $(TARGETS)
 
 $(BUILD)/build.ninja:
-	cmake -S . -B "$(BUILD)" -G Ninja $(CMAKE_FLAGS)
+	@cmake -S . -B "$(BUILD)" -G Ninja $(CMAKE_FLAGS) || { scripts/packages list build; exit 1; }
 
-test: all
-	ninja -C "$(BUILD)" unit-tests
-	ctest --test-dir "$(BUILD)" --output-on-failure
-	lit-22 -sv "$(BUILD)/tests/$(TESTS)"
+demo:
+	@scripts/packages install build
+	@$(MAKE) --no-print-directory all
+	@scripts/demo "$(BUILD)/bin"
+
+test:
+	@scripts/packages install build test
+	@$(MAKE) --no-print-directory all TARGETS="all unit-tests"
+	cmake --build "$(BUILD)" --target check-units
+	LIT_FILTER=":: $(TESTS)" cmake --build "$(BUILD)" --target check-programs
+
+lint:
+	@scripts/packages install build test lint
+	@$(MAKE) --no-print-directory all
+	@scripts/lint check "$(BUILD)"
+
+format:
+	@scripts/lint format
+
+install: all
+	cmake --install "$(BUILD)" --prefix "$(PREFIX)"
+
+package: all
+	cmake --build "$(BUILD)" --target package
 
 clean:
 	rm -rf "$(BUILD)"

@@ -1,4 +1,4 @@
-# Unit tests: cmocka programs that the target `unit-tests` builds and ctest runs.
+# Unit tests are cmocka programs that ctest runs. Whole programs are tested by lit.
 enable_testing()
 add_custom_target(unit-tests)
 
@@ -11,3 +11,8 @@ function(accord_unit_test name)
   add_test(NAME ${name} COMMAND ${name})
   set_tests_properties(${name} PROPERTIES TIMEOUT 120)
 endfunction()
+
+add_custom_target(check-units USES_TERMINAL VERBATIM
+  COMMAND "${CMAKE_CTEST_COMMAND}" --output-on-failure)
+add_custom_target(check-programs USES_TERMINAL VERBATIM
+  COMMAND "${ACCORD_LLVM_TOOLS}/lit" --succinct --verbose "${PROJECT_BINARY_DIR}/tests")

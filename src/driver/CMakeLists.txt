@@ -11,10 +11,8 @@ target_link_options(accord PRIVATE
   LINKER:--export-dynamic-symbol=arena_* LINKER:--export-dynamic-symbol=diagnos*)
 set_target_properties(accord PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 
-execute_process(COMMAND "${ACCORD_CLANG}" -print-file-name=libflang_rt.runtime.a
-                OUTPUT_VARIABLE fortran_runtime OUTPUT_STRIP_TRAILING_WHITESPACE)
 target_compile_definitions(accord PRIVATE
-  ACCORD_VERSION="${PROJECT_VERSION}" ACCORD_FORTRAN_RUNTIME="${fortran_runtime}"
+  ACCORD_VERSION="${PROJECT_VERSION}" ACCORD_FORTRAN_RUNTIME="${ACCORD_FORTRAN_RUNTIME}"
   ACCORD_CLANG="${ACCORD_CLANG}" ACCORD_CLANGXX="${ACCORD_CLANGXX}" ACCORD_FLANG="${ACCORD_FLANG}")
 
 foreach(compiler IN ITEMS accord-cc accord-c++ accord-fortran)

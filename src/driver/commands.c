@@ -11,7 +11,6 @@
 #include "support/arena.h"
 #include "support/list.h"
 
-#include <dirent.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -69,13 +68,28 @@ static int run_program(const char *path, Words arguments) {
   return status;
 }
 
+// Flang looks for a module in the current folder before any other.
+static void warn_of_stale_modules(const char *folder) {
+  Words names = folder_list(folder);
+  FOR_EACH(name, names) {
+    const char *older = file_read(name, NULL);
+    const char *newer = file_read(path_join(folder, name), NULL);
+    if (older && newer && !text_equals(older, newer)) {
+      diagnose_warning(NOWHERE, "%s in this folder is out of date, and hides the new one", name);
+      diagnose_help("delete it");
+    }
+  }
+}
+
 static int build_and_run(Options *options, Words program_arguments) {
   const char *folder = workspace_new_folder();
   const char *first = options->sources ? path_name(options->sources[0]->name) : "program";
   options->output = path_join(folder, path_with_suffix(first, ""));
+  const char *modules = workspace_new_folder();
   if (!options->module_folder)
-    options->module_folder = workspace_new_folder();
+    options->module_folder = modules;
   int status = build_all(options);
+  warn_of_stale_modules(modules);
   return status == EXIT_SUCCESS ? run_program(options->output, program_arguments) : status;
 }
 
@@ -136,16 +150,12 @@ int command_flags(Words arguments) {
 }
 
 static const char *list_kinds(const char *folder) {
-  struct dirent **entries = NULL;
-  int count = scandir(folder, &entries, NULL, alphasort);
+  Words pages = folder_list(folder);
   const char *list = NULL;
-  for (int i = 0; i < count; i++) {
-    const char *kind = path_with_suffix(entries[i]->d_name, "");
-    if (text_equals(path_suffix(entries[i]->d_name), ".md"))
-      list = list ? arena_format("%s, %s", list, kind) : kind;
-    free(entries[i]);
+  FOR_EACH(page, pages) {
+    const char *kind = path_with_suffix(page, "");
+    list = list ? arena_format("%s, %s", list, kind) : kind;
   }
-  free((void *)entries);
   return list;
 }
 

@@ -40,9 +40,8 @@ Words link_runtime_flags(const Options *options) {
     add_shared_runtime(&flags);
   else
     add_static_runtime(&flags, options);
-  if (file_is_regular(ACCORD_FORTRAN_RUNTIME)) // an archive: it adds nothing unless it is needed
-    WORDS_ADD(&flags, ACCORD_FORTRAN_RUNTIME);
-  WORDS_ADD(&flags, "-lm", "-ldl", "-lpthread");
+  // Fortran's runtime is an archive, and adds nothing to a program that does not need it.
+  WORDS_ADD(&flags, ACCORD_FORTRAN_RUNTIME, "-lm", "-ldl", "-lpthread");
   return flags;
 }
 

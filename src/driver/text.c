@@ -5,8 +5,10 @@
 #include "support/list.h"
 
 #include <ctype.h>
+#include <dirent.h>
 #include <errno.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -100,6 +102,19 @@ const char *path_with_suffix(const char *path, const char *suffix) {
 
 const char *path_join(const char *folder, const char *name) {
   return name[0] == '/' || text_equals(folder, ".") ? name : arena_format("%s/%s", folder, name);
+}
+
+Words folder_list(const char *path) {
+  struct dirent **entries = NULL;
+  int count = scandir(path, &entries, NULL, alphasort);
+  Words names = NULL;
+  for (int i = 0; i < count; i++) {
+    if (entries[i]->d_name[0] != '.')
+      arrput(names, arena_format("%s", entries[i]->d_name));
+    free(entries[i]);
+  }
+  free(entries);
+  return names;
 }
 
 bool file_is_regular(const char *path) {

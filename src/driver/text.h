@@ -30,6 +30,9 @@ const char *path_suffix(const char *path); // a/b.c -> .c, and b -> ""
 const char *path_with_suffix(const char *path, const char *suffix);
 const char *path_join(const char *folder, const char *name);
 
+// The names in a folder, sorted, without the hidden ones.
+Words folder_list(const char *path);
+
 bool file_is_regular(const char *path);
 bool file_is_same(const char *left, const char *right);
 // The contents with a NUL after them; null if the file cannot be read. `length` may be null.
