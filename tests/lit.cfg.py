@@ -3,6 +3,7 @@
 import ctypes.util
 import os
 import shutil
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -35,11 +36,13 @@ config.substitutions += [
     ("%{build}", str(BUILD)),
     ("%{library}", str(BUILD / "lib/accord")),
     ("%{root}", str(TESTS.parent)),
+    ("%{python}", sys.executable),
 ]
 
 FEATURES = {
     "ptxas": shutil.which("ptxas"),
     "nvcc": shutil.which("nvcc"),
+    "dpkg": shutil.which("dpkg-deb"),
     "mpi": shutil.which("mpirun") and shutil.which("mpicc"),
     "openblas": ctypes.util.find_library("openblas"),
 }

@@ -18,6 +18,9 @@ target_compile_definitions(accord PRIVATE
 foreach(compiler IN ITEMS accord-cc accord-c++ accord-fortran)
   file(CREATE_LINK accord "${PROJECT_BINARY_DIR}/bin/${compiler}" SYMBOLIC)
 endforeach()
+# Flang has this header, but does not search the folder that holds it.
+file(CREATE_LINK "${llvm_includedir}/flang/omp_lib.h" "${ACCORD_LIBRARY_DIR}/include/omp_lib.h"
+     SYMBOLIC)
 configure_file(exports.list "${ACCORD_LIBRARY_DIR}/exports.list" COPYONLY)
 
 add_library(accord-middle MODULE module.c)

@@ -27,6 +27,7 @@ typedef struct Flag {
   const char *usage; // how --help writes the flag, then a tab and what it does; null if unlisted
 } Flag;
 
+// clang-format off
 #define TITLE(title) {"", HEADING, NULL, 0, NULL, title}
 #define DO(name, number) action_##name, number, NULL
 #define WITH(name, text) action_##name, 0, text
@@ -34,7 +35,6 @@ typedef struct Flag {
 
 #define NO_COUNTERPART "Accord has no counterpart of it"
 
-// clang-format off
 static const Flag FLAGS[] = {
   TITLE("Stages and files"),
   {"-c", BARE, DO(goal, GOAL_OBJECT), "-c\tCompile, and do not link"},

@@ -11,6 +11,11 @@
 
 #define UNUSABLE_PART "mpif-sizeof.h"
 
+typedef struct Name {
+  char *key;
+  bool value;
+} Name;
+
 static bool holds_foreign_mpi(const char *folder) {
   if (!file_is_regular(path_join(folder, UNUSABLE_PART)))
     return false;
@@ -42,10 +47,7 @@ static bool write_module(const char *theirs, const char *path) {
   static const char DECLARATION[] = " int MPI_";
   char *text = NULL;
   append(&text, "module mpi\ninclude 'mpif.h'\n");
-  struct {
-    char *key;
-    bool value;
-  } *declared = NULL;
+  Name *declared = NULL; // a hash map
   for (const char *at = read_header(theirs, "mpi.h"); (at = strstr(at, DECLARATION));) {
     at += strlen(DECLARATION);
     char *name = arena_copy(at, strcspn(at, "(; \t\n"));

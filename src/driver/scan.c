@@ -8,13 +8,15 @@
 #include <string.h>
 #include <sys/stat.h>
 
+typedef struct SeenFile {
+  ino_t key;
+  dev_t value;
+} SeenFile;
+
 typedef struct Scanner {
   const Options *options;
   bool is_fortran;
-  struct {
-    ino_t key;
-    dev_t value;
-  } *seen;
+  SeenFile *seen; // a hash map
   Scan result;
 } Scanner;
 

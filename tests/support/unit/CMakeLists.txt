@@ -1,0 +1,1 @@
+accord_unit_test(support-test SOURCES support_test.c LIBRARIES accord_support)
