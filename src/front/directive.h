@@ -105,6 +105,7 @@ typedef struct Clause {
   bool zero, readonly, force; // modifiers
   bool default_none;          // default(none), as opposed to default(present)
   unsigned dimension;         // gang(dim:n); 0 if absent
+  const char *size;           // gang, worker, vector: the size as written, or null
   const char *name;           // bind: without quotes
   bool name_is_string;        // bind("name")
   unsigned value_count;       // how many of the directive's values belong to this clause

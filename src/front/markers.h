@@ -27,12 +27,12 @@
 // them to the enclosing compute directive as num_gangs, num_workers and vector_length where it has
 // none and the size is a literal. Other sizes, and those of tile, are hints that go unused.
 //
-// Loops keep their text. The middle finds the associated loops as the `depth` innermost loops around
-// the body marker. An index that is declared outside its loop is added as an implicit private
-// operand of the loop; the index of every other Fortran `do` in a compute construct is added as one
-// of that construct. In a combined construct private and reduction go to the loop, and the rest of
-// the compute clauses to the compute half. `do concurrent` in a compute construct gets a loop
-// directive of its own, with its locality specifiers as clauses.
+// Loops keep their text. The middle finds the associated loops as the `depth` innermost loops
+// around the body marker. An index that is declared outside its loop is added as an implicit
+// private operand of the loop; the index of every other Fortran `do` in a compute construct is
+// added as one of that construct. In a combined construct private and reduction go to the loop, and
+// the rest of the compute clauses to the compute half. `do concurrent` in a compute construct gets
+// a loop directive of its own, with its locality specifiers as clauses.
 //
 // atomic: atomic(id, address) ... end(id) enclose the statement or pair of statements. The address
 //   of x is computed once (a pointer in C; `associate`, and loc() as an int64, in Fortran) and each
@@ -42,8 +42,8 @@
 // declare: inside a function it is a data construct whose begin stands before the first executable
 //   statement; in C a cleanup attribute calls end(id) from a helper that takes a pointer, which is
 //   the marker leave(int *id_variable), and in Fortran the middle ends it at each return. A global
-//   one stands alone in a generated function whose name contains `accord_declare_`, which the middle
-//   makes a constructor.
+//   one stands alone in a generated function whose name contains `accord_declare_`, which the
+//   middle makes a constructor.
 //
 // routine: leaves no call. Directive.routine names the function; an unnamed one in C or C++ becomes
 //   __attribute__((annotate("accord.routine.ID"))) on the declaration that follows.

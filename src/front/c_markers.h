@@ -1,0 +1,24 @@
+// The C and C++ text of the markers that markers.h describes.
+#ifndef ACCORD_FRONT_C_MARKERS_H
+#define ACCORD_FRONT_C_MARKERS_H
+
+#include "front/atomic.h"
+#include "front/c_source.h"
+
+// Each of the texts below starts with a line marker for the directive.
+
+const char *c_marker_declarations(Language language);
+// Opens a brace, then open, the values, the operands and begin.
+const char *c_markers_begin(const Directive *directive, Language language);
+// end, if it is a construct, and the closing brace.
+const char *c_markers_end(const Directive *directive, Language language);
+// A brace and the body marker, and what closes that brace.
+const char *c_markers_body(const Directive *loop, Language language);
+const char *c_markers_body_end(const Directive *loop);
+const char *c_markers_declare(const Directive *directive, Language language);
+const char *c_markers_routine(const Directive *directive);
+// The whole construct, to stand in place of `statements`, which is a list.
+const char *c_markers_atomic(const Directive *directive, const CSource *source,
+                             const Atomic *atomic, const Span *statements);
+
+#endif

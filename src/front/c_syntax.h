@@ -1,0 +1,39 @@
+// As much of the syntax of C and C++ as can be told from tokens alone, without knowing the types.
+#ifndef ACCORD_FRONT_C_SYNTAX_H
+#define ACCORD_FRONT_C_SYNTAX_H
+
+#include "front/token.h"
+
+typedef struct CSyntax {
+  Span tokens;
+  // For each token, what has been worked out already. This keeps nested constructs linear.
+  const Token **statement_ends;
+  const Token **braces; // the `{` around it, or null
+  int depth;
+} CSyntax;
+
+typedef struct CLoop {
+  const Token *head_end; // the token before the body
+  Span body;
+  const Token *index;    // null if it has none
+  bool index_is_outside; // declared before the loop, and assigned by its first clause
+} CLoop;
+
+CSyntax c_syntax_of(Span tokens);
+// The token after the statement that starts at `first`, or null if none starts there.
+const Token *c_statement_end(CSyntax *syntax, const Token *first);
+// The token after any labels.
+const Token *c_skip_labels(const Token *first);
+// False if no complete loop starts at `first`.
+bool c_parse_loop(CSyntax *syntax, const Token *first, CLoop *loop);
+bool c_is_in_function(const CSyntax *syntax, const Token *token);
+// Whether a statement at `token` would be the whole body of an `if`, `else`, `switch` or loop.
+bool c_is_lone_body(const Token *token);
+// Whether the statements in `span` seem to declare `name`.
+bool c_declares(Span span, const Token *name);
+// The token before which an attribute of the function or lambda at `first` goes, or null.
+const Token *c_attribute_position(const CSyntax *syntax, const Token *first);
+// The initialiser of the constant that `name` means at `token`. Empty if there is none.
+Span c_find_constant(const CSyntax *syntax, const Token *token, const char *name);
+
+#endif

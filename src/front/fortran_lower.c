@@ -1,0 +1,238 @@
+// Lowers Fortran: follows the program units of a file, and places `routine` and `declare`.
+#include "front/fortran_markers.h"
+#include "front/fortran_nest.h"
+#include "front/grammar.h"
+#include "front/lower.h"
+#include "front/text.h"
+#include "support/list.h"
+
+typedef struct Lowerer {
+  Nest nest;
+  Statement *statement;
+  Directive **routines; // list of the unnamed ones that stand before their procedure
+} Lowerer;
+
+static const char *find_name(void *context, const char *name) {
+  return scope_find(((Lowerer *)context)->nest.scope, name).value;
+}
+
+static void open_scope(Lowerer *lowerer, Classified classified) {
+  Scope *scope = lowerer->nest.scope = scope_open(lowerer->nest.scope, classified);
+  scope->declarations = &lowerer->statement->after;
+  if (scope->depth > LOWER_MAX_NESTING) {
+    diagnose_error(lowerer->statement->line.location, "scopes are nested more than %d deep",
+                   LOWER_MAX_NESTING);
+    lowerer->nest.unit.too_deep = true;
+  }
+  if (classified.form != FORM_PROCEDURE)
+    return;
+  FOR_EACH(routine, lowerer->routines)
+  routine->routine = scope->name;
+  lowerer->routines = NULL;
+}
+
+// A main program needs no `program` statement.
+static Scope *current_scope(Lowerer *lowerer) {
+  if (!lowerer->nest.scope) {
+    open_scope(lowerer, (Classified){.form = FORM_MAIN});
+    lowerer->nest.scope->declarations = &lowerer->statement->before;
+  }
+  return lowerer->nest.scope;
+}
+
+static void place_module_declares(Scope *module, Statement *end) {
+  if (module->declares && !module->has_contains)
+    arrput(end->before, ((Line){end->line.location, 0, "contains"}));
+  FOR_EACH(declare, module->declares)
+  fortran_markers_declare(&end->before, declare, module);
+}
+
+// The current statement is executable, or ends the part in which such statements may stand.
+static void reach_executable(Lowerer *lowerer) {
+  Scope *scope = current_scope(lowerer);
+  if (scope->executable || (scope->form != FORM_PROCEDURE && scope->form != FORM_MAIN))
+    return;
+  scope->executable = true;
+  FOR_EACH(declare, scope->declares)
+  fortran_markers_begin(&lowerer->statement->before, declare, scope);
+}
+
+static bool is_interface_body(const Scope *scope) {
+  return scope->parent && scope->parent->form == FORM_INTERFACE;
+}
+
+static const char *module_name(Scope *scope) {
+  const Scope *module = scope_enclosing(scope, FORM_MODULE, FORM_MODULE);
+  return module ? module->name : NULL;
+}
+
+// ---- Directives ----
+
+static void lower_routine(Lowerer *lowerer, Directive *directive) {
+  Scope *scope = lowerer->nest.scope;
+  directive->module = module_name(scope);
+  unit_add(&lowerer->nest.unit, directive);
+  if (directive->routine)
+    return;
+  if (scope_position(scope) <= POSITION_CONTAINS)
+    arrput(lowerer->routines, directive);
+  else if (scope->form == FORM_PROCEDURE)
+    directive->routine = scope->name;
+}
+
+static void lower_declare(Lowerer *lowerer, Directive *directive) {
+  Scope *scope = current_scope(lowerer);
+  if (is_interface_body(scope))
+    return; // it describes the procedure's own body, which repeats it
+  directive->module = module_name(scope);
+  directive->global = scope->form == FORM_MODULE;
+  unit_add(&lowerer->nest.unit, directive);
+  if (scope->form == FORM_BLOCK || scope->form == FORM_TYPE || scope->form == FORM_INTERFACE ||
+      scope->is_block_data || (scope->executable && !directive->global)) {
+    diagnose_error(directive->location,
+                   "`declare` must stand among the declarations of a module or a procedure");
+    diagnose_help("for a part of a procedure, use a `data` construct");
+  } else
+    arrput(scope->declares, directive);
+}
+
+static bool may_execute(const Scope *scope) {
+  bool in_body = scope->form == FORM_PROCEDURE || scope->form == FORM_MAIN;
+  return scope->form == FORM_BLOCK ||
+         (in_body && !scope->has_contains && !scope->is_block_data && !is_interface_body(scope));
+}
+
+static void lower_directive(Lowerer *lowerer) {
+  Line line = lowerer->statement->line;
+  Names names = {find_name, lowerer};
+  Parsed parsed = parse_directive(line.text, line.location, LANGUAGE_FORTRAN, &names);
+  Directive *directive = parsed.directive;
+  if (!directive)
+    return;
+  if (parsed.is_end && !directive_is(directive, ON_CONSTRUCT))
+    diagnose_error(line.location, "`%s` has no `end` directive", directive_title(directive));
+  else if (directive->kind == DIRECTIVE_ROUTINE)
+    lower_routine(lowerer, directive);
+  else if (directive->kind == DIRECTIVE_DECLARE)
+    lower_declare(lowerer, directive);
+  else if (!may_execute(current_scope(lowerer)))
+    report_outside_procedure(directive);
+  else {
+    reach_executable(lowerer);
+    nest_directive(&lowerer->nest, lowerer->statement, parsed);
+  }
+}
+
+// ---- Statements ----
+
+static void end_executable_part(Lowerer *lowerer) {
+  reach_executable(lowerer);
+  if (is_interface_body(lowerer->nest.scope))
+    return;
+  nest_finish(&lowerer->nest);
+  while (lowerer->nest.scope->form == FORM_BLOCK)
+    lowerer->nest.scope = lowerer->nest.scope->parent;
+}
+
+static void lower_executable(Lowerer *lowerer, Classified classified) {
+  Scope *scope = current_scope(lowerer);
+  if (classified.form == FORM_ASSIGNMENT && !scope->executable && scope->form != FORM_BLOCK &&
+      !lowerer->nest.waiting.directive && scope_is_statement_function(scope, classified.start))
+    return;
+  reach_executable(lowerer);
+  nest_statement(&lowerer->nest, lowerer->statement, classified);
+  if (classified.form == FORM_BLOCK)
+    open_scope(lowerer, classified);
+  else if (scope->form == FORM_BLOCK && after_prefix(classified.start, "endblock"))
+    lowerer->nest.scope = scope->parent;
+}
+
+static void lower_specification(Lowerer *lowerer, Classified classified) {
+  Scope *scope = current_scope(lowerer);
+  scope_declare(scope, classified);
+  if (classified.form == FORM_PROLOGUE && !scope->executable)
+    scope->declarations = &lowerer->statement->after;
+}
+
+static void close_scope(Lowerer *lowerer) {
+  Scope *scope = current_scope(lowerer);
+  if (scope->form == FORM_MODULE)
+    place_module_declares(scope, lowerer->statement);
+  lowerer->nest.scope = scope->parent;
+}
+
+static void lower_statement(Lowerer *lowerer) {
+  Scope *scope = lowerer->nest.scope;
+  Classified classified = fortran_classify(lowerer->statement->squeezed, scope_position(scope));
+  if (scope && scope->form == FORM_TYPE && classified.form != FORM_END_TYPE)
+    return;
+  switch (classified.form) {
+  case FORM_INTERFACE:
+  case FORM_TYPE:
+    current_scope(lowerer);
+    __attribute__((fallthrough));
+  case FORM_MODULE:
+  case FORM_MAIN:
+  case FORM_PROCEDURE:
+    open_scope(lowerer, classified);
+    break;
+  case FORM_CONTAINS:
+    end_executable_part(lowerer);
+    lowerer->nest.scope->has_contains = true;
+    break;
+  case FORM_END_UNIT:
+    end_executable_part(lowerer);
+    __attribute__((fallthrough));
+  case FORM_END_INTERFACE:
+  case FORM_END_TYPE:
+    close_scope(lowerer);
+    break;
+  case FORM_PROLOGUE:
+  case FORM_ENTITIES:
+  case FORM_PARAMETER:
+  case FORM_COMMON:
+  case FORM_SPECIFICATION:
+    lower_specification(lowerer, classified);
+    break;
+  default:
+    lower_executable(lowerer, classified);
+  }
+}
+
+static void lower_foreign(Lowerer *lowerer) {
+  const char *openmp = after_prefix(lowerer->statement->squeezed, "!$omp");
+  if (openmp && lowerer->nest.scope && !after_prefix(openmp, "declare") &&
+      !after_prefix(openmp, "threadprivate") && !after_prefix(openmp, "requires"))
+    reach_executable(lowerer);
+}
+
+static void check_routines(const Unit *unit) {
+  FOR_EACH(directive, unit->directives)
+  if (directive->kind == DIRECTIVE_ROUTINE && !directive->routine) {
+    diagnose_error(directive->location, "`routine` must stand in a subroutine or a function");
+    diagnose_help("to mark a procedure that is defined elsewhere, write `routine(name)`");
+  }
+}
+
+Lowered lower_fortran(const char *preprocessed, size_t length, const char *source_name,
+                      const FortranOptions *options) {
+  Statement *statements = fortran_source_read(preprocessed, length, source_name, options);
+  if (!statements)
+    return (Lowered){0};
+  Lowerer lowerer = {0};
+  for (ptrdiff_t i = 0; i < arrlen(statements) && !lowerer.nest.unit.too_deep; i++) {
+    lowerer.statement = &statements[i];
+    if (statements[i].kind == LINE_CODE)
+      lower_statement(&lowerer);
+    else if (statements[i].kind == LINE_OPENACC)
+      lower_directive(&lowerer);
+    else
+      lower_foreign(&lowerer);
+  }
+  if (!lowerer.nest.unit.too_deep)
+    nest_finish(&lowerer.nest);
+  check_routines(&lowerer.nest.unit);
+  Lowered lowered = {.directives = lowerer.nest.unit.directives};
+  lowered.text = fortran_source_write(statements, &lowered.length);
+  return lowered;
+}

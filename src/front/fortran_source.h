@@ -1,0 +1,33 @@
+// A preprocessed Fortran file as a list of statements, with its `include` files read in.
+#ifndef ACCORD_FRONT_FORTRAN_SOURCE_H
+#define ACCORD_FRONT_FORTRAN_SOURCE_H
+
+#include "front/lower.h"
+
+typedef enum LineKind {
+  LINE_CODE,
+  LINE_OPENACC, // the text is what follows the sentinel; it is not written out
+  LINE_FOREIGN, // another directive, such as `!$omp`; the text has all its lines
+} LineKind;
+
+typedef struct Line {
+  Location location;
+  unsigned label; // 0 if it has none
+  const char *text;
+} Line;
+
+typedef struct Statement {
+  LineKind kind;
+  Line line;
+  // Without label and blanks and in lower case, except in strings: the same in both source forms.
+  const char *squeezed;
+  Line *before, *after; // lists of generated lines
+} Statement;
+
+// A list, or null if nothing in the file concerns OpenACC.
+Statement *fortran_source_read(const char *text, size_t length, const char *name,
+                               const FortranOptions *options);
+// The text reads the same in fixed and in free form.
+char *fortran_source_write(const Statement *statements, size_t *length);
+
+#endif

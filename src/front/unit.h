@@ -1,0 +1,34 @@
+// The directives of one file, and the rules for how they nest. Shared by the two lowerers.
+#ifndef ACCORD_FRONT_UNIT_H
+#define ACCORD_FRONT_UNIT_H
+
+#include "front/directive.h"
+
+typedef struct Unit {
+  Directive **directives; // lists, both
+  Directive **open;       // the constructs around the current point, outermost first
+  bool too_deep;          // LOWER_MAX_NESTING was passed: the lowerer stops
+} Unit;
+
+// Numbers a directive and checks that it may stand here. A construct stays open until unit_close.
+void unit_add(Unit *unit, Directive *directive);
+// Closes the innermost construct.
+void unit_close(Unit *unit, unsigned end_line);
+// The compute construct around the current point, or null.
+Directive *unit_compute(const Unit *unit);
+
+// Makes a loop index private to a construct, unless one of its clauses already does.
+void construct_privatize(Directive *construct, const char *index);
+// Whether the values and operands of the directive are evaluated only if values[*condition] holds.
+bool directive_is_conditional(const Directive *directive, unsigned *condition);
+bool value_is_condition(const Directive *directive, unsigned value);
+// Whether other statements may stand between the associated loops.
+bool loop_is_forced(const Directive *loop);
+
+// Faults that both lowerers find.
+void report_missing_loop(const Directive *loop);
+void report_loose_nest(const Directive *loop, Location statement);
+void report_second_loop_directive(const Directive *loop, Location second);
+void report_outside_procedure(const Directive *directive);
+
+#endif
