@@ -2,10 +2,7 @@
 add_executable(accord
   actions.c build.c commands.c dependencies.c flags.c frontend.c installation.c link.c main.c mpi.c
   options.c original.c process.c response.c reword.c scan.c text.c tool.c unit.c workspace.c)
-target_link_libraries(accord PRIVATE $<TARGET_NAME_IF_EXISTS:accord_front> accord_support)
-if(NOT EXISTS "${PROJECT_SOURCE_DIR}/src/front/CMakeLists.txt")
-  target_link_options(accord PRIVATE LINKER:--unresolved-symbols=ignore-all)
-endif()
+target_link_libraries(accord PRIVATE accord_front accord_support)
 # The middle shares the driver's arena and its count of errors, and sees nothing else of it.
 target_link_options(accord PRIVATE
   LINKER:--export-dynamic-symbol=arena_* LINKER:--export-dynamic-symbol=diagnos*)
