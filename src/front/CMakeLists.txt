@@ -1,6 +1,6 @@
 add_library(accord_front STATIC
-  atomic.c clause.c constant.c directive.c grammar.c operand.c parse.c text.c token.c unit.c
-  c_lower.c c_markers.c c_source.c c_syntax.c
-  fortran_lower.c fortran_markers.c fortran_nest.c fortran_scope.c fortran_source.c
+  atomic.c clause.c constant.c directive.c grammar.c nesting.c operand.c parse.c text.c token.c
+  c_columns.c c_lower.c c_markers.c c_source.c c_syntax.c
+  fortran_body.c fortran_lower.c fortran_markers.c fortran_scope.c fortran_source.c
   fortran_syntax.c)
 target_link_libraries(accord_front PUBLIC accord_support)

@@ -3,8 +3,10 @@
 #include "front/c_syntax.h"
 #include "front/grammar.h"
 #include "front/lower.h"
+#include "front/nesting.h"
 #include "front/parse.h"
-#include "front/unit.h"
+#include "front/text.h"
+#include "support/arena.h"
 #include "support/list.h"
 
 #include <string.h>
@@ -19,18 +21,21 @@ typedef struct Site {
   CLoop innermost; // of a loop directive
 } Site;
 
+typedef struct NameFlag {
+  const char *key;
+  bool value;
+} NameFlag;
+
 typedef struct Lowerer {
   Language language;
   CSource source;
   CSyntax syntax;
-  Unit unit;
+  Nesting nesting;
   const Token *token; // the directive being lowered
   Site *sites;        // in order; written last, since inner directives add to outer ones
   const Token **ends; // of the unit's open constructs
-  struct {
-    const char *key;
-    bool value;
-  } *bound; // the names in bind clauses
+  NameFlag *bound;    // the names in bind clauses
+  NameFlag *named;    // those in routine(name), and whether the file has them elsewhere
 } Lowerer;
 
 static Location location_of(const Lowerer *lowerer, const Token *token) {
@@ -45,11 +50,11 @@ static const char *find_constant(void *context, const char *name) {
 
 static void close_constructs(Lowerer *lowerer, const Token *token) {
   while (arrlen(lowerer->ends) > 0 && arrlast(lowerer->ends) <= token)
-    unit_close(&lowerer->unit, location_of(lowerer, arrpop(lowerer->ends) - 1).line);
+    nesting_close(&lowerer->nesting, location_of(lowerer, arrpop(lowerer->ends) - 1).line);
 }
 
 static void open_construct(Lowerer *lowerer, Directive *directive, const Token *end) {
-  unit_add(&lowerer->unit, directive);
+  nesting_add(&lowerer->nesting, directive);
   arrput(lowerer->ends, end);
 }
 
@@ -101,9 +106,9 @@ static void add_index(Directive *loop, const CLoop *found, const Span *between) 
   arrput(loop->index_names, name);
   if (!found->index_is_outside)
     return;
-  FOR_EACH(span, between)
-  if (c_declares(span, found->index))
-    return;
+  FOR_EACH (span, between)
+    if (c_declares(span, found->index))
+      return;
   construct_privatize(loop, name);
 }
 
@@ -166,9 +171,9 @@ static Span *atomic_statements(Span span) {
   while (token_opens(span.first, "{") && token_after(span.first) == span.end)
     span = token_contents(span.first);
   Span *statements = NULL, *parts = span_split(span, ";");
-  FOR_EACH(part, parts)
-  if (!span_is_empty(part))
-    arrput(statements, part);
+  FOR_EACH (part, parts)
+    if (!span_is_empty(part))
+      arrput(statements, part);
   return statements;
 }
 
@@ -209,28 +214,45 @@ static void lower_standalone(Lowerer *lowerer, Directive *directive) {
     c_erase(&lowerer->source, (Span){end, end + 1});
   else if (!check_not_lone_body(lowerer, directive))
     return;
-  unit_add(&lowerer->unit, directive);
+  nesting_add(&lowerer->nesting, directive);
   c_insert_before(&lowerer->source, lowerer->token, c_markers_begin(directive, lowerer->language));
   c_insert_before(&lowerer->source, lowerer->token, c_markers_end(directive, lowerer->language));
 }
 
 static void lower_declare(Lowerer *lowerer, Directive *directive) {
   directive->global = !c_is_in_function(&lowerer->syntax, lowerer->token);
-  unit_add(&lowerer->unit, directive);
+  nesting_add(&lowerer->nesting, directive);
   if (check_not_lone_body(lowerer, directive))
     c_insert_before(&lowerer->source, lowerer->token,
-                    c_markers_declare(directive, lowerer->language));
+                    directive->global ? c_markers_startup(directive, lowerer->language)
+                                      : c_markers_scope(directive, lowerer->language));
+}
+
+// An `update` there gives the variables of a `declare` their first values.
+static void lower_outside_function(Lowerer *lowerer, Directive *directive) {
+  if (directive->kind != DIRECTIVE_UPDATE) {
+    report_outside_procedure(directive);
+    return;
+  }
+  nesting_add(&lowerer->nesting, directive);
+  c_insert_before(&lowerer->source, lowerer->token,
+                  c_markers_startup(directive, lowerer->language));
+}
+
+static const char *unqualified(const char *name) {
+  const char *colon = strrchr(name, ':');
+  return colon ? skip_blanks(colon + 1) : name;
 }
 
 static void lower_routine(Lowerer *lowerer, Directive *directive) {
-  unit_add(&lowerer->unit, directive);
-  FOR_EACH(clause, directive->clauses)
-  if (clause.name) {
-    const char *colon = strrchr(clause.name, ':');
-    shput(lowerer->bound, colon ? colon + 1 : clause.name, true);
-  }
-  if (directive->routine)
+  nesting_add(&lowerer->nesting, directive);
+  FOR_EACH (clause, directive->clauses)
+    if (clause.name)
+      shput(lowerer->bound, unqualified(clause.name), true);
+  if (directive->routine) {
+    shput(lowerer->named, unqualified(directive->routine), false);
     return;
+  }
   const Token *position = c_attribute_position(&lowerer->syntax, lowerer->token + 1);
   if (position && position->kind != TOKEN_EDGE) {
     c_insert_before(&lowerer->source, position, c_markers_routine(directive));
@@ -254,9 +276,9 @@ static void lower_directive(Lowerer *lowerer) {
   else if (directive->kind == DIRECTIVE_DECLARE)
     lower_declare(lowerer, directive);
   else if (!c_is_in_function(&lowerer->syntax, token))
-    report_outside_procedure(directive);
+    lower_outside_function(lowerer, directive);
   else if (directive->kind == DIRECTIVE_CACHE)
-    unit_add(&lowerer->unit, directive);
+    nesting_add(&lowerer->nesting, directive);
   else if (directive->kind == DIRECTIVE_ATOMIC)
     lower_atomic(lowerer, directive);
   else if (directive_is(directive, ON_CONSTRUCT))
@@ -303,12 +325,33 @@ static void keep_if_bound(Lowerer *lowerer, const Token *name) {
   c_insert_after(&lowerer->source, name, " [[__gnu__::__used__]]");
 }
 
-static void adjust_declarations(Lowerer *lowerer) {
+static void note_if_named(Lowerer *lowerer, const Token *token) {
+  char *name = arena_copy(token->text, token->length);
+  NameFlag *entry = shgetp_null(lowerer->named, name);
+  if (entry)
+    entry->value = true;
+  arena_free(name);
+}
+
+static void visit_names(Lowerer *lowerer) {
   for (const Token *at = lowerer->source.tokens.first; at < lowerer->source.tokens.end; at++) {
+    if (at->kind != TOKEN_NAME)
+      continue;
     if (token_is(at, "register"))
       drop_register(lowerer, at);
-    else if (lowerer->bound && at->kind == TOKEN_NAME)
+    if (lowerer->bound)
       keep_if_bound(lowerer, at);
+    if (lowerer->named)
+      note_if_named(lowerer, at);
+  }
+}
+
+static void check_routine_names(Lowerer *lowerer) {
+  FOR_EACH (directive, lowerer->nesting.directives) {
+    const char *name = directive->routine ? unqualified(directive->routine) : NULL;
+    if (name && tokens_of(name, lowerer->language).first[1].kind == TOKEN_EDGE &&
+        !shget(lowerer->named, name))
+      diagnose_error(directive->location, "there is no function named `%s`", directive->routine);
   }
 }
 
@@ -320,17 +363,18 @@ Lowered lower_c(const char *preprocessed, size_t length, const char *source_name
   if (!tokens.first || !holds_directive(tokens))
     return (Lowered){0};
   lowerer.syntax = c_syntax_of(tokens);
-  for (const Token *at = tokens.first; at < tokens.end && !lowerer.unit.too_deep; at++)
+  for (const Token *at = tokens.first; at < tokens.end && !lowerer.nesting.too_deep; at++)
     if (at->kind == TOKEN_DIRECTIVE) {
       close_constructs(&lowerer, at);
       lowerer.token = at;
       lower_directive(&lowerer);
     }
   close_constructs(&lowerer, tokens.end);
-  FOR_EACH(site, lowerer.sites)
-  write_site(&lowerer, site);
-  adjust_declarations(&lowerer);
-  Lowered lowered = {.directives = lowerer.unit.directives};
+  FOR_EACH (site, lowerer.sites)
+    write_site(&lowerer, site);
+  visit_names(&lowerer);
+  check_routine_names(&lowerer);
+  Lowered lowered = {.directives = lowerer.nesting.directives};
   lowered.text = c_source_write(&lowerer.source, c_marker_declarations(language), &lowered.length);
   return lowered;
 }

@@ -3,8 +3,8 @@
 
 #include "front/grammar.h"
 #include "front/markers.h"
+#include "front/nesting.h"
 #include "front/text.h"
-#include "front/unit.h"
 #include "support/arena.h"
 #include "support/list.h"
 
@@ -57,7 +57,7 @@ static bool has_address(const Operand *operand, Language language) {
 static void add_subscripts(Text *text, const Operand *operand) {
   Text element = {0};
   text_format(&element, "(%s)", operand->base);
-  FOR_EACH(bounds, operand->bounds) {
+  FOR_EACH (bounds, operand->bounds) {
     text_add_string(&element, "[0]");
     text_format(text, ", (long)(%s), (long)(%s), (long)sizeof(%s)",
                 bounds.lower ? bounds.lower : "0", bounds.extent ? bounds.extent : "-1",
@@ -120,16 +120,18 @@ const char *c_markers_body_end(const Directive *loop) {
   return located(loop, "}");
 }
 
-const char *c_markers_declare(const Directive *directive, Language language) {
-  unsigned id = directive->id;
-  const char *head =
-      directive->global
-          ? arena_format(
-                "__attribute__((__used__)) static void " MARKER_DECLARE_FUNCTION "%u(void)", id)
-          : arena_format("; int " PREFIX "scope_%u __attribute__((__cleanup__(" PREFIX
-                         "leave))) = %u;",
-                         id, id);
-  return located(directive, arena_format("%s { %s }", head, opening(directive, language)));
+const char *c_markers_scope(const Directive *directive, Language language) {
+  return located(directive,
+                 arena_format("; int " PREFIX "scope_%u __attribute__((__cleanup__(" PREFIX
+                              "leave))) = %u; { %s }",
+                              directive->id, directive->id, opening(directive, language)));
+}
+
+const char *c_markers_startup(const Directive *directive, Language language) {
+  return located(directive,
+                 arena_format("__attribute__((__used__)) static void " MARKER_DECLARE_FUNCTION
+                              "%u(void) { %s }",
+                              directive->id, opening(directive, language)));
 }
 
 const char *c_markers_routine(const Directive *directive) {
@@ -153,9 +155,9 @@ const char *c_markers_atomic(const Directive *directive, const CSource *source,
                 span_joined(atomic->early[i]));
   const char *marker = arena_format(PREFIX "atomic(%u, (void *)" PREFIX "x);", directive->id);
   text_add_string(&text, located(directive, guarded(marker, language)));
-  FOR_EACH(statement, statements)
-  text_format(&text, "%s%s;", c_line_marker(c_source_location(source, statement.first)),
-              atomic_rewrite(atomic, statement, "(*" PREFIX "x)", PREFIX "early_"));
+  FOR_EACH (statement, statements)
+    text_format(&text, "%s%s;", c_line_marker(c_source_location(source, statement.first)),
+                atomic_rewrite(atomic, statement, "(*" PREFIX "x)", PREFIX "early_"));
   text_add_string(&text, c_markers_end(directive, language));
   return text_finish(&text);
 }

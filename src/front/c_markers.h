@@ -15,7 +15,10 @@ const char *c_markers_end(const Directive *directive, Language language);
 // A brace and the body marker, and what closes that brace.
 const char *c_markers_body(const Directive *loop, Language language);
 const char *c_markers_body_end(const Directive *loop);
-const char *c_markers_declare(const Directive *directive, Language language);
+// A declare directive in a function, which lasts to the end of its block.
+const char *c_markers_scope(const Directive *directive, Language language);
+// The function that carries out a directive when the program starts.
+const char *c_markers_startup(const Directive *directive, Language language);
 const char *c_markers_routine(const Directive *directive);
 // The whole construct, to stand in place of `statements`, which is a list.
 const char *c_markers_atomic(const Directive *directive, const CSource *source,

@@ -1,6 +1,7 @@
 // A preprocessed C or C++ file: its tokens, where each came from, and edits that keep them there.
 #include "front/c_source.h"
 
+#include "front/c_columns.h"
 #include "front/text.h"
 #include "support/arena.h"
 #include "support/list.h"
@@ -33,6 +34,7 @@ typedef struct Reader {
   Place place;
   const char *line_start;
   const char *hint; // the first of the loop hints since the last token, or null
+  OriginalFile *originals;
 } Reader;
 
 // What follows `words` in a `#` line, or null.
@@ -139,6 +141,37 @@ static const char *read_line(Reader *reader, const char *start) {
   return at;
 }
 
+// Moves the tokens of one line back to the columns that they had in the user's file.
+static void align_line(Reader *reader, Span line) {
+  CSource *source = reader->source;
+  Place *places = &source->places[line.first - source->tokens.first];
+  Location location = c_source_location(source, line.first);
+  int *offsets = c_original_offsets(&reader->originals, location, line), shift = 0;
+  for (ptrdiff_t i = 0; i < arrlen(offsets); i++) {
+    const Token *token = line.first + i;
+    int wanted = offsets[i] - (int)places[i].indent;
+    bool may_break = i == 0 || is_blank(token->text[-1]) || token_is_any(token, "( ) , ; ]");
+    if (offsets[i] >= 0 && wanted != shift && may_break) {
+      c_insert_before(source, token, "");
+      shift = wanted;
+    }
+    places[i].indent += (unsigned)shift;
+  }
+  arrfree(offsets);
+}
+
+static void align_lines(Reader *reader) {
+  Span tokens = reader->source->tokens;
+  const Place *places = reader->source->places;
+  for (const Token *first = tokens.first, *end = first; first < tokens.end; first = end) {
+    do
+      end++;
+    while (end < tokens.end && !memchr(end[-1].text, '\n', (size_t)(end->text - end[-1].text)));
+    if (first->kind != TOKEN_DIRECTIVE && !places[first - tokens.first].in_system_header)
+      align_line(reader, (Span){first, end});
+  }
+}
+
 CSource c_source_read(const char *text, size_t length, const char *name, Language language) {
   CSource source = {.original = arena_copy(text, length)};
   if (!has_directive(source.original))
@@ -150,6 +183,7 @@ CSource c_source_read(const char *text, size_t length, const char *name, Languag
     at = read_line(&reader, at + 1);
   arrput(source.places, reader.place);
   source.tokens = tokens_finish(reader.tokens);
+  align_lines(&reader);
   return source;
 }
 
@@ -226,7 +260,7 @@ char *c_source_write(CSource *source, const char *prologue, size_t *length) {
   if (source->edits)
     qsort(source->edits, arrlenu(source->edits), sizeof(Edit), compare_edits);
   size_t written = 0;
-  FOR_EACH(edit, source->edits) {
+  FOR_EACH (edit, source->edits) {
     unsigned width = edit.after ? edit.token->length : 0;
     size_t offset = (size_t)(edit.token->text - source->original) + width;
     text_add(&output, source->text + written, offset - written);

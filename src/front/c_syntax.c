@@ -208,7 +208,7 @@ bool c_is_in_function(const CSyntax *syntax, const Token *token) {
 
 bool c_declares(Span span, const Token *name) {
   for (const Token *at = span.first; at < span.end; at = token_after(at)) {
-    if (!span_equals((Span){at, at + 1}, (Span){name, name + 1}))
+    if (!token_equals(at, name))
       continue;
     const Token *start = declaration_start(at);
     if (start < at && start->kind == TOKEN_NAME && !token_is_any(start, "if else do for while") &&

@@ -78,9 +78,8 @@ static void parse_value(Directive *directive, Span span, bool is_devnum) {
 }
 
 static void parse_values(Directive *directive, Span list) {
-  Span *items = span_split(list, ",");
-  FOR_EACH(item, items)
-  parse_value(directive, item, false);
+  FOR_EACH_OF (item, span_split(list, ","))
+    parse_value(directive, item, false);
 }
 
 // Returns 1 after an error.
@@ -156,8 +155,7 @@ static void parse_default(Directive *directive, Span word) {
 
 unsigned clause_parse_devices(const Directive *directive, Span list) {
   unsigned devices = 0;
-  Span *items = span_split(list, ",");
-  FOR_EACH(item, items) {
+  FOR_EACH_OF (item, span_split(list, ",")) {
     if (item.first + 1 != item.end || (item.first->kind != TOKEN_NAME && !span_is(item, "*"))) {
       diagnose_error(directive->location, "`device_type` needs names of device types, or `*`");
       return DEVICES_DEFAULT;
@@ -195,8 +193,8 @@ static void parse_collapse(Directive *directive, Span count, const Names *names)
 // tile: ("*" | expression) ("," ("*" | expression))*
 static void parse_tile(Directive *directive, Span list) {
   Span *sizes = span_split(list, ",");
-  FOR_EACH(size, sizes)
-  check_expression(directive, size);
+  FOR_EACH (size, sizes)
+    check_expression(directive, size);
   if (arrlen(sizes) > LOWER_MAX_LOOP_DEPTH)
     diagnose_error(directive->location, "`tile` takes at most %d sizes", LOWER_MAX_LOOP_DEPTH);
   else
@@ -225,9 +223,8 @@ static void parse_level_item(Directive *directive, Span item, const Names *names
 }
 
 static void parse_level(Directive *directive, Span list, const Names *names) {
-  Span *items = span_split(list, ",");
-  FOR_EACH(item, items)
-  parse_level_item(directive, item, names);
+  FOR_EACH_OF (item, span_split(list, ","))
+    parse_level_item(directive, item, names);
 }
 
 // bind: name | string

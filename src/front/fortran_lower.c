@@ -1,50 +1,50 @@
 // Lowers Fortran: follows the program units of a file, and places `routine` and `declare`.
+#include "front/fortran_body.h"
 #include "front/fortran_markers.h"
-#include "front/fortran_nest.h"
 #include "front/grammar.h"
 #include "front/lower.h"
 #include "front/text.h"
 #include "support/list.h"
 
 typedef struct Lowerer {
-  Nest nest;
+  Body body;
   Statement *statement;
   Directive **routines; // list of the unnamed ones that stand before their procedure
 } Lowerer;
 
 static const char *find_name(void *context, const char *name) {
-  return scope_find(((Lowerer *)context)->nest.scope, name).value;
+  return scope_find(((Lowerer *)context)->body.scope, name).value;
 }
 
 static void open_scope(Lowerer *lowerer, Classified classified) {
-  Scope *scope = lowerer->nest.scope = scope_open(lowerer->nest.scope, classified);
+  Scope *scope = lowerer->body.scope = scope_open(lowerer->body.scope, classified);
   scope->declarations = &lowerer->statement->after;
   if (scope->depth > LOWER_MAX_NESTING) {
     diagnose_error(lowerer->statement->line.location, "scopes are nested more than %d deep",
                    LOWER_MAX_NESTING);
-    lowerer->nest.unit.too_deep = true;
+    lowerer->body.nesting.too_deep = true;
   }
   if (classified.form != FORM_PROCEDURE)
     return;
-  FOR_EACH(routine, lowerer->routines)
-  routine->routine = scope->name;
+  FOR_EACH (routine, lowerer->routines)
+    routine->routine = scope->name;
   lowerer->routines = NULL;
 }
 
 // A main program needs no `program` statement.
 static Scope *current_scope(Lowerer *lowerer) {
-  if (!lowerer->nest.scope) {
-    open_scope(lowerer, (Classified){.form = FORM_MAIN});
-    lowerer->nest.scope->declarations = &lowerer->statement->before;
+  if (!lowerer->body.scope) {
+    open_scope(lowerer, (Classified){.form = FORM_MAIN, .start = ""});
+    lowerer->body.scope->declarations = &lowerer->statement->before;
   }
-  return lowerer->nest.scope;
+  return lowerer->body.scope;
 }
 
 static void place_module_declares(Scope *module, Statement *end) {
   if (module->declares && !module->has_contains)
     arrput(end->before, ((Line){end->line.location, 0, "contains"}));
-  FOR_EACH(declare, module->declares)
-  fortran_markers_declare(&end->before, declare, module);
+  FOR_EACH (declare, module->declares)
+    fortran_markers_declare(&end->before, declare, module);
 }
 
 // The current statement is executable, or ends the part in which such statements may stand.
@@ -53,8 +53,8 @@ static void reach_executable(Lowerer *lowerer) {
   if (scope->executable || (scope->form != FORM_PROCEDURE && scope->form != FORM_MAIN))
     return;
   scope->executable = true;
-  FOR_EACH(declare, scope->declares)
-  fortran_markers_begin(&lowerer->statement->before, declare, scope);
+  FOR_EACH (declare, scope->declares)
+    fortran_markers_begin(&lowerer->statement->before, declare, scope);
 }
 
 static bool is_interface_body(const Scope *scope) {
@@ -69,9 +69,9 @@ static const char *module_name(Scope *scope) {
 // ---- Directives ----
 
 static void lower_routine(Lowerer *lowerer, Directive *directive) {
-  Scope *scope = lowerer->nest.scope;
+  Scope *scope = lowerer->body.scope;
   directive->module = module_name(scope);
-  unit_add(&lowerer->nest.unit, directive);
+  nesting_add(&lowerer->body.nesting, directive);
   if (directive->routine)
     return;
   if (scope_position(scope) <= POSITION_CONTAINS)
@@ -86,7 +86,7 @@ static void lower_declare(Lowerer *lowerer, Directive *directive) {
     return; // it describes the procedure's own body, which repeats it
   directive->module = module_name(scope);
   directive->global = scope->form == FORM_MODULE;
-  unit_add(&lowerer->nest.unit, directive);
+  nesting_add(&lowerer->body.nesting, directive);
   if (scope->form == FORM_BLOCK || scope->form == FORM_TYPE || scope->form == FORM_INTERFACE ||
       scope->is_block_data || (scope->executable && !directive->global)) {
     diagnose_error(directive->location,
@@ -119,7 +119,7 @@ static void lower_directive(Lowerer *lowerer) {
     report_outside_procedure(directive);
   else {
     reach_executable(lowerer);
-    nest_directive(&lowerer->nest, lowerer->statement, parsed);
+    body_directive(&lowerer->body, lowerer->statement, parsed);
   }
 }
 
@@ -127,24 +127,24 @@ static void lower_directive(Lowerer *lowerer) {
 
 static void end_executable_part(Lowerer *lowerer) {
   reach_executable(lowerer);
-  if (is_interface_body(lowerer->nest.scope))
+  if (is_interface_body(lowerer->body.scope))
     return;
-  nest_finish(&lowerer->nest);
-  while (lowerer->nest.scope->form == FORM_BLOCK)
-    lowerer->nest.scope = lowerer->nest.scope->parent;
+  body_finish(&lowerer->body);
+  while (lowerer->body.scope->form == FORM_BLOCK)
+    lowerer->body.scope = lowerer->body.scope->parent;
 }
 
 static void lower_executable(Lowerer *lowerer, Classified classified) {
   Scope *scope = current_scope(lowerer);
   if (classified.form == FORM_ASSIGNMENT && !scope->executable && scope->form != FORM_BLOCK &&
-      !lowerer->nest.waiting.directive && scope_is_statement_function(scope, classified.start))
+      !lowerer->body.waiting.directive && scope_is_statement_function(scope, classified.start))
     return;
   reach_executable(lowerer);
-  nest_statement(&lowerer->nest, lowerer->statement, classified);
+  body_statement(&lowerer->body, lowerer->statement, classified);
   if (classified.form == FORM_BLOCK)
     open_scope(lowerer, classified);
-  else if (scope->form == FORM_BLOCK && after_prefix(classified.start, "endblock"))
-    lowerer->nest.scope = scope->parent;
+  else if (scope->form == FORM_BLOCK && classified.form == FORM_END_BLOCK)
+    lowerer->body.scope = scope->parent;
 }
 
 static void lower_specification(Lowerer *lowerer, Classified classified) {
@@ -158,11 +158,11 @@ static void close_scope(Lowerer *lowerer) {
   Scope *scope = current_scope(lowerer);
   if (scope->form == FORM_MODULE)
     place_module_declares(scope, lowerer->statement);
-  lowerer->nest.scope = scope->parent;
+  lowerer->body.scope = scope->parent;
 }
 
 static void lower_statement(Lowerer *lowerer) {
-  Scope *scope = lowerer->nest.scope;
+  Scope *scope = lowerer->body.scope;
   Classified classified = fortran_classify(lowerer->statement->squeezed, scope_position(scope));
   if (scope && scope->form == FORM_TYPE && classified.form != FORM_END_TYPE)
     return;
@@ -178,7 +178,7 @@ static void lower_statement(Lowerer *lowerer) {
     break;
   case FORM_CONTAINS:
     end_executable_part(lowerer);
-    lowerer->nest.scope->has_contains = true;
+    lowerer->body.scope->has_contains = true;
     break;
   case FORM_END_UNIT:
     end_executable_part(lowerer);
@@ -201,17 +201,17 @@ static void lower_statement(Lowerer *lowerer) {
 
 static void lower_foreign(Lowerer *lowerer) {
   const char *openmp = after_prefix(lowerer->statement->squeezed, "!$omp");
-  if (openmp && lowerer->nest.scope && !after_prefix(openmp, "declare") &&
+  if (openmp && lowerer->body.scope && !after_prefix(openmp, "declare") &&
       !after_prefix(openmp, "threadprivate") && !after_prefix(openmp, "requires"))
     reach_executable(lowerer);
 }
 
-static void check_routines(const Unit *unit) {
-  FOR_EACH(directive, unit->directives)
-  if (directive->kind == DIRECTIVE_ROUTINE && !directive->routine) {
-    diagnose_error(directive->location, "`routine` must stand in a subroutine or a function");
-    diagnose_help("to mark a procedure that is defined elsewhere, write `routine(name)`");
-  }
+static void check_routines(const Nesting *nesting) {
+  FOR_EACH (directive, nesting->directives)
+    if (directive->kind == DIRECTIVE_ROUTINE && !directive->routine) {
+      diagnose_error(directive->location, "`routine` must stand in a subroutine or a function");
+      diagnose_help("to mark a procedure that is defined elsewhere, write `routine(name)`");
+    }
 }
 
 Lowered lower_fortran(const char *preprocessed, size_t length, const char *source_name,
@@ -220,7 +220,7 @@ Lowered lower_fortran(const char *preprocessed, size_t length, const char *sourc
   if (!statements)
     return (Lowered){0};
   Lowerer lowerer = {0};
-  for (ptrdiff_t i = 0; i < arrlen(statements) && !lowerer.nest.unit.too_deep; i++) {
+  for (ptrdiff_t i = 0; i < arrlen(statements) && !lowerer.body.nesting.too_deep; i++) {
     lowerer.statement = &statements[i];
     if (statements[i].kind == LINE_CODE)
       lower_statement(&lowerer);
@@ -229,10 +229,10 @@ Lowered lower_fortran(const char *preprocessed, size_t length, const char *sourc
     else
       lower_foreign(&lowerer);
   }
-  if (!lowerer.nest.unit.too_deep)
-    nest_finish(&lowerer.nest);
-  check_routines(&lowerer.nest.unit);
-  Lowered lowered = {.directives = lowerer.nest.unit.directives};
+  if (!lowerer.body.nesting.too_deep)
+    body_finish(&lowerer.body);
+  check_routines(&lowerer.body.nesting);
+  Lowered lowered = {.directives = lowerer.body.nesting.directives};
   lowered.text = fortran_source_write(statements, &lowered.length);
   return lowered;
 }

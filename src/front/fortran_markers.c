@@ -3,8 +3,8 @@
 
 #include "front/atomic.h"
 #include "front/markers.h"
+#include "front/nesting.h"
 #include "front/text.h"
-#include "front/unit.h"
 #include "support/arena.h"
 #include "support/list.h"
 
@@ -107,16 +107,16 @@ void fortran_markers_declare(Line **lines, const Directive *directive, Scope *mo
   add(lines, directive,
       arena_format("subroutine " MARKER_DECLARE_FUNCTION "%u_%.*s", directive->id,
                    LONGEST_MODULE_PART, module->name));
-  FOR_EACH(line, body)
-  arrput(*lines, line);
+  FOR_EACH (line, body)
+    arrput(*lines, line);
   add(lines, directive, "end subroutine");
 }
 
 // %loc is loc() whatever the user calls `loc`.
 void fortran_markers_atomic(Statement **statements, const Directive *directive, Scope *scope) {
   Span *spans = NULL;
-  FOR_EACH(statement, statements)
-  arrput(spans, tokens_of(statement->squeezed, LANGUAGE_FORTRAN));
+  FOR_EACH (statement, statements)
+    arrput(spans, tokens_of(statement->squeezed, LANGUAGE_FORTRAN));
   Atomic atomic;
   if (!atomic_analyse(directive, spans, &atomic))
     return;

@@ -14,8 +14,7 @@ static Entity *entity_of(Scope *scope, const char *name) {
 // entities: name shape? ("*" length)? ("=" value)? ("," entities)?
 static void declare_entities(Scope *scope, Span list, Span attributes, bool is_constant) {
   bool optional = span_find(attributes, "optional"), array = span_find(attributes, "dimension");
-  Span *items = span_split(list, ",");
-  FOR_EACH(item, items) {
+  FOR_EACH_OF (item, span_split(list, ",")) {
     if (span_is_empty(item) || item.first->kind != TOKEN_NAME)
       continue;
     Entity *entity = entity_of(scope, token_name(item.first));
@@ -50,10 +49,9 @@ static void declare_common(Scope *scope, Span list) {
     Entity *block = entity_of(scope, arena_format("/%s/", span_text(parts[i - 1])));
     Text members = {0};
     text_add_string(&members, block->value ? block->value : "");
-    Span *items = span_split(parts[i], ",");
-    FOR_EACH(item, items)
-    if (!span_is_empty(item))
-      text_format(&members, "%s%s", text_length(&members) ? "," : "", token_name(item.first));
+    FOR_EACH_OF (item, span_split(parts[i], ","))
+      if (!span_is_empty(item))
+        text_format(&members, "%s%s", text_length(&members) ? "," : "", token_name(item.first));
     block->value = text_finish(&members);
   }
 }
@@ -70,16 +68,26 @@ void scope_declare(Scope *scope, Classified statement) {
     scope->has_use |= !after_prefix(statement.start, "imp");
 }
 
+// associations: (name "=>")? selector ("," associations)?
+static void declare_associations(Scope *scope, Span list, bool selects_type) {
+  FOR_EACH_OF (item, span_split(list, ","))
+    if (!span_is_empty(item) && (token_is(item.first + 1, "=>") || selects_type))
+      entity_of(scope, token_name(item.first));
+}
+
 Scope *scope_open(Scope *parent, Classified statement) {
   Scope *scope = ARENA_NEW(Scope);
   *scope =
       (Scope){.form = statement.form, .parent = parent, .depth = parent ? parent->depth + 1 : 0};
   Span header = tokens_of(statement.rest ? statement.rest : "", LANGUAGE_FORTRAN);
   scope->name = token_name(header.first);
-  scope->is_block_data = statement.start && after_prefix(statement.start, "blockdata");
+  scope->is_block_data = after_prefix(statement.start, "blockdata");
   if (statement.form == FORM_PROCEDURE && !span_is_empty(header) &&
       token_opens(header.first + 1, "("))
     declare_entities(scope, token_contents(header.first + 1), (Span){0}, false);
+  if (statement.form == FORM_BLOCK && token_opens(header.first, "("))
+    declare_associations(scope, token_contents(header.first),
+                         !after_prefix(statement.start, "selectcase"));
   return scope;
 }
 

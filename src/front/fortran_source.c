@@ -9,11 +9,9 @@
 #include "support/list.h"
 
 #include <ctype.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
-#include <sys/stat.h>
 
 enum {
   LABEL_COLUMNS = 5,
@@ -40,11 +38,6 @@ static void read_text(Reader *reader, const char *text, const char *name);
 
 // ---- Included files ----
 
-static bool is_file(const char *path) {
-  struct stat status;
-  return stat(path, &status) == 0 && S_ISREG(status.st_mode);
-}
-
 static const char *find_include(const Reader *reader, const char *name, const char *including) {
   const char *slash = strrchr(including, '/');
   int folder = slash && *name != '/' ? (int)(slash - including) + 1 : 0;
@@ -55,25 +48,11 @@ static const char *find_include(const Reader *reader, const char *name, const ch
   return is_file(path) ? path : is_file(name) ? name : NULL;
 }
 
-static const char *read_file(const char *path) {
-  Text text = {0};
-  FILE *stream = fopen(path, "re");
-  if (!stream)
-    return "";
-  char block[BUFSIZ];
-  for (size_t count = sizeof block; count == sizeof block;) {
-    count = fread(block, 1, sizeof block, stream);
-    text_add(&text, block, count);
-  }
-  fclose(stream);
-  return text_finish(&text);
-}
-
 static void survey_include(Reader *reader, const char *path) {
   if (shgeti(reader->included, path) >= 0)
     return;
   shput(reader->included, path, NULL);
-  const char *text = read_file(path);
+  const char *text = text_of_file(path);
   reader->concerns_openacc |=
       strcasestr(text, "$acc") || strcasestr(text, "@acc") || strstr(text, "#include");
   read_text(reader, text, path);
@@ -204,6 +183,18 @@ static const char *after_sentinel(const char *line, const char *sentinel) {
   return strncasecmp(line, sentinel, length) == 0 ? line + length : NULL;
 }
 
+// In fixed form, blanks may stand inside the names and numbers of a clause's argument.
+static const char *close_up_arguments(const char *directive) {
+  Text text = {0};
+  int depth = 0;
+  for (const char *at = directive; *at; at++) {
+    depth += (*at == '(') - (*at == ')');
+    if (depth <= 0 || !is_blank(*at))
+      text_add(&text, at, 1);
+  }
+  return text_finish(&text);
+}
+
 static void add_directive(Reader *reader, LineKind kind, Location location, const char *text) {
   Text squeezed = {0};
   squeeze(text, &squeezed);
@@ -220,7 +211,8 @@ static const char *read_line(Reader *reader, const char *at, Location *next) {
   if (after_prefix(line, "#line"))
     read_line_marker(line, next);
   else if (directive)
-    add_directive(reader, LINE_OPENACC, location, directive);
+    add_directive(reader, LINE_OPENACC, location,
+                  reader->options->fixed_form ? close_up_arguments(directive) : directive);
   else if (code || (code = after_sentinel(line, "!$ "))) // the second survives only with OpenMP
     read_statements(reader, code, location);
   else if (*line == '!' || *line == '#')
@@ -292,14 +284,14 @@ static void write_foreign(Writer *writer, Line line) {
 char *fortran_source_write(const Statement *statements, size_t *length) {
   Writer writer = {0};
   for (const Statement *each = statements; each < statements + arrlen(statements); each++) {
-    FOR_EACH(line, each->before)
-    write_line(&writer, line);
+    FOR_EACH (line, each->before)
+      write_line(&writer, line);
     if (each->kind == LINE_CODE)
       write_line(&writer, each->line);
     else if (each->kind == LINE_FOREIGN)
       write_foreign(&writer, each->line);
-    FOR_EACH(line, each->after)
-    write_line(&writer, line);
+    FOR_EACH (line, each->after)
+      write_line(&writer, line);
   }
   *length = text_length(&writer.text);
   return text_finish(&writer.text);

@@ -24,11 +24,12 @@ static const struct {
     {FORM_END_TYPE, "endtype endstructure"},
     {FORM_END_UNIT, "end. endprogram endmodule endsubmodule endsubroutine endfunction "
                     "endprocedure endblockdata"},
-    {FORM_END_CONSTRUCT, "endif endselect endassociate endblock endcritical endwhere endforall"},
+    {FORM_END_BLOCK, "endblock endassociate endselect"},
+    {FORM_END_CONSTRUCT, "endif endcritical endwhere endforall"},
     {FORM_CONTINUE, "continue."},
     {FORM_CONTAINS, "contains."},
-    {FORM_BLOCK, "block."},
-    {FORM_CONSTRUCT, "selectcase( selecttype( selectrank( associate( critical"},
+    {FORM_BLOCK, "block. associate( selectcase( selecttype( selectrank("},
+    {FORM_CONSTRUCT, "critical"},
     {FORM_BRANCH, "else case typeis( classis( classdefault rank( rankdefault"},
     {FORM_INTERFACE, "interface abstractinterface"},
     {FORM_PROLOGUE, "use import implicit include"},
@@ -134,7 +135,7 @@ static void classify_keyword(Classified *result, Position position) {
     if ((result->rest = after_keyword(result->start, keywords[i].keywords)))
       result->form = keywords[i].form;
   if (position == POSITION_BLOCK && after_prefix(result->start, "endblock"))
-    result->form = FORM_END_CONSTRUCT;
+    result->form = FORM_END_BLOCK;
   if (result->form == FORM_TYPE && (*result->rest == '*' || is_digit(*result->rest)))
     result->form = FORM_ACTION; // DEC's spelling of `print`
 }
@@ -161,10 +162,9 @@ static void parse_concurrent(DoStatement *statement, Span tokens) {
   const Token *colons = span_find(header, "::");
   header.first =
       colons && !span_find((Span){header.first, colons}, "=") ? colons + 1 : header.first;
-  Span *controls = span_split(header, ",");
-  FOR_EACH(control, controls)
-  if (!span_is_empty(control) && token_is(control.first + 1, "="))
-    arrput(statement->indices, token_name(control.first));
+  FOR_EACH_OF (control, span_split(header, ","))
+    if (!span_is_empty(control) && token_is(control.first + 1, "="))
+      arrput(statement->indices, token_name(control.first));
   statement->concurrent = statement->indices;
   statement->locality = (Span){token_after(tokens.first), tokens.end};
 }

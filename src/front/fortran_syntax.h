@@ -10,7 +10,8 @@ typedef enum Form {
   FORM_CONTINUE,
   FORM_DO,
   FORM_END_DO,
-  FORM_BLOCK,
+  FORM_BLOCK, // `block`, `associate` and `select`, which may have names of their own
+  FORM_END_BLOCK,
   FORM_CONSTRUCT, // opens any other construct, such as `if (...) then`
   FORM_BRANCH,    // `else`, `case` and their kin
   FORM_END_CONSTRUCT,

@@ -144,7 +144,7 @@ bool clauses_conflict(const Directive *directive, ClauseKind one, ClauseKind oth
 
 static void check_combinations(const Directive *directive) {
   unsigned seen[CLAUSE_KIND_COUNT] = {0};
-  FOR_EACH(clause, directive->clauses) {
+  FOR_EACH (clause, directive->clauses) {
     if ((rules[clause.kind].flags & RULE_ONCE) && (seen[clause.kind] & clause.devices))
       diagnose_error(directive->location, "`%s` appears more than once",
                      clause_spelling(clause.kind));
@@ -166,7 +166,9 @@ static void check_required(const Directive *directive) {
       return;
     text_format(&choices, "%s`%s`", text_length(&choices) ? ", " : "", clause_spelling(each));
   }
-  if (text_length(&choices))
+  if (directive->kind == DIRECTIVE_UPDATE) // existing programs have it bare
+    diagnose_warning(directive->location, "`update` does nothing without `self` or `device`");
+  else if (text_length(&choices))
     diagnose_error(directive->location, "`%s` needs one of these clauses: %s",
                    directive_title(directive), text_finish(&choices));
 }
@@ -177,7 +179,7 @@ static void check_private(const Directive *directive) {
     const char *key;
     ClauseKind value;
   } *named = NULL;
-  FOR_EACH(operand, directive->operands) {
+  FOR_EACH (operand, directive->operands) {
     ClauseKind kind = directive->clauses[operand.clause].kind;
     if (!(rules[kind].flags & RULE_PRIVATE))
       continue;

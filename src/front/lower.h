@@ -39,7 +39,7 @@ typedef struct FortranOptions {
   // Runs the preprocess command on a file that an `include` line names, with the same flags as for
   // the source and with -x f95-cpp-input and -ffixed-form or -ffree-form. Returns its output, which
   // must stay valid during the lowering, or null on failure. Called once for each file, and only
-  // if the source needs lowering.
+  // if the source or one of its includes mentions OpenACC.
   const char *(*preprocess)(void *context, const char *path, size_t *length);
   void *context;
 } FortranOptions;

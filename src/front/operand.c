@@ -50,9 +50,8 @@ static void parse_fortran_section(Operand *operand, Span span) {
   if (!opener)
     return;
   operand->base = span_text((Span){span.first, opener});
-  Span *subscripts = span_split(token_contents(opener), ",");
-  FOR_EACH(subscript, subscripts)
-  arrput(operand->bounds, fortran_bounds(subscript));
+  FOR_EACH_OF (subscript, span_split(token_contents(opener), ","))
+    arrput(operand->bounds, fortran_bounds(subscript));
 }
 
 static const Token *first_c_section(Span span) {
@@ -137,14 +136,12 @@ static void parse_common_block(Directive *directive, const Token *name, const Na
     diagnose_help("if the block is declared in a module of another file, name its members instead");
     return;
   }
-  Span *variables = span_split(tokens_of(members, LANGUAGE_FORTRAN), ",");
-  FOR_EACH(variable, variables)
-  parse_operand(directive, variable);
+  FOR_EACH_OF (variable, span_split(tokens_of(members, LANGUAGE_FORTRAN), ","))
+    parse_operand(directive, variable);
 }
 
 void operands_parse(Directive *directive, Span list, const Names *names) {
-  Span *items = span_split(list, ",");
-  FOR_EACH(item, items) {
+  FOR_EACH_OF (item, span_split(list, ",")) {
     if (is_common_block(item))
       parse_common_block(directive, item.first + 1, names);
     else

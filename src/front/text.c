@@ -1,4 +1,4 @@
-// Strings in the arena: building them, and comparing words.
+// Strings in the arena: building and reading them, and comparing words.
 #include "front/text.h"
 
 #include "support/arena.h"
@@ -6,7 +6,9 @@
 
 #include <ctype.h>
 #include <stdarg.h>
+#include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 
 enum { LONGEST_GUESSED_WORD = 31 };
 
@@ -36,6 +38,23 @@ char *text_finish(Text *text) {
   arrput(text->characters, '\0');
   (void)arrpop(text->characters);
   return text->characters;
+}
+
+bool is_file(const char *path) {
+  struct stat status;
+  return stat(path, &status) == 0 && S_ISREG(status.st_mode);
+}
+
+char *text_of_file(const char *path) {
+  Text text = {0};
+  FILE *stream = is_file(path) ? fopen(path, "re") : NULL;
+  if (!stream)
+    return text_finish(&text);
+  char block[BUFSIZ];
+  while (!feof(stream) && !ferror(stream))
+    text_add(&text, block, fread(block, 1, sizeof block, stream));
+  fclose(stream);
+  return text_finish(&text);
 }
 
 bool is_name_character(char character) {

@@ -1,4 +1,4 @@
-// Strings in the arena: building them, and comparing words.
+// Strings in the arena: building and reading them, and comparing words.
 #ifndef ACCORD_FRONT_TEXT_H
 #define ACCORD_FRONT_TEXT_H
 
@@ -15,6 +15,10 @@ __attribute__((format(printf, 2, 3))) void text_format(Text *text, const char *f
 size_t text_length(const Text *text);
 // What was added, with a null character after it.
 char *text_finish(Text *text);
+
+bool is_file(const char *path);
+// Empty if it is not a plain file, or cannot be read.
+char *text_of_file(const char *path);
 
 bool is_name_character(char character);
 bool is_digit(char character);

@@ -149,6 +149,10 @@ bool token_is_any(const Token *token, const char *spellings) {
   return false;
 }
 
+bool token_equals(const Token *left, const Token *right) {
+  return token_spells(left, right->text, right->length);
+}
+
 bool token_opens(const Token *token, const char *bracket) {
   return token->partner > 0 && *token->text == *bracket;
 }
@@ -200,7 +204,7 @@ bool span_equals(Span left, Span right) {
   if (left.end - left.first != right.end - right.first)
     return false;
   for (const Token *one = left.first, *other = right.first; one < left.end; one++, other++)
-    if (!token_spells(one, other->text, other->length))
+    if (!token_equals(one, other))
       return false;
   return true;
 }

@@ -37,6 +37,7 @@ Span tokens_of(const char *string, Language language);
 bool token_is(const Token *token, const char *spelling);
 // `spellings` are separated by blanks.
 bool token_is_any(const Token *token, const char *spellings);
+bool token_equals(const Token *left, const Token *right);
 bool token_opens(const Token *token, const char *bracket);
 // The next token, or if this one opens a group, the token after the group.
 const Token *token_after(const Token *token);

@@ -1,21 +1,22 @@
 // The directives of one file, and the rules for how they nest. Shared by the two lowerers.
-#ifndef ACCORD_FRONT_UNIT_H
-#define ACCORD_FRONT_UNIT_H
+#ifndef ACCORD_FRONT_NESTING_H
+#define ACCORD_FRONT_NESTING_H
 
 #include "front/directive.h"
 
-typedef struct Unit {
+typedef struct Nesting {
   Directive **directives; // lists, both
   Directive **open;       // the constructs around the current point, outermost first
   bool too_deep;          // LOWER_MAX_NESTING was passed: the lowerer stops
-} Unit;
+} Nesting;
 
-// Numbers a directive and checks that it may stand here. A construct stays open until unit_close.
-void unit_add(Unit *unit, Directive *directive);
+// Numbers a directive and checks that it may stand here. A construct stays open until
+// nesting_close.
+void nesting_add(Nesting *nesting, Directive *directive);
 // Closes the innermost construct.
-void unit_close(Unit *unit, unsigned end_line);
+void nesting_close(Nesting *nesting, unsigned end_line);
 // The compute construct around the current point, or null.
-Directive *unit_compute(const Unit *unit);
+Directive *nesting_compute(const Nesting *nesting);
 
 // Makes a loop index private to a construct, unless one of its clauses already does.
 void construct_privatize(Directive *construct, const char *index);

@@ -1,5 +1,5 @@
 // The directives of one file, and the rules for how they nest. Shared by the two lowerers.
-#include "front/unit.h"
+#include "front/nesting.h"
 
 #include "abi/abi.h"
 #include "front/clause.h"
@@ -18,10 +18,10 @@ static const struct {
     {CLAUSE_VECTOR, CLAUSE_VECTOR_LENGTH},
 };
 
-Directive *unit_compute(const Unit *unit) {
-  FOR_EACH(construct, unit->open)
-  if (directive_is(construct, ON_COMPUTE))
-    return construct;
+Directive *nesting_compute(const Nesting *nesting) {
+  FOR_EACH (construct, nesting->open)
+    if (directive_is(construct, ON_COMPUTE))
+      return construct;
   return NULL;
 }
 
@@ -56,12 +56,12 @@ static bool check_levels_within(const Directive *loop, const Directive *outer) {
 }
 
 // In `kernels`, programs repeat `gang vector` on nested loops to ask for a grid of two dimensions.
-static void check_levels(const Unit *unit, const Directive *loop, const Directive *compute) {
+static void check_levels(const Nesting *nesting, const Directive *loop, const Directive *compute) {
   if (compute && compute->kind == DIRECTIVE_KERNELS)
     return;
-  FOR_EACH(outer, unit->open)
-  if (outer->kind == DIRECTIVE_LOOP && !check_levels_within(loop, outer))
-    return;
+  FOR_EACH (outer, nesting->open)
+    if (outer->kind == DIRECTIVE_LOOP && !check_levels_within(loop, outer))
+      return;
 }
 
 static bool is_literal(const char *text) {
@@ -69,54 +69,56 @@ static bool is_literal(const char *text) {
 }
 
 static void hand_over_sizes(const Directive *loop, Directive *compute) {
-  FOR_EACH(clause, loop->clauses)
-  for (size_t i = 0; i < COUNT_OF(levels); i++) {
-    ClauseKind size = levels[i].size;
-    if (clause.kind != levels[i].level || !clause.size || !is_literal(clause.size) ||
-        clause.dimension > 1 || !clause.devices || directive_find(compute, size, clause.devices) ||
-        !directive_is(compute, clause_rule(size)->directives))
-      continue;
-    clause_add(compute, size)->devices = clause.devices;
-    clause_add_value(compute, (Expression){.text = clause.size});
-  }
+  FOR_EACH (clause, loop->clauses)
+    for (size_t i = 0; i < COUNT_OF(levels); i++) {
+      ClauseKind size = levels[i].size;
+      if (clause.kind != levels[i].level || !clause.size || !is_literal(clause.size) ||
+          clause.dimension > 1 || !clause.devices ||
+          directive_find(compute, size, clause.devices) ||
+          !directive_is(compute, clause_rule(size)->directives))
+        continue;
+      clause_add(compute, size)->devices = clause.devices;
+      clause_add_value(compute, (Expression){.text = clause.size});
+    }
 }
 
-static void check_placement(const Unit *unit, const Directive *directive, Directive *compute) {
+static void check_placement(const Nesting *nesting, const Directive *directive,
+                            Directive *compute) {
   if (compute && !directive_is(directive, ON_LOOP | ON_ATOMIC | ON_CACHE | ON_ROUTINE)) {
     diagnose_error(directive->location, "`%s` cannot stand inside a compute construct",
                    directive_title(directive));
     diagnose_note(compute->location, "the `%s` construct starts here", directive_title(compute));
   }
   if (directive->kind == DIRECTIVE_LOOP)
-    check_levels(unit, directive, compute);
+    check_levels(nesting, directive, compute);
 }
 
-void unit_add(Unit *unit, Directive *directive) {
-  directive->id = (unsigned)arrlen(unit->directives);
-  arrput(unit->directives, directive);
-  Directive *compute = unit_compute(unit);
-  check_placement(unit, directive, compute);
+void nesting_add(Nesting *nesting, Directive *directive) {
+  directive->id = (unsigned)arrlen(nesting->directives);
+  arrput(nesting->directives, directive);
+  Directive *compute = nesting_compute(nesting);
+  check_placement(nesting, directive, compute);
   if (compute && directive->kind == DIRECTIVE_LOOP)
     hand_over_sizes(directive, compute);
   if (!directive_is(directive, ON_CONSTRUCT))
     return;
-  arrput(unit->open, directive);
-  if (arrlen(unit->open) > LOWER_MAX_NESTING && !unit->too_deep) {
+  arrput(nesting->open, directive);
+  if (arrlen(nesting->open) > LOWER_MAX_NESTING && !nesting->too_deep) {
     diagnose_error(directive->location, "constructs are nested more than %d deep",
                    LOWER_MAX_NESTING);
-    unit->too_deep = true;
+    nesting->too_deep = true;
   }
 }
 
-void unit_close(Unit *unit, unsigned end_line) {
-  arrpop(unit->open)->end_line = end_line;
+void nesting_close(Nesting *nesting, unsigned end_line) {
+  arrpop(nesting->open)->end_line = end_line;
 }
 
 void construct_privatize(Directive *construct, const char *index) {
-  FOR_EACH(operand, construct->operands)
-  if ((clause_rule(construct->clauses[operand.clause].kind)->flags & RULE_PRIVATE) &&
-      strcmp(operand.root, index) == 0)
-    return;
+  FOR_EACH (operand, construct->operands)
+    if ((clause_rule(construct->clauses[operand.clause].kind)->flags & RULE_PRIVATE) &&
+        strcmp(operand.root, index) == 0)
+      return;
   clause_add(construct, CLAUSE_PRIVATE);
   Operand operand = {.clause = (unsigned)arrlen(construct->clauses) - 1,
                      .text = index,
@@ -139,9 +141,9 @@ bool value_is_condition(const Directive *directive, unsigned value) {
 }
 
 bool loop_is_forced(const Directive *loop) {
-  FOR_EACH(clause, loop->clauses)
-  if (clause.force)
-    return true;
+  FOR_EACH (clause, loop->clauses)
+    if (clause.force)
+      return true;
   return false;
 }
 

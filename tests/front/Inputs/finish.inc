@@ -1,0 +1,1 @@
+c$acc end data
