@@ -9,6 +9,8 @@
 #include "support/arena.h"
 #include "support/list.h"
 
+#include <string.h>
+
 typedef struct Step {
   Words command;
   Source input;
@@ -26,8 +28,14 @@ static Outcome run(const Step *step, bool quietly) {
   return tool_run_on_source(command, &step->input);
 }
 
+// By itself flang takes `!@acc` lines for comments, and would miss what they declare.
+static bool original_stands_alone(const Frontend *frontend) {
+  const char *text = frontend->preprocessed.text;
+  return !is_fortran(frontend->unit) || !text || !strcasestr(text, "@acc");
+}
+
 static bool original_is_sound(Frontend *frontend) {
-  if (frontend->checked_original)
+  if (frontend->checked_original || !original_stands_alone(frontend))
     return true;
   frontend->checked_original = true;
   return process_show(original_diagnose(frontend->unit, frontend->lowered.directives)) == 0;
