@@ -155,7 +155,8 @@ static void lower_specification(Lowerer *lowerer, Classified classified) {
 }
 
 static void close_scope(Lowerer *lowerer) {
-  Scope *scope = current_scope(lowerer);
+  reach_executable(lowerer);
+  Scope *scope = lowerer->body.scope;
   if (scope->form == FORM_MODULE)
     place_module_declares(scope, lowerer->statement);
   lowerer->body.scope = scope->parent;
@@ -206,6 +207,13 @@ static void lower_foreign(Lowerer *lowerer) {
     reach_executable(lowerer);
 }
 
+static void finish_file(Body *body) {
+  body_finish(body);
+  for (const Scope *scope = body->scope; scope; scope = scope->parent)
+    if (scope->declares && !scope->executable)
+      diagnose_error(scope->declares[0]->location, "the program unit of this `declare` has no end");
+}
+
 static void check_routines(const Nesting *nesting) {
   FOR_EACH (directive, nesting->directives)
     if (directive->kind == DIRECTIVE_ROUTINE && !directive->routine) {
@@ -230,7 +238,7 @@ Lowered lower_fortran(const char *preprocessed, size_t length, const char *sourc
       lower_foreign(&lowerer);
   }
   if (!lowerer.body.nesting.too_deep)
-    body_finish(&lowerer.body);
+    finish_file(&lowerer.body);
   check_routines(&lowerer.body.nesting);
   Lowered lowered = {.directives = lowerer.body.nesting.directives};
   lowered.text = fortran_source_write(statements, &lowered.length);
