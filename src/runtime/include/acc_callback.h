@@ -166,7 +166,11 @@ typedef struct acc_api_info {
   const void *async_handle;
 } acc_api_info;
 
-typedef enum acc_register_t { acc_reg = 0, acc_toggle = 1, acc_toggle_per_thread = 2 } acc_register_t;
+typedef enum acc_register_t {
+  acc_reg = 0,
+  acc_toggle = 1,
+  acc_toggle_per_thread = 2
+} acc_register_t;
 
 typedef void (*acc_callback)(acc_callback_info *, acc_event_info *, acc_api_info *);
 typedef acc_callback acc_prof_callback;

@@ -1,0 +1,129 @@
+// The host and multicore devices, which run gangs of one lane on the host's own memory.
+#include "runtime/devices/geometry.h"
+#include "runtime/devices/threads.h"
+#include "runtime/registry.h"
+
+#include <cpuid.h>
+
+// Waking threads costs about this much, so shorter kernels run their gangs on the calling thread.
+enum { NANOSECONDS_WORTH_SHARING = 2000, MOST_ITERATIONS_TIMED = 1 << 14, PICOSECONDS = 1000 };
+
+_Thread_local AccordLane accord_lane = {.gangs = {1, 1, 1}, .workers = 1, .lanes = 1};
+
+typedef struct Job {
+  const AccordLaunch *launch;
+  void (*code)(const void *parameters);
+  bool is_timed;
+} Job;
+
+static bool has_x86_64_v3(void) {
+  static _Atomic int answer;
+  if (!answer) {
+    const unsigned basic = bit_FMA | bit_MOVBE | bit_F16C | bit_OSXSAVE | bit_AVX;
+    const unsigned extended = bit_AVX2 | bit_BMI | bit_BMI2, saved_vectors = 6;
+    unsigned a, b, c, d;
+    bool has_all = __get_cpuid(1, &a, &b, &c, &d) && (c & basic) == basic &&
+                   __get_cpuid_count(7, 0, &a, &b, &c, &d) && (b & extended) == extended &&
+                   __get_cpuid(0x80000001, &a, &b, &c, &d) && (c & bit_LZCNT);
+    if (has_all)
+      __asm__("xgetbv" : "=a"(a), "=d"(d) : "c"(0));
+    answer = has_all && (a & saved_vectors) == saved_vectors ? 1 : -1;
+  }
+  return answer > 0;
+}
+
+static void run_gangs(int thread, int threads, void *context) {
+  const Job *job = context;
+  const AccordLaunch *launch = job->launch;
+  int64_t start = job->is_timed && !thread ? accord_now() : 0;
+  AccordLane outside = accord_lane;
+  accord_lane = (AccordLane){.workers = 1, .lanes = 1};
+  for (uint64_t gang = thread; gang < accord_geometry_gang_count(&launch->geometry);
+       gang += threads) {
+    accord_geometry_enter_gang(&launch->geometry, gang);
+    job->code(launch->parameters);
+  }
+  accord_lane = outside;
+  if (start)
+    launch->state->picoseconds =
+        1 + (accord_now() - start) * PICOSECONDS * threads / launch->work.iterations;
+}
+
+// The gangs stay the same either way, so that timing never changes a result.
+static bool is_too_short_to_share(const AccordLaunch *launch) {
+  int64_t picoseconds = launch->state->picoseconds;
+  return picoseconds &&
+         picoseconds * launch->work.iterations < (int64_t)NANOSECONDS_WORTH_SHARING * PICOSECONDS;
+}
+
+static void run(const AccordLaunch *launch, uint64_t threads) {
+  const AccordKernel *kernel = launch->kernel;
+  uint64_t gangs = accord_geometry_gang_count(&launch->geometry);
+  int64_t iterations = launch->work.iterations;
+  Job job = {launch, kernel->cpu_avx2 && has_x86_64_v3() ? kernel->cpu_avx2 : kernel->cpu,
+             threads > 1 && gangs > 1 && iterations > 0 && iterations <= MOST_ITERATIONS_TIMED};
+  if (job.is_timed && is_too_short_to_share(launch))
+    threads = 1;
+  accord_threads_run((int)(gangs < threads ? gangs : threads), run_gangs, &job);
+}
+
+static int count_host(const char **reason) {
+  (void)reason;
+  return 1;
+}
+
+static int count_multicore(const char **reason) {
+  *reason = accord_threads_library();
+  return accord_threads_count() > 0;
+}
+
+static void describe_host(int number, AccordProperties *properties) {
+  (void)number;
+  *properties = (AccordProperties){"one thread", "Accord", "no library", accord_host_memory()};
+}
+
+static void describe_multicore(int number, AccordProperties *properties) {
+  describe_host(number, properties);
+  int threads = accord_threads_count();
+  snprintf(properties->name, sizeof properties->name, "%d thread%s", threads,
+           threads == 1 ? "" : "s");
+  snprintf(properties->driver, sizeof properties->driver, "%s", accord_threads_library());
+}
+
+static void plan_host(AccordDevice *device, AccordLaunch *launch) {
+  (void)device;
+  accord_geometry_cpu(launch, 1);
+}
+
+static void plan_multicore(AccordDevice *device, AccordLaunch *launch) {
+  (void)device;
+  accord_geometry_cpu(launch, accord_threads_count());
+}
+
+static void launch_host(AccordQueue *queue, const AccordLaunch *launch) {
+  (void)queue;
+  run(launch, 1);
+}
+
+static void launch_multicore(AccordQueue *queue, const AccordLaunch *launch) {
+  (void)queue;
+  run(launch, accord_threads_count());
+}
+
+const AccordOperations accord_host = {.name = "host",
+                                      .type = acc_device_host,
+                                      .bit = ACCORD_ON_HOST,
+                                      .shares_memory = true,
+                                      .count = count_host,
+                                      .describe = describe_host,
+                                      .plan = plan_host,
+                                      .launch = launch_host};
+
+const AccordOperations accord_multicore = {.name = "multicore",
+                                           .type = acc_device_multicore,
+                                           .bit = ACCORD_ON_MULTICORE,
+                                           .shares_memory = true,
+                                           .count = count_multicore,
+                                           .describe = describe_multicore,
+                                           .plan = plan_multicore,
+                                           .launch = launch_multicore};

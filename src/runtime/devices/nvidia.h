@@ -1,0 +1,75 @@
+// What the files of the nvidia device share, and the CUDA handles that programs may ask for.
+#ifndef ACCORD_RUNTIME_DEVICES_NVIDIA_H
+#define ACCORD_RUNTIME_DEVICES_NVIDIA_H
+
+#include "runtime/devices/cuda.h"
+#include "runtime/registry.h"
+
+enum { ACCORD_STAGING_BUFFERS = 2 };
+
+typedef struct AccordGpu {
+  int handle;
+  void *context;
+  int multiprocessors;
+  bool has_sized_heap;
+  AccordDeviceStatus *status;
+  struct AccordImage *images;
+  struct {
+    char *memory; // pinned
+    void *event;  // after the last transfer that used it
+  } staging[ACCORD_STAGING_BUFFERS];
+  // Stamps are measured from this event, which happened at this time on the host's clock.
+  void *base_event;
+  int64_t base_time;
+} AccordGpu;
+
+// ---- nvidia_driver.c ----
+
+typedef struct AccordDriver {
+// NOLINTNEXTLINE(bugprone-macro-parentheses): these are declarations
+#define X(name, suffix, parameters) int(*name) parameters;
+  ACCORD_CUDA_CALLS(X)
+#undef X
+} AccordDriver;
+
+extern AccordDriver accord_driver;
+
+// Loads the driver the first time, and counts its devices. With none, it says why.
+int accord_driver_count(const char **reason);
+// Makes the device's context current on this thread.
+AccordGpu *accord_driver_bind(AccordDevice *device);
+// Explains the result of a call and ends the program, unless it only says that the process is
+// ending. The device and the log may be null.
+void accord_driver_fail(AccordDevice *device, int result, const char *call, const char *log);
+
+static inline void accord_driver_check(AccordDevice *device, int result, const char *call) {
+  if (__builtin_expect(result != ACCORD_CUDA_SUCCESS, 0))
+    accord_driver_fail(device, result, call, NULL);
+}
+
+#define ACCORD_CUDA(device, call, ...)                                                             \
+  accord_driver_check(device, accord_driver.call(__VA_ARGS__), #call)
+
+// ---- nvidia_modules.c ----
+
+// Loads the kernel if need be, and brings the tables of globals that it may read up to date.
+void accord_nvidia_load(AccordDevice *device, const AccordLaunch *launch);
+// Unloads what holds this module's code, or everything for null.
+void accord_nvidia_unload(AccordDevice *device, const AccordModule *module);
+
+// ---- nvidia_transfers.c ----
+
+void accord_nvidia_transfer(AccordQueue *queue, const AccordTransfer *transfer);
+void accord_nvidia_drop_staging(AccordDevice *device);
+// An ACCORD_CU_MEMORYTYPE_*, or 0 for memory that the driver does not know.
+int accord_nvidia_memory_type(AccordDevice *device, const void *address);
+
+// ---- nvidia.c: these need a started device ----
+
+void *accord_nvidia_handle(const AccordDevice *device);
+void *accord_nvidia_context(const AccordDevice *device);
+void *accord_nvidia_stream(const AccordQueue *queue);
+// The stream stays the program's own.
+void accord_nvidia_set_stream(AccordQueue *queue, void *stream);
+
+#endif

@@ -1,0 +1,42 @@
+// The parts of the sim device: its address space, and the running of lanes.
+//
+// All sim devices have one lock, which is held while a kernel runs. It guards everything here.
+#ifndef ACCORD_RUNTIME_DEVICES_SIM_H
+#define ACCORD_RUNTIME_DEVICES_SIM_H
+
+#include "runtime/device.h"
+
+// ---- sim_space.c ----
+
+// Reserves the range that accord_sim_start and accord_sim_size describe, the first time.
+void accord_sim_reserve(void);
+// Memory with a wide unmapped gap on each side, which ends where the gap begins. Null if the system
+// has no more.
+void *accord_sim_map(size_t bytes);
+void accord_sim_unmap(void *address, size_t bytes);
+
+// Stack 0 serves kernels without barriers, and 1 + n serves lane n of the others. They are inside
+// the range, so that device code needs no call to use them.
+char *accord_sim_stack_top(uint32_t number);
+size_t accord_sim_stack_bytes(uint32_t number);
+// Whether the address is in a stack, or in the gap below one. Parameters and shared memory are too.
+bool accord_sim_is_private(const void *address);
+
+// ---- sim_lanes.c ----
+
+typedef struct AccordSimRun {
+  AccordDevice *device;
+  const AccordLaunch *launch;
+} AccordSimRun;
+
+// What this thread is running; both null outside sim's kernels.
+extern _Thread_local AccordSimRun accord_sim_run;
+
+void accord_sim_execute(AccordDevice *device, const AccordLaunch *launch);
+
+// ---- sim_faults.c ----
+
+// Makes a fault in a kernel on this thread end in a finding.
+void accord_sim_watch_faults(void);
+
+#endif

@@ -1,0 +1,60 @@
+// The modules of the program, and what the runtime keeps for their kernels.
+#ifndef ACCORD_RUNTIME_REGISTRY_H
+#define ACCORD_RUNTIME_REGISTRY_H
+
+#include "runtime/device.h"
+
+// What holds for all modules loaded so far.
+typedef struct AccordProgram {
+  uint32_t devices; // that all have code for
+  bool is_checked;
+  const AccordModule *without_ptx; // one that was meant for a GPU and has no code for it
+} AccordProgram;
+
+// One kernel on one device. The device's lock guards it, but for `picoseconds`.
+typedef struct AccordKernelState {
+  AccordKernel *kernel;
+  struct AccordKernelState *next; // of the same module
+  int device_index;
+  // nvidia
+  void *image, *function;
+  uint32_t max_lanes, occupancy_lanes, resident_gangs;
+  // multicore: the time of one iteration, once measured
+  _Atomic int64_t picoseconds;
+  // The latest launch, kept to explain a fault.
+  const AccordSite *site;
+  int64_t queue_number;
+  uint64_t ticket, serial; // its place on the queue, and among the device's launches
+  char parameters[];
+} AccordKernelState;
+
+// The addresses of a shared library.
+typedef struct AccordExtent {
+  uintptr_t start, end;
+} AccordExtent;
+
+static inline bool accord_extent_holds(AccordExtent extent, const void *address) {
+  return extent.start <= (uintptr_t)address && (uintptr_t)address < extent.end;
+}
+
+AccordProgram accord_registry_program(void);
+bool accord_registry_is_checked(void);
+bool accord_registry_is_synchronous(void);
+// Whether a device routine uses a global in this range.
+bool accord_registry_has_global(const char *start, const char *end);
+// Changes whenever a module comes or goes.
+uint64_t accord_registry_version(void);
+
+// These hold the registry's lock while they visit. It is recursive.
+void accord_registry_each_module(void (*visit)(AccordModule *module, void *context), void *context);
+void accord_registry_each_kernel(const AccordDevice *device,
+                                 void (*visit)(AccordKernelState *state, void *context),
+                                 void *context);
+
+AccordKernelState *accord_registry_kernel(AccordKernel *kernel, const AccordDevice *device);
+// These two need the device's lock. A global with no device copy gives null.
+void *accord_registry_translate_global(AccordDevice *device, const AccordGlobal *global);
+void accord_registry_fill_table(const AccordModule *module, AccordDevice *device, void *status,
+                                void **table);
+
+#endif

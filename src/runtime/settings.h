@@ -1,0 +1,17 @@
+// The environment variables, read once.
+#ifndef ACCORD_RUNTIME_SETTINGS_H
+#define ACCORD_RUNTIME_SETTINGS_H
+
+#include <stdint.h>
+
+// Whatever is not set is null or 0.
+typedef struct AccordSettings {
+  const char *device_type, *profiling_libraries, *trace;
+  int64_t device_number, cores, sim_devices;
+  int64_t time, notify, synchronous;
+  int64_t heap_bytes, stack_bytes, sim_bytes;
+} AccordSettings;
+
+const AccordSettings *accord_settings(void);
+
+#endif

@@ -1,0 +1,24 @@
+// The listeners that environment variables switch on.
+#ifndef ACCORD_RUNTIME_TOOLS_TOOLS_H
+#define ACCORD_RUNTIME_TOOLS_TOOLS_H
+
+#include "runtime/device.h"
+#include "runtime/events.h"
+
+// Starts those that are asked for, the first time.
+void accord_tools_start(void);
+
+void accord_notify_start(void);
+
+// Threads are numbered from 1 as they first ask.
+int accord_thread_number(void);
+// Adds `120` or `4x2`, as CUDA would count them.
+void accord_add_grid(AccordText *text, const AccordGeometry *geometry);
+void accord_add_block(AccordText *text, const AccordGeometry *geometry);
+
+// The kernel's own line, or else its construct's.
+static inline uint32_t accord_launch_line(const AccordLaunch *launch) {
+  return launch->kernel->line ? launch->kernel->line : launch->site->line;
+}
+
+#endif
