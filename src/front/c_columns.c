@@ -2,6 +2,7 @@
 #include "front/c_columns.h"
 
 #include "front/text.h"
+#include "support/arena.h"
 #include "support/list.h"
 
 #include <string.h>
@@ -51,9 +52,9 @@ int *c_original_offsets(OriginalFile **files, Location line, Span tokens) {
   Token *original = tokens_without_comments(text, tokens.first->language);
   ptrdiff_t count = tokens.end - tokens.first, left = 0, right = 1, written = arrlen(original);
   ptrdiff_t shared = count < written ? count : written;
-  int *offsets = NULL;
+  int *offsets = arena_allocate((size_t)count * sizeof(int));
   for (ptrdiff_t i = 0; i < count; i++)
-    arrput(offsets, -1);
+    offsets[i] = -1;
   for (; left < shared && token_equals(tokens.first + left, &original[left]); left++)
     offsets[left] = (int)(original[left].text - text);
   for (; left + right <= shared && token_equals(tokens.end - right, &original[written - right]);

@@ -6,7 +6,7 @@
 
 typedef struct OriginalFile OriginalFile;
 
-// Takes the tokens of one preprocessed line. Returns a list of their offsets in the original line:
+// Takes the tokens of one preprocessed line. Returns their offsets in the original line:
 // -1 from its first macro to its last, and where the file cannot be read. `files` is a cache.
 int *c_original_offsets(OriginalFile **files, Location line, Span tokens);
 

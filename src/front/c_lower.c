@@ -28,7 +28,7 @@ typedef struct NameFlag {
 
 typedef struct Lowerer {
   Language language;
-  CSource source;
+  CSource *source;
   CSyntax syntax;
   Nesting nesting;
   const Token *token; // the directive being lowered
@@ -39,11 +39,11 @@ typedef struct Lowerer {
 } Lowerer;
 
 static Location location_of(const Lowerer *lowerer, const Token *token) {
-  return c_source_location(&lowerer->source, token);
+  return c_source_location(lowerer->source, token);
 }
 
 static const char *find_constant(void *context, const char *name) {
-  const Lowerer *lowerer = context;
+  Lowerer *lowerer = context;
   Span value = c_find_constant(&lowerer->syntax, lowerer->token, name);
   return span_is_empty(value) ? NULL : span_joined(value);
 }
@@ -193,9 +193,9 @@ static void lower_atomic(Lowerer *lowerer, Directive *directive) {
   Atomic atomic;
   if (!atomic_analyse(directive, statements, &atomic))
     return;
-  c_erase(&lowerer->source, span);
-  c_insert_before(&lowerer->source, span.first,
-                  c_markers_atomic(directive, &lowerer->source, &atomic, statements));
+  c_erase(lowerer->source, span);
+  c_insert_before(lowerer->source, span.first,
+                  c_markers_atomic(directive, lowerer->source, &atomic, statements));
 }
 
 // With OpenACC off, the next statement would be the body instead.
@@ -211,19 +211,19 @@ static bool check_not_lone_body(const Lowerer *lowerer, const Directive *directi
 static void lower_standalone(Lowerer *lowerer, Directive *directive) {
   const Token *end = lowerer->token + 1;
   if (token_is(end, ";")) // as after a macro that ends in _Pragma
-    c_erase(&lowerer->source, (Span){end, end + 1});
+    c_erase(lowerer->source, (Span){end, end + 1});
   else if (!check_not_lone_body(lowerer, directive))
     return;
   nesting_add(&lowerer->nesting, directive);
-  c_insert_before(&lowerer->source, lowerer->token, c_markers_begin(directive, lowerer->language));
-  c_insert_before(&lowerer->source, lowerer->token, c_markers_end(directive, lowerer->language));
+  c_insert_before(lowerer->source, lowerer->token, c_markers_begin(directive, lowerer->language));
+  c_insert_before(lowerer->source, lowerer->token, c_markers_end(directive, lowerer->language));
 }
 
 static void lower_declare(Lowerer *lowerer, Directive *directive) {
   directive->global = !c_is_in_function(&lowerer->syntax, lowerer->token);
   nesting_add(&lowerer->nesting, directive);
   if (check_not_lone_body(lowerer, directive))
-    c_insert_before(&lowerer->source, lowerer->token,
+    c_insert_before(lowerer->source, lowerer->token,
                     directive->global ? c_markers_startup(directive, lowerer->language)
                                       : c_markers_scope(directive, lowerer->language));
 }
@@ -235,8 +235,7 @@ static void lower_outside_function(Lowerer *lowerer, Directive *directive) {
     return;
   }
   nesting_add(&lowerer->nesting, directive);
-  c_insert_before(&lowerer->source, lowerer->token,
-                  c_markers_startup(directive, lowerer->language));
+  c_insert_before(lowerer->source, lowerer->token, c_markers_startup(directive, lowerer->language));
 }
 
 static const char *unqualified(const char *name) {
@@ -255,7 +254,7 @@ static void lower_routine(Lowerer *lowerer, Directive *directive) {
   }
   const Token *position = c_attribute_position(&lowerer->syntax, lowerer->token + 1);
   if (position && position->kind != TOKEN_EDGE) {
-    c_insert_before(&lowerer->source, position, c_markers_routine(directive));
+    c_insert_before(lowerer->source, position, c_markers_routine(directive));
     return;
   }
   diagnose_error(directive->location, "a function must follow `routine`");
@@ -268,7 +267,7 @@ static void lower_directive(Lowerer *lowerer) {
   Parsed parsed = parse_directive(c_directive_text(token), location_of(lowerer, token),
                                   lowerer->language, &names);
   Directive *directive = parsed.directive;
-  c_erase(&lowerer->source, (Span){token, token + 1});
+  c_erase(lowerer->source, (Span){token, token + 1});
   if (!directive)
     return;
   if (directive->kind == DIRECTIVE_ROUTINE)
@@ -290,7 +289,7 @@ static void lower_directive(Lowerer *lowerer) {
 // ---- The file ----
 
 static void write_site(Lowerer *lowerer, Site site) {
-  CSource *source = &lowerer->source;
+  CSource *source = lowerer->source;
   const Directive *directive = site.directive;
   const char *begin = c_markers_begin(directive, lowerer->language);
   if (site.before->kind == TOKEN_DIRECTIVE)
@@ -312,7 +311,7 @@ static void drop_register(Lowerer *lowerer, const Token *keyword) {
     if (at->kind == TOKEN_EDGE || token_is_any(at, "; , = )"))
       break;
   }
-  c_erase(&lowerer->source, (Span){keyword, keyword + 1});
+  c_erase(lowerer->source, (Span){keyword, keyword + 1});
 }
 
 // Nothing calls the target of a bind clause yet, and clang omits unused static and inline
@@ -322,7 +321,7 @@ static void keep_if_bound(Lowerer *lowerer, const Token *name) {
       (name[-1].kind != TOKEN_NAME && !token_is_any(name - 1, "* & > ::")) ||
       shgeti(lowerer->bound, token_text(name)) < 0 || c_is_in_function(&lowerer->syntax, name))
     return;
-  c_insert_after(&lowerer->source, name, " [[__gnu__::__used__]]");
+  c_insert_after(lowerer->source, name, " [[__gnu__::__used__]]");
 }
 
 static void note_if_named(Lowerer *lowerer, const Token *token) {
@@ -334,7 +333,7 @@ static void note_if_named(Lowerer *lowerer, const Token *token) {
 }
 
 static void visit_names(Lowerer *lowerer) {
-  for (const Token *at = lowerer->source.tokens.first; at < lowerer->source.tokens.end; at++) {
+  for (const Token *at = lowerer->source->tokens.first; at < lowerer->source->tokens.end; at++) {
     if (at->kind != TOKEN_NAME)
       continue;
     if (token_is(at, "register"))
@@ -355,26 +354,41 @@ static void check_routine_names(Lowerer *lowerer) {
   }
 }
 
+// Where statements end cannot be told then, so every other message would be a guess.
+static bool check_brackets(const Lowerer *lowerer) {
+  Span tokens = lowerer->source->tokens;
+  for (const Token *at = tokens.end - 1; at >= tokens.first; at--)
+    if (at->kind == TOKEN_PUNCTUATION && !at->partner && strchr("([{", *at->text)) {
+      diagnose_error(location_of(lowerer, at), "this `%c` is never closed", *at->text);
+      return false;
+    }
+  return true;
+}
+
+static void lower_directives(Lowerer *lowerer) {
+  Span tokens = lowerer->source->tokens;
+  for (const Token *at = tokens.first; at < tokens.end && !lowerer->nesting.too_deep; at++)
+    if (at->kind == TOKEN_DIRECTIVE) {
+      close_constructs(lowerer, at);
+      lowerer->token = at;
+      lower_directive(lowerer);
+    }
+  close_constructs(lowerer, tokens.end);
+  FOR_EACH (site, lowerer->sites)
+    write_site(lowerer, site);
+}
+
 Lowered lower_c(const char *preprocessed, size_t length, const char *source_name,
                 Language language) {
   Lowerer lowerer = {.language = language,
                      .source = c_source_read(preprocessed, length, source_name, language)};
-  Span tokens = lowerer.source.tokens;
-  if (!tokens.first || !holds_directive(tokens))
+  if (!lowerer.source || !holds_directive(lowerer.source->tokens) || !check_brackets(&lowerer))
     return (Lowered){0};
-  lowerer.syntax = c_syntax_of(tokens);
-  for (const Token *at = tokens.first; at < tokens.end && !lowerer.nesting.too_deep; at++)
-    if (at->kind == TOKEN_DIRECTIVE) {
-      close_constructs(&lowerer, at);
-      lowerer.token = at;
-      lower_directive(&lowerer);
-    }
-  close_constructs(&lowerer, tokens.end);
-  FOR_EACH (site, lowerer.sites)
-    write_site(&lowerer, site);
+  lowerer.syntax = c_syntax_of(lowerer.source->tokens);
+  lower_directives(&lowerer);
   visit_names(&lowerer);
   check_routine_names(&lowerer);
   Lowered lowered = {.directives = lowerer.nesting.directives};
-  lowered.text = c_source_write(&lowerer.source, c_marker_declarations(language), &lowered.length);
+  lowered.text = c_source_write(lowerer.source, c_marker_declarations(language), &lowered.length);
   return lowered;
 }

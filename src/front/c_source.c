@@ -147,7 +147,7 @@ static void align_line(Reader *reader, Span line) {
   Place *places = &source->places[line.first - source->tokens.first];
   Location location = c_source_location(source, line.first);
   int *offsets = c_original_offsets(&reader->originals, location, line), shift = 0;
-  for (ptrdiff_t i = 0; i < arrlen(offsets); i++) {
+  for (ptrdiff_t i = 0; i < line.end - line.first; i++) {
     const Token *token = line.first + i;
     int wanted = offsets[i] - (int)places[i].indent;
     bool may_break = i == 0 || is_blank(token->text[-1]) || token_is_any(token, "( ) , ; ]");
@@ -157,7 +157,7 @@ static void align_line(Reader *reader, Span line) {
     }
     places[i].indent += (unsigned)shift;
   }
-  arrfree(offsets);
+  arena_free(offsets);
 }
 
 static void align_lines(Reader *reader) {
@@ -172,18 +172,23 @@ static void align_lines(Reader *reader) {
   }
 }
 
-CSource c_source_read(const char *text, size_t length, const char *name, Language language) {
-  CSource source = {.original = arena_copy(text, length)};
-  if (!has_directive(source.original))
-    return source;
-  source.text = arena_copy(text, length);
-  Reader reader = {.source = &source, .language = language, .place = {.file = name}};
+static void read_tokens(CSource *source, const char *name, Language language) {
+  Reader reader = {.source = source, .language = language, .place = {.file = name}};
   arrput(reader.tokens, ((Token){.text = ""}));
-  for (const char *at = read_line(&reader, source.original); *at;)
+  for (const char *at = read_line(&reader, source->original); *at;)
     at = read_line(&reader, at + 1);
-  arrput(source.places, reader.place);
-  source.tokens = tokens_finish(reader.tokens);
+  arrput(source->places, reader.place);
+  source->tokens = tokens_finish(reader.tokens);
   align_lines(&reader);
+}
+
+CSource *c_source_read(const char *text, size_t length, const char *name, Language language) {
+  const char *original = arena_copy(text, length);
+  if (!has_directive(original))
+    return NULL;
+  CSource *source = ARENA_NEW(CSource);
+  *source = (CSource){.original = original, .text = arena_copy(text, length)};
+  read_tokens(source, name, language);
   return source;
 }
 

@@ -17,15 +17,15 @@ typedef struct CSource {
   Edit *edits;
 } CSource;
 
-// Reads no tokens if the file has no directive.
-CSource c_source_read(const char *text, size_t length, const char *name, Language language);
+// Null if the file plainly has no directive.
+CSource *c_source_read(const char *text, size_t length, const char *name, Language language);
 Location c_source_location(const CSource *source, const Token *token);
 // What follows `#pragma acc`.
 const char *c_directive_text(const Token *directive);
 // A line marker, on a line of its own, for the text that follows it.
 const char *c_line_marker(Location location);
 
-// Insertions at one token nest: each goes further from the token's outside than those before it.
+// Insertions at one token nest: a later one goes closer to the token.
 void c_insert_before(CSource *source, const Token *token, const char *text);
 void c_insert_after(CSource *source, const Token *token, const char *text);
 void c_erase(CSource *source, Span span);

@@ -9,6 +9,17 @@
 
 enum { DEEPEST_STATEMENT = 2000, LONGEST_HEAD = 500 };
 
+// What a name stands for at a token.
+typedef struct Meaning {
+  int key; // its index
+  Span value;
+} Meaning;
+
+struct ConstantSearch {
+  const char *key;
+  Meaning *value;
+};
+
 static const char attribute_words[] = "__attribute__ __attribute alignas _Alignas __declspec";
 
 CSyntax c_syntax_of(Span tokens) {
@@ -291,22 +302,37 @@ static const Token *enumeration_before(const Token *closer) {
              : NULL;
 }
 
-Span c_find_constant(const CSyntax *syntax, const Token *token, const char *name) {
-  for (const Token *at = token; at > syntax->tokens.first;) {
-    const Token *enumeration = enumeration_before(at - 1);
-    bool is_parameters = token_opens(at, "{") && at + at->partner > token && at[-1].partner < 0;
-    at = token_before(at);
-    if (is_parameters && span_find(token_contents(at), name))
+// Looks at what stands just before `at`, on the way back from `use`. True if that decides `name`.
+static bool declares_constant(const Token *at, const Token *use, const char *name, Span *value) {
+  const Token *enumeration = enumeration_before(at - 1), *previous = token_before(at);
+  if (token_opens(at, "{") && at + at->partner > use && at[-1].partner < 0)
+    return span_find(token_contents(previous), name); // a parameter
+  const Token *found = enumeration ? span_find(token_contents(enumeration), name) : previous;
+  if (!found || !token_is(found, name))
+    return false;
+  if (!token_is_any(found + 1, "= {") || found[2].kind == TOKEN_EDGE)
+    return found[-1].kind == TOKEN_NAME && !token_is(found - 1, "return"); // it has no value
+  if (enumeration || span_find((Span){declaration_start(found), found}, "const constexpr"))
+    *value = initialiser_of(found);
+  return true;
+}
+
+// Walks back through the enclosing scopes, until it meets the path of an earlier search.
+Span c_find_constant(CSyntax *syntax, const Token *token, const char *name) {
+  Meaning *known = shget(syntax->searches, name);
+  const Token *first = syntax->tokens.first;
+  int *path = NULL, at = (int)(token - first);
+  Span value = {0};
+  for (; at > 0 && hmgeti(known, at) < 0; at = (int)(token_before(first + at) - first)) {
+    if (first[at].kind == TOKEN_DIRECTIVE || token_opens(first + at, "("))
+      arrput(path, at);
+    if (declares_constant(first + at, token, name, &value))
       break;
-    const Token *found = enumeration ? span_find(token_contents(enumeration), name) : at;
-    if (!found || !token_is(found, name))
-      continue;
-    if (token_is_any(found + 1, "= {") && found[2].kind != TOKEN_EDGE) {
-      bool constant = span_find((Span){declaration_start(at), at}, "const constexpr");
-      return enumeration || constant ? initialiser_of(found) : (Span){0};
-    }
-    if (found[-1].kind == TOKEN_NAME && !token_is(found - 1, "return"))
-      break; // declared without a value
   }
-  return (Span){0};
+  value = hmgeti(known, at) >= 0 ? hmget(known, at) : value;
+  FOR_EACH (step, path)
+    hmput(known, step, value);
+  shput(syntax->searches, name, known);
+  arrfree(path);
+  return value;
 }

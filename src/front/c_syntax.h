@@ -4,11 +4,14 @@
 
 #include "front/token.h"
 
+typedef struct ConstantSearch ConstantSearch;
+
 typedef struct CSyntax {
   Span tokens;
   // For each token, what has been worked out already. This keeps nested constructs linear.
   const Token **statement_ends;
-  const Token **braces; // the `{` around it, or null
+  const Token **braces;     // the `{` around it, or null
+  ConstantSearch *searches; // a map from names
   int depth;
 } CSyntax;
 
@@ -34,6 +37,6 @@ bool c_declares(Span span, const Token *name);
 // The token before which an attribute of the function or lambda at `first` goes, or null.
 const Token *c_attribute_position(const CSyntax *syntax, const Token *first);
 // The initialiser of the constant that `name` means at `token`. Empty if there is none.
-Span c_find_constant(const CSyntax *syntax, const Token *token, const char *name);
+Span c_find_constant(CSyntax *syntax, const Token *token, const char *name);
 
 #endif

@@ -278,11 +278,11 @@ static void write_line(Writer *writer, Line line) {
 static void write_foreign(Writer *writer, Line line) {
   move_to(writer, line.location);
   text_format(&writer->text, "%s\n", line.text);
-  writer->next.file = NULL;
+  writer->next.file = "";
 }
 
 char *fortran_source_write(const Statement *statements, size_t *length) {
-  Writer writer = {0};
+  Writer writer = {.next.file = ""};
   for (const Statement *each = statements; each < statements + arrlen(statements); each++) {
     FOR_EACH (line, each->before)
       write_line(&writer, line);

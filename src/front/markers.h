@@ -34,6 +34,11 @@
 // the rest of the compute clauses to the compute half. `do concurrent` in a compute construct gets
 // a loop directive of its own, with its locality specifiers as clauses.
 //
+// The indices of `do concurrent` belong to the statement, so they are no operands. Its loop
+// directive has `auto` in kernels and `independent` elsewhere. `reduce` leaves the text; `local`
+// (private) and `local_init` (firstprivate) stay in it, so that the body works on the compiler's
+// own copies.
+//
 // atomic: atomic(id, address) ... end(id) enclose the statement or pair of statements. The address
 //   of x is computed once (a pointer in C; `associate`, and loc() as an int64, in Fortran) and each
 //   occurrence of x goes through it. In C, `expr` is evaluated before the first marker wherever
@@ -43,7 +48,7 @@
 //   statement; in C a cleanup attribute calls end(id) from a helper that takes a pointer, which is
 //   the marker leave(int *id_variable), and in Fortran the middle ends it at each return. A global
 //   one stands alone in a generated function whose name contains `accord_declare_`, which the
-//   middle makes a constructor.
+//   middle makes a constructor. So does an `update` at file scope in C, which is not marked global.
 //
 // routine: leaves no call. Directive.routine names the function; an unnamed one in C or C++ becomes
 //   __attribute__((annotate("accord.routine.ID"))) on the declaration that follows.
