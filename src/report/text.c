@@ -2,7 +2,6 @@
 #include "report/text.h"
 
 #include <errno.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -73,8 +72,9 @@ void accord_text_free(AccordText *text) {
   *text = (AccordText){0};
 }
 
-void accord_text_write(AccordText *text, int descriptor) {
-  for (size_t done = 0; done < text->length;) {
+bool accord_text_write(AccordText *text, int descriptor) {
+  size_t done = 0, length = text->length;
+  while (done < length) {
     ssize_t written = write(descriptor, text->characters + done, text->length - done);
     if (written > 0)
       done += written;
@@ -82,6 +82,7 @@ void accord_text_write(AccordText *text, int descriptor) {
       break;
   }
   accord_text_free(text);
+  return done == length;
 }
 
 AccordSize accord_text_size(uint64_t bytes) {

@@ -3,6 +3,7 @@
 #define ACCORD_REPORT_TEXT_H
 
 #include <stdarg.h>
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -21,8 +22,8 @@ void accord_text_add_json(AccordText *text, const char *string);
 // Never null.
 const char *accord_text_string(const AccordText *text);
 void accord_text_free(AccordText *text);
-// Writes the text to the file descriptor, and frees it.
-void accord_text_write(AccordText *text, int descriptor);
+// Writes the text to the file descriptor, and frees it. Says whether all of it went.
+bool accord_text_write(AccordText *text, int descriptor);
 
 // A size as people say it: `1.5 MiB`.
 typedef struct AccordSize {

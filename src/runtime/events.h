@@ -73,6 +73,7 @@ typedef struct AccordListener {
 
 extern AccordListener *_Atomic accord_listeners;
 
+// The listener added last hears each event first.
 void accord_events_listen(AccordListener *listener);
 void accord_events_send(const AccordEvent *event);
 

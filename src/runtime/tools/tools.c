@@ -2,10 +2,19 @@
 #include "runtime/tools/tools.h"
 
 #include "runtime/settings.h"
+#include "runtime/tools/spans.h"
 
 static void start_tools(void) {
-  if (accord_settings()->notify)
+  const AccordSettings *settings = accord_settings();
+  if (settings->time)
+    accord_timing_start();
+  if (settings->trace)
+    accord_trace_start(settings->trace);
+  if (settings->time || settings->trace)
+    accord_spans_start();
+  if (settings->notify)
     accord_notify_start();
+  accord_callbacks_start(settings->profiling_libraries);
 }
 
 void accord_tools_start(void) {

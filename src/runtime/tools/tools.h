@@ -9,6 +9,10 @@
 void accord_tools_start(void);
 
 void accord_notify_start(void);
+void accord_timing_start(void);
+void accord_trace_start(const char *path);
+// Takes paths with semicolons between them, or null.
+void accord_callbacks_start(const char *libraries);
 
 // Threads are numbered from 1 as they first ask.
 int accord_thread_number(void);
