@@ -37,6 +37,7 @@ static bool read_first_line(char *const arguments[], char *line, size_t capacity
   bool has_started = !posix_spawnp(&child, arguments[0], &actions, NULL, arguments, no_environment);
   posix_spawn_file_actions_destroy(&actions);
   close(ends[1]);
+  // NOLINTNEXTLINE(clang-analyzer-unix.BlockInCriticalSection): reports may wait for each other
   ssize_t length = has_started ? read(ends[0], line, capacity - 1) : 0;
   close(ends[0]);
   if (has_started)

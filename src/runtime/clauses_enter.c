@@ -316,9 +316,10 @@ static Stage last_stage(const AccordItem *item) {
 static void note_displacement(AccordConstruct *construct, const AccordItem *item) {
   if (!item->is_implicit && !item->is_row)
     construct->has_displaced_origin |=
-        item->is_held ? !accord_mapping_holds(item->mapping, item->origin, item->origin + 1) ||
-                            item->mapping->origin != item->origin
-                      : item->action == ACCORD_DEVICEPTR || item->action == ACCORD_NO_CREATE;
+        item->is_held && item->mapping
+            ? !accord_mapping_holds(item->mapping, item->origin, item->origin + 1) ||
+                  item->mapping->origin != item->origin
+            : item->action == ACCORD_DEVICEPTR || item->action == ACCORD_NO_CREATE;
 }
 
 // Runs one stage, and returns the set of stages that still have work.

@@ -145,19 +145,15 @@ static void carry_out_wait(AccordConstruct *construct, AccordWait wait) {
 }
 
 static void choose_queue(AccordConstruct *construct, int64_t number) {
-  AccordRequest *request = &construct->request;
-  AccordDevice *device = request->device;
-  if (!device->is_started || number != acc_async_sync) {
+  AccordDevice *device = construct->request.device;
+  bool has_queues = !device->operations->shares_memory;
+  AccordQueue *queue = &device->synchronous;
+  if (!device->is_started || (has_queues && number != acc_async_sync)) {
     accord_device_acquire(device);
-    if (!device->operations->shares_memory)
-      accord_queue_get(device, number);
-    request->queue = accord_queue_find(device, number);
+    queue = has_queues ? accord_queue_get(device, number) : NULL;
     accord_device_unlock(device);
-  } else {
-    request->queue = &device->synchronous;
   }
-  if (device->operations->shares_memory)
-    request->queue = NULL;
+  construct->request.queue = has_queues ? queue : NULL;
   construct->epoch = device->epoch;
 }
 

@@ -120,7 +120,7 @@ void accord_launch(AccordConstruct *construct, AccordKernel *kernel, void *param
                          .work = work ? *work : (AccordWork){.iterations = -1},
                          .shape = construct->shape};
   // Device code prints through C's buffer, which must not overtake Fortran's.
-  if (kernel->flags & ACCORD_KERNEL_PRINTS)
+  if ((kernel->flags & ACCORD_KERNEL_PRINTS) && launch.site->is_fortran)
     accord_flush_output();
   if (request->queue)
     launch_on_queue(construct, &launch);

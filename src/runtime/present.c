@@ -16,14 +16,29 @@ static bool holds_address(const AccordMapping *mapping, const char *address) {
          (uintptr_t)address - (uintptr_t)mapping->address < (size_t)(mapping->end - mapping->start);
 }
 
+static bool is_in_gap(struct AccordGap gap, const void *host) {
+  return (uintptr_t)host - gap.start < gap.bytes;
+}
+
+static void note_gap(AccordPresent *present, const AccordMapping *before, const void *host) {
+  const AccordNode *after = accord_tree_ceiling(present->by_host, (uintptr_t)host);
+  uintptr_t start = before ? (uintptr_t)before->end : 0;
+  present->gaps[1] = present->gaps[0];
+  present->gaps[0] = (struct AccordGap){start, (after ? after->key : UINTPTR_MAX) - start};
+}
+
 AccordMapping *accord_present_find(AccordPresent *present, const void *host) {
+  if (is_in_gap(present->gaps[0], host) || is_in_gap(present->gaps[1], host))
+    return NULL;
   size_t slot = ((uintptr_t)host * 0x9E3779B97F4A7C15U >> 56) % ACCORD_CACHED_MAPPINGS;
   if (holds_byte(present->cache[slot], host))
     return present->cache[slot];
   AccordNode *node = accord_tree_floor(present->by_host, (uintptr_t)host);
   AccordMapping *mapping = ACCORD_OWNER(node, AccordMapping, by_host);
-  if (!holds_byte(mapping, host))
+  if (!holds_byte(mapping, host)) {
+    note_gap(present, mapping, host);
     return NULL;
+  }
   present->cache[slot] = mapping;
   return mapping;
 }
@@ -76,6 +91,7 @@ AccordMapping *accord_present_insert(AccordPresent *present, const AccordMapping
   *mapping = *model;
   mapping->serial = ++present->made_count;
   present->count++;
+  present->gaps[0] = present->gaps[1] = (struct AccordGap){0};
   accord_tree_insert(&present->by_host, &mapping->by_host, (uintptr_t)mapping->start);
   accord_tree_insert(&present->by_address, &mapping->by_address, (uintptr_t)mapping->address);
   if (is_biased(mapping))

@@ -38,6 +38,9 @@ typedef struct AccordPresent {
   uint64_t made_count, past_count;
   AccordMapping *spare; // records are reused, never freed, so that the cache may be out of date
   AccordMapping *cache[ACCORD_CACHED_MAPPINGS];
+  struct AccordGap {
+    uintptr_t start, bytes;
+  } gaps[2]; // ranges lately found empty; most are the stack, where most pointers are kept
   AccordPastMapping past[ACCORD_PAST_MAPPINGS];
 } AccordPresent;
 

@@ -47,6 +47,8 @@ AccordQueue *accord_queue_find(AccordDevice *device, int64_t number) {
 }
 
 AccordQueue *accord_queue_get(AccordDevice *device, int64_t number) {
+  if (number == acc_async_sync)
+    return &device->synchronous;
   AccordQueue *queue = accord_queue_find(device, number);
   if (!queue) {
     queue = accord_host_allocate(sizeof *queue);

@@ -19,10 +19,10 @@ static inline uint64_t accord_geometry_gang_count(const AccordGeometry *geometry
 // Makes accord_lane the gang with this number, counting the first dimension fastest.
 static inline void accord_geometry_enter_gang(const AccordGeometry *geometry, uint64_t number) {
   for (int i = 0; i < 3; i++) {
-    bool is_last = number < geometry->gangs[i];
-    accord_lane.gangs[i] = geometry->gangs[i];
-    accord_lane.gang[i] = is_last ? number : number % geometry->gangs[i];
-    number = is_last ? 0 : number / geometry->gangs[i];
+    uint32_t count = accord_lane.gangs[i] = geometry->gangs[i];
+    uint64_t beyond = number >= count && count ? number / count : 0;
+    accord_lane.gang[i] = number - beyond * count;
+    number = beyond;
   }
 }
 

@@ -3,8 +3,12 @@
 #include "runtime/fail.h"
 #include "runtime/fault.h"
 #include "runtime/lifetime.h"
+#include "runtime/queue.h"
 
 #include <dlfcn.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
 
 AccordDriver accord_driver;
 
@@ -48,6 +52,15 @@ static void note_fork(void) {
   is_forked = true;
 }
 
+// The driver shuts down in an exit handler of its own, which runs just after this one.
+static void finish_gpus(void) {
+  for (int i = 0; i < ACCORD_MAX_DEVICES && !is_forked; i++) {
+    AccordDevice *device = accord_device_started(i);
+    if (device && device->operations == &accord_nvidia)
+      accord_queue_wait_all(device, &(AccordCause){0});
+  }
+}
+
 static void load(void) {
   void *library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_NODELETE);
   if (!library)
@@ -68,6 +81,7 @@ static void load(void) {
   if (result != ACCORD_CUDA_SUCCESS)
     device_count = 0;
   pthread_atfork(NULL, NULL, note_fork);
+  atexit(finish_gpus);
 }
 
 int accord_driver_count(const char **reason) {
@@ -125,10 +139,21 @@ static void act_on_status(const AccordGpu *gpu) {
   accord_cpu_stop(status->reason, status->code, status->text);
 }
 
+// A destructor that only deletes data loses nothing.
+static void warn_if_work_is_lost(const char *call) {
+  static _Atomic bool has_warned;
+  bool is_work = strstr(call, "Launch") || strstr(call, "DtoH") || strstr(call, "2D");
+  if (is_work && !atomic_exchange(&has_warned, true))
+    accord_warn("the CUDA driver has shut down, so a kernel or a copy to the host in a destructor "
+                "did not happen\n  help: do it before main returns");
+}
+
 // A kernel's failure comes back from whichever call is next, so the kernels are blamed first.
 void accord_driver_fail(AccordDevice *device, int result, const char *call, const char *log) {
-  if (result == ACCORD_CUDA_ERROR_DEINITIALIZED)
+  if (result == ACCORD_CUDA_ERROR_DEINITIALIZED) {
+    warn_if_work_is_lost(call);
     return;
+  }
   refuse_after_fork();
   AccordText constructs = {0};
   const AccordSite *site = NULL;

@@ -24,7 +24,7 @@ typedef struct Callbacks {
 // The tools' lock guards these. Those of acc_ev_none hold only the switch for all events.
 static Callbacks callbacks[acc_ev_last];
 static _Thread_local bool is_thread_off;
-static _Thread_local void *tool_info[acc_ev_last]; // from each start event to its end event
+static _Thread_local void *tool_info[acc_ev_wait_end]; // from each start event to its end event
 
 static bool is_end(acc_event_t type) {
   if (type <= acc_ev_device_shutdown_end)
@@ -151,7 +151,8 @@ static void dispatch(acc_event_t type, const AccordEvent *event) {
     if (!callback->is_off)
       callback->function(&general, &specific, &api);
   }
-  tool_info[type] = specific.other_event.tool_info;
+  if (type < acc_ev_wait_end)
+    tool_info[type] = specific.other_event.tool_info;
 }
 
 static acc_event_t start_of_entry(const AccordSite *site) {
