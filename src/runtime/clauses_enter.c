@@ -2,12 +2,15 @@
 #include "runtime/absence.h"
 #include "runtime/clauses.h"
 #include "runtime/data.h"
+#include "runtime/fail.h"
 #include "runtime/memory.h"
 #include "runtime/registry.h"
 
 #include <ctype.h>
 #include <string.h>
 #include <strings.h>
+
+enum { LARGEST_STAGED_RESULT = 4096 };
 
 // Items are taken stage by stage.
 typedef enum Stage {
@@ -207,10 +210,22 @@ static bool resolve(const Entry *entry, const AccordItem *item, AccordMapping **
   return *mapping || is_exempt(entry, item);
 }
 
+// An object that the kernel only reads by name may still be written through a pointer to it.
+static void copy_back_aliases(const Entry *entry, const AccordMapping *mapping) {
+  const AccordItems *operands = &entry->construct->operands;
+  for (AccordItem *other = operands->items; other < operands->items + operands->count; other++)
+    if (other->is_implicit && other->mapping == mapping && other->action == ACCORD_COPYIN &&
+        accord_host_is_writable(other->section.start))
+      other->action = ACCORD_COPY;
+}
+
 static void yield(const Entry *entry, AccordItem *item) {
   AccordMapping *mapping;
   if (!resolve(entry, item, &mapping))
     return;
+  if (mapping && mapping->serial > entry->made_before && item->action == ACCORD_COPY &&
+      accord_cause_is_implicit(&mapping->cause))
+    copy_back_aliases(entry, mapping);
   // It copies back only where it shares another thread's implicit copy, and is the last to leave.
   if (!mapping || !accord_cause_is_implicit(&mapping->cause) || !has_extent(item) ||
       !accord_mapping_holds(mapping, item->section.start, item->section.end))
@@ -231,7 +246,8 @@ static void stage_result(const Entry *entry, AccordItem *item) {
   const AccordSection *section = &item->section;
   AccordRequest request = accord_item_request(entry->construct, item);
   if (request.queue->number != acc_async_sync || accord_registry_is_checked() || section->rank ||
-      !creates(item->action) || accord_item_find(entry->construct, item)) {
+      section->run_bytes > LARGEST_STAGED_RESULT || !creates(item->action) ||
+      accord_item_find(entry->construct, item)) {
     imply(entry, item);
     return;
   }

@@ -20,6 +20,10 @@ void accord_flush_output(void);
 
 // Copies host memory that may not be there, and says whether it was.
 bool accord_host_read(void *to, const void *from, size_t bytes);
+static inline bool accord_host_is_writable(void *byte) {
+  return accord_host_read(byte, byte, 1);
+}
+
 // Zeroed host memory. These end the program if there is none.
 __attribute__((returns_nonnull)) void *accord_host_allocate(size_t bytes);
 __attribute__((returns_nonnull)) void *accord_host_resize(void *memory, size_t bytes);

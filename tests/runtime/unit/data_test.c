@@ -218,6 +218,20 @@ TEST(aliases_with_inferred_extents_share_one_copy) {
   assert_int_equal(values[7], 1);
 }
 
+TEST(a_write_through_a_pointer_reaches_an_implicit_copyin) {
+  static const int constants[2] = {1, 2};
+  int values[2] = {0}, *pointer = values + 1, *constant = (int *)constants;
+  AccordConstruct *c = OPEN(PARALLEL);
+  int32_t operand = IMPLICIT_POINTER(c, pointer);
+  IMPLICIT_POINTER(c, constant);
+  FLAGGED(c, COPYIN, values, ACCORD_OPERAND_IMPLICIT);
+  FLAGGED(c, COPYIN, *(int (*)[2])constant, ACCORD_OPERAND_IMPLICIT);
+  accord_enter(c);
+  *(int *)accord_translate(c, operand) = 3;
+  accord_close(c);
+  assert_int_equal(values[1], 3);
+}
+
 TEST(an_implicit_operand_yields_to_a_clause) {
   int value = 1;
   AccordConstruct *c = OPEN(PARALLEL);
@@ -342,6 +356,7 @@ int main(void) {
       ON_SIM(empty_and_null_operands_do_nothing),
       ON_SIM(implicit_pointers_find_their_data),
       ON_SIM(aliases_with_inferred_extents_share_one_copy),
+      ON_SIM(a_write_through_a_pointer_reaches_an_implicit_copyin),
       ON_SIM(an_implicit_operand_yields_to_a_clause),
       ON_SIM(results_and_firstprivate_copies_stay_out_of_the_table),
       ON_SIM(zero_clears_only_new_memory),
