@@ -282,7 +282,9 @@ typedef struct AccordLane {
   void *shared;         // sim: the gang's shared memory, aligned to 16
 } AccordLane;
 
+#ifndef __NVPTX__
 extern _Thread_local AccordLane accord_lane __attribute__((tls_model("initial-exec")));
+#endif
 
 // An access in device code.
 typedef struct AccordAccess {

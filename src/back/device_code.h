@@ -1,0 +1,29 @@
+// The unit's device code as a module of its own, and what sim and nvidia make of it.
+#ifndef ACCORD_BACK_DEVICE_CODE_H
+#define ACCORD_BACK_DEVICE_CODE_H
+
+#include "back/launch.h"
+
+// The table of addresses in device code; see AccordModule.
+#define TABLE_SYMBOL "accord_table"
+
+typedef struct DeviceCode {
+  LLVMModuleRef module;
+  EntryPoint *entries;
+  const char **exports, **imports; // lists of routines, by their host symbols
+  const char *unfit_for_nvidia;    // why there can be no PTX, or null
+} DeviceCode;
+
+// Copies the kernels and all they call out of the current module. Reports calls that cannot be made.
+DeviceCode device_code_gather(EntryPoint *entries);
+// Makes a copy of the device code the current module. Routines that other files share get the suffix.
+void device_code_open(const DeviceCode *code, const char *suffix);
+// Replaces acc_on_device by a test against these acc_device_t values, one bit each.
+void device_code_answer_queries(unsigned types);
+
+// Links sim's version into the current module, whose table it uses.
+void sim_generate(const DeviceCode *code, Value table);
+// Null if there is none; then `why_not` says why.
+const char *ptx_generate(const DeviceCode *code, const char *table_symbol, const char **why_not);
+
+#endif

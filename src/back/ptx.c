@@ -1,0 +1,226 @@
+// Compiles device code to PTX.
+#include "back/device_code.h"
+
+#include "back/lowering.h"
+#include "back/target.h"
+#include "middle/memory.h"
+#include "middle/routines.h"
+
+#include <llvm-c/DebugInfo.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { SPACE_GLOBAL = 1, SPACE_SHARED = 3, PTX_KERNEL_CONVENTION = 71 };
+// acc_device_not_host and acc_device_nvidia.
+enum { NVIDIA_TYPES = 1 << 3 | 1 << 4 };
+// PTX for an older GPU runs on every newer one.
+enum { OLDEST_CAPABILITY = 70, NEWEST_CAPABILITY = 90 };
+
+#define NVPTX_TRIPLE "nvptx64-nvidia-cuda"
+
+static void strip_host_attributes(Value function) {
+  static const char *const texts[] = {"target-cpu", "target-features", "tune-cpu", "frame-pointer", "probe-stack", "min-legal-vector-width"};
+  static const char *const flags[] = {"ssp", "sspstrong", "sspreq", "uwtable", "optnone", "sanitize_address", "sanitize_thread"};
+  for (size_t i = 0; i < COUNT_OF(texts); i++)
+    ir_set_text_attribute(function, texts[i], NULL);
+  for (size_t i = 0; i < COUNT_OF(flags); i++)
+    ir_remove_attribute(function, LLVMAttributeFunctionIndex, flags[i]);
+}
+
+static Value in_global_space(Value pointer) {
+  Value *users = ir_users(pointer);
+  ir_after(pointer);
+  Value global = LLVMBuildAddrSpaceCast(ir_builder, pointer, LLVMPointerTypeInContext(ir_context, SPACE_GLOBAL), "");
+  Value generic = LLVMBuildAddrSpaceCast(ir_builder, global, ir_pointer, "");
+  FOR_EACH(user, users)
+    ir_replace_operand(user, pointer, generic);
+  return generic;
+}
+
+// The parameters point into global memory, and so do the pointers that are stored there.
+static void mark_global_pointers(Value kernel) {
+  Value *pointers = NULL;
+  arrput(pointers, LLVMGetParam(kernel, 0));
+  FOR_EACH(pointer, pointers)
+    FOR_EACH_OF(user, memory_users(pointer))
+      if (ir_is(user, LLVMLoad) && ir_is_pointer(user) && memory_base(ir_address_of(user)) == pointer)
+        arrput(pointers, user);
+  for (ptrdiff_t i = 1; i < arrlen(pointers); i++)
+    in_global_space(pointers[i]);
+}
+
+static void make_kernel(Value kernel, const EntryPoint *entry) {
+  LLVMSetLinkage(kernel, LLVMExternalLinkage);
+  LLVMSetFunctionCallConv(kernel, PTX_KERNEL_CONVENTION);
+  LLVMAddAttributeAtIndex(kernel, 1, LLVMCreateTypeAttribute(ir_context, LLVMGetEnumAttributeKindForName("byval", 5), entry->parameters));
+  LLVMSetParamAlignment(LLVMGetParam(kernel, 0), 8);
+  if (unit_options->max_registers)
+    ir_set_text_attribute(kernel, "nvvm.maxnreg", arena_format("%u", unit_options->max_registers));
+  mark_global_pointers(kernel);
+  Type bytes = LLVMArrayType2(ir_i8, entry->shared_bytes);
+  Value shared = LLVMAddGlobalInAddressSpace(ir_module, bytes, "accord.shared.memory", SPACE_SHARED);
+  LLVMSetInitializer(shared, LLVMGetUndef(bytes));
+  LLVMSetAlignment(shared, 16);
+  ir_make_internal(shared);
+  FOR_EACH_OF(call, ir_all_instructions(kernel))
+    if (ir_calls(call, CALL_SHARED))
+      ir_replace(call, LLVMConstAddrSpaceCast(shared, ir_pointer));
+}
+
+// vprintf takes the arguments in a structure.
+static void lower_printf(Value call) {
+  Type *types = NULL;
+  for (unsigned i = 1; i < LLVMGetNumArgOperands(call); i++)
+    arrput(types, LLVMTypeOf(LLVMGetOperand(call, i)));
+  ir_before(call);
+  Type layout = LLVMStructTypeInContext(ir_context, types, arrlen(types), false);
+  Value arguments = types ? ir_alloca(layout) : ir_null();
+  for (unsigned i = 0; i < arrlen(types); i++)
+    ir_store(LLVMGetOperand(call, i + 1), LLVMBuildStructGEP2(ir_builder, layout, arguments, i, ""));
+  ir_replace(call, ir_call("vprintf", ir_i32, LLVMGetOperand(call, 0), arguments));
+}
+
+// The name in libdevice of what the instruction computes, or null if the back end has it.
+static const char *maths_name(Value instruction) {
+  static const char native[] = " fabs sqrt floor ceil trunc rint nearbyint round copysign fma ";
+  Type type = LLVMTypeOf(instruction);
+  if (ir_is(instruction, LLVMFRem))
+    return type == ir_float ? "__nv_fmodf" : "__nv_fmod";
+  const char *name = ir_callee_name(instruction);
+  if (!starts_with(name, "llvm."))
+    return routine_is_maths(name) && LLVMIsDeclaration(ir_callee(instruction)) ? arena_format("__nv_%s", name) : NULL;
+  const char *stem = arena_copy(name + 5, strcspn(name + 5, "."));
+  Type argument = LLVMGetNumArgOperands(instruction) ? LLVMTypeOf(LLVMGetOperand(instruction, 0)) : ir_void;
+  if ((argument != ir_float && argument != ir_double) || strstr(native, arena_format(" %s ", stem)) ||
+      (!routine_is_maths(stem) && strcmp(stem, "powi") != 0))
+    return NULL;
+  return arena_format("__nv_%s%s", stem, argument == ir_float ? "f" : "");
+}
+
+static void map_maths(Value instruction) {
+  const char *name = maths_name(instruction);
+  if (!name)
+    return;
+  Value *arguments = ir_operands(instruction);
+  size_t count = ir_is(instruction, LLVMCall) ? LLVMGetNumArgOperands(instruction) : 2;
+  ir_before(instruction);
+  // libdevice rounds to long long only.
+  if (strstr(name, "lround") || strstr(name, "lrint")) {
+    name = arena_format("__nv_ll%s%s", strstr(name, "lround") ? "round" : "rint", LLVMTypeOf(arguments[0]) == ir_float ? "f" : "");
+    ir_replace(instruction, ir_resize(ir_call_with(name, ir_i64, arguments, 1), LLVMTypeOf(instruction)));
+    return;
+  }
+  if (strstr(name, "powi") || strstr(name, "ldexp"))
+    arguments[1] = ir_resize(arguments[1], ir_i32);
+  ir_replace(instruction, ir_call_with(name, LLVMTypeOf(instruction), arguments, count));
+}
+
+static void adapt_arithmetic(Value instruction) {
+  LLVMFastMathFlags flags = LLVMGetFastMathFlags(instruction) & ~LLVMFastMathAllowContract;
+  flags |= unit_options->fma ? LLVMFastMathAllowContract : 0;
+  flags |= unit_options->fast_math ? LLVMFastMathApproxFunc | LLVMFastMathAllowReciprocal : 0;
+  LLVMSetFastMathFlags(instruction, flags);
+  if (unit_options->fma || !ir_calls_prefix(instruction, "llvm.fmuladd"))
+    return;
+  ir_before(instruction);
+  Value product = LLVMBuildFMul(ir_builder, LLVMGetOperand(instruction, 0), LLVMGetOperand(instruction, 1), "");
+  ir_replace(instruction, LLVMBuildFAdd(ir_builder, product, LLVMGetOperand(instruction, 2), ""));
+}
+
+static void adapt(Value instruction) {
+  if (ir_calls(instruction, "printf"))
+    lower_printf(instruction);
+  else if (LLVMIsAtomic(instruction))
+    LLVMSetAtomicSyncScopeID(instruction, LLVMGetSyncScopeID(ir_context, "device", 6));
+  else if (LLVMCanValueUseFastMathFlags(instruction))
+    adapt_arithmetic(instruction);
+}
+
+static bool link_maths(void) {
+  bool is_needed = false;
+  FOR_EACH_OF(function, ir_functions())
+    FOR_EACH_OF(instruction, ir_all_instructions(function))
+      map_maths(instruction);
+  for (Value next = LLVMGetFirstFunction(ir_module); next; next = LLVMGetNextFunction(next))
+    is_needed |= starts_with(ir_name(next), "__nv_") && LLVMIsDeclaration(next);
+  LLVMModuleRef libdevice = is_needed && unit_options->libdevice ? module_read(unit_options->libdevice) : NULL;
+  if (libdevice)
+    library_link(libdevice);
+  return libdevice || !is_needed;
+}
+
+static void define_table(const char *symbol) {
+  Value declared = LLVMGetNamedGlobal(ir_module, TABLE_SYMBOL);
+  Type type = LLVMGlobalGetValueType(declared);
+  Value table = LLVMAddGlobalInAddressSpace(ir_module, type, symbol, SPACE_GLOBAL);
+  LLVMSetInitializer(table, LLVMConstNull(type));
+  LLVMSetExternallyInitialized(table, true);
+  LLVMReplaceAllUsesWith(declared, LLVMConstAddrSpaceCast(table, ir_pointer));
+  LLVMDeleteGlobal(declared);
+}
+
+static LLVMTargetMachineRef retarget(void) {
+  unsigned capability = unit_options->compute_capability / 10 * 10;
+  capability = capability < OLDEST_CAPABILITY ? OLDEST_CAPABILITY : capability > NEWEST_CAPABILITY ? NEWEST_CAPABILITY : capability;
+  if (unit_options->debug_info || unit_options->line_info)
+    shim_keep_only_lines(ir_module);
+  else
+    LLVMStripModuleDebugInfo(ir_module);
+  shim_drop_module_flags(ir_module);
+  if (unit_options->debug_info || unit_options->line_info)
+    LLVMAddModuleFlag(ir_module, LLVMModuleFlagBehaviorWarning, "Debug Info Version", 18, LLVMValueAsMetadata(ir_int32(LLVMDebugMetadataVersion())));
+  LLVMTargetMachineRef machine = machine_create(NVPTX_TRIPLE, arena_format("sm_%u", capability), "+ptx78", 3);
+  LLVMSetTarget(ir_module, NVPTX_TRIPLE);
+  LLVMTargetDataRef layout = LLVMCreateTargetDataLayout(machine);
+  LLVMSetModuleDataLayout(ir_module, layout);
+  LLVMDisposeTargetData(layout);
+  return machine;
+}
+
+static const char *emit(LLVMTargetMachineRef machine) {
+  LLVMMemoryBufferRef buffer;
+  char *message;
+  if (LLVMTargetMachineEmitToMemoryBuffer(machine, ir_module, LLVMAssemblyFile, &message, &buffer))
+    diagnose_internal((Location){0}, "%s", message);
+  const char *ptx = arena_copy(LLVMGetBufferStart(buffer), LLVMGetBufferSize(buffer));
+  LLVMDisposeMemoryBuffer(buffer);
+  FILE *kept = unit_options->keep_prefix ? fopen(arena_format("%s.ptx", unit_options->keep_prefix), "w") : NULL;
+  if (kept) {
+    fputs(ptx, kept);
+    fclose(kept);
+  }
+  return ptx;
+}
+
+const char *ptx_generate(const DeviceCode *code, const char *table_symbol, const char **why_not) {
+  if ((*why_not = code->unfit_for_nvidia))
+    return NULL;
+  LLVMModuleRef host = ir_module;
+  device_code_open(code, PTX_SUFFIX);
+  LLVMTargetMachineRef machine = retarget();
+  FOR_EACH(entry, code->entries)
+    make_kernel(LLVMGetNamedFunction(ir_module, ir_name(entry.lanes)), &entry);
+  device_code_answer_queries(NVIDIA_TYPES);
+  library_link(library_read("library"));
+  library_link(library_read("reduce"));
+  library_link(library_read("nvidia"));
+  define_table(table_symbol);
+  for (Value next = LLVMGetFirstFunction(ir_module); next; next = LLVMGetNextFunction(next))
+    strip_host_attributes(next);
+  FOR_EACH_OF(function, ir_functions())
+    FOR_EACH_OF(instruction, ir_all_instructions(function))
+      adapt(instruction);
+  module_optimize(machine, "globaldce");
+  const char *ptx = NULL;
+  if (link_maths()) {
+    module_checkpoint("nvidia");
+    module_optimize(machine, "default<O3>");
+    ptx = emit(machine);
+  } else {
+    *why_not = "its maths functions need libdevice.10.bc from the CUDA toolkit, which was not found when it was compiled";
+  }
+  LLVMDisposeTargetMachine(machine);
+  LLVMDisposeModule(ir_module);
+  ir_module = host;
+  return ptx;
+}

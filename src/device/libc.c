@@ -1,0 +1,118 @@
+// The C and C++ library in device code, apart from maths.
+#include "device/library.h"
+
+int printf(const char *format, ...);
+
+void accord_append(Message *message, const char *text, size_t most) {
+  for (size_t i = 0; i < most && text[i] && message->length + 1 < sizeof message->text; i++)
+    message->text[message->length++] = text[i];
+  message->text[message->length] = '\0';
+}
+
+void accord_append_number(Message *message, int64_t number) {
+  char digits[24] = {0}, *next = digits + sizeof digits - 1;
+  for (int64_t rest = number; rest || !*next; rest /= 10)
+    *--next = (char)('0' + (rest < 0 ? -(rest % 10) : rest % 10));
+  if (number < 0)
+    *--next = '-';
+  accord_append(message, next, SIZE_MAX);
+}
+
+void *accord_allocate_private(size_t bytes, const char *where) {
+  void *memory = bytes ? accord_allocate(bytes) : NULL;
+  if (bytes && !memory)
+    accord_stop(ACCORD_STOP_HEAP, (int32_t)((bytes + 1023) / 1024), where);
+  return memory;
+}
+
+PROVIDE(void *, malloc, size_t bytes) {
+  return accord_allocate_private(bytes, "an allocation in device code");
+}
+
+PROVIDE(void *, calloc, size_t count, size_t bytes) {
+  return __builtin_memset(device_malloc(count * bytes), 0, count * bytes);
+}
+
+PROVIDE(void, free, void *memory) {
+  if (memory)
+    accord_free(memory);
+}
+
+// operator new, new[], delete and delete[], the last two also with a size.
+PROVIDE(void *, _Znwm, size_t bytes) {
+  return device_malloc(bytes ? bytes : 1);
+}
+
+PROVIDE(void *, _Znam, size_t bytes) {
+  return device__Znwm(bytes);
+}
+
+PROVIDE(void, _ZdlPv, void *memory) {
+  device_free(memory);
+}
+
+PROVIDE(void, _ZdaPv, void *memory) {
+  device_free(memory);
+}
+
+PROVIDE(void, _ZdlPvm, void *memory, size_t bytes) {
+  (void)bytes;
+  device_free(memory);
+}
+
+PROVIDE(void, _ZdaPvm, void *memory, size_t bytes) {
+  (void)bytes;
+  device_free(memory);
+}
+
+PROVIDE(int, puts, const char *text) {
+  return printf("%s\n", text);
+}
+
+PROVIDE(int, putchar, int character) {
+  printf("%c", character);
+  return character;
+}
+
+PROVIDE(size_t, strlen, const char *text) {
+  size_t length = 0;
+  while (text[length])
+    length++;
+  return length;
+}
+
+PROVIDE(int, memcmp, const unsigned char *first, const unsigned char *second, size_t bytes) {
+  for (size_t i = 0; i < bytes; i++)
+    if (first[i] != second[i])
+      return first[i] - second[i];
+  return 0;
+}
+
+PROVIDE(int, strcmp, const unsigned char *first, const unsigned char *second) {
+  for (; *first && *first == *second; second++)
+    first++;
+  return *first - *second;
+}
+
+PROVIDE(long, labs, long value) {
+  return value < 0 ? -value : value;
+}
+
+PROVIDE(void, exit, int status) {
+  accord_stop(ACCORD_STOP_STATEMENT, status, "");
+}
+
+PROVIDE(void, abort, void) {
+  accord_stop(ACCORD_STOP_ASSERTION, 0, "device code called abort");
+}
+
+__attribute__((noinline, cold)) PROVIDE(void, __assert_fail, const char *condition, const char *file, unsigned line, const char *function) {
+  Message message = {0};
+  accord_append(&message, file, SIZE_MAX);
+  accord_append(&message, ":", 1);
+  accord_append_number(&message, line);
+  const char *parts[] = {": ", function, ": Assertion `", condition, "' failed on the device."};
+  for (size_t i = 0; i < sizeof parts / sizeof *parts; i++)
+    accord_append(&message, parts[i], SIZE_MAX);
+  accord_stop(ACCORD_STOP_ASSERTION, 0, message.text);
+}

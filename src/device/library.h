@@ -1,0 +1,26 @@
+// The C and Fortran library functions that device code may call. They are compiled for the host, whose
+// calling convention the user's code has, and retargeted along with it.
+#ifndef ACCORD_DEVICE_LIBRARY_H
+#define ACCORD_DEVICE_LIBRARY_H
+
+#include "abi/abi.h"
+#include "device/primitives.h"
+
+#include <stdbool.h>
+
+// Defines what device code calls in place of `name`.
+#define PROVIDE(result, name, ...)                                                                 \
+  result device_##name(__VA_ARGS__) __asm__("device." #name);                                      \
+  result device_##name(__VA_ARGS__)
+
+typedef struct Message {
+  size_t length;
+  char text[400];
+} Message;
+
+void accord_append(Message *message, const char *text, size_t most);
+void accord_append_number(Message *message, int64_t number);
+// Stops the program if the heap is spent. Gives null for no bytes.
+void *accord_allocate_private(size_t bytes, const char *where);
+
+#endif

@@ -1,0 +1,429 @@
+// Builds and changes LLVM IR. Integer arithmetic is folded where an operand decides it.
+#include "llvm/ir.h"
+
+#include <llvm-c/Comdat.h>
+#include <llvm-c/DebugInfo.h>
+#include <llvm-c/Transforms/PassBuilder.h>
+#include <string.h>
+
+LLVMContextRef ir_context;
+LLVMModuleRef ir_module;
+LLVMBuilderRef ir_builder;
+Type ir_void, ir_i1, ir_i8, ir_i32, ir_i64, ir_float, ir_double, ir_pointer;
+
+// Kept until the end, so that no new instruction takes an address that a table still holds.
+static Value *erased_instructions;
+
+void ir_start(void) {
+  ir_context = LLVMContextCreate();
+  ir_builder = LLVMCreateBuilderInContext(ir_context);
+  ir_void = LLVMVoidTypeInContext(ir_context);
+  ir_i1 = LLVMInt1TypeInContext(ir_context);
+  ir_i8 = LLVMInt8TypeInContext(ir_context);
+  ir_i32 = LLVMInt32TypeInContext(ir_context);
+  ir_i64 = LLVMInt64TypeInContext(ir_context);
+  ir_float = LLVMFloatTypeInContext(ir_context);
+  ir_double = LLVMDoubleTypeInContext(ir_context);
+  ir_pointer = LLVMPointerTypeInContext(ir_context, 0);
+}
+
+void ir_stop(void) {
+  FOR_EACH(instruction, erased_instructions)
+    LLVMDeleteInstruction(instruction);
+  erased_instructions = NULL;
+  LLVMDisposeBuilder(ir_builder);
+  LLVMContextDispose(ir_context);
+  ir_module = NULL;
+}
+
+// A call that may be inlined needs a location, so line 0 stands in where there is none.
+static void take_location(Value function, Value instruction) {
+  Metadata location = instruction ? LLVMInstructionGetDebugLoc(instruction) : NULL;
+  Metadata subprogram = LLVMGetSubprogram(function);
+  if (!location && subprogram)
+    location = LLVMDIBuilderCreateDebugLocation(ir_context, 0, 0, subprogram, NULL);
+  LLVMSetCurrentDebugLocation2(ir_builder, location);
+}
+
+void ir_before(Value instruction) {
+  LLVMPositionBuilderBefore(ir_builder, instruction);
+  take_location(ir_function_of(instruction), instruction);
+}
+
+void ir_after(Value instruction) {
+  Value next = LLVMGetNextInstruction(instruction);
+  if (ir_is(instruction, LLVMInvoke))
+    next = ir_first_after_phis(LLVMGetNormalDest(instruction));
+  else if (ir_is(next, LLVMPHI))
+    next = ir_first_after_phis(ir_block_of(instruction));
+  LLVMPositionBuilderBefore(ir_builder, next);
+  take_location(ir_function_of(instruction), instruction);
+}
+
+void ir_at_end(Block block) {
+  if (ir_terminator(block)) {
+    ir_before(ir_terminator(block));
+    return;
+  }
+  LLVMPositionBuilderAtEnd(ir_builder, block);
+  take_location(LLVMGetBasicBlockParent(block), LLVMGetLastInstruction(block));
+}
+
+void ir_at_entry(Value function) {
+  ir_before(LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(function)));
+}
+
+Value ir_int32(int64_t value) {
+  return LLVMConstInt(ir_i32, (uint32_t)value, false);
+}
+
+Value ir_int64(int64_t value) {
+  return LLVMConstInt(ir_i64, value, true);
+}
+
+Value ir_bool(bool value) {
+  return LLVMConstInt(ir_i1, value, false);
+}
+
+Value ir_null(void) {
+  return LLVMConstNull(ir_pointer);
+}
+
+Value ir_global(const char *name, Value initializer, bool constant) {
+  Value global = LLVMAddGlobal(ir_module, LLVMTypeOf(initializer), name);
+  LLVMSetInitializer(global, initializer);
+  LLVMSetGlobalConstant(global, constant);
+  LLVMSetLinkage(global, LLVMPrivateLinkage);
+  return global;
+}
+
+Value ir_string(const char *text) {
+  if (!text)
+    return ir_null();
+  Value characters = LLVMConstStringInContext2(ir_context, text, strlen(text), false);
+  Value global = ir_global("accord.text", characters, true);
+  LLVMSetUnnamedAddress(global, LLVMGlobalUnnamedAddr);
+  LLVMSetAlignment(global, 1);
+  return global;
+}
+
+Value ir_struct_of(Value *fields, size_t count) {
+  return LLVMConstStructInContext(ir_context, fields, count, false);
+}
+
+Value ir_table(const char *name, Value *rows) {
+  if (!arrlen(rows))
+    return ir_null();
+  return ir_global(name, LLVMConstArray2(LLVMTypeOf(rows[0]), rows, arrlen(rows)), true);
+}
+
+Value ir_call_with(const char *name, Type result, Value *arguments, size_t count) {
+  Type *types = arena_allocate((count + 1) * sizeof(Type));
+  for (size_t i = 0; i < count; i++)
+    types[i] = LLVMTypeOf(arguments[i]);
+  Type type = LLVMFunctionType(result, types, count, false);
+  Value function = LLVMGetNamedFunction(ir_module, name);
+  if (!function) {
+    function = LLVMAddFunction(ir_module, name, type);
+    ir_add_attribute(function, LLVMAttributeFunctionIndex, "nounwind");
+  }
+  return LLVMBuildCall2(ir_builder, type, function, arguments, count, "");
+}
+
+Value ir_call_function(Value function, Value *arguments, size_t count) {
+  return LLVMBuildCall2(ir_builder, LLVMGlobalGetValueType(function), function, arguments, count,
+                        "");
+}
+
+Value ir_intrinsic(const char *name, Type overload, Value *arguments, size_t count) {
+  unsigned id = LLVMLookupIntrinsicID(name, strlen(name));
+  Value function = LLVMGetIntrinsicDeclaration(ir_module, id, &overload, overload ? 1 : 0);
+  return ir_call_function(function, arguments, count);
+}
+
+Value ir_alloca(Type type) {
+  Block entry = LLVMGetEntryBasicBlock(LLVMGetBasicBlockParent(LLVMGetInsertBlock(ir_builder)));
+  LLVMBuilderRef builder = LLVMCreateBuilderInContext(ir_context);
+  LLVMPositionBuilder(builder, entry, LLVMGetFirstInstruction(entry));
+  Value memory = LLVMBuildAlloca(builder, type, "");
+  LLVMDisposeBuilder(builder);
+  if (LLVMGetTypeKind(type) == LLVMArrayTypeKind && LLVMGetElementType(type) == ir_i8)
+    LLVMSetAlignment(memory, 16);
+  return memory;
+}
+
+Value ir_load(Type type, Value address) {
+  return LLVMBuildLoad2(ir_builder, type, address, "");
+}
+
+Value ir_store(Value value, Value address) {
+  return LLVMBuildStore(ir_builder, value, address);
+}
+
+void ir_copy(Value to, Value from, Value bytes) {
+  LLVMBuildMemCpy(ir_builder, to, 1, from, 1, bytes);
+}
+
+static bool is_constant(Value value, int64_t wanted) {
+  int64_t constant;
+  return ir_constant_of(value, &constant) && constant == wanted;
+}
+
+Value ir_offset(Value pointer, Value bytes) {
+  return is_constant(bytes, 0) ? pointer : LLVMBuildGEP2(ir_builder, ir_i8, pointer, &bytes, 1, "");
+}
+
+Value ir_add(Value first, Value second) {
+  if (is_constant(first, 0) || is_constant(second, 0))
+    return is_constant(first, 0) ? second : first;
+  return LLVMBuildAdd(ir_builder, first, second, "");
+}
+
+Value ir_subtract(Value first, Value second) {
+  if (first == second)
+    return LLVMConstNull(LLVMTypeOf(first));
+  return is_constant(second, 0) ? first : LLVMBuildSub(ir_builder, first, second, "");
+}
+
+Value ir_multiply(Value first, Value second) {
+  if (is_constant(first, 0) || is_constant(second, 1))
+    return first;
+  if (is_constant(second, 0) || is_constant(first, 1))
+    return second;
+  return LLVMBuildMul(ir_builder, first, second, "");
+}
+
+Value ir_and(Value first, Value second) {
+  if (is_constant(first, 0) || is_constant(second, -1))
+    return first;
+  if (is_constant(second, 0) || is_constant(first, -1))
+    return second;
+  return LLVMBuildAnd(ir_builder, first, second, "");
+}
+
+Value ir_or(Value first, Value second) {
+  if (is_constant(first, -1) || is_constant(second, 0))
+    return first;
+  if (is_constant(second, -1) || is_constant(first, 0))
+    return second;
+  return LLVMBuildOr(ir_builder, first, second, "");
+}
+
+Value ir_compare(LLVMIntPredicate predicate, Value first, Value second) {
+  if (first == second)
+    first = second = ir_int64(0);
+  return LLVMBuildICmp(ir_builder, predicate, first, second, "");
+}
+
+Value ir_select(Value condition, Value yes, Value no) {
+  if (yes == no || LLVMIsAConstantInt(condition))
+    return is_constant(condition, 0) ? no : yes;
+  return LLVMBuildSelect(ir_builder, condition, yes, no, "");
+}
+
+Value ir_min(Value first, Value second) {
+  return ir_select(ir_compare(LLVMIntSLT, first, second), first, second);
+}
+
+Value ir_max(Value first, Value second) {
+  return ir_select(ir_compare(LLVMIntSGT, first, second), first, second);
+}
+
+Value ir_absolute(Value value) {
+  return ir_max(value, LLVMBuildNeg(ir_builder, value, ""));
+}
+
+Value ir_resize(Value value, Type type) {
+  if (ir_is_pointer(value))
+    return LLVMBuildPtrToInt(ir_builder, value, type, "");
+  return LLVMBuildIntCast2(ir_builder, value, type, true, "");
+}
+
+Value ir_phi(Block block, Type type) {
+  LLVMBuilderRef builder = LLVMCreateBuilderInContext(ir_context);
+  LLVMPositionBuilderBeforeDbgRecords(builder, block, LLVMGetFirstInstruction(block));
+  Value phi = LLVMBuildPhi(builder, type, "");
+  LLVMDisposeBuilder(builder);
+  return phi;
+}
+
+void ir_add_incoming(Value phi, Value value, Block from) {
+  LLVMAddIncoming(phi, &value, &from, 1);
+}
+
+void ir_set_incoming(Value phi, Block from, Value value) {
+  for (unsigned i = 0; i < LLVMCountIncoming(phi); i++)
+    if (LLVMGetIncomingBlock(phi, i) == from)
+      LLVMSetOperand(phi, i, value);
+}
+
+Value ir_clone(Value instruction) {
+  Value copy = LLVMInstructionClone(instruction);
+  LLVMInsertIntoBuilder(ir_builder, copy);
+  return copy;
+}
+
+static Value rebuild(Value value, Value call, ValueMap **copies) {
+  for (unsigned i = 0; call && LLVMIsAArgument(value) && i < LLVMGetNumArgOperands(call); i++)
+    if (LLVMGetParam(LLVMGetParamParent(value), i) == value)
+      return LLVMGetOperand(call, i);
+  if (!LLVMIsAInstruction(value) || map_get(*copies, value))
+    return LLVMIsAInstruction(value) ? map_get(*copies, value) : value;
+  Value *operands = ir_operands(value);
+  FOR_EACH(operand, operands)
+    operands[operand_index] = rebuild(operand, call, copies);
+  Value copy = ir_clone(value);
+  LLVMInstructionSetDebugLoc(copy, LLVMGetCurrentDebugLocation2(ir_builder));
+  FOR_EACH(operand, operands)
+    LLVMSetOperand(copy, operand_index, operand);
+  map_put(copies, value, copy);
+  return copy;
+}
+
+Value ir_rebuild(Value value, Value call) {
+  ValueMap *copies = NULL;
+  return rebuild(value, call, &copies);
+}
+
+// Splits the block at the builder, and returns the first instruction of the second half.
+static Value split_here(void) {
+  Value mark = LLVMBuildAlloca(ir_builder, ir_i8, "");
+  Value next = LLVMGetNextInstruction(mark);
+  ir_erase(mark);
+  shim_split_block(next);
+  return next;
+}
+
+Value ir_begin_if(Value condition) {
+  Block before = LLVMGetInsertBlock(ir_builder);
+  Value next = split_here();
+  Block inside = LLVMInsertBasicBlockInContext(ir_context, ir_block_of(next), "");
+  ir_erase(ir_terminator(before));
+  LLVMPositionBuilderAtEnd(ir_builder, before);
+  LLVMBuildCondBr(ir_builder, condition, inside, ir_block_of(next));
+  LLVMPositionBuilderAtEnd(ir_builder, inside);
+  ir_before(LLVMBuildBr(ir_builder, ir_block_of(next)));
+  return next;
+}
+
+Value ir_begin_loop(Value count, Value *after) {
+  Block before = LLVMGetInsertBlock(ir_builder);
+  *after = split_here();
+  Block exit = ir_block_of(*after);
+  Block header = LLVMInsertBasicBlockInContext(ir_context, exit, "");
+  Block body = LLVMInsertBasicBlockInContext(ir_context, exit, "");
+  LLVMSetSuccessor(ir_terminator(before), 0, header);
+  LLVMPositionBuilderAtEnd(ir_builder, header);
+  Value index = LLVMBuildPhi(ir_builder, ir_i64, "");
+  LLVMBuildCondBr(ir_builder, ir_compare(LLVMIntSLT, index, count), body, exit);
+  LLVMPositionBuilderAtEnd(ir_builder, body);
+  Value next = LLVMBuildNSWAdd(ir_builder, index, ir_int64(1), "");
+  LLVMBuildBr(ir_builder, header);
+  ir_add_incoming(index, ir_int64(0), before);
+  ir_add_incoming(index, next, body);
+  ir_before(next);
+  return index;
+}
+
+void ir_erase(Value instruction) {
+  shim_detach(instruction);
+  arrput(erased_instructions, instruction);
+}
+
+void ir_replace(Value instruction, Value replacement) {
+  LLVMReplaceAllUsesWith(instruction, replacement);
+  ir_erase(instruction);
+}
+
+void ir_replace_operand(Value user, Value old, Value replacement) {
+  for (int i = 0; i < LLVMGetNumOperands(user); i++)
+    if (LLVMGetOperand(user, i) == old)
+      LLVMSetOperand(user, i, replacement);
+}
+
+void ir_erase_if_dead(Value value) {
+  Value *pending = NULL;
+  arrput(pending, value);
+  FOR_EACH(next, pending) {
+    if (!LLVMIsAInstruction(next) || !ir_block_of(next) || !ir_is_unused(next) ||
+        shim_has_effects(next) || LLVMIsATerminatorInst(next))
+      continue;
+    FOR_EACH_OF(operand, ir_operands(next))
+      arrput(pending, operand);
+    ir_erase(next);
+  }
+}
+
+void ir_rename(Value value, const char *name) {
+  name = arena_format("%s", name);
+  LLVMSetValueName2(value, name, strlen(name));
+}
+
+static unsigned attribute_kind(const char *name) {
+  return LLVMGetEnumAttributeKindForName(name, strlen(name));
+}
+
+void ir_add_attribute(Value function_or_call, unsigned index, const char *name) {
+  LLVMAttributeRef attribute = LLVMCreateEnumAttribute(ir_context, attribute_kind(name), 0);
+  if (LLVMIsAFunction(function_or_call))
+    LLVMAddAttributeAtIndex(function_or_call, index, attribute);
+  else
+    LLVMAddCallSiteAttribute(function_or_call, index, attribute);
+}
+
+void ir_remove_attribute(Value function, unsigned index, const char *name) {
+  LLVMRemoveEnumAttributeAtIndex(function, index, attribute_kind(name));
+}
+
+bool ir_has_attribute(Value function, unsigned index, const char *name) {
+  return LLVMGetEnumAttributeAtIndex(function, index, attribute_kind(name));
+}
+
+void ir_set_text_attribute(Value function, const char *name, const char *text) {
+  LLVMRemoveStringAttributeAtIndex(function, LLVMAttributeFunctionIndex, name, strlen(name));
+  if (text)
+    LLVMAddAttributeAtIndex(
+        function, LLVMAttributeFunctionIndex,
+        LLVMCreateStringAttribute(ir_context, name, strlen(name), text, strlen(text)));
+}
+
+void ir_make_internal(Value global) {
+  LLVMSetVisibility(global, LLVMDefaultVisibility);
+  LLVMSetLinkage(global, LLVMInternalLinkage);
+  LLVMSetComdat(global, NULL);
+}
+
+static unsigned tag_kind(const char *tag) {
+  return LLVMGetMDKindIDInContext(ir_context, tag, strlen(tag));
+}
+
+void ir_tag(Value instruction, const char *tag, Metadata content) {
+  Metadata node = LLVMMDNodeInContext2(ir_context, &content, content ? 1 : 0);
+  LLVMSetMetadata(instruction, tag_kind(tag), LLVMMetadataAsValue(ir_context, node));
+}
+
+bool ir_has_tag(Value instruction, const char *tag) {
+  return LLVMGetMetadata(instruction, tag_kind(tag));
+}
+
+void ir_run_at(const char *list, Value function, int priority) {
+  Value *entries = NULL;
+  arrput(entries, ir_struct(ir_int32(priority), function, ir_null()));
+  Value old = LLVMGetNamedGlobal(ir_module, list);
+  if (old) {
+    FOR_EACH_OF(entry, ir_operands(LLVMGetInitializer(old)))
+      arrput(entries, entry);
+    LLVMDeleteGlobal(old);
+  }
+  Value table = ir_table(list, entries);
+  LLVMSetGlobalConstant(table, false);
+  LLVMSetLinkage(table, LLVMAppendingLinkage);
+}
+
+void ir_run_passes(Value function, const char *passes) {
+  LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
+  LLVMErrorRef error = LLVMRunPassesOnFunction(function, passes, NULL, options);
+  LLVMDisposePassBuilderOptions(options);
+  if (error)
+    diagnose_internal((Location){0}, "%s", LLVMGetErrorMessage(error));
+}

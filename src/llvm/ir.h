@@ -1,0 +1,172 @@
+// Short ways to walk and build LLVM IR. There is one builder, and one module that it builds in.
+#ifndef ACCORD_LLVM_IR_H
+#define ACCORD_LLVM_IR_H
+
+#include "llvm/shim.h"
+#include "support/arena.h"
+#include "support/diagnostic.h"
+#include "support/list.h"
+
+#include <llvm-c/Core.h>
+
+typedef LLVMValueRef Value;
+typedef LLVMTypeRef Type;
+typedef LLVMBasicBlockRef Block;
+typedef LLVMMetadataRef Metadata;
+
+// Hash tables keyed by address. Looking up a missing key gives false or null.
+typedef struct Set {
+  const void *key;
+  bool value;
+} Set;
+typedef struct ValueMap {
+  const void *key;
+  Value value;
+} ValueMap;
+bool set_has(Set *set, const void *key);
+// Returns whether the key is new.
+bool set_add(Set **set, const void *key);
+Value map_get(ValueMap *map, const void *key);
+void map_put(ValueMap **map, const void *key, Value value);
+
+extern LLVMContextRef ir_context;
+extern LLVMModuleRef ir_module;
+extern LLVMBuilderRef ir_builder;
+extern Type ir_void, ir_i1, ir_i8, ir_i32, ir_i64, ir_float, ir_double, ir_pointer;
+
+void ir_start(void);
+void ir_stop(void);
+
+// ---- Walking. Each returns a list that is safe to use while the IR changes. ----
+
+Value *ir_functions(void); // those with a body
+Value *ir_globals(void);
+Block *ir_blocks(Value function);
+Block *ir_blocks_in_order(Value function); // each after those that dominate it
+// Those that can be reached from `first` without passing `fence`.
+Block *ir_blocks_from(Block first, Block fence);
+Value *ir_instructions(Block block);
+Value *ir_instructions_of(Block *blocks);
+Value *ir_all_instructions(Value function);
+Value *ir_phis(Block block);
+Value *ir_users(Value value); // without repeats
+Value *ir_operands(Value user);
+Block *ir_successors(Block block);
+Block *ir_predecessors(Block block);
+
+// ---- Asking ----
+
+const char *ir_name(Value value);
+// Null unless the value is an instruction of that kind.
+Value ir_is(Value value, LLVMOpcode opcode);
+Block ir_block_of(Value instruction);
+Value ir_function_of(Value instruction);
+Value ir_terminator(Block block);
+Value ir_first_after_phis(Block block);
+Value ir_incoming(Value phi, Block from);
+// The function that a call or invoke names, or null.
+Value ir_callee(Value instruction);
+// Its name, or "".
+const char *ir_callee_name(Value instruction);
+bool ir_calls(Value instruction, const char *name);
+bool ir_calls_prefix(Value instruction, const char *prefix);
+bool ir_is_pointer(Value value);
+bool ir_is_integer(Value value);
+bool ir_constant_of(Value value, int64_t *result);
+int64_t ir_constant_operand(Value user, unsigned index);
+bool ir_is_unused(Value value);
+int64_t ir_size_of(Type type);
+// Neither reads nor writes memory, and is no phi, alloca or terminator.
+bool ir_is_pure(Value instruction);
+// Debug, lifetime and assumption intrinsics.
+bool ir_is_annotation(Value instruction);
+// The address of a load, store or atomic operation, or null.
+Value ir_address_of(Value instruction);
+Type ir_accessed_type(Value instruction);
+// Looks through all address arithmetic.
+Value ir_base_of(Value pointer);
+Value ir_split_offset(Value pointer, int64_t *offset);
+// Whether two values are the same expression, if memory does not change between them.
+bool ir_same_expression(Value first, Value second);
+bool starts_with(const char *text, const char *prefix);
+
+// ---- Building ----
+
+// These place the builder, which takes the position's source line.
+void ir_before(Value instruction);
+void ir_after(Value instruction);
+void ir_at_end(Block block); // before the terminator, if there is one
+void ir_at_entry(Value function);
+
+Value ir_int32(int64_t value);
+Value ir_int64(int64_t value);
+Value ir_bool(bool value);
+Value ir_null(void);
+// A private constant; null for null.
+Value ir_string(const char *text);
+Value ir_global(const char *name, Value initializer, bool constant);
+
+#define IR_LIST(...) (Value[]){__VA_ARGS__}, sizeof((Value[]){__VA_ARGS__}) / sizeof(Value)
+Value ir_struct_of(Value *fields, size_t count);
+#define ir_struct(...) ir_struct_of(IR_LIST(__VA_ARGS__))
+// A constant array, or a null pointer if the list is empty.
+Value ir_table(const char *name, Value *rows);
+// Declares the function from the arguments' types if need be.
+Value ir_call_with(const char *name, Type result, Value *arguments, size_t count);
+#define ir_call(name, result, ...) ir_call_with(name, result, IR_LIST(__VA_ARGS__))
+Value ir_call_function(Value function, Value *arguments, size_t count);
+Value ir_intrinsic(const char *name, Type overload, Value *arguments, size_t count);
+
+// In the entry block, wherever the builder is.
+Value ir_alloca(Type type);
+Value ir_load(Type type, Value address);
+Value ir_store(Value value, Value address);
+void ir_copy(Value to, Value from, Value bytes);
+Value ir_offset(Value pointer, Value bytes);
+Value ir_add(Value first, Value second);
+Value ir_subtract(Value first, Value second);
+Value ir_multiply(Value first, Value second);
+Value ir_and(Value first, Value second);
+Value ir_or(Value first, Value second);
+Value ir_compare(LLVMIntPredicate predicate, Value first, Value second);
+Value ir_select(Value condition, Value yes, Value no);
+Value ir_min(Value first, Value second); // signed
+Value ir_max(Value first, Value second);
+Value ir_absolute(Value value);
+// Sign-extends or truncates an integer, or takes a pointer's address.
+Value ir_resize(Value value, Type type);
+Value ir_phi(Block block, Type type);
+void ir_add_incoming(Value phi, Value value, Block from);
+void ir_set_incoming(Value phi, Block from, Value value);
+// A copy of the instruction at the builder, with the same operands.
+Value ir_clone(Value instruction);
+// A copy of the whole computation of a value from its function's arguments. If there is a call, its
+// operands take their place.
+Value ir_rebuild(Value value, Value call);
+
+// Runs what is built next only if the condition holds. Returns the first instruction after that.
+Value ir_begin_if(Value condition);
+// Runs what is built next for index 0 to count - 1. `after` is the first instruction after the loop.
+Value ir_begin_loop(Value count, Value *after);
+
+// ---- Changing ----
+
+void ir_erase(Value instruction);
+void ir_replace(Value instruction, Value replacement);
+void ir_replace_operand(Value user, Value old, Value replacement);
+// Erases an unused instruction that has no effects, and then its operands likewise.
+void ir_erase_if_dead(Value value);
+void ir_rename(Value value, const char *name);
+void ir_add_attribute(Value function_or_call, unsigned index, const char *name);
+void ir_remove_attribute(Value function, unsigned index, const char *name);
+bool ir_has_attribute(Value function, unsigned index, const char *name);
+void ir_set_text_attribute(Value function, const char *name, const char *text); // null removes it
+void ir_make_internal(Value global);
+void ir_tag(Value instruction, const char *tag, Metadata content);
+bool ir_has_tag(Value instruction, const char *tag);
+// Adds an entry to llvm.global_ctors or llvm.global_dtors.
+void ir_run_at(const char *list, Value function, int priority);
+// Takes a pipeline as opt spells it.
+void ir_run_passes(Value function, const char *passes);
+
+#endif

@@ -1,0 +1,123 @@
+// What LLVM's C API lacks. The implementation is the product's only C++, and holds no policy.
+#ifndef ACCORD_LLVM_SHIM_H
+#define ACCORD_LLVM_SHIM_H
+
+#include <llvm-c/Core.h>
+#include <llvm-c/TargetMachine.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+// ---- Analyses of one function. They hold until its blocks or branches change. ----
+
+typedef struct ShimAnalyses ShimAnalyses;
+ShimAnalyses *shim_analyse(LLVMValueRef function);
+void shim_forget(ShimAnalyses *analyses);
+bool shim_dominates(ShimAnalyses *analyses, LLVMBasicBlockRef above, LLVMBasicBlockRef below);
+bool shim_comes_first(ShimAnalyses *analyses, LLVMValueRef definition, LLVMValueRef instruction);
+// The header of the innermost loop around a block, or null.
+LLVMBasicBlockRef shim_loop_header(ShimAnalyses *analyses, LLVMBasicBlockRef block);
+
+typedef struct ShimLoop {
+  LLVMBasicBlockRef parent_header, preheader, latch;
+} ShimLoop;
+ShimLoop shim_describe_loop(ShimAnalyses *analyses, LLVMBasicBlockRef header);
+// Whether the type tags of two accesses prove them apart.
+bool shim_types_differ(LLVMValueRef first, LLVMValueRef second);
+
+// ---- Questions about values ----
+
+bool shim_reads_memory(LLVMValueRef instruction);
+bool shim_has_effects(LLVMValueRef instruction);
+bool shim_can_speculate(LLVMValueRef instruction);
+LLVMValueRef shim_strip_constant_offsets(LLVMModuleRef module, LLVMValueRef pointer,
+                                         int64_t *offset);
+// Calls `term` for each variable index of a getelementptr, and returns its constant offset.
+int64_t shim_element_offsets(LLVMValueRef element, void (*term)(void *, LLVMValueRef, int64_t),
+                             void *context);
+// The value that an aggregate built by insertvalue has in a field, or null.
+LLVMValueRef shim_inserted_value(LLVMValueRef aggregate, unsigned field);
+// The caller frees the result.
+char *shim_demangle(const char *symbol);
+
+// ---- Changes ----
+
+// Moves the instruction and those after it to a new block, which it returns.
+LLVMBasicBlockRef shim_split_block(LLVMValueRef instruction);
+LLVMBasicBlockRef shim_split_edge(LLVMBasicBlockRef from, LLVMBasicBlockRef to);
+void shim_move_before(LLVMValueRef instruction, LLVMValueRef position);
+// Takes an instruction out of its block and drops its operands, without freeing it.
+void shim_detach(LLVMValueRef instruction);
+void shim_invoke_to_call(LLVMValueRef invoke);
+void shim_remove_unreachable(LLVMValueRef function);
+void shim_expand_constants(LLVMValueRef global, LLVMValueRef function);
+// Replaces the callee and nothing else, whatever the types.
+void shim_set_callee(LLVMValueRef call, LLVMValueRef callee);
+bool shim_inline(LLVMValueRef call);
+void shim_set_no_signed_wrap(LLVMValueRef truncation);
+// Makes the constants that refer to a symbol hold a null pointer instead.
+void shim_drop_constant_uses(LLVMValueRef symbol);
+void shim_delete_body(LLVMValueRef function);
+void shim_set_memory_effects(LLVMValueRef function_or_call, bool hidden_state);
+void shim_keep_only_lines(LLVMModuleRef module);
+// A node like no other: empty, or a loop's identity with one property.
+LLVMMetadataRef shim_distinct_node(LLVMContextRef context, LLVMMetadataRef property);
+void shim_use_init_array(LLVMTargetMachineRef machine);
+void shim_drop_module_flags(LLVMModuleRef module);
+// Moves blocks, entered at the first, to a new function and returns the call that replaces them.
+// Values that leave them come back through trailing pointer arguments, of which there are `outputs`.
+LLVMValueRef shim_extract(LLVMBasicBlockRef *blocks, size_t count, unsigned *outputs);
+
+typedef struct ShimClone ShimClone;
+ShimClone *shim_clone_function(LLVMValueRef function);
+// The counterpart of the function, or of a value in it. Other values stand for themselves.
+LLVMValueRef shim_cloned(ShimClone *clone, LLVMValueRef original);
+void shim_drop_clone_map(ShimClone *clone);
+
+// ---- Debug information ----
+
+typedef struct ShimVariable {
+  LLVMMetadataRef node, type;
+  LLVMValueRef value; // its address if `declared`, else its value
+  const char *name;
+  size_t name_length;
+  unsigned line;
+  int64_t offset; // of a common block's member
+  bool declared, local;
+} ShimVariable;
+// Visits the variables of a function, or those that a global stands for.
+void shim_visit_variables(LLVMValueRef owner, void (*visit)(void *, const ShimVariable *),
+                          void *context);
+
+typedef struct ShimType {
+  unsigned tag, encoding; // DW_TAG_*, DW_ATE_*
+  const char *name;
+  size_t name_length;
+  uint64_t bits, offset_bits;
+  LLVMMetadataRef base;
+  unsigned element_count;
+  bool has_descriptor, is_static, is_bit_field;
+} ShimType;
+ShimType shim_describe_type(LLVMMetadataRef type);
+// A member or subrange; null for other elements, such as methods.
+LLVMMetadataRef shim_type_element(LLVMMetadataRef type, unsigned index);
+
+typedef struct ShimBound {
+  bool is_constant;
+  int64_t constant;
+  LLVMMetadataRef variable;
+} ShimBound;
+ShimBound shim_subrange_count(LLVMMetadataRef subrange);
+ShimBound shim_subrange_lower(LLVMMetadataRef subrange);
+const char *shim_subprogram_name(LLVMMetadataRef subprogram, size_t *length);
+LLVMMetadataRef shim_scope_subprogram(LLVMMetadataRef scope);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,293 @@
+// Walks LLVM IR and answers questions about it.
+#include "llvm/ir.h"
+
+#include <llvm-c/Target.h>
+#include <string.h>
+
+bool set_has(Set *set, const void *key) {
+  return set && hmgeti(set, key) >= 0;
+}
+
+bool set_add(Set **set, const void *key) {
+  if (set_has(*set, key))
+    return false;
+  hmput(*set, key, true);
+  return true;
+}
+
+Value map_get(ValueMap *map, const void *key) {
+  return map ? hmget(map, key) : NULL;
+}
+
+void map_put(ValueMap **map, const void *key, Value value) {
+  hmput(*map, key, value);
+}
+
+bool starts_with(const char *text, const char *prefix) {
+  return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+Value *ir_functions(void) {
+  Value *list = NULL;
+  for (Value next = LLVMGetFirstFunction(ir_module); next; next = LLVMGetNextFunction(next))
+    if (!LLVMIsDeclaration(next))
+      arrput(list, next);
+  return list;
+}
+
+Value *ir_globals(void) {
+  Value *list = NULL;
+  for (Value next = LLVMGetFirstGlobal(ir_module); next; next = LLVMGetNextGlobal(next))
+    arrput(list, next);
+  return list;
+}
+
+Block *ir_blocks(Value function) {
+  Block *list = NULL;
+  for (Block next = LLVMGetFirstBasicBlock(function); next; next = LLVMGetNextBasicBlock(next))
+    arrput(list, next);
+  return list;
+}
+
+Block *ir_blocks_from(Block first, Block fence) {
+  Block *list = NULL;
+  Set *seen = NULL;
+  set_add(&seen, fence);
+  if (set_add(&seen, first))
+    arrput(list, first);
+  FOR_EACH(block, list)
+    FOR_EACH_OF(next, ir_successors(block))
+      if (set_add(&seen, next))
+        arrput(list, next);
+  hmfree(seen);
+  return list;
+}
+
+Block *ir_blocks_in_order(Value function) {
+  return ir_blocks_from(LLVMGetEntryBasicBlock(function), NULL);
+}
+
+static void append_instructions(Value **list, Block block) {
+  for (Value next = LLVMGetFirstInstruction(block); next; next = LLVMGetNextInstruction(next))
+    arrput(*list, next);
+}
+
+Value *ir_instructions(Block block) {
+  Value *list = NULL;
+  append_instructions(&list, block);
+  return list;
+}
+
+Value *ir_instructions_of(Block *blocks) {
+  Value *list = NULL;
+  FOR_EACH(block, blocks)
+    append_instructions(&list, block);
+  return list;
+}
+
+Value *ir_all_instructions(Value function) {
+  Block *blocks = ir_blocks(function);
+  return ir_instructions_of(blocks);
+}
+
+Value *ir_phis(Block block) {
+  Value *list = NULL;
+  for (Value next = LLVMGetFirstInstruction(block); ir_is(next, LLVMPHI);
+       next = LLVMGetNextInstruction(next))
+    arrput(list, next);
+  return list;
+}
+
+static bool is_first_use_by(Value user, LLVMUseRef use) {
+  for (int i = 0; i < LLVMGetNumOperands(user); i++)
+    if (LLVMGetOperand(user, i) == LLVMGetUsedValue(use))
+      return LLVMGetOperandUse(user, i) == use;
+  return true;
+}
+
+Value *ir_users(Value value) {
+  Value *list = NULL;
+  for (LLVMUseRef use = LLVMGetFirstUse(value); use; use = LLVMGetNextUse(use))
+    if (is_first_use_by(LLVMGetUser(use), use))
+      arrput(list, LLVMGetUser(use));
+  return list;
+}
+
+Value *ir_operands(Value user) {
+  Value *list = NULL;
+  for (int i = 0; i < LLVMGetNumOperands(user); i++)
+    arrput(list, LLVMGetOperand(user, i));
+  return list;
+}
+
+Block *ir_successors(Block block) {
+  Block *list = NULL;
+  Value terminator = ir_terminator(block);
+  for (unsigned i = 0; i < LLVMGetNumSuccessors(terminator); i++)
+    arrput(list, LLVMGetSuccessor(terminator, i));
+  return list;
+}
+
+Block *ir_predecessors(Block block) {
+  Block *list = NULL;
+  FOR_EACH_OF(user, ir_users(LLVMBasicBlockAsValue(block)))
+    if (LLVMIsAInstruction(user))
+      arrput(list, ir_block_of(user));
+  return list;
+}
+
+const char *ir_name(Value value) {
+  size_t length;
+  return LLVMGetValueName2(value, &length);
+}
+
+Value ir_is(Value value, LLVMOpcode opcode) {
+  return LLVMIsAInstruction(value) && LLVMGetInstructionOpcode(value) == opcode ? value : NULL;
+}
+
+Block ir_block_of(Value instruction) {
+  return LLVMGetInstructionParent(instruction);
+}
+
+Value ir_function_of(Value instruction) {
+  return LLVMGetBasicBlockParent(ir_block_of(instruction));
+}
+
+Value ir_terminator(Block block) {
+  return LLVMGetBasicBlockTerminator(block);
+}
+
+Value ir_first_after_phis(Block block) {
+  Value next = LLVMGetFirstInstruction(block);
+  while (ir_is(next, LLVMPHI) || ir_is(next, LLVMLandingPad))
+    next = LLVMGetNextInstruction(next);
+  return next;
+}
+
+Value ir_incoming(Value phi, Block from) {
+  for (unsigned i = 0; i < LLVMCountIncoming(phi); i++)
+    if (LLVMGetIncomingBlock(phi, i) == from)
+      return LLVMGetIncomingValue(phi, i);
+  return NULL;
+}
+
+Value ir_callee(Value instruction) {
+  if (!ir_is(instruction, LLVMCall) && !ir_is(instruction, LLVMInvoke))
+    return NULL;
+  Value callee = LLVMGetCalledValue(instruction);
+  return LLVMIsAFunction(LLVMIsAGlobalAlias(callee) ? LLVMAliasGetAliasee(callee) : callee);
+}
+
+const char *ir_callee_name(Value instruction) {
+  Value callee = ir_callee(instruction);
+  return callee ? ir_name(callee) : "";
+}
+
+bool ir_calls(Value instruction, const char *name) {
+  return strcmp(ir_callee_name(instruction), name) == 0;
+}
+
+bool ir_calls_prefix(Value instruction, const char *prefix) {
+  return starts_with(ir_callee_name(instruction), prefix);
+}
+
+bool ir_is_pointer(Value value) {
+  return LLVMGetTypeKind(LLVMTypeOf(value)) == LLVMPointerTypeKind;
+}
+
+bool ir_is_integer(Value value) {
+  return LLVMGetTypeKind(LLVMTypeOf(value)) == LLVMIntegerTypeKind;
+}
+
+bool ir_constant_of(Value value, int64_t *result) {
+  if (!LLVMIsAConstantInt(value) || !ir_is_integer(value) ||
+      LLVMGetIntTypeWidth(LLVMTypeOf(value)) > 64)
+    return false;
+  *result = LLVMConstIntGetSExtValue(value);
+  return true;
+}
+
+int64_t ir_constant_operand(Value user, unsigned index) {
+  return LLVMConstIntGetSExtValue(LLVMGetOperand(user, index));
+}
+
+bool ir_is_unused(Value value) {
+  return !LLVMGetFirstUse(value);
+}
+
+int64_t ir_size_of(Type type) {
+  return (int64_t)LLVMABISizeOfType(LLVMGetModuleDataLayout(ir_module), type);
+}
+
+bool ir_is_pure(Value instruction) {
+  return LLVMIsAInstruction(instruction) && !ir_is(instruction, LLVMPHI) &&
+         !ir_is(instruction, LLVMAlloca) && !ir_is(instruction, LLVMLandingPad) &&
+         !LLVMIsATerminatorInst(instruction) && !shim_reads_memory(instruction) &&
+         !shim_has_effects(instruction);
+}
+
+bool ir_is_annotation(Value instruction) {
+  static const char *const prefixes[] = {
+      "llvm.lifetime.", "llvm.dbg.",     "llvm.assume",    "llvm.experimental.noalias",
+      "llvm.invariant", "llvm.fake.use", "llvm.stacksave", "llvm.stackrestore",
+      "llvm.prefetch"};
+  const char *name = ir_callee_name(instruction);
+  for (size_t i = 0; *name && i < COUNT_OF(prefixes); i++)
+    if (starts_with(name, prefixes[i]))
+      return true;
+  return false;
+}
+
+Value ir_address_of(Value instruction) {
+  if (ir_is(instruction, LLVMStore))
+    return LLVMGetOperand(instruction, 1);
+  if (ir_is(instruction, LLVMLoad) || ir_is(instruction, LLVMAtomicRMW) ||
+      ir_is(instruction, LLVMAtomicCmpXchg))
+    return LLVMGetOperand(instruction, 0);
+  return NULL;
+}
+
+Type ir_accessed_type(Value instruction) {
+  if (ir_is(instruction, LLVMLoad))
+    return LLVMTypeOf(instruction);
+  return LLVMTypeOf(LLVMGetOperand(instruction, ir_is(instruction, LLVMStore) ? 0 : 1));
+}
+
+Value ir_base_of(Value pointer) {
+  while (ir_is(pointer, LLVMGetElementPtr) ||
+         (LLVMIsAConstantExpr(pointer) && LLVMGetConstOpcode(pointer) == LLVMGetElementPtr))
+    pointer = LLVMGetOperand(pointer, 0);
+  return pointer;
+}
+
+Value ir_split_offset(Value pointer, int64_t *offset) {
+  return shim_strip_constant_offsets(ir_module, pointer, offset);
+}
+
+static bool same_operation(Value first, Value second) {
+  if (!LLVMIsAInstruction(first) || !ir_is(second, LLVMGetInstructionOpcode(first)) ||
+      LLVMTypeOf(first) != LLVMTypeOf(second) ||
+      LLVMGetNumOperands(first) != LLVMGetNumOperands(second))
+    return false;
+  if (ir_is(first, LLVMGetElementPtr))
+    return LLVMGetGEPSourceElementType(first) == LLVMGetGEPSourceElementType(second);
+  return ir_is(first, LLVMLoad) || LLVMIsABinaryOperator(first) || LLVMIsACastInst(first);
+}
+
+bool ir_same_expression(Value first, Value second) {
+  if (first != second && ir_is_pointer(first) && ir_is_pointer(second)) {
+    int64_t first_offset, second_offset;
+    first = ir_split_offset(first, &first_offset);
+    second = ir_split_offset(second, &second_offset);
+    if (first_offset != second_offset)
+      return false;
+  }
+  if (first == second)
+    return true;
+  if (!same_operation(first, second))
+    return false;
+  for (int i = 0; i < LLVMGetNumOperands(first); i++)
+    if (!ir_same_expression(LLVMGetOperand(first, i), LLVMGetOperand(second, i)))
+      return false;
+  return true;
+}

@@ -1,0 +1,20 @@
+// Whether the iterations of a loop touch separate memory.
+#ifndef ACCORD_MIDDLE_DEPENDENCE_H
+#define ACCORD_MIDDLE_DEPENDENCE_H
+
+#include "middle/affine.h"
+
+typedef struct Proof {
+  Value condition;             // under which the loop is parallel; null if it never is
+  const char *obstacle, *cure; // if it is not
+  bool rests_on_aliasing;
+} Proof;
+
+// Builds the condition before `scope`, which is the counted loop itself or one around it.
+Proof dependence_test(const Forest *forest, const Loop *loop, const Loop *scope);
+// Whether each iteration of the loop has its own instance of this memory.
+bool loop_owns(const Loop *loop, Value base);
+// How many accesses step through neighbouring elements with this loop.
+int loop_contiguity(const Forest *forest, const Loop *loop);
+
+#endif

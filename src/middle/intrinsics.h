@@ -1,0 +1,67 @@
+// The operations that stand for OpenACC's semantics in the IR until a target's lowering.
+//
+// A token names one loop directive's instance, and survives inlining. NO_LOOP stands for the code
+// around the operation. A code packs a ReductionOperator and a NumberKind.
+//
+//   token = loop(id, routine's id)   before the loops
+//   body(token)                      in the innermost of them
+//   fold(token, code, old, part)     after them: old, combined with the part of each of the gang's lanes
+//   contribute(code, address, part)  combines each gang's part into memory that all gangs share
+//   storage(token, bytes)            private memory for whatever runs one iteration; release(memory)
+//   copy_of(source, bytes)           a gang's own copy
+//   fill(token, code, memory, count, stride, sample)                    with the operator's identity
+//   fold_memory(token, code, memory, count, stride, sample, to, shared) as fold, per element
+//   result(address, value)           the last value of a scalar that a compute construct captured
+//   share(condition, total, ...)     before a parallel nest; see Nest in schedule.h
+#ifndef ACCORD_MIDDLE_INTRINSICS_H
+#define ACCORD_MIDDLE_INTRINSICS_H
+
+#include "front/directive.h"
+#include "middle/types.h"
+
+#define INTRINSICS(X)                                                                              \
+  X(LOOP, "loop")                                                                                  \
+  X(BODY, "body")                                                                                  \
+  X(FOLD, "fold")                                                                                  \
+  X(CONTRIBUTE, "contribute")                                                                      \
+  X(STORAGE, "storage")                                                                            \
+  X(RELEASE, "release")                                                                            \
+  X(COPY_OF, "copy_of")                                                                            \
+  X(FILL, "fill")                                                                                  \
+  X(FOLD_MEMORY, "fold_memory")                                                                    \
+  X(RESULT, "result")                                                                              \
+  X(SHARE, "share")
+
+#define AS_INTRINSIC(name, spelling) INTRINSIC_##name,
+typedef enum Intrinsic { INTRINSICS(AS_INTRINSIC) INTRINSIC_NONE } Intrinsic;
+
+// The arguments of fill and fold_memory.
+enum { ARRAY_CODE = 1, ARRAY_MEMORY, ARRAY_COUNT, ARRAY_STRIDE, ARRAY_SAMPLE, ARRAY_TO, ARRAY_SHARED };
+
+#define NO_LOOP ir_int32(-1)
+
+#define TAG_PER_LANE "accord.per_lane" // an alloca that lanes never share
+#define TAG_ONCE "accord.once"         // a contribution that every gang makes exactly once
+#define TAG_HOST "accord.host"         // stays in the host's share of a kernels construct
+#define TAG_SAFE "accord.safe"         // a division whose divisor is never 0
+
+Value intrinsic_build_with(Intrinsic intrinsic, Type result, Value *arguments, size_t count);
+#define intrinsic_build(intrinsic, result, ...)                                                    \
+  intrinsic_build_with(intrinsic, result, IR_LIST(__VA_ARGS__))
+Intrinsic intrinsic_of(Value instruction);
+Value *intrinsics_in(Value function, Intrinsic intrinsic);
+
+// Beyond the front's operators: of two pairs {iteration, bits}, the one from the later iteration.
+enum { REDUCTION_LAST = REDUCTION_NEQV + 1 };
+
+Value reduction_code(unsigned operation, NumberKind kind);
+unsigned reduction_operator(Value code);
+const char *reduction_spelling(unsigned operation);
+Value reduction_identity(Value code, Type type);
+Value reduction_apply(Value code, Value first, Value second);
+// A value of at most 16 bytes as the device library takes it, and back.
+Type bits_type(void);
+Value bits_pack(Value value);
+Value bits_unpack(Value bits, Type type);
+
+#endif

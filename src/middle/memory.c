@@ -1,0 +1,248 @@
+// What device code reads and writes, and which accesses can touch the same place.
+#include "middle/memory.h"
+
+#include "middle/intrinsics.h"
+
+#include <llvm-c/DebugInfo.h>
+
+static void add_access(Access **list, Value instruction, Value address, Value bytes, bool writes) {
+  arrput(*list, ((Access){instruction, address, bytes, writes}));
+}
+
+static void add_call(Access **list, Value call) {
+  if (ir_calls_prefix(call, "llvm.mem")) {
+    add_access(list, call, LLVMGetOperand(call, 0), LLVMGetOperand(call, 2), true);
+    if (!ir_calls_prefix(call, "llvm.memset"))
+      add_access(list, call, LLVMGetOperand(call, 1), LLVMGetOperand(call, 2), false);
+    return;
+  }
+  switch (intrinsic_of(call)) {
+  case INTRINSIC_CONTRIBUTE:
+    add_access(list, call, LLVMGetOperand(call, 1), ir_int64(ir_size_of(LLVMTypeOf(LLVMGetOperand(call, 2)))), true);
+    break;
+  case INTRINSIC_FOLD_MEMORY:
+    add_access(list, call, LLVMGetOperand(call, ARRAY_TO), NULL, true);
+    add_access(list, call, LLVMGetOperand(call, ARRAY_MEMORY), NULL, false);
+    break;
+  case INTRINSIC_FILL:
+    add_access(list, call, LLVMGetOperand(call, ARRAY_MEMORY), NULL, true);
+    break;
+  case INTRINSIC_NONE:
+    if (!ir_is_annotation(call) && !ir_calls(call, "malloc") && !ir_calls(call, "free") &&
+        (shim_reads_memory(call) || shim_has_effects(call)))
+      add_access(list, call, NULL, NULL, shim_has_effects(call));
+    break;
+  default:
+    break;
+  }
+}
+
+Access *memory_accesses(Block *blocks) {
+  Access *list = NULL;
+  FOR_EACH(block, blocks) {
+    // What happens on the way to a stop is never seen.
+    if (ir_is(ir_terminator(block), LLVMUnreachable))
+      continue;
+    FOR_EACH_OF(instruction, ir_instructions(block))
+      if (ir_address_of(instruction))
+        add_access(&list, instruction, ir_address_of(instruction),
+                   ir_int64(ir_size_of(ir_accessed_type(instruction))), !ir_is(instruction, LLVMLoad));
+      else if (ir_is(instruction, LLVMCall))
+        add_call(&list, instruction);
+  }
+  return list;
+}
+
+static bool is_placeholder(Value pointer) {
+  return LLVMIsNull(pointer) || LLVMIsUndef(pointer) ||
+         (LLVMIsAGlobalVariable(pointer) && starts_with(ir_name(pointer), "accord.nothing"));
+}
+
+Value memory_base(Value address) {
+  Value base = ir_base_of(address), found = NULL;
+  if (!ir_is(base, LLVMPHI) && !ir_is(base, LLVMSelect))
+    return base;
+  Value *pending = NULL;
+  Set *seen = NULL;
+  arrput(pending, base);
+  FOR_EACH(next, pending) {
+    if (!set_add(&seen, next) || is_placeholder(next))
+      continue;
+    if (ir_is(next, LLVMPHI) || ir_is(next, LLVMSelect)) {
+      FOR_EACH_OF(operand, ir_operands(next))
+        if (ir_is_pointer(operand))
+          arrput(pending, ir_base_of(operand));
+    } else if (found) {
+      return base;
+    } else {
+      found = next;
+    }
+  }
+  return found ? found : base;
+}
+
+bool memory_is_local(Value base) {
+  return LLVMIsAAllocaInst(base) || ir_calls(base, "malloc") || intrinsic_of(base) == INTRINSIC_STORAGE ||
+         intrinsic_of(base) == INTRINSIC_COPY_OF;
+}
+
+bool memory_is_scalar(Value base) {
+  Type type = LLVMIsAAllocaInst(base) ? variable_storage_type(base) : NULL;
+  if (!type || ir_has_tag(base, TAG_PER_LANE))
+    return type;
+  return LLVMGetTypeKind(type) != LLVMArrayTypeKind &&
+         (LLVMGetTypeKind(type) != LLVMStructTypeKind || LLVMIsLiteralStruct(type));
+}
+
+static bool passes_address_on(Value user) {
+  return ir_is(user, LLVMGetElementPtr) || ir_is(user, LLVMPHI) || ir_is(user, LLVMSelect) || ir_is(user, LLVMFreeze);
+}
+
+Value *memory_users(Value pointer) {
+  Value *addresses = NULL, *users = NULL;
+  Set *seen = NULL;
+  arrput(addresses, pointer);
+  FOR_EACH(address, addresses)
+    FOR_EACH_OF(user, ir_users(address)) {
+      if (!set_add(&seen, user))
+        continue;
+      if (passes_address_on(user))
+        arrput(addresses, user);
+      else
+        arrput(users, user);
+    }
+  arrfree(addresses);
+  hmfree(seen);
+  return users;
+}
+
+static bool may_point_into(Value pointer, Value base) {
+  Value own = memory_base(pointer);
+  return own == base || ir_is(own, LLVMPHI) || ir_is(own, LLVMSelect);
+}
+
+bool memory_user_leaks(Value user, Value base) {
+  if (ir_is(user, LLVMStore))
+    return ir_is_pointer(LLVMGetOperand(user, 0)) && may_point_into(LLVMGetOperand(user, 0), base);
+  return !ir_address_of(user) && !ir_is(user, LLVMICmp) && !ir_is(user, LLVMPtrToInt) && !ir_is_annotation(user) &&
+         !ir_calls_prefix(user, "llvm.mem") && !ir_calls(user, "free") && intrinsic_of(user) == INTRINSIC_NONE;
+}
+
+bool memory_user_writes(Value user, Value base) {
+  if (ir_calls_prefix(user, "llvm.mem"))
+    return may_point_into(LLVMGetOperand(user, 0), base);
+  Intrinsic intrinsic = intrinsic_of(user);
+  if (intrinsic != INTRINSIC_NONE)
+    return intrinsic != INTRINSIC_RELEASE && intrinsic != INTRINSIC_COPY_OF;
+  FOR_EACH_OF(next, ir_is(user, LLVMPtrToInt) ? ir_users(user) : NULL)
+    if (!ir_is(next, LLVMICmp) && !ir_is(next, LLVMSub) && !ir_has_tag(user, TAG_SAFE))
+      return true;
+  return memory_user_leaks(user, base) || (ir_address_of(user) && !ir_is(user, LLVMLoad));
+}
+
+static bool leaks(Value base) {
+  FOR_EACH_OF(user, memory_users(base))
+    if (memory_user_leaks(user, base))
+      return true;
+  return false;
+}
+
+static const Capture *capture_of(const Region *region, Value base) {
+  return region && LLVMIsAArgument(base) ? region_capture_of(region, base) : NULL;
+}
+
+static bool is_distinct(const Region *region, Value base) {
+  const Capture *capture = capture_of(region, base);
+  return capture && capture->is_distinct && (capture->kind == CAPTURE_OBJECT || capture->is_value);
+}
+
+static bool is_fixed(Value base) {
+  return LLVMIsAArgument(base) || LLVMIsAGlobalVariable(base) || memory_is_local(base) ||
+         (ir_is(base, LLVMExtractValue) && LLVMIsAArgument(LLVMGetOperand(base, 0)));
+}
+
+static bool stands_apart(const Region *region, Value base, Value other) {
+  const Capture *capture = capture_of(region, base);
+  if (LLVMIsAGlobalVariable(base) && LLVMIsGlobalConstant(base))
+    return true;
+  if (memory_is_local(base))
+    return is_fixed(other) || (ir_is(other, LLVMLoad) && !leaks(base));
+  if (capture && type_is_restrict(capture->variable.type))
+    return is_fixed(other) || ir_is(other, LLVMLoad);
+  return is_distinct(region, base) && is_distinct(region, other);
+}
+
+// Flang's tags tell the dummy arguments of one call apart, which says nothing about two calls.
+static bool tags_hold_across_iterations(Value instruction) {
+  Metadata location = LLVMInstructionGetDebugLoc(instruction);
+  return !unit_is_fortran() || !location || !LLVMDILocationGetInlinedAt(location);
+}
+
+bool memory_may_overlap(const Region *region, const Access *first, const Access *second) {
+  if (!first->address || !second->address) {
+    Value known = first->address ? first->address : second->address;
+    return !known || !memory_is_local(memory_base(known)) || leaks(memory_base(known));
+  }
+  Value a = memory_base(first->address), b = memory_base(second->address);
+  int64_t a_offset, b_offset, a_bytes, b_bytes;
+  if (ir_split_offset(first->address, &a_offset) == a && ir_split_offset(second->address, &b_offset) == a &&
+      is_fixed(a) && first->bytes && second->bytes && ir_constant_of(first->bytes, &a_bytes) && ir_constant_of(second->bytes, &b_bytes))
+    return a_offset < b_offset + b_bytes && b_offset < a_offset + a_bytes;
+  if (a != b && (stands_apart(region, a, b) || stands_apart(region, b, a)))
+    return false;
+  return !tags_hold_across_iterations(first->instruction) || !tags_hold_across_iterations(second->instruction) ||
+         !shim_types_differ(first->instruction, second->instruction);
+}
+
+static void note_index(void *is_indexed, Value index, int64_t scale) {
+  (void)index, (void)scale;
+  *(bool *)is_indexed = true;
+}
+
+int64_t memory_member_offset(Value address, bool *is_indexed) {
+  int64_t offset = 0;
+  while (address != memory_base(address) && !ir_is(address, LLVMPHI) && LLVMIsAInstruction(address)) {
+    if (ir_is(address, LLVMSelect)) {
+      address = LLVMGetOperand(address, 1);
+      continue;
+    }
+    offset += shim_element_offsets(address, note_index, is_indexed);
+    address = LLVMGetOperand(address, 0);
+  }
+  return offset;
+}
+
+Path memory_follow(Path parent, Value address) {
+  bool is_indexed = false;
+  int64_t offset = memory_member_offset(address, &is_indexed), stride = type_bytes(parent.type);
+  if (!parent.text)
+    return parent;
+  if (parent.is_indirect && stride > 0 && (offset < 0 || offset >= stride)) {
+    offset = (offset % stride + stride) % stride;
+    is_indexed = true;
+  }
+  Metadata type;
+  const char *members = type_path_at(parent.type, offset, &type), *text;
+  if (parent.is_indirect && (unit_is_fortran() ? is_indexed : is_indexed || *members != '.'))
+    text = arena_format(unit_is_fortran() ? "%s(...)%s" : "%s[...]%s", parent.text, members);
+  else if (parent.is_indirect && !unit_is_fortran())
+    text = arena_format("%s->%s", parent.text, members + 1);
+  else
+    text = arena_format("%s%s", parent.text, members);
+  return (Path){text, type_element(type), true};
+}
+
+Path memory_path(const Region *region, Value pointer) {
+  if (ir_is(pointer, LLVMLoad))
+    return memory_follow(memory_path(region, memory_base(ir_address_of(pointer))), ir_address_of(pointer));
+  if (ir_calls(pointer, "accord_translate_global"))
+    pointer = LLVMGetOperand(LLVMGetInitializer(LLVMGetOperand(pointer, 1)), 1);
+  if (LLVMIsAGlobalVariable(pointer))
+    return (Path){variable_at(pointer)->name, variable_at(pointer)->type, false};
+  const Capture *capture = capture_of(region, ir_is(pointer, LLVMExtractValue) ? LLVMGetOperand(pointer, 0) : pointer);
+  if (!capture)
+    return (Path){LLVMIsAAllocaInst(pointer) && *ir_name(pointer) ? ir_name(pointer) : NULL, NULL, false};
+  if (capture->kind == CAPTURE_OBJECT)
+    return (Path){capture->variable.name, capture->variable.type, capture->variable.is_this};
+  return (Path){capture->variable.name, type_element(capture->variable.type), true};
+}

@@ -1,0 +1,42 @@
+// What device code reads and writes, and which accesses can touch the same place.
+#ifndef ACCORD_MIDDLE_MEMORY_H
+#define ACCORD_MIDDLE_MEMORY_H
+
+#include "middle/region.h"
+
+typedef struct Access {
+  Value instruction;
+  Value address; // null for a call that may touch anything
+  Value bytes;   // null if unknown
+  bool writes;
+} Access;
+
+Access *memory_accesses(Block *blocks);
+// The object that an address points into, as far as it can be followed.
+Value memory_base(Value address);
+// Memory that device code set aside itself: an alloca, private storage or a temporary.
+bool memory_is_local(Value base);
+// An alloca that holds one number or pointer, of which each lane can keep its own.
+bool memory_is_scalar(Value base);
+// False only if the two never overlap, in any iterations. The region may be null.
+bool memory_may_overlap(const Region *region, const Access *first, const Access *second);
+
+// The instructions that use a pointer or any address computed from it.
+Value *memory_users(Value pointer);
+// Whether such a user hands the address on, to a call or into memory.
+bool memory_user_leaks(Value user, Value base);
+bool memory_user_writes(Value user, Value base);
+
+// A pointer in the user's terms, as `this->u.data`, and the type that it points to.
+typedef struct Path {
+  const char *text; // null if it is not known
+  Metadata type;
+  bool is_indirect; // members are reached with ->
+} Path;
+Path memory_path(const Region *region, Value pointer);
+// That of the pointer which is stored at an address within the parent.
+Path memory_follow(Path parent, Value address);
+// The constant part of an address's distance from its base.
+int64_t memory_member_offset(Value address, bool *is_indexed);
+
+#endif

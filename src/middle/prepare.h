@@ -1,0 +1,13 @@
+// Undoes what the front ends do that hides which variable an access belongs to.
+#ifndef ACCORD_MIDDLE_PREPARE_H
+#define ACCORD_MIDDLE_PREPARE_H
+
+#include "middle/construct.h"
+
+// Gives flang's copies of descriptors their true alignment, so that they do not become byte loads.
+void prepare_copies(Value function);
+// Afterwards every use of a variable starts from its own address, within the construct that holds
+// the use. Reads the function's variables, and returns its constructs.
+Construct **prepare_function(Value function);
+
+#endif

@@ -1,0 +1,115 @@
+// Which functions have a device version, and under which name.
+#include "middle/routines.h"
+
+#include "abi/abi.h"
+#include "front/markers.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct RoutineMap {
+  Value key;
+  const Directive *value;
+} RoutineMap;
+
+static RoutineMap *routines;
+
+static const char *last_component(const char *name) {
+  const char *colon = strrchr(name, ':');
+  return colon ? colon + 1 : name;
+}
+
+static bool is_named(Value function, const char *name) {
+  const char *own = last_component(function_name(function));
+  name = last_component(name);
+  size_t length = strlen(name);
+  return strcmp(ir_name(function), name) == 0 ||
+         (strncmp(own, name, length) == 0 && (own[length] == '\0' || own[length] == '<'));
+}
+
+static void read_annotations(void) {
+  Value table = LLVMGetNamedGlobal(ir_module, "llvm.global.annotations");
+  if (!table)
+    return;
+  FOR_EACH_OF(entry, ir_operands(LLVMGetInitializer(table))) {
+    size_t length;
+    const char *text = LLVMGetAsString(LLVMGetInitializer(LLVMGetOperand(entry, 1)), &length);
+    Value function = LLVMGetOperand(entry, 0);
+    if (starts_with(text, MARKER_ROUTINE_ANNOTATION) && LLVMIsAFunction(function))
+      hmput(routines, function, unit_options->directives[strtol(text + strlen(MARKER_ROUTINE_ANNOTATION), NULL, 10)]);
+  }
+  LLVMDeleteGlobal(table);
+}
+
+void routines_find(void) {
+  routines = NULL;
+  read_annotations();
+  struct {
+    char *key;
+    const Directive *value;
+  } *named = NULL;
+  FOR_EACH(directive, unit_options->directives)
+    if (directive->kind == DIRECTIVE_ROUTINE && directive->routine)
+      shput(named, (char *)last_component(directive->routine), directive);
+  for (Value next = LLVMGetFirstFunction(ir_module); named && next; next = LLVMGetNextFunction(next)) {
+    const char *name = last_component(function_name(next));
+    const Directive *directive = shget(named, arena_copy(name, strcspn(name, "<")));
+    if (directive)
+      hmput(routines, next, directive);
+  }
+  for (ptrdiff_t i = 0; i < hmlen(routines); i++)
+    if (!LLVMIsDeclaration(routines[i].key))
+      info_add(function_name(routines[i].key), location_of_function(routines[i].key).line, "Generating acc %s", routines[i].value->text);
+}
+
+const Directive *routine_of(Value function) {
+  return hmget(routines, function);
+}
+
+const Directive *routine_around(Value token) {
+  int64_t id = ir_constant_operand(token, 1);
+  return id < 0 ? NULL : unit_options->directives[id];
+}
+
+Value routine_bound(Value function) {
+  const Directive *directive = routine_of(function);
+  const Clause *bind = directive ? directive_find(directive, CLAUSE_BIND, ACCORD_ON_GPU) : NULL;
+  if (!bind)
+    return function;
+  Value found = NULL;
+  for (Value next = LLVMGetFirstFunction(ir_module); next; next = LLVMGetNextFunction(next))
+    if (is_named(next, bind->name) && (!found || LLVMGlobalGetValueType(next) == LLVMGlobalGetValueType(function)))
+      found = next;
+  if (!found) {
+    bool is_mangled = unit_is_fortran() && !bind->name_is_string;
+    found = LLVMAddFunction(ir_module, arena_format(is_mangled ? "%s_" : "%s", bind->name), LLVMGlobalGetValueType(function));
+    hmput(routines, found, directive);
+  }
+  return found;
+}
+
+Value *routines_exported(void) {
+  Value *exported = NULL;
+  for (ptrdiff_t i = 0; i < hmlen(routines); i++) {
+    Value function = routines[i].key;
+    LLVMLinkage linkage = LLVMGetLinkage(function);
+    if (!LLVMIsDeclaration(function) && (linkage == LLVMExternalLinkage || linkage == LLVMWeakODRLinkage || linkage == LLVMWeakAnyLinkage))
+      arrput(exported, function);
+  }
+  return exported;
+}
+
+bool routine_is_maths(const char *name) {
+  static const char list[] =
+      " acos acosh asin asinh atan atan2 atanh cbrt ceil copysign cos cosh cospi erf erfc exp exp10 "
+      "exp2 expm1 fabs fdim floor fma fmax fmin fmod hypot ilogb j0 j1 jn ldexp lgamma llrint llround "
+      "log log10 log1p log2 logb lrint lround nearbyint nextafter pow remainder rint round scalbn sin "
+      "sinh sinpi sqrt tan tanh tgamma trunc y0 y1 yn cabs cacos carg casin catan ccos ccosh cexp clog "
+      "conj cpow csin csinh csqrt ctan ctanh abs labs llabs __muldc3 __mulsc3 __divdc3 __divsc3 ";
+  size_t length = strlen(name);
+  if (!length || length > 16)
+    return false;
+  return strstr(list, arena_format(" %s ", name)) ||
+         (name[length - 1] == 'f' && strstr(list, arena_format(" %.*s ", (int)length - 1, name)));
+}

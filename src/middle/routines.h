@@ -1,0 +1,24 @@
+// Which functions have a device version, and under which name.
+#ifndef ACCORD_MIDDLE_ROUTINES_H
+#define ACCORD_MIDDLE_ROUTINES_H
+
+#include "middle/unit.h"
+
+// What the device version of a function is called in objects, and in PTX.
+#define DEVICE_SUFFIX ".accord.device"
+#define PTX_SUFFIX "_accord_device"
+
+// Matches the unit's routine directives to its functions.
+void routines_find(void);
+// The directive that marks a function, or null.
+const Directive *routine_of(Value function);
+// The routine directive of the function that a loop's token was written in, or null.
+const Directive *routine_around(Value token);
+// The function that device code calls instead, by a bind clause; or the function itself.
+Value routine_bound(Value function);
+// The routines that other files may call.
+Value *routines_exported(void);
+// Whether the function is one of the maths library's, which has no effect but its result.
+bool routine_is_maths(const char *name);
+
+#endif

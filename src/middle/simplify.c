@@ -1,0 +1,152 @@
+// Brings device code into the form that the analyses read: one function, in SSA form.
+#include "middle/simplify.h"
+
+#include "middle/assignment.h"
+#include "middle/intrinsics.h"
+#include "middle/routines.h"
+
+// In instructions before optimisation. A routine with loop directives is inlined whatever its size.
+enum { LARGEST_CALLEE = 4000, LARGEST_REGION = 100000 };
+
+void simplify_remove_exceptions(Value function) {
+  FOR_EACH_OF(block, ir_blocks(function))
+    if (ir_is(ir_terminator(block), LLVMInvoke))
+      shim_invoke_to_call(ir_terminator(block));
+  shim_remove_unreachable(function);
+  LLVMSetPersonalityFn(function, NULL);
+}
+
+typedef struct Callee {
+  Value key;
+  ptrdiff_t size;
+  bool has_loops, is_recursive;
+} Callee;
+
+static Callee examine(Value function) {
+  Callee callee = {.key = function};
+  Value *reached = NULL;
+  Set *seen = NULL;
+  arrput(reached, function);
+  FOR_EACH(next, reached)
+    FOR_EACH_OF(instruction, ir_all_instructions(next)) {
+      Value called = ir_callee(instruction);
+      callee.size += next == function;
+      callee.has_loops |= intrinsic_of(instruction) == INTRINSIC_LOOP;
+      callee.is_recursive |= called == function;
+      if (called && called != function && !LLVMIsDeclaration(called) && set_add(&seen, called))
+        arrput(reached, called);
+    }
+  return callee;
+}
+
+static bool should_inline(Value function, Callee **known, ptrdiff_t *size) {
+  if (!function || LLVMIsDeclaration(function) || LLVMGetLinkage(function) == LLVMWeakAnyLinkage ||
+      routine_bound(function) != function)
+    return false;
+  if (hmgeti(*known, function) < 0) {
+    Callee callee = examine(function);
+    hmputs(*known, callee);
+  }
+  Callee callee = hmgets(*known, function);
+  bool is_small = callee.size < LARGEST_CALLEE && *size < LARGEST_REGION &&
+                  !ir_has_attribute(function, LLVMAttributeFunctionIndex, "noinline");
+  if (callee.is_recursive || !(is_small || callee.has_loops))
+    return false;
+  *size += callee.size;
+  return true;
+}
+
+static void note_implicit_routine(Value call, const char *info_name) {
+  Value callee = ir_callee(call);
+  Location where = location_of_function(callee);
+  if (unit_options->info && !routine_of(callee) && !starts_with(where.file, "/usr/"))
+    info_add(info_name, location_of(call).line, "Generating implicit acc routine seq for %s", function_name(callee));
+}
+
+void simplify_inline(Value function, const char *info_name) {
+  Callee *known = NULL;
+  Set *refused = NULL;
+  ptrdiff_t size = 0;
+  for (bool changed = true; changed;) {
+    changed = false;
+    FOR_EACH_OF(call, ir_all_instructions(function)) {
+      if (set_has(refused, ir_callee(call)) || !should_inline(ir_callee(call), &known, &size))
+        continue;
+      note_implicit_routine(call, info_name);
+      if (LLVMGetCalledFunctionType(call) == LLVMGlobalGetValueType(ir_callee(call))) {
+        shim_set_callee(call, ir_callee(call));
+        if (shim_inline(call)) {
+          changed = true;
+          continue;
+        }
+      }
+      set_add(&refused, ir_callee(call));
+    }
+    simplify_remove_exceptions(function);
+  }
+}
+
+// Setting errno is no reason to keep a loop sequential.
+static void purify_maths(Value function) {
+  FOR_EACH_OF(call, ir_all_instructions(function)) {
+    const char *name = ir_callee_name(call);
+    bool is_pure = routine_is_maths(name) || starts_with(name, "acc_on_device") ||
+                   starts_with(name, "_FortranAMod") || starts_with(name, "_FortranAcpow") || starts_with(name, "_FortranAzpow");
+    if (!is_pure || !LLVMIsDeclaration(ir_callee(call)))
+      continue;
+    shim_set_memory_effects(call, false);
+    ir_add_attribute(call, LLVMAttributeFunctionIndex, "nounwind");
+    ir_add_attribute(call, LLVMAttributeFunctionIndex, "willreturn");
+  }
+}
+
+// An optional argument that is accessed is present.
+static void assume_present(Value function) {
+  FOR_EACH_OF(choice, ir_all_instructions(function)) {
+    if (!ir_is(choice, LLVMSelect) || !LLVMIsNull(LLVMGetOperand(choice, 2)) || !LLVMIsAAllocaInst(LLVMGetOperand(choice, 1)))
+      continue;
+    FOR_EACH_OF(user, ir_users(choice)) {
+      if (ir_address_of(user) == choice || ir_is(user, LLVMGetElementPtr) || ir_calls_prefix(user, "llvm.mem"))
+        ir_replace_operand(user, choice, LLVMGetOperand(choice, 1));
+      FOR_EACH_OF(test, ir_is(user, LLVMPtrToInt) ? ir_users(user) : NULL)
+        if (ir_is(test, LLVMICmp) && LLVMIsNull(LLVMGetOperand(test, 1)) && LLVMGetICmpPredicate(test) == LLVMIntNE)
+          ir_replace(test, LLVMGetOperand(choice, 0));
+      if (ir_is(user, LLVMICmp) && LLVMIsNull(LLVMGetOperand(user, 1)) && LLVMGetICmpPredicate(user) == LLVMIntNE)
+        ir_replace(user, LLVMGetOperand(choice, 0));
+      else
+        ir_erase_if_dead(user);
+    }
+  }
+}
+
+// Flang brackets each call that returns a complex number with these.
+static void remove_idle_stack_saves(Value function) {
+  Value *saves = NULL;
+  FOR_EACH_OF(instruction, ir_all_instructions(function)) {
+    if (LLVMIsAAllocaInst(instruction) && !LLVMIsAConstant(LLVMGetOperand(instruction, 0)))
+      return;
+    if (ir_calls_prefix(instruction, "llvm.stacksave") || ir_calls_prefix(instruction, "llvm.stackrestore"))
+      arrput(saves, instruction);
+  }
+  Value first = LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(function));
+  FOR_EACH_OF(memory, ir_all_instructions(function))
+    if (LLVMIsAAllocaInst(memory) && memory != first)
+      shim_move_before(memory, first);
+  FOR_EACH(save, saves)
+    ir_erase(save);
+}
+
+void simplify_tidy(Value function) {
+  ir_run_passes(function, "sroa,early-cse<memssa>,instsimplify,adce,simplifycfg,loop-simplify");
+}
+
+void simplify_to_values(Value function) {
+  purify_maths(function);
+  assume_present(function);
+  assignments_expand(function);
+  ir_run_passes(function, "lower-expect,sroa,early-cse,instsimplify,simplifycfg");
+  assume_present(function);
+  remove_idle_stack_saves(function);
+  ir_run_passes(function, "sroa,early-cse<memssa>,instsimplify,simplifycfg");
+  simplify_tidy(function);
+}

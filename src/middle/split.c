@@ -1,0 +1,363 @@
+// Cuts a region into kernels. A parallel or serial construct is one. In a kernels construct each loop
+// nest is one, and the host runs the code that connects them.
+#include "middle/kernel.h"
+
+#include "abi/abi.h"
+#include "middle/intrinsics.h"
+
+enum { MOST_HOISTED = 2048 };
+
+typedef struct Splitter {
+  Region *region;
+  Nest *nests;
+  Kernel **kernels;
+} Splitter;
+
+static Span span_of(Block *blocks) {
+  Span span = {blocks, NULL};
+  FOR_EACH(block, blocks)
+    set_add(&span.members, block);
+  return span;
+}
+
+// Makes firstprivate copies, or shares the original if nothing writes it.
+static void resolve_copies(Value function) {
+  FOR_EACH_OF(copy, intrinsics_in(function, INTRINSIC_COPY_OF)) {
+    Value source = LLVMGetOperand(copy, 0), bytes = LLVMGetOperand(copy, 1), *users = memory_users(copy);
+    bool is_written = false;
+    FOR_EACH(user, users)
+      is_written |= memory_user_writes(user, copy);
+    FOR_EACH(user, is_written ? NULL : users)
+      if (intrinsic_of(user) == INTRINSIC_RELEASE)
+        ir_erase(user);
+    ir_before(copy);
+    Value own = is_written ? intrinsic_build(INTRINSIC_STORAGE, ir_pointer, NO_LOOP, bytes) : source;
+    if (is_written)
+      ir_copy(own, source, bytes);
+    ir_replace(copy, own);
+  }
+}
+
+// Memory that is allocated and freed on the spot is private storage.
+static void resolve_temporaries(Value function) {
+  FOR_EACH_OF(call, ir_all_instructions(function)) {
+    Value memory = ir_calls(call, "free") ? LLVMGetOperand(call, 0) : NULL;
+    if (!memory || !ir_block_of(call) || !ir_calls(memory, "malloc"))
+      continue;
+    ir_before(memory);
+    Value storage = intrinsic_build(INTRINSIC_STORAGE, ir_pointer, NO_LOOP, LLVMGetOperand(memory, 0));
+    ir_replace(memory, storage);
+    FOR_EACH_OF(user, ir_users(storage))
+      if (ir_calls(user, "free")) {
+        ir_before(user);
+        intrinsic_build(INTRINSIC_RELEASE, ir_void, storage);
+        ir_erase(user);
+      }
+  }
+}
+
+static void erase_dead_code(Value function) {
+  FOR_EACH_OF(instruction, ir_all_instructions(function))
+    ir_erase_if_dead(instruction);
+}
+
+// Sizes and bounds are worked out once on the host, not by every lane.
+static void hoist_to_host(Span span, Value position) {
+  int hoisted = 0;
+  FOR_EACH_OF(instruction, ir_instructions_of(span.blocks)) {
+    bool is_address = ir_is_pointer(instruction) && !ir_is(instruction, LLVMExtractValue);
+    bool can_move = ir_is_pure(instruction) && (shim_can_speculate(instruction) || ir_has_tag(instruction, TAG_SAFE));
+    FOR_EACH_OF(operand, can_move ? ir_operands(instruction) : NULL)
+      can_move &= !span_has(span, operand) && !LLVMIsAGlobalVariable(operand);
+    if (can_move && !is_address && !ir_is(instruction, LLVMInsertValue) && !ir_is(instruction, LLVMCall) &&
+        (hoisted++ < MOST_HOISTED || ir_is(instruction, LLVMExtractValue)))
+      shim_move_before(instruction, position);
+  }
+}
+
+static bool is_never_written(const Region *region, Access *accesses, Value load) {
+  Access read = {load, ir_address_of(load), ir_int64(ir_size_of(LLVMTypeOf(load))), false};
+  FOR_EACH(access, accesses)
+    if (access.writes && memory_may_overlap(region, &access, &read))
+      return false;
+  return true;
+}
+
+static bool is_fresh(Value load, Block before) {
+  for (Value next = load; next && ir_block_of(load) == before; next = LLVMGetNextInstruction(next))
+    if (shim_has_effects(next) && !ir_is_annotation(next) && intrinsic_of(next) != INTRINSIC_STORAGE)
+      return false;
+  return ir_block_of(load) == before;
+}
+
+typedef struct Sinker {
+  const Region *region;
+  Access *accesses;
+  Span span;
+  Block before;
+  Value position;
+  ValueMap *copies;
+} Sinker;
+
+// Addresses, and whatever rests on the device's memory, are better computed in the kernel.
+static Value sink(Sinker *sinker, Value value) {
+  if (!LLVMIsAInstruction(value) || span_has(sinker->span, value))
+    return value;
+  if (map_get(sinker->copies, value))
+    return map_get(sinker->copies, value);
+  bool is_load = ir_is(value, LLVMLoad) && !shim_has_effects(value) && !ir_has_tag(value, TAG_HOST) &&
+                 (is_fresh(value, sinker->before) || is_never_written(sinker->region, sinker->accesses, value));
+  Value result = value, *operands = NULL;
+  bool is_needed = is_load || (ir_is_pointer(value) && !ir_is(value, LLVMExtractValue)) || ir_is(value, LLVMInsertValue);
+  FOR_EACH_OF(operand, is_load || ir_is_pure(value) ? ir_operands(value) : NULL) {
+    arrput(operands, sink(sinker, operand));
+    is_needed |= arrlast(operands) != operand;
+  }
+  if (operands && is_needed) {
+    ir_before(sinker->position);
+    result = ir_clone(value);
+    FOR_EACH(operand, operands)
+      LLVMSetOperand(result, operand_index, operand);
+  }
+  map_put(&sinker->copies, value, result);
+  return result;
+}
+
+static void sink_operands(const Region *region, Span span, Block before, Access *accesses) {
+  Sinker sinker = {region, accesses, span, before, LLVMGetFirstInstruction(span.blocks[0]), NULL};
+  FOR_EACH_OF(instruction, ir_instructions_of(span.blocks))
+    FOR_EACH_OF(operand, ir_operands(instruction))
+      if (sink(&sinker, operand) != operand)
+        LLVMSetOperand(instruction, operand_index, sink(&sinker, operand));
+}
+
+static void sink_memory(Span span, Value function) {
+  FOR_EACH_OF(memory, ir_instructions(LLVMGetEntryBasicBlock(function))) {
+    bool is_own = LLVMIsAAllocaInst(memory) && !ir_has_tag(memory, TAG_HOST) && !ir_is_unused(memory);
+    FOR_EACH_OF(user, is_own ? ir_users(memory) : NULL)
+      is_own &= span_has(span, user) || (ir_has_tag(memory, TAG_PER_LANE) && ir_is_annotation(user));
+    if (is_own)
+      shim_move_before(memory, LLVMGetFirstInstruction(span.blocks[0]));
+  }
+}
+
+static void add_kernel(Splitter *splitter, Span span, Location location) {
+  unsigned outputs;
+  Kernel *kernel = ARENA_NEW(Kernel);
+  kernel->region = splitter->region;
+  kernel->location = location;
+  FOR_EACH(nest, splitter->nests) {
+    nest.share = span_has(span, nest.share) ? nest.share : NULL;
+    arrput(kernel->nests, nest);
+  }
+  kernel->call = shim_extract(span.blocks, arrlen(span.blocks), &outputs);
+  if (!kernel->call)
+    diagnose_internal(location, "a kernel could not be cut out");
+  kernel->function = ir_callee(kernel->call);
+  ir_rename(kernel->function, "accord.kernel");
+  ir_tag(kernel->call, TAG_HOST, NULL);
+  for (unsigned i = LLVMGetNumArgOperands(kernel->call) - outputs; i < LLVMGetNumArgOperands(kernel->call); i++)
+    ir_tag(LLVMGetOperand(kernel->call, i), TAG_HOST, NULL);
+  Value first = LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(kernel->function));
+  FOR_EACH_OF(instruction, ir_all_instructions(kernel->function))
+    if (variable_storage_type(instruction))
+      shim_move_before(instruction, first);
+  arrput(splitter->kernels, kernel);
+}
+
+static void tag_single_contributions(const Forest *forest) {
+  int count = 0;
+  FOR_EACH_OF(call, intrinsics_in(forest->function, INTRINSIC_CONTRIBUTE)) {
+    bool is_once = !loop_around(forest, ir_block_of(call)) && count < ACCORD_COUNTERS - 1;
+    FOR_EACH_OF(block, ir_blocks(forest->function))
+      is_once &= !ir_is(ir_terminator(block), LLVMRet) || shim_dominates(forest->analyses, ir_block_of(call), block);
+    if (is_once && ++count)
+      ir_tag(call, TAG_ONCE, NULL);
+  }
+}
+
+static void split_whole(Splitter *splitter) {
+  Region *region = splitter->region;
+  Block entry = LLVMGetEntryBasicBlock(region->function);
+  Block first = shim_split_block(LLVMGetFirstInstruction(entry)), last = NULL;
+  region_translate_globals(region);
+  FOR_EACH_OF(block, ir_blocks(region->function))
+    if (ir_is(ir_terminator(block), LLVMRet))
+      last = shim_split_block(ir_terminator(block));
+  Span span = span_of(ir_blocks_from(first, last));
+  hoist_to_host(span, ir_terminator(entry));
+  add_kernel(splitter, span, region->construct->directive->location);
+}
+
+static void move_chain(Value value, Value position, ShimAnalyses *analyses) {
+  if (!LLVMIsAInstruction(value) || shim_comes_first(analyses, value, position))
+    return;
+  FOR_EACH_OF(operand, ir_operands(value))
+    move_chain(operand, position, analyses);
+  shim_move_before(value, position);
+}
+
+// The gangs' parts meet in a cell that the host then reads.
+static void return_fold(Value fold, Value before, Value tail, ShimAnalyses *analyses) {
+  Value code = LLVMGetOperand(fold, 1), *users = ir_users(fold);
+  if (arrlen(users) == 1 && intrinsic_of(users[0]) == INTRINSIC_CONTRIBUTE) {
+    move_chain(users[0], tail, analyses);
+    ir_tag(users[0], TAG_ONCE, NULL);
+    return;
+  }
+  Type type = LLVMTypeOf(fold);
+  ir_before(before);
+  Value cell = ir_alloca(type), identity = reduction_identity(code, type);
+  ir_tag(cell, TAG_HOST, NULL);
+  ir_tag(ir_store(identity, cell), TAG_HOST, NULL);
+  ir_after(fold);
+  Value total = ir_load(type, cell);
+  ir_tag(total, TAG_HOST, NULL);
+  LLVMReplaceAllUsesWith(fold, reduction_apply(code, LLVMGetOperand(fold, 2), total));
+  LLVMSetOperand(fold, 2, identity);
+  move_chain(fold, tail, analyses);
+  ir_before(tail);
+  ir_tag(intrinsic_build(INTRINSIC_CONTRIBUTE, ir_void, code, cell, fold), TAG_ONCE, NULL);
+}
+
+// Brings what sets up and finishes a nest's private data into its kernel.
+static void gather_nest(const Region *region, Value token, const Loop *loop, Value before, Value head, Value tail) {
+  ShimAnalyses *analyses = shim_analyse(region->function);
+  Set *own = NULL;
+  Block *order = ir_blocks_in_order(region->function);
+  FOR_EACH_OF(instruction, ir_instructions_of(order)) {
+    Intrinsic intrinsic = intrinsic_of(instruction);
+    bool is_its = intrinsic >= INTRINSIC_FOLD && intrinsic != INTRINSIC_CONTRIBUTE && intrinsic != INTRINSIC_NONE && LLVMGetOperand(instruction, 0) == token;
+    bool follows = false;
+    FOR_EACH_OF(operand, ir_operands(instruction))
+      follows |= set_has(own, operand) || (LLVMIsAAllocaInst(operand) && ir_has_tag(operand, TAG_PER_LANE) && span_uses((Span){NULL, loop->members}, operand));
+    if (loop_has(loop, instruction) || (!is_its && !follows) || ir_block_of(instruction) == ir_block_of(tail))
+      continue;
+    if (intrinsic == INTRINSIC_FOLD) {
+      if (is_its)
+        return_fold(instruction, before, tail, analyses);
+      continue;
+    }
+    if (intrinsic == INTRINSIC_FOLD_MEMORY)
+      LLVMSetOperand(instruction, ARRAY_SHARED, ir_bool(true));
+    if (shim_comes_first(analyses, instruction, head) || shim_dominates(analyses, ir_block_of(instruction), ir_block_of(head)))
+      shim_move_before(instruction, head);
+    else
+      move_chain(instruction, tail, analyses);
+    if (ir_is_pointer(instruction) || ir_is(instruction, LLVMInsertValue))
+      set_add(&own, instruction);
+  }
+  shim_forget(analyses);
+}
+
+static ptrdiff_t nest_at(Nest *nests, const Loop *loop) {
+  FOR_EACH(nest, nests)
+    if (ir_block_of(nest.counters[0]) == loop->header)
+      return nest_index;
+  return -1;
+}
+
+static bool holds_nest(Nest *nests, const Loop *loop) {
+  FOR_EACH(nest, nests)
+    if (loop_has(loop, nest.counters[0]))
+      return true;
+  return false;
+}
+
+static void choose_loops(Nest *nests, Loop **loops, Loop ***chosen) {
+  FOR_EACH(loop, loops)
+    if (nest_at(nests, loop) < 0 && holds_nest(nests, loop))
+      choose_loops(nests, loop->children, chosen);
+    else if (loop->preheader)
+      arrput(*chosen, loop);
+}
+
+static Span enclose_loop(const Splitter *splitter, const Loop *loop, Access *accesses) {
+  Block *blocks = NULL, before = ir_block_of(ir_terminator(loop->preheader));
+  arrput(blocks, shim_split_edge(before, loop->header));
+  FOR_EACH(block, loop->blocks)
+    arrput(blocks, block);
+  ptrdiff_t nest = nest_at(splitter->nests, loop);
+  if (nest >= 0) {
+    arrput(blocks, shim_split_edge(loop->header, loop->exit));
+    Value head = ir_terminator(blocks[0]), share = splitter->nests[nest].share;
+    shim_move_before(share, head);
+    gather_nest(splitter->region, ir_int32(nest), loop, ir_terminator(before), share, ir_terminator(arrlast(blocks)));
+  }
+  Span span = span_of(blocks);
+  sink_operands(splitter->region, span, before, accesses);
+  hoist_to_host(span, ir_terminator(before));
+  return span;
+}
+
+static bool needs_device(Value instruction) {
+  Intrinsic intrinsic = intrinsic_of(instruction);
+  if (intrinsic == INTRINSIC_STORAGE || intrinsic == INTRINSIC_RELEASE || intrinsic == INTRINSIC_RESULT ||
+      ir_is_annotation(instruction) || ir_has_tag(instruction, TAG_HOST) || ir_calls(instruction, "accord_translate_global"))
+    return false;
+  return ir_is(instruction, LLVMAtomicRMW) || ir_is(instruction, LLVMAtomicCmpXchg) ||
+         (ir_is(instruction, LLVMCall) && (!ir_is_pure(instruction) || ir_calls_prefix(instruction, "acc_on_device")));
+}
+
+// A run of calls and stores between the loops goes to the device as one thread.
+static void split_straight_code(Splitter *splitter) {
+  FOR_EACH_OF(block, ir_blocks(splitter->region->function)) {
+    Value first = NULL, last = NULL;
+    FOR_EACH_OF(instruction, ir_instructions(block)) {
+      bool is_hosts = ir_has_tag(instruction, TAG_HOST) || LLVMIsATerminatorInst(instruction) || LLVMIsAAllocaInst(instruction) ||
+                      (ir_is(instruction, LLVMCall) && !needs_device(instruction) && !ir_is_pure(instruction)) ||
+                      (ir_address_of(instruction) && LLVMIsAAllocaInst(ir_address_of(instruction)) && ir_has_tag(ir_address_of(instruction), TAG_HOST));
+      if (!is_hosts && (needs_device(instruction) || ir_is(instruction, LLVMStore))) {
+        first = first ? first : instruction;
+        last = instruction;
+      }
+      if (!is_hosts || !first)
+        continue;
+      Block *blocks = NULL, before = ir_block_of(first);
+      arrput(blocks, shim_split_block(first));
+      shim_split_block(LLVMGetNextInstruction(last));
+      Access unknown = {.writes = true}, *accesses = NULL;
+      arrput(accesses, unknown);
+      Location location = location_of(first);
+      sink_operands(splitter->region, span_of(blocks), before, accesses);
+      add_kernel(splitter, span_of(blocks), location);
+      first = NULL;
+    }
+  }
+}
+
+static void split_kernels(Splitter *splitter, const Forest *forest) {
+  Region *region = splitter->region;
+  Loop **chosen = NULL;
+  Span *spans = NULL;
+  choose_loops(splitter->nests, forest->roots, &chosen);
+  Access *accesses = memory_accesses(ir_blocks(region->function));
+  FOR_EACH(loop, chosen)
+    arrput(spans, enclose_loop(splitter, loop, accesses));
+  erase_dead_code(region->function);
+  region_note_uses(region);
+  region_translate_globals(region);
+  FOR_EACH(span, spans) {
+    sink_memory(span, region->function);
+    add_kernel(splitter, span, chosen[span_index]->location);
+  }
+  split_straight_code(splitter);
+  erase_dead_code(region->function);
+}
+
+Kernel **region_split(Region *region, Nest *nests) {
+  Splitter splitter = {region, nests, NULL};
+  erase_dead_code(region->function);
+  resolve_copies(region->function);
+  resolve_temporaries(region->function);
+  Forest *forest = forest_build(region, region->function);
+  if (region_is(region, DIRECTIVE_KERNELS)) {
+    split_kernels(&splitter, forest);
+  } else {
+    tag_single_contributions(forest);
+    region_note_uses(region);
+    split_whole(&splitter);
+  }
+  forest_free(forest);
+  return splitter.kernels;
+}

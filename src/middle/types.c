@@ -1,0 +1,215 @@
+// Source-level types, read from the debug info.
+#include "middle/types.h"
+
+#include "middle/unit.h"
+
+#include <string.h>
+
+// From DWARF 5, sections 7.5.3 and 7.8.
+enum {
+  TAG_ARRAY = 0x01,
+  TAG_CLASS = 0x02,
+  TAG_ENUMERATION = 0x04,
+  TAG_MEMBER = 0x0d,
+  TAG_POINTER = 0x0f,
+  TAG_REFERENCE = 0x10,
+  TAG_STRING = 0x12,
+  TAG_STRUCTURE = 0x13,
+  TAG_TYPEDEF = 0x16,
+  TAG_UNION = 0x17,
+  TAG_INHERITANCE = 0x1c,
+  TAG_BASE = 0x24,
+  TAG_CONST = 0x26,
+  TAG_VOLATILE = 0x35,
+  TAG_RESTRICT = 0x37,
+  TAG_RVALUE_REFERENCE = 0x42,
+  TAG_ATOMIC = 0x47,
+  ENCODING_BOOLEAN = 0x02,
+  ENCODING_COMPLEX = 0x03,
+  ENCODING_FLOAT = 0x04,
+  ENCODING_UNSIGNED = 0x07,
+  ENCODING_UNSIGNED_CHAR = 0x08,
+};
+
+static bool is_wrapper(unsigned tag) {
+  return tag == TAG_TYPEDEF || tag == TAG_CONST || tag == TAG_VOLATILE || tag == TAG_RESTRICT ||
+         tag == TAG_ATOMIC;
+}
+
+Metadata type_plain(Metadata type) {
+  while (is_wrapper(shim_describe_type(type).tag))
+    type = shim_describe_type(type).base;
+  return type;
+}
+
+static ShimType describe(Metadata type) {
+  return shim_describe_type(type_plain(type));
+}
+
+const char *type_name(Metadata type) {
+  ShimType facts = describe(type);
+  return facts.name_length ? arena_copy(facts.name, facts.name_length) : "";
+}
+
+static bool is_standard_complex(ShimType facts) {
+  return facts.name_length > 8 && strncmp(facts.name, "complex<", 8) == 0;
+}
+
+TypeClass type_class(Metadata type) {
+  ShimType facts = describe(type);
+  if (facts.has_descriptor)
+    return TYPE_DESCRIPTOR;
+  switch (facts.tag) {
+  case TAG_BASE:
+  case TAG_ENUMERATION:
+    return TYPE_NUMBER;
+  case TAG_POINTER:
+    return unit_is_fortran() ? TYPE_DESCRIPTOR : TYPE_POINTER;
+  case TAG_REFERENCE:
+  case TAG_RVALUE_REFERENCE:
+    return TYPE_REFERENCE;
+  case TAG_ARRAY:
+    return TYPE_ARRAY;
+  case TAG_CLASS:
+  case TAG_STRUCTURE:
+  case TAG_UNION:
+    return is_standard_complex(facts) ? TYPE_NUMBER : TYPE_RECORD;
+  case TAG_STRING:
+    return TYPE_STRING;
+  default:
+    return TYPE_UNKNOWN;
+  }
+}
+
+static bool has_qualifier(Metadata type, unsigned qualifier) {
+  for (ShimType facts = shim_describe_type(type); is_wrapper(facts.tag);
+       facts = shim_describe_type(facts.base))
+    if (facts.tag == qualifier)
+      return true;
+  return false;
+}
+
+bool type_is_const(Metadata type) {
+  if (type_class(type) == TYPE_ARRAY && type_is_const(describe(type).base))
+    return true;
+  return has_qualifier(type, TAG_CONST);
+}
+
+bool type_is_restrict(Metadata type) {
+  return has_qualifier(type, TAG_RESTRICT);
+}
+
+bool type_is_closure(Metadata type) {
+  return describe(type).tag == TAG_CLASS && !describe(type).name_length;
+}
+
+Metadata type_element(Metadata type) {
+  ShimType facts = describe(type);
+  if (facts.tag == TAG_ARRAY && type_class(facts.base) == TYPE_ARRAY)
+    return type_element(facts.base);
+  return facts.base;
+}
+
+unsigned type_rank(Metadata type) {
+  ShimType facts = describe(type);
+  return facts.tag == TAG_ARRAY ? facts.element_count + type_rank(facts.base) : 0;
+}
+
+int64_t type_bytes(Metadata type) {
+  ShimType facts = describe(type);
+  if (type_class(type) == TYPE_DESCRIPTOR)
+    return ir_size_of(type_of_descriptor(type));
+  if (facts.tag == TAG_POINTER || type_class(type) == TYPE_REFERENCE)
+    return 8;
+  if (facts.tag == TAG_BASE && unit_is_fortran() && facts.bits % 80 == 0)
+    return (int64_t)facts.bits / 80 * 16;
+  if (facts.tag != TAG_ARRAY)
+    return facts.bits ? (int64_t)facts.bits / 8 : -1;
+  int64_t bytes = type_bytes(facts.base);
+  for (unsigned i = 0; i < facts.element_count && bytes >= 0; i++) {
+    ShimBound count = shim_subrange_count(shim_type_element(type_plain(type), i));
+    bytes = count.is_constant && count.constant >= 0 ? bytes * count.constant : -1;
+  }
+  return bytes;
+}
+
+Member *type_members(Metadata type) {
+  Member *members = NULL;
+  for (unsigned i = 0; type_class(type) == TYPE_RECORD && i < describe(type).element_count; i++) {
+    ShimType facts = shim_describe_type(shim_type_element(type_plain(type), i));
+    if ((facts.tag != TAG_MEMBER && facts.tag != TAG_INHERITANCE) || facts.is_static)
+      continue;
+    Member member = {facts.name_length ? arena_copy(facts.name, facts.name_length) : "", facts.base,
+                     (int64_t)facts.offset_bits / 8, facts.is_bit_field};
+    arrput(members, member);
+  }
+  return members;
+}
+
+const char *type_path_at(Metadata type, int64_t offset, Metadata *found) {
+  *found = type;
+  int64_t stride = type_class(type) == TYPE_ARRAY ? type_bytes(type_element(type)) : 0;
+  if (stride > 0 && offset >= 0)
+    return arena_format(unit_is_fortran() ? "(...)%s" : "[...]%s",
+                        type_path_at(type_element(type), offset % stride, found));
+  FOR_EACH_OF(member, type_members(type)) {
+    bool is_empty = type_class(member.type) == TYPE_RECORD && !type_members(member.type);
+    if (is_empty || offset < member.offset || offset >= member.offset + type_bytes(member.type))
+      continue;
+    const char *rest = type_path_at(member.type, offset - member.offset, found);
+    const char *separator = unit_is_fortran() ? "%" : ".";
+    return *member.name ? arena_format("%s%s%s", separator, member.name, rest) : rest;
+  }
+  return "";
+}
+
+static Type real_of_bytes(int64_t bytes) {
+  if (bytes == 2)
+    return LLVMHalfTypeInContext(ir_context);
+  return bytes == 4 ? ir_float : bytes == 8 ? ir_double : LLVMX86FP80TypeInContext(ir_context);
+}
+
+Type type_of_number(Metadata type, NumberKind *kind) {
+  ShimType facts = describe(type);
+  int64_t bytes = type_bytes(type);
+  if (facts.encoding == ENCODING_COMPLEX || is_standard_complex(facts)) {
+    *kind = NUMBER_COMPLEX;
+    return LLVMVectorType(real_of_bytes(bytes / 2), 2);
+  }
+  if (facts.encoding == ENCODING_FLOAT) {
+    *kind = NUMBER_REAL;
+    return real_of_bytes(bytes);
+  }
+  bool is_unsigned = facts.encoding == ENCODING_UNSIGNED || facts.encoding == ENCODING_UNSIGNED_CHAR;
+  *kind = facts.encoding == ENCODING_BOOLEAN ? NUMBER_BOOLEAN
+          : is_unsigned                      ? NUMBER_UNSIGNED
+                                             : NUMBER_SIGNED;
+  return LLVMIntTypeInContext(ir_context, (unsigned)bytes * 8);
+}
+
+Type type_of_descriptor(Metadata type) {
+  Type fields[10] = {ir_pointer, ir_i64, ir_i32, ir_i8, ir_i8, ir_i8, ir_i8};
+  unsigned count = DESCRIPTOR_FIELD_DIMENSIONS;
+  if (type_rank(type))
+    fields[count++] = LLVMArrayType2(LLVMArrayType2(ir_i64, 3), type_rank(type));
+  TypeClass element = type_class(type_element(type));
+  if (describe(type).tag != TAG_STRING && element != TYPE_NUMBER && element != TYPE_STRING) {
+    fields[count++] = ir_pointer;
+    fields[count++] = LLVMArrayType2(ir_i64, 1);
+  }
+  return LLVMStructTypeInContext(ir_context, fields, count, false);
+}
+
+int descriptor_rank(Type type) {
+  Type head[] = {ir_pointer, ir_i64, ir_i32, ir_i8, ir_i8, ir_i8, ir_i8};
+  if (!unit_is_fortran() || LLVMGetTypeKind(type) != LLVMStructTypeKind ||
+      LLVMCountStructElementTypes(type) < COUNT_OF(head))
+    return -1;
+  for (unsigned i = 0; i < COUNT_OF(head); i++)
+    if (LLVMStructGetTypeAtIndex(type, i) != head[i])
+      return -1;
+  if (LLVMCountStructElementTypes(type) == COUNT_OF(head))
+    return 0;
+  Type dimensions = LLVMStructGetTypeAtIndex(type, DESCRIPTOR_FIELD_DIMENSIONS);
+  return dimensions == ir_pointer ? 0 : (int)LLVMGetArrayLength2(dimensions);
+}

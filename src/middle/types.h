@@ -1,0 +1,62 @@
+// Source-level types, read from the debug info.
+#ifndef ACCORD_MIDDLE_TYPES_H
+#define ACCORD_MIDDLE_TYPES_H
+
+#include "llvm/ir.h"
+
+typedef enum TypeClass {
+  TYPE_UNKNOWN,
+  TYPE_NUMBER, // also logicals, enumerations and complex numbers
+  TYPE_POINTER,
+  TYPE_REFERENCE,
+  TYPE_ARRAY,
+  TYPE_RECORD,
+  TYPE_STRING,
+  TYPE_DESCRIPTOR, // a Fortran allocatable, pointer, assumed-shape or polymorphic entity
+} TypeClass;
+
+typedef enum NumberKind {
+  NUMBER_SIGNED,
+  NUMBER_UNSIGNED,
+  NUMBER_BOOLEAN,
+  NUMBER_REAL,
+  NUMBER_COMPLEX, // held as a vector of two reals
+} NumberKind;
+
+typedef struct Member {
+  const char *name; // "" for a base class
+  Metadata type;
+  int64_t offset;
+  bool is_bit_field;
+} Member;
+
+// Where the parts of a flang descriptor lie. Each dimension is a lower bound, an extent and a stride.
+enum {
+  DESCRIPTOR_ELEMENT_BYTES = 8,
+  DESCRIPTOR_DIMENSIONS = 24,
+  DESCRIPTOR_DIMENSION_BYTES = 24,
+  DESCRIPTOR_FIELD_TYPE = 4,
+  DESCRIPTOR_FIELD_DIMENSIONS = 7,
+};
+
+// Without typedefs and qualifiers.
+Metadata type_plain(Metadata type);
+TypeClass type_class(Metadata type);
+const char *type_name(Metadata type);
+bool type_is_const(Metadata type);
+bool type_is_restrict(Metadata type);
+bool type_is_closure(Metadata type);
+// What a pointer, reference or descriptor refers to, or the innermost elements of an array.
+Metadata type_element(Metadata type);
+unsigned type_rank(Metadata type);
+// -1 if only the running program knows.
+int64_t type_bytes(Metadata type);
+Member *type_members(Metadata type);
+// Describes the place `offset` bytes into an object, as in `.u.data`, and gives its type.
+const char *type_path_at(Metadata type, int64_t offset, Metadata *found);
+Type type_of_number(Metadata type, NumberKind *kind);
+Type type_of_descriptor(Metadata type);
+// The rank of a descriptor's IR type, or -1 for any other type.
+int descriptor_rank(Type type);
+
+#endif

@@ -1,0 +1,117 @@
+// Source places and names of the IR, and the -Minfo report.
+#include "middle/unit.h"
+
+#include <llvm-c/DebugInfo.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+const CompileOptions *unit_options;
+
+bool unit_is_fortran(void) {
+  return unit_options->language == LANGUAGE_FORTRAN;
+}
+
+static const char *base_name(const char *path) {
+  const char *slash = strrchr(path, '/');
+  return slash ? slash + 1 : path;
+}
+
+// Debug info rewrites the main file's name, so it is given back as the user spelt it.
+static const char *file_of_scope(Metadata scope) {
+  unsigned length;
+  const char *name = LLVMDIFileGetFilename(LLVMDIScopeGetFile(scope), &length);
+  const char *file = arena_copy(name, length);
+  bool is_main = strcmp(base_name(file), base_name(unit_options->source)) == 0;
+  return is_main ? unit_options->source : file;
+}
+
+Location location_of_function(Value function) {
+  Metadata subprogram = LLVMGetSubprogram(function);
+  if (!subprogram)
+    return (Location){unit_options->source, 0, 0};
+  return (Location){file_of_scope(subprogram), LLVMDISubprogramGetLine(subprogram), 0};
+}
+
+Location location_of(Value instruction) {
+  for (Metadata place = LLVMInstructionGetDebugLoc(instruction); place;
+       place = LLVMDILocationGetInlinedAt(place)) {
+    const char *file = file_of_scope(LLVMDILocationGetScope(place));
+    bool is_system = starts_with(file, "/usr/include/") || starts_with(file, "/usr/lib/") ||
+                     strstr(file, "/include/c++/");
+    if (LLVMDILocationGetLine(place) && !is_system)
+      return (Location){file, LLVMDILocationGetLine(place), 0};
+  }
+  return location_of_function(ir_function_of(instruction));
+}
+
+const char *function_name(Value function) {
+  const char *symbol = ir_name(function);
+  size_t length = strlen(symbol);
+  if (LLVMGetSubprogram(function)) {
+    const char *name = shim_subprogram_name(LLVMGetSubprogram(function), &length);
+    return arena_copy(name, length);
+  }
+  if (unit_is_fortran() && starts_with(symbol, "_QM") && strrchr(symbol, 'P'))
+    return strrchr(symbol, 'P') + 1;
+  if (unit_is_fortran() && length && symbol[length - 1] == '_')
+    return arena_copy(symbol, length - 1);
+  char *demangled = shim_demangle(symbol);
+  const char *name = arena_copy(demangled, strcspn(demangled, "("));
+  free(demangled);
+  return name;
+}
+
+typedef struct Info {
+  const char *function, *text;
+  unsigned line;
+  ptrdiff_t order;
+} Info;
+
+static Info *infos;
+
+void info_add(const char *function, unsigned line, const char *format, ...) {
+  if (!unit_options->info)
+    return;
+  char text[1024];
+  va_list arguments;
+  va_start(arguments, format);
+  vsnprintf(text, sizeof text, format, arguments);
+  va_end(arguments);
+  Info info = {function, arena_format("%s", text), line, arrlen(infos)};
+  arrput(infos, info);
+}
+
+static int compare_infos(const void *first, const void *second) {
+  const Info *a = first, *b = second;
+  if (a->line != b->line)
+    return a->line < b->line ? -1 : 1;
+  return a->order < b->order ? -1 : 1;
+}
+
+// Each instance of a template gives the same lines again.
+static bool is_repeat(ptrdiff_t index) {
+  for (ptrdiff_t i = index - 1; i >= 0 && infos[i].line == infos[index].line; i--)
+    if (strcmp(infos[i].text, infos[index].text) == 0)
+      return true;
+  return false;
+}
+
+void info_print(void) {
+  if (infos)
+    qsort(infos, arrlen(infos), sizeof *infos, compare_infos);
+  const char *function = "";
+  unsigned line = 0;
+  FOR_EACH(info, infos) {
+    if (is_repeat(info_index))
+      continue;
+    if (strcmp(info.function, function) != 0)
+      fprintf(stderr, "%s:\n", function = info.function);
+    if (info.line == line)
+      fprintf(stderr, "%9s%s\n", "", info.text);
+    else
+      fprintf(stderr, "%7u, %s\n", line = info.line, info.text);
+  }
+  infos = NULL;
+}

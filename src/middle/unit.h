@@ -1,0 +1,21 @@
+// The translation unit being compiled.
+#ifndef ACCORD_MIDDLE_UNIT_H
+#define ACCORD_MIDDLE_UNIT_H
+
+#include "llvm/ir.h"
+#include "middle/compile.h"
+
+extern const CompileOptions *unit_options;
+
+bool unit_is_fortran(void);
+// The user's own line: for code inlined from a system header, that of the call.
+Location location_of(Value instruction);
+Location location_of_function(Value function);
+// As the user wrote it, where the debug info says.
+const char *function_name(Value function);
+
+// Collects a line for -Minfo.
+DIAGNOSTIC_FORMAT(3) void info_add(const char *function, unsigned line, const char *format, ...);
+void info_print(void);
+
+#endif

@@ -1,0 +1,37 @@
+// The user's variables: which addresses in the IR they are, with their names and types.
+#ifndef ACCORD_MIDDLE_VARIABLES_H
+#define ACCORD_MIDDLE_VARIABLES_H
+
+#include "middle/types.h"
+
+typedef struct Variable {
+  const char *name;
+  Metadata type; // of the object at the address; null if the debug info has none
+  unsigned line;
+  bool is_local;    // declared in a function, static or not
+  bool is_this;     // the object that `this` points to
+  bool is_declared; // a global in a declare directive
+} Variable;
+
+void variables_start(void);
+// Gives each member of a common block a global of its own, and takes them back at the end.
+void variables_split_commons(void);
+void variables_join_commons(void);
+// Records the locals of a function. Those of the function before are forgotten.
+void variables_read(Value function);
+
+// Null unless the value is the very address of a variable.
+Variable *variable_at(Value address);
+Variable *variable_add(Value address, Variable variable);
+// Gives a private copy its original's name and type. An alloca keeps the name through later passes.
+void variable_copy(Value copy, Value original);
+// The IR type that an alloca or a global holds, or null.
+Type variable_storage_type(Value address);
+// A number, or a C pointer.
+bool variable_is_scalar(Value address);
+// The descriptor's IR type if the address is that of a descriptor, else null.
+Type variable_descriptor_type(Value address);
+// Builds the size of an object in bytes. Null if it is unknown, as for an assumed-size array.
+Value variable_build_bytes(Value address, Metadata type);
+
+#endif
