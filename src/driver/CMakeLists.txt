@@ -21,6 +21,6 @@ file(CREATE_LINK "${llvm_includedir}/flang/omp_lib.h" "${ACCORD_LIBRARY_DIR}/inc
 configure_file(exports.list "${ACCORD_LIBRARY_DIR}/exports.list" COPYONLY)
 
 add_library(accord-middle MODULE module.c)
-target_link_libraries(accord-middle PRIVATE $<TARGET_NAME_IF_EXISTS:accord_middle> accord_llvm)
+target_link_libraries(accord-middle PRIVATE accord_middle accord_llvm)
 set_target_properties(accord-middle PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${ACCORD_LIBRARY_DIR}")
 add_dependencies(accord accord-middle)
