@@ -42,7 +42,7 @@ typedef enum AccordSiteKind {
 } AccordSiteKind;
 
 typedef struct AccordSite {
-  const char *file; // as the user named it
+  const char *file;   // as the user named it
   const char *folder; // where the compiler ran
   const char *function;
   const char *text; // the directive, without its sentinel
@@ -72,14 +72,14 @@ typedef enum AccordAction {
 enum {
   ACCORD_OPERAND_ZERO = 1,
   // A variable that a compute construct uses. It yields to the clauses: it is translated like the
-  // operand of this or an enclosing construct that has the same origin, else through any mapping that
-  // overlaps it or has the same origin, else left alone if it is a device address. Only otherwise is
-  // its action taken.
+  // operand of this or an enclosing construct that has the same origin, else through any mapping
+  // that overlaps it or has the same origin, else left alone if it is a device address. Only
+  // otherwise is its action taken.
   ACCORD_OPERAND_IMPLICIT = 2,
   // A pointer, or an array of unknown size, with no section: `origin` is its value and `holder` its
-  // address. Implicit: with nothing to translate it and no inferred extent, it stays a host address.
-  // present is met by the pointer or its target; deviceptr, use_device, attach and detach mean the
-  // target; any other clause means the pointer itself.
+  // address. Implicit: with nothing to translate it and no inferred extent, it stays a host
+  // address. present is met by the pointer or its target; deviceptr, use_device, attach and detach
+  // mean the target; any other clause means the pointer itself.
   ACCORD_OPERAND_POINTER = 4,
   // A small implicit operand that one lane updates once. If absent, it may be staged in memory that
   // both sides can reach, and so spare the allocation and both transfers.
@@ -119,7 +119,7 @@ typedef struct AccordDeviceStatus {
 typedef enum AccordStopReason {
   ACCORD_STOP_STATEMENT = 1, // stop, error stop, exit: print the text if any, exit with the code
   ACCORD_STOP_ASSERTION,     // assert, abort: print the text and abort
-  ACCORD_STOP_HEAP,          // the device's heap is spent; the text says where, the code how many KiB
+  ACCORD_STOP_HEAP, // the device's heap is spent; the text says where, the code how many KiB
 } AccordStopReason;
 
 enum {
@@ -148,11 +148,11 @@ typedef struct AccordModule {
 } AccordModule;
 
 enum {
-  ACCORD_KERNEL_GANGS = 1,   // has a gang loop; otherwise one gang runs, unless num_gangs says more
-  ACCORD_KERNEL_LANES = 2,   // has a worker or vector loop; otherwise a gang is one lane
-  // Has vector loops inside worker loops. The vector length must be a power of two up to 32. Without
-  // this flag there is one worker, and the vector length is the whole gang. A gang with lanes always
-  // has a multiple of 32 of them, and at most 1024.
+  ACCORD_KERNEL_GANGS = 1, // has a gang loop; otherwise one gang runs, unless num_gangs says more
+  ACCORD_KERNEL_LANES = 2, // has a worker or vector loop; otherwise a gang is one lane
+  // Has vector loops inside worker loops. The vector length must be a power of two up to 32.
+  // Without this flag there is one worker, and the vector length is the whole gang. A gang with
+  // lanes always has a multiple of 32 of them, and at most 1024.
   ACCORD_KERNEL_WORKERS = 4,
   ACCORD_KERNEL_GANG_LOOP_SPANS_WORKERS = 8, // a gang takes one iteration per worker at a time
   ACCORD_KERNEL_GANG_LOOP_SPANS_LANES = 16,  // a gang takes one iteration per lane at a time
@@ -232,21 +232,23 @@ void accord_unregister_module(AccordModule *module);
 AccordConstruct *accord_open(const AccordSite *site);
 // Has an effect only if the current device is among `devices`.
 void accord_set(AccordConstruct *construct, uint32_t devices, uint32_t setting, int64_t value);
-// The add calls copy what they are given and return the operand's number. `holder` is the pointer or
-// descriptor to attach, or null. `origin` is the address that subscript 0 has; `bytes` is the size of
-// the whole object there, or -1 if unknown. With rank 0 the whole object is meant.
+// The add calls copy what they are given and return the operand's number. `holder` is the pointer
+// or descriptor to attach, or null. `origin` is the address that subscript 0 has; `bytes` is the
+// size of the whole object there, or -1 if unknown. With rank 0 the whole object is meant.
 int32_t accord_add_section(AccordConstruct *construct, const AccordOperand *operand, void *holder,
                            void *origin, int64_t bytes, int32_t rank,
                            const AccordDimension *dimensions);
 // Takes flang's descriptors. `part` is null for all of `whole`, whose base address is the origin.
-// Nothing is done for a null `whole` or base address. An assumed-size `whole` alone is like a pointer.
+// Nothing is done for a null `whole` or base address. An assumed-size `whole` alone is like a
+// pointer.
 int32_t accord_add_descriptor(AccordConstruct *construct, const AccordOperand *operand,
                               void *holder, const void *whole, const void *part);
 // Widens the inferred extent of an implicit pointer to cover these bytes from its origin.
 void accord_infer_extent(AccordConstruct *construct, int32_t operand, int64_t first, int64_t end);
 // Waits, maps the explicit operands and then the implicit ones, and then attaches.
 void accord_enter(AccordConstruct *construct);
-// What device code uses for the operand's origin. The origin itself where the construct runs on the host.
+// What device code uses for the operand's origin. The origin itself where the construct runs on the
+// host.
 void *accord_translate(AccordConstruct *construct, int32_t operand);
 // The device copy of a global that an inlined routine uses. An error if there is none.
 void *accord_translate_global(AccordConstruct *construct, const AccordGlobal *global);
@@ -255,15 +257,16 @@ void accord_launch(AccordConstruct *construct, AccordKernel *kernel, void *param
 // Detaches and unmaps, waits unless the construct is asynchronous, and frees the construct.
 void accord_close(AccordConstruct *construct);
 
-// The host runs the code between the loops of a kernels construct, with the help of the rest. All are
-// ordered with the construct's launches; those that read wait for them.
+// The host runs the code between the loops of a kernels construct, with the help of the rest. All
+// are ordered with the construct's launches; those that read wait for them.
 
 // Reads and writes a scalar with an implicit copy: the device's if it is present, else the host's.
 // These two may also be called before enter.
 void accord_fetch_scalar(AccordConstruct *construct, const void *host, void *value, int64_t bytes);
 void accord_store_scalar(AccordConstruct *construct, void *host, const void *value, int64_t bytes);
 void accord_read_device(AccordConstruct *construct, const void *device, void *value, int64_t bytes);
-void accord_write_device(AccordConstruct *construct, void *device, const void *value, int64_t bytes);
+void accord_write_device(AccordConstruct *construct, void *device, const void *value,
+                         int64_t bytes);
 // Device memory that lasts until it is dropped or the construct is closed.
 void *accord_temporary(AccordConstruct *construct, int64_t bytes);
 void accord_drop_temporary(AccordConstruct *construct, void *device);

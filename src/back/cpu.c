@@ -8,8 +8,10 @@ enum { LARGEST_ON_STACK = 64 * 1024 };
 static void share_among_gangs(const Nest *nest) {
   ir_before(nest->share);
   int dimension = (int)nest->gang_dimension - 1;
-  Value gang = build_query("accord_gang", dimension), total = LLVMGetOperand(nest->share, SHARE_TOTAL);
-  Value gangs = ir_select(LLVMGetOperand(nest->share, SHARE_CONDITION), build_query("accord_gangs", dimension), ir_int64(1));
+  Value gang = build_query("accord_gang", dimension),
+        total = LLVMGetOperand(nest->share, SHARE_TOTAL);
+  Value gangs = ir_select(LLVMGetOperand(nest->share, SHARE_CONDITION),
+                          build_query("accord_gangs", dimension), ir_int64(1));
   Value each = build_safe_division(LLVMUDiv, ir_add(total, ir_subtract(gangs, ir_int64(1))), gangs);
   Value first = ir_min(ir_multiply(gang, each), total), end = ir_min(ir_add(first, each), total);
   ptrdiff_t last = arrlen(nest->counters) - 1;
@@ -19,12 +21,14 @@ static void share_among_gangs(const Nest *nest) {
   }
   // The innermost loop stays whole, but for the first and last of the rows that the gang touches.
   Value width = nest_trips(nest, last), first_row = build_safe_division(LLVMUDiv, first, width);
-  Value end_row = build_safe_division(LLVMUDiv, ir_add(end, ir_subtract(width, ir_int64(1))), width);
+  Value end_row =
+      build_safe_division(LLVMUDiv, ir_add(end, ir_subtract(width, ir_int64(1))), width);
   end_row = ir_select(ir_compare(LLVMIntSLT, first, end), end_row, first_row);
   Value row = nest_flatten(nest, last, first_row, end_row, ir_int64(1), false);
   ir_before(ir_first_after_phis(nest_header(nest, 0)));
   Value start = ir_multiply(row, width);
-  loop_set_range(nest->counters[last], ir_max(ir_subtract(first, start), ir_int64(0)), ir_min(ir_subtract(end, start), width), ir_int64(1));
+  loop_set_range(nest->counters[last], ir_max(ir_subtract(first, start), ir_int64(0)),
+                 ir_min(ir_subtract(end, start), width), ir_int64(1));
 }
 
 static Block *body_of(const Nest *nest, ptrdiff_t loop) {
@@ -37,12 +41,14 @@ static void assert_independence(const Nest *nest) {
   ptrdiff_t last = arrlen(nest->counters) - 1;
   Block *blocks = body_of(nest, last);
   Access *accesses = memory_accesses(blocks);
-  FOR_EACH(access, accesses)
+  FOR_EACH (access, accesses)
     if (!access.address || (access.writes && memory_is_local(memory_base(access.address))))
       return;
   Metadata group = shim_distinct_node(ir_context, NULL);
-  FOR_EACH(access, accesses)
-    LLVMSetMetadata(access.instruction, LLVMGetMDKindIDInContext(ir_context, "llvm.access.group", 17), LLVMMetadataAsValue(ir_context, group));
+  FOR_EACH (access, accesses)
+    LLVMSetMetadata(access.instruction,
+                    LLVMGetMDKindIDInContext(ir_context, "llvm.access.group", 17),
+                    LLVMMetadataAsValue(ir_context, group));
   loop_hint(nest->counters[last], "llvm.loop.parallel_accesses", group);
 }
 
@@ -54,9 +60,10 @@ static void allow_reordering(Value fold) {
   LLVMFastMathFlags flags = LLVMFastMathAllowReassoc | LLVMFastMathNoSignedZeros;
   flags |= operation == REDUCTION_MAX || operation == REDUCTION_MIN ? LLVMFastMathNoNaNs : 0;
   arrput(steps, LLVMGetOperand(fold, 3));
-  FOR_EACH(step, steps)
-    FOR_EACH_OF(user, LLVMIsAInstruction(step) ? ir_users(step) : NULL)
-      if (intrinsic_of(user) == INTRINSIC_NONE && LLVMCanValueUseFastMathFlags(user) && set_add(&seen, user)) {
+  FOR_EACH (step, steps)
+    FOR_EACH_OF (user, LLVMIsAInstruction(step) ? ir_users(step) : NULL)
+      if (intrinsic_of(user) == INTRINSIC_NONE && LLVMCanValueUseFastMathFlags(user) &&
+          set_add(&seen, user)) {
         LLVMSetFastMathFlags(user, LLVMGetFastMathFlags(user) | flags);
         arrput(steps, user);
       }
@@ -65,7 +72,7 @@ static void allow_reordering(Value fold) {
 static void lower_storage(Value storage) {
   int64_t bytes;
   bool on_stack = ir_constant_of(LLVMGetOperand(storage, 1), &bytes) && bytes <= LARGEST_ON_STACK;
-  FOR_EACH_OF(user, ir_users(storage))
+  FOR_EACH_OF (user, ir_users(storage))
     if (intrinsic_of(user) == INTRINSIC_RELEASE) {
       ir_before(user);
       if (!on_stack)
@@ -73,18 +80,21 @@ static void lower_storage(Value storage) {
       ir_erase(user);
     }
   ir_before(storage);
-  ir_replace(storage, on_stack ? ir_alloca(LLVMArrayType2(ir_i8, bytes > 0 ? bytes : 1)) : ir_call("malloc", ir_pointer, ir_max(LLVMGetOperand(storage, 1), ir_int64(1))));
+  ir_replace(storage, on_stack ? ir_alloca(LLVMArrayType2(ir_i8, bytes > 0 ? bytes : 1))
+                               : ir_call("malloc", ir_pointer,
+                                         ir_max(LLVMGetOperand(storage, 1), ir_int64(1))));
 }
 
 void lower_for_cpu(Lowering *lowering) {
   lowering->thread = lowering->lane = ir_int32(0);
   lowering->threads = lowering->lanes = ir_int32(1);
-  FOR_EACH_OF(fold, intrinsics_in(lowering->function, INTRINSIC_FOLD))
+  FOR_EACH_OF (fold, intrinsics_in(lowering->function, INTRINSIC_FOLD))
     allow_reordering(fold);
-  FOR_EACH(nest, lowering->nests) {
+  FOR_EACH (nest, lowering->nests) {
     if (!nest.share)
       continue;
-    if (nest.is_innermost && nest.inside == SCOPE_LANE && LLVMGetOperand(nest.share, SHARE_CONDITION) == ir_bool(true))
+    if (nest.is_innermost && nest.inside == SCOPE_LANE &&
+        LLVMGetOperand(nest.share, SHARE_CONDITION) == ir_bool(true))
       assert_independence(&nest);
     if (nest.gang_dimension)
       share_among_gangs(&nest);
@@ -92,6 +102,6 @@ void lower_for_cpu(Lowering *lowering) {
   }
   lower_array_reductions(lowering);
   lower_reductions(lowering);
-  FOR_EACH_OF(storage, intrinsics_in(lowering->function, INTRINSIC_STORAGE))
+  FOR_EACH_OF (storage, intrinsics_in(lowering->function, INTRINSIC_STORAGE))
     lower_storage(storage);
 }

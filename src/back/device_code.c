@@ -24,18 +24,26 @@ static bool is_one_of(const char *name, const char *list) {
 
 static bool is_provided(const Gatherer *gatherer, const char *name) {
   Value own = LLVMGetNamedFunction(gatherer->library, arena_format("device.%s", name));
-  bool is_primitive = starts_with(name, "accord.") || (starts_with(name, "accord_") && !is_one_of(name, " accord_open accord_enter "));
-  return own || is_primitive || starts_with(name, "llvm.") || starts_with(name, "acc_on_device") || routine_is_maths(name) || strcmp(name, "printf") == 0;
+  bool is_primitive =
+      starts_with(name, "accord.") ||
+      (starts_with(name, "accord_") && !is_one_of(name, " accord_open accord_enter "));
+  return own || is_primitive || starts_with(name, "llvm.") || starts_with(name, "acc_on_device") ||
+         routine_is_maths(name) || strcmp(name, "printf") == 0;
 }
 
 static void report_call(Value call, Value callee) {
   const char *name = function_name(callee), *symbol = ir_name(callee);
   if (starts_with(symbol, "accord_")) {
-    diagnose_error(location_of(call), "device code reaches this directive, which only the host can carry out");
+    diagnose_error(location_of(call),
+                   "device code reaches this directive, which only the host can carry out");
   } else if (starts_with(symbol, "_FortranAio")) {
-    diagnose_error(location_of(call), "device code can only do list-directed output, as in `print *`");
+    diagnose_error(location_of(call),
+                   "device code can only do list-directed output, as in `print *`");
   } else if (starts_with(symbol, "_Fortran")) {
-    diagnose_error(location_of(call), "this statement needs `%s` from the Fortran runtime, which has no device version", symbol + 9);
+    diagnose_error(
+        location_of(call),
+        "this statement needs `%s` from the Fortran runtime, which has no device version",
+        symbol + 9);
     diagnose_help("write it as a loop, or move it out of the compute construct");
   } else {
     diagnose_error(location_of(call), "device code calls `%s`, which has no device version", name);
@@ -50,7 +58,10 @@ static void reach(Gatherer *gatherer, Value function) {
 
 static void follow_call(Gatherer *gatherer, Value call) {
   if (!ir_callee(call)) {
-    diagnose_error(location_of(call), LLVMIsAInlineAsm(LLVMGetCalledValue(call)) ? "device code cannot hold assembly code" : "device code cannot call through a pointer, or call a virtual function");
+    diagnose_error(location_of(call),
+                   LLVMIsAInlineAsm(LLVMGetCalledValue(call))
+                       ? "device code cannot hold assembly code"
+                       : "device code cannot call through a pointer, or call a virtual function");
     return;
   }
   Value callee = routine_bound(ir_callee(call));
@@ -60,9 +71,12 @@ static void follow_call(Gatherer *gatherer, Value call) {
     reach(gatherer, callee);
     return;
   }
-  bool is_users = unit_is_fortran() ? !starts_with(ir_name(callee), "_Fortran") && !starts_with(ir_name(callee), "accord_") : routine_of(callee) != NULL;
+  bool is_users = unit_is_fortran() ? !starts_with(ir_name(callee), "_Fortran") &&
+                                          !starts_with(ir_name(callee), "accord_")
+                                    : routine_of(callee) != NULL;
   // What would throw stops the kernel instead.
-  if (is_provided(gatherer, ir_name(callee)) || (!is_users && ir_has_attribute(callee, LLVMAttributeFunctionIndex, "noreturn")))
+  if (is_provided(gatherer, ir_name(callee)) ||
+      (!is_users && ir_has_attribute(callee, LLVMAttributeFunctionIndex, "noreturn")))
     return;
   if (!is_users)
     report_call(call, callee);
@@ -74,25 +88,32 @@ static void find_globals(Value constant, Value instruction) {
   if (global_needs_mapping(constant))
     global_use(constant, instruction);
   else if (LLVMIsAConstantExpr(constant) || LLVMIsAConstantStruct(constant))
-    FOR_EACH_OF(operand, ir_operands(constant))
+    FOR_EACH_OF (operand, ir_operands(constant))
       find_globals(operand, instruction);
 }
 
 static bool is_too_wide(Type type) {
-  return LLVMGetTypeKind(type) == LLVMX86_FP80TypeKind || LLVMGetTypeKind(type) == LLVMFP128TypeKind;
+  return LLVMGetTypeKind(type) == LLVMX86_FP80TypeKind ||
+         LLVMGetTypeKind(type) == LLVMFP128TypeKind;
 }
 
 static void examine(Gatherer *gatherer, Value instruction) {
   if (ir_is(instruction, LLVMCall) || ir_is(instruction, LLVMInvoke))
     follow_call(gatherer, instruction);
-  FOR_EACH_OF(operand, ir_operands(instruction)) {
+  FOR_EACH_OF (operand, ir_operands(instruction)) {
     find_globals(operand, instruction);
-    if (gatherer->code.unfit_for_nvidia || !(is_too_wide(LLVMTypeOf(operand)) || is_too_wide(LLVMTypeOf(instruction))))
+    if (LLVMIsAFunction(operand) && starts_with(ir_name(operand), "accord.operator"))
+      reach(gatherer, operand);
+    if (gatherer->code.unfit_for_nvidia ||
+        !(is_too_wide(LLVMTypeOf(operand)) || is_too_wide(LLVMTypeOf(instruction))))
       continue;
     Location where = location_of(instruction);
-    gatherer->code.unfit_for_nvidia = arena_format("%s:%u uses extended precision, which a GPU lacks", where.file, where.line);
+    gatherer->code.unfit_for_nvidia =
+        arena_format("%s:%u uses extended precision, which a GPU lacks", where.file, where.line);
     if (unit_options->devices & ACCORD_ON_NVIDIA)
-      diagnose_warning(where, "a GPU has no extended precision, so this file's constructs can only run on the CPU");
+      diagnose_warning(
+          where,
+          "a GPU has no extended precision, so this file's constructs can only run on the CPU");
   }
 }
 
@@ -101,8 +122,8 @@ static Block *normal_blocks(Value function) {
   Block *blocks = NULL;
   Set *seen = NULL;
   arrput(blocks, LLVMGetEntryBasicBlock(function));
-  FOR_EACH(block, blocks)
-    FOR_EACH_OF(next, ir_successors(block))
+  FOR_EACH (block, blocks)
+    FOR_EACH_OF (next, ir_successors(block))
       if ((!ir_is(ir_terminator(block), LLVMInvoke) || next_index == 0) && set_add(&seen, next))
         arrput(blocks, next);
   return blocks;
@@ -112,13 +133,14 @@ static void add_flags(const EntryPoint *entry) {
   Value *reached = NULL;
   Set *seen = NULL;
   arrput(reached, entry->lanes);
-  FOR_EACH(function, reached)
-    FOR_EACH_OF(call, ir_all_instructions(function)) {
+  FOR_EACH (function, reached)
+    FOR_EACH_OF (call, ir_all_instructions(function)) {
       Value callee = ir_callee(call) ? routine_bound(ir_callee(call)) : NULL;
       if (!callee || !set_add(&seen, callee))
         continue;
       const char *name = ir_name(callee);
-      bool is_foreign = LLVMIsDeclaration(callee) && !starts_with(name, "llvm.") && !starts_with(name, "accord") && !routine_is_maths(name);
+      bool is_foreign = LLVMIsDeclaration(callee) && !starts_with(name, "llvm.") &&
+                        !starts_with(name, "accord") && !routine_is_maths(name);
       if (is_foreign)
         launch_add_flags(entry, ACCORD_KERNEL_PRINTS | ACCORD_KERNEL_HEAP);
       if (!LLVMIsDeclaration(callee))
@@ -127,12 +149,13 @@ static void add_flags(const EntryPoint *entry) {
 }
 
 static Value in_copy(Value original) {
-  return LLVMIsAFunction(original) ? LLVMGetNamedFunction(ir_module, ir_name(original)) : LLVMGetNamedGlobal(ir_module, ir_name(original));
+  return LLVMIsAFunction(original) ? LLVMGetNamedFunction(ir_module, ir_name(original))
+                                   : LLVMGetNamedGlobal(ir_module, ir_name(original));
 }
 
 static void read_from_table(Value global, ptrdiff_t slot, Value table) {
   shim_expand_constants(global, NULL);
-  FOR_EACH_OF(user, ir_users(global)) {
+  FOR_EACH_OF (user, ir_users(global)) {
     if (!LLVMIsAInstruction(user))
       continue;
     ir_at_entry(ir_function_of(user));
@@ -150,23 +173,29 @@ static void adapt_call(const Gatherer *gatherer, Value call) {
   const char *name = ir_name(callee), *own = arena_format("device.%s", name);
   if (LLVMIsDeclaration(callee) && LLVMGetNamedFunction(gatherer->library, own)) {
     Value provided = LLVMGetNamedFunction(ir_module, own);
-    shim_set_callee(call, provided ? provided : LLVMAddFunction(ir_module, own, LLVMGlobalGetValueType(callee)));
-  } else if (LLVMIsDeclaration(callee) && !is_provided(gatherer, name) && ir_has_attribute(callee, LLVMAttributeFunctionIndex, "noreturn")) {
+    shim_set_callee(call, provided
+                              ? provided
+                              : LLVMAddFunction(ir_module, own, LLVMGlobalGetValueType(callee)));
+  } else if (LLVMIsDeclaration(callee) && !is_provided(gatherer, name) &&
+             ir_has_attribute(callee, LLVMAttributeFunctionIndex, "noreturn")) {
     ir_before(call);
     Location where = location_of(call);
-    ir_call("accord_stop", ir_void, ir_int32(ACCORD_STOP_ASSERTION), ir_int32(0), ir_string(arena_format("%s:%u: device code reached %s", where.file, where.line, function_name(callee))));
+    ir_call("accord_stop", ir_void, ir_int32(ACCORD_STOP_ASSERTION), ir_int32(0),
+            ir_string(arena_format("%s:%u: device code reached %s", where.file, where.line,
+                                   function_name(callee))));
     ir_erase(call);
   }
 }
 
 // What constants still refer to, such as the functions of a table, does not exist on the device.
 static void drop_host_symbols(Set *kept) {
-  for (Value alias = LLVMGetFirstGlobalAlias(ir_module); alias; alias = LLVMGetNextGlobalAlias(alias)) {
+  for (Value alias = LLVMGetFirstGlobalAlias(ir_module); alias;
+       alias = LLVMGetNextGlobalAlias(alias)) {
     LLVMReplaceAllUsesWith(alias, LLVMAliasGetAliasee(alias));
     LLVMAliasSetAliasee(alias, LLVMConstIntToPtr(ir_int64(1), ir_pointer));
     LLVMSetLinkage(alias, LLVMInternalLinkage);
   }
-  FOR_EACH_OF(global, ir_globals())
+  FOR_EACH_OF (global, ir_globals())
     if (LLVMGetLinkage(global) == LLVMAppendingLinkage) {
       LLVMDeleteGlobal(global);
     } else if (global_needs_mapping(global) && strcmp(ir_name(global), TABLE_SYMBOL) != 0) {
@@ -183,22 +212,23 @@ static void drop_host_symbols(Set *kept) {
 
 static void keep_device_code(const Gatherer *gatherer, const char **targets) {
   Set *kept = NULL;
-  FOR_EACH(function, gatherer->functions)
+  FOR_EACH (function, gatherer->functions)
     set_add(&kept, in_copy(function));
-  FOR_EACH_OF(function, ir_functions())
+  FOR_EACH_OF (function, ir_functions())
     if (set_has(kept, function))
       simplify_remove_exceptions(function);
     else
       shim_delete_body(function);
-  FOR_EACH(function, gatherer->bound)
-    FOR_EACH_OF(call, ir_users(in_copy(function)))
+  FOR_EACH (function, gatherer->bound)
+    FOR_EACH_OF (call, ir_users(in_copy(function)))
       if (ir_callee(call) == in_copy(function))
         shim_set_callee(call, LLVMGetNamedFunction(ir_module, targets[function_index]));
-  Value table = LLVMAddGlobal(ir_module, LLVMArrayType2(ir_pointer, 1 + arrlen(globals_used())), TABLE_SYMBOL);
-  FOR_EACH(global, globals_used())
+  Value table = LLVMAddGlobal(ir_module, LLVMArrayType2(ir_pointer, 1 + arrlen(globals_used())),
+                              TABLE_SYMBOL);
+  FOR_EACH (global, globals_used())
     read_from_table(in_copy(global.variable), 1 + global_index, table);
-  FOR_EACH_OF(function, ir_functions()) {
-    FOR_EACH_OF(call, ir_all_instructions(function))
+  FOR_EACH_OF (function, ir_functions()) {
+    FOR_EACH_OF (call, ir_all_instructions(function))
       adapt_call(gatherer, call);
     ir_make_internal(function);
     LLVMSetSection(function, "");
@@ -209,23 +239,23 @@ static void keep_device_code(const Gatherer *gatherer, const char **targets) {
 
 DeviceCode device_code_gather(EntryPoint *entries) {
   Gatherer gatherer = {.code.entries = entries, .library = library_read("library")};
-  FOR_EACH(entry, entries) {
+  FOR_EACH (entry, entries) {
     add_flags(&entry);
     reach(&gatherer, entry.lanes);
     if (entry.checked)
       reach(&gatherer, entry.checked);
   }
-  FOR_EACH_OF(routine, routines_exported())
+  FOR_EACH_OF (routine, routines_exported())
     if (routine_bound(routine) == routine) {
       reach(&gatherer, routine);
       arrput(gatherer.code.exports, arena_format("%s", ir_name(routine)));
     }
-  FOR_EACH(function, gatherer.functions)
-    FOR_EACH_OF(instruction, ir_instructions_of(normal_blocks(function)))
+  FOR_EACH (function, gatherer.functions)
+    FOR_EACH_OF (instruction, ir_instructions_of(normal_blocks(function)))
       examine(&gatherer, instruction);
   if (gatherer.functions && !diagnostic_error_count()) {
     const char **targets = NULL;
-    FOR_EACH(function, gatherer.bound)
+    FOR_EACH (function, gatherer.bound)
       arrput(targets, ir_name(routine_bound(function)));
     LLVMModuleRef host = ir_module;
     gatherer.code.module = ir_module = LLVMCloneModule(host);
@@ -237,7 +267,7 @@ DeviceCode device_code_gather(EntryPoint *entries) {
 }
 
 static void rename_routines(const char **names, const char *suffix, bool is_export) {
-  FOR_EACH(name, names) {
+  FOR_EACH (name, names) {
     Value function = LLVMGetNamedFunction(ir_module, name);
     ir_rename(function, arena_format("%s%s", name, suffix));
     LLVMSetLinkage(function, is_export ? LLVMWeakODRLinkage : LLVMExternalLinkage);
@@ -251,8 +281,8 @@ void device_code_open(const DeviceCode *code, const char *suffix) {
 }
 
 void device_code_answer_queries(unsigned types) {
-  FOR_EACH_OF(function, ir_functions())
-    FOR_EACH_OF(call, ir_all_instructions(function)) {
+  FOR_EACH_OF (function, ir_functions())
+    FOR_EACH_OF (call, ir_all_instructions(function)) {
       if (!ir_calls_prefix(call, "acc_on_device"))
         continue;
       ir_before(call);

@@ -14,9 +14,11 @@ typedef struct DeviceCode {
   const char *unfit_for_nvidia;    // why there can be no PTX, or null
 } DeviceCode;
 
-// Copies the kernels and all they call out of the current module. Reports calls that cannot be made.
+// Copies the kernels and all they call out of the current module. Reports calls that cannot be
+// made.
 DeviceCode device_code_gather(EntryPoint *entries);
-// Makes a copy of the device code the current module. Routines that other files share get the suffix.
+// Makes a copy of the device code the current module. Routines that other files share get the
+// suffix.
 void device_code_open(const DeviceCode *code, const char *suffix);
 // Replaces acc_on_device by a test against these acc_device_t values, one bit each.
 void device_code_answer_queries(unsigned types);

@@ -14,11 +14,12 @@ typedef struct BlockNest {
 void scopes_find(Lowering *lowering) {
   hmfree(lowering->nest_of_block);
   // An inner nest comes later in the list, and so has the last word.
-  for (const Nest *nest = lowering->nests; nest < lowering->nests + arrlen(lowering->nests); nest++) {
+  for (const Nest *nest = lowering->nests; nest < lowering->nests + arrlen(lowering->nests);
+       nest++) {
     Block header = nest->share ? nest_header(nest, 0) : NULL;
     if (!header)
       continue;
-    FOR_EACH_OF(block, ir_blocks_from(header, LLVMGetSuccessor(ir_terminator(header), 1)))
+    FOR_EACH_OF (block, ir_blocks_from(header, LLVMGetSuccessor(ir_terminator(header), 1)))
       hmput(lowering->nest_of_block, (const void *)block, nest);
   }
 }
@@ -36,12 +37,14 @@ Scope scope_of(const Lowering *lowering, Value instruction) {
 Value build_is_leader(const Lowering *lowering, Scope scope) {
   if (scope == SCOPE_LANE)
     return ir_bool(true);
-  return ir_compare(LLVMIntEQ, scope == SCOPE_GANG ? lowering->thread : lowering->lane, ir_int32(0));
+  return ir_compare(LLVMIntEQ, scope == SCOPE_GANG ? lowering->thread : lowering->lane,
+                    ir_int32(0));
 }
 
 void build_barrier(Lowering *lowering, Scope scope) {
   lowering->needs.flags |= ACCORD_KERNEL_BARRIERS;
-  Value call = ir_call_with(scope == SCOPE_GANG ? "accord_gang_barrier" : "accord_worker_barrier", ir_void, NULL, 0);
+  Value call = ir_call_with(scope == SCOPE_GANG ? "accord_gang_barrier" : "accord_worker_barrier",
+                            ir_void, NULL, 0);
   ir_add_attribute(call, LLVMAttributeFunctionIndex, "convergent");
 }
 
@@ -60,10 +63,12 @@ static void share_iterations(const Lowering *lowering, const Nest *nest) {
     step = wide(nest->outside == SCOPE_GANG ? lowering->threads : lowering->lanes);
   }
   if (nest->gang_dimension) {
-    first = ir_add(ir_multiply(build_query("accord_gang", (int)nest->gang_dimension - 1), step), first);
+    first =
+        ir_add(ir_multiply(build_query("accord_gang", (int)nest->gang_dimension - 1), step), first);
     step = ir_multiply(build_query("accord_gangs", (int)nest->gang_dimension - 1), step);
   }
-  Value condition = LLVMGetOperand(nest->share, SHARE_CONDITION), total = LLVMGetOperand(nest->share, SHARE_TOTAL);
+  Value condition = LLVMGetOperand(nest->share, SHARE_CONDITION),
+        total = LLVMGetOperand(nest->share, SHARE_TOTAL);
   if (condition != ir_bool(true)) {
     first = ir_select(ir_or(condition, ir_compare(LLVMIntEQ, first, ir_int64(0))), first, total);
     step = ir_select(condition, step, ir_int64(1));
@@ -78,7 +83,7 @@ static void share_iterations(const Lowering *lowering, const Nest *nest) {
 }
 
 static void survey(Lowering *lowering) {
-  FOR_EACH(nest, lowering->nests) {
+  FOR_EACH (nest, lowering->nests) {
     if (!nest.share)
       continue;
     lowering->has_lanes |= nest.inside != SCOPE_GANG;
@@ -86,19 +91,26 @@ static void survey(Lowering *lowering) {
     lowering->needs.flags |= nest.gang_dimension ? ACCORD_KERNEL_GANGS : 0;
     lowering->needs.flags |= nest.gang_dimension > 1 ? ACCORD_KERNEL_GANG_DIMENSIONS : 0;
     if (nest.gang_dimension && nest.inside != SCOPE_GANG)
-      lowering->needs.flags |= nest.inside == SCOPE_LANE ? ACCORD_KERNEL_GANG_LOOP_SPANS_LANES : ACCORD_KERNEL_GANG_LOOP_SPANS_WORKERS;
+      lowering->needs.flags |= nest.inside == SCOPE_LANE ? ACCORD_KERNEL_GANG_LOOP_SPANS_LANES
+                                                         : ACCORD_KERNEL_GANG_LOOP_SPANS_WORKERS;
   }
-  lowering->needs.flags |= (lowering->has_lanes ? ACCORD_KERNEL_LANES : 0) | (lowering->has_workers ? ACCORD_KERNEL_WORKERS : 0);
+  lowering->needs.flags |= (lowering->has_lanes ? ACCORD_KERNEL_LANES : 0) |
+                           (lowering->has_workers ? ACCORD_KERNEL_WORKERS : 0);
 }
 
 static void identify_lane(Lowering *lowering) {
   ir_at_entry(lowering->function);
-  lowering->thread = lowering->lane = lowering->has_lanes ? ir_resize(build_query("accord_lane_number", -1), ir_i32) : ir_int32(0);
-  lowering->threads = lowering->lanes = lowering->has_lanes ? ir_resize(build_query("accord_lanes", -1), ir_i32) : ir_int32(1);
+  lowering->thread = lowering->lane =
+      lowering->has_lanes ? ir_resize(build_query("accord_lane_number", -1), ir_i32) : ir_int32(0);
+  lowering->threads = lowering->lanes =
+      lowering->has_lanes ? ir_resize(build_query("accord_lanes", -1), ir_i32) : ir_int32(1);
   if (!lowering->has_workers)
     return;
-  lowering->thread = ir_add(ir_multiply(ir_resize(build_query("accord_worker", -1), ir_i32), lowering->lanes), lowering->lane);
-  lowering->threads = ir_multiply(ir_resize(build_query("accord_workers", -1), ir_i32), lowering->lanes);
+  lowering->thread =
+      ir_add(ir_multiply(ir_resize(build_query("accord_worker", -1), ir_i32), lowering->lanes),
+             lowering->lane);
+  lowering->threads =
+      ir_multiply(ir_resize(build_query("accord_workers", -1), ir_i32), lowering->lanes);
 }
 
 void lower_for_lanes(Lowering *lowering) {
@@ -112,7 +124,7 @@ void lower_for_lanes(Lowering *lowering) {
   scopes_find(lowering);
   storage_lower(lowering);
   lower_reductions(lowering);
-  FOR_EACH(nest, lowering->nests)
+  FOR_EACH (nest, lowering->nests)
     if (nest.share) {
       share_iterations(lowering, &nest);
       ir_erase(nest.share);

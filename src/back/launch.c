@@ -17,8 +17,9 @@ const char *unit_tag(void) {
   char *folder = getcwd(NULL, 0);
   char *identity = arena_format("%s/%s", folder ? folder : "", unit_options->source);
   free(folder);
-  FOR_EACH_OF(function, ir_functions())
-    if (LLVMGetLinkage(function) == LLVMExternalLinkage && !starts_with(ir_name(function), "accord")) {
+  FOR_EACH_OF (function, ir_functions())
+    if (LLVMGetLinkage(function) == LLVMExternalLinkage &&
+        !starts_with(ir_name(function), "accord")) {
       identity = arena_format("%s %s", identity, ir_name(function));
       break;
     }
@@ -29,7 +30,8 @@ static const char *kernel_name(const Kernel *kernel) {
   char *function = arena_format("%s", kernel->region->function_name);
   for (char *next = function; *next; next++)
     *next = isalnum((unsigned char)*next) ? *next : '_';
-  const char *stem = arena_format("%s_%u_gpu_%s", function, kernel->location.line, unit_tag()), *name = stem;
+  const char *stem = arena_format("%s_%u_gpu_%s", function, kernel->location.line, unit_tag()),
+             *name = stem;
   for (int count = 2; LLVMGetNamedFunction(ir_module, name); count++)
     name = arena_format("%s_%d", stem, count);
   return name;
@@ -52,7 +54,8 @@ static Value field_address(Type parameters, Value block, unsigned field) {
 }
 
 static Value load_field(Type parameters, Value block, unsigned field) {
-  Value load = ir_load(LLVMStructGetTypeAtIndex(parameters, field), field_address(parameters, block, field));
+  Value load =
+      ir_load(LLVMStructGetTypeAtIndex(parameters, field), field_address(parameters, block, field));
   ir_tag(load, "invariant.load", NULL);
   return load;
 }
@@ -69,11 +72,12 @@ static void copy_attributes(Value to, Value from) {
 
 // Moves the body into a function that takes the block of parameters.
 static Value make_entry_point(Value body, Type parameters, const char *name) {
-  Value function = LLVMAddFunction(ir_module, name, LLVMFunctionType(ir_void, &ir_pointer, 1, false));
+  Value function =
+      LLVMAddFunction(ir_module, name, LLVMFunctionType(ir_void, &ir_pointer, 1, false));
   copy_attributes(function, body);
   LLVMSetSubprogram(function, LLVMGetSubprogram(body));
   LLVMSetSubprogram(body, NULL);
-  FOR_EACH_OF(block, ir_blocks(body)) {
+  FOR_EACH_OF (block, ir_blocks(body)) {
     LLVMRemoveBasicBlockFromParent(block);
     LLVMAppendExistingBasicBlock(function, block);
   }
@@ -81,12 +85,13 @@ static Value make_entry_point(Value body, Type parameters, const char *name) {
   ir_at_entry(function);
   for (unsigned i = 0; i < LLVMCountParams(body); i++)
     LLVMReplaceAllUsesWith(LLVMGetParam(body, i), load_field(parameters, block, HEADER_FIELDS + i));
-  FOR_EACH_OF(instruction, ir_all_instructions(function)) {
+  FOR_EACH_OF (instruction, ir_all_instructions(function)) {
     ir_before(instruction);
     if (ir_calls(instruction, CALL_SCRATCH) || ir_calls(instruction, CALL_COUNTERS)) {
       ir_replace(instruction, load_field(parameters, block, ir_calls(instruction, CALL_COUNTERS)));
     } else if (ir_is(instruction, LLVMRet) && LLVMGetNumOperands(instruction)) {
-      ir_store(LLVMGetOperand(instruction, 0), load_field(parameters, block, HEADER_FIELDS + LLVMCountParams(body)));
+      ir_store(LLVMGetOperand(instruction, 0),
+               load_field(parameters, block, HEADER_FIELDS + LLVMCountParams(body)));
       LLVMBuildRetVoid(ir_builder);
       ir_erase(instruction);
     }
@@ -98,9 +103,9 @@ static Value make_entry_point(Value body, Type parameters, const char *name) {
 static Lowering clone_kernel(const Kernel *kernel) {
   ShimClone *clone = shim_clone_function(kernel->function);
   Lowering lowering = {.function = shim_cloned(clone, kernel->function), .is_kernel = true};
-  FOR_EACH(nest, kernel->nests) {
+  FOR_EACH (nest, kernel->nests) {
     Value *counters = NULL;
-    FOR_EACH(counter, nest.counters)
+    FOR_EACH (counter, nest.counters)
       arrput(counters, shim_cloned(clone, counter));
     nest.share = shim_cloned(clone, nest.share);
     nest.counters = counters;
@@ -119,12 +124,14 @@ static Value make_cpu_version(const Kernel *kernel, Type parameters, const char 
 // Unless the user chose a processor, loops are also compiled for the vector units of recent ones.
 static Value make_wide_version(const Kernel *kernel, Value cpu) {
   unsigned length = 0;
-  LLVMAttributeRef chosen = LLVMGetStringAttributeAtIndex(cpu, LLVMAttributeFunctionIndex, "target-cpu", 10);
+  LLVMAttributeRef chosen =
+      LLVMGetStringAttributeAtIndex(cpu, LLVMAttributeFunctionIndex, "target-cpu", 10);
   const char *processor = chosen ? LLVMGetStringAttributeValue(chosen, &length) : "";
   bool has_nest = false;
-  FOR_EACH(nest, kernel->nests)
+  FOR_EACH (nest, kernel->nests)
     has_nest |= nest.share != NULL;
-  if (!has_nest || !unit_options->optimization || unit_options->check || strcmp(arena_copy(processor, length), "x86-64") != 0)
+  if (!has_nest || !unit_options->optimization || unit_options->check ||
+      strcmp(arena_copy(processor, length), "x86-64") != 0)
     return ir_null();
   ShimClone *clone = shim_clone_function(cpu);
   Value wide = shim_cloned(clone, cpu);
@@ -138,8 +145,9 @@ static Value make_wide_version(const Kernel *kernel, Value cpu) {
 // The gang loop's trip count, if the host has it. Of several, the largest.
 static Value build_iterations(const Kernel *kernel) {
   Value most = ir_int64(0);
-  FOR_EACH(nest, kernel->nests) {
-    Value total = nest.share && nest.gang_dimension ? LLVMGetOperand(nest.share, SHARE_TOTAL) : ir_int64(0);
+  FOR_EACH (nest, kernel->nests) {
+    Value total =
+        nest.share && nest.gang_dimension ? LLVMGetOperand(nest.share, SHARE_TOTAL) : ir_int64(0);
     if (LLVMIsAInstruction(total))
       return ir_int64(-1);
     most = ir_max(most, ir_rebuild(total, kernel->call));
@@ -149,8 +157,10 @@ static Value build_iterations(const Kernel *kernel) {
 
 static Value build_work(const Kernel *kernel, const Needs *needs) {
   Value work = ir_alloca(LLVMArrayType2(ir_i64, 3));
-  Value parts[] = {build_iterations(kernel), ir_add(ir_rebuild(needs->gang_bytes, kernel->call), ir_int64(16 * needs->partials)),
-                   ir_rebuild(needs->lane_bytes, kernel->call)};
+  Value parts[] = {
+      build_iterations(kernel),
+      ir_add(ir_rebuild(needs->gang_bytes, kernel->call), ir_int64(16 * needs->partials)),
+      ir_rebuild(needs->lane_bytes, kernel->call)};
   for (int i = 0; i < 3; i++)
     ir_store(parts[i], ir_offset(work, ir_int64(8L * i)));
   return work;
@@ -162,29 +172,32 @@ static Value cell_size(Value cell) {
 
 // What a kernel gives back travels through memory that both sides can reach.
 static void build_launch(const Kernel *kernel, Type parameters, Value record, Value work) {
-  Value call = kernel->call, handle = kernel->region->handle.parameter, *arguments = ir_operands(call), *cells = NULL;
+  Value call = kernel->call, handle = kernel->region->handle.parameter,
+        *arguments = ir_operands(call), *cells = NULL;
   arrsetlen(arguments, LLVMGetNumArgOperands(call));
   if (LLVMTypeOf(call) != ir_void) {
     arrput(arguments, ir_alloca(LLVMTypeOf(call)));
     ir_tag(arrlast(arguments), TAG_HOST, NULL);
   }
   int64_t bytes = 0, offset = 0;
-  FOR_EACH(argument, arguments)
+  FOR_EACH (argument, arguments)
     if (LLVMIsAAllocaInst(argument))
       bytes += (ir_size_of(LLVMGetAllocatedType(argument)) + 15) & -16;
-  Value results = bytes ? ir_call("accord_results", ir_pointer, handle, ir_int64(bytes)) : NULL, block = ir_alloca(parameters);
-  FOR_EACH(argument, arguments) {
+  Value results = bytes ? ir_call("accord_results", ir_pointer, handle, ir_int64(bytes)) : NULL,
+        block = ir_alloca(parameters);
+  FOR_EACH (argument, arguments) {
     arrput(cells, LLVMIsAAllocaInst(argument) ? ir_offset(results, ir_int64(offset)) : NULL);
     if (arrlast(cells)) {
       ir_copy(arrlast(cells), argument, cell_size(argument));
       offset += (ir_size_of(LLVMGetAllocatedType(argument)) + 15) & -16;
     }
-    ir_store(arrlast(cells) ? arrlast(cells) : argument, field_address(parameters, block, HEADER_FIELDS + argument_index));
+    ir_store(arrlast(cells) ? arrlast(cells) : argument,
+             field_address(parameters, block, HEADER_FIELDS + argument_index));
   }
   ir_call("accord_launch", ir_void, handle, record, block, work);
   if (bytes)
     ir_call("accord_finish", ir_void, handle);
-  FOR_EACH(cell, cells)
+  FOR_EACH (cell, cells)
     if (cell)
       ir_copy(arguments[cell_index], cell, cell_size(arguments[cell_index]));
   if (LLVMTypeOf(call) != ir_void)
@@ -193,9 +206,10 @@ static void build_launch(const Kernel *kernel, Type parameters, Value record, Va
 
 // Fortran buffers its output apart from C's, which device code prints through.
 static void flush_fortran_output(const Kernel *kernel) {
-  FOR_EACH_OF(call, ir_all_instructions(kernel->function))
+  FOR_EACH_OF (call, ir_all_instructions(kernel->function))
     if (ir_calls_prefix(call, "_FortranAioBeginExternal")) {
-      ir_call("_FortranAioEndIoStatement", ir_i32, ir_call("_FortranAioBeginFlush", ir_pointer, ir_int32(6), ir_null(), ir_int32(0)));
+      ir_call("_FortranAioEndIoStatement", ir_i32,
+              ir_call("_FortranAioBeginFlush", ir_pointer, ir_int32(6), ir_null(), ir_int32(0)));
       return;
     }
 }
@@ -203,15 +217,20 @@ static void flush_fortran_output(const Kernel *kernel) {
 static void find_paths(Kernel *kernel, Type parameters) {
   int64_t *offsets = NULL;
   for (unsigned i = 0; i < LLVMCountParams(kernel->function); i++)
-    arrput(offsets, (int64_t)LLVMOffsetOfElement(LLVMGetModuleDataLayout(ir_module), parameters, HEADER_FIELDS + i));
+    arrput(offsets, (int64_t)LLVMOffsetOfElement(LLVMGetModuleDataLayout(ir_module), parameters,
+                                                 HEADER_FIELDS + i));
   kernel_find_paths(kernel, offsets);
 }
 
 EntryPoint launch_build(Kernel *kernel, Value module_record) {
   const char *name = kernel_name(kernel);
-  EntryPoint entry = {.parameters = parameters_type(kernel->function), .location = kernel->location};
+  EntryPoint entry = {.parameters = parameters_type(kernel->function),
+                      .location = kernel->location};
   if (ir_size_of(entry.parameters) > LARGEST_PARAMETERS)
-    diagnose_error(kernel->location, "this construct uses more variables than fit the %d bytes of a kernel's parameters", LARGEST_PARAMETERS);
+    diagnose_error(
+        kernel->location,
+        "this construct uses more variables than fit the %d bytes of a kernel's parameters",
+        LARGEST_PARAMETERS);
   find_paths(kernel, entry.parameters);
   Lowering lanes = clone_kernel(kernel);
   lower_for_lanes(&lanes);
@@ -224,10 +243,13 @@ EntryPoint launch_build(Kernel *kernel, Value module_record) {
   if (unit_options->check)
     entry.checked = make_cpu_version(kernel, entry.parameters, arena_format("%s.checked", name));
   if (unit_options->devices & ACCORD_ON_SIM)
-    entry.sim = LLVMAddFunction(ir_module, arena_format("%s.sim", name), LLVMGlobalGetValueType(cpu));
-  Value record = ir_struct(module_record, ir_string(name), cpu, make_wide_version(kernel, cpu), entry.sim ? entry.sim : ir_null(),
-                           kernel->paths, ir_int32(kernel->path_count), ir_int32(kernel->location.line), ir_int32(lanes.needs.flags),
-                           ir_int32(ir_size_of(entry.parameters)), ir_int32(entry.shared_bytes), ir_int32(0), ir_null());
+    entry.sim =
+        LLVMAddFunction(ir_module, arena_format("%s.sim", name), LLVMGlobalGetValueType(cpu));
+  Value record = ir_struct(module_record, ir_string(name), cpu, make_wide_version(kernel, cpu),
+                           entry.sim ? entry.sim : ir_null(), kernel->paths,
+                           ir_int32(kernel->path_count), ir_int32(kernel->location.line),
+                           ir_int32(lanes.needs.flags), ir_int32(ir_size_of(entry.parameters)),
+                           ir_int32(entry.shared_bytes), ir_int32(0), ir_null());
   entry.record = ir_global("accord.kernel", record, false);
   ir_before(kernel->call);
   flush_fortran_output(kernel);

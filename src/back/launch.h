@@ -5,10 +5,10 @@
 #include "middle/kernel.h"
 
 typedef struct EntryPoint {
-  Value lanes;    // the function for nvidia and sim, which device modules take over
-  Value checked;  // in a checked build, the one for sim instead
-  Value sim;      // what the host module calls the sim version until that is linked in
-  Value record;   // its AccordKernel
+  Value lanes;   // the function for nvidia and sim, which device modules take over
+  Value checked; // in a checked build, the one for sim instead
+  Value sim;     // what the host module calls the sim version until that is linked in
+  Value record;  // its AccordKernel
   Type parameters;
   int64_t shared_bytes;
   Location location;

@@ -14,7 +14,7 @@
 typedef struct Needs {
   unsigned flags; // ACCORD_KERNEL_*
   int64_t shared_bytes;
-  int64_t partials; // reductions across gangs
+  int64_t partials;             // reductions across gangs
   Value gang_bytes, lane_bytes; // of scratch, without the partials
 } Needs;
 
@@ -45,7 +45,8 @@ void loop_set_range(Value counter, Value first, Value end, Value step);
 void loop_hint(Value counter, const char *name, Metadata argument);
 // Makes the first `count` loops one, which runs the given range of their joint iterations.
 // Returns that loop's counter.
-Value nest_flatten(const Nest *nest, ptrdiff_t count, Value first, Value end, Value step, bool by_reciprocal);
+Value nest_flatten(const Nest *nest, ptrdiff_t count, Value first, Value end, Value step,
+                   bool by_reciprocal);
 // What the device library answers, as a 64-bit number.
 Value build_query(const char *name, int dimension);
 Value build_gang_number(void);

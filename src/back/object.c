@@ -6,17 +6,22 @@
 #include "back/target.h"
 #include "middle/globals.h"
 
-static Value module_fields(Value flags, Value ptx, Value no_ptx, Value ptx_table, Value sim_table, Value globals) {
-  return ir_struct(ir_int32(ACCORD_ABI_VERSION), ir_int32(unit_options->devices), flags, ir_int32(arrlen(globals_used())),
-                   ir_string(unit_options->source), ptx, no_ptx, ptx_table, sim_table, globals, ir_null());
+static Value module_fields(Value flags, Value ptx, Value no_ptx, Value ptx_table, Value sim_table,
+                           Value globals) {
+  return ir_struct(ir_int32(ACCORD_ABI_VERSION), ir_int32(unit_options->devices), flags,
+                   ir_int32(arrlen(globals_used())), ir_string(unit_options->source), ptx, no_ptx,
+                   ptx_table, sim_table, globals, ir_null());
 }
 
 Value object_start(void) {
-  return ir_global("accord.module", module_fields(ir_int32(0), ir_null(), ir_null(), ir_null(), ir_null(), ir_null()), false);
+  return ir_global(
+      "accord.module",
+      module_fields(ir_int32(0), ir_null(), ir_null(), ir_null(), ir_null(), ir_null()), false);
 }
 
 static void call_at(const char *list, const char *runtime_function, Value record) {
-  Value function = LLVMAddFunction(ir_module, "accord.registration", LLVMFunctionType(ir_void, NULL, 0, false));
+  Value function =
+      LLVMAddFunction(ir_module, "accord.registration", LLVMFunctionType(ir_void, NULL, 0, false));
   ir_make_internal(function);
   ir_at_end(LLVMAppendBasicBlockInContext(ir_context, function, ""));
   ir_call(runtime_function, ir_void, record);
@@ -26,7 +31,8 @@ static void call_at(const char *list, const char *runtime_function, Value record
 
 static unsigned module_flags(const DeviceCode *code) {
   return (code->imports ? ACCORD_MODULE_IMPORTS : 0) | (code->exports ? ACCORD_MODULE_EXPORTS : 0) |
-         (unit_options->check ? ACCORD_MODULE_CHECKED : 0) | (unit_options->managed ? ACCORD_MODULE_MANAGED : 0) |
+         (unit_options->check ? ACCORD_MODULE_CHECKED : 0) |
+         (unit_options->managed ? ACCORD_MODULE_MANAGED : 0) |
          (unit_options->synchronous ? ACCORD_MODULE_SYNCHRONOUS : 0);
 }
 
@@ -34,19 +40,24 @@ void object_finish(Value record, EntryPoint *entries) {
   DeviceCode code = device_code_gather(entries);
   if (diagnostic_error_count())
     return;
-  const char *table_symbol = arena_format("%s_%s", TABLE_SYMBOL, unit_tag()), *ptx = NULL, *no_ptx = NULL;
+  const char *table_symbol = arena_format("%s_%s", TABLE_SYMBOL, unit_tag()), *ptx = NULL,
+             *no_ptx = NULL;
   if (code.module && unit_options->devices & ACCORD_ON_NVIDIA)
     ptx = ptx_generate(&code, table_symbol, &no_ptx);
-  Value table = ir_global("accord.table", LLVMConstNull(LLVMArrayType2(ir_pointer, 1 + arrlen(globals_used()))), false), *globals = NULL;
-  FOR_EACH(global, globals_used())
+  Value table =
+            ir_global("accord.table",
+                      LLVMConstNull(LLVMArrayType2(ir_pointer, 1 + arrlen(globals_used()))), false),
+        *globals = NULL;
+  FOR_EACH (global, globals_used())
     arrput(globals, LLVMGetInitializer(global.record));
-  LLVMSetInitializer(record, module_fields(ir_int32(module_flags(&code)), ir_string(ptx), ir_string(no_ptx),
-                                           ir_string(ptx ? table_symbol : NULL), table, ir_table("accord.globals", globals)));
+  LLVMSetInitializer(record, module_fields(ir_int32(module_flags(&code)), ir_string(ptx),
+                                           ir_string(no_ptx), ir_string(ptx ? table_symbol : NULL),
+                                           table, ir_table("accord.globals", globals)));
   globals_finish();
   variables_join_commons();
   if (code.module && unit_options->devices & ACCORD_ON_SIM)
     sim_generate(&code, table);
-  FOR_EACH(entry, entries) {
+  FOR_EACH (entry, entries) {
     LLVMDeleteFunction(entry.lanes);
     if (entry.checked)
       LLVMDeleteFunction(entry.checked);

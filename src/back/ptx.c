@@ -19,8 +19,10 @@ enum { OLDEST_CAPABILITY = 70, NEWEST_CAPABILITY = 90 };
 #define NVPTX_TRIPLE "nvptx64-nvidia-cuda"
 
 static void strip_host_attributes(Value function) {
-  static const char *const texts[] = {"target-cpu", "target-features", "tune-cpu", "frame-pointer", "probe-stack", "min-legal-vector-width"};
-  static const char *const flags[] = {"ssp", "sspstrong", "sspreq", "uwtable", "optnone", "sanitize_address", "sanitize_thread"};
+  static const char *const texts[] = {"target-cpu",    "target-features", "tune-cpu",
+                                      "frame-pointer", "probe-stack",     "min-legal-vector-width"};
+  static const char *const flags[] = {"ssp",     "sspstrong",        "sspreq",         "uwtable",
+                                      "optnone", "sanitize_address", "sanitize_thread"};
   for (size_t i = 0; i < COUNT_OF(texts); i++)
     ir_set_text_attribute(function, texts[i], NULL);
   for (size_t i = 0; i < COUNT_OF(flags); i++)
@@ -30,9 +32,10 @@ static void strip_host_attributes(Value function) {
 static Value in_global_space(Value pointer) {
   Value *users = ir_users(pointer);
   ir_after(pointer);
-  Value global = LLVMBuildAddrSpaceCast(ir_builder, pointer, LLVMPointerTypeInContext(ir_context, SPACE_GLOBAL), "");
+  Value global = LLVMBuildAddrSpaceCast(ir_builder, pointer,
+                                        LLVMPointerTypeInContext(ir_context, SPACE_GLOBAL), "");
   Value generic = LLVMBuildAddrSpaceCast(ir_builder, global, ir_pointer, "");
-  FOR_EACH(user, users)
+  FOR_EACH (user, users)
     ir_replace_operand(user, pointer, generic);
   return generic;
 }
@@ -41,9 +44,10 @@ static Value in_global_space(Value pointer) {
 static void mark_global_pointers(Value kernel) {
   Value *pointers = NULL;
   arrput(pointers, LLVMGetParam(kernel, 0));
-  FOR_EACH(pointer, pointers)
-    FOR_EACH_OF(user, memory_users(pointer))
-      if (ir_is(user, LLVMLoad) && ir_is_pointer(user) && memory_base(ir_address_of(user)) == pointer)
+  FOR_EACH (pointer, pointers)
+    FOR_EACH_OF (user, memory_users(pointer))
+      if (ir_is(user, LLVMLoad) && ir_is_pointer(user) &&
+          memory_base(ir_address_of(user)) == pointer)
         arrput(pointers, user);
   for (ptrdiff_t i = 1; i < arrlen(pointers); i++)
     in_global_space(pointers[i]);
@@ -52,17 +56,21 @@ static void mark_global_pointers(Value kernel) {
 static void make_kernel(Value kernel, const EntryPoint *entry) {
   LLVMSetLinkage(kernel, LLVMExternalLinkage);
   LLVMSetFunctionCallConv(kernel, PTX_KERNEL_CONVENTION);
-  LLVMAddAttributeAtIndex(kernel, 1, LLVMCreateTypeAttribute(ir_context, LLVMGetEnumAttributeKindForName("byval", 5), entry->parameters));
+  LLVMAddAttributeAtIndex(kernel, 1,
+                          LLVMCreateTypeAttribute(ir_context,
+                                                  LLVMGetEnumAttributeKindForName("byval", 5),
+                                                  entry->parameters));
   LLVMSetParamAlignment(LLVMGetParam(kernel, 0), 8);
   if (unit_options->max_registers)
     ir_set_text_attribute(kernel, "nvvm.maxnreg", arena_format("%u", unit_options->max_registers));
   mark_global_pointers(kernel);
   Type bytes = LLVMArrayType2(ir_i8, entry->shared_bytes);
-  Value shared = LLVMAddGlobalInAddressSpace(ir_module, bytes, "accord.shared.memory", SPACE_SHARED);
+  Value shared =
+      LLVMAddGlobalInAddressSpace(ir_module, bytes, "accord.shared.memory", SPACE_SHARED);
   LLVMSetInitializer(shared, LLVMGetUndef(bytes));
   LLVMSetAlignment(shared, 16);
   ir_make_internal(shared);
-  FOR_EACH_OF(call, ir_all_instructions(kernel))
+  FOR_EACH_OF (call, ir_all_instructions(kernel))
     if (ir_calls(call, CALL_SHARED))
       ir_replace(call, LLVMConstAddrSpaceCast(shared, ir_pointer));
 }
@@ -76,7 +84,8 @@ static void lower_printf(Value call) {
   Type layout = LLVMStructTypeInContext(ir_context, types, arrlen(types), false);
   Value arguments = types ? ir_alloca(layout) : ir_null();
   for (unsigned i = 0; i < arrlen(types); i++)
-    ir_store(LLVMGetOperand(call, i + 1), LLVMBuildStructGEP2(ir_builder, layout, arguments, i, ""));
+    ir_store(LLVMGetOperand(call, i + 1),
+             LLVMBuildStructGEP2(ir_builder, layout, arguments, i, ""));
   ir_replace(call, ir_call("vprintf", ir_i32, LLVMGetOperand(call, 0), arguments));
 }
 
@@ -88,10 +97,14 @@ static const char *maths_name(Value instruction) {
     return type == ir_float ? "__nv_fmodf" : "__nv_fmod";
   const char *name = ir_callee_name(instruction);
   if (!starts_with(name, "llvm."))
-    return routine_is_maths(name) && LLVMIsDeclaration(ir_callee(instruction)) ? arena_format("__nv_%s", name) : NULL;
+    return routine_is_maths(name) && LLVMIsDeclaration(ir_callee(instruction))
+               ? arena_format("__nv_%s", name)
+               : NULL;
   const char *stem = arena_copy(name + 5, strcspn(name + 5, "."));
-  Type argument = LLVMGetNumArgOperands(instruction) ? LLVMTypeOf(LLVMGetOperand(instruction, 0)) : ir_void;
-  if ((argument != ir_float && argument != ir_double) || strstr(native, arena_format(" %s ", stem)) ||
+  Type argument =
+      LLVMGetNumArgOperands(instruction) ? LLVMTypeOf(LLVMGetOperand(instruction, 0)) : ir_void;
+  if ((argument != ir_float && argument != ir_double) ||
+      strstr(native, arena_format(" %s ", stem)) ||
       (!routine_is_maths(stem) && strcmp(stem, "powi") != 0))
     return NULL;
   return arena_format("__nv_%s%s", stem, argument == ir_float ? "f" : "");
@@ -106,8 +119,10 @@ static void map_maths(Value instruction) {
   ir_before(instruction);
   // libdevice rounds to long long only.
   if (strstr(name, "lround") || strstr(name, "lrint")) {
-    name = arena_format("__nv_ll%s%s", strstr(name, "lround") ? "round" : "rint", LLVMTypeOf(arguments[0]) == ir_float ? "f" : "");
-    ir_replace(instruction, ir_resize(ir_call_with(name, ir_i64, arguments, 1), LLVMTypeOf(instruction)));
+    name = arena_format("__nv_ll%s%s", strstr(name, "lround") ? "round" : "rint",
+                        LLVMTypeOf(arguments[0]) == ir_float ? "f" : "");
+    ir_replace(instruction,
+               ir_resize(ir_call_with(name, ir_i64, arguments, 1), LLVMTypeOf(instruction)));
     return;
   }
   if (strstr(name, "powi") || strstr(name, "ldexp"))
@@ -123,7 +138,8 @@ static void adapt_arithmetic(Value instruction) {
   if (unit_options->fma || !ir_calls_prefix(instruction, "llvm.fmuladd"))
     return;
   ir_before(instruction);
-  Value product = LLVMBuildFMul(ir_builder, LLVMGetOperand(instruction, 0), LLVMGetOperand(instruction, 1), "");
+  Value product =
+      LLVMBuildFMul(ir_builder, LLVMGetOperand(instruction, 0), LLVMGetOperand(instruction, 1), "");
   ir_replace(instruction, LLVMBuildFAdd(ir_builder, product, LLVMGetOperand(instruction, 2), ""));
 }
 
@@ -138,12 +154,13 @@ static void adapt(Value instruction) {
 
 static bool link_maths(void) {
   bool is_needed = false;
-  FOR_EACH_OF(function, ir_functions())
-    FOR_EACH_OF(instruction, ir_all_instructions(function))
+  FOR_EACH_OF (function, ir_functions())
+    FOR_EACH_OF (instruction, ir_all_instructions(function))
       map_maths(instruction);
   for (Value next = LLVMGetFirstFunction(ir_module); next; next = LLVMGetNextFunction(next))
     is_needed |= starts_with(ir_name(next), "__nv_") && LLVMIsDeclaration(next);
-  LLVMModuleRef libdevice = is_needed && unit_options->libdevice ? module_read(unit_options->libdevice) : NULL;
+  LLVMModuleRef libdevice =
+      is_needed && unit_options->libdevice ? module_read(unit_options->libdevice) : NULL;
   if (libdevice)
     library_link(libdevice);
   return libdevice || !is_needed;
@@ -161,15 +178,19 @@ static void define_table(const char *symbol) {
 
 static LLVMTargetMachineRef retarget(void) {
   unsigned capability = unit_options->compute_capability / 10 * 10;
-  capability = capability < OLDEST_CAPABILITY ? OLDEST_CAPABILITY : capability > NEWEST_CAPABILITY ? NEWEST_CAPABILITY : capability;
+  capability = capability < OLDEST_CAPABILITY   ? OLDEST_CAPABILITY
+               : capability > NEWEST_CAPABILITY ? NEWEST_CAPABILITY
+                                                : capability;
   if (unit_options->debug_info || unit_options->line_info)
     shim_keep_only_lines(ir_module);
   else
     LLVMStripModuleDebugInfo(ir_module);
   shim_drop_module_flags(ir_module);
   if (unit_options->debug_info || unit_options->line_info)
-    LLVMAddModuleFlag(ir_module, LLVMModuleFlagBehaviorWarning, "Debug Info Version", 18, LLVMValueAsMetadata(ir_int32(LLVMDebugMetadataVersion())));
-  LLVMTargetMachineRef machine = machine_create(NVPTX_TRIPLE, arena_format("sm_%u", capability), "+ptx78", 3);
+    LLVMAddModuleFlag(ir_module, LLVMModuleFlagBehaviorWarning, "Debug Info Version", 18,
+                      LLVMValueAsMetadata(ir_int32(LLVMDebugMetadataVersion())));
+  LLVMTargetMachineRef machine =
+      machine_create(NVPTX_TRIPLE, arena_format("sm_%u", capability), "+ptx78", 3);
   LLVMSetTarget(ir_module, NVPTX_TRIPLE);
   LLVMTargetDataRef layout = LLVMCreateTargetDataLayout(machine);
   LLVMSetModuleDataLayout(ir_module, layout);
@@ -184,7 +205,9 @@ static const char *emit(LLVMTargetMachineRef machine) {
     diagnose_internal((Location){0}, "%s", message);
   const char *ptx = arena_copy(LLVMGetBufferStart(buffer), LLVMGetBufferSize(buffer));
   LLVMDisposeMemoryBuffer(buffer);
-  FILE *kept = unit_options->keep_prefix ? fopen(arena_format("%s.ptx", unit_options->keep_prefix), "w") : NULL;
+  FILE *kept = unit_options->keep_prefix
+                   ? fopen(arena_format("%s.ptx", unit_options->keep_prefix), "w")
+                   : NULL;
   if (kept) {
     fputs(ptx, kept);
     fclose(kept);
@@ -198,7 +221,7 @@ const char *ptx_generate(const DeviceCode *code, const char *table_symbol, const
   LLVMModuleRef host = ir_module;
   device_code_open(code, PTX_SUFFIX);
   LLVMTargetMachineRef machine = retarget();
-  FOR_EACH(entry, code->entries)
+  FOR_EACH (entry, code->entries)
     make_kernel(LLVMGetNamedFunction(ir_module, ir_name(entry.lanes)), &entry);
   device_code_answer_queries(NVIDIA_TYPES);
   library_link(library_read("library"));
@@ -207,8 +230,8 @@ const char *ptx_generate(const DeviceCode *code, const char *table_symbol, const
   define_table(table_symbol);
   for (Value next = LLVMGetFirstFunction(ir_module); next; next = LLVMGetNextFunction(next))
     strip_host_attributes(next);
-  FOR_EACH_OF(function, ir_functions())
-    FOR_EACH_OF(instruction, ir_all_instructions(function))
+  FOR_EACH_OF (function, ir_functions())
+    FOR_EACH_OF (instruction, ir_all_instructions(function))
       adapt(instruction);
   module_optimize(machine, "globaldce");
   const char *ptx = NULL;
@@ -217,7 +240,8 @@ const char *ptx_generate(const DeviceCode *code, const char *table_symbol, const
     module_optimize(machine, "default<O3>");
     ptx = emit(machine);
   } else {
-    *why_not = "its maths functions need libdevice.10.bc from the CUDA toolkit, which was not found when it was compiled";
+    *why_not = "its maths functions need libdevice.10.bc from the CUDA toolkit, which was not "
+               "found when it was compiled";
   }
   LLVMDisposeTargetMachine(machine);
   LLVMDisposeModule(ir_module);

@@ -8,7 +8,8 @@
 // The operator as a function over the library's bits, which the optimiser inlines.
 static Value operator_function(Value code, Type type) {
   char *spelling = LLVMPrintTypeToString(type);
-  const char *name = arena_format("accord.operator.%llu.%s", LLVMConstIntGetZExtValue(code), spelling);
+  const char *name =
+      arena_format("accord.operator.%llu.%s", LLVMConstIntGetZExtValue(code), spelling);
   LLVMDisposeMessage(spelling);
   Value function = LLVMGetNamedFunction(ir_module, name);
   if (function)
@@ -19,14 +20,16 @@ static Value operator_function(Value code, Type type) {
   ir_make_internal(function);
   ir_add_attribute(function, LLVMAttributeFunctionIndex, "alwaysinline");
   ir_at_end(LLVMAppendBasicBlockInContext(ir_context, function, ""));
-  Value first = bits_unpack(LLVMGetParam(function, 0), type), second = bits_unpack(LLVMGetParam(function, 1), type);
+  Value first = bits_unpack(LLVMGetParam(function, 0), type),
+        second = bits_unpack(LLVMGetParam(function, 1), type);
   LLVMBuildRet(ir_builder, bits_pack(reduction_apply(code, first, second)));
   ir_after(mark);
   return function;
 }
 
 static Value size_of_value(Value value) {
-  return ir_int32((int64_t)LLVMStoreSizeOfType(LLVMGetModuleDataLayout(ir_module), LLVMTypeOf(value)));
+  return ir_int32(
+      (int64_t)LLVMStoreSizeOfType(LLVMGetModuleDataLayout(ir_module), LLVMTypeOf(value)));
 }
 
 static Value exchange_area(const Lowering *lowering) {
@@ -42,9 +45,11 @@ Value build_combination(Lowering *lowering, Value code, Value part, Scope outsid
     part = ir_select(build_is_leader(lowering, inside), part, reduction_identity(code, type));
   Value operation = operator_function(code, type), bits = bits_pack(part);
   if (outside == SCOPE_WORKER)
-    bits = ir_call("accord_combine_lanes", bits_type(), bits, size_of_value(part), operation, lowering->lanes);
+    bits = ir_call("accord_combine_lanes", bits_type(), bits, size_of_value(part), operation,
+                   lowering->lanes);
   else
-    bits = ir_call("accord_combine_gang", bits_type(), bits, size_of_value(part), operation, lowering->thread, lowering->threads, exchange_area(lowering));
+    bits = ir_call("accord_combine_gang", bits_type(), bits, size_of_value(part), operation,
+                   lowering->thread, lowering->threads, exchange_area(lowering));
   return bits_unpack(bits, type);
 }
 
@@ -52,20 +57,25 @@ Value build_broadcast(Lowering *lowering, Value value, Scope scope) {
   Type type = LLVMTypeOf(value);
   if (LLVMGetTypeKind(type) == LLVMStructTypeKind || LLVMGetTypeKind(type) == LLVMArrayTypeKind) {
     Value result = LLVMGetPoison(type);
-    uint64_t count = LLVMGetTypeKind(type) == LLVMArrayTypeKind ? LLVMGetArrayLength2(type) : LLVMCountStructElementTypes(type);
+    uint64_t count = LLVMGetTypeKind(type) == LLVMArrayTypeKind ? LLVMGetArrayLength2(type)
+                                                                : LLVMCountStructElementTypes(type);
     for (unsigned i = 0; i < count; i++)
-      result = LLVMBuildInsertValue(ir_builder, result, build_broadcast(lowering, LLVMBuildExtractValue(ir_builder, value, i, ""), scope), i, "");
+      result = LLVMBuildInsertValue(
+          ir_builder, result,
+          build_broadcast(lowering, LLVMBuildExtractValue(ir_builder, value, i, ""), scope), i, "");
     return result;
   }
   Type integer = ir_size_of(type) <= 8 ? ir_i64 : bits_type();
   Value bits = bits_unpack(bits_pack(LLVMBuildFreeze(ir_builder, value, "")), integer);
   bits = ir_select(build_is_leader(lowering, scope), bits, LLVMConstNull(integer));
-  bits = build_combination(lowering, reduction_code(REDUCTION_BIT_OR, NUMBER_UNSIGNED), bits, scope, SCOPE_LANE);
+  bits = build_combination(lowering, reduction_code(REDUCTION_BIT_OR, NUMBER_UNSIGNED), bits, scope,
+                           SCOPE_LANE);
   return bits_unpack(bits_pack(bits), type);
 }
 
 static Value element_address(Value call, int base, Value index) {
-  return ir_offset(LLVMGetOperand(call, base), ir_multiply(index, LLVMGetOperand(call, ARRAY_STRIDE)));
+  return ir_offset(LLVMGetOperand(call, base),
+                   ir_multiply(index, LLVMGetOperand(call, ARRAY_STRIDE)));
 }
 
 static Value aligned(Value access) {
@@ -77,7 +87,8 @@ static Value aligned(Value access) {
 static void expand_fold_memory(Value call, Value index) {
   Value token = LLVMGetOperand(call, 0), code = LLVMGetOperand(call, ARRAY_CODE);
   Type type = LLVMTypeOf(LLVMGetOperand(call, ARRAY_SAMPLE));
-  Value own = aligned(ir_load(type, element_address(call, ARRAY_MEMORY, index))), to = element_address(call, ARRAY_TO, index);
+  Value own = aligned(ir_load(type, element_address(call, ARRAY_MEMORY, index))),
+        to = element_address(call, ARRAY_TO, index);
   if (token != NO_LOOP)
     own = intrinsic_build(INTRINSIC_FOLD, type, token, code, reduction_identity(code, type), own);
   if (LLVMGetOperand(call, ARRAY_SHARED) == ir_bool(true))
@@ -87,13 +98,14 @@ static void expand_fold_memory(Value call, Value index) {
 }
 
 void lower_array_reductions(Lowering *lowering) {
-  FOR_EACH_OF(call, ir_all_instructions(lowering->function)) {
+  FOR_EACH_OF (call, ir_all_instructions(lowering->function)) {
     Intrinsic intrinsic = intrinsic_of(call);
     if (intrinsic != INTRINSIC_FILL && intrinsic != INTRINSIC_FOLD_MEMORY)
       continue;
     ir_before(call);
     Value after, index = ir_begin_loop(LLVMGetOperand(call, ARRAY_COUNT), &after);
-    Value identity = reduction_identity(LLVMGetOperand(call, ARRAY_CODE), LLVMTypeOf(LLVMGetOperand(call, ARRAY_SAMPLE)));
+    Value identity = reduction_identity(LLVMGetOperand(call, ARRAY_CODE),
+                                        LLVMTypeOf(LLVMGetOperand(call, ARRAY_SAMPLE)));
     if (intrinsic == INTRINSIC_FILL)
       aligned(ir_store(identity, element_address(call, ARRAY_MEMORY, index)));
     else
@@ -106,22 +118,28 @@ static void lower_fold(Lowering *lowering, Value fold) {
   const Nest *nest = &lowering->nests[ir_constant_operand(fold, 0)];
   Value code = LLVMGetOperand(fold, 1), old = LLVMGetOperand(fold, 2);
   ir_before(fold);
-  Value total = build_combination(lowering, code, LLVMGetOperand(fold, 3), nest->outside, nest->inside);
-  ir_replace(fold, old == reduction_identity(code, LLVMTypeOf(fold)) ? total : reduction_apply(code, old, total));
+  Value total =
+      build_combination(lowering, code, LLVMGetOperand(fold, 3), nest->outside, nest->inside);
+  ir_replace(fold, old == reduction_identity(code, LLVMTypeOf(fold))
+                       ? total
+                       : reduction_apply(code, old, total));
 }
 
 static Value counter_address(int64_t number) {
   return ir_offset(ir_call_with(CALL_COUNTERS, ir_pointer, NULL, 0), ir_int64(4 * number));
 }
 
-// The last gang to arrive combines all parts in a fixed order, so the result is the same in every run.
+// The last gang to arrive combines all parts in a fixed order, so the result is the same in every
+// run.
 static void contribute_once(Lowering *lowering, Value code, Value target, Value part) {
   int64_t number = lowering->needs.partials++;
-  Value parts = ir_offset(ir_call_with(CALL_SCRATCH, ir_pointer, NULL, 0), ir_multiply(build_gang_count(), ir_int64(16 * number)));
+  Value parts = ir_offset(ir_call_with(CALL_SCRATCH, ir_pointer, NULL, 0),
+                          ir_multiply(build_gang_count(), ir_int64(16 * number)));
   Value operation = operator_function(code, LLVMTypeOf(part));
   ir_call("accord_contribute_once", ir_void, bits_pack(part), size_of_value(part), operation,
-          bits_pack(reduction_identity(code, LLVMTypeOf(part))), target, parts, counter_address(number + 1),
-          lowering->thread, lowering->threads, exchange_area(lowering));
+          bits_pack(reduction_identity(code, LLVMTypeOf(part))), target, parts,
+          counter_address(number + 1), lowering->thread, lowering->threads,
+          exchange_area(lowering));
   lowering->needs.flags |= lowering->has_lanes ? ACCORD_KERNEL_BARRIERS : 0;
 }
 
@@ -129,19 +147,22 @@ static void contribute_atomically(const Lowering *lowering, Value code, Value ta
   Type type = LLVMTypeOf(part);
   bool is_real = type == ir_float || type == ir_double;
   if (reduction_operator(code) == REDUCTION_ADD && (is_real || type == ir_i32 || type == ir_i64)) {
-    LLVMBuildAtomicRMW(ir_builder, is_real ? LLVMAtomicRMWBinOpFAdd : LLVMAtomicRMWBinOpAdd, target, part, LLVMAtomicOrderingMonotonic, false);
+    LLVMBuildAtomicRMW(ir_builder, is_real ? LLVMAtomicRMWBinOpFAdd : LLVMAtomicRMWBinOpAdd, target,
+                       part, LLVMAtomicOrderingMonotonic, false);
     return;
   }
   Value operation = operator_function(code, type);
-  ir_call("accord_contribute_atomic", ir_void, bits_pack(part), size_of_value(part), operation, target, lowering->is_kernel ? counter_address(0) : ir_null());
+  ir_call("accord_contribute_atomic", ir_void, bits_pack(part), size_of_value(part), operation,
+          target, lowering->is_kernel ? counter_address(0) : ir_null());
 }
 
 void lower_reductions(Lowering *lowering) {
-  FOR_EACH_OF(fold, intrinsics_in(lowering->function, INTRINSIC_FOLD))
+  FOR_EACH_OF (fold, intrinsics_in(lowering->function, INTRINSIC_FOLD))
     lower_fold(lowering, fold);
-  FOR_EACH_OF(call, intrinsics_in(lowering->function, INTRINSIC_CONTRIBUTE)) {
+  FOR_EACH_OF (call, intrinsics_in(lowering->function, INTRINSIC_CONTRIBUTE)) {
     ir_before(call);
-    Value code = LLVMGetOperand(call, 0), target = LLVMGetOperand(call, 1), part = LLVMGetOperand(call, 2);
+    Value code = LLVMGetOperand(call, 0), target = LLVMGetOperand(call, 1),
+          part = LLVMGetOperand(call, 2);
     if (ir_has_tag(call, TAG_ONCE))
       contribute_once(lowering, code, target, part);
     else

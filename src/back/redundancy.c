@@ -28,14 +28,17 @@ static bool is_guarded(const Lowering *lowering, Value instruction) {
   if (ir_calls_prefix(instruction, "llvm.mem"))
     return !is_own(lowering, LLVMGetOperand(instruction, 0));
   if (ir_address_of(instruction))
-    return LLVMIsAtomic(instruction) || (ir_is(instruction, LLVMStore) && !is_own(lowering, ir_address_of(instruction)));
-  return ir_is(instruction, LLVMCall) && shim_has_effects(instruction) && !ir_is_annotation(instruction);
+    return LLVMIsAtomic(instruction) ||
+           (ir_is(instruction, LLVMStore) && !is_own(lowering, ir_address_of(instruction)));
+  return ir_is(instruction, LLVMCall) && shim_has_effects(instruction) &&
+         !ir_is_annotation(instruction);
 }
 
 static unsigned effects_of_nest(const Lowering *lowering, const Nest *nest) {
   Block header = nest_header(nest, 0);
   unsigned effects = 0;
-  FOR_EACH_OF(access, memory_accesses(ir_blocks_from(header, LLVMGetSuccessor(ir_terminator(header), 1))))
+  FOR_EACH_OF (access,
+               memory_accesses(ir_blocks_from(header, LLVMGetSuccessor(ir_terminator(header), 1))))
     if (!is_own(lowering, access.address))
       effects |= access.writes ? LANES_WRITE : ALL_READ;
   return effects;
@@ -44,28 +47,34 @@ static unsigned effects_of_nest(const Lowering *lowering, const Nest *nest) {
 static unsigned effects_of(const Guard *guard, Value instruction) {
   const Lowering *lowering = guard->lowering;
   if (intrinsic_of(instruction) == INTRINSIC_SHARE)
-    FOR_EACH(nest, lowering->nests)
+    FOR_EACH (nest, lowering->nests)
       if (nest.share == instruction && nest.inside != nest.outside)
         return effects_of_nest(lowering, &nest);
   if (is_guarded(lowering, instruction) || intrinsic_of(instruction) == INTRINSIC_CONTRIBUTE)
     return LEADER_WRITES;
   if (intrinsic_of(instruction) != INTRINSIC_NONE || ir_is_annotation(instruction))
     return 0;
-  Value source = ir_calls_prefix(instruction, "llvm.mem") ? LLVMGetOperand(instruction, 1) : ir_address_of(instruction);
-  return shim_reads_memory(instruction) && !is_own(lowering, source && ir_is_pointer(source) ? source : NULL) ? ALL_READ : 0;
+  Value source = ir_calls_prefix(instruction, "llvm.mem") ? LLVMGetOperand(instruction, 1)
+                                                          : ir_address_of(instruction);
+  return shim_reads_memory(instruction) &&
+                 !is_own(lowering, source && ir_is_pointer(source) ? source : NULL)
+             ? ALL_READ
+             : 0;
 }
 
 static bool conflicts(unsigned pending, unsigned effects) {
   if (effects & LANES_WRITE)
     return pending != 0;
-  return pending & (effects & LEADER_WRITES ? ALL_READ | LANES_WRITE : effects ? LEADER_WRITES | LANES_WRITE : 0);
+  return pending & (effects & LEADER_WRITES ? ALL_READ | LANES_WRITE
+                    : effects               ? LEADER_WRITES | LANES_WRITE
+                                            : 0);
 }
 
 static unsigned cross(Guard *guard, Block block, bool record) {
   unsigned pending = hmget(guard->pending, (const void *)block);
   if (scope_of(guard->lowering, ir_terminator(block)) != guard->scope)
     return pending;
-  FOR_EACH_OF(instruction, ir_instructions(block)) {
+  FOR_EACH_OF (instruction, ir_instructions(block)) {
     unsigned effects = effects_of(guard, instruction);
     if (conflicts(pending, effects)) {
       pending = 0;
@@ -82,18 +91,18 @@ static void place_barriers(Lowering *lowering, Scope scope) {
   Block *blocks = ir_blocks_in_order(lowering->function);
   for (bool changed = true; changed;) {
     changed = false;
-    FOR_EACH(block, blocks) {
+    FOR_EACH (block, blocks) {
       unsigned pending = cross(&guard, block, false);
-      FOR_EACH_OF(next, ir_successors(block)) {
+      FOR_EACH_OF (next, ir_successors(block)) {
         unsigned known = hmget(guard.pending, (const void *)next);
         changed |= (known | pending) != known;
         hmput(guard.pending, (const void *)next, known | pending);
       }
     }
   }
-  FOR_EACH(block, blocks)
+  FOR_EACH (block, blocks)
     cross(&guard, block, true);
-  FOR_EACH(position, guard.barriers) {
+  FOR_EACH (position, guard.barriers) {
     ir_before(position);
     build_barrier(lowering, scope);
   }
@@ -118,14 +127,14 @@ static void guard_instruction(Lowering *lowering, Value instruction, Scope scope
   ir_add_incoming(result, LLVMConstNull(LLVMTypeOf(instruction)), before);
   ir_add_incoming(result, instruction, inside);
   result = build_broadcast(lowering, result, scope);
-  FOR_EACH(user, users)
+  FOR_EACH (user, users)
     ir_replace_operand(user, instruction, result);
 }
 
 void redundancy_guard(Lowering *lowering) {
   Value *guarded = NULL;
   Scope *scopes = NULL;
-  FOR_EACH_OF(instruction, ir_all_instructions(lowering->function))
+  FOR_EACH_OF (instruction, ir_all_instructions(lowering->function))
     if (scope_of(lowering, instruction) != SCOPE_LANE && is_guarded(lowering, instruction)) {
       arrput(guarded, instruction);
       arrput(scopes, scope_of(lowering, instruction));
@@ -133,6 +142,6 @@ void redundancy_guard(Lowering *lowering) {
   place_barriers(lowering, SCOPE_GANG);
   if (lowering->has_workers)
     place_barriers(lowering, SCOPE_WORKER);
-  FOR_EACH(instruction, guarded)
+  FOR_EACH (instruction, guarded)
     guard_instruction(lowering, instruction, scopes[instruction_index]);
 }

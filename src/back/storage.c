@@ -16,7 +16,7 @@ static bool encloses(const Lowering *lowering, const Nest *outer, const Nest *in
 // The innermost nest around all uses.
 static const Nest *home_of(const Lowering *lowering, Value *users) {
   const Nest *home = nest_around(lowering, users[0]);
-  FOR_EACH(user, users)
+  FOR_EACH (user, users)
     while (!encloses(lowering, home, nest_around(lowering, user)))
       home = nest_around(lowering, home->share);
   return home;
@@ -28,10 +28,13 @@ static bool is_atomic(Value user) {
 
 // Lanes can keep equal copies of memory for as long as they all write it alike.
 static bool must_be_shared(const Lowering *lowering, Value memory, Value *users, Scope home) {
-  FOR_EACH(user, users) {
-    bool is_deeper = scope_of(lowering, user) > home, is_alone = scope_of(lowering, user) == SCOPE_LANE;
-    bool is_mixed = ir_address_of(user) && memory_base(ir_address_of(user)) != memory && !ir_is(user, LLVMLoad);
-    if (is_atomic(user) || intrinsic_of(user) == INTRINSIC_CONTRIBUTE || (!is_alone && (is_mixed || memory_user_leaks(user, memory))) ||
+  FOR_EACH (user, users) {
+    bool is_deeper = scope_of(lowering, user) > home,
+         is_alone = scope_of(lowering, user) == SCOPE_LANE;
+    bool is_mixed =
+        ir_address_of(user) && memory_base(ir_address_of(user)) != memory && !ir_is(user, LLVMLoad);
+    if (is_atomic(user) || intrinsic_of(user) == INTRINSIC_CONTRIBUTE ||
+        (!is_alone && (is_mixed || memory_user_leaks(user, memory))) ||
         (is_deeper && !memory_is_scalar(memory) && memory_user_writes(user, memory)))
       return true;
   }
@@ -39,17 +42,20 @@ static bool must_be_shared(const Lowering *lowering, Value memory, Value *users,
 }
 
 static void make_storage(const Lowering *lowering, Value memory, const Nest *home) {
-  FOR_EACH_OF(user, ir_users(memory))
+  FOR_EACH_OF (user, ir_users(memory))
     if (ir_is_annotation(user))
       ir_erase(user);
   ir_before(memory);
-  Value bytes = variable_build_bytes(memory, NULL), token = home ? ir_int32(home - lowering->nests) : NO_LOOP;
+  Value bytes = variable_build_bytes(memory, NULL),
+        token = home ? ir_int32(home - lowering->nests) : NO_LOOP;
   Value count = LLVMGetOperand(memory, 0);
   if (!LLVMIsAConstant(count) && !LLVMIsAArgument(count)) {
-    diagnose_error(location_of(memory), "an array that lanes share needs a size that is known at launch");
+    diagnose_error(location_of(memory),
+                   "an array that lanes share needs a size that is known at launch");
     diagnose_help("declare it in the innermost parallel loop, or give it a constant size");
   }
-  ir_replace(memory, intrinsic_build(INTRINSIC_STORAGE, ir_pointer, token, bytes ? bytes : ir_int64(1)));
+  ir_replace(memory,
+             intrinsic_build(INTRINSIC_STORAGE, ir_pointer, token, bytes ? bytes : ir_int64(1)));
 }
 
 static Scope scope_of_storage(const Lowering *lowering, Value storage) {
@@ -66,7 +72,8 @@ static void classify_variable(Lowering *lowering, Value memory) {
   const Nest *home = home_of(lowering, users);
   Scope scope = !lowering->has_lanes ? SCOPE_LANE : home ? home->inside : SCOPE_GANG;
   Type type = variable_storage_type(memory);
-  bool is_large = type ? ir_size_of(type) > LARGEST_IN_LANE : LLVMIsAArgument(LLVMGetOperand(memory, 0)) != NULL;
+  bool is_large = type ? ir_size_of(type) > LARGEST_IN_LANE
+                       : LLVMIsAArgument(LLVMGetOperand(memory, 0)) != NULL;
   if (is_large || (scope != SCOPE_LANE && must_be_shared(lowering, memory, users, scope)))
     make_storage(lowering, memory, home);
   else
@@ -75,10 +82,10 @@ static void classify_variable(Lowering *lowering, Value memory) {
 }
 
 void storage_classify(Lowering *lowering) {
-  FOR_EACH_OF(memory, ir_all_instructions(lowering->function))
+  FOR_EACH_OF (memory, ir_all_instructions(lowering->function))
     if (LLVMIsAAllocaInst(memory))
       classify_variable(lowering, memory);
-  FOR_EACH_OF(storage, intrinsics_in(lowering->function, INTRINSIC_STORAGE))
+  FOR_EACH_OF (storage, intrinsics_in(lowering->function, INTRINSIC_STORAGE))
     if (scope_of_storage(lowering, storage) == SCOPE_LANE)
       set_add(&lowering->per_lane, storage);
 }
@@ -87,21 +94,22 @@ void storage_classify(Lowering *lowering) {
 static Value launch_size(Value bytes) {
   if (LLVMIsAConstant(bytes) || LLVMIsAArgument(bytes))
     return bytes;
-  return (ir_is(bytes, LLVMMul) || ir_is(bytes, LLVMSExt)) && launch_size(LLVMGetOperand(bytes, 0)) &&
+  return (ir_is(bytes, LLVMMul) || ir_is(bytes, LLVMSExt)) &&
+                 launch_size(LLVMGetOperand(bytes, 0)) &&
                  (ir_is(bytes, LLVMSExt) || launch_size(LLVMGetOperand(bytes, 1)))
              ? bytes
              : NULL;
 }
 
 static void drop_releases(Value storage) {
-  FOR_EACH_OF(user, ir_users(storage))
+  FOR_EACH_OF (user, ir_users(storage))
     if (intrinsic_of(user) == INTRINSIC_RELEASE)
       ir_erase(user);
 }
 
 static void place_on_heap(Lowering *lowering, Value storage, Scope scope) {
   lowering->needs.flags |= ACCORD_KERNEL_HEAP;
-  FOR_EACH_OF(user, ir_users(storage)) {
+  FOR_EACH_OF (user, ir_users(storage)) {
     if (intrinsic_of(user) != INTRINSIC_RELEASE)
       continue;
     ir_before(user);
@@ -111,9 +119,11 @@ static void place_on_heap(Lowering *lowering, Value storage, Scope scope) {
     ir_erase(user);
   }
   ir_before(storage);
-  Value bytes = ir_select(build_is_leader(lowering, scope), ir_max(LLVMGetOperand(storage, 1), ir_int64(1)), ir_int64(0));
+  Value bytes = ir_select(build_is_leader(lowering, scope),
+                          ir_max(LLVMGetOperand(storage, 1), ir_int64(1)), ir_int64(0));
   Location where = location_of(storage);
-  Value memory = ir_call("accord_allocate_private", ir_pointer, bytes, ir_string(arena_format("%s:%u", where.file, where.line)));
+  Value memory = ir_call("accord_allocate_private", ir_pointer, bytes,
+                         ir_string(arena_format("%s:%u", where.file, where.line)));
   ir_replace(storage, scope == SCOPE_LANE ? memory : build_broadcast(lowering, memory, scope));
 }
 
@@ -127,29 +137,36 @@ static Value place_in_kernel(Lowering *lowering, Value storage, Scope scope) {
   if (scope == SCOPE_WORKER || lowering->needs.shared_bytes + bytes > LARGEST_SHARED)
     return NULL;
   lowering->needs.shared_bytes += bytes;
-  return ir_offset(ir_call_with(CALL_SHARED, ir_pointer, NULL, 0), ir_int64(lowering->needs.shared_bytes - bytes));
+  return ir_offset(ir_call_with(CALL_SHARED, ir_pointer, NULL, 0),
+                   ir_int64(lowering->needs.shared_bytes - bytes));
 }
 
 // Scratch starts with the gangs' partial results. Each gang's own memory follows, then its lanes'.
 static void place_in_scratch(Lowering *lowering, Value *storages, int64_t partials) {
   Value *gang_sizes = NULL, *lane_sizes = NULL, *offsets = NULL;
-  ir_after(LLVMIsAInstruction(lowering->threads) ? lowering->threads : LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(lowering->function)));
-  FOR_EACH(storage, storages) {
+  ir_after(LLVMIsAInstruction(lowering->threads)
+               ? lowering->threads
+               : LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(lowering->function)));
+  FOR_EACH (storage, storages) {
     Value **sizes = scope_of_storage(lowering, storage) == SCOPE_GANG ? &gang_sizes : &lane_sizes;
     arrput(offsets, build_rounded_sum(*sizes));
     arrput(*sizes, ir_rebuild(LLVMGetOperand(storage, 1), NULL));
   }
   Value per_gang = build_rounded_sum(gang_sizes), per_lane = build_rounded_sum(lane_sizes);
   Value stride = ir_add(per_gang, ir_multiply(per_lane, ir_resize(lowering->threads, ir_i64)));
-  Value start = ir_add(ir_multiply(build_gang_count(), ir_int64(16 * partials)), ir_multiply(build_gang_number(), stride));
+  Value start = ir_add(ir_multiply(build_gang_count(), ir_int64(16 * partials)),
+                       ir_multiply(build_gang_number(), stride));
   Value own = ir_offset(ir_call_with(CALL_SCRATCH, ir_pointer, NULL, 0), start), *places = NULL;
-  FOR_EACH(storage, storages) {
+  FOR_EACH (storage, storages) {
     Scope scope = scope_of_storage(lowering, storage);
-    Value owner = ir_resize(scope == SCOPE_WORKER ? ir_subtract(lowering->thread, lowering->lane) : lowering->thread, ir_i64);
-    Value before = scope == SCOPE_GANG ? ir_int64(0) : ir_add(per_gang, ir_multiply(owner, per_lane));
+    Value owner = ir_resize(scope == SCOPE_WORKER ? ir_subtract(lowering->thread, lowering->lane)
+                                                  : lowering->thread,
+                            ir_i64);
+    Value before =
+        scope == SCOPE_GANG ? ir_int64(0) : ir_add(per_gang, ir_multiply(owner, per_lane));
     arrput(places, ir_offset(own, ir_add(before, offsets[storage_index])));
   }
-  FOR_EACH(storage, storages)
+  FOR_EACH (storage, storages)
     ir_replace(storage, places[storage_index]);
   lowering->needs.gang_bytes = per_gang;
   lowering->needs.lane_bytes = per_lane;
@@ -159,9 +176,9 @@ void storage_lower(Lowering *lowering) {
   Value *in_scratch = NULL;
   int64_t partials = 0;
   lowering->needs.shared_bytes = lowering->has_lanes ? EXCHANGE_BYTES : 0;
-  FOR_EACH_OF(call, intrinsics_in(lowering->function, INTRINSIC_CONTRIBUTE))
+  FOR_EACH_OF (call, intrinsics_in(lowering->function, INTRINSIC_CONTRIBUTE))
     partials += ir_has_tag(call, TAG_ONCE);
-  FOR_EACH_OF(storage, intrinsics_in(lowering->function, INTRINSIC_STORAGE)) {
+  FOR_EACH_OF (storage, intrinsics_in(lowering->function, INTRINSIC_STORAGE)) {
     Scope scope = scope_of_storage(lowering, storage);
     if (!launch_size(LLVMGetOperand(storage, 1))) {
       place_on_heap(lowering, storage, scope);

@@ -32,7 +32,8 @@ LLVMModuleRef module_read(const char *path) {
   LLVMMemoryBufferRef buffer;
   LLVMModuleRef module = NULL;
   char *message = NULL;
-  if (LLVMCreateMemoryBufferWithContentsOfFile(path, &buffer, &message) || LLVMParseIRInContext(ir_context, buffer, &module, &message))
+  if (LLVMCreateMemoryBufferWithContentsOfFile(path, &buffer, &message) ||
+      LLVMParseIRInContext(ir_context, buffer, &module, &message))
     diagnose_error((Location){unit_options->source, 0, 0}, "cannot read %s: %s", path, message);
   return module;
 }
@@ -60,7 +61,7 @@ void library_link(LLVMModuleRef library) {
   }
   if (LLVMLinkModules2(ir_module, library))
     diagnose_internal((Location){0}, "the device library could not be linked");
-  FOR_EACH(name, names) {
+  FOR_EACH (name, names) {
     Value function = LLVMGetNamedFunction(ir_module, name);
     if (!function || LLVMIsDeclaration(function))
       continue;
@@ -74,25 +75,34 @@ void library_link(LLVMModuleRef library) {
 void module_checkpoint(const char *stage) {
   char *message = NULL;
   if (unit_options->keep_prefix)
-    LLVMPrintModuleToFile(ir_module, arena_format("%s.%s.ll", unit_options->keep_prefix, stage), &message);
+    LLVMPrintModuleToFile(ir_module, arena_format("%s.%s.ll", unit_options->keep_prefix, stage),
+                          &message);
   if (!diagnostic_error_count() && LLVMVerifyModule(ir_module, LLVMReturnStatusAction, &message))
-    diagnose_internal((Location){unit_options->source, 0, 0}, "the IR is broken after the stage `%s`:\n%.2000s", stage, message);
+    diagnose_internal((Location){unit_options->source, 0, 0},
+                      "the IR is broken after the stage `%s`:\n%.2000s", stage, message);
   LLVMDisposeMessage(message);
 }
 
 static LLVMCodeModel code_model(void) {
   enum { MEDIUM = 3, LARGE = 4 };
   Metadata flag = LLVMGetModuleFlag(ir_module, "Code Model", 10);
-  int64_t model = flag ? ir_constant_operand(LLVMMetadataAsValue(ir_context, LLVMMDNodeInContext2(ir_context, &flag, 1)), 0) : 0;
-  return model == MEDIUM ? LLVMCodeModelMedium : model == LARGE ? LLVMCodeModelLarge : LLVMCodeModelDefault;
+  int64_t model =
+      flag ? ir_constant_operand(
+                 LLVMMetadataAsValue(ir_context, LLVMMDNodeInContext2(ir_context, &flag, 1)), 0)
+           : 0;
+  return model == MEDIUM  ? LLVMCodeModelMedium
+         : model == LARGE ? LLVMCodeModelLarge
+                          : LLVMCodeModelDefault;
 }
 
-LLVMTargetMachineRef machine_create(const char *triple, const char *processor, const char *features, unsigned level) {
+LLVMTargetMachineRef machine_create(const char *triple, const char *processor, const char *features,
+                                    unsigned level) {
   LLVMTargetRef target;
   char *message;
   if (LLVMGetTargetFromTriple(triple, &target, &message))
     diagnose_internal((Location){0}, "%s", message);
-  LLVMTargetMachineRef machine = LLVMCreateTargetMachine(target, triple, processor, features, (LLVMCodeGenOptLevel)level, LLVMRelocPIC, code_model());
+  LLVMTargetMachineRef machine = LLVMCreateTargetMachine(
+      target, triple, processor, features, (LLVMCodeGenOptLevel)level, LLVMRelocPIC, code_model());
   shim_use_init_array(machine);
   return machine;
 }
@@ -109,19 +119,21 @@ void module_optimize(LLVMTargetMachineRef machine, const char *passes) {
     diagnose_internal((Location){0}, "%s", LLVMGetErrorMessage(error));
 }
 
-// Without -O the user's host code stays as written, for the debugger. Kernels and what they call do not.
+// Without -O the user's host code stays as written, for the debugger. Kernels and what they call do
+// not.
 static void spare_host_code(void) {
   Value *fast = NULL;
   Set *seen = NULL;
-  FOR_EACH_OF(function, ir_functions())
+  FOR_EACH_OF (function, ir_functions())
     if (strstr(ir_name(function), "_gpu_") || strstr(ir_name(function), "accord"))
       arrput(fast, function);
-  FOR_EACH(function, fast)
-    FOR_EACH_OF(call, set_add(&seen, function) ? ir_all_instructions(function) : NULL)
+  FOR_EACH (function, fast)
+    FOR_EACH_OF (call, set_add(&seen, function) ? ir_all_instructions(function) : NULL)
       if (ir_callee(call) && !LLVMIsDeclaration(ir_callee(call)))
         arrput(fast, ir_callee(call));
-  FOR_EACH_OF(function, ir_functions())
-    if (!set_has(seen, function) && !ir_has_attribute(function, LLVMAttributeFunctionIndex, "alwaysinline")) {
+  FOR_EACH_OF (function, ir_functions())
+    if (!set_has(seen, function) &&
+        !ir_has_attribute(function, LLVMAttributeFunctionIndex, "alwaysinline")) {
       ir_remove_attribute(function, LLVMAttributeFunctionIndex, "optsize");
       ir_remove_attribute(function, LLVMAttributeFunctionIndex, "minsize");
       ir_add_attribute(function, LLVMAttributeFunctionIndex, "optnone");
@@ -138,9 +150,11 @@ void host_emit(void) {
     spare_host_code();
   module_optimize(machine, level == 3 ? "default<O3>" : "default<O2>");
   char *message = NULL;
-  LLVMCodeGenFileType kind = unit_options->output_kind == OUTPUT_ASSEMBLY ? LLVMAssemblyFile : LLVMObjectFile;
-  if (unit_options->output_kind == OUTPUT_IR ? LLVMPrintModuleToFile(ir_module, unit_options->output, &message)
-                                             : LLVMTargetMachineEmitToFile(machine, ir_module, unit_options->output, kind, &message))
+  LLVMCodeGenFileType kind =
+      unit_options->output_kind == OUTPUT_ASSEMBLY ? LLVMAssemblyFile : LLVMObjectFile;
+  if (unit_options->output_kind == OUTPUT_IR
+          ? LLVMPrintModuleToFile(ir_module, unit_options->output, &message)
+          : LLVMTargetMachineEmitToFile(machine, ir_module, unit_options->output, kind, &message))
     diagnose_error((Location){unit_options->source, 0, 0}, "cannot write the output: %s", message);
   LLVMDisposeTargetMachine(machine);
 }

@@ -15,7 +15,8 @@ LLVMModuleRef library_read(const char *name);
 void library_link(LLVMModuleRef library);
 // Checks the current module, and saves it if the user asked to keep the stages.
 void module_checkpoint(const char *stage);
-LLVMTargetMachineRef machine_create(const char *triple, const char *processor, const char *features, unsigned level);
+LLVMTargetMachineRef machine_create(const char *triple, const char *processor, const char *features,
+                                    unsigned level);
 void module_optimize(LLVMTargetMachineRef machine, const char *passes);
 // Optimises the host's module and writes the output.
 void host_emit(void);

@@ -11,7 +11,8 @@ typedef float _Complex Single;
 #define IMAGINARY(z) __imag__(z)
 
 static Complex multiply(Complex a, Complex b) {
-  return MAKE(REAL(a) * REAL(b) - IMAGINARY(a) * IMAGINARY(b), REAL(a) * IMAGINARY(b) + IMAGINARY(a) * REAL(b));
+  return MAKE(REAL(a) * REAL(b) - IMAGINARY(a) * IMAGINARY(b),
+              REAL(a) * IMAGINARY(b) + IMAGINARY(a) * REAL(b));
 }
 
 // Smith's method, which does not overflow on the way.
@@ -79,7 +80,8 @@ COMPLEX_FUNCTION(clog) {
 COMPLEX_FUNCTION(csqrt) {
   double large = sqrt(0.5 * (compute_cabs(z) + fabs(REAL(z))));
   double small = large == 0 ? 0 : 0.5 * fabs(IMAGINARY(z)) / large;
-  return REAL(z) >= 0 ? MAKE(large, copysign(small, IMAGINARY(z))) : MAKE(small, copysign(large, IMAGINARY(z)));
+  return REAL(z) >= 0 ? MAKE(large, copysign(small, IMAGINARY(z)))
+                      : MAKE(small, copysign(large, IMAGINARY(z)));
 }
 
 COMPLEX_FUNCTION(csinh) {
@@ -91,7 +93,8 @@ COMPLEX_FUNCTION(ccosh) {
 }
 
 COMPLEX_FUNCTION(ctanh) {
-  return fabs(REAL(z)) > 40 ? MAKE(copysign(1, REAL(z)), 0) : divide(compute_csinh(z), compute_ccosh(z));
+  return fabs(REAL(z)) > 40 ? MAKE(copysign(1, REAL(z)), 0)
+                            : divide(compute_csinh(z), compute_ccosh(z));
 }
 
 COMPLEX_FUNCTION(csin) {
@@ -128,7 +131,8 @@ PROVIDE(Single, cpowf, Single base, Single exponent) {
 
 PROVIDE(Complex, _FortranAzpowk, Complex base, int64_t exponent) {
   Complex power = 1;
-  for (uint64_t rest = exponent < 0 ? -(uint64_t)exponent : (uint64_t)exponent; rest; rest /= 2, base = multiply(base, base))
+  for (uint64_t rest = exponent < 0 ? -(uint64_t)exponent : (uint64_t)exponent; rest;
+       rest /= 2, base = multiply(base, base))
     power = rest % 2 ? multiply(power, base) : power;
   return exponent < 0 ? divide(1, power) : power;
 }

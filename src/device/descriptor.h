@@ -44,7 +44,10 @@ static inline void *element_at(const Descriptor *array, int64_t index) {
 }
 
 static inline int64_t integer_at(const void *address, int64_t bytes) {
-  return bytes == 1 ? *(const int8_t *)address : bytes == 2 ? *(const int16_t *)address : bytes == 4 ? *(const int32_t *)address : *(const int64_t *)address;
+  return bytes == 1   ? *(const int8_t *)address
+         : bytes == 2 ? *(const int16_t *)address
+         : bytes == 4 ? *(const int32_t *)address
+                      : *(const int64_t *)address;
 }
 
 #endif

@@ -27,7 +27,8 @@
     return ldexp##suffix(device__FortranAFraction##kind(value), (int)power);                       \
   }                                                                                                \
   PROVIDE(Real, _FortranASpacing##kind, Real value) {                                              \
-    int power = value == 0 ? (least_exponent) : device__FortranAExponent##kind##_4(value) - (digits); \
+    int power =                                                                                    \
+        value == 0 ? (least_exponent) : device__FortranAExponent##kind##_4(value) - (digits);      \
     return ldexp##suffix(1, power > (least_exponent) ? power : (least_exponent));                  \
   }                                                                                                \
   PROVIDE(Real, _FortranANorm2_##kind, const Descriptor *array, PLACE, int dimension) {            \
@@ -94,7 +95,8 @@ static void allocate_contiguous(Descriptor *array, const char *file) {
 }
 
 // A section that is passed to a contiguous dummy argument travels through a temporary.
-PROVIDE(void, _FortranACopyInAssign, Descriptor *temporary, const Descriptor *variable, const char *file, int line) {
+PROVIDE(void, _FortranACopyInAssign, Descriptor *temporary, const Descriptor *variable,
+        const char *file, int line) {
   (void)line;
   *temporary = *variable;
   for (int i = 0; i < variable->rank; i++)
@@ -109,27 +111,30 @@ PROVIDE(void, _FortranACopyOutAssign, const Descriptor *variable, Descriptor *te
   accord_free(temporary->base);
 }
 
-PROVIDE(void, _FortranAAllocatableSetBounds, Descriptor *array, int dimension, int64_t lower, int64_t upper) {
+PROVIDE(void, _FortranAAllocatableSetBounds, Descriptor *array, int dimension, int64_t lower,
+        int64_t upper) {
   array->dimensions[dimension].lower = upper >= lower ? lower : 1;
   array->dimensions[dimension].extent = upper >= lower ? upper - lower + 1 : 0;
 }
 
-PROVIDE(int, _FortranAAllocatableAllocate, Descriptor *array, __attribute__((unused)) int64_t *queue,
-        __attribute__((unused)) bool has_status, __attribute__((unused)) const Descriptor *message, PLACE,
+PROVIDE(int, _FortranAAllocatableAllocate, Descriptor *array,
+        __attribute__((unused)) int64_t *queue, __attribute__((unused)) bool has_status,
+        __attribute__((unused)) const Descriptor *message, PLACE,
         __attribute__((unused)) void *copier) {
   allocate_contiguous(array, file);
   return 0;
 }
 
-PROVIDE(int, _FortranAAllocatableDeallocate, Descriptor *array, __attribute__((unused)) bool has_status,
-        __attribute__((unused)) const Descriptor *message, PLACE) {
+PROVIDE(int, _FortranAAllocatableDeallocate, Descriptor *array,
+        __attribute__((unused)) bool has_status, __attribute__((unused)) const Descriptor *message,
+        PLACE) {
   accord_free(array->base);
   array->base = NULL;
   return 0;
 }
 
-PROVIDE(int, _FortranACharacterCompareScalar1, const unsigned char *first, const unsigned char *second,
-        size_t first_length, size_t second_length) {
+PROVIDE(int, _FortranACharacterCompareScalar1, const unsigned char *first,
+        const unsigned char *second, size_t first_length, size_t second_length) {
   for (size_t i = 0; i < first_length || i < second_length; i++) {
     int a = i < first_length ? first[i] : ' ', b = i < second_length ? second[i] : ' ';
     if (a != b)

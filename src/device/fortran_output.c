@@ -17,7 +17,8 @@ static void flush(Record *record) {
 }
 
 static void put(Record *record, const char *format) {
-  if (record->format.length + ROOM_FOR_ITEM > sizeof record->format.text || record->word_count == MOST_WORDS)
+  if (record->format.length + ROOM_FOR_ITEM > sizeof record->format.text ||
+      record->word_count == MOST_WORDS)
     flush(record);
   accord_append(&record->format, format, SIZE_MAX);
   record->after_text = false;
@@ -105,7 +106,8 @@ static bool put_element(Record *record, const Descriptor *array, const void *ele
   case TYPE_CHARACTER:
     return device__FortranAioOutputAscii(record, element, array->element_bytes);
   default:
-    if (array->type == TYPE_BOOL || (array->type >= TYPE_FIRST_LOGICAL && array->type <= TYPE_LAST_LOGICAL))
+    if (array->type == TYPE_BOOL ||
+        (array->type >= TYPE_FIRST_LOGICAL && array->type <= TYPE_LAST_LOGICAL))
       return device__FortranAioOutputLogical(record, integer_at(element, array->element_bytes));
     return device__FortranAioOutputInteger64(record, integer_at(element, array->element_bytes));
   }
@@ -123,7 +125,8 @@ static Message stop_message(bool is_error, bool quiet) {
   return message;
 }
 
-__attribute__((noinline, cold)) PROVIDE(void, _FortranAStopStatement, int code, bool is_error, bool quiet) {
+__attribute__((noinline, cold)) PROVIDE(void, _FortranAStopStatement, int code, bool is_error,
+                                        bool quiet) {
   Message message = stop_message(is_error, quiet);
   if (code && !quiet) {
     accord_append(&message, ": code ", SIZE_MAX);
@@ -132,7 +135,8 @@ __attribute__((noinline, cold)) PROVIDE(void, _FortranAStopStatement, int code, 
   accord_stop(ACCORD_STOP_STATEMENT, code, message.text);
 }
 
-__attribute__((noinline, cold)) PROVIDE(void, _FortranAStopStatementText, const char *text, size_t length, bool is_error, bool quiet) {
+__attribute__((noinline, cold)) PROVIDE(void, _FortranAStopStatementText, const char *text,
+                                        size_t length, bool is_error, bool quiet) {
   Message message = stop_message(is_error, quiet);
   accord_append(&message, ": ", quiet ? 0 : 2);
   accord_append(&message, text, quiet ? 0 : length);

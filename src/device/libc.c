@@ -106,7 +106,8 @@ PROVIDE(void, abort, void) {
   accord_stop(ACCORD_STOP_ASSERTION, 0, "device code called abort");
 }
 
-__attribute__((noinline, cold)) PROVIDE(void, __assert_fail, const char *condition, const char *file, unsigned line, const char *function) {
+__attribute__((noinline, cold)) PROVIDE(void, __assert_fail, const char *condition,
+                                        const char *file, unsigned line, const char *function) {
   Message message = {0};
   accord_append(&message, file, SIZE_MAX);
   accord_append(&message, ":", 1);

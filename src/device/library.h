@@ -1,5 +1,5 @@
-// The C and Fortran library functions that device code may call. They are compiled for the host, whose
-// calling convention the user's code has, and retargeted along with it.
+// The C and Fortran library functions that device code may call. They are compiled for the host,
+// whose calling convention the user's code has, and retargeted along with it.
 #ifndef ACCORD_DEVICE_LIBRARY_H
 #define ACCORD_DEVICE_LIBRARY_H
 

@@ -8,11 +8,15 @@ void free(void *memory);
 int vprintf(const char *format, const void *arguments);
 
 INLINE uint32_t accord_gang(uint32_t dimension) {
-  return dimension == 0 ? __nvvm_read_ptx_sreg_ctaid_x() : dimension == 1 ? __nvvm_read_ptx_sreg_ctaid_y() : __nvvm_read_ptx_sreg_ctaid_z();
+  return dimension == 0   ? __nvvm_read_ptx_sreg_ctaid_x()
+         : dimension == 1 ? __nvvm_read_ptx_sreg_ctaid_y()
+                          : __nvvm_read_ptx_sreg_ctaid_z();
 }
 
 INLINE uint32_t accord_gangs(uint32_t dimension) {
-  return dimension == 0 ? __nvvm_read_ptx_sreg_nctaid_x() : dimension == 1 ? __nvvm_read_ptx_sreg_nctaid_y() : __nvvm_read_ptx_sreg_nctaid_z();
+  return dimension == 0   ? __nvvm_read_ptx_sreg_nctaid_x()
+         : dimension == 1 ? __nvvm_read_ptx_sreg_nctaid_y()
+                          : __nvvm_read_ptx_sreg_nctaid_z();
 }
 
 INLINE uint32_t accord_worker(void) {
@@ -49,7 +53,8 @@ INLINE uint64_t accord_shuffle(uint64_t value, uint32_t bytes, uint32_t distance
   uint64_t low = (uint32_t)__nvvm_shfl_sync_bfly_i32(mask, (int)value, (int)distance, 31);
   if (bytes <= 4)
     return low;
-  return low | (uint64_t)__nvvm_shfl_sync_bfly_i32(mask, (int)(value >> 32), (int)distance, 31) << 32;
+  return low | (uint64_t)__nvvm_shfl_sync_bfly_i32(mask, (int)(value >> 32), (int)distance, 31)
+                   << 32;
 }
 
 INLINE void accord_fence(void) {

@@ -1,5 +1,5 @@
-// Reductions across lanes and gangs, for any type of up to 16 bytes. The compiler passes the size and
-// the operator as constants, so each use is inlined and specialised.
+// Reductions across lanes and gangs, for any type of up to 16 bytes. The compiler passes the size
+// and the operator as constants, so each use is inlined and specialised.
 #include "device/primitives.h"
 
 #include <stdbool.h>
@@ -23,7 +23,8 @@ INLINE Bits accord_combine_lanes(Bits value, uint32_t bytes, Operator combine, u
 }
 
 // Every lane gets the result. `shared` has room for a value per warp.
-INLINE Bits accord_combine_gang(Bits value, uint32_t bytes, Operator combine, uint32_t thread, uint32_t threads, Bits *shared) {
+INLINE Bits accord_combine_gang(Bits value, uint32_t bytes, Operator combine, uint32_t thread,
+                                uint32_t threads, Bits *shared) {
   if (threads == 1)
     return value;
   value = accord_combine_lanes(value, bytes, combine, WARP);
@@ -52,12 +53,14 @@ INLINE static Bits read_part(const Bits *part, uint32_t bytes) {
 }
 
 // Each gang leaves its part. The last to do so combines them all, in an order that does not vary.
-INLINE void accord_contribute_once(Bits value, uint32_t bytes, Operator combine, Bits identity, void *target, Bits *parts,
-                                   uint32_t *counter, uint32_t thread, uint32_t threads, Bits *shared) {
+INLINE void accord_contribute_once(Bits value, uint32_t bytes, Operator combine, Bits identity,
+                                   void *target, Bits *parts, uint32_t *counter, uint32_t thread,
+                                   uint32_t threads, Bits *shared) {
   uint32_t gangs = accord_gangs(0) * accord_gangs(1) * accord_gangs(2);
   bool is_last = false;
   if (thread == 0) {
-    parts[accord_gang(0) + accord_gangs(0) * (accord_gang(1) + accord_gangs(1) * accord_gang(2))] = value;
+    parts[accord_gang(0) + accord_gangs(0) * (accord_gang(1) + accord_gangs(1) * accord_gang(2))] =
+        value;
     accord_fence();
     is_last = __atomic_fetch_add(counter, 1, __ATOMIC_RELAXED) == gangs - 1;
   }
@@ -87,7 +90,8 @@ INLINE void accord_contribute_once(Bits value, uint32_t bytes, Operator combine,
        !__atomic_compare_exchange_n((Word *)target, &old, (Word)combine((Bits){old, 0}, value)[0], \
                                     false, __ATOMIC_RELAXED, __ATOMIC_RELAXED);)
 
-INLINE static void combine_under_lock(void *target, Bits value, uint32_t bytes, Operator combine, uint32_t *lock) {
+INLINE static void combine_under_lock(void *target, Bits value, uint32_t bytes, Operator combine,
+                                      uint32_t *lock) {
   // Lanes of one warp may contend, so the lock is released on the path that took it.
   for (bool done = false; !done;)
     if (__atomic_exchange_n(lock, 1, __ATOMIC_ACQUIRE) == 0) {
@@ -97,7 +101,8 @@ INLINE static void combine_under_lock(void *target, Bits value, uint32_t bytes, 
     }
 }
 
-INLINE void accord_contribute_atomic(Bits value, uint32_t bytes, Operator combine, void *target, uint32_t *lock) {
+INLINE void accord_contribute_atomic(Bits value, uint32_t bytes, Operator combine, void *target,
+                                     uint32_t *lock) {
   if (bytes == 4) {
     RETRY(uint32_t) {}
   } else if (bytes == 8 && (uintptr_t)target % 8 == 0) {

@@ -28,7 +28,7 @@ void ir_start(void) {
 }
 
 void ir_stop(void) {
-  FOR_EACH(instruction, erased_instructions)
+  FOR_EACH (instruction, erased_instructions)
     LLVMDeleteInstruction(instruction);
   erased_instructions = NULL;
   LLVMDisposeBuilder(ir_builder);
@@ -270,11 +270,11 @@ static Value rebuild(Value value, Value call, ValueMap **copies) {
   if (!LLVMIsAInstruction(value) || map_get(*copies, value))
     return LLVMIsAInstruction(value) ? map_get(*copies, value) : value;
   Value *operands = ir_operands(value);
-  FOR_EACH(operand, operands)
+  FOR_EACH (operand, operands)
     operands[operand_index] = rebuild(operand, call, copies);
   Value copy = ir_clone(value);
   LLVMInstructionSetDebugLoc(copy, LLVMGetCurrentDebugLocation2(ir_builder));
-  FOR_EACH(operand, operands)
+  FOR_EACH (operand, operands)
     LLVMSetOperand(copy, operand_index, operand);
   map_put(copies, value, copy);
   return copy;
@@ -344,11 +344,11 @@ void ir_replace_operand(Value user, Value old, Value replacement) {
 void ir_erase_if_dead(Value value) {
   Value *pending = NULL;
   arrput(pending, value);
-  FOR_EACH(next, pending) {
+  FOR_EACH (next, pending) {
     if (!LLVMIsAInstruction(next) || !ir_block_of(next) || !ir_is_unused(next) ||
         shim_has_effects(next) || LLVMIsATerminatorInst(next))
       continue;
-    FOR_EACH_OF(operand, ir_operands(next))
+    FOR_EACH_OF (operand, ir_operands(next))
       arrput(pending, operand);
     ir_erase(next);
   }
@@ -411,7 +411,7 @@ void ir_run_at(const char *list, Value function, int priority) {
   arrput(entries, ir_struct(ir_int32(priority), function, ir_null()));
   Value old = LLVMGetNamedGlobal(ir_module, list);
   if (old) {
-    FOR_EACH_OF(entry, ir_operands(LLVMGetInitializer(old)))
+    FOR_EACH_OF (entry, ir_operands(LLVMGetInitializer(old)))
       arrput(entries, entry);
     LLVMDeleteGlobal(old);
   }

@@ -2,10 +2,10 @@
 #ifndef ACCORD_LLVM_IR_H
 #define ACCORD_LLVM_IR_H
 
-#include "llvm/shim.h"
 #include "support/arena.h"
 #include "support/diagnostic.h"
 #include "support/list.h"
+#include "llvm/shim.h"
 
 #include <llvm-c/Core.h>
 
@@ -146,7 +146,8 @@ Value ir_rebuild(Value value, Value call);
 
 // Runs what is built next only if the condition holds. Returns the first instruction after that.
 Value ir_begin_if(Value condition);
-// Runs what is built next for index 0 to count - 1. `after` is the first instruction after the loop.
+// Runs what is built next for index 0 to count - 1. `after` is the first instruction after the
+// loop.
 Value ir_begin_loop(Value count, Value *after);
 
 // ---- Changing ----

@@ -92,8 +92,8 @@ bool shim_can_speculate(LLVMValueRef instruction) {
 LLVMValueRef shim_strip_constant_offsets(LLVMModuleRef module, LLVMValueRef pointer,
                                          int64_t *offset) {
   APInt sum(64, 0);
-  Value *base =
-      unwrap(pointer)->stripAndAccumulateConstantOffsets(unwrap(module)->getDataLayout(), sum, true);
+  Value *base = unwrap(pointer)->stripAndAccumulateConstantOffsets(unwrap(module)->getDataLayout(),
+                                                                   sum, true);
   *offset = sum.getSExtValue();
   return wrap(base);
 }

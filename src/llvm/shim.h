@@ -69,7 +69,8 @@ LLVMMetadataRef shim_distinct_node(LLVMContextRef context, LLVMMetadataRef prope
 void shim_use_init_array(LLVMTargetMachineRef machine);
 void shim_drop_module_flags(LLVMModuleRef module);
 // Moves blocks, entered at the first, to a new function and returns the call that replaces them.
-// Values that leave them come back through trailing pointer arguments, of which there are `outputs`.
+// Values that leave them come back through trailing pointer arguments, of which there are
+// `outputs`.
 LLVMValueRef shim_extract(LLVMBasicBlockRef *blocks, size_t count, unsigned *outputs);
 
 typedef struct ShimClone ShimClone;

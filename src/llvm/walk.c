@@ -55,8 +55,8 @@ Block *ir_blocks_from(Block first, Block fence) {
   set_add(&seen, fence);
   if (set_add(&seen, first))
     arrput(list, first);
-  FOR_EACH(block, list)
-    FOR_EACH_OF(next, ir_successors(block))
+  FOR_EACH (block, list)
+    FOR_EACH_OF (next, ir_successors(block))
       if (set_add(&seen, next))
         arrput(list, next);
   hmfree(seen);
@@ -80,7 +80,7 @@ Value *ir_instructions(Block block) {
 
 Value *ir_instructions_of(Block *blocks) {
   Value *list = NULL;
-  FOR_EACH(block, blocks)
+  FOR_EACH (block, blocks)
     append_instructions(&list, block);
   return list;
 }
@@ -130,7 +130,7 @@ Block *ir_successors(Block block) {
 
 Block *ir_predecessors(Block block) {
   Block *list = NULL;
-  FOR_EACH_OF(user, ir_users(LLVMBasicBlockAsValue(block)))
+  FOR_EACH_OF (user, ir_users(LLVMBasicBlockAsValue(block)))
     if (LLVMIsAInstruction(user))
       arrput(list, ir_block_of(user));
   return list;

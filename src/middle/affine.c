@@ -1,7 +1,8 @@
 // Addresses as polynomials in loop counters and in values that the loops do not change.
 //
-// Scalar evolution stops at each sign extension of `i * n + j` whose wrap flags it cannot prove. Here
-// a subscript of 32 bits or more is taken not to wrap, as one that did would lie outside its array.
+// Scalar evolution stops at each sign extension of `i * n + j` whose wrap flags it cannot prove.
+// Here a subscript of 32 bits or more is taken not to wrap, as one that did would lie outside its
+// array.
 #include "middle/affine.h"
 
 #include "middle/intrinsics.h"
@@ -16,7 +17,8 @@ typedef struct AffineMemo {
 } AffineMemo;
 
 bool terms_match(const Term *first, const Term *second) {
-  return first->count == second->count && memcmp(first->atoms, second->atoms, first->count * sizeof(Value)) == 0;
+  return first->count == second->count &&
+         memcmp(first->atoms, second->atoms, first->count * sizeof(Value)) == 0;
 }
 
 static void add_term(Polynomial *sum, Term term) {
@@ -32,7 +34,7 @@ static void add_term(Polynomial *sum, Term term) {
 }
 
 static void add_multiple(Polynomial *sum, Polynomial other, int64_t scale) {
-  FOR_EACH(term, other) {
+  FOR_EACH (term, other) {
     term.factor = (int64_t)((uint64_t)term.factor * (uint64_t)scale);
     add_term(sum, term);
   }
@@ -46,8 +48,8 @@ static void insert_atom(Term *term, Value atom) {
 }
 
 static bool add_product(Polynomial *sum, Polynomial first, Polynomial second) {
-  FOR_EACH(a, first)
-    FOR_EACH(b, second) {
+  FOR_EACH (a, first)
+    FOR_EACH (b, second) {
       if (a.count + b.count > MOST_ATOMS || arrlen(*sum) > MOST_TERMS)
         return false;
       Term product = a;
@@ -79,12 +81,14 @@ bool polynomial_is_constant(Polynomial polynomial, int64_t *constant) {
 
 static const Loop *loop_of_phi(const Affine *affine, Value phi) {
   const Loop *loop = ir_is(phi, LLVMPHI) ? loop_around(affine->forest, ir_block_of(phi)) : NULL;
-  bool is_followed = loop && loop_induction(loop, phi) && (!affine->scope || loop_is_within(loop, affine->scope));
+  bool is_followed =
+      loop && loop_induction(loop, phi) && (!affine->scope || loop_is_within(loop, affine->scope));
   return is_followed ? loop : NULL;
 }
 
 static bool add_advance(Affine *affine, Polynomial *sum, const Loop *loop, Value phi) {
-  return add_product(sum, affine_value(affine, loop_induction(loop, phi)->step), single(1, LLVMBasicBlockAsValue(loop->header)));
+  return add_product(sum, affine_value(affine, loop_induction(loop, phi)->step),
+                     single(1, LLVMBasicBlockAsValue(loop->header)));
 }
 
 static bool is_wide(Value value) {
@@ -98,12 +102,14 @@ static bool expand_operation(Affine *affine, Value value, Polynomial *sum) {
     add_multiple(sum, affine_value(affine, loop_induction(loop, value)->start), 1);
     return add_advance(affine, sum, loop, value);
   }
-  if (!LLVMIsAInstruction(value) || !LLVMGetNumOperands(value) || !is_wide(LLVMGetOperand(value, 0)))
+  if (!LLVMIsAInstruction(value) || !LLVMGetNumOperands(value) ||
+      !is_wide(LLVMGetOperand(value, 0)))
     return false;
   switch (LLVMGetInstructionOpcode(value)) {
   case LLVMSub:
   case LLVMAdd:
-    add_multiple(sum, affine_value(affine, LLVMGetOperand(value, 1)), ir_is(value, LLVMSub) ? -1 : 1);
+    add_multiple(sum, affine_value(affine, LLVMGetOperand(value, 1)),
+                 ir_is(value, LLVMSub) ? -1 : 1);
     __attribute__((fallthrough));
   case LLVMSExt:
   case LLVMZExt:
@@ -111,7 +117,8 @@ static bool expand_operation(Affine *affine, Value value, Polynomial *sum) {
     add_multiple(sum, affine_value(affine, LLVMGetOperand(value, 0)), 1);
     return true;
   case LLVMMul:
-    return add_product(sum, affine_value(affine, LLVMGetOperand(value, 0)), affine_value(affine, LLVMGetOperand(value, 1)));
+    return add_product(sum, affine_value(affine, LLVMGetOperand(value, 0)),
+                       affine_value(affine, LLVMGetOperand(value, 1)));
   case LLVMShl:
     if (!ir_constant_of(LLVMGetOperand(value, 1), &shift) || shift > 30)
       return false;
@@ -169,7 +176,7 @@ bool affine_is_invariant(const Affine *affine, Value value) {
     return !LLVMValueIsBasicBlock(value) && !(affine->scope && loop_has(affine->scope, value));
   if (!ir_is_pure(value) || !(shim_can_speculate(value) || ir_has_tag(value, TAG_SAFE)))
     return false;
-  FOR_EACH_OF(operand, ir_operands(value))
+  FOR_EACH_OF (operand, ir_operands(value))
     if (!affine_is_invariant(affine, operand))
       return false;
   return true;
@@ -186,7 +193,7 @@ static void add_stride(Shape *shape, const Loop *loop, Term term) {
 
 Shape affine_shape(const Affine *affine, Polynomial offset) {
   Shape shape = {0};
-  FOR_EACH(term, offset) {
+  FOR_EACH (term, offset) {
     Term fixed = {.factor = term.factor};
     Value varying = NULL;
     for (int i = 0; i < term.count; i++)
@@ -196,7 +203,9 @@ Shape affine_shape(const Affine *affine, Polynomial offset) {
         varying = term.atoms[i];
     bool is_counter = fixed.count + 1 == term.count && LLVMValueIsBasicBlock(varying);
     if (varying)
-      add_stride(&shape, is_counter ? loop_around(affine->forest, LLVMValueAsBasicBlock(varying)) : NULL, fixed);
+      add_stride(&shape,
+                 is_counter ? loop_around(affine->forest, LLVMValueAsBasicBlock(varying)) : NULL,
+                 fixed);
     else
       add_term(&shape.rest, term);
   }
@@ -204,7 +213,7 @@ Shape affine_shape(const Affine *affine, Polynomial offset) {
 }
 
 Polynomial shape_coefficient(const Shape *shape, const Loop *loop) {
-  FOR_EACH(stride, shape->strides)
+  FOR_EACH (stride, shape->strides)
     if (stride.loop == loop)
       return stride.coefficient;
   return NULL;
@@ -212,7 +221,7 @@ Polynomial shape_coefficient(const Shape *shape, const Loop *loop) {
 
 Value polynomial_build(Polynomial polynomial) {
   Value sum = ir_int64(0);
-  FOR_EACH(term, polynomial) {
+  FOR_EACH (term, polynomial) {
     Value product = ir_int64(term.factor);
     for (int i = 0; i < term.count; i++)
       product = ir_multiply(ir_resize(term.atoms[i], ir_i64), product);
@@ -227,15 +236,17 @@ Value affine_build_last(Affine *affine, const Loop *loop) {
     return NULL;
   if (affine_is_invariant(affine, loop->trips))
     return ir_max(ir_subtract(loop->trips, ir_int64(1)), ir_int64(0));
-  if (!affine_is_invariant(affine, loop->stride) || !affine_build_range(affine, affine_value(affine, loop->distance), range))
+  if (!affine_is_invariant(affine, loop->stride) ||
+      !affine_build_range(affine, affine_value(affine, loop->distance), range))
     return NULL;
-  return build_safe_division(LLVMUDiv, ir_max(ir_subtract(range[1], ir_int64(1)), ir_int64(0)), loop->stride);
+  return build_safe_division(LLVMUDiv, ir_max(ir_subtract(range[1], ir_int64(1)), ir_int64(0)),
+                             loop->stride);
 }
 
 bool affine_build_range(Affine *affine, Polynomial offset, Value range[2]) {
   Shape shape = affine_shape(affine, offset);
   range[0] = range[1] = polynomial_build(shape.rest);
-  FOR_EACH(stride, shape.strides) {
+  FOR_EACH (stride, shape.strides) {
     Value last = affine_build_last(affine, stride.loop);
     if (!last)
       return false;

@@ -21,8 +21,10 @@ static View read_view(Value descriptor, int own_rank, int rank) {
   View view = {.base = ir_load(ir_pointer, descriptor)};
   for (int i = 0; i < rank; i++) {
     int64_t dimension = DESCRIPTOR_DIMENSIONS + (int64_t)i * DESCRIPTOR_DIMENSION_BYTES;
-    view.extents[i] = own_rank ? ir_load(ir_i64, ir_offset(descriptor, ir_int64(dimension + 8))) : NULL;
-    view.strides[i] = own_rank ? ir_load(ir_i64, ir_offset(descriptor, ir_int64(dimension + 16))) : ir_int64(0);
+    view.extents[i] =
+        own_rank ? ir_load(ir_i64, ir_offset(descriptor, ir_int64(dimension + 8))) : NULL;
+    view.strides[i] =
+        own_rank ? ir_load(ir_i64, ir_offset(descriptor, ir_int64(dimension + 16))) : ir_int64(0);
   }
   return view;
 }
@@ -57,7 +59,8 @@ static void build_bounds(const Assignment *assignment, const View *view, Value b
   bounds[0] = ir_resize(view->base, ir_i64);
   bounds[1] = ir_add(bounds[0], ir_int64(ir_size_of(assignment->element)));
   for (int i = 0; i < assignment->rank; i++) {
-    Value reach = ir_multiply(ir_subtract(assignment->to.extents[i], ir_int64(1)), view->strides[i]);
+    Value reach =
+        ir_multiply(ir_subtract(assignment->to.extents[i], ir_int64(1)), view->strides[i]);
     bounds[0] = ir_add(bounds[0], ir_min(reach, ir_int64(0)));
     bounds[1] = ir_add(bounds[1], ir_max(reach, ir_int64(0)));
   }
@@ -67,7 +70,8 @@ static void build_checked_copy(const Assignment *assignment) {
   Value to[2], from[2];
   build_bounds(assignment, &assignment->to, to);
   build_bounds(assignment, &assignment->from, from);
-  Value apart = ir_or(ir_compare(LLVMIntSLE, to[1], from[0]), ir_compare(LLVMIntSLE, from[1], to[0]));
+  Value apart =
+      ir_or(ir_compare(LLVMIntSLE, to[1], from[0]), ir_compare(LLVMIntSLE, from[1], to[0]));
   Block test = LLVMGetInsertBlock(ir_builder);
   Value next = ir_begin_if(apart);
   build_copy(assignment, &assignment->to, &assignment->from);
@@ -78,23 +82,30 @@ static void build_checked_copy(const Assignment *assignment) {
 static void build_shape_check(const Assignment *assignment, Value call) {
   Value differs = ir_bool(false);
   for (int i = 0; i < assignment->rank && assignment->from.extents[i]; i++)
-    differs = ir_or(differs, ir_compare(LLVMIntNE, assignment->to.extents[i], assignment->from.extents[i]));
+    differs = ir_or(differs,
+                    ir_compare(LLVMIntNE, assignment->to.extents[i], assignment->from.extents[i]));
   Location where = location_of(call);
   Value next = ir_begin_if(differs);
-  const char *text = arena_format("%s:%u: error: the two sides of this assignment differ in shape, and device code cannot reallocate", where.file, where.line);
-  Value stop = ir_call("accord_stop", ir_void, ir_int32(ACCORD_STOP_STATEMENT), ir_int32(1), ir_string(text));
+  const char *text = arena_format("%s:%u: error: the two sides of this assignment differ in shape, "
+                                  "and device code cannot reallocate",
+                                  where.file, where.line);
+  Value stop = ir_call("accord_stop", ir_void, ir_int32(ACCORD_STOP_STATEMENT), ir_int32(1),
+                       ir_string(text));
   ir_erase(LLVMGetNextInstruction(stop));
   ir_at_end(ir_block_of(stop));
   LLVMBuildUnreachable(ir_builder);
   ir_before(next);
 }
 
-// Flang's type codes for integers, logicals, reals and complex numbers lie below that of characters.
+// Flang's type codes for integers, logicals, reals and complex numbers lie below that of
+// characters.
 static Type element_type(Value description) {
   enum { FIRST_COMPLEX = 32, CHARACTER = 40 };
   int64_t bytes, code;
-  Value size = shim_inserted_value(description, 1), type = shim_inserted_value(description, DESCRIPTOR_FIELD_TYPE);
-  if (!size || !type || !ir_constant_of(size, &bytes) || !ir_constant_of(type, &code) || code < 1 || code >= CHARACTER)
+  Value size = descriptor_field(description, DESCRIPTOR_ELEMENT_BYTES),
+        type = descriptor_field(description, DESCRIPTOR_TYPE);
+  if (!size || !type || !ir_constant_of(size, &bytes) || !ir_constant_of(type, &code) || code < 1 ||
+      code >= CHARACTER)
     return NULL;
   if (code >= FIRST_COMPLEX && code != CHARACTER - 1)
     return LLVMArrayType2(LLVMIntTypeInContext(ir_context, (unsigned)bytes * 4), 2);
@@ -107,7 +118,7 @@ static int rank_of(Value descriptor) {
 
 static void expand(Value call) {
   Value to = LLVMGetOperand(call, 0), from = LLVMGetOperand(call, 1);
-  Value description = reference_descriptor(from);
+  Value description = descriptor_temporary(from);
   Assignment assignment = {.rank = rank_of(from) > 0 ? rank_of(from) : rank_of(to)};
   assignment.element = description ? element_type(description) : NULL;
   if (assignment.rank < 0 || !assignment.element)
@@ -116,7 +127,7 @@ static void expand(Value call) {
   assignment.to = read_view(to, assignment.rank, assignment.rank);
   assignment.from = read_view(from, rank_of(from), assignment.rank);
   build_shape_check(&assignment, call);
-  Value source = shim_inserted_value(description, 0);
+  Value source = descriptor_field(description, 0);
   if (source && (ir_calls(source, "malloc") || LLVMIsAConstant(source) || !rank_of(from)))
     build_copy(&assignment, &assignment.to, &assignment.from);
   else
@@ -125,7 +136,7 @@ static void expand(Value call) {
 }
 
 void assignments_expand(Value function) {
-  FOR_EACH_OF(call, ir_all_instructions(function))
+  FOR_EACH_OF (call, ir_all_instructions(function))
     if (ir_calls(call, "_FortranAAssign") || ir_calls(call, "_FortranAAssignTemporary"))
       expand(call);
 }

@@ -6,19 +6,19 @@
 typedef struct Statement {
   Value address;
   Value *instructions;
-  Value store;            // to the address
-  Value *before, *after;  // loads from it, on each side of the store
-  bool address_escapes;   // as into std::max
+  Value store;           // to the address
+  Value *before, *after; // loads from it, on each side of the store
+  bool address_escapes;  // as into std::max
 } Statement;
 
 static Value *instructions_between(Value begin, Value end) {
   Block *blocks = NULL, last = shim_split_block(end);
   Set *seen = NULL;
   arrput(blocks, shim_split_block(LLVMGetNextInstruction(begin)));
-  FOR_EACH(block, blocks) {
+  FOR_EACH (block, blocks) {
     if (ir_is(ir_terminator(block), LLVMInvoke))
       shim_invoke_to_call(ir_terminator(block));
-    FOR_EACH_OF(next, ir_successors(block))
+    FOR_EACH_OF (next, ir_successors(block))
       if (next != last && set_add(&seen, next))
         arrput(blocks, next);
   }
@@ -30,13 +30,13 @@ static Statement read_statement(const Construct *construct) {
   if (!ir_is_pointer(statement.address))
     statement.address = LLVMGetOperand(statement.address, 0);
   statement.instructions = instructions_between(construct->begin, construct->ends[0]);
-  FOR_EACH(instruction, statement.instructions) {
-    FOR_EACH_OF(operand, ir_operands(instruction))
+  FOR_EACH (instruction, statement.instructions) {
+    FOR_EACH_OF (operand, ir_operands(instruction))
       if (operand != statement.address && ir_is_pointer(operand) &&
           ir_same_expression(operand, statement.address))
         ir_replace_operand(instruction, operand, statement.address);
     if (ir_address_of(instruction) != statement.address) {
-      FOR_EACH_OF(operand, ir_operands(instruction))
+      FOR_EACH_OF (operand, ir_operands(instruction))
         statement.address_escapes |= operand == statement.address && ir_is(instruction, LLVMCall);
     } else if (ir_is(instruction, LLVMStore)) {
       statement.store = instruction;
@@ -52,16 +52,17 @@ static Statement read_statement(const Construct *construct) {
 // Moves all that depends on the old value down to the store, past the rest of the expression.
 // Returns the first load, or null if there is a branch in the way.
 static Value gather_dependents(Statement *statement) {
-  if (statement->address_escapes || ir_block_of(statement->before[0]) != ir_block_of(statement->store))
+  if (statement->address_escapes ||
+      ir_block_of(statement->before[0]) != ir_block_of(statement->store))
     return NULL;
   Set *dependents = NULL;
-  FOR_EACH(load, statement->before)
+  FOR_EACH (load, statement->before)
     set_add(&dependents, load);
   bool in_memory = false;
-  FOR_EACH_OF(instruction, ir_instructions(ir_block_of(statement->store))) {
+  FOR_EACH_OF (instruction, ir_instructions(ir_block_of(statement->store))) {
     if (instruction == statement->store)
       break;
-    FOR_EACH_OF(operand, ir_operands(instruction))
+    FOR_EACH_OF (operand, ir_operands(instruction))
       if (set_has(dependents, operand))
         set_add(&dependents, instruction);
     // The old value may reach a call through a temporary.
@@ -72,7 +73,7 @@ static Value gather_dependents(Statement *statement) {
       shim_move_before(instruction, statement->store);
   }
   Value old = statement->before[0];
-  FOR_EACH(load, statement->before)
+  FOR_EACH (load, statement->before)
     if (load != old)
       LLVMReplaceAllUsesWith(load, old);
   return old;
@@ -146,13 +147,14 @@ static bool lower_to_instruction(const Statement *statement, Value old) {
                                     LLVMAtomicOrderingMonotonic, false);
   LLVMInstructionSetDebugLoc(result, LLVMInstructionGetDebugLoc(statement->store));
   LLVMReplaceAllUsesWith(old, result);
-  FOR_EACH(load, statement->before)
+  FOR_EACH (load, statement->before)
     ir_erase(load);
   ir_erase(statement->store);
   return true;
 }
 
-// Runs the statement from `first` on a copy of the value, until nobody else has changed it meanwhile.
+// Runs the statement from `first` on a copy of the value, until nobody else has changed it
+// meanwhile.
 static void lower_to_retry(const Statement *statement, Value first) {
   Type type = ir_accessed_type(statement->store);
   Type bits = ir_is_pointer(LLVMGetOperand(statement->store, 0))
@@ -165,13 +167,13 @@ static void lower_to_retry(const Statement *statement, Value first) {
   Value expected = ir_phi(retry, bits);
   ir_before(first);
   ir_store(expected, cell);
-  FOR_EACH(instruction, statement->instructions)
+  FOR_EACH (instruction, statement->instructions)
     if (ir_address_of(instruction) == statement->address || ir_is(instruction, LLVMCall))
       ir_replace_operand(instruction, statement->address, cell);
   ir_after(statement->store);
-  Value exchange = LLVMBuildAtomicCmpXchg(ir_builder, statement->address, expected,
-                                          ir_load(bits, cell), LLVMAtomicOrderingMonotonic,
-                                          LLVMAtomicOrderingMonotonic, false);
+  Value exchange =
+      LLVMBuildAtomicCmpXchg(ir_builder, statement->address, expected, ir_load(bits, cell),
+                             LLVMAtomicOrderingMonotonic, LLVMAtomicOrderingMonotonic, false);
   Value seen = LLVMBuildExtractValue(ir_builder, exchange, 0, "");
   Value done = LLVMBuildExtractValue(ir_builder, exchange, 1, "");
   Block last = ir_block_of(done), rest = shim_split_block(LLVMGetNextInstruction(done));
@@ -183,17 +185,20 @@ static void lower_to_retry(const Statement *statement, Value first) {
 }
 
 static bool is_one_word(const Statement *statement) {
-  Value access = statement->store ? statement->store : statement->before ? statement->before[0] : NULL;
+  Value access = statement->store    ? statement->store
+                 : statement->before ? statement->before[0]
+                                     : NULL;
   if (!access || ir_size_of(ir_accessed_type(access)) > 8 ||
       LLVMGetTypeKind(ir_accessed_type(access)) == LLVMStructTypeKind)
     return false;
   // The two halves of a complex number are stored one after the other.
-  FOR_EACH(instruction, statement->instructions) {
+  FOR_EACH (instruction, statement->instructions) {
     int64_t offset;
     if (ir_address_of(instruction) && ir_is(ir_address_of(instruction), LLVMGetElementPtr) &&
         LLVMGetOperand(ir_address_of(instruction), 0) == statement->address &&
         ir_split_offset(ir_address_of(instruction), &offset) != ir_address_of(instruction) &&
-        LLVMGetTypeKind(LLVMGetGEPSourceElementType(ir_address_of(instruction))) == LLVMStructTypeKind &&
+        LLVMGetTypeKind(LLVMGetGEPSourceElementType(ir_address_of(instruction))) ==
+            LLVMStructTypeKind &&
         LLVMIsLiteralStruct(LLVMGetGEPSourceElementType(ir_address_of(instruction))))
       return false;
   }
@@ -202,11 +207,11 @@ static bool is_one_word(const Statement *statement) {
 
 static void lower_statement(Statement *statement) {
   if (!statement->store) {
-    FOR_EACH(load, statement->before)
+    FOR_EACH (load, statement->before)
       LLVMSetOrdering(load, LLVMAtomicOrderingMonotonic);
     return;
   }
-  FOR_EACH(load, statement->after)
+  FOR_EACH (load, statement->after)
     LLVMReplaceAllUsesWith(load, LLVMGetOperand(statement->store, 0));
   if (!statement->before && !statement->address_escapes) {
     LLVMSetOrdering(statement->store, LLVMAtomicOrderingMonotonic);
@@ -215,7 +220,7 @@ static void lower_statement(Statement *statement) {
     if (!old || !lower_to_instruction(statement, old))
       lower_to_retry(statement, old ? old : statement->instructions[0]);
   }
-  FOR_EACH(load, statement->after)
+  FOR_EACH (load, statement->after)
     ir_erase(load);
 }
 

@@ -17,7 +17,7 @@
 #include <string.h>
 
 static void lower_directives(Construct **constructs) {
-  FOR_EACH(construct, constructs) {
+  FOR_EACH (construct, constructs) {
     DirectiveKind kind = construct->directive->kind;
     if (kind == DIRECTIVE_ATOMIC)
       continue;
@@ -26,7 +26,7 @@ static void lower_directives(Construct **constructs) {
     if (kind == DIRECTIVE_LOOP || construct_is_compute(construct))
       privatize_construct(construct, constructs);
   }
-  FOR_EACH(construct, constructs)
+  FOR_EACH (construct, constructs)
     if (construct->directive->kind == DIRECTIVE_ATOMIC)
       atomic_lower(construct);
 }
@@ -39,7 +39,7 @@ static void outline_function(Value function, Region ***regions) {
   if (diagnostic_error_count() > errors)
     return;
   ptrdiff_t first = arrlen(*regions);
-  FOR_EACH(construct, constructs)
+  FOR_EACH (construct, constructs)
     if (construct_is_compute(construct))
       arrput(*regions, region_capture(construct, constructs));
   for (ptrdiff_t i = first; i < arrlen(*regions); i++)
@@ -53,16 +53,16 @@ static bool is_declare_function(Value function) {
 static Region **outline_all(void) {
   Region **regions = NULL;
   Value *functions = ir_functions();
-  FOR_EACH(function, functions)
+  FOR_EACH (function, functions)
     prepare_copies(function);
   // Global declare directives hold for the whole file.
-  FOR_EACH(function, functions)
+  FOR_EACH (function, functions)
     if (is_declare_function(function)) {
       outline_function(function, &regions);
       ir_make_internal(function);
       ir_run_at("llvm.global_ctors", function, PRIORITY_DECLARE);
     }
-  FOR_EACH(function, functions)
+  FOR_EACH (function, functions)
     if (function_has_markers(function))
       outline_function(function, &regions);
   return regions;
@@ -78,7 +78,7 @@ static void compile_region(Region *region, Value module_record, EntryPoint **ent
   region_read_scalars(region);
   Kernel **kernels = region_split(region, schedule_region(region));
   region_finish_host_code(region);
-  FOR_EACH(kernel, kernels)
+  FOR_EACH (kernel, kernels)
     arrput(*entries, launch_build(kernel, module_record));
   region_map(region);
 }
@@ -86,10 +86,10 @@ static void compile_region(Region *region, Value module_record, EntryPoint **ent
 // Routines as the host and other files call them, now that the constructs have inlined them.
 static void compile_routines(void) {
   Value *functions = NULL;
-  FOR_EACH_OF(function, ir_functions())
+  FOR_EACH_OF (function, ir_functions())
     if (intrinsics_in(function, INTRINSIC_LOOP))
       arrput(functions, function);
-  FOR_EACH(function, functions) {
+  FOR_EACH (function, functions) {
     Lowering lowering = {.function = function, .nests = schedule_routine(function)};
     lower_for_cpu(&lowering);
   }
@@ -106,7 +106,7 @@ static void run_pipeline(void) {
     return;
   Value module_record = object_start();
   EntryPoint *entries = NULL;
-  FOR_EACH(region, regions)
+  FOR_EACH (region, regions)
     compile_region(region, module_record, &entries);
   compile_routines();
   module_checkpoint("lowered");

@@ -29,7 +29,7 @@ const char *marker_name(Value instruction) {
 }
 
 bool function_has_markers(Value function) {
-  FOR_EACH_OF(instruction, ir_all_instructions(function))
+  FOR_EACH_OF (instruction, ir_all_instructions(function))
     if (marker_name(instruction))
       return true;
   return false;
@@ -63,7 +63,7 @@ static bool encloses_code(const Construct *construct) {
 static int64_t directive_id(Value marker) {
   Value id = LLVMGetOperand(marker, 0);
   if (ir_is_pointer(id))
-    FOR_EACH_OF(user, ir_users(id))
+    FOR_EACH_OF (user, ir_users(id))
       if (ir_is(user, LLVMStore))
         return ir_constant_operand(user, 0);
   return ir_constant_operand(marker, 0);
@@ -125,7 +125,7 @@ static Construct *common_ancestor(Construct *first, const Construct *second) {
 // Follows the block's markers, and returns the construct that is open at its end.
 static Construct *cross_block(Block block, Construct *current, ConstructMap **found,
                               Construct ***ordered) {
-  FOR_EACH_OF(instruction, ir_instructions(block)) {
+  FOR_EACH_OF (instruction, ir_instructions(block)) {
     const char *name = marker_name(instruction);
     Construct *construct = name ? construct_for(found, instruction) : NULL;
     if (construct && instruction == construct->begin) {
@@ -160,7 +160,7 @@ static void visit_edge(Block from, Block to, Construct *current, Block **pending
     Construct *known = hmget(innermost, key);
     if (known == current || in_handlers)
       return;
-    FOR_EACH_OF(other, ir_predecessors(to))
+    FOR_EACH_OF (other, ir_predecessors(to))
       if (other != from && hmgeti(innermost, (const void *)other) >= 0)
         check_jump(hmget(innermost, (const void *)other) == known ? known : NULL, current,
                    ir_terminator(other));
@@ -192,7 +192,7 @@ static void nest(Value function, ConstructMap **found, Construct ***ordered) {
     Construct *current = cross_block(block, construct_around(block), found, ordered);
     if (ir_is(ir_terminator(block), LLVMRet))
       check_jump(current, NULL, ir_terminator(block));
-    FOR_EACH_OF(successor, normal_successors(block, current)) {
+    FOR_EACH_OF (successor, normal_successors(block, current)) {
       if (!is_handler(successor))
         visit_edge(block, successor, current, &pending);
       else if (hmgeti(innermost, (const void *)successor) < 0) {
@@ -211,13 +211,13 @@ static void split_at_markers(const Construct *construct) {
   if (!encloses_code(construct) || !construct->begin)
     return;
   shim_split_block(LLVMGetNextInstruction(construct->begin));
-  FOR_EACH(end, construct->ends)
+  FOR_EACH (end, construct->ends)
     shim_split_block(end);
 }
 
 Construct **constructs_find(Value function) {
   ConstructMap *found = NULL;
-  FOR_EACH_OF(instruction, ir_all_instructions(function))
+  FOR_EACH_OF (instruction, ir_all_instructions(function))
     if (marker_name(instruction))
       record_marker(construct_for(&found, instruction), instruction, marker_name(instruction));
   for (ptrdiff_t i = 0; i < hmlen(found); i++)
@@ -226,7 +226,7 @@ Construct **constructs_find(Value function) {
   hmfree(innermost);
   nest(function, &found, &visited);
   Set *seen = NULL;
-  FOR_EACH(construct, visited)
+  FOR_EACH (construct, visited)
     if (set_add(&seen, construct))
       arrput(ordered, construct);
   return ordered;
@@ -237,7 +237,7 @@ static void drop_shared_blocks(Span *span) {
   for (bool changed = true; changed;) {
     changed = false;
     for (ptrdiff_t i = 1; i < arrlen(span->blocks); i++)
-      FOR_EACH_OF(from, ir_predecessors(span->blocks[i]))
+      FOR_EACH_OF (from, ir_predecessors(span->blocks[i]))
         if (!set_has(span->members, from)) {
           (void)hmdel(span->members, (const void *)span->blocks[i]);
           arrdel(span->blocks, i);
@@ -250,8 +250,9 @@ static void drop_shared_blocks(Span *span) {
 Span construct_span(const Construct *construct) {
   Span span = {0};
   Block end = construct->ends ? ir_block_of(construct->ends[0]) : NULL;
-  span.blocks = ir_blocks_from(LLVMGetSuccessor(ir_terminator(ir_block_of(construct->begin)), 0), end);
-  FOR_EACH(block, span.blocks)
+  span.blocks =
+      ir_blocks_from(LLVMGetSuccessor(ir_terminator(ir_block_of(construct->begin)), 0), end);
+  FOR_EACH (block, span.blocks)
     set_add(&span.members, block);
   drop_shared_blocks(&span);
   return span;
@@ -262,13 +263,13 @@ bool span_has(Span span, Value instruction) {
 }
 
 void span_replace(Span span, Value old, Value replacement) {
-  FOR_EACH_OF(instruction, ir_instructions_of(span.blocks))
+  FOR_EACH_OF (instruction, ir_instructions_of(span.blocks))
     if (instruction != replacement)
       ir_replace_operand(instruction, old, replacement);
 }
 
 bool span_uses(Span span, Value value) {
-  FOR_EACH_OF(user, ir_users(value))
+  FOR_EACH_OF (user, ir_users(value))
     if (span_has(span, user))
       return true;
   return false;

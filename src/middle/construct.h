@@ -8,13 +8,13 @@ typedef struct Construct {
   const Directive *directive;
   struct Construct *parent; // the innermost data, compute or loop construct around it
   Value open, begin, body;
-  Value *ends;              // list
-  Value *values, *operands; // markers by the directive's numbering; null where there is none
-  Value *named;             // list: the addresses of the variables in its data clauses
-  Value handle, enter;      // the calls of accord_open and accord_enter
-  Value *slots;             // by operand: a local that holds the runtime's number for it, or -1
-  Set *firstprivates;       // scalars, by address
-  Set *device_values;       // pointers from outside that already are device addresses
+  Value *ends;                 // list
+  Value *values, *operands;    // markers by the directive's numbering; null where there is none
+  Value *named;                // list: the addresses of the variables in its data clauses
+  Value handle, enter;         // the calls of accord_open and accord_enter
+  Value *slots;                // by operand: a local that holds the runtime's number for it, or -1
+  Set *firstprivates;          // scalars, by address
+  Set *device_values;          // pointers from outside that already are device addresses
   struct Privatee *reductions; // list: those in force inside it
 } Construct;
 
@@ -42,8 +42,8 @@ Span construct_span(const Construct *construct);
 bool span_has(Span span, Value instruction);
 void span_replace(Span span, Value old, Value replacement);
 bool span_uses(Span span, Value value);
-// Whether an alloca belongs to the construct: a temporary or scalar that only it uses, or a variable
-// declared in it.
+// Whether an alloca belongs to the construct: a temporary or scalar that only it uses, or a
+// variable declared in it.
 bool span_owns(Span span, const Construct *construct, Value memory);
 
 #endif

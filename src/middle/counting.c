@@ -37,10 +37,12 @@ static Value root_phi(const Loop *loop, Value value, int depth) {
     return NULL;
   if (ir_is(value, LLVMPHI))
     return ir_block_of(value) == loop->header ? value : NULL;
-  Value first = is_integer_cast(value) || ir_is(value, LLVMGetElementPtr) || ir_is(value, LLVMAdd) || ir_is(value, LLVMSub)
+  Value first = is_integer_cast(value) || ir_is(value, LLVMGetElementPtr) ||
+                        ir_is(value, LLVMAdd) || ir_is(value, LLVMSub)
                     ? root_phi(loop, LLVMGetOperand(value, 0), depth + 1)
                     : NULL;
-  return first || !ir_is(value, LLVMAdd) ? first : root_phi(loop, LLVMGetOperand(value, 1), depth + 1);
+  return first || !ir_is(value, LLVMAdd) ? first
+                                         : root_phi(loop, LLVMGetOperand(value, 1), depth + 1);
 }
 
 static unsigned width_of(Value value) {
@@ -66,12 +68,14 @@ static void measure_shift(Shift *shift, Value value, Value phi) {
 
 static void find_induction(Loop *loop, Value phi, bool promised) {
   Value next = ir_incoming(phi, loop->latch);
-  if ((!ir_is_integer(phi) && !ir_is_pointer(phi)) || width_of(phi) > 64 || root_phi(loop, next, 0) != phi)
+  if ((!ir_is_integer(phi) && !ir_is_pointer(phi)) || width_of(phi) > 64 ||
+      root_phi(loop, next, 0) != phi)
     return;
   Shift shift = {loop, promised, .amount = ir_int64(0)};
   measure_shift(&shift, next, phi);
   if (!shift.failed)
-    arrput(loop->inductions, ((Induction){phi, ir_incoming(phi, loop->preheader), shift.amount, !shift.may_wrap}));
+    arrput(loop->inductions,
+           ((Induction){phi, ir_incoming(phi, loop->preheader), shift.amount, !shift.may_wrap}));
 }
 
 // The loop goes on while `index predicate bound`.
@@ -81,18 +85,23 @@ typedef struct Test {
 } Test;
 
 static Test read_test(const Loop *loop) {
-  static const LLVMIntPredicate negated[] = {LLVMIntNE,  LLVMIntEQ,  LLVMIntULE, LLVMIntULT, LLVMIntUGE,
-                                             LLVMIntUGT, LLVMIntSLE, LLVMIntSLT, LLVMIntSGE, LLVMIntSGT};
-  static const LLVMIntPredicate swapped[] = {LLVMIntEQ,  LLVMIntNE,  LLVMIntULT, LLVMIntULE, LLVMIntUGT,
-                                             LLVMIntUGE, LLVMIntSLT, LLVMIntSLE, LLVMIntSGT, LLVMIntSGE};
+  static const LLVMIntPredicate negated[] = {LLVMIntNE,  LLVMIntEQ,  LLVMIntULE, LLVMIntULT,
+                                             LLVMIntUGE, LLVMIntUGT, LLVMIntSLE, LLVMIntSLT,
+                                             LLVMIntSGE, LLVMIntSGT};
+  static const LLVMIntPredicate swapped[] = {LLVMIntEQ,  LLVMIntNE,  LLVMIntULT, LLVMIntULE,
+                                             LLVMIntUGT, LLVMIntUGE, LLVMIntSLT, LLVMIntSLE,
+                                             LLVMIntSGT, LLVMIntSGE};
   Value branch = ir_terminator(loop->header);
-  Value compare = ir_is(branch, LLVMBr) && LLVMIsConditional(branch) ? LLVMGetCondition(branch) : NULL;
+  Value compare =
+      ir_is(branch, LLVMBr) && LLVMIsConditional(branch) ? LLVMGetCondition(branch) : NULL;
   bool inverted = compare && LLVMGetSuccessor(branch, 0) == loop->exit;
-  for (; ir_is(compare, LLVMXor) && LLVMGetOperand(compare, 1) == ir_bool(true); inverted = !inverted)
+  for (; ir_is(compare, LLVMXor) && LLVMGetOperand(compare, 1) == ir_bool(true);
+       inverted = !inverted)
     compare = LLVMGetOperand(compare, 0);
   if (!ir_is(compare, LLVMICmp))
     return (Test){0};
-  Test test = {LLVMGetICmpPredicate(compare), LLVMGetOperand(compare, 0), LLVMGetOperand(compare, 1)};
+  Test test = {LLVMGetICmpPredicate(compare), LLVMGetOperand(compare, 0),
+               LLVMGetOperand(compare, 1)};
   if (inverted)
     test.predicate = negated[test.predicate - LLVMIntEQ];
   if (!root_phi(loop, test.index, 0))
@@ -107,26 +116,31 @@ static Value first_value(const Loop *loop, Value value) {
   if (ir_is(value, LLVMPHI))
     return ir_incoming(value, loop->preheader);
   Value *operands = NULL;
-  FOR_EACH_OF(operand, ir_operands(value))
+  FOR_EACH_OF (operand, ir_operands(value))
     arrput(operands, first_value(loop, operand));
   if (is_integer_cast(value))
-    return LLVMBuildCast(ir_builder, LLVMGetInstructionOpcode(value), operands[0], LLVMTypeOf(value), "");
+    return LLVMBuildCast(ir_builder, LLVMGetInstructionOpcode(value), operands[0],
+                         LLVMTypeOf(value), "");
   Value copy = ir_clone(value);
-  FOR_EACH(operand, operands)
+  FOR_EACH (operand, operands)
     LLVMSetOperand(copy, operand_index, operand);
   return copy;
 }
 
 static Value widen(Value value, bool is_signed) {
-  return ir_is_pointer(value) ? ir_resize(value, ir_i64) : LLVMBuildIntCast2(ir_builder, value, ir_i64, is_signed, "");
+  return ir_is_pointer(value) ? ir_resize(value, ir_i64)
+                              : LLVMBuildIntCast2(ir_builder, value, ir_i64, is_signed, "");
 }
 
 static bool build_trips(Loop *loop, Test test, Value step) {
   LLVMIntPredicate predicate = test.predicate;
   int64_t constant = 0;
   ir_constant_of(step, &constant);
-  bool down = predicate == LLVMIntNE ? constant < 0 : predicate == LLVMIntUGT || predicate == LLVMIntUGE || predicate == LLVMIntSGT || predicate == LLVMIntSGE;
-  if (predicate == LLVMIntEQ || (predicate == LLVMIntNE && !constant) || (LLVMIsAConstant(step) && (down ? constant >= 0 : constant <= 0)))
+  bool down = predicate == LLVMIntNE ? constant < 0
+                                     : predicate == LLVMIntUGT || predicate == LLVMIntUGE ||
+                                           predicate == LLVMIntSGT || predicate == LLVMIntSGE;
+  if (predicate == LLVMIntEQ || (predicate == LLVMIntNE && !constant) ||
+      (LLVMIsAConstant(step) && (down ? constant >= 0 : constant <= 0)))
     return false;
   bool is_signed = predicate >= LLVMIntSGT;
   ir_at_end(loop->preheader);
@@ -135,11 +149,13 @@ static bool build_trips(Loop *loop, Test test, Value step) {
   loop->distance = down ? ir_subtract(first, bound) : ir_subtract(bound, first);
   if (predicate == LLVMIntNE && width_of(start) < 64)
     loop->distance = widen(ir_resize(loop->distance, LLVMTypeOf(start)), false);
-  if (predicate == LLVMIntULE || predicate == LLVMIntUGE || predicate == LLVMIntSLE || predicate == LLVMIntSGE)
+  if (predicate == LLVMIntULE || predicate == LLVMIntUGE || predicate == LLVMIntSLE ||
+      predicate == LLVMIntSGE)
     loop->distance = ir_add(loop->distance, ir_int64(1));
   loop->stride = down ? ir_subtract(ir_int64(0), step) : step;
   Value rounded = ir_add(loop->distance, ir_subtract(loop->stride, ir_int64(1)));
-  loop->trips = ir_select(ir_compare(predicate, start, test.bound), build_safe_division(LLVMUDiv, rounded, loop->stride), ir_int64(0));
+  loop->trips = ir_select(ir_compare(predicate, start, test.bound),
+                          build_safe_division(LLVMUDiv, rounded, loop->stride), ir_int64(0));
   return true;
 }
 
@@ -148,11 +164,11 @@ static const char *count(Loop *loop) {
     return "it has no single start";
   Test test = loop->exit ? read_test(loop) : (Test){0};
   Value index = test.index ? root_phi(loop, test.index, 0) : NULL;
-  FOR_EACH_OF(phi, ir_phis(loop->header))
+  FOR_EACH_OF (phi, ir_phis(loop->header))
     find_induction(loop, phi, loop->directive && phi == index);
   if (!loop->exit)
     return "it can be left from within its body";
-  FOR_EACH_OF(instruction, ir_instructions(loop->header))
+  FOR_EACH_OF (instruction, ir_instructions(loop->header))
     if (shim_has_effects(instruction) && !ir_is_annotation(instruction))
       return "its condition has side effects";
   if (!index || !loop_induction(loop, index))
@@ -161,7 +177,9 @@ static const char *count(Loop *loop) {
   measure_shift(&shift, test.index, index);
   if (shift.failed || !loop_make_invariant(loop, test.bound, loop->directive))
     return "its bound may change while it runs";
-  return build_trips(loop, test, loop_induction(loop, index)->step) ? NULL : "its index does not move towards its bound";
+  return build_trips(loop, test, loop_induction(loop, index)->step)
+             ? NULL
+             : "its index does not move towards its bound";
 }
 
 void loop_count(Loop *loop) {
@@ -183,33 +201,35 @@ static Value value_at(const Induction *induction, Value iteration, bool in_range
 static void recompute_at_exit(const Loop *loop) {
   ValueMap *copies = NULL;
   Value position = ir_first_after_phis(loop->exit);
-  FOR_EACH_OF(value, ir_instructions(loop->header)) {
+  FOR_EACH_OF (value, ir_instructions(loop->header)) {
     const Induction *induction = loop_induction(loop, value);
-    if ((ir_is(value, LLVMPHI) && !induction) || LLVMGetTypeKind(LLVMTypeOf(value)) == LLVMVoidTypeKind)
+    if ((ir_is(value, LLVMPHI) && !induction) ||
+        LLVMGetTypeKind(LLVMTypeOf(value)) == LLVMVoidTypeKind)
       continue;
     ir_before(position);
     Value copy = induction ? value_at(induction, loop->trips, false) : ir_clone(value);
-    FOR_EACH_OF(operand, induction ? NULL : ir_operands(copy))
+    FOR_EACH_OF (operand, induction ? NULL : ir_operands(copy))
       if (map_get(copies, operand))
         LLVMSetOperand(copy, operand_index, map_get(copies, operand));
     map_put(&copies, value, copy);
-    FOR_EACH_OF(user, ir_users(value))
+    FOR_EACH_OF (user, ir_users(value))
       if (!loop_has(loop, user))
         ir_replace_operand(user, value, copy);
   }
 }
 
 void loop_make_canonical(Loop *loop) {
-  FOR_EACH_OF(phi, ir_phis(loop->exit))
+  FOR_EACH_OF (phi, ir_phis(loop->exit))
     ir_replace(phi, LLVMGetIncomingValue(phi, 0));
   recompute_at_exit(loop);
   Value branch = ir_terminator(loop->header), position = ir_first_after_phis(loop->header);
   loop->counter = ir_phi(loop->header, ir_i64);
   ir_at_end(loop->latch);
   ir_add_incoming(loop->counter, ir_int64(0), loop->preheader);
-  ir_add_incoming(loop->counter, LLVMBuildNSWAdd(ir_builder, loop->counter, ir_int64(1), ""), loop->latch);
+  ir_add_incoming(loop->counter, LLVMBuildNSWAdd(ir_builder, loop->counter, ir_int64(1), ""),
+                  loop->latch);
   ir_before(position);
-  FOR_EACH(induction, loop->inductions) {
+  FOR_EACH (induction, loop->inductions) {
     // The start may have been rewritten with an enclosing loop.
     induction.start = ir_incoming(induction.phi, loop->preheader);
     LLVMReplaceAllUsesWith(induction.phi, value_at(&induction, loop->counter, true));
@@ -219,6 +239,6 @@ void loop_make_canonical(Loop *loop) {
   LLVMSetCondition(branch, LLVMBuildICmp(ir_builder, LLVMIntSLT, loop->counter, loop->trips, ""));
   LLVMSetSuccessor(branch, 0, body);
   LLVMSetSuccessor(branch, 1, loop->exit);
-  FOR_EACH(induction, loop->inductions)
+  FOR_EACH (induction, loop->inductions)
     ir_erase(induction.phi);
 }

@@ -8,7 +8,8 @@
 
 #include <stdlib.h>
 
-// Iterations this close are taken to be meant to depend on each other, not to fall outside the loop.
+// Iterations this close are taken to be meant to depend on each other, not to fall outside the
+// loop.
 enum { NEAR_ITERATIONS = 16, MOST_PAIRS = 20000 };
 
 typedef struct Site {
@@ -25,18 +26,20 @@ typedef struct Test {
 } Test;
 
 bool loop_owns(const Loop *loop, Value base) {
-  if (intrinsic_of(base) == INTRINSIC_STORAGE && loop->directive && LLVMGetOperand(base, 0) == loop->token)
+  if (intrinsic_of(base) == INTRINSIC_STORAGE && loop->directive &&
+      LLVMGetOperand(base, 0) == loop->token)
     return true;
   if (!LLVMIsAAllocaInst(base) || loop_has(loop, base))
     return memory_is_local(base) && loop_has(loop, base);
-  FOR_EACH_OF(user, memory_users(base))
+  FOR_EACH_OF (user, memory_users(base))
     if (!loop_has(loop, user))
       return ir_has_tag(base, TAG_PER_LANE) && loop->directive;
   return true;
 }
 
 static const char *name_of(const Test *test, const Site *site) {
-  const char *text = memory_path(test->affine.forest->region, memory_base(site->access.address)).text;
+  const char *text =
+      memory_path(test->affine.forest->region, memory_base(site->access.address)).text;
   return text ? arena_format("`%s`", text) : "an array";
 }
 
@@ -49,7 +52,8 @@ static bool build_extent(Test *test, Site *site) {
   if (site->range[0])
     return true;
   if (!affine_is_invariant(&test->affine, site->address.base) || !site->access.bytes ||
-      !affine_is_invariant(&test->affine, site->access.bytes) || !affine_build_range(&test->affine, site->address.offset, range))
+      !affine_is_invariant(&test->affine, site->access.bytes) ||
+      !affine_build_range(&test->affine, site->address.offset, range))
     return false;
   Value base = ir_resize(site->address.base, ir_i64);
   if (LLVMIsAInstruction(base))
@@ -60,7 +64,8 @@ static bool build_extent(Test *test, Site *site) {
 }
 
 static Value build_apart(const Value first[2], const Value second[2]) {
-  return ir_or(ir_compare(LLVMIntSLE, first[1], second[0]), ir_compare(LLVMIntSLE, second[1], first[0]));
+  return ir_or(ir_compare(LLVMIntSLE, first[1], second[0]),
+               ir_compare(LLVMIntSLE, second[1], first[0]));
 }
 
 // What one iteration touches, from its own start. Strides above the loop's own are left out: they
@@ -74,15 +79,17 @@ typedef struct Footprint {
 static void measure(Test *test, const Site *site, Value step, Footprint *footprint) {
   footprint->range[0] = ir_int64(0);
   footprint->range[1] = ir_resize(site->access.bytes, ir_i64);
-  FOR_EACH(stride, site->shape.strides) {
+  FOR_EACH (stride, site->shape.strides) {
     if (stride.loop && loop_is_within(test->loop, stride.loop))
       continue;
     Value coefficient = polynomial_build(stride.coefficient), size = ir_absolute(coefficient);
-    Value is_large = ir_compare(LLVMIntSGT, size, step), last = affine_build_last(&test->affine, stride.loop);
+    Value is_large = ir_compare(LLVMIntSGT, size, step),
+          last = affine_build_last(&test->affine, stride.loop);
     arrput(footprint->periods, ir_select(is_large, size, ir_int64(0)));
     if (!last)
       footprint->valid = ir_and(footprint->valid, is_large);
-    Value reach = ir_select(is_large, ir_int64(0), ir_multiply(coefficient, last ? last : ir_int64(0)));
+    Value reach =
+        ir_select(is_large, ir_int64(0), ir_multiply(coefficient, last ? last : ir_int64(0)));
     footprint->range[0] = ir_add(footprint->range[0], ir_min(reach, ir_int64(0)));
     footprint->range[1] = ir_add(footprint->range[1], ir_max(reach, ir_int64(0)));
   }
@@ -90,27 +97,33 @@ static void measure(Test *test, const Site *site, Value step, Footprint *footpri
 
 static Value build_period(Footprint *footprint) {
   Value period = ir_int64((int64_t)1 << 60);
-  FOR_EACH(next, footprint->periods)
+  FOR_EACH (next, footprint->periods)
     period = ir_select(ir_compare(LLVMIntEQ, next, ir_int64(0)), period, ir_min(period, next));
-  FOR_EACH(next, footprint->periods)
-    footprint->valid = ir_and(footprint->valid, ir_compare(LLVMIntEQ, build_safe_division(LLVMURem, next, period), ir_int64(0)));
+  FOR_EACH (next, footprint->periods)
+    footprint->valid =
+        ir_and(footprint->valid,
+               ir_compare(LLVMIntEQ, build_safe_division(LLVMURem, next, period), ir_int64(0)));
   return period;
 }
 
 // The remainder of least magnitude.
 static Value build_nearest(Value distance, Value period) {
   Value rest = build_safe_division(LLVMURem, ir_absolute(distance), period);
-  rest = ir_select(ir_compare(LLVMIntSGT, ir_add(rest, rest), period), ir_subtract(rest, period), rest);
-  return ir_select(ir_compare(LLVMIntSLT, distance, ir_int64(0)), ir_subtract(ir_int64(0), rest), rest);
+  rest = ir_select(ir_compare(LLVMIntSGT, ir_add(rest, rest), period), ir_subtract(rest, period),
+                   rest);
+  return ir_select(ir_compare(LLVMIntSLT, distance, ir_int64(0)), ir_subtract(ir_int64(0), rest),
+                   rest);
 }
 
-static Value build_same_stride_test(Test *test, const Site *write, const Site *other, Polynomial stride, Polynomial shift) {
+static Value build_same_stride_test(Test *test, const Site *write, const Site *other,
+                                    Polynomial stride, Polynomial shift) {
   Value step = build_absolute(stride), last = affine_build_last(&test->affine, test->loop);
   Footprint footprint = {.valid = ir_bool(last != NULL)};
   measure(test, write, step, &footprint);
   Value own[2] = {footprint.range[0], footprint.range[1]};
   measure(test, other, step, &footprint);
-  Value period = footprint.periods ? build_period(&footprint) : NULL, distance = polynomial_build(shift);
+  Value period = footprint.periods ? build_period(&footprint) : NULL,
+        distance = polynomial_build(shift);
   distance = period ? build_nearest(distance, period) : distance;
   Value its[2] = {ir_add(footprint.range[0], distance), ir_add(footprint.range[1], distance)};
   Value width = ir_max(ir_subtract(own[1], its[0]), ir_subtract(its[1], own[0]));
@@ -125,9 +138,9 @@ static Value build_same_stride_test(Test *test, const Site *write, const Site *o
 // Whether the shift is, on its face, a few iterations' worth.
 static bool is_near_multiple(Polynomial shift, Polynomial stride) {
   const Term *leading = &stride[0];
-  FOR_EACH(term, stride)
+  FOR_EACH (term, stride)
     leading = term.count > leading->count ? &stride[term_index] : leading;
-  FOR_EACH(term, shift)
+  FOR_EACH (term, shift)
     if (terms_match(&term, leading) && llabs(term.factor / leading->factor) >= 1 &&
         llabs(term.factor / leading->factor) < NEAR_ITERATIONS)
       return true;
@@ -137,7 +150,8 @@ static bool is_near_multiple(Polynomial shift, Polynomial stride) {
 // The loops from the scope down to the tested one must move both accesses alike.
 static bool move_alike(const Test *test, const Site *first, const Site *second) {
   for (const Loop *loop = test->loop; loop != test->affine.scope->parent; loop = loop->parent)
-    if (arrlen(polynomial_difference(shape_coefficient(&first->shape, loop), shape_coefficient(&second->shape, loop))))
+    if (arrlen(polynomial_difference(shape_coefficient(&first->shape, loop),
+                                     shape_coefficient(&second->shape, loop))))
       return false;
   return true;
 }
@@ -148,8 +162,10 @@ static bool has_fixed_size(const Test *test, const Site *site) {
 
 static Value test_same_base(Test *test, Site *write, Site *other) {
   Polynomial stride = shape_coefficient(&write->shape, test->loop);
-  if (!move_alike(test, write, other) || !has_fixed_size(test, write) || !has_fixed_size(test, other)) {
-    bool may_be_apart = !test->loop->children && arrlen(stride) && build_extent(test, write) && build_extent(test, other);
+  if (!move_alike(test, write, other) || !has_fixed_size(test, write) ||
+      !has_fixed_size(test, other)) {
+    bool may_be_apart = !test->loop->children && arrlen(stride) && build_extent(test, write) &&
+                        build_extent(test, other);
     return may_be_apart ? build_apart(write->range, other->range) : ir_bool(false);
   }
   if (!arrlen(stride))
@@ -170,16 +186,20 @@ static void explain(Test *test, const Site *write, const Site *other) {
   if (write->address.base != other->address.base && write != other) {
     test->proof.obstacle = arena_format("%s may overlap %s", name, name_of(test, other));
     if (!unit_is_fortran())
-      test->proof.cure = "if they do not, declare the pointers `restrict` or add `loop independent`";
-  } else if (is_irregular(write) || is_irregular(other) || loop_has(test->loop, write->address.base)) {
-    test->proof.obstacle = arena_format("the subscripts of %s at line %u cannot be followed", name, location_of(write->access.instruction).line);
+      test->proof.cure =
+          "if they do not, declare the pointers `restrict` or add `loop independent`";
+  } else if (is_irregular(write) || is_irregular(other) ||
+             loop_has(test->loop, write->address.base)) {
+    test->proof.obstacle = arena_format("the subscripts of %s at line %u cannot be followed", name,
+                                        location_of(write->access.instruction).line);
   } else if (!shape_coefficient(&write->shape, test->loop)) {
     test->proof.obstacle = arena_format("every iteration writes the same part of %s", name);
     test->proof.cure = "make it `private`, or use `reduction` or `atomic`";
   } else {
-    test->proof.obstacle = arena_format("loop carried dependence of %s, written at line %u and %s at line %u", name,
-                                        location_of(write->access.instruction).line, other->access.writes ? "written" : "read",
-                                        location_of(other->access.instruction).line);
+    test->proof.obstacle = arena_format(
+        "loop carried dependence of %s, written at line %u and %s at line %u", name,
+        location_of(write->access.instruction).line, other->access.writes ? "written" : "read",
+        location_of(other->access.instruction).line);
     test->proof.cure = "write to a second array, or reorder the loops";
   }
 }
@@ -193,7 +213,8 @@ static bool test_pair(Test *test, Site *write, Site *other) {
     test->proof.rests_on_aliasing = true;
     if (build_extent(test, write) && build_extent(test, other))
       condition = build_apart(write->range, other->range);
-  } else if (write != other && !unit_is_fortran() && shim_types_differ(write->access.instruction, other->access.instruction)) {
+  } else if (write != other && !unit_is_fortran() &&
+             shim_types_differ(write->access.instruction, other->access.instruction)) {
     return true;
   } else if (affine_is_invariant(&test->affine, write->address.base)) {
     condition = test_same_base(test, write, other);
@@ -206,7 +227,7 @@ static bool test_pair(Test *test, Site *write, Site *other) {
 }
 
 static bool is_repeat(Site *sites, const Site *site) {
-  FOR_EACH(known, sites)
+  FOR_EACH (known, sites)
     if (known.access.address == site->access.address && known.access.bytes == site->access.bytes &&
         known.access.writes >= site->access.writes)
       return true;
@@ -215,10 +236,12 @@ static bool is_repeat(Site *sites, const Site *site) {
 
 static Site *collect_sites(Test *test) {
   Site *sites = NULL;
-  FOR_EACH_OF(access, memory_accesses(test->loop->blocks)) {
+  FOR_EACH_OF (access, memory_accesses(test->loop->blocks)) {
     if (!access.address) {
       Value callee = ir_callee(access.instruction);
-      test->proof = (Proof){NULL, arena_format("it calls `%s`, whose effects are not known", callee ? function_name(callee) : "a function"),
+      test->proof = (Proof){NULL,
+                            arena_format("it calls `%s`, whose effects are not known",
+                                         callee ? function_name(callee) : "a function"),
                             "if the calls are independent, add `loop independent`", false};
       return NULL;
     }
@@ -240,7 +263,8 @@ Proof dependence_test(const Forest *forest, const Loop *loop, const Loop *scope)
       if (j < i && sites[j].access.writes)
         continue;
       if (++pairs > MOST_PAIRS)
-        return (Proof){NULL, "it has too many accesses to compare", "if the iterations are independent, add `loop independent`", false};
+        return (Proof){NULL, "it has too many accesses to compare",
+                       "if the iterations are independent, add `loop independent`", false};
       if (!test_pair(&test, &sites[i], &sites[j]))
         return test.proof;
     }
@@ -255,19 +279,21 @@ static bool is_first_stride(Value atom) {
     ir_split_offset(ir_is(address, LLVMSelect) ? LLVMGetOperand(address, 1) : address, &offset);
     return offset == DESCRIPTOR_DIMENSIONS + 16;
   }
-  return ir_is(atom, LLVMExtractValue) && LLVMGetNumIndices(atom) == 3 && LLVMGetIndices(atom)[1] == 0 && LLVMGetIndices(atom)[2] == 2;
+  return ir_is(atom, LLVMExtractValue) && LLVMGetNumIndices(atom) == 3 &&
+         LLVMGetIndices(atom)[1] == 0 && LLVMGetIndices(atom)[2] == 2;
 }
 
 int loop_contiguity(const Forest *forest, const Loop *loop) {
   Affine affine = {forest, loop, NULL};
   int count = 0;
-  FOR_EACH_OF(access, memory_accesses(loop->blocks)) {
+  FOR_EACH_OF (access, memory_accesses(loop->blocks)) {
     if (!access.address || memory_is_local(memory_base(access.address)))
       continue;
     Shape shape = affine_shape(&affine, affine_address(&affine, access.address).offset);
     Polynomial stride = shape_coefficient(&shape, loop);
     if (arrlen(stride) == 1)
-      count += stride[0].count ? stride[0].count == 1 && is_first_stride(stride[0].atoms[0]) : llabs(stride[0].factor) <= 32;
+      count += stride[0].count ? stride[0].count == 1 && is_first_stride(stride[0].atoms[0])
+                               : llabs(stride[0].factor) <= 32;
   }
   return count;
 }

@@ -4,7 +4,8 @@
 
 #include "middle/loops.h"
 
-// Fills in Capture.extents for the pointers whose every access can be bounded. The loops are counted.
+// Fills in Capture.extents for the pointers whose every access can be bounded. The loops are
+// counted.
 void extents_infer(const Forest *forest);
 
 #endif

@@ -45,7 +45,8 @@ Value global_build_is_declared(Value global) {
 }
 
 bool global_needs_mapping(Value value) {
-  return LLVMIsAGlobalVariable(value) && (!LLVMIsGlobalConstant(value) || LLVMIsDeclaration(value)) &&
+  return LLVMIsAGlobalVariable(value) &&
+         (!LLVMIsGlobalConstant(value) || LLVMIsDeclaration(value)) &&
          !(unit_is_fortran() && starts_with(ir_name(value), "_Q") && LLVMIsGlobalConstant(value) &&
            strchr(ir_name(value), 'X'));
 }
@@ -53,7 +54,8 @@ bool global_needs_mapping(Value value) {
 static void check_declared(Value global, Value instruction) {
   const Variable *variable = variable_at(global);
   // Whether another file declares its module variable shows only when the program runs.
-  if (variable->is_declared || (is_module_variable(global) && LLVMIsDeclaration(global) && !LLVMIsGlobalConstant(global)))
+  if (variable->is_declared ||
+      (is_module_variable(global) && LLVMIsDeclaration(global) && !LLVMIsGlobalConstant(global)))
     return;
   bool is_main_program = unit_is_fortran() && starts_with(ir_name(global), "_QFE");
   if (is_main_program)
@@ -64,21 +66,25 @@ static void check_declared(Value global, Value instruction) {
   }
   const char *sentinel = unit_is_fortran() ? "!$acc" : "#pragma acc";
   diagnose_finding(location_of(instruction), true, "undeclared-global",
-                   "a device routine uses the global `%s`, which has no `declare` directive", variable->name);
+                   "a device routine uses the global `%s`, which has no `declare` directive",
+                   variable->name);
   if (variable->line)
-    diagnose_note((Location){unit_options->source, variable->line, 0}, "`%s` is declared here", variable->name);
-  diagnose_help("put `%s declare create(%s)` after its declaration, and `%s update device(%s)` after "
-                "the host sets it; or pass it as an argument",
-                sentinel, variable->name, sentinel, variable->name);
+    diagnose_note((Location){unit_options->source, variable->line, 0}, "`%s` is declared here",
+                  variable->name);
+  diagnose_help(
+      "put `%s declare create(%s)` after its declaration, and `%s update device(%s)` after "
+      "the host sets it; or pass it as an argument",
+      sentinel, variable->name, sentinel, variable->name);
 }
 
 ptrdiff_t global_use(Value global, Value instruction) {
-  FOR_EACH(known, used)
+  FOR_EACH (known, used)
     if (known.variable == global)
       return known_index;
   check_declared(global, instruction);
   Location where = location_of(instruction);
-  Value record = ir_struct(ir_string(variable_at(global)->name), global, ir_string(where.file), ir_int64(where.line));
+  Value record = ir_struct(ir_string(variable_at(global)->name), global, ir_string(where.file),
+                           ir_int64(where.line));
   arrput(used, ((DeviceGlobal){global, ir_global("accord.global", record, true)}));
   return arrlen(used) - 1;
 }
@@ -90,14 +96,17 @@ DeviceGlobal *globals_used(void) {
 void globals_finish(void) {
   if (!implicitly_declared)
     return;
-  Value function = LLVMAddFunction(ir_module, "accord.declare", LLVMFunctionType(ir_void, NULL, 0, false));
+  Value function =
+      LLVMAddFunction(ir_module, "accord.declare", LLVMFunctionType(ir_void, NULL, 0, false));
   ir_make_internal(function);
   ir_at_end(LLVMAppendBasicBlockInContext(ir_context, function, ""));
-  Value handle = ir_call("accord_open", ir_pointer, host_site_of_declare((Location){unit_options->source, 1, 0}));
-  FOR_EACH(global, implicitly_declared) {
+  Value handle = ir_call("accord_open", ir_pointer,
+                         host_site_of_declare((Location){unit_options->source, 1, 0}));
+  FOR_EACH (global, implicitly_declared) {
     const char *name = variable_at(global)->name;
-    ir_call("accord_add_section", ir_i32, handle, host_operand(name, name, ACCORD_COPYIN, 0), ir_null(),
-            global, ir_int64(ir_size_of(LLVMGlobalGetValueType(global))), ir_int32(0), ir_null());
+    ir_call("accord_add_section", ir_i32, handle, host_operand(name, name, ACCORD_COPYIN, 0),
+            ir_null(), global, ir_int64(ir_size_of(LLVMGlobalGetValueType(global))), ir_int32(0),
+            ir_null());
   }
   ir_call("accord_enter", ir_void, handle);
   ir_call("accord_close", ir_void, handle);

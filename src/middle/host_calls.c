@@ -58,9 +58,9 @@ static const AccordSetting settings[CLAUSE_KIND_COUNT] = {
 static Value make_site(Location where, unsigned end_line, const char *function, const char *text,
                        AccordSiteKind kind) {
   char *folder = getcwd(NULL, 0);
-  Value site = ir_struct(ir_string(where.file), ir_string(folder ? folder : "."), ir_string(function),
-                         ir_string(text), ir_int32(where.line), ir_int32(end_line), ir_int32(kind),
-                         ir_int32(unit_is_fortran()));
+  Value site = ir_struct(ir_string(where.file), ir_string(folder ? folder : "."),
+                         ir_string(function), ir_string(text), ir_int32(where.line),
+                         ir_int32(end_line), ir_int32(kind), ir_int32(unit_is_fortran()));
   free(folder);
   return ir_global("accord.site", site, true);
 }
@@ -71,7 +71,8 @@ Value host_site_of_declare(Location where) {
 
 Value host_operand(const char *text, const char *name, unsigned action, unsigned flags) {
   return ir_global("accord.operand",
-                   ir_struct(ir_string(text), ir_string(name), ir_int32(action), ir_int32(flags)), true);
+                   ir_struct(ir_string(text), ir_string(name), ir_int32(action), ir_int32(flags)),
+                   true);
 }
 
 Value host_load_optional(Type type, Value address) {
@@ -85,11 +86,12 @@ Value host_load_optional(Type type, Value address) {
 static void set(const Construct *construct, const Clause *clause, unsigned setting, Value value) {
   bool names_devices = clause && clause->kind == CLAUSE_DEVICE_TYPE;
   ir_call("accord_set", ir_void, construct->handle,
-          ir_int32(clause && !names_devices ? clause->devices : ACCORD_ON_ALL), ir_int32(setting), value);
+          ir_int32(clause && !names_devices ? clause->devices : ACCORD_ON_ALL), ir_int32(setting),
+          value);
 }
 
 static bool waits_for_queues(const Directive *directive, ptrdiff_t clause) {
-  FOR_EACH(value, directive->values)
+  FOR_EACH (value, directive->values)
     if (value.clause == clause && !value.is_devnum)
       return true;
   return false;
@@ -100,7 +102,7 @@ static void set_flags(const Construct *construct) {
   const Directive *directive = construct->directive;
   if (directive->kind == DIRECTIVE_WAIT && !directive_find(directive, CLAUSE_WAIT, ACCORD_ON_ALL))
     set(construct, NULL, ACCORD_SET_WAIT_ALL, ir_int64(1));
-  FOR_EACH(clause, directive->clauses) {
+  FOR_EACH (clause, directive->clauses) {
     if (clause.kind == CLAUSE_WAIT && !waits_for_queues(directive, clause_index))
       set(construct, &clause, ACCORD_SET_WAIT_ALL, ir_int64(1));
     else if (clause.kind == CLAUSE_ASYNC && !clause.value_count)
@@ -155,14 +157,18 @@ static Value add_c_operand(const Construct *construct, const Reference *referenc
     holder = reference->address ? reference->address : holder;
     bytes = ir_int64(-1);
   } else if (rank) {
-    Value whole = type_class(reference->type) == TYPE_ARRAY ? variable_build_bytes(NULL, reference->type) : NULL;
+    Value whole = type_class(reference->type) == TYPE_ARRAY
+                      ? variable_build_bytes(NULL, reference->type)
+                      : NULL;
     bytes = whole ? whole : ir_int64(-1);
   }
   if (!rank && !reference->address) {
-    diagnose_error(construct->directive->location, "`%s` is not a variable", reference->operand->text);
+    diagnose_error(construct->directive->location, "`%s` is not a variable",
+                   reference->operand->text);
   } else if (!rank) {
     flags |= reference->kind == REFERENCE_POINTER ? ACCORD_OPERAND_POINTER : 0;
-    origin = reference->kind == REFERENCE_POINTER ? ir_load(ir_pointer, holder) : reference->address;
+    origin =
+        reference->kind == REFERENCE_POINTER ? ir_load(ir_pointer, holder) : reference->address;
   }
   Value operand = host_operand(reference->operand->text, reference->operand->base, action, flags);
   return ir_call("accord_add_section", ir_i32, construct->handle, operand, holder, origin, bytes,
@@ -210,8 +216,10 @@ static void lower_operand(Construct *construct, ptrdiff_t index) {
   construct->slots[index] = ir_alloca(ir_i32);
   ir_store(ir_int32(-1), construct->slots[index]);
   ir_before(reference.marker);
-  unsigned flags = (clause->zero ? ACCORD_OPERAND_ZERO : 0) | (clause->readonly ? ACCORD_OPERAND_READONLY : 0);
-  Value slot = (unit_is_fortran() ? add_fortran_operand : add_c_operand)(construct, &reference, actions[clause->kind], flags);
+  unsigned flags =
+      (clause->zero ? ACCORD_OPERAND_ZERO : 0) | (clause->readonly ? ACCORD_OPERAND_READONLY : 0);
+  Value slot = (unit_is_fortran() ? add_fortran_operand : add_c_operand)(
+      construct, &reference, actions[clause->kind], flags);
   ir_store(slot, construct->slots[index]);
   if (clause->kind != CLAUSE_FIRSTPRIVATE)
     note_names(construct, &reference, clause);
@@ -230,7 +238,8 @@ static Value build_device_address(const Construct *construct, ptrdiff_t index, V
 static void use_device(const Construct *construct, ptrdiff_t index) {
   Reference reference = reference_of(construct, index);
   if (!reference.address) {
-    diagnose_error(construct->directive->location, "`%s` cannot be in use_device", reference.operand->text);
+    diagnose_error(construct->directive->location, "`%s` cannot be in use_device",
+                   reference.operand->text);
     return;
   }
   ir_before(construct->begin);
@@ -240,12 +249,14 @@ static void use_device(const Construct *construct, ptrdiff_t index) {
     replacement = build_device_address(construct, index, address);
     variable_add(replacement, (Variable){.name = reference.operand->base, .type = reference.type});
   } else {
-    Type type = reference.kind == REFERENCE_POINTER ? ir_pointer : reference_descriptor_type(&reference);
+    Type type =
+        reference.kind == REFERENCE_POINTER ? ir_pointer : reference_descriptor_type(&reference);
     replacement = ir_alloca(type);
     bytes = ir_size_of(type);
     ir_store(host_load_optional(type, address), replacement);
     ir_store(build_device_address(construct, index, ir_load(ir_pointer, replacement)), replacement);
-    variable_add(replacement, (Variable){reference.operand->base, reference.type, .line = construct->directive->location.line});
+    variable_add(replacement, (Variable){reference.operand->base, reference.type,
+                                         .line = construct->directive->location.line});
   }
   reference_redirect(construct_span(construct), address, bytes, replacement);
 }
@@ -259,14 +270,14 @@ static void lower_ends(Construct *construct) {
   const Directive *directive = construct->directive;
   bool is_local_declare = directive->kind == DIRECTIVE_DECLARE && !directive->global;
   if (is_local_declare && unit_is_fortran()) {
-    FOR_EACH_OF(block, ir_blocks_from(ir_block_of(construct->begin), NULL))
+    FOR_EACH_OF (block, ir_blocks_from(ir_block_of(construct->begin), NULL))
       if (ir_is(ir_terminator(block), LLVMRet))
         close_before(construct, ir_terminator(block));
-  } else if (!is_local_declare && !construct_is_compute(construct) && directive->kind != DIRECTIVE_DATA &&
-             directive->kind != DIRECTIVE_HOST_DATA) {
+  } else if (!is_local_declare && !construct_is_compute(construct) &&
+             directive->kind != DIRECTIVE_DATA && directive->kind != DIRECTIVE_HOST_DATA) {
     close_before(construct, construct->begin);
   }
-  FOR_EACH(end, construct->ends) {
+  FOR_EACH (end, construct->ends) {
     ir_after(end);
     ir_call("accord_close", ir_void, construct->handle);
     if (!construct_is_compute(construct))
@@ -277,12 +288,13 @@ static void lower_ends(Construct *construct) {
 void host_calls_lower(Construct *construct) {
   const Directive *directive = construct->directive;
   ir_before(construct->open);
-  Value site = make_site(directive->location, directive->end_line,
-                         function_name(ir_function_of(construct->open)), directive->text,
-                         directive->global ? ACCORD_SITE_DECLARE_GLOBAL : site_kinds[directive->kind]);
+  Value site =
+      make_site(directive->location, directive->end_line,
+                function_name(ir_function_of(construct->open)), directive->text,
+                directive->global ? ACCORD_SITE_DECLARE_GLOBAL : site_kinds[directive->kind]);
   construct->handle = ir_call("accord_open", ir_pointer, site);
   set_flags(construct);
-  FOR_EACH(expression, directive->values)
+  FOR_EACH (expression, directive->values)
     if (construct->values[expression_index])
       lower_value(construct, expression, construct->values[expression_index]);
   for (ptrdiff_t i = 0; i < arrlen(directive->operands); i++)

@@ -29,24 +29,26 @@ static void store_result(Value handle, Value result) {
   Value cell = ir_alloca(LLVMTypeOf(value)), target = LLVMGetOperand(result, 0);
   ir_store(value, cell);
   ir_begin_if(LLVMBuildIsNotNull(ir_builder, target, ""));
-  ir_call("accord_store_scalar", ir_void, handle, target, cell, ir_int64(ir_size_of(LLVMTypeOf(value))));
+  ir_call("accord_store_scalar", ir_void, handle, target, cell,
+          ir_int64(ir_size_of(LLVMTypeOf(value))));
   ir_erase(result);
 }
 
 static void move_to_device(Value handle, Value memory) {
-  FOR_EACH_OF(user, ir_users(memory))
+  FOR_EACH_OF (user, ir_users(memory))
     if (ir_is_annotation(user))
       ir_erase(user);
   if (ir_is_unused(memory))
     return;
   ir_before(memory);
-  Value bytes = LLVMIsAAllocaInst(memory) ? variable_build_bytes(memory, NULL) : LLVMGetOperand(memory, 1);
+  Value bytes =
+      LLVMIsAAllocaInst(memory) ? variable_build_bytes(memory, NULL) : LLVMGetOperand(memory, 1);
   ir_replace(memory, ir_call("accord_temporary", ir_pointer, handle, bytes ? bytes : ir_int64(1)));
 }
 
 void region_finish_host_code(const Region *region) {
   Value handle = region->handle.parameter, *instructions = ir_all_instructions(region->function);
-  FOR_EACH(instruction, instructions) {
+  FOR_EACH (instruction, instructions) {
     Intrinsic intrinsic = intrinsic_of(instruction);
     if (!ir_block_of(instruction) || ir_has_tag(instruction, TAG_HOST))
       continue;

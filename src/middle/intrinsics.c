@@ -40,7 +40,7 @@ Intrinsic intrinsic_of(Value instruction) {
 
 Value *intrinsics_in(Value function, Intrinsic intrinsic) {
   Value *found = NULL;
-  FOR_EACH_OF(instruction, ir_all_instructions(function))
+  FOR_EACH_OF (instruction, ir_all_instructions(function))
     if (intrinsic_of(instruction) == intrinsic)
       arrput(found, instruction);
   return found;
@@ -60,8 +60,8 @@ static NumberKind reduction_kind(Value code) {
 
 const char *reduction_spelling(unsigned operation) {
   static const char *const spellings[][2] = {
-      {"+", "+"},     {"*", "*"},      {"max", "max"}, {"min", "min"}, {"&", "iand"},   {"|", "ior"},
-      {"^", "ieor"},  {"&&", ".and."}, {"||", ".or."}, {"", ".eqv."},  {"", ".neqv."}, {"", ""}};
+      {"+", "+"},    {"*", "*"},      {"max", "max"}, {"min", "min"}, {"&", "iand"},  {"|", "ior"},
+      {"^", "ieor"}, {"&&", ".and."}, {"||", ".or."}, {"", ".eqv."},  {"", ".neqv."}, {"", ""}};
   return spellings[operation][unit_is_fortran()];
 }
 
@@ -109,7 +109,8 @@ static Value element(Value vector, int index) {
 }
 
 static Value multiply_complex(Value first, Value second) {
-  Value a = element(first, 0), b = element(first, 1), c = element(second, 0), d = element(second, 1);
+  Value a = element(first, 0), b = element(first, 1), c = element(second, 0),
+        d = element(second, 1);
   Value real = LLVMBuildFSub(ir_builder, LLVMBuildFMul(ir_builder, a, c, ""),
                              LLVMBuildFMul(ir_builder, b, d, ""), "");
   Value imaginary = LLVMBuildFAdd(ir_builder, LLVMBuildFMul(ir_builder, a, d, ""),
@@ -126,9 +127,10 @@ static Value truth(Value value) {
 
 static Value apply_logical(unsigned operation, NumberKind kind, Value first, Value second) {
   Value a = truth(first), b = truth(second);
-  Value result = operation == REDUCTION_AND  ? ir_and(a, b)
-                 : operation == REDUCTION_OR ? ir_or(a, b)
-                                             : ir_compare(operation == REDUCTION_EQV ? LLVMIntEQ : LLVMIntNE, a, b);
+  Value result = operation == REDUCTION_AND ? ir_and(a, b)
+                 : operation == REDUCTION_OR
+                     ? ir_or(a, b)
+                     : ir_compare(operation == REDUCTION_EQV ? LLVMIntEQ : LLVMIntNE, a, b);
   return ir_select(result, number(kind, LLVMTypeOf(first), 1), number(kind, LLVMTypeOf(first), 0));
 }
 
@@ -178,10 +180,12 @@ static Type integer_like(Type type) {
 
 Value bits_pack(Value value) {
   Type integer = integer_like(LLVMTypeOf(value));
-  value = ir_is_pointer(value) ? ir_resize(value, integer) : LLVMBuildBitCast(ir_builder, value, integer, "");
+  value = ir_is_pointer(value) ? ir_resize(value, integer)
+                               : LLVMBuildBitCast(ir_builder, value, integer, "");
   if (LLVMGetIntTypeWidth(integer) <= 64)
     return LLVMBuildInsertElement(ir_builder, LLVMConstNull(bits_type()),
-                                  LLVMBuildZExtOrBitCast(ir_builder, value, ir_i64, ""), ir_int32(0), "");
+                                  LLVMBuildZExtOrBitCast(ir_builder, value, ir_i64, ""),
+                                  ir_int32(0), "");
   value = LLVMBuildZExtOrBitCast(ir_builder, value, integer_like(bits_type()), "");
   return LLVMBuildBitCast(ir_builder, value, bits_type(), "");
 }

@@ -5,14 +5,14 @@
 //
 //   token = loop(id, routine's id)   before the loops
 //   body(token)                      in the innermost of them
-//   fold(token, code, old, part)     after them: old, combined with the part of each of the gang's lanes
-//   contribute(code, address, part)  combines each gang's part into memory that all gangs share
-//   storage(token, bytes)            private memory for whatever runs one iteration; release(memory)
-//   copy_of(source, bytes)           a gang's own copy
-//   fill(token, code, memory, count, stride, sample)                    with the operator's identity
-//   fold_memory(token, code, memory, count, stride, sample, to, shared) as fold, per element
-//   result(address, value)           the last value of a scalar that a compute construct captured
-//   share(condition, total, ...)     before a parallel nest; see Nest in schedule.h
+//   fold(token, code, old, part)     after them: old, combined with the part of each of the gang's
+//   lanes contribute(code, address, part)  combines each gang's part into memory that all gangs
+//   share storage(token, bytes)            private memory for whatever runs one iteration;
+//   release(memory) copy_of(source, bytes)           a gang's own copy fill(token, code, memory,
+//   count, stride, sample)                    with the operator's identity fold_memory(token, code,
+//   memory, count, stride, sample, to, shared) as fold, per element result(address, value) the last
+//   value of a scalar that a compute construct captured share(condition, total, ...)     before a
+//   parallel nest; see Nest in schedule.h
 #ifndef ACCORD_MIDDLE_INTRINSICS_H
 #define ACCORD_MIDDLE_INTRINSICS_H
 
@@ -36,7 +36,15 @@
 typedef enum Intrinsic { INTRINSICS(AS_INTRINSIC) INTRINSIC_NONE } Intrinsic;
 
 // The arguments of fill and fold_memory.
-enum { ARRAY_CODE = 1, ARRAY_MEMORY, ARRAY_COUNT, ARRAY_STRIDE, ARRAY_SAMPLE, ARRAY_TO, ARRAY_SHARED };
+enum {
+  ARRAY_CODE = 1,
+  ARRAY_MEMORY,
+  ARRAY_COUNT,
+  ARRAY_STRIDE,
+  ARRAY_SAMPLE,
+  ARRAY_TO,
+  ARRAY_SHARED
+};
 
 #define NO_LOOP ir_int32(-1)
 

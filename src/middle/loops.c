@@ -14,7 +14,7 @@ bool loop_is_within(const Loop *inner, const Loop *outer) {
 }
 
 static Loop *loop_of_header(const Forest *forest, Block header) {
-  FOR_EACH(loop, forest->loops)
+  FOR_EACH (loop, forest->loops)
     if (loop->header == header)
       return loop;
   return NULL;
@@ -39,7 +39,8 @@ bool loop_always_runs(const Forest *forest, const Loop *loop, Block block) {
 static void add_loop(Forest *forest, Block header) {
   ShimLoop facts = shim_describe_loop(forest->analyses, header);
   Loop *loop = ARENA_NEW(Loop);
-  *loop = (Loop){.header = header, .preheader = facts.preheader, .latch = facts.latch, .token = NO_LOOP};
+  *loop = (Loop){
+      .header = header, .preheader = facts.preheader, .latch = facts.latch, .token = NO_LOOP};
   loop->location = location_of(ir_terminator(header));
   loop->parent = facts.parent_header ? loop_of_header(forest, facts.parent_header) : NULL;
   if (loop->parent)
@@ -52,11 +53,11 @@ static void add_loop(Forest *forest, Block header) {
 static Set *blocks_that_return(Value function) {
   Block *pending = NULL;
   Set *returning = NULL;
-  FOR_EACH_OF(block, ir_blocks(function))
+  FOR_EACH_OF (block, ir_blocks(function))
     if (ir_is(ir_terminator(block), LLVMRet) && set_add(&returning, block))
       arrput(pending, block);
-  FOR_EACH(block, pending)
-    FOR_EACH_OF(from, ir_predecessors(block))
+  FOR_EACH (block, pending)
+    FOR_EACH_OF (from, ir_predecessors(block))
       if (set_add(&returning, from))
         arrput(pending, from);
   return returning;
@@ -65,11 +66,12 @@ static Set *blocks_that_return(Value function) {
 // A way out that only leads to a stop belongs to the loop.
 static void find_exits(const Forest *forest, Loop *loop, Set *returning) {
   int exits = 0;
-  FOR_EACH(block, loop->blocks)
-    FOR_EACH_OF(next, ir_successors(block)) {
+  FOR_EACH (block, loop->blocks)
+    FOR_EACH_OF (next, ir_successors(block)) {
       if (set_has(loop->members, next))
         continue;
-      if (block != loop->header && !set_has(returning, next) && shim_dominates(forest->analyses, loop->header, next)) {
+      if (block != loop->header && !set_has(returning, next) &&
+          shim_dominates(forest->analyses, loop->header, next)) {
         set_add(&loop->members, next);
         arrput(loop->blocks, next);
       } else if (set_has(returning, next) || block == loop->header) {
@@ -87,9 +89,10 @@ static void attach_directive(const Forest *forest, Value body) {
     return;
   const Directive *directive = unit_options->directives[ir_constant_operand(token, 0)];
   Loop **nest = NULL;
-  for (Loop *loop = loop_around(forest, ir_block_of(body)); loop && !loop_has(loop, token); loop = loop->parent)
+  for (Loop *loop = loop_around(forest, ir_block_of(body)); loop && !loop_has(loop, token);
+       loop = loop->parent)
     arrins(nest, 0, loop);
-  FOR_EACH(loop, nest)
+  FOR_EACH (loop, nest)
     if (loop_index < (ptrdiff_t)directive->depth && !loop->directive) {
       loop->directive = directive;
       loop->token = token;
@@ -100,7 +103,7 @@ static void attach_directive(const Forest *forest, Value body) {
 Forest *forest_build(const Region *region, Value function) {
   Forest *forest = ARENA_NEW(Forest);
   *forest = (Forest){.region = region, .function = function, .analyses = shim_analyse(function)};
-  FOR_EACH_OF(block, ir_blocks_in_order(function)) {
+  FOR_EACH_OF (block, ir_blocks_in_order(function)) {
     if (shim_loop_header(forest->analyses, block) == block)
       add_loop(forest, block);
     for (Loop *loop = loop_around(forest, block); loop; loop = loop->parent) {
@@ -109,9 +112,9 @@ Forest *forest_build(const Region *region, Value function) {
     }
   }
   Set *returning = blocks_that_return(function);
-  FOR_EACH(loop, forest->loops)
+  FOR_EACH (loop, forest->loops)
     find_exits(forest, loop, returning);
-  FOR_EACH_OF(body, intrinsics_in(function, INTRINSIC_BODY))
+  FOR_EACH_OF (body, intrinsics_in(function, INTRINSIC_BODY))
     attach_directive(forest, body);
   return forest;
 }
@@ -121,7 +124,8 @@ void forest_free(Forest *forest) {
 }
 
 static bool can_move(Value instruction) {
-  return ir_is_pure(instruction) && (shim_can_speculate(instruction) || ir_has_tag(instruction, TAG_SAFE));
+  return ir_is_pure(instruction) &&
+         (shim_can_speculate(instruction) || ir_has_tag(instruction, TAG_SAFE));
 }
 
 static bool is_plain_load(Value instruction) {
@@ -132,9 +136,10 @@ static bool could_be_invariant(const Loop *loop, Value value, bool promised, int
   if (!loop_has(loop, value))
     return true;
   bool runs_first = ir_block_of(value) == loop->header;
-  if (depth > 24 || !(can_move(value) || ((promised || runs_first) && ir_is_pure(value)) || (promised && is_plain_load(value))))
+  if (depth > 24 || !(can_move(value) || ((promised || runs_first) && ir_is_pure(value)) ||
+                      (promised && is_plain_load(value))))
     return false;
-  FOR_EACH_OF(operand, ir_operands(value))
+  FOR_EACH_OF (operand, ir_operands(value))
     if (!could_be_invariant(loop, operand, promised, depth + 1))
       return false;
   return true;
@@ -143,7 +148,7 @@ static bool could_be_invariant(const Loop *loop, Value value, bool promised, int
 static void move_out(const Loop *loop, Value value) {
   if (!loop_has(loop, value))
     return;
-  FOR_EACH_OF(operand, ir_operands(value))
+  FOR_EACH_OF (operand, ir_operands(value))
     move_out(loop, operand);
   shim_move_before(value, ir_terminator(loop->preheader));
 }
@@ -166,10 +171,10 @@ static bool is_overwritten(const Forest *forest, const Loop *loop, Access *acces
   Access read = {load, ir_address_of(load), ir_int64(ir_size_of(LLVMTypeOf(load))), false};
   // Private memory starts afresh in each iteration.
   if (memory_is_local(memory_base(read.address)))
-    FOR_EACH_OF(user, ir_users(memory_base(read.address)))
+    FOR_EACH_OF (user, ir_users(memory_base(read.address)))
       if (ir_is_annotation(user) && loop_has(loop, user))
         return true;
-  FOR_EACH(access, accesses)
+  FOR_EACH (access, accesses)
     if (access.writes && memory_may_overlap(forest->region, &access, &read))
       return true;
   return false;
@@ -191,8 +196,9 @@ static void guard_load(const Loop *loop, Value load) {
 
 // Only what addresses and bounds are made of; the optimiser sees to the rest.
 static void hoist_from(const Forest *forest, const Loop *loop, Block *blocks, Access *accesses) {
-  FOR_EACH_OF(instruction, ir_instructions_of(blocks)) {
-    bool is_load = is_plain_load(instruction) && (ir_is_pointer(instruction) || ir_is_integer(instruction));
+  FOR_EACH_OF (instruction, ir_instructions_of(blocks)) {
+    bool is_load =
+        is_plain_load(instruction) && (ir_is_pointer(instruction) || ir_is_integer(instruction));
     if (!(is_load || can_move(instruction)) || !operands_are_invariant(loop, instruction))
       continue;
     if (is_load) {

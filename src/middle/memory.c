@@ -18,7 +18,8 @@ static void add_call(Access **list, Value call) {
   }
   switch (intrinsic_of(call)) {
   case INTRINSIC_CONTRIBUTE:
-    add_access(list, call, LLVMGetOperand(call, 1), ir_int64(ir_size_of(LLVMTypeOf(LLVMGetOperand(call, 2)))), true);
+    add_access(list, call, LLVMGetOperand(call, 1),
+               ir_int64(ir_size_of(LLVMTypeOf(LLVMGetOperand(call, 2)))), true);
     break;
   case INTRINSIC_FOLD_MEMORY:
     add_access(list, call, LLVMGetOperand(call, ARRAY_TO), NULL, true);
@@ -39,14 +40,15 @@ static void add_call(Access **list, Value call) {
 
 Access *memory_accesses(Block *blocks) {
   Access *list = NULL;
-  FOR_EACH(block, blocks) {
+  FOR_EACH (block, blocks) {
     // What happens on the way to a stop is never seen.
     if (ir_is(ir_terminator(block), LLVMUnreachable))
       continue;
-    FOR_EACH_OF(instruction, ir_instructions(block))
+    FOR_EACH_OF (instruction, ir_instructions(block))
       if (ir_address_of(instruction))
         add_access(&list, instruction, ir_address_of(instruction),
-                   ir_int64(ir_size_of(ir_accessed_type(instruction))), !ir_is(instruction, LLVMLoad));
+                   ir_int64(ir_size_of(ir_accessed_type(instruction))),
+                   !ir_is(instruction, LLVMLoad));
       else if (ir_is(instruction, LLVMCall))
         add_call(&list, instruction);
   }
@@ -65,11 +67,11 @@ Value memory_base(Value address) {
   Value *pending = NULL;
   Set *seen = NULL;
   arrput(pending, base);
-  FOR_EACH(next, pending) {
+  FOR_EACH (next, pending) {
     if (!set_add(&seen, next) || is_placeholder(next))
       continue;
     if (ir_is(next, LLVMPHI) || ir_is(next, LLVMSelect)) {
-      FOR_EACH_OF(operand, ir_operands(next))
+      FOR_EACH_OF (operand, ir_operands(next))
         if (ir_is_pointer(operand))
           arrput(pending, ir_base_of(operand));
     } else if (found) {
@@ -82,8 +84,8 @@ Value memory_base(Value address) {
 }
 
 bool memory_is_local(Value base) {
-  return LLVMIsAAllocaInst(base) || ir_calls(base, "malloc") || intrinsic_of(base) == INTRINSIC_STORAGE ||
-         intrinsic_of(base) == INTRINSIC_COPY_OF;
+  return LLVMIsAAllocaInst(base) || ir_calls(base, "malloc") ||
+         intrinsic_of(base) == INTRINSIC_STORAGE || intrinsic_of(base) == INTRINSIC_COPY_OF;
 }
 
 bool memory_is_scalar(Value base) {
@@ -95,15 +97,16 @@ bool memory_is_scalar(Value base) {
 }
 
 static bool passes_address_on(Value user) {
-  return ir_is(user, LLVMGetElementPtr) || ir_is(user, LLVMPHI) || ir_is(user, LLVMSelect) || ir_is(user, LLVMFreeze);
+  return ir_is(user, LLVMGetElementPtr) || ir_is(user, LLVMPHI) || ir_is(user, LLVMSelect) ||
+         ir_is(user, LLVMFreeze);
 }
 
 Value *memory_users(Value pointer) {
   Value *addresses = NULL, *users = NULL;
   Set *seen = NULL;
   arrput(addresses, pointer);
-  FOR_EACH(address, addresses)
-    FOR_EACH_OF(user, ir_users(address)) {
+  FOR_EACH (address, addresses)
+    FOR_EACH_OF (user, ir_users(address)) {
       if (!set_add(&seen, user))
         continue;
       if (passes_address_on(user))
@@ -124,8 +127,9 @@ static bool may_point_into(Value pointer, Value base) {
 bool memory_user_leaks(Value user, Value base) {
   if (ir_is(user, LLVMStore))
     return ir_is_pointer(LLVMGetOperand(user, 0)) && may_point_into(LLVMGetOperand(user, 0), base);
-  return !ir_address_of(user) && !ir_is(user, LLVMICmp) && !ir_is(user, LLVMPtrToInt) && !ir_is_annotation(user) &&
-         !ir_calls_prefix(user, "llvm.mem") && !ir_calls(user, "free") && intrinsic_of(user) == INTRINSIC_NONE;
+  return !ir_address_of(user) && !ir_is(user, LLVMICmp) && !ir_is(user, LLVMPtrToInt) &&
+         !ir_is_annotation(user) && !ir_calls_prefix(user, "llvm.mem") && !ir_calls(user, "free") &&
+         intrinsic_of(user) == INTRINSIC_NONE;
 }
 
 bool memory_user_writes(Value user, Value base) {
@@ -134,14 +138,14 @@ bool memory_user_writes(Value user, Value base) {
   Intrinsic intrinsic = intrinsic_of(user);
   if (intrinsic != INTRINSIC_NONE)
     return intrinsic != INTRINSIC_RELEASE && intrinsic != INTRINSIC_COPY_OF;
-  FOR_EACH_OF(next, ir_is(user, LLVMPtrToInt) ? ir_users(user) : NULL)
+  FOR_EACH_OF (next, ir_is(user, LLVMPtrToInt) ? ir_users(user) : NULL)
     if (!ir_is(next, LLVMICmp) && !ir_is(next, LLVMSub) && !ir_has_tag(user, TAG_SAFE))
       return true;
   return memory_user_leaks(user, base) || (ir_address_of(user) && !ir_is(user, LLVMLoad));
 }
 
 static bool leaks(Value base) {
-  FOR_EACH_OF(user, memory_users(base))
+  FOR_EACH_OF (user, memory_users(base))
     if (memory_user_leaks(user, base))
       return true;
   return false;
@@ -185,12 +189,15 @@ bool memory_may_overlap(const Region *region, const Access *first, const Access 
   }
   Value a = memory_base(first->address), b = memory_base(second->address);
   int64_t a_offset, b_offset, a_bytes, b_bytes;
-  if (ir_split_offset(first->address, &a_offset) == a && ir_split_offset(second->address, &b_offset) == a &&
-      is_fixed(a) && first->bytes && second->bytes && ir_constant_of(first->bytes, &a_bytes) && ir_constant_of(second->bytes, &b_bytes))
+  if (ir_split_offset(first->address, &a_offset) == a &&
+      ir_split_offset(second->address, &b_offset) == a && is_fixed(a) && first->bytes &&
+      second->bytes && ir_constant_of(first->bytes, &a_bytes) &&
+      ir_constant_of(second->bytes, &b_bytes))
     return a_offset < b_offset + b_bytes && b_offset < a_offset + a_bytes;
   if (a != b && (stands_apart(region, a, b) || stands_apart(region, b, a)))
     return false;
-  return !tags_hold_across_iterations(first->instruction) || !tags_hold_across_iterations(second->instruction) ||
+  return !tags_hold_across_iterations(first->instruction) ||
+         !tags_hold_across_iterations(second->instruction) ||
          !shim_types_differ(first->instruction, second->instruction);
 }
 
@@ -201,7 +208,8 @@ static void note_index(void *is_indexed, Value index, int64_t scale) {
 
 int64_t memory_member_offset(Value address, bool *is_indexed) {
   int64_t offset = 0;
-  while (address != memory_base(address) && !ir_is(address, LLVMPHI) && LLVMIsAInstruction(address)) {
+  while (address != memory_base(address) && !ir_is(address, LLVMPHI) &&
+         LLVMIsAInstruction(address)) {
     if (ir_is(address, LLVMSelect)) {
       address = LLVMGetOperand(address, 1);
       continue;
@@ -234,14 +242,17 @@ Path memory_follow(Path parent, Value address) {
 
 Path memory_path(const Region *region, Value pointer) {
   if (ir_is(pointer, LLVMLoad))
-    return memory_follow(memory_path(region, memory_base(ir_address_of(pointer))), ir_address_of(pointer));
+    return memory_follow(memory_path(region, memory_base(ir_address_of(pointer))),
+                         ir_address_of(pointer));
   if (ir_calls(pointer, "accord_translate_global"))
     pointer = LLVMGetOperand(LLVMGetInitializer(LLVMGetOperand(pointer, 1)), 1);
   if (LLVMIsAGlobalVariable(pointer))
     return (Path){variable_at(pointer)->name, variable_at(pointer)->type, false};
-  const Capture *capture = capture_of(region, ir_is(pointer, LLVMExtractValue) ? LLVMGetOperand(pointer, 0) : pointer);
+  const Capture *capture =
+      capture_of(region, ir_is(pointer, LLVMExtractValue) ? LLVMGetOperand(pointer, 0) : pointer);
   if (!capture)
-    return (Path){LLVMIsAAllocaInst(pointer) && *ir_name(pointer) ? ir_name(pointer) : NULL, NULL, false};
+    return (Path){LLVMIsAAllocaInst(pointer) && *ir_name(pointer) ? ir_name(pointer) : NULL, NULL,
+                  false};
   if (capture->kind == CAPTURE_OBJECT)
     return (Path){capture->variable.name, capture->variable.type, capture->variable.is_this};
   return (Path){capture->variable.name, type_element(capture->variable.type), true};

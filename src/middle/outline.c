@@ -21,7 +21,7 @@ Capture *region_capture_of(const Region *region, Value parameter) {
 
 static void erase_dead_code(Span span) {
   Value *instructions = ir_instructions_of(span.blocks);
-  FOR_EACH(instruction, instructions)
+  FOR_EACH (instruction, instructions)
     if (!LLVMIsAAllocaInst(instruction))
       ir_erase_if_dead(instruction);
 }
@@ -34,8 +34,8 @@ static bool is_outside(Span span, Value value) {
 static Value *outside_pointers(Span span) {
   Value *found = NULL;
   Set *seen = NULL;
-  FOR_EACH_OF(instruction, ir_instructions_of(span.blocks))
-    FOR_EACH_OF(operand, ir_operands(instruction))
+  FOR_EACH_OF (instruction, ir_instructions_of(span.blocks))
+    FOR_EACH_OF (operand, ir_operands(instruction))
       if (ir_is_pointer(operand) && is_outside(span, operand) && set_add(&seen, operand))
         arrput(found, operand);
   return found;
@@ -44,19 +44,22 @@ static Value *outside_pointers(Span span) {
 // A lambda from outside is rebuilt inside from its captures, which then are the region's own.
 static bool open_closure(const Construct *construct, Span span, Value closure) {
   const Variable *variable = variable_at(closure);
-  if (!variable || !type_is_closure(variable->type) || variable->is_this || span_owns(span, construct, closure))
+  if (!variable || !type_is_closure(variable->type) || variable->is_this ||
+      span_owns(span, construct, closure))
     return false;
   ir_before(LLVMGetFirstInstruction(span.blocks[0]));
   Value copy = ir_alloca(LLVMArrayType2(ir_i8, type_bytes(variable->type)));
   span_replace(span, closure, copy);
-  FOR_EACH_OF(member, type_members(variable->type)) {
+  FOR_EACH_OF (member, type_members(variable->type)) {
     ir_before(construct->enter);
     Value offset = ir_int64(member.offset);
     Value root = LLVMBuildFreeze(ir_builder, ir_offset(closure, offset), "");
     bool is_this = strcmp(member.name, "__this") == 0 || strcmp(member.name, "this") == 0;
     bool is_reference = type_class(member.type) == TYPE_REFERENCE || is_this;
     root = is_reference ? ir_load(ir_pointer, root) : root;
-    variable_add(root, (Variable){is_this ? "this" : member.name, is_reference ? type_element(member.type) : member.type, .is_this = is_this});
+    variable_add(root, (Variable){is_this ? "this" : member.name,
+                                  is_reference ? type_element(member.type) : member.type,
+                                  .is_this = is_this});
     ir_before(LLVMGetFirstInstruction(span.blocks[0]));
     if (is_reference)
       ir_store(root, ir_offset(copy, offset));
@@ -69,7 +72,7 @@ static bool open_closure(const Construct *construct, Span span, Value closure) {
 static void open_closures(const Construct *construct, Span span) {
   for (bool opened = true; opened;) {
     opened = false;
-    FOR_EACH_OF(pointer, outside_pointers(span))
+    FOR_EACH_OF (pointer, outside_pointers(span))
       opened |= open_closure(construct, span, pointer);
   }
 }
@@ -79,7 +82,7 @@ typedef struct Usage {
 } Usage;
 
 static void find_usage(Span span, Value address, Usage *usage) {
-  FOR_EACH_OF(user, ir_users(address)) {
+  FOR_EACH_OF (user, ir_users(address)) {
     if (!span_has(span, user) || ir_is(user, LLVMICmp))
       continue;
     if (ir_is(user, LLVMGetElementPtr)) {
@@ -95,8 +98,9 @@ static void find_usage(Span span, Value address, Usage *usage) {
 }
 
 static bool address_is_taken(Value memory) {
-  FOR_EACH_OF(user, ir_users(memory))
-    if (ir_address_of(user) != memory && !ir_is_annotation(user) && !(unit_is_fortran() && ir_is(user, LLVMCall)))
+  FOR_EACH_OF (user, ir_users(memory))
+    if (ir_address_of(user) != memory && !ir_is_annotation(user) &&
+        !(unit_is_fortran() && ir_is(user, LLVMCall)))
       return true;
   return false;
 }
@@ -106,18 +110,18 @@ static bool is_read_later(const Construct *construct, Value root) {
   if (!construct->ends || !LLVMIsAAllocaInst(root) || address_is_taken(root))
     return construct->ends;
   Set *using = NULL, *seen = NULL;
-  FOR_EACH_OF(user, ir_users(root))
+  FOR_EACH_OF (user, ir_users(root))
     if (!ir_is_annotation(user))
       set_add(&using, user);
   Block *pending = NULL;
   arrput(pending, ir_block_of(construct->ends[0]));
-  FOR_EACH(block, pending) {
+  FOR_EACH (block, pending) {
     Value first = LLVMGetFirstInstruction(block);
     while (first && !set_has(using, first))
       first = LLVMGetNextInstruction(first);
     if (first && !ir_is(first, LLVMStore))
       return true;
-    FOR_EACH_OF(next, first ? NULL : ir_successors(block))
+    FOR_EACH_OF (next, first ? NULL : ir_successors(block))
       if (set_add(&seen, next))
         arrput(pending, next);
   }
@@ -143,26 +147,33 @@ static void classify_scalar(Capture *capture, const Region *region, Span span) {
   capture->type = scalar_type(capture->root, capture->variable.type);
   capture->is_written = usage.written && !is_firstprivate;
   // Another file may have declared it, and then what a single thread stores must stay.
-  bool is_foreign = unit_is_fortran() && LLVMIsAGlobalVariable(capture->root) && LLVMIsDeclaration(capture->root);
+  bool is_foreign =
+      unit_is_fortran() && LLVMIsAGlobalVariable(capture->root) && LLVMIsDeclaration(capture->root);
   if (capture->type == ir_pointer && !usage.needs_address)
     capture->kind = CAPTURE_POINTER;
-  else if (!is_firstprivate && (capture->is_mapped || usage.needs_address ||
-                                (is_foreign && usage.written && region_is(region, DIRECTIVE_SERIAL))))
+  else if (!is_firstprivate &&
+           (capture->is_mapped || usage.needs_address ||
+            (is_foreign && usage.written && region_is(region, DIRECTIVE_SERIAL))))
     capture->bytes = ir_int64(ir_size_of(capture->type));
   else
     capture->kind = CAPTURE_SCALAR;
-  if (capture->kind == CAPTURE_SCALAR && capture->is_written && !type_is_const(capture->variable.type))
-    capture->is_live = region_is(region, DIRECTIVE_PARALLEL) || (region_is(region, DIRECTIVE_KERNELS) && is_read_later(region->construct, capture->root));
+  if (capture->kind == CAPTURE_SCALAR && capture->is_written &&
+      !type_is_const(capture->variable.type))
+    capture->is_live =
+        region_is(region, DIRECTIVE_PARALLEL) ||
+        (region_is(region, DIRECTIVE_KERNELS) && is_read_later(region->construct, capture->root));
 }
 
-static bool is_named_in_clause(const Construct *construct, Construct **all, const char *name, bool whole_base) {
-  FOR_EACH(other, all) {
+static bool is_named_in_clause(const Construct *construct, Construct **all, const char *name,
+                               bool whole_base) {
+  FOR_EACH (other, all) {
     bool is_visible = other->directive->kind == DIRECTIVE_DECLARE;
     for (const Construct *outer = construct; outer; outer = outer->parent)
       is_visible |= outer == other;
     is_visible |= other->parent == construct && other->directive->combined;
-    FOR_EACH(operand, other->directive->operands)
-      if (is_visible && (whole_base ? strcmp(operand.base, name) == 0 : strcmp(operand.root, name) == 0 || strcmp(name, "this") == 0))
+    FOR_EACH (operand, other->directive->operands)
+      if (is_visible && (whole_base ? strcmp(operand.base, name) == 0
+                                    : strcmp(operand.root, name) == 0 || strcmp(name, "this") == 0))
         return true;
   }
   return false;
@@ -174,7 +185,8 @@ static Capture classify(const Region *region, Span span, Value root, Construct *
     capture.variable = *variable_at(root);
   capture.is_mapped = variable_is_mapped(root, region->construct, all);
   capture.has_section = is_named_in_clause(region->construct, all, capture.variable.name, true);
-  capture.is_distinct = LLVMIsAAllocaInst(root) || LLVMIsAGlobalVariable(root) || (unit_is_fortran() && LLVMIsAArgument(root));
+  capture.is_distinct = LLVMIsAAllocaInst(root) || LLVMIsAGlobalVariable(root) ||
+                        (unit_is_fortran() && LLVMIsAArgument(root));
   ir_before(region->construct->enter);
   if ((capture.type = variable_descriptor_type(root)))
     capture.kind = CAPTURE_DESCRIPTOR;
@@ -194,12 +206,14 @@ static void apply_default(Region *region, Construct **all) {
   for (const Construct *outer = region->construct; outer && !clause; outer = outer->parent)
     clause = directive_find(outer->directive, CLAUSE_DEFAULT, ACCORD_ON_ALL);
   region->default_present = clause && !clause->default_none;
-  FOR_EACH(capture, region->captures) {
+  FOR_EACH (capture, region->captures) {
     const char *name = capture.variable.name;
     if (!clause || !clause->default_none || !variable_at(capture.root) || capture.is_mapped ||
-        type_is_const(capture.variable.type) || is_named_in_clause(region->construct, all, name, false))
+        type_is_const(capture.variable.type) ||
+        is_named_in_clause(region->construct, all, name, false))
       continue;
-    diagnose_error(region->construct->directive->location, "`%s` is in no data clause, as `default(none)` requires", name);
+    diagnose_error(region->construct->directive->location,
+                   "`%s` is in no data clause, as `default(none)` requires", name);
     diagnose_help("add %s(%s)", capture.kind == CAPTURE_SCALAR ? "firstprivate" : "copy", name);
   }
 }
@@ -211,7 +225,7 @@ Region *region_capture(Construct *construct, Construct **all) {
   Span span = construct_span(construct);
   erase_dead_code(span);
   open_closures(construct, span);
-  FOR_EACH_OF(root, outside_pointers(span)) {
+  FOR_EACH_OF (root, outside_pointers(span)) {
     if (set_has(construct->device_values, root))
       continue;
     if (span_owns(span, construct, root))
@@ -262,12 +276,13 @@ static void extract(Region *region, Span span) {
   unsigned outputs;
   region->call = shim_extract(span.blocks, arrlen(span.blocks), &outputs);
   if (!region->call || outputs)
-    diagnose_internal(region->construct->directive->location, "the construct could not be outlined");
+    diagnose_internal(region->construct->directive->location,
+                      "the construct could not be outlined");
   region->function = ir_callee(region->call);
   ir_rename(region->function, "accord.region");
   LLVMSetPersonalityFn(region->function, NULL);
   Value first = LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(region->function));
-  FOR_EACH_OF(instruction, ir_all_instructions(region->function))
+  FOR_EACH_OF (instruction, ir_all_instructions(region->function))
     if (variable_storage_type(instruction))
       shim_move_before(instruction, first);
 }
@@ -289,12 +304,13 @@ void region_outline(Region *region) {
   extract(region, construct_span(construct));
   ir_erase(keep);
   find_parameter(region, &region->handle, "construct");
-  for (Capture *capture = region->captures; capture < region->captures + arrlen(region->captures); capture++) {
+  for (Capture *capture = region->captures; capture < region->captures + arrlen(region->captures);
+       capture++) {
     find_parameter(region, &capture->value, capture->variable.name);
     find_parameter(region, &capture->target, "");
     find_parameter(region, &capture->present, "");
   }
   ir_erase(construct->begin);
-  FOR_EACH(end, construct->ends)
+  FOR_EACH (end, construct->ends)
     ir_erase(end);
 }

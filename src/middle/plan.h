@@ -6,7 +6,12 @@
 #include "middle/recurrence.h"
 #include "middle/schedule.h"
 
-enum { LEVEL_GANG = 1, LEVEL_WORKER = 2, LEVEL_VECTOR = 4, LEVEL_LANES = LEVEL_WORKER | LEVEL_VECTOR };
+enum {
+  LEVEL_GANG = 1,
+  LEVEL_WORKER = 2,
+  LEVEL_VECTOR = 4,
+  LEVEL_LANES = LEVEL_WORKER | LEVEL_VECTOR
+};
 
 typedef struct Plan {
   Loop *loop;

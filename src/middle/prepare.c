@@ -10,9 +10,10 @@ static bool is_descriptor_temporary(Value memory) {
 }
 
 void prepare_copies(Value function) {
-  FOR_EACH_OF(copy, ir_all_instructions(function)) {
-    if (!ir_calls_prefix(copy, "llvm.memcpy") || (!is_descriptor_temporary(LLVMGetOperand(copy, 0)) &&
-                                                  !is_descriptor_temporary(LLVMGetOperand(copy, 1))))
+  FOR_EACH_OF (copy, ir_all_instructions(function)) {
+    if (!ir_calls_prefix(copy, "llvm.memcpy") ||
+        (!is_descriptor_temporary(LLVMGetOperand(copy, 0)) &&
+         !is_descriptor_temporary(LLVMGetOperand(copy, 1))))
       continue;
     LLVMSetInstrParamAlignment(copy, 1, 8);
     LLVMSetInstrParamAlignment(copy, 2, 8);
@@ -22,7 +23,7 @@ void prepare_copies(Value function) {
 // The store that makes a temporary describe existing data. Such a descriptor never changes.
 static Value sole_description(Value memory) {
   Value found = NULL;
-  FOR_EACH_OF(user, ir_users(memory)) {
+  FOR_EACH_OF (user, ir_users(memory)) {
     bool is_copy_in = ir_calls_prefix(user, "llvm.memcpy") && LLVMGetOperand(user, 0) == memory;
     bool is_store = ir_is(user, LLVMStore) && ir_address_of(user) == memory;
     if (is_copy_in || (is_store && found))
@@ -38,7 +39,7 @@ static Value sole_description(Value memory) {
 // Each call gets a descriptor of its own, so that the shared one can be seen through.
 static void unshare_descriptor(Value memory) {
   Value description = sole_description(memory);
-  FOR_EACH_OF(user, ir_users(memory)) {
+  FOR_EACH_OF (user, ir_users(memory)) {
     if (!description || !ir_is(user, LLVMCall) || ir_calls_prefix(user, "llvm."))
       continue;
     ir_before(user);
@@ -60,33 +61,33 @@ static void pin_variable(void *pins, const ShimVariable *found) {
 // The user's variables stay in memory, and the compiler's temporaries become values.
 static void promote_temporaries(Value function) {
   variables_read(function);
-  FOR_EACH_OF(memory, ir_instructions(LLVMGetEntryBasicBlock(function)))
+  FOR_EACH_OF (memory, ir_instructions(LLVMGetEntryBasicBlock(function)))
     if (is_descriptor_temporary(memory) && !variable_at(memory))
       unshare_descriptor(memory);
   Value *pins = NULL;
   shim_visit_variables(function, pin_variable, &pins);
   ir_run_passes(function, "sroa<preserve-cfg>,instsimplify");
-  FOR_EACH(pin, pins)
+  FOR_EACH (pin, pins)
     ir_erase(pin);
   variables_read(function);
 }
 
 static void expand_constants(Value function) {
   Value *constants = NULL;
-  FOR_EACH_OF(instruction, ir_all_instructions(function))
-    FOR_EACH_OF(operand, ir_operands(instruction))
+  FOR_EACH_OF (instruction, ir_all_instructions(function))
+    FOR_EACH_OF (operand, ir_operands(instruction))
       if (LLVMIsAConstantExpr(operand) || LLVMIsAConstantStruct(operand))
         arrput(constants, operand);
   Value *globals = NULL;
-  FOR_EACH(constant, constants) {
+  FOR_EACH (constant, constants) {
     if (LLVMIsAGlobalVariable(constant))
       arrput(globals, constant);
     else if (!LLVMIsAGlobalValue(constant))
-      FOR_EACH_OF(operand, ir_operands(constant))
+      FOR_EACH_OF (operand, ir_operands(constant))
         arrput(constants, operand);
   }
   Set *done = NULL;
-  FOR_EACH(global, globals)
+  FOR_EACH (global, globals)
     if (set_add(&done, global))
       shim_expand_constants(global, function);
 }
@@ -107,22 +108,23 @@ static void add_referent(Value address, const char *name, Metadata pointer_type)
 
 static bool is_fixed_pointer(const char *name, Metadata type) {
   return type_class(type) == TYPE_REFERENCE ||
-         (type_class(type) == TYPE_POINTER && (strcmp(name, "this") == 0 || strcmp(name, "__this") == 0));
+         (type_class(type) == TYPE_POINTER &&
+          (strcmp(name, "this") == 0 || strcmp(name, "__this") == 0));
 }
 
 static void replace_loads(Value address, Value value) {
-  FOR_EACH_OF(user, ir_users(address))
+  FOR_EACH_OF (user, ir_users(address))
     if (ir_is(user, LLVMLoad) && user != value)
       ir_replace(user, value);
 }
 
 static void expose_captures(Value closure, Metadata type) {
   Value *users = ir_users(closure);
-  FOR_EACH_OF(member, type_members(type)) {
+  FOR_EACH_OF (member, type_members(type)) {
     ir_at_entry(LLVMGetParamParent(closure));
     Value bytes = ir_int64(member.offset);
     Value field = LLVMBuildGEP2(ir_builder, ir_i8, closure, &bytes, 1, "");
-    FOR_EACH(user, users) {
+    FOR_EACH (user, users) {
       int64_t offset;
       if (ir_is(user, LLVMGetElementPtr) && ir_split_offset(user, &offset) == closure &&
           offset == member.offset)
@@ -144,20 +146,21 @@ static void expose_captures(Value closure, Metadata type) {
 // A reference, like `this`, is set once. Its uses become uses of what it refers to.
 static void expose_references(Value function) {
   Value *fixed = NULL;
-  FOR_EACH_OF(memory, ir_instructions(LLVMGetEntryBasicBlock(function))) {
+  FOR_EACH_OF (memory, ir_instructions(LLVMGetEntryBasicBlock(function))) {
     const Variable *variable = variable_at(memory);
     if (LLVMIsAAllocaInst(memory) && variable && is_fixed_pointer(variable->name, variable->type))
       arrput(fixed, memory);
   }
   for (int round = 0; round < 2; round++)
-    FOR_EACH(memory, fixed)
-      FOR_EACH_OF(user, ir_users(memory)) {
+    FOR_EACH (memory, fixed)
+      FOR_EACH_OF (user, ir_users(memory)) {
         if (!ir_is(user, LLVMStore))
           continue;
         if (round == 0)
           replace_loads(memory, LLVMGetOperand(user, 0));
         else if (!LLVMIsAConstant(LLVMGetOperand(user, 0)))
-          add_referent(LLVMGetOperand(user, 0), variable_at(memory)->name, variable_at(memory)->type);
+          add_referent(LLVMGetOperand(user, 0), variable_at(memory)->name,
+                       variable_at(memory)->type);
         break;
       }
 }
@@ -222,12 +225,12 @@ Construct **prepare_function(Value function) {
   expand_constants(function);
   Construct **constructs = constructs_find(function);
   shim_remove_unreachable(function);
-  FOR_EACH_OF(block, ir_blocks(function)) {
+  FOR_EACH_OF (block, ir_blocks(function)) {
     ValueMap *copies = NULL;
-    FOR_EACH_OF(instruction, ir_instructions(block))
+    FOR_EACH_OF (instruction, ir_instructions(block))
       recompute_operands(instruction, &copies);
   }
-  FOR_EACH(construct, constructs)
+  FOR_EACH (construct, constructs)
     if (construct->open && construct->directive->kind != DIRECTIVE_LOOP)
       let_arguments_escape(function);
   return constructs;

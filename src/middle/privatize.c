@@ -17,8 +17,8 @@ typedef struct Leaf {
 typedef struct Privatee {
   Reference reference;
   ReductionOperator operation;
-  Value start, bytes;  // of the private data, from the origin
-  Value first, count;  // the bytes before the elements to reduce, and their number
+  Value start, bytes; // of the private data, from the origin
+  Value first, count; // the bytes before the elements to reduce, and their number
   Value stride;
   Leaf *leaves;
   Type descriptor;
@@ -35,12 +35,12 @@ bool variable_is_mapped(Value address, const Construct *construct, Construct **a
   if (variable_at(address) && variable_at(address)->is_declared)
     return true;
   for (; construct; construct = construct->parent)
-    FOR_EACH(named, construct->named)
+    FOR_EACH (named, construct->named)
       if (named == address)
         return true;
-  FOR_EACH(other, all)
+  FOR_EACH (other, all)
     if (other->directive->kind == DIRECTIVE_DECLARE)
-      FOR_EACH(named, other->named)
+      FOR_EACH (named, other->named)
         if (named == address)
           return true;
   return false;
@@ -54,7 +54,7 @@ static bool add_leaves(Privatee *privatee, Metadata type, int64_t offset) {
         return false;
     return true;
   }
-  FOR_EACH_OF(member, type_members(type))
+  FOR_EACH_OF (member, type_members(type))
     if (member.is_bit_field || !add_leaves(privatee, member.type, offset + member.offset))
       return false;
   if (type_class(type) != TYPE_NUMBER)
@@ -67,7 +67,8 @@ static bool add_leaves(Privatee *privatee, Metadata type, int64_t offset) {
     leaf.offset += ir_size_of(leaf.type);
   }
   arrput(privatee->leaves, leaf);
-  bool is_bitwise = privatee->operation >= REDUCTION_BIT_AND && privatee->operation <= REDUCTION_BIT_XOR;
+  bool is_bitwise =
+      privatee->operation >= REDUCTION_BIT_AND && privatee->operation <= REDUCTION_BIT_XOR;
   if (leaf.kind == NUMBER_COMPLEX)
     return privatee->operation == REDUCTION_MULTIPLY && ir_size_of(leaf.type) <= 16;
   return !(is_bitwise && leaf.kind == NUMBER_REAL);
@@ -84,6 +85,25 @@ static Value build_element_count(Value descriptor) {
   return count;
 }
 
+// Elements outside a section of one dimension need not be present, so a reduction leaves them
+// alone.
+static void narrow_to_section(Privatee *privatee, const Construct *construct) {
+  Value part = descriptor_temporary(LLVMGetOperand(privatee->reference.marker, MARKER_PART));
+  Value whole = descriptor_temporary(LLVMGetOperand(privatee->reference.marker, MARKER_WHOLE));
+  int rank = part && whole ? descriptor_rank(LLVMGetAllocatedType(part)) : -1;
+  if (rank != 0 && rank != 1)
+    return;
+  Value start = reference_rebuild(descriptor_field(part, 0), construct);
+  Value origin = reference_rebuild(descriptor_field(whole, 0), construct);
+  privatee->first = ir_subtract(ir_resize(start, ir_i64), ir_resize(origin, ir_i64));
+  privatee->count =
+      rank ? reference_rebuild(descriptor_field(part, DESCRIPTOR_DIMENSIONS + 8), construct)
+           : ir_int64(1);
+  if (rank)
+    privatee->stride =
+        reference_rebuild(descriptor_field(part, DESCRIPTOR_DIMENSIONS + 16), construct);
+}
+
 static void measure_fortran(Privatee *privatee, const Construct *construct) {
   Reference *reference = &privatee->reference;
   if (reference->kind == REFERENCE_DESCRIPTOR) {
@@ -93,25 +113,14 @@ static void measure_fortran(Privatee *privatee, const Construct *construct) {
     privatee->count = ir_max(build_element_count(descriptor), ir_int64(0));
     privatee->bytes = ir_multiply(privatee->count, privatee->stride);
   } else {
-    bool is_whole = variable_at(reference->address) && variable_at(reference->address)->type == reference->type;
+    bool is_whole =
+        variable_at(reference->address) && variable_at(reference->address)->type == reference->type;
     privatee->bytes = variable_build_bytes(is_whole ? reference->address : NULL, reference->type);
     if (privatee->bytes && privatee->stride)
       privatee->count = LLVMBuildSDiv(ir_builder, privatee->bytes, privatee->stride, "");
   }
-  Value part = reference_descriptor(LLVMGetOperand(reference->marker, MARKER_PART));
-  Value whole = reference_descriptor(LLVMGetOperand(reference->marker, MARKER_WHOLE));
-  if (!part || !privatee->leaves)
-    return;
-  // Elements outside a contiguous section need not be present, so they are left alone.
-  Value start = reference_rebuild(shim_inserted_value(part, 0), construct);
-  Value origin = reference_rebuild(shim_inserted_value(whole, 0), construct);
-  if (descriptor_rank(LLVMTypeOf(part)) <= 1 && descriptor_rank(LLVMTypeOf(whole)) <= 1 + !descriptor_rank(LLVMTypeOf(part)) * 15) {
-    privatee->first = ir_subtract(ir_resize(start, ir_i64), ir_resize(origin, ir_i64));
-    part = reference_rebuild(part, construct);
-    privatee->count = build_element_count(part);
-    if (descriptor_rank(LLVMTypeOf(part)))
-      privatee->stride = field(field(field(part, DESCRIPTOR_FIELD_DIMENSIONS), 0), 2);
-  }
+  if (privatee->leaves)
+    narrow_to_section(privatee, construct);
 }
 
 static void measure_c(Privatee *privatee) {
@@ -128,7 +137,8 @@ static void measure_c(Privatee *privatee) {
       break;
   }
   if (privatee->stride)
-    privatee->count = LLVMBuildSDiv(ir_builder, ir_subtract(end, privatee->first), privatee->stride, "");
+    privatee->count =
+        LLVMBuildSDiv(ir_builder, ir_subtract(end, privatee->first), privatee->stride, "");
   if (reference->kind == REFERENCE_POINTER && rank == 0)
     reference->kind = REFERENCE_OBJECT;
   if (reference->kind == REFERENCE_POINTER) {
@@ -136,7 +146,8 @@ static void measure_c(Privatee *privatee) {
     privatee->bytes = ir_subtract(end, privatee->first);
   } else {
     int64_t bytes = type_bytes(reference->type);
-    privatee->bytes = bytes >= 0 ? ir_int64(bytes) : variable_build_bytes(reference->address, reference->type);
+    privatee->bytes =
+        bytes >= 0 ? ir_int64(bytes) : variable_build_bytes(reference->address, reference->type);
     privatee->bytes = privatee->bytes ? privatee->bytes : end;
   }
 }
@@ -157,12 +168,14 @@ static bool describe(Privatee *privatee, const Construct *construct, ptrdiff_t o
   const char *text = privatee->reference.operand->text;
   Metadata element = privatee->reference.address ? element_of(&privatee->reference) : NULL;
   if (clause->kind == CLAUSE_REDUCTION && !add_leaves(privatee, element, 0)) {
-    diagnose_error(construct->directive->location, "`%s` cannot be reduced with `%s`, given its type",
-                   text, reduction_spelling(clause->reduction));
+    diagnose_error(construct->directive->location,
+                   "`%s` cannot be reduced with `%s`, given its type", text,
+                   reduction_spelling(clause->reduction));
     return false;
   }
   privatee->stride = privatee->leaves ? ir_int64(type_bytes(element)) : NULL;
-  bool is_table = !unit_is_fortran() && reference_rank(&privatee->reference) > 1 && type_class(element) == TYPE_POINTER;
+  bool is_table = !unit_is_fortran() && reference_rank(&privatee->reference) > 1 &&
+                  type_class(element) == TYPE_POINTER;
   ir_before(construct->begin);
   if (privatee->reference.address && !is_table) {
     privatee->reference.address = reference_rebuild(privatee->reference.address, construct);
@@ -181,7 +194,8 @@ static bool is_scalar(const Privatee *privatee) {
   TypeClass class = type_class(privatee->reference.type);
   if (class == TYPE_UNKNOWN)
     return variable_is_scalar(privatee->reference.address);
-  return privatee->reference.kind == REFERENCE_OBJECT && (class == TYPE_NUMBER || class == TYPE_POINTER);
+  return privatee->reference.kind == REFERENCE_OBJECT &&
+         (class == TYPE_NUMBER || class == TYPE_POINTER);
 }
 
 static Value new_variable(const Privatee *privatee, Type type) {
@@ -208,7 +222,8 @@ static Value wrap_data(const Privatee *privatee, Value data) {
   Value origin = ir_offset(data, ir_subtract(ir_int64(0), privatee->start));
   if (privatee->reference.kind == REFERENCE_OBJECT) {
     if (!variable_at(origin))
-      variable_add(origin, (Variable){.name = privatee->reference.operand->base, .type = privatee->reference.type});
+      variable_add(origin, (Variable){.name = privatee->reference.operand->base,
+                                      .type = privatee->reference.type});
     return origin;
   }
   if (privatee->reference.kind == REFERENCE_POINTER) {
@@ -225,7 +240,8 @@ static Value wrap_data(const Privatee *privatee, Value data) {
 // The code that sets up private data uses the originals, so it lies outside the span being changed.
 static void substitute(const Scope *scope, const Privatee *privatee, Value replacement) {
   const Reference *reference = &privatee->reference;
-  int64_t bytes = privatee->descriptor ? ir_size_of(privatee->descriptor) : type_bytes(reference->type);
+  int64_t bytes =
+      privatee->descriptor ? ir_size_of(privatee->descriptor) : type_bytes(reference->type);
   reference_redirect(scope->span, reference->address, bytes, replacement);
 }
 
@@ -240,9 +256,9 @@ static Value build_storage(const Scope *scope, Value memory) {
 
 // Nothing may change a loop index, so calls can take a copy and leave the index in a register.
 static void pass_index_by_copy(const Scope *scope, Value index) {
-  FOR_EACH_OF(user, ir_users(index)) {
-    if (!unit_is_fortran() || !ir_is(user, LLVMCall) || marker_name(user) || ir_calls_prefix(user, "llvm.") ||
-        scope->construct->directive->kind != DIRECTIVE_LOOP)
+  FOR_EACH_OF (user, ir_users(index)) {
+    if (!unit_is_fortran() || !ir_is(user, LLVMCall) || marker_name(user) ||
+        ir_calls_prefix(user, "llvm.") || scope->construct->directive->kind != DIRECTIVE_LOOP)
       continue;
     ir_before(user);
     Value copy = ir_alloca(LLVMGetAllocatedType(index));
@@ -258,7 +274,9 @@ static Type storage_type(const Privatee *privatee, int64_t bytes) {
       !(LLVMGetTypeKind(type) == LLVMArrayTypeKind && is_scalar(privatee)))
     return type;
   if (is_scalar(privatee))
-    return type_class(privatee->reference.type) == TYPE_POINTER ? ir_pointer : type_of_number(privatee->reference.type, &kind);
+    return type_class(privatee->reference.type) == TYPE_POINTER
+               ? ir_pointer
+               : type_of_number(privatee->reference.type, &kind);
   return LLVMArrayType2(ir_i8, bytes);
 }
 
@@ -266,16 +284,20 @@ static void make_private(const Scope *scope, const Privatee *privatee) {
   int64_t bytes;
   ir_before(scope->entry);
   if (!ir_constant_of(privatee->bytes, &bytes)) {
-    Value data = build_storage(scope, intrinsic_build(INTRINSIC_STORAGE, ir_pointer, scope->token, privatee->bytes));
+    Value data = build_storage(
+        scope, intrinsic_build(INTRINSIC_STORAGE, ir_pointer, scope->token, privatee->bytes));
     substitute(scope, privatee, wrap_data(privatee, data));
     return;
   }
   Value data = new_variable(privatee, storage_type(privatee, bytes));
   bool is_plain = privatee->reference.kind == REFERENCE_OBJECT;
   // An index lives across iterations. Anything else starts afresh in each.
-  Value start = scope->construct->body && !privatee->reference.operand->implicit ? scope->construct->body : scope->entry;
+  Value start = scope->construct->body && !privatee->reference.operand->implicit
+                    ? scope->construct->body
+                    : scope->entry;
   if (!is_plain && start != scope->entry) {
-    data = build_storage(scope, intrinsic_build(INTRINSIC_STORAGE, ir_pointer, scope->token, privatee->bytes));
+    data = build_storage(
+        scope, intrinsic_build(INTRINSIC_STORAGE, ir_pointer, scope->token, privatee->bytes));
     substitute(scope, privatee, wrap_data(privatee, data));
     return;
   }
@@ -289,19 +311,24 @@ static void make_private(const Scope *scope, const Privatee *privatee) {
 static void make_firstprivate(const Scope *scope, const Privatee *privatee, ptrdiff_t operand) {
   Construct *construct = scope->construct;
   ir_before(construct->begin);
-  Value source = ir_call("accord_translate", ir_pointer, construct->handle, ir_load(ir_i32, construct->slots[operand]));
+  Value source = ir_call("accord_translate", ir_pointer, construct->handle,
+                         ir_load(ir_i32, construct->slots[operand]));
   set_add(&construct->device_values, source);
   // Of an array, only the section is on the device.
-  Value first = privatee->reference.kind == REFERENCE_OBJECT && !unit_is_fortran() ? privatee->first : privatee->start;
+  Value first = privatee->reference.kind == REFERENCE_OBJECT && !unit_is_fortran()
+                    ? privatee->first
+                    : privatee->start;
   Privatee section = *privatee;
   section.start = first;
-  if (!unit_is_fortran() && privatee->reference.kind == REFERENCE_OBJECT && reference_rank(&privatee->reference)) {
+  if (!unit_is_fortran() && privatee->reference.kind == REFERENCE_OBJECT &&
+      reference_rank(&privatee->reference)) {
     Value parts[3];
     reference_build_subscript(&privatee->reference, 0, parts);
     section.bytes = ir_multiply(parts[1], parts[2]);
   }
   ir_before(scope->entry);
-  Value data = intrinsic_build(INTRINSIC_COPY_OF, ir_pointer, ir_offset(source, first), section.bytes);
+  Value data =
+      intrinsic_build(INTRINSIC_COPY_OF, ir_pointer, ir_offset(source, first), section.bytes);
   substitute(scope, privatee, wrap_data(&section, build_storage(scope, data)));
 }
 
@@ -312,13 +339,14 @@ static bool in_parallel_loop(const Construct *construct) {
   return false;
 }
 
-// Whether a reduction's result goes to memory that all gangs share, rather than to a gang's own copy.
+// Whether a reduction's result goes to memory that all gangs share, rather than to a gang's own
+// copy.
 static bool target_is_shared(const Scope *scope, const Privatee *privatee) {
   Construct *compute = construct_compute(scope->construct);
   Value address = privatee->reference.address, root = ir_base_of(address);
   if (!compute)
     return false;
-  FOR_EACH(outer, scope->construct->parent ? scope->construct->parent->reductions : NULL)
+  FOR_EACH (outer, scope->construct->parent ? scope->construct->parent->reductions : NULL)
     if (outer.reference.address == address)
       return false;
   if (compute == scope->construct || privatee->reference.kind != REFERENCE_OBJECT)
@@ -326,7 +354,8 @@ static bool target_is_shared(const Scope *scope, const Privatee *privatee) {
   if (set_has(compute->firstprivates, address) || intrinsic_of(root) != INTRINSIC_NONE ||
       span_owns(construct_span(compute), compute, root))
     return false;
-  if (!is_scalar(privatee) || !variable_at(address) || variable_is_mapped(address, compute, scope->all))
+  if (!is_scalar(privatee) || !variable_at(address) ||
+      variable_is_mapped(address, compute, scope->all))
     return true;
   return compute->directive->kind != DIRECTIVE_KERNELS && !in_parallel_loop(scope->construct);
 }
@@ -337,7 +366,8 @@ static Value leaf_access(Value access, const Leaf *leaf) {
   return access;
 }
 
-static void reduce_scalar(const Scope *scope, const Leaf *leaf, Value code, Value own, Value to, bool shared) {
+static void reduce_scalar(const Scope *scope, const Leaf *leaf, Value code, Value own, Value to,
+                          bool shared) {
   Value identity = reduction_identity(code, leaf->type), offset = ir_int64(leaf->offset);
   ir_before(scope->entry);
   leaf_access(ir_store(identity, ir_offset(own, offset)), leaf);
@@ -362,7 +392,8 @@ static void reduce_array(const Scope *scope, const Privatee *privatee, const Lea
   ir_before(scope->entry);
   own = ir_offset(own, offset);
   to = ir_offset(to, offset);
-  intrinsic_build(INTRINSIC_FILL, ir_void, scope->token, code, own, privatee->count, privatee->stride, sample);
+  intrinsic_build(INTRINSIC_FILL, ir_void, scope->token, code, own, privatee->count,
+                  privatee->stride, sample);
   if (!scope->exit)
     return;
   ir_before(scope->exit);
@@ -377,17 +408,20 @@ static void make_reduction(const Scope *scope, Privatee privatee) {
   ir_before(scope->entry);
   Value to = ir_offset(build_origin(&privatee), privatee.first), data;
   Privatee section = privatee;
-  if (is_single && privatee.reference.kind == REFERENCE_OBJECT && privatee.bytes == privatee.stride) {
-    data = new_variable(&privatee, storage_type(&privatee, LLVMConstIntGetSExtValue(privatee.stride)));
+  if (is_single && privatee.reference.kind == REFERENCE_OBJECT &&
+      privatee.bytes == privatee.stride) {
+    data =
+        new_variable(&privatee, storage_type(&privatee, LLVMConstIntGetSExtValue(privatee.stride)));
     ir_tag(data, TAG_PER_LANE, NULL);
   } else {
     section.start = privatee.first;
-    data = intrinsic_build(INTRINSIC_STORAGE, ir_pointer, scope->token, ir_multiply(privatee.count, privatee.stride));
+    data = intrinsic_build(INTRINSIC_STORAGE, ir_pointer, scope->token,
+                           ir_multiply(privatee.count, privatee.stride));
     is_single = false;
   }
   Value replacement = wrap_data(&section, data);
   substitute(scope, &privatee, replacement);
-  FOR_EACH(leaf, privatee.leaves) {
+  FOR_EACH (leaf, privatee.leaves) {
     Value code = reduction_code(privatee.operation, leaf.kind);
     if (is_single)
       reduce_scalar(scope, &leaf, code, data, to, shared);
@@ -405,7 +439,7 @@ static void inherit_reductions(const Scope *scope) {
   Construct *construct = scope->construct;
   if (construct->directive->kind != DIRECTIVE_LOOP || !construct->parent)
     return;
-  FOR_EACH(outer, construct->parent->reductions) {
+  FOR_EACH (outer, construct->parent->reductions) {
     if (construct_has(construct, CLAUSE_SEQ))
       arrput(construct->reductions, outer);
     else if (is_scalar(&outer) && span_uses(scope->span, outer.reference.address))
@@ -416,17 +450,19 @@ static void inherit_reductions(const Scope *scope) {
 // Flang gives the locals of a block construct the scope of the whole function.
 static void scope_block_locals(const Scope *scope) {
   Set *seen = NULL;
-  FOR_EACH_OF(instruction, ir_instructions_of(scope->span.blocks))
-    FOR_EACH_OF(operand, ir_operands(instruction)) {
+  FOR_EACH_OF (instruction, ir_instructions_of(scope->span.blocks))
+    FOR_EACH_OF (operand, ir_operands(instruction)) {
       const Variable *variable = LLVMIsAAllocaInst(operand) ? variable_at(operand) : NULL;
       if (variable && variable->line && type_class(variable->type) != TYPE_NUMBER &&
           set_add(&seen, operand) && !span_has(scope->span, operand) &&
           variable->line > scope->construct->directive->location.line &&
           span_owns(scope->span, scope->construct, operand)) {
         bool is_inner = false;
-        FOR_EACH(other, scope->all)
-          is_inner |= other->parent == scope->construct && other->directive->kind == DIRECTIVE_LOOP &&
-                      variable->line > other->directive->location.line && variable->line <= other->directive->end_line;
+        FOR_EACH (other, scope->all)
+          is_inner |= other->parent == scope->construct &&
+                      other->directive->kind == DIRECTIVE_LOOP &&
+                      variable->line > other->directive->location.line &&
+                      variable->line <= other->directive->end_line;
         if (!is_inner)
           start_lifetime(operand, scope->construct->body ? scope->construct->body : scope->entry);
       }
@@ -445,10 +481,11 @@ static Scope open_scope(Construct *construct, Construct **all) {
     LLVMInstructionSetDebugLoc(scope.exit, LLVMInstructionGetDebugLoc(construct->begin));
   }
   if (construct->directive->kind == DIRECTIVE_LOOP) {
-    const Directive *routine = construct_compute(construct) ? NULL : routine_of(ir_function_of(scope.entry));
+    const Directive *routine =
+        construct_compute(construct) ? NULL : routine_of(ir_function_of(scope.entry));
     ir_before(scope.entry);
     scope.token = intrinsic_build(INTRINSIC_LOOP, ir_i32, ir_int32(construct->directive->id),
- ir_int32(routine ? (int64_t)routine->id : -1));
+                                  ir_int32(routine ? (int64_t)routine->id : -1));
   }
   return scope;
 }
@@ -463,7 +500,7 @@ static void close_loop(const Scope *scope) {
   for (ptrdiff_t i = 0; i < arrlen(construct->directive->values); i++)
     if (construct->values[i])
       marker_erase(construct->values[i]);
-  FOR_EACH(end, construct->ends)
+  FOR_EACH (end, construct->ends)
     ir_erase(end);
   ir_erase(construct->open);
   ir_erase(construct->begin);

@@ -14,8 +14,8 @@ typedef enum RecurrenceKind {
 typedef struct Recurrence {
   RecurrenceKind kind;
   Value phi;
-  Value code;  // of the reduction
-  Set *web;    // the values that hold the running result; null if it could not be followed
+  Value code;   // of the reduction
+  Set *web;     // the values that hold the running result; null if it could not be followed
   Value *steps; // list: the same values
   Value reader; // carried: an instruction that reads what an earlier iteration left
 } Recurrence;

@@ -1,16 +1,29 @@
 // What an operand of a clause refers to, read from its marker.
 #include "middle/reference.h"
 
-Value reference_descriptor(Value argument) {
-  if (ir_is(argument, LLVMPHI) || ir_is(argument, LLVMSelect)) {
-    FOR_EACH_OF(choice, ir_operands(argument))
+#include "middle/memory.h"
+
+Value descriptor_temporary(Value argument) {
+  if (ir_is(argument, LLVMPHI) || ir_is(argument, LLVMSelect))
+    FOR_EACH_OF (choice, ir_operands(argument))
       if (ir_is_pointer(choice) && !LLVMIsAConstant(choice))
-        return reference_descriptor(choice);
+        return descriptor_temporary(choice);
+  return LLVMIsAAllocaInst(argument) && descriptor_rank(LLVMGetAllocatedType(argument)) >= 0
+             ? argument
+             : NULL;
+}
+
+Value descriptor_field(Value memory, int64_t offset) {
+  FOR_EACH_OF (user, memory ? memory_users(memory) : NULL) {
+    int64_t own;
+    if (!ir_is(user, LLVMStore) || ir_split_offset(ir_address_of(user), &own) != memory)
+      continue;
+    Value value = LLVMGetOperand(user, 0);
+    if (descriptor_rank(LLVMTypeOf(value)) >= 0 && offset < DESCRIPTOR_DIMENSIONS)
+      return shim_inserted_value(value, offset == DESCRIPTOR_TYPE ? 4 : offset / 8);
+    if (own == offset)
+      return value;
   }
-  if (LLVMIsAAllocaInst(argument))
-    FOR_EACH_OF(user, ir_users(argument))
-      if (ir_is(user, LLVMStore) && ir_address_of(user) == argument)
-        return LLVMGetOperand(user, 0);
   return NULL;
 }
 
@@ -19,14 +32,13 @@ static Value trace_base(Value base) {
   if (variable_at(base))
     return base;
   if (ir_is(base, LLVMPHI) || ir_is(base, LLVMSelect))
-    FOR_EACH_OF(choice, ir_operands(base))
+    FOR_EACH_OF (choice, ir_operands(base))
       if (ir_is_pointer(choice) && !LLVMIsNull(choice) && !LLVMIsUndef(choice))
         return trace_base(choice);
   Value source = ir_is(base, LLVMLoad) ? ir_address_of(base) : NULL;
-  Value copied = source && !variable_at(source) ? reference_descriptor(source) : NULL;
-  if (copied && descriptor_rank(LLVMTypeOf(copied)) >= 0 && shim_inserted_value(copied, 0))
-    return trace_base(shim_inserted_value(copied, 0));
-  return base;
+  Value copied =
+      source && !variable_at(source) ? descriptor_field(descriptor_temporary(source), 0) : NULL;
+  return copied && !LLVMIsNull(copied) ? trace_base(copied) : base;
 }
 
 static Metadata type_at(Value address) {
@@ -49,9 +61,13 @@ static bool names_member(const Operand *operand) {
 }
 
 static void read_fortran(Reference *reference) {
-  Value whole = reference_descriptor(LLVMGetOperand(reference->marker, MARKER_WHOLE));
-  Value base = whole ? shim_inserted_value(whole, 0) : NULL;
-  if (!base)
+  Value whole = LLVMGetOperand(reference->marker, MARKER_WHOLE);
+  Value base = descriptor_field(descriptor_temporary(whole), 0);
+  // A polymorphic dummy argument is passed on as it is.
+  if (variable_at(whole) && variable_descriptor_type(whole))
+    *reference = (Reference){REFERENCE_DESCRIPTOR, whole, variable_at(whole)->type,
+                             reference->operand, reference->marker};
+  if (!base || reference->address)
     return;
   reference->address = trace_base(base);
   if (ir_is(reference->address, LLVMLoad) && !variable_at(reference->address)) {
@@ -83,11 +99,12 @@ Reference reference_of(const Construct *construct, ptrdiff_t operand) {
 }
 
 bool reference_is_scalar_variable(const Reference *reference) {
-  if (!reference->address || !variable_at(reference->address) || arrlen(reference->operand->bounds) ||
-      reference->kind == REFERENCE_DESCRIPTOR)
+  if (!reference->address || !variable_at(reference->address) ||
+      arrlen(reference->operand->bounds) || reference->kind == REFERENCE_DESCRIPTOR)
     return false;
   const Variable *variable = variable_at(reference->address);
-  return variable_is_scalar(reference->address) && (variable->type == reference->type || !unit_is_fortran());
+  return variable_is_scalar(reference->address) &&
+         (variable->type == reference->type || !unit_is_fortran());
 }
 
 Type reference_descriptor_type(const Reference *reference) {
@@ -96,10 +113,12 @@ Type reference_descriptor_type(const Reference *reference) {
   if (variable_descriptor_type(reference->address))
     return variable_descriptor_type(reference->address);
   // A member with no debug info has the shape of the descriptor that flang made from it.
-  Type made = LLVMTypeOf(reference_descriptor(LLVMGetOperand(reference->marker, MARKER_WHOLE)));
+  Type made =
+      LLVMGetAllocatedType(descriptor_temporary(LLVMGetOperand(reference->marker, MARKER_WHOLE)));
   Type fields[10];
   LLVMGetStructElementTypes(made, fields);
-  return LLVMStructTypeInContext(ir_context, fields, DESCRIPTOR_FIELD_DIMENSIONS + (descriptor_rank(made) > 0), false);
+  return LLVMStructTypeInContext(ir_context, fields,
+                                 DESCRIPTOR_FIELD_DIMENSIONS + (descriptor_rank(made) > 0), false);
 }
 
 int64_t reference_rank(const Reference *reference) {
@@ -127,10 +146,10 @@ Value reference_rebuild(Value value, const Construct *construct) {
       (!ir_is_pure(value) && !ir_is(value, LLVMLoad)))
     return value;
   Value *operands = NULL;
-  FOR_EACH_OF(operand, ir_operands(value))
+  FOR_EACH_OF (operand, ir_operands(value))
     arrput(operands, reference_rebuild(operand, construct));
   Value copy = ir_clone(value);
-  FOR_EACH(operand, operands)
+  FOR_EACH (operand, operands)
     LLVMSetOperand(copy, operand_index, operand);
   return copy;
 }
@@ -140,12 +159,13 @@ static void ignore_term(void *variable, Value index, int64_t scale) {
   *(bool *)variable = true;
 }
 
-static void redirect_member(Value user, Value base, int64_t start, int64_t bytes, Value replacement) {
+static void redirect_member(Value user, Value base, int64_t start, int64_t bytes,
+                            Value replacement) {
   bool is_element = ir_is(user, LLVMGetElementPtr), is_variable = false;
   int64_t further = is_element ? shim_element_offsets(user, ignore_term, &is_variable) : 0;
   if ((is_element && !is_variable) || ir_is(user, LLVMPHI))
     return;
-  FOR_EACH_OF(operand, ir_operands(user)) {
+  FOR_EACH_OF (operand, ir_operands(user)) {
     int64_t offset;
     if (!ir_is_pointer(operand) || !ir_same_expression(ir_split_offset(operand, &offset), base) ||
         offset + further < start || offset + further >= start + bytes)
@@ -157,31 +177,35 @@ static void redirect_member(Value user, Value base, int64_t start, int64_t bytes
 
 void reference_redirect(Span span, Value address, int64_t bytes, Value replacement) {
   const Variable *variable = variable_at(address);
-  int64_t whole = variable && type_class(variable->type) == TYPE_RECORD ? type_bytes(variable->type) : -1;
+  int64_t whole =
+      variable && type_class(variable->type) == TYPE_RECORD ? type_bytes(variable->type) : -1;
   if (variable && (bytes < 0 || whole <= bytes)) {
     span_replace(span, address, replacement);
     return;
   }
   int64_t start;
   Value base = ir_split_offset(address, &start);
-  FOR_EACH_OF(user, ir_instructions_of(span.blocks))
+  FOR_EACH_OF (user, ir_instructions_of(span.blocks))
     redirect_member(user, base, start, bytes > 0 ? bytes : 1, replacement);
 }
 
 // A temporary that is only written any more.
 static void erase_unread(Value memory) {
-  FOR_EACH_OF(user, ir_users(memory))
-    if (!ir_is_annotation(user) && !(ir_is(user, LLVMStore) && LLVMGetOperand(user, 0) != memory))
+  FOR_EACH_OF (user, memory_users(memory))
+    if (!ir_is_annotation(user) && (!ir_is(user, LLVMStore) || memory_user_leaks(user, memory)))
       return;
-  FOR_EACH_OF(user, ir_users(memory))
+  FOR_EACH_OF (user, memory_users(memory))
     ir_erase(user);
+  FOR_EACH_OF (user, ir_users(memory))
+    ir_erase_if_dead(user);
 }
 
 void marker_erase(Value marker) {
   Value *arguments = ir_operands(marker);
   ir_erase(marker);
-  FOR_EACH(argument, arguments) {
-    if (LLVMIsAAllocaInst(argument) && (!variable_at(argument) || starts_with(ir_name(argument), "__accord_")))
+  FOR_EACH (argument, arguments) {
+    if (LLVMIsAAllocaInst(argument) &&
+        (!variable_at(argument) || starts_with(ir_name(argument), "__accord_")))
       erase_unread(argument);
     if ((ir_is(argument, LLVMPHI) || ir_is(argument, LLVMSelect)) && ir_is_pointer(argument) &&
         ir_is_unused(argument) && !variable_at(argument))

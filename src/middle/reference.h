@@ -37,8 +37,10 @@ Type reference_descriptor_type(const Reference *reference);
 int64_t reference_rank(const Reference *reference); // of a C section
 // Builds a C subscript's lower bound, count and stride.
 void reference_build_subscript(const Reference *reference, int64_t depth, Value parts[3]);
-// The descriptor that flang built for a marker's argument, as a value; null if it is absent.
-Value reference_descriptor(Value argument);
+// The descriptor that flang built for a call's argument; null if it is absent, or a variable's own.
+Value descriptor_temporary(Value argument);
+// What is stored so many bytes into such a descriptor, or null.
+Value descriptor_field(Value memory, int64_t offset);
 // Builds a copy of the computation of a value, from variables and whatever dominates the builder.
 Value reference_rebuild(Value value, const Construct *construct);
 // Makes the span use `replacement` for the object of so many bytes at `address`.

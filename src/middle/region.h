@@ -32,9 +32,9 @@ typedef struct Capture {
   bool is_written, is_live;    // of a scalar: its last value may matter
   bool is_used, is_changed;    // the data that it leads to
   bool is_more_than_result;    // than the target of reductions
-  bool is_distinct; // overlaps no other capture that is
-  bool is_reduced;  // by a reduction that the compiler found
-  Value *extents;   // of a pointer: pairs of first and end offsets, built before the call
+  bool is_distinct;            // overlaps no other capture that is
+  bool is_reduced;             // by a reduction that the compiler found
+  Value *extents; // of a pointer: pairs of first and end offsets, built before the call
 } Capture;
 
 typedef struct Region {
@@ -46,7 +46,8 @@ typedef struct Region {
   bool default_present;
 } Region;
 
-// Decides how each variable is captured. All of a function's regions need this before any is outlined.
+// Decides how each variable is captured. All of a function's regions need this before any is
+// outlined.
 Region *region_capture(Construct *construct, Construct **all);
 void region_outline(Region *region);
 void region_read_scalars(Region *region);

@@ -32,12 +32,13 @@ static void read_annotations(void) {
   Value table = LLVMGetNamedGlobal(ir_module, "llvm.global.annotations");
   if (!table)
     return;
-  FOR_EACH_OF(entry, ir_operands(LLVMGetInitializer(table))) {
+  FOR_EACH_OF (entry, ir_operands(LLVMGetInitializer(table))) {
     size_t length;
     const char *text = LLVMGetAsString(LLVMGetInitializer(LLVMGetOperand(entry, 1)), &length);
     Value function = LLVMGetOperand(entry, 0);
     if (starts_with(text, MARKER_ROUTINE_ANNOTATION) && LLVMIsAFunction(function))
-      hmput(routines, function, unit_options->directives[strtol(text + strlen(MARKER_ROUTINE_ANNOTATION), NULL, 10)]);
+      hmput(routines, function,
+            unit_options->directives[strtol(text + strlen(MARKER_ROUTINE_ANNOTATION), NULL, 10)]);
   }
   LLVMDeleteGlobal(table);
 }
@@ -49,10 +50,11 @@ void routines_find(void) {
     char *key;
     const Directive *value;
   } *named = NULL;
-  FOR_EACH(directive, unit_options->directives)
+  FOR_EACH (directive, unit_options->directives)
     if (directive->kind == DIRECTIVE_ROUTINE && directive->routine)
       shput(named, (char *)last_component(directive->routine), directive);
-  for (Value next = LLVMGetFirstFunction(ir_module); named && next; next = LLVMGetNextFunction(next)) {
+  for (Value next = LLVMGetFirstFunction(ir_module); named && next;
+       next = LLVMGetNextFunction(next)) {
     const char *name = last_component(function_name(next));
     const Directive *directive = shget(named, arena_copy(name, strcspn(name, "<")));
     if (directive)
@@ -60,7 +62,8 @@ void routines_find(void) {
   }
   for (ptrdiff_t i = 0; i < hmlen(routines); i++)
     if (!LLVMIsDeclaration(routines[i].key))
-      info_add(function_name(routines[i].key), location_of_function(routines[i].key).line, "Generating acc %s", routines[i].value->text);
+      info_add(function_name(routines[i].key), location_of_function(routines[i].key).line,
+               "Generating acc %s", routines[i].value->text);
 }
 
 const Directive *routine_of(Value function) {
@@ -79,11 +82,13 @@ Value routine_bound(Value function) {
     return function;
   Value found = NULL;
   for (Value next = LLVMGetFirstFunction(ir_module); next; next = LLVMGetNextFunction(next))
-    if (is_named(next, bind->name) && (!found || LLVMGlobalGetValueType(next) == LLVMGlobalGetValueType(function)))
+    if (is_named(next, bind->name) &&
+        (!found || LLVMGlobalGetValueType(next) == LLVMGlobalGetValueType(function)))
       found = next;
   if (!found) {
     bool is_mangled = unit_is_fortran() && !bind->name_is_string;
-    found = LLVMAddFunction(ir_module, arena_format(is_mangled ? "%s_" : "%s", bind->name), LLVMGlobalGetValueType(function));
+    found = LLVMAddFunction(ir_module, arena_format(is_mangled ? "%s_" : "%s", bind->name),
+                            LLVMGlobalGetValueType(function));
     hmput(routines, found, directive);
   }
   return found;
@@ -94,7 +99,9 @@ Value *routines_exported(void) {
   for (ptrdiff_t i = 0; i < hmlen(routines); i++) {
     Value function = routines[i].key;
     LLVMLinkage linkage = LLVMGetLinkage(function);
-    if (!LLVMIsDeclaration(function) && (linkage == LLVMExternalLinkage || linkage == LLVMWeakODRLinkage || linkage == LLVMWeakAnyLinkage))
+    if (!LLVMIsDeclaration(function) &&
+        (linkage == LLVMExternalLinkage || linkage == LLVMWeakODRLinkage ||
+         linkage == LLVMWeakAnyLinkage))
       arrput(exported, function);
   }
   return exported;
@@ -102,10 +109,14 @@ Value *routines_exported(void) {
 
 bool routine_is_maths(const char *name) {
   static const char list[] =
-      " acos acosh asin asinh atan atan2 atanh cbrt ceil copysign cos cosh cospi erf erfc exp exp10 "
-      "exp2 expm1 fabs fdim floor fma fmax fmin fmod hypot ilogb j0 j1 jn ldexp lgamma llrint llround "
-      "log log10 log1p log2 logb lrint lround nearbyint nextafter pow remainder rint round scalbn sin "
-      "sinh sinpi sqrt tan tanh tgamma trunc y0 y1 yn cabs cacos carg casin catan ccos ccosh cexp clog "
+      " acos acosh asin asinh atan atan2 atanh cbrt ceil copysign cos cosh cospi erf erfc exp "
+      "exp10 "
+      "exp2 expm1 fabs fdim floor fma fmax fmin fmod hypot ilogb j0 j1 jn ldexp lgamma llrint "
+      "llround "
+      "log log10 log1p log2 logb lrint lround nearbyint nextafter pow remainder rint round scalbn "
+      "sin "
+      "sinh sinpi sqrt tan tanh tgamma trunc y0 y1 yn cabs cacos carg casin catan ccos ccosh cexp "
+      "clog "
       "conj cpow csin csinh csqrt ctan ctanh abs labs llabs __muldc3 __mulsc3 __divdc3 __divsc3 ";
   size_t length = strlen(name);
   if (!length || length > 16)

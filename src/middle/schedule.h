@@ -10,8 +10,8 @@ typedef enum Scope { SCOPE_GANG, SCOPE_WORKER, SCOPE_LANE } Scope;
 // The arguments of the share intrinsic. A reciprocal follows for each loop of the nest.
 enum { SHARE_CONDITION, SHARE_TOTAL, SHARE_RECIPROCALS };
 
-// Canonical loops whose iterations are shared out as one space. Its token is its number in the list.
-// If the condition fails when the program runs, one executor takes all iterations, in order.
+// Canonical loops whose iterations are shared out as one space. Its token is its number in the
+// list. If the condition fails when the program runs, one executor takes all iterations, in order.
 typedef struct Nest {
   Value share;
   Value *counters;         // list, outermost first

@@ -9,7 +9,7 @@
 enum { LARGEST_CALLEE = 4000, LARGEST_REGION = 100000 };
 
 void simplify_remove_exceptions(Value function) {
-  FOR_EACH_OF(block, ir_blocks(function))
+  FOR_EACH_OF (block, ir_blocks(function))
     if (ir_is(ir_terminator(block), LLVMInvoke))
       shim_invoke_to_call(ir_terminator(block));
   shim_remove_unreachable(function);
@@ -27,8 +27,8 @@ static Callee examine(Value function) {
   Value *reached = NULL;
   Set *seen = NULL;
   arrput(reached, function);
-  FOR_EACH(next, reached)
-    FOR_EACH_OF(instruction, ir_all_instructions(next)) {
+  FOR_EACH (next, reached)
+    FOR_EACH_OF (instruction, ir_all_instructions(next)) {
       Value called = ir_callee(instruction);
       callee.size += next == function;
       callee.has_loops |= intrinsic_of(instruction) == INTRINSIC_LOOP;
@@ -60,7 +60,8 @@ static void note_implicit_routine(Value call, const char *info_name) {
   Value callee = ir_callee(call);
   Location where = location_of_function(callee);
   if (unit_options->info && !routine_of(callee) && !starts_with(where.file, "/usr/"))
-    info_add(info_name, location_of(call).line, "Generating implicit acc routine seq for %s", function_name(callee));
+    info_add(info_name, location_of(call).line, "Generating implicit acc routine seq for %s",
+             function_name(callee));
 }
 
 void simplify_inline(Value function, const char *info_name) {
@@ -69,7 +70,7 @@ void simplify_inline(Value function, const char *info_name) {
   ptrdiff_t size = 0;
   for (bool changed = true; changed;) {
     changed = false;
-    FOR_EACH_OF(call, ir_all_instructions(function)) {
+    FOR_EACH_OF (call, ir_all_instructions(function)) {
       if (set_has(refused, ir_callee(call)) || !should_inline(ir_callee(call), &known, &size))
         continue;
       note_implicit_routine(call, info_name);
@@ -88,10 +89,11 @@ void simplify_inline(Value function, const char *info_name) {
 
 // Setting errno is no reason to keep a loop sequential.
 static void purify_maths(Value function) {
-  FOR_EACH_OF(call, ir_all_instructions(function)) {
+  FOR_EACH_OF (call, ir_all_instructions(function)) {
     const char *name = ir_callee_name(call);
     bool is_pure = routine_is_maths(name) || starts_with(name, "acc_on_device") ||
-                   starts_with(name, "_FortranAMod") || starts_with(name, "_FortranAcpow") || starts_with(name, "_FortranAzpow");
+                   starts_with(name, "_FortranAMod") || starts_with(name, "_FortranAcpow") ||
+                   starts_with(name, "_FortranAzpow");
     if (!is_pure || !LLVMIsDeclaration(ir_callee(call)))
       continue;
     shim_set_memory_effects(call, false);
@@ -102,16 +104,20 @@ static void purify_maths(Value function) {
 
 // An optional argument that is accessed is present.
 static void assume_present(Value function) {
-  FOR_EACH_OF(choice, ir_all_instructions(function)) {
-    if (!ir_is(choice, LLVMSelect) || !LLVMIsNull(LLVMGetOperand(choice, 2)) || !LLVMIsAAllocaInst(LLVMGetOperand(choice, 1)))
+  FOR_EACH_OF (choice, ir_all_instructions(function)) {
+    if (!ir_is(choice, LLVMSelect) || !LLVMIsNull(LLVMGetOperand(choice, 2)) ||
+        !LLVMIsAAllocaInst(LLVMGetOperand(choice, 1)))
       continue;
-    FOR_EACH_OF(user, ir_users(choice)) {
-      if (ir_address_of(user) == choice || ir_is(user, LLVMGetElementPtr) || ir_calls_prefix(user, "llvm.mem"))
+    FOR_EACH_OF (user, ir_users(choice)) {
+      if (ir_address_of(user) == choice || ir_is(user, LLVMGetElementPtr) ||
+          ir_calls_prefix(user, "llvm.mem"))
         ir_replace_operand(user, choice, LLVMGetOperand(choice, 1));
-      FOR_EACH_OF(test, ir_is(user, LLVMPtrToInt) ? ir_users(user) : NULL)
-        if (ir_is(test, LLVMICmp) && LLVMIsNull(LLVMGetOperand(test, 1)) && LLVMGetICmpPredicate(test) == LLVMIntNE)
+      FOR_EACH_OF (test, ir_is(user, LLVMPtrToInt) ? ir_users(user) : NULL)
+        if (ir_is(test, LLVMICmp) && LLVMIsNull(LLVMGetOperand(test, 1)) &&
+            LLVMGetICmpPredicate(test) == LLVMIntNE)
           ir_replace(test, LLVMGetOperand(choice, 0));
-      if (ir_is(user, LLVMICmp) && LLVMIsNull(LLVMGetOperand(user, 1)) && LLVMGetICmpPredicate(user) == LLVMIntNE)
+      if (ir_is(user, LLVMICmp) && LLVMIsNull(LLVMGetOperand(user, 1)) &&
+          LLVMGetICmpPredicate(user) == LLVMIntNE)
         ir_replace(user, LLVMGetOperand(choice, 0));
       else
         ir_erase_if_dead(user);
@@ -122,17 +128,18 @@ static void assume_present(Value function) {
 // Flang brackets each call that returns a complex number with these.
 static void remove_idle_stack_saves(Value function) {
   Value *saves = NULL;
-  FOR_EACH_OF(instruction, ir_all_instructions(function)) {
+  FOR_EACH_OF (instruction, ir_all_instructions(function)) {
     if (LLVMIsAAllocaInst(instruction) && !LLVMIsAConstant(LLVMGetOperand(instruction, 0)))
       return;
-    if (ir_calls_prefix(instruction, "llvm.stacksave") || ir_calls_prefix(instruction, "llvm.stackrestore"))
+    if (ir_calls_prefix(instruction, "llvm.stacksave") ||
+        ir_calls_prefix(instruction, "llvm.stackrestore"))
       arrput(saves, instruction);
   }
   Value first = LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(function));
-  FOR_EACH_OF(memory, ir_all_instructions(function))
+  FOR_EACH_OF (memory, ir_all_instructions(function))
     if (LLVMIsAAllocaInst(memory) && memory != first)
       shim_move_before(memory, first);
-  FOR_EACH(save, saves)
+  FOR_EACH (save, saves)
     ir_erase(save);
 }
 

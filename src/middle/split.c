@@ -1,5 +1,5 @@
-// Cuts a region into kernels. A parallel or serial construct is one. In a kernels construct each loop
-// nest is one, and the host runs the code that connects them.
+// Cuts a region into kernels. A parallel or serial construct is one. In a kernels construct each
+// loop nest is one, and the host runs the code that connects them.
 #include "middle/kernel.h"
 
 #include "abi/abi.h"
@@ -15,23 +15,25 @@ typedef struct Splitter {
 
 static Span span_of(Block *blocks) {
   Span span = {blocks, NULL};
-  FOR_EACH(block, blocks)
+  FOR_EACH (block, blocks)
     set_add(&span.members, block);
   return span;
 }
 
 // Makes firstprivate copies, or shares the original if nothing writes it.
 static void resolve_copies(Value function) {
-  FOR_EACH_OF(copy, intrinsics_in(function, INTRINSIC_COPY_OF)) {
-    Value source = LLVMGetOperand(copy, 0), bytes = LLVMGetOperand(copy, 1), *users = memory_users(copy);
+  FOR_EACH_OF (copy, intrinsics_in(function, INTRINSIC_COPY_OF)) {
+    Value source = LLVMGetOperand(copy, 0), bytes = LLVMGetOperand(copy, 1),
+          *users = memory_users(copy);
     bool is_written = false;
-    FOR_EACH(user, users)
+    FOR_EACH (user, users)
       is_written |= memory_user_writes(user, copy);
-    FOR_EACH(user, is_written ? NULL : users)
+    FOR_EACH (user, is_written ? NULL : users)
       if (intrinsic_of(user) == INTRINSIC_RELEASE)
         ir_erase(user);
     ir_before(copy);
-    Value own = is_written ? intrinsic_build(INTRINSIC_STORAGE, ir_pointer, NO_LOOP, bytes) : source;
+    Value own =
+        is_written ? intrinsic_build(INTRINSIC_STORAGE, ir_pointer, NO_LOOP, bytes) : source;
     if (is_written)
       ir_copy(own, source, bytes);
     ir_replace(copy, own);
@@ -40,14 +42,15 @@ static void resolve_copies(Value function) {
 
 // Memory that is allocated and freed on the spot is private storage.
 static void resolve_temporaries(Value function) {
-  FOR_EACH_OF(call, ir_all_instructions(function)) {
+  FOR_EACH_OF (call, ir_all_instructions(function)) {
     Value memory = ir_calls(call, "free") ? LLVMGetOperand(call, 0) : NULL;
     if (!memory || !ir_block_of(call) || !ir_calls(memory, "malloc"))
       continue;
     ir_before(memory);
-    Value storage = intrinsic_build(INTRINSIC_STORAGE, ir_pointer, NO_LOOP, LLVMGetOperand(memory, 0));
+    Value storage =
+        intrinsic_build(INTRINSIC_STORAGE, ir_pointer, NO_LOOP, LLVMGetOperand(memory, 0));
     ir_replace(memory, storage);
-    FOR_EACH_OF(user, ir_users(storage))
+    FOR_EACH_OF (user, ir_users(storage))
       if (ir_calls(user, "free")) {
         ir_before(user);
         intrinsic_build(INTRINSIC_RELEASE, ir_void, storage);
@@ -57,19 +60,21 @@ static void resolve_temporaries(Value function) {
 }
 
 static void erase_dead_code(Value function) {
-  FOR_EACH_OF(instruction, ir_all_instructions(function))
+  FOR_EACH_OF (instruction, ir_all_instructions(function))
     ir_erase_if_dead(instruction);
 }
 
 // Sizes and bounds are worked out once on the host, not by every lane.
 static void hoist_to_host(Span span, Value position) {
   int hoisted = 0;
-  FOR_EACH_OF(instruction, ir_instructions_of(span.blocks)) {
+  FOR_EACH_OF (instruction, ir_instructions_of(span.blocks)) {
     bool is_address = ir_is_pointer(instruction) && !ir_is(instruction, LLVMExtractValue);
-    bool can_move = ir_is_pure(instruction) && (shim_can_speculate(instruction) || ir_has_tag(instruction, TAG_SAFE));
-    FOR_EACH_OF(operand, can_move ? ir_operands(instruction) : NULL)
+    bool can_move = ir_is_pure(instruction) &&
+                    (shim_can_speculate(instruction) || ir_has_tag(instruction, TAG_SAFE));
+    FOR_EACH_OF (operand, can_move ? ir_operands(instruction) : NULL)
       can_move &= !span_has(span, operand) && !LLVMIsAGlobalVariable(operand);
-    if (can_move && !is_address && !ir_is(instruction, LLVMInsertValue) && !ir_is(instruction, LLVMCall) &&
+    if (can_move && !is_address && !ir_is(instruction, LLVMInsertValue) &&
+        !ir_is(instruction, LLVMCall) &&
         (hoisted++ < MOST_HOISTED || ir_is(instruction, LLVMExtractValue)))
       shim_move_before(instruction, position);
   }
@@ -77,7 +82,7 @@ static void hoist_to_host(Span span, Value position) {
 
 static bool is_never_written(const Region *region, Access *accesses, Value load) {
   Access read = {load, ir_address_of(load), ir_int64(ir_size_of(LLVMTypeOf(load))), false};
-  FOR_EACH(access, accesses)
+  FOR_EACH (access, accesses)
     if (access.writes && memory_may_overlap(region, &access, &read))
       return false;
   return true;
@@ -85,7 +90,8 @@ static bool is_never_written(const Region *region, Access *accesses, Value load)
 
 static bool is_fresh(Value load, Block before) {
   for (Value next = load; next && ir_block_of(load) == before; next = LLVMGetNextInstruction(next))
-    if (shim_has_effects(next) && !ir_is_annotation(next) && intrinsic_of(next) != INTRINSIC_STORAGE)
+    if (shim_has_effects(next) && !ir_is_annotation(next) &&
+        intrinsic_of(next) != INTRINSIC_STORAGE)
       return false;
   return ir_block_of(load) == before;
 }
@@ -105,18 +111,21 @@ static Value sink(Sinker *sinker, Value value) {
     return value;
   if (map_get(sinker->copies, value))
     return map_get(sinker->copies, value);
-  bool is_load = ir_is(value, LLVMLoad) && !shim_has_effects(value) && !ir_has_tag(value, TAG_HOST) &&
-                 (is_fresh(value, sinker->before) || is_never_written(sinker->region, sinker->accesses, value));
+  bool is_load = ir_is(value, LLVMLoad) && !shim_has_effects(value) &&
+                 !ir_has_tag(value, TAG_HOST) &&
+                 (is_fresh(value, sinker->before) ||
+                  is_never_written(sinker->region, sinker->accesses, value));
   Value result = value, *operands = NULL;
-  bool is_needed = is_load || (ir_is_pointer(value) && !ir_is(value, LLVMExtractValue)) || ir_is(value, LLVMInsertValue);
-  FOR_EACH_OF(operand, is_load || ir_is_pure(value) ? ir_operands(value) : NULL) {
+  bool is_needed = is_load || (ir_is_pointer(value) && !ir_is(value, LLVMExtractValue)) ||
+                   ir_is(value, LLVMInsertValue);
+  FOR_EACH_OF (operand, is_load || ir_is_pure(value) ? ir_operands(value) : NULL) {
     arrput(operands, sink(sinker, operand));
     is_needed |= arrlast(operands) != operand;
   }
   if (operands && is_needed) {
     ir_before(sinker->position);
     result = ir_clone(value);
-    FOR_EACH(operand, operands)
+    FOR_EACH (operand, operands)
       LLVMSetOperand(result, operand_index, operand);
   }
   map_put(&sinker->copies, value, result);
@@ -125,17 +134,19 @@ static Value sink(Sinker *sinker, Value value) {
 
 static void sink_operands(const Region *region, Span span, Block before, Access *accesses) {
   Sinker sinker = {region, accesses, span, before, LLVMGetFirstInstruction(span.blocks[0]), NULL};
-  FOR_EACH_OF(instruction, ir_instructions_of(span.blocks))
-    FOR_EACH_OF(operand, ir_operands(instruction))
+  FOR_EACH_OF (instruction, ir_instructions_of(span.blocks))
+    FOR_EACH_OF (operand, ir_operands(instruction))
       if (sink(&sinker, operand) != operand)
         LLVMSetOperand(instruction, operand_index, sink(&sinker, operand));
 }
 
 static void sink_memory(Span span, Value function) {
-  FOR_EACH_OF(memory, ir_instructions(LLVMGetEntryBasicBlock(function))) {
-    bool is_own = LLVMIsAAllocaInst(memory) && !ir_has_tag(memory, TAG_HOST) && !ir_is_unused(memory);
-    FOR_EACH_OF(user, is_own ? ir_users(memory) : NULL)
-      is_own &= span_has(span, user) || (ir_has_tag(memory, TAG_PER_LANE) && ir_is_annotation(user));
+  FOR_EACH_OF (memory, ir_instructions(LLVMGetEntryBasicBlock(function))) {
+    bool is_own =
+        LLVMIsAAllocaInst(memory) && !ir_has_tag(memory, TAG_HOST) && !ir_is_unused(memory);
+    FOR_EACH_OF (user, is_own ? ir_users(memory) : NULL)
+      is_own &=
+          span_has(span, user) || (ir_has_tag(memory, TAG_PER_LANE) && ir_is_annotation(user));
     if (is_own)
       shim_move_before(memory, LLVMGetFirstInstruction(span.blocks[0]));
   }
@@ -146,7 +157,7 @@ static void add_kernel(Splitter *splitter, Span span, Location location) {
   Kernel *kernel = ARENA_NEW(Kernel);
   kernel->region = splitter->region;
   kernel->location = location;
-  FOR_EACH(nest, splitter->nests) {
+  FOR_EACH (nest, splitter->nests) {
     nest.share = span_has(span, nest.share) ? nest.share : NULL;
     arrput(kernel->nests, nest);
   }
@@ -156,10 +167,11 @@ static void add_kernel(Splitter *splitter, Span span, Location location) {
   kernel->function = ir_callee(kernel->call);
   ir_rename(kernel->function, "accord.kernel");
   ir_tag(kernel->call, TAG_HOST, NULL);
-  for (unsigned i = LLVMGetNumArgOperands(kernel->call) - outputs; i < LLVMGetNumArgOperands(kernel->call); i++)
+  for (unsigned i = LLVMGetNumArgOperands(kernel->call) - outputs;
+       i < LLVMGetNumArgOperands(kernel->call); i++)
     ir_tag(LLVMGetOperand(kernel->call, i), TAG_HOST, NULL);
   Value first = LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(kernel->function));
-  FOR_EACH_OF(instruction, ir_all_instructions(kernel->function))
+  FOR_EACH_OF (instruction, ir_all_instructions(kernel->function))
     if (variable_storage_type(instruction))
       shim_move_before(instruction, first);
   arrput(splitter->kernels, kernel);
@@ -167,10 +179,11 @@ static void add_kernel(Splitter *splitter, Span span, Location location) {
 
 static void tag_single_contributions(const Forest *forest) {
   int count = 0;
-  FOR_EACH_OF(call, intrinsics_in(forest->function, INTRINSIC_CONTRIBUTE)) {
+  FOR_EACH_OF (call, intrinsics_in(forest->function, INTRINSIC_CONTRIBUTE)) {
     bool is_once = !loop_around(forest, ir_block_of(call)) && count < ACCORD_COUNTERS - 1;
-    FOR_EACH_OF(block, ir_blocks(forest->function))
-      is_once &= !ir_is(ir_terminator(block), LLVMRet) || shim_dominates(forest->analyses, ir_block_of(call), block);
+    FOR_EACH_OF (block, ir_blocks(forest->function))
+      is_once &= !ir_is(ir_terminator(block), LLVMRet) ||
+                 shim_dominates(forest->analyses, ir_block_of(call), block);
     if (is_once && ++count)
       ir_tag(call, TAG_ONCE, NULL);
   }
@@ -181,7 +194,7 @@ static void split_whole(Splitter *splitter) {
   Block entry = LLVMGetEntryBasicBlock(region->function);
   Block first = shim_split_block(LLVMGetFirstInstruction(entry)), last = NULL;
   region_translate_globals(region);
-  FOR_EACH_OF(block, ir_blocks(region->function))
+  FOR_EACH_OF (block, ir_blocks(region->function))
     if (ir_is(ir_terminator(block), LLVMRet))
       last = shim_split_block(ir_terminator(block));
   Span span = span_of(ir_blocks_from(first, last));
@@ -192,7 +205,7 @@ static void split_whole(Splitter *splitter) {
 static void move_chain(Value value, Value position, ShimAnalyses *analyses) {
   if (!LLVMIsAInstruction(value) || shim_comes_first(analyses, value, position))
     return;
-  FOR_EACH_OF(operand, ir_operands(value))
+  FOR_EACH_OF (operand, ir_operands(value))
     move_chain(operand, position, analyses);
   shim_move_before(value, position);
 }
@@ -221,17 +234,22 @@ static void return_fold(Value fold, Value before, Value tail, ShimAnalyses *anal
 }
 
 // Brings what sets up and finishes a nest's private data into its kernel.
-static void gather_nest(const Region *region, Value token, const Loop *loop, Value before, Value head, Value tail) {
+static void gather_nest(const Region *region, Value token, const Loop *loop, Value before,
+                        Value head, Value tail) {
   ShimAnalyses *analyses = shim_analyse(region->function);
   Set *own = NULL;
   Block *order = ir_blocks_in_order(region->function);
-  FOR_EACH_OF(instruction, ir_instructions_of(order)) {
+  FOR_EACH_OF (instruction, ir_instructions_of(order)) {
     Intrinsic intrinsic = intrinsic_of(instruction);
-    bool is_its = intrinsic >= INTRINSIC_FOLD && intrinsic != INTRINSIC_CONTRIBUTE && intrinsic != INTRINSIC_NONE && LLVMGetOperand(instruction, 0) == token;
+    bool is_its = intrinsic >= INTRINSIC_FOLD && intrinsic != INTRINSIC_CONTRIBUTE &&
+                  intrinsic != INTRINSIC_NONE && LLVMGetOperand(instruction, 0) == token;
     bool follows = false;
-    FOR_EACH_OF(operand, ir_operands(instruction))
-      follows |= set_has(own, operand) || (LLVMIsAAllocaInst(operand) && ir_has_tag(operand, TAG_PER_LANE) && span_uses((Span){NULL, loop->members}, operand));
-    if (loop_has(loop, instruction) || (!is_its && !follows) || ir_block_of(instruction) == ir_block_of(tail))
+    FOR_EACH_OF (operand, ir_operands(instruction))
+      follows |= set_has(own, operand) ||
+                 (LLVMIsAAllocaInst(operand) && ir_has_tag(operand, TAG_PER_LANE) &&
+                  span_uses((Span){NULL, loop->members}, operand));
+    if (loop_has(loop, instruction) || (!is_its && !follows) ||
+        ir_block_of(instruction) == ir_block_of(tail))
       continue;
     if (intrinsic == INTRINSIC_FOLD) {
       if (is_its)
@@ -240,7 +258,8 @@ static void gather_nest(const Region *region, Value token, const Loop *loop, Val
     }
     if (intrinsic == INTRINSIC_FOLD_MEMORY)
       LLVMSetOperand(instruction, ARRAY_SHARED, ir_bool(true));
-    if (shim_comes_first(analyses, instruction, head) || shim_dominates(analyses, ir_block_of(instruction), ir_block_of(head)))
+    if (shim_comes_first(analyses, instruction, head) ||
+        shim_dominates(analyses, ir_block_of(instruction), ir_block_of(head)))
       shim_move_before(instruction, head);
     else
       move_chain(instruction, tail, analyses);
@@ -251,21 +270,21 @@ static void gather_nest(const Region *region, Value token, const Loop *loop, Val
 }
 
 static ptrdiff_t nest_at(Nest *nests, const Loop *loop) {
-  FOR_EACH(nest, nests)
+  FOR_EACH (nest, nests)
     if (ir_block_of(nest.counters[0]) == loop->header)
       return nest_index;
   return -1;
 }
 
 static bool holds_nest(Nest *nests, const Loop *loop) {
-  FOR_EACH(nest, nests)
+  FOR_EACH (nest, nests)
     if (loop_has(loop, nest.counters[0]))
       return true;
   return false;
 }
 
 static void choose_loops(Nest *nests, Loop **loops, Loop ***chosen) {
-  FOR_EACH(loop, loops)
+  FOR_EACH (loop, loops)
     if (nest_at(nests, loop) < 0 && holds_nest(nests, loop))
       choose_loops(nests, loop->children, chosen);
     else if (loop->preheader)
@@ -275,14 +294,15 @@ static void choose_loops(Nest *nests, Loop **loops, Loop ***chosen) {
 static Span enclose_loop(const Splitter *splitter, const Loop *loop, Access *accesses) {
   Block *blocks = NULL, before = ir_block_of(ir_terminator(loop->preheader));
   arrput(blocks, shim_split_edge(before, loop->header));
-  FOR_EACH(block, loop->blocks)
+  FOR_EACH (block, loop->blocks)
     arrput(blocks, block);
   ptrdiff_t nest = nest_at(splitter->nests, loop);
   if (nest >= 0) {
     arrput(blocks, shim_split_edge(loop->header, loop->exit));
     Value head = ir_terminator(blocks[0]), share = splitter->nests[nest].share;
     shim_move_before(share, head);
-    gather_nest(splitter->region, ir_int32(nest), loop, ir_terminator(before), share, ir_terminator(arrlast(blocks)));
+    gather_nest(splitter->region, ir_int32(nest), loop, ir_terminator(before), share,
+                ir_terminator(arrlast(blocks)));
   }
   Span span = span_of(blocks);
   sink_operands(splitter->region, span, before, accesses);
@@ -292,21 +312,27 @@ static Span enclose_loop(const Splitter *splitter, const Loop *loop, Access *acc
 
 static bool needs_device(Value instruction) {
   Intrinsic intrinsic = intrinsic_of(instruction);
-  if (intrinsic == INTRINSIC_STORAGE || intrinsic == INTRINSIC_RELEASE || intrinsic == INTRINSIC_RESULT ||
-      ir_is_annotation(instruction) || ir_has_tag(instruction, TAG_HOST) || ir_calls(instruction, "accord_translate_global"))
+  if (intrinsic == INTRINSIC_STORAGE || intrinsic == INTRINSIC_RELEASE ||
+      intrinsic == INTRINSIC_RESULT || ir_is_annotation(instruction) ||
+      ir_has_tag(instruction, TAG_HOST) || ir_calls(instruction, "accord_translate_global"))
     return false;
   return ir_is(instruction, LLVMAtomicRMW) || ir_is(instruction, LLVMAtomicCmpXchg) ||
-         (ir_is(instruction, LLVMCall) && (!ir_is_pure(instruction) || ir_calls_prefix(instruction, "acc_on_device")));
+         (ir_is(instruction, LLVMCall) &&
+          (!ir_is_pure(instruction) || ir_calls_prefix(instruction, "acc_on_device")));
 }
 
 // A run of calls and stores between the loops goes to the device as one thread.
 static void split_straight_code(Splitter *splitter) {
-  FOR_EACH_OF(block, ir_blocks(splitter->region->function)) {
+  FOR_EACH_OF (block, ir_blocks(splitter->region->function)) {
     Value first = NULL, last = NULL;
-    FOR_EACH_OF(instruction, ir_instructions(block)) {
-      bool is_hosts = ir_has_tag(instruction, TAG_HOST) || LLVMIsATerminatorInst(instruction) || LLVMIsAAllocaInst(instruction) ||
-                      (ir_is(instruction, LLVMCall) && !needs_device(instruction) && !ir_is_pure(instruction)) ||
-                      (ir_address_of(instruction) && LLVMIsAAllocaInst(ir_address_of(instruction)) && ir_has_tag(ir_address_of(instruction), TAG_HOST));
+    FOR_EACH_OF (instruction, ir_instructions(block)) {
+      bool is_hosts =
+          ir_has_tag(instruction, TAG_HOST) || LLVMIsATerminatorInst(instruction) ||
+          LLVMIsAAllocaInst(instruction) ||
+          (ir_is(instruction, LLVMCall) && !needs_device(instruction) &&
+           !ir_is_pure(instruction)) ||
+          (ir_address_of(instruction) && LLVMIsAAllocaInst(ir_address_of(instruction)) &&
+           ir_has_tag(ir_address_of(instruction), TAG_HOST));
       if (!is_hosts && (needs_device(instruction) || ir_is(instruction, LLVMStore))) {
         first = first ? first : instruction;
         last = instruction;
@@ -332,12 +358,12 @@ static void split_kernels(Splitter *splitter, const Forest *forest) {
   Span *spans = NULL;
   choose_loops(splitter->nests, forest->roots, &chosen);
   Access *accesses = memory_accesses(ir_blocks(region->function));
-  FOR_EACH(loop, chosen)
+  FOR_EACH (loop, chosen)
     arrput(spans, enclose_loop(splitter, loop, accesses));
   erase_dead_code(region->function);
   region_note_uses(region);
   region_translate_globals(region);
-  FOR_EACH(span, spans) {
+  FOR_EACH (span, spans) {
     sink_memory(span, region->function);
     add_kernel(splitter, span, chosen[span_index]->location);
   }

@@ -152,7 +152,7 @@ const char *type_path_at(Metadata type, int64_t offset, Metadata *found) {
   if (stride > 0 && offset >= 0)
     return arena_format(unit_is_fortran() ? "(...)%s" : "[...]%s",
                         type_path_at(type_element(type), offset % stride, found));
-  FOR_EACH_OF(member, type_members(type)) {
+  FOR_EACH_OF (member, type_members(type)) {
     bool is_empty = type_class(member.type) == TYPE_RECORD && !type_members(member.type);
     if (is_empty || offset < member.offset || offset >= member.offset + type_bytes(member.type))
       continue;
@@ -180,7 +180,8 @@ Type type_of_number(Metadata type, NumberKind *kind) {
     *kind = NUMBER_REAL;
     return real_of_bytes(bytes);
   }
-  bool is_unsigned = facts.encoding == ENCODING_UNSIGNED || facts.encoding == ENCODING_UNSIGNED_CHAR;
+  bool is_unsigned =
+      facts.encoding == ENCODING_UNSIGNED || facts.encoding == ENCODING_UNSIGNED_CHAR;
   *kind = facts.encoding == ENCODING_BOOLEAN ? NUMBER_BOOLEAN
           : is_unsigned                      ? NUMBER_UNSIGNED
                                              : NUMBER_SIGNED;

@@ -30,12 +30,13 @@ typedef struct Member {
   bool is_bit_field;
 } Member;
 
-// Where the parts of a flang descriptor lie. Each dimension is a lower bound, an extent and a stride.
+// Where the parts of a flang descriptor lie. Each dimension is a lower bound, an extent and a
+// stride.
 enum {
   DESCRIPTOR_ELEMENT_BYTES = 8,
+  DESCRIPTOR_TYPE = 21,
   DESCRIPTOR_DIMENSIONS = 24,
   DESCRIPTOR_DIMENSION_BYTES = 24,
-  DESCRIPTOR_FIELD_TYPE = 4,
   DESCRIPTOR_FIELD_DIMENSIONS = 7,
 };
 

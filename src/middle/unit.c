@@ -103,7 +103,7 @@ void info_print(void) {
     qsort(infos, arrlen(infos), sizeof *infos, compare_infos);
   const char *function = "";
   unsigned line = 0;
-  FOR_EACH(info, infos) {
+  FOR_EACH (info, infos) {
     if (is_repeat(info_index))
       continue;
     if (strcmp(info.function, function) != 0)

@@ -2,8 +2,8 @@
 #ifndef ACCORD_MIDDLE_UNIT_H
 #define ACCORD_MIDDLE_UNIT_H
 
-#include "llvm/ir.h"
 #include "middle/compile.h"
+#include "llvm/ir.h"
 
 extern const CompileOptions *unit_options;
 

@@ -112,7 +112,8 @@ bool variable_is_scalar(Value address) {
   TypeClass class = type_class(variable ? variable->type : NULL);
   Type storage = variable_storage_type(address);
   if (class == TYPE_UNKNOWN && storage)
-    return LLVMGetTypeKind(storage) != LLVMArrayTypeKind && LLVMGetTypeKind(storage) != LLVMStructTypeKind;
+    return LLVMGetTypeKind(storage) != LLVMArrayTypeKind &&
+           LLVMGetTypeKind(storage) != LLVMStructTypeKind;
   return class == TYPE_NUMBER || class == TYPE_POINTER;
 }
 
@@ -165,8 +166,8 @@ static void add_common_member(void *context, const ShimVariable *found) {
 
 static int compare_members(const void *first, const void *second) {
   const ShimVariable *a = first, *b = second;
-  int64_t order = a->offset != b->offset ? a->offset - b->offset
-                                         : type_bytes(b->type) - type_bytes(a->type);
+  int64_t order =
+      a->offset != b->offset ? a->offset - b->offset : type_bytes(b->type) - type_bytes(a->type);
   return (order > 0) - (order < 0);
 }
 
@@ -176,7 +177,7 @@ static CommonMember *make_stand_ins(Value block) {
   if (found)
     qsort(found, arrlen(found), sizeof *found, compare_members);
   CommonMember *members = NULL;
-  FOR_EACH(next, found) {
+  FOR_EACH (next, found) {
     if (members && next.offset < arrlast(members).offset + arrlast(members).bytes)
       continue;
     CommonMember member = {block, NULL, next.offset, type_bytes(next.type)};
@@ -191,7 +192,7 @@ static CommonMember *make_stand_ins(Value block) {
 }
 
 static Value member_address(CommonMember *members, int64_t offset) {
-  FOR_EACH(member, members)
+  FOR_EACH (member, members)
     if (offset >= member.offset && offset < member.offset + member.bytes)
       return ir_offset(member.stand_in, ir_int64(offset - member.offset));
   return NULL;
@@ -200,7 +201,7 @@ static Value member_address(CommonMember *members, int64_t offset) {
 static void redirect_uses(Value address, CommonMember *members) {
   int64_t offset;
   ir_split_offset(address, &offset);
-  FOR_EACH_OF(user, ir_users(address)) {
+  FOR_EACH_OF (user, ir_users(address)) {
     int64_t ignored;
     if (!LLVMIsAInstruction(user))
       continue;
@@ -214,7 +215,7 @@ static void redirect_uses(Value address, CommonMember *members) {
 }
 
 void variables_split_commons(void) {
-  FOR_EACH_OF(global, ir_globals()) {
+  FOR_EACH_OF (global, ir_globals()) {
     if (!unit_is_fortran() || starts_with(ir_name(global), "_Q") || LLVMIsDeclaration(global))
       continue;
     CommonMember *members = make_stand_ins(global);
@@ -226,7 +227,7 @@ void variables_split_commons(void) {
 }
 
 void variables_join_commons(void) {
-  FOR_EACH(member, common_members) {
+  FOR_EACH (member, common_members) {
     LLVMReplaceAllUsesWith(member.stand_in, ir_offset(member.block, ir_int64(member.offset)));
     LLVMDeleteGlobal(member.stand_in);
   }

@@ -22,7 +22,7 @@ void arena_free(void *block);
 // The same over a list that a call returns, which is freed afterwards.
 #define FOR_EACH_OF(name, call)                                                                    \
   for (__typeof__(call) name##_list = (call); name##_list; arrfree(name##_list))                   \
-  FOR_EACH(name, name##_list)
+    FOR_EACH (name, name##_list)
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
