@@ -204,16 +204,6 @@ static void build_launch(const Kernel *kernel, Type parameters, Value record, Va
     LLVMReplaceAllUsesWith(call, ir_load(LLVMTypeOf(call), arrlast(arguments)));
 }
 
-// Fortran buffers its output apart from C's, which device code prints through.
-static void flush_fortran_output(const Kernel *kernel) {
-  FOR_EACH_OF (call, ir_all_instructions(kernel->function))
-    if (ir_calls_prefix(call, "_FortranAioBeginExternal")) {
-      ir_call("_FortranAioEndIoStatement", ir_i32,
-              ir_call("_FortranAioBeginFlush", ir_pointer, ir_int32(6), ir_null(), ir_int32(0)));
-      return;
-    }
-}
-
 static void find_paths(Kernel *kernel, Type parameters) {
   int64_t *offsets = NULL;
   for (unsigned i = 0; i < LLVMCountParams(kernel->function); i++)
@@ -252,7 +242,6 @@ EntryPoint launch_build(Kernel *kernel, Value module_record) {
                            ir_int32(entry.shared_bytes), ir_int32(0), ir_null());
   entry.record = ir_global("accord.kernel", record, false);
   ir_before(kernel->call);
-  flush_fortran_output(kernel);
   build_launch(kernel, entry.parameters, entry.record, work);
   ir_erase(kernel->call);
   LLVMDeleteFunction(kernel->function);

@@ -191,7 +191,9 @@ void shim_keep_only_lines(LLVMModuleRef module) {
         "", 0, "", DICompileUnit::DebugDirectivesOnly, nullptr, nullptr, nullptr, nullptr, nullptr,
         0, false, false, DICompileUnit::DebugNameTableKind::None, false, "", "");
     for (Function &function : *unwrap(module))
-      if (DISubprogram *subprogram = function.getSubprogram())
+      if (function.isDeclaration())
+        function.setSubprogram(nullptr);
+      else if (DISubprogram *subprogram = function.getSubprogram())
         subprogram->replaceUnit(directives);
     unwrap(module)->getNamedMetadata("llvm.dbg.cu")->setOperand(0, directives);
     break;
