@@ -13,6 +13,18 @@ const char *tool_path(Language language) {
   return TOOLS[language];
 }
 
+// Old C that NVIDIA's compilers warn of, and that clang refuses by default.
+static void tolerate_old_c(Words *command, Words flags) {
+  FOR_EACH(flag, flags) {
+    if (text_equals(flag, "-Werror") || text_equals(flag, "-pedantic-errors"))
+      return;
+  }
+  WORDS_ADD(command, "-Wno-error=incompatible-pointer-types",
+            "-Wno-error=incompatible-function-pointer-types", "-Wno-error=int-conversion",
+            "-Wno-error=implicit-function-declaration", "-Wno-error=implicit-int",
+            "-Wno-error=return-mismatch");
+}
+
 Words tool_command(const Options *options, Language language, Stage stage) {
   Words command = NULL;
   // One command line serves several runs here, so each is bound to get flags that it has no use
@@ -20,7 +32,10 @@ Words tool_command(const Options *options, Language language, Stage stage) {
   WORDS_ADD(&command, tool_path(language), "-Qunused-arguments");
   if (stage == AT_ORIGINAL || stage == AT_PREPROCESS)
     WORDS_ADD(&command, OPENACC_DEFINITION);
-  words_append(&command, options_select(options, language, stage));
+  Words flags = options_select(options, language, stage);
+  if (language == LANGUAGE_C && stage != AT_LINK)
+    tolerate_old_c(&command, flags);
+  words_append(&command, flags);
   if (options->verbose && stage == AT_LINK)
     WORDS_ADD(&command, "-v");
   if (stage != AT_LINK)

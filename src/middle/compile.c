@@ -96,9 +96,11 @@ static void compile_routines(void) {
 }
 
 static void run_pipeline(void) {
+  unit_name_source();
   variables_start();
   globals_start();
   routines_find();
+  info_add_unused_hints();
   variables_split_commons();
   Region **regions = outline_all();
   module_checkpoint("outlined");

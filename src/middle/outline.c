@@ -201,21 +201,40 @@ static Capture classify(const Region *region, Span span, Value root, Construct *
   return capture;
 }
 
-static void apply_default(Region *region, Construct **all) {
+// Whether nothing but comparisons comes of a scalar, as of a loop's bound.
+static bool is_only_compared(Span span, Value value, Set **seen) {
+  FOR_EACH_OF (user, ir_users(value)) {
+    if (!span_has(span, user) || ir_is(user, LLVMICmp) || !set_add(seen, user))
+      continue;
+    bool passes_on = ir_is_pure(user) || ir_is(user, LLVMLoad) || ir_is(user, LLVMPHI);
+    if (!passes_on || !ir_is_integer(user) || !is_only_compared(span, user, seen))
+      return false;
+  }
+  return true;
+}
+
+static void report_unlisted(const Region *region, Span span, const Capture *capture) {
+  const char *name = capture->variable.name;
+  Set *seen = NULL;
+  // NVIDIA's compilers let a loop's bound pass.
+  bool is_bound = capture->kind == CAPTURE_SCALAR && is_only_compared(span, capture->root, &seen);
+  (is_bound ? diagnose_warning : diagnose_error)(
+      region->construct->directive->location,
+      "`%s` is in no data clause, as `default(none)` requires", name);
+  diagnose_help("add %s(%s)", capture->kind == CAPTURE_SCALAR ? "firstprivate" : "copy", name);
+}
+
+static void apply_default(Region *region, Span span, Construct **all) {
   const Clause *clause = NULL;
   for (const Construct *outer = region->construct; outer && !clause; outer = outer->parent)
     clause = directive_find(outer->directive, CLAUSE_DEFAULT, ACCORD_ON_ALL);
   region->default_present = clause && !clause->default_none;
-  FOR_EACH (capture, region->captures) {
-    const char *name = capture.variable.name;
-    if (!clause || !clause->default_none || !variable_at(capture.root) || capture.is_mapped ||
-        type_is_const(capture.variable.type) ||
-        is_named_in_clause(region->construct, all, name, false))
-      continue;
-    diagnose_error(region->construct->directive->location,
-                   "`%s` is in no data clause, as `default(none)` requires", name);
-    diagnose_help("add %s(%s)", capture.kind == CAPTURE_SCALAR ? "firstprivate" : "copy", name);
-  }
+  if (!clause || !clause->default_none)
+    return;
+  FOR_EACH (capture, region->captures)
+    if (variable_at(capture.root) && !capture.is_mapped && !type_is_const(capture.variable.type) &&
+        !is_named_in_clause(region->construct, all, capture.variable.name, false))
+      report_unlisted(region, span, &capture);
 }
 
 Region *region_capture(Construct *construct, Construct **all) {
@@ -233,7 +252,7 @@ Region *region_capture(Construct *construct, Construct **all) {
     else
       arrput(region->captures, classify(region, span, root, all));
   }
-  apply_default(region, all);
+  apply_default(region, span, all);
   return region;
 }
 

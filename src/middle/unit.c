@@ -27,6 +27,17 @@ static const char *file_of_scope(Metadata scope) {
   return is_main ? unit_options->source : file;
 }
 
+void unit_name_source(void) {
+  if (!unit_is_fortran() || LLVMGetNamedMetadataNumOperands(ir_module, "llvm.dbg.cu") != 1)
+    return;
+  Value unit;
+  LLVMGetNamedMetadataOperands(ir_module, "llvm.dbg.cu", &unit);
+  Metadata file = LLVMDIScopeGetFile(LLVMValueAsMetadata(unit));
+  const char *name = unit_options->source;
+  LLVMReplaceMDNodeOperandWith(LLVMMetadataAsValue(ir_context, file), 0,
+                               LLVMMDStringInContext2(ir_context, name, strlen(name)));
+}
+
 Location location_of_function(Value function) {
   Metadata subprogram = LLVMGetSubprogram(function);
   if (!subprogram)
@@ -81,6 +92,24 @@ void info_add(const char *function, unsigned line, const char *format, ...) {
   va_end(arguments);
   Info info = {function, arena_format("%s", text), line, arrlen(infos)};
   arrput(infos, info);
+}
+
+static const char *function_around(Location where) {
+  Value found = NULL;
+  FOR_EACH_OF (function, ir_functions()) {
+    Location start = location_of_function(function);
+    if (start.line <= where.line && strcmp(base_name(start.file), base_name(where.file)) == 0 &&
+        (!found || start.line > location_of_function(found).line))
+      found = function;
+  }
+  return found ? function_name(found) : where.file;
+}
+
+void info_add_unused_hints(void) {
+  FOR_EACH (directive, unit_options->directives)
+    if (unit_options->info && directive->kind == DIRECTIVE_CACHE)
+      info_add(function_around(directive->location), directive->location.line,
+               "Not using %s: the data is left to the hardware's caches", directive->text);
 }
 
 static int compare_infos(const void *first, const void *second) {

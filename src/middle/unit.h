@@ -8,6 +8,8 @@
 extern const CompileOptions *unit_options;
 
 bool unit_is_fortran(void);
+// Makes the debug info name the user's file where flang has named the lowered one.
+void unit_name_source(void);
 // The user's own line: for code inlined from a system header, that of the call.
 Location location_of(Value instruction);
 Location location_of_function(Value function);
@@ -16,6 +18,8 @@ const char *function_name(Value function);
 
 // Collects a line for -Minfo.
 DIAGNOSTIC_FORMAT(3) void info_add(const char *function, unsigned line, const char *format, ...);
+// Says which directives are hints that have no effect.
+void info_add_unused_hints(void);
 void info_print(void);
 
 #endif

@@ -70,6 +70,7 @@ static void translate(AccordItem *item, AccordMapping *mapping) {
 static void hold(const Entry *entry, AccordItem *item, AccordMapping *mapping) {
   bool is_dynamic = entry->construct->request.cause.site->kind == ACCORD_SITE_ENTER_DATA;
   accord_data_hold(mapping, is_dynamic ? ACCORD_DYNAMIC : ACCORD_STRUCTURED);
+  mapping->has_been_queued |= entry->construct->request.queue->number != acc_async_sync;
   item->is_held = true;
   translate(item, mapping);
 }

@@ -23,8 +23,11 @@ static void detach(const AccordConstruct *construct, const AccordItem *item) {
     accord_data_detach(&request, item->holder, construct->is_final);
 }
 
+// Many programs leave out the `wait` before a region's end, and are right on a GPU by luck.
 static void download(const AccordConstruct *construct, const AccordItem *item) {
   AccordRequest request = accord_item_request(construct, item);
+  if (item->mapping->has_been_queued && request.queue->number == acc_async_sync)
+    accord_queue_drain(request.device);
   accord_data_move(&request, item->mapping, &item->section, ACCORD_DOWNLOAD);
 }
 

@@ -18,6 +18,7 @@ typedef struct AccordMapping {
   AccordBlock *block;      // null under acc_map_data
   AccordNode *attachments; // by host address
   bool has_had_attachments;
+  bool has_been_queued; // an asynchronous directive has used it
   void *checker_state; // the checker's; null at first
   AccordNode by_host, by_address, by_origin;
   struct AccordMapping *next_spare;
