@@ -99,7 +99,7 @@ static const Flag FLAGS[] = {
   {"-Mcuda=", JOINED, WITH(alias, "-cuda -gpu"), NULL},
   {"-gpu", SEPARATE, WITH(each, "-gpu="), NULL},
   {"-cudalib=", LIST, WITH(warn, "link that library yourself, with -l"), NULL},
-  {"-cudalib=cublas -cudalib -Mcudalib", BARE, FIELD(enable, cublas), NULL},
+  {"-cudalib=cublas -cudalib -Mcudalib", BARE, FIELD(enable, cublas), "-cudalib=cublas\tcuBLAS on the GPU, and the host's BLAS in its place elsewhere"},
   {"-Mcudalib= -Mcudalib:", JOINED, WITH(each, "-cudalib="), NULL},
 
   TITLE("Host code"),

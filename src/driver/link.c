@@ -34,8 +34,18 @@ static void add_shared_runtime(Words *flags) {
   add_for_linker(flags, arena_format("-rpath=%s", installation_folder()));
 }
 
+// Without the flag it still serves Fortran's module, but yields to a -lcublas of the user's.
+static void add_blas(Words *flags, const Options *options) {
+  if (options->cublas)
+    add_for_linker(flags, "--whole-archive");
+  add_for_linker(flags, installation_path("libaccord-blas.a"));
+  if (options->cublas)
+    add_for_linker(flags, "--no-whole-archive");
+}
+
 Words link_runtime_flags(const Options *options) {
   Words flags = NULL;
+  add_blas(&flags, options);
   if (options->shared)
     add_shared_runtime(&flags);
   else

@@ -82,7 +82,6 @@ static void refuse_missing_features(const Options *options) {
     const char *what;
   } features[] = {
       {options->cuda, "CUDA Fortran (-cuda, or a .cuf file)"},
-      {options->cublas, "-cudalib=cublas"},
       {options->compile.managed, "-gpu=managed"},
       {options->pinned, "-gpu=pinned"},
   };

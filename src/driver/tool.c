@@ -41,6 +41,8 @@ Words tool_command(const Options *options, Language language, Stage stage) {
   if (stage != AT_LINK)
     WORDS_ADD(&command, language == LANGUAGE_FORTRAN ? "-I" : "-isystem",
               installation_path("include"));
+  if (stage != AT_LINK && language != LANGUAGE_FORTRAN && options->cublas)
+    WORDS_ADD(&command, "-isystem", installation_path("include/cublas"));
   return command;
 }
 

@@ -58,6 +58,10 @@ AccordConstruct *accord_construct_open_routine(const AccordSite *site, const voi
   return construct;
 }
 
+const AccordConstruct *accord_construct_innermost(void) {
+  return innermost;
+}
+
 static void add_wait(AccordConstruct *construct, AccordWait wait) {
   if (construct->wait_count == construct->wait_capacity) {
     construct->wait_capacity = 2 * construct->wait_capacity + 4;

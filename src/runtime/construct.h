@@ -87,6 +87,9 @@ void accord_construct_prepare(AccordConstruct *construct);
 // Frees the construct's temporaries and results.
 void accord_construct_drop_memory(AccordConstruct *construct);
 
+// The innermost construct with a body that is open on this thread, or null.
+const AccordConstruct *accord_construct_innermost(void);
+
 // Opens a construct for a library routine, which returns to `caller`.
 AccordConstruct *accord_construct_open_routine(const AccordSite *site, const void *caller);
 

@@ -3,6 +3,7 @@
 
 #include "runtime/control.h"
 #include "runtime/devices/nvidia.h"
+#include "runtime/devices/sim.h"
 #include "runtime/events.h"
 #include "runtime/fail.h"
 #include "runtime/lifetime.h"
@@ -201,9 +202,18 @@ void *acc_get_current_cuda_context(void) {
   return context;
 }
 
+static void *sim_stream(AccordDevice *device, int64_t number) {
+  accord_device_acquire(device);
+  void *stream = accord_sim_stream(accord_queue_get(device, number));
+  accord_device_unlock(device);
+  return stream;
+}
+
 void *acc_get_cuda_stream(int async_arg) {
   ACCORD_ROUTINE("acc_get_cuda_stream", SET);
   int64_t number = accord_queue_number(async_arg, &cause);
+  if (!accord_is_failing && accord_device_current()->operations == &accord_sim)
+    return sim_stream(accord_device_current(), number);
   AccordDevice *device = acquire_gpu();
   void *stream = device ? accord_nvidia_stream(accord_queue_get(device, number)) : NULL;
   if (device)

@@ -24,7 +24,7 @@ enum {
   LONGEST_QUEUE = 4096,
 };
 
-typedef enum TaskKind { LAUNCH, TRANSFER, ZERO, JOIN, STAMP } TaskKind;
+typedef enum TaskKind { LAUNCH, TRANSFER, ZERO, JOIN, STAMP, CALL } TaskKind;
 
 typedef struct Task {
   TaskKind kind;
@@ -37,6 +37,7 @@ typedef struct Task {
       uint64_t count;
     } join;
     int64_t *stamp;
+    void (*function)(void *copy);
   };
   const char *source; // of a transfer's bytes
   _Alignas(16) char copy[];
@@ -180,7 +181,7 @@ static void run_transfer(AccordQueue *queue, const AccordTransfer *transfer, con
 
 static void run_until(AccordQueue *queue, uint64_t done);
 
-static void run_task(AccordQueue *queue, const Task *task) {
+static void run_task(AccordQueue *queue, Task *task) {
   switch (task->kind) {
   case LAUNCH:
     run_launch(queue, &task->launch);
@@ -198,6 +199,9 @@ static void run_task(AccordQueue *queue, const Task *task) {
     break;
   case STAMP:
     *task->stamp = accord_now();
+    break;
+  case CALL:
+    task->function(task->copy);
     break;
   }
 }
@@ -269,6 +273,12 @@ static void transfer(AccordQueue *queue, const AccordTransfer *transfer) {
 static void zero(AccordQueue *queue, void *address, size_t bytes) {
   Task *task = new_task(ZERO, NULL, 0);
   task->transfer = (AccordTransfer){.to = address, .bytes = bytes};
+  add_task(queue, task);
+}
+
+void accord_sim_call(AccordQueue *queue, void (*function)(void *copy), void *record, size_t bytes) {
+  Task *task = new_task(CALL, record, bytes);
+  task->function = function;
   add_task(queue, task);
 }
 

@@ -6,6 +6,15 @@
 
 #include "runtime/device.h"
 
+// ---- sim.c ----
+
+// Queues a call of the function on a copy of the bytes.
+void accord_sim_call(AccordQueue *queue, void (*function)(void *copy), void *record, size_t bytes);
+// What stands for the queue where a program would pass a CUDA stream.
+static inline void *accord_sim_stream(AccordQueue *queue) {
+  return queue->number == acc_async_sync ? NULL : queue;
+}
+
 // ---- sim_space.c ----
 
 // Reserves the range that accord_sim_start and accord_sim_size describe, the first time.

@@ -1,0 +1,40 @@
+// Runs a call in NVIDIA's cuBLAS.
+#include "blas/call.h"
+
+#include "blas/handle.h"
+#include "blas/load.h"
+
+#include <stdio.h>
+
+static void *function_of(BlasCall *call) {
+  BlasEntry *entry = call->entry;
+  if (!entry->on_gpu) {
+    char symbol[sizeof(BlasName)];
+    snprintf(symbol, sizeof symbol, "%s_v2",
+             accord_blas_name(entry->family, entry->precision).cublas);
+    entry->on_gpu = accord_blas_gpu_function(symbol, &call->base.cause);
+  }
+  return entry->on_gpu;
+}
+
+static int invoke(BlasCall *call, cublasHandle_t native) {
+  intptr_t arguments[BLAS_WORDS] = {(intptr_t)native}, *next = arguments + 1;
+  FOR_EACH_PARAMETER (parameter, call->entry->family)
+    *next++ = accord_blas_parameters[*parameter].role == BLAS_SCALAR
+                  ? (intptr_t)accord_blas_scalar(call, *parameter)
+                  : call->words[*parameter];
+  return BLAS_INVOKE(int, function_of(call), arguments);
+}
+
+void accord_blas_run_on_gpu(AccordLibraryCall *base) {
+  BlasCall *call = (BlasCall *)base;
+  BlasHandle *handle = call->handle;
+  cublasPointerMode_t mode =
+      call->has_device_scalars ? CUBLAS_POINTER_MODE_DEVICE : CUBLAS_POINTER_MODE_HOST;
+  call->status = accord_blas_prepare(handle, base->gpu, mode);
+  if (call->status)
+    return;
+  call->status = invoke(call, handle->natives[base->gpu.number].handle);
+  if (mode != handle->pointer_mode && !call->status)
+    call->status = accord_blas_prepare(handle, base->gpu, handle->pointer_mode);
+}
