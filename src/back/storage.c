@@ -144,9 +144,10 @@ static Value place_in_kernel(Lowering *lowering, Value storage, Scope scope) {
 // Scratch starts with the gangs' partial results. Each gang's own memory follows, then its lanes'.
 static void place_in_scratch(Lowering *lowering, Value *storages, int64_t partials) {
   Value *gang_sizes = NULL, *lane_sizes = NULL, *offsets = NULL;
-  ir_after(LLVMIsAInstruction(lowering->threads)
-               ? lowering->threads
-               : LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(lowering->function)));
+  if (LLVMIsAInstruction(lowering->threads))
+    ir_after(lowering->threads);
+  else
+    ir_at_entry(lowering->function);
   FOR_EACH (storage, storages) {
     Value **sizes = scope_of_storage(lowering, storage) == SCOPE_GANG ? &gang_sizes : &lane_sizes;
     arrput(offsets, build_rounded_sum(*sizes));

@@ -86,8 +86,23 @@ static const Loop *loop_of_phi(const Affine *affine, Value phi) {
   return is_followed ? loop : NULL;
 }
 
+// After a loop its counter has passed the last iteration, so what it computed is not followed.
+static bool is_left_behind(const Affine *affine, Value value, Value user) {
+  const Loop *loop =
+      LLVMIsAInstruction(value) ? loop_around(affine->forest, ir_block_of(value)) : NULL;
+  return loop && !loop_has(loop, user);
+}
+
+static Polynomial value_in(Affine *affine, Value value, Value user) {
+  return is_left_behind(affine, value, user) ? single(1, value) : affine_value(affine, value);
+}
+
+static Polynomial operand_of(Affine *affine, Value user, unsigned index) {
+  return value_in(affine, LLVMGetOperand(user, index), user);
+}
+
 static bool add_advance(Affine *affine, Polynomial *sum, const Loop *loop, Value phi) {
-  return add_product(sum, affine_value(affine, loop_induction(loop, phi)->step),
+  return add_product(sum, value_in(affine, loop_induction(loop, phi)->step, phi),
                      single(1, LLVMBasicBlockAsValue(loop->header)));
 }
 
@@ -99,7 +114,7 @@ static bool expand_operation(Affine *affine, Value value, Polynomial *sum) {
   const Loop *loop = loop_of_phi(affine, value);
   int64_t shift;
   if (loop) {
-    add_multiple(sum, affine_value(affine, loop_induction(loop, value)->start), 1);
+    add_multiple(sum, value_in(affine, loop_induction(loop, value)->start, value), 1);
     return add_advance(affine, sum, loop, value);
   }
   if (!LLVMIsAInstruction(value) || !LLVMGetNumOperands(value) ||
@@ -108,21 +123,19 @@ static bool expand_operation(Affine *affine, Value value, Polynomial *sum) {
   switch (LLVMGetInstructionOpcode(value)) {
   case LLVMSub:
   case LLVMAdd:
-    add_multiple(sum, affine_value(affine, LLVMGetOperand(value, 1)),
-                 ir_is(value, LLVMSub) ? -1 : 1);
+    add_multiple(sum, operand_of(affine, value, 1), ir_is(value, LLVMSub) ? -1 : 1);
     __attribute__((fallthrough));
   case LLVMSExt:
   case LLVMZExt:
   case LLVMTrunc:
-    add_multiple(sum, affine_value(affine, LLVMGetOperand(value, 0)), 1);
+    add_multiple(sum, operand_of(affine, value, 0), 1);
     return true;
   case LLVMMul:
-    return add_product(sum, affine_value(affine, LLVMGetOperand(value, 0)),
-                       affine_value(affine, LLVMGetOperand(value, 1)));
+    return add_product(sum, operand_of(affine, value, 0), operand_of(affine, value, 1));
   case LLVMShl:
     if (!ir_constant_of(LLVMGetOperand(value, 1), &shift) || shift > 30)
       return false;
-    add_multiple(sum, affine_value(affine, LLVMGetOperand(value, 0)), (int64_t)1 << shift);
+    add_multiple(sum, operand_of(affine, value, 0), (int64_t)1 << shift);
     return true;
   default:
     return false;
@@ -145,20 +158,22 @@ Polynomial affine_value(Affine *affine, Value value) {
 typedef struct Indexing {
   Affine *affine;
   Polynomial *sum;
+  Value element;
 } Indexing;
 
 static void add_index(void *context, Value index, int64_t scale) {
   Indexing *indexing = context;
-  add_multiple(indexing->sum, affine_value(indexing->affine, index), scale);
+  add_multiple(indexing->sum, value_in(indexing->affine, index, indexing->element), scale);
 }
 
-Address affine_address(Affine *affine, Value pointer) {
+Address affine_address(Affine *affine, Value pointer, Value access) {
   Address address = {pointer, NULL};
-  for (;;) {
+  for (Value user = access; !is_left_behind(affine, address.base, user);) {
+    user = address.base;
     const Loop *loop = loop_of_phi(affine, address.base);
     Polynomial advance = NULL;
     if (ir_is(address.base, LLVMGetElementPtr)) {
-      Indexing indexing = {affine, &address.offset};
+      Indexing indexing = {affine, &address.offset, address.base};
       int64_t constant = shim_element_offsets(address.base, add_index, &indexing);
       add_term(&address.offset, (Term){.factor = constant});
       address.base = LLVMGetOperand(address.base, 0);
@@ -166,9 +181,10 @@ Address affine_address(Affine *affine, Value pointer) {
       add_multiple(&address.offset, advance, 1);
       address.base = loop_induction(loop, address.base)->start;
     } else {
-      return address;
+      break;
     }
   }
+  return address;
 }
 
 bool affine_is_invariant(const Affine *affine, Value value) {
@@ -237,7 +253,8 @@ Value affine_build_last(Affine *affine, const Loop *loop) {
   if (affine_is_invariant(affine, loop->trips))
     return ir_max(ir_subtract(loop->trips, ir_int64(1)), ir_int64(0));
   if (!affine_is_invariant(affine, loop->stride) ||
-      !affine_build_range(affine, affine_value(affine, loop->distance), range))
+      !affine_build_range(affine, value_in(affine, loop->distance, ir_terminator(loop->header)),
+                          range))
     return NULL;
   return build_safe_division(LLVMUDiv, ir_max(ir_subtract(range[1], ir_int64(1)), ir_int64(0)),
                              loop->stride);

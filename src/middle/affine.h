@@ -39,7 +39,7 @@ typedef struct Shape {
 } Shape;
 
 Polynomial affine_value(Affine *affine, Value value);
-Address affine_address(Affine *affine, Value pointer);
+Address affine_address(Affine *affine, Value pointer, Value access);
 bool affine_is_invariant(const Affine *affine, Value value);
 Shape affine_shape(const Affine *affine, Polynomial offset);
 Polynomial shape_coefficient(const Shape *shape, const Loop *loop);

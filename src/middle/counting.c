@@ -1,6 +1,7 @@
 // Recognises counted loops, and rewrites them to run a counter from 0 to their trip count.
 #include "middle/loops.h"
 
+#include "abi/abi.h"
 #include "middle/intrinsics.h"
 
 Value build_safe_division(LLVMOpcode opcode, Value dividend, Value divisor) {
@@ -66,10 +67,20 @@ static void measure_shift(Shift *shift, Value value, Value phi) {
   }
 }
 
+// Whether the loop does nothing with a number but advance it. Such a tally is a sum: each lane must
+// count its own iterations, not all of them.
+static bool is_tally(const Loop *loop, Value value, Value phi) {
+  FOR_EACH_OF (user, ir_users(value))
+    if (user != phi && loop_has(loop, user) &&
+        (root_phi(loop, user, 0) != phi || !is_tally(loop, user, phi)))
+      return false;
+  return ir_is_integer(value);
+}
+
 static void find_induction(Loop *loop, Value phi, bool promised) {
   Value next = ir_incoming(phi, loop->latch);
   if ((!ir_is_integer(phi) && !ir_is_pointer(phi)) || width_of(phi) > 64 ||
-      root_phi(loop, next, 0) != phi)
+      root_phi(loop, next, 0) != phi || is_tally(loop, phi, phi))
     return;
   Shift shift = {loop, promised, .amount = ir_int64(0)};
   measure_shift(&shift, next, phi);
@@ -162,10 +173,12 @@ static bool build_trips(Loop *loop, Test test, Value step) {
 static const char *count(Loop *loop) {
   if (!loop->preheader || !loop->latch)
     return "it has no single start";
+  // The standard wants a fixed trip count of every loop with a directive, unless that says `seq`.
+  bool promised = loop->directive && !directive_find(loop->directive, CLAUSE_SEQ, ACCORD_ON_GPU);
   Test test = loop->exit ? read_test(loop) : (Test){0};
   Value index = test.index ? root_phi(loop, test.index, 0) : NULL;
   FOR_EACH_OF (phi, ir_phis(loop->header))
-    find_induction(loop, phi, loop->directive && phi == index);
+    find_induction(loop, phi, promised && phi == index);
   if (!loop->exit)
     return "it can be left from within its body";
   FOR_EACH_OF (instruction, ir_instructions(loop->header))
@@ -173,9 +186,9 @@ static const char *count(Loop *loop) {
       return "its condition has side effects";
   if (!index || !loop_induction(loop, index))
     return "its condition does not compare an index that advances by a fixed step";
-  Shift shift = {loop, loop->directive, .amount = ir_int64(0)};
+  Shift shift = {loop, promised, .amount = ir_int64(0)};
   measure_shift(&shift, test.index, index);
-  if (shift.failed || !loop_make_invariant(loop, test.bound, loop->directive))
+  if (shift.failed || !loop_make_invariant(loop, test.bound, promised))
     return "its bound may change while it runs";
   return build_trips(loop, test, loop_induction(loop, index)->step)
              ? NULL

@@ -31,6 +31,9 @@ bool loop_owns(const Loop *loop, Value base) {
     return true;
   if (!LLVMIsAAllocaInst(base) || loop_has(loop, base))
     return memory_is_local(base) && loop_has(loop, base);
+  // A variable of fixed size that is declared outside has the start of its lifetime there.
+  if (!LLVMIsAConstant(LLVMGetOperand(base, 0)))
+    return false;
   FOR_EACH_OF (user, memory_users(base))
     if (!loop_has(loop, user))
       return ir_has_tag(base, TAG_PER_LANE) && loop->directive;
@@ -47,13 +50,20 @@ static Value build_absolute(Polynomial polynomial) {
   return ir_absolute(polynomial_build(polynomial));
 }
 
+static bool has_fixed_size(const Test *test, const Site *site) {
+  return site->access.bytes && affine_is_invariant(&test->affine, site->access.bytes);
+}
+
+static bool is_irregular(const Site *site) {
+  return shape_coefficient(&site->shape, NULL);
+}
+
 static bool build_extent(Test *test, Site *site) {
   Value range[2];
   if (site->range[0])
     return true;
-  if (!affine_is_invariant(&test->affine, site->address.base) || !site->access.bytes ||
-      !affine_is_invariant(&test->affine, site->access.bytes) ||
-      !affine_build_range(&test->affine, site->address.offset, range))
+  if (!affine_is_invariant(&test->affine, site->address.base) || !has_fixed_size(test, site) ||
+      is_irregular(site) || !affine_build_range(&test->affine, site->address.offset, range))
     return false;
   Value base = ir_resize(site->address.base, ir_i64);
   if (LLVMIsAInstruction(base))
@@ -156,10 +166,6 @@ static bool move_alike(const Test *test, const Site *first, const Site *second) 
   return true;
 }
 
-static bool has_fixed_size(const Test *test, const Site *site) {
-  return site->access.bytes && affine_is_invariant(&test->affine, site->access.bytes);
-}
-
 static Value test_same_base(Test *test, Site *write, Site *other) {
   Polynomial stride = shape_coefficient(&write->shape, test->loop);
   if (!move_alike(test, write, other) || !has_fixed_size(test, write) ||
@@ -173,10 +179,6 @@ static Value test_same_base(Test *test, Site *write, Site *other) {
   Polynomial shift = polynomial_difference(other->shape.rest, write->shape.rest);
   Value condition = build_same_stride_test(test, write, other, stride, shift);
   return condition != ir_bool(true) && is_near_multiple(shift, stride) ? ir_bool(false) : condition;
-}
-
-static bool is_irregular(const Site *site) {
-  return shape_coefficient(&site->shape, NULL);
 }
 
 static void explain(Test *test, const Site *write, const Site *other) {
@@ -204,7 +206,20 @@ static void explain(Test *test, const Site *write, const Site *other) {
   }
 }
 
+static bool is_blind_update(Value instruction) {
+  return ir_is(instruction, LLVMAtomicRMW) && ir_is_unused(instruction) &&
+         LLVMGetAtomicRMWBinOp(instruction) != LLVMAtomicRMWBinOpXchg;
+}
+
+// Atomic updates of one kind may come in any order, if nothing looks at the values between them.
+static bool commute(Value first, Value second) {
+  return is_blind_update(first) && is_blind_update(second) &&
+         LLVMGetAtomicRMWBinOp(first) == LLVMGetAtomicRMWBinOp(second);
+}
+
 static bool test_pair(Test *test, Site *write, Site *other) {
+  if (commute(write->access.instruction, other->access.instruction))
+    return true;
   if (write != other && write->address.base != other->address.base &&
       !memory_may_overlap(test->affine.forest->region, &write->access, &other->access))
     return true;
@@ -229,9 +244,19 @@ static bool test_pair(Test *test, Site *write, Site *other) {
 static bool is_repeat(Site *sites, const Site *site) {
   FOR_EACH (known, sites)
     if (known.access.address == site->access.address && known.access.bytes == site->access.bytes &&
-        known.access.writes >= site->access.writes)
+        known.access.writes >= site->access.writes && !is_blind_update(known.access.instruction))
       return true;
   return false;
+}
+
+static Site describe_site(Test *test, Access access) {
+  Site site = {access, affine_address(&test->affine, access.address, access.instruction)};
+  site.shape = affine_shape(&test->affine, site.address.offset);
+  // A loop's condition runs once more than its body.
+  FOR_EACH (stride, site.shape.strides)
+    if (stride.loop && stride.loop->header == ir_block_of(access.instruction))
+      site.shape.strides[stride_index].loop = NULL;
+  return site;
 }
 
 static Site *collect_sites(Test *test) {
@@ -245,8 +270,7 @@ static Site *collect_sites(Test *test) {
                             "if the calls are independent, add `loop independent`", false};
       return NULL;
     }
-    Site site = {access, affine_address(&test->affine, access.address)};
-    site.shape = affine_shape(&test->affine, site.address.offset);
+    Site site = describe_site(test, access);
     if (!loop_owns(test->loop, memory_base(access.address)) && !is_repeat(sites, &site))
       arrput(sites, site);
   }
@@ -289,7 +313,8 @@ int loop_contiguity(const Forest *forest, const Loop *loop) {
   FOR_EACH_OF (access, memory_accesses(loop->blocks)) {
     if (!access.address || memory_is_local(memory_base(access.address)))
       continue;
-    Shape shape = affine_shape(&affine, affine_address(&affine, access.address).offset);
+    Shape shape =
+        affine_shape(&affine, affine_address(&affine, access.address, access.instruction).offset);
     Polynomial stride = shape_coefficient(&shape, loop);
     if (arrlen(stride) == 1)
       count += stride[0].count ? stride[0].count == 1 && is_first_stride(stride[0].atoms[0])

@@ -105,7 +105,7 @@ static bool build_extent(Affine *affine, Value access, Polynomial offset, Value 
   range[0] = range[1] = polynomial_build(shape.rest);
   FOR_EACH (stride, shape.strides) {
     Value last = affine_build_last(affine, stride.loop);
-    if (!last || !loop_has(stride.loop, access))
+    if (!last || ir_block_of(access) == stride.loop->header)
       return false;
     // In a triangle that shrinks from its start, the two extremes are never reached together.
     FOR_EACH (induction,
@@ -133,7 +133,7 @@ static bool add_extent(Affine *affine, Capture *capture, const Access *access, V
   if (ir_is(pointer, LLVMSelect) && memory_base(pointer) == capture->value.parameter &&
       LLVMIsAGlobalVariable(LLVMGetOperand(pointer, 2)))
     pointer = LLVMGetOperand(pointer, 1);
-  Address address = affine_address(affine, pointer);
+  Address address = affine_address(affine, pointer, access->instruction);
   ir_before(access->instruction);
   if (address.base != capture->value.parameter || !access->bytes ||
       !affine_is_invariant(affine, access->bytes) ||

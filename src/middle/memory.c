@@ -165,14 +165,39 @@ static bool is_fixed(Value base) {
          (ir_is(base, LLVMExtractValue) && LLVMIsAArgument(LLVMGetOperand(base, 0)));
 }
 
+static bool hands_on(Value pointer) {
+  FOR_EACH_OF (user, memory_users(pointer))
+    if (ir_is(user, LLVMCall) ? ir_is_pointer(user) && !ir_calls_prefix(user, "accord")
+                              : memory_user_leaks(user, pointer))
+      return true;
+  return false;
+}
+
+// `restrict` says nothing about pointers that were computed from the restricted one.
+static bool has_derived_pointers(Value variable) {
+  static ValueMap *known;
+  if (!map_get(known, variable)) {
+    bool found = false;
+    FOR_EACH_OF (user, ir_users(variable))
+      found |= ir_is(user, LLVMLoad) && ir_is_pointer(user) && hands_on(user);
+    map_put(&known, variable, ir_bool(found));
+  }
+  return !LLVMIsNull(map_get(known, variable));
+}
+
+static bool is_restricted(const Capture *capture) {
+  return capture && type_is_restrict(capture->variable.type);
+}
+
 static bool stands_apart(const Region *region, Value base, Value other) {
   const Capture *capture = capture_of(region, base);
   if (LLVMIsAGlobalVariable(base) && LLVMIsGlobalConstant(base))
     return true;
   if (memory_is_local(base))
     return is_fixed(other) || (ir_is(other, LLVMLoad) && !leaks(base));
-  if (capture && type_is_restrict(capture->variable.type))
-    return is_fixed(other) || ir_is(other, LLVMLoad);
+  if (is_restricted(capture))
+    return is_restricted(capture_of(region, other)) || is_distinct(region, other) ||
+           ((is_fixed(other) || ir_is(other, LLVMLoad)) && !has_derived_pointers(capture->root));
   return is_distinct(region, base) && is_distinct(region, other);
 }
 

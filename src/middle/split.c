@@ -98,7 +98,8 @@ static bool is_fresh(Value load, Block before) {
 
 typedef struct Sinker {
   const Region *region;
-  Access *accesses;
+  Access *accesses;   // of the whole region
+  Access *concurrent; // those of the kernel, if one lane's may come before another lane starts
   Span span;
   Block before;
   Value position;
@@ -113,7 +114,8 @@ static Value sink(Sinker *sinker, Value value) {
     return map_get(sinker->copies, value);
   bool is_load = ir_is(value, LLVMLoad) && !shim_has_effects(value) &&
                  !ir_has_tag(value, TAG_HOST) &&
-                 (is_fresh(value, sinker->before) ||
+                 ((is_fresh(value, sinker->before) &&
+                   is_never_written(sinker->region, sinker->concurrent, value)) ||
                   is_never_written(sinker->region, sinker->accesses, value));
   Value result = value, *operands = NULL;
   bool is_needed = is_load || (ir_is_pointer(value) && !ir_is(value, LLVMExtractValue)) ||
@@ -132,8 +134,11 @@ static Value sink(Sinker *sinker, Value value) {
   return result;
 }
 
-static void sink_operands(const Region *region, Span span, Block before, Access *accesses) {
-  Sinker sinker = {region, accesses, span, before, LLVMGetFirstInstruction(span.blocks[0]), NULL};
+static void sink_operands(const Region *region, Span span, Block before, Access *accesses,
+                          bool is_parallel) {
+  Sinker sinker = {region, accesses, is_parallel ? memory_accesses(span.blocks) : NULL,
+                   span,   before,   LLVMGetFirstInstruction(span.blocks[0]),
+                   NULL};
   FOR_EACH_OF (instruction, ir_instructions_of(span.blocks))
     FOR_EACH_OF (operand, ir_operands(instruction))
       if (sink(&sinker, operand) != operand)
@@ -305,7 +310,7 @@ static Span enclose_loop(const Splitter *splitter, const Loop *loop, Access *acc
                 ir_terminator(arrlast(blocks)));
   }
   Span span = span_of(blocks);
-  sink_operands(splitter->region, span, before, accesses);
+  sink_operands(splitter->region, span, before, accesses, nest >= 0);
   hoist_to_host(span, ir_terminator(before));
   return span;
 }
@@ -345,7 +350,7 @@ static void split_straight_code(Splitter *splitter) {
       Access unknown = {.writes = true}, *accesses = NULL;
       arrput(accesses, unknown);
       Location location = location_of(first);
-      sink_operands(splitter->region, span_of(blocks), before, accesses);
+      sink_operands(splitter->region, span_of(blocks), before, accesses, false);
       add_kernel(splitter, span_of(blocks), location);
       first = NULL;
     }
