@@ -4,6 +4,7 @@
 #include "abi/abi.h"
 #include "back/target.h"
 #include "middle/globals.h"
+#include "middle/reference.h"
 #include "middle/routines.h"
 #include "middle/simplify.h"
 
@@ -56,6 +57,17 @@ static void reach(Gatherer *gatherer, Value function) {
     arrput(gatherer->functions, function);
 }
 
+// Its components may need more than a copy of their bytes.
+static bool assigns_derived_type(Value call) {
+  enum { TYPE_CODE_DERIVED = 42 };
+  int64_t code;
+  Value type =
+      ir_calls(call, "_FortranAAssign")
+          ? descriptor_field(descriptor_temporary(LLVMGetOperand(call, 1)), DESCRIPTOR_TYPE)
+          : NULL;
+  return type && ir_constant_of(type, &code) && code == TYPE_CODE_DERIVED;
+}
+
 static void follow_call(Gatherer *gatherer, Value call) {
   if (!ir_callee(call)) {
     diagnose_error(location_of(call),
@@ -75,7 +87,7 @@ static void follow_call(Gatherer *gatherer, Value call) {
                                           !starts_with(ir_name(callee), "accord_")
                                     : routine_of(callee) != NULL;
   // What would throw stops the kernel instead.
-  if (is_provided(gatherer, ir_name(callee)) ||
+  if ((is_provided(gatherer, ir_name(callee)) && !assigns_derived_type(call)) ||
       (!is_users && ir_has_attribute(callee, LLVMAttributeFunctionIndex, "noreturn")))
     return;
   if (!is_users)

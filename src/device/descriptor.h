@@ -24,6 +24,7 @@ enum {
   TYPE_DOUBLE_COMPLEX = 35,
   TYPE_BOOL = 39,
   TYPE_CHARACTER = 40,
+  TYPE_DERIVED = 42,
 };
 
 static inline int64_t element_count(const Descriptor *array) {

@@ -42,6 +42,7 @@ static void outline_function(Value function, Region ***regions) {
   FOR_EACH (construct, constructs)
     if (construct_is_compute(construct))
       arrput(*regions, region_capture(construct, constructs));
+  prepare_release_extents(function);
   for (ptrdiff_t i = first; i < arrlen(*regions); i++)
     region_outline((*regions)[i]);
 }

@@ -4,6 +4,7 @@
 #include "abi/abi.h"
 #include "middle/globals.h"
 #include "middle/intrinsics.h"
+#include "middle/prepare.h"
 #include "middle/privatize.h"
 
 #include <string.h>
@@ -218,9 +219,9 @@ static void report_unlisted(const Region *region, Span span, const Capture *capt
   Set *seen = NULL;
   // NVIDIA's compilers let a loop's bound pass.
   bool is_bound = capture->kind == CAPTURE_SCALAR && is_only_compared(span, capture->root, &seen);
-  (is_bound ? diagnose_warning : diagnose_error)(
-      region->construct->directive->location,
-      "`%s` is in no data clause, as `default(none)` requires", name);
+  (is_bound ? diagnose_warning
+            : diagnose_error)(region->construct->directive->location,
+                              "`%s` is in no data clause, as `default(none)` requires", name);
   diagnose_help("add %s(%s)", capture->kind == CAPTURE_SCALAR ? "firstprivate" : "copy", name);
 }
 
@@ -241,6 +242,7 @@ Region *region_capture(Construct *construct, Construct **all) {
   Region *region = ARENA_NEW(Region);
   region->construct = construct;
   region->function_name = function_name(ir_function_of(construct->begin));
+  prepare_constants(ir_function_of(construct->begin)); // lowering the clauses has made new ones
   Span span = construct_span(construct);
   erase_dead_code(span);
   open_closures(construct, span);

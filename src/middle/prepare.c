@@ -1,15 +1,20 @@
 // Undoes what the front ends do that hides which variable an access belongs to.
 #include "middle/prepare.h"
 
+#include "middle/association.h"
+#include "middle/derived.h"
 #include "middle/variables.h"
 
 #include <string.h>
+
+#define EXTENT_PIN "accord.extent"
 
 static bool is_descriptor_temporary(Value memory) {
   return LLVMIsAAllocaInst(memory) && descriptor_rank(LLVMGetAllocatedType(memory)) >= 0;
 }
 
 void prepare_copies(Value function) {
+  derived_initialize_inline(function);
   FOR_EACH_OF (copy, ir_all_instructions(function)) {
     if (!ir_calls_prefix(copy, "llvm.memcpy") ||
         (!is_descriptor_temporary(LLVMGetOperand(copy, 0)) &&
@@ -58,6 +63,26 @@ static void pin_variable(void *pins, const ShimVariable *found) {
   arrput(*(Value **)pins, ir_call("accord.pin", ir_void, memory));
 }
 
+// Only the debug info may refer to an array's extent, which would then be dropped as dead code.
+static void pin_extent(void *context, const ShimVariable *found) {
+  (void)context;
+  if (found->declared || !LLVMIsAInstruction(found->value) || LLVMTypeOf(found->value) != ir_i64)
+    return;
+  ir_after(found->value);
+  ir_call(EXTENT_PIN, ir_void, found->value);
+}
+
+static void release_extents(Value function, bool only_in_device_code) {
+  FOR_EACH_OF (pin, ir_all_instructions(function))
+    if (ir_calls(pin, EXTENT_PIN) &&
+        (!only_in_device_code || construct_compute(construct_around(ir_block_of(pin)))))
+      ir_erase(pin);
+}
+
+void prepare_release_extents(Value function) {
+  release_extents(function, false);
+}
+
 // The user's variables stay in memory, and the compiler's temporaries become values.
 static void promote_temporaries(Value function) {
   variables_read(function);
@@ -66,13 +91,14 @@ static void promote_temporaries(Value function) {
       unshare_descriptor(memory);
   Value *pins = NULL;
   shim_visit_variables(function, pin_variable, &pins);
+  shim_visit_variables(function, pin_extent, NULL);
   ir_run_passes(function, "sroa<preserve-cfg>,instsimplify");
   FOR_EACH (pin, pins)
     ir_erase(pin);
   variables_read(function);
 }
 
-static void expand_constants(Value function) {
+void prepare_constants(Value function) {
   Value *constants = NULL;
   FOR_EACH_OF (instruction, ir_all_instructions(function))
     FOR_EACH_OF (operand, ir_operands(instruction))
@@ -220,11 +246,14 @@ static void let_arguments_escape(Value function) {
 
 Construct **prepare_function(Value function) {
   shim_remove_unreachable(function);
+  if (unit_is_fortran())
+    associations_expose(function);
   promote_temporaries(function);
   expose_references(function);
-  expand_constants(function);
+  prepare_constants(function);
   Construct **constructs = constructs_find(function);
   shim_remove_unreachable(function);
+  release_extents(function, true);
   FOR_EACH_OF (block, ir_blocks(function)) {
     ValueMap *copies = NULL;
     FOR_EACH_OF (instruction, ir_instructions(block))
