@@ -3,6 +3,7 @@
 
 #include "abi/abi.h"
 #include "back/lowering.h"
+#include "instrument/instrument.h"
 
 #include <ctype.h>
 #include <llvm-c/DebugInfo.h>
@@ -115,6 +116,13 @@ static Lowering clone_kernel(const Kernel *kernel) {
   return lowering;
 }
 
+static Value make_checked_version(const Kernel *kernel, Type parameters, const char *name) {
+  Lowering lowering = clone_kernel(kernel);
+  instrument_kernel(kernel->region, lowering.function);
+  lower_for_cpu(&lowering);
+  return make_entry_point(lowering.function, parameters, name);
+}
+
 static Value make_cpu_version(const Kernel *kernel, Type parameters, const char *name) {
   Lowering lowering = clone_kernel(kernel);
   lower_for_cpu(&lowering);
@@ -222,6 +230,11 @@ EntryPoint launch_build(Kernel *kernel, Value module_record) {
         "this construct uses more variables than fit the %d bytes of a kernel's parameters",
         LARGEST_PARAMETERS);
   find_paths(kernel, entry.parameters);
+  if (unit_options->check) {
+    entry.checked =
+        make_checked_version(kernel, entry.parameters, arena_format("%s.checked", name));
+    instrument_strip(kernel->function);
+  }
   Lowering lanes = clone_kernel(kernel);
   lower_for_lanes(&lanes);
   ir_before(kernel->call);
@@ -230,8 +243,6 @@ EntryPoint launch_build(Kernel *kernel, Value module_record) {
   entry.lanes = make_entry_point(lanes.function, entry.parameters, name);
   Value cpu = make_cpu_version(kernel, entry.parameters, arena_format("%s.cpu", name));
   ir_make_internal(cpu);
-  if (unit_options->check)
-    entry.checked = make_cpu_version(kernel, entry.parameters, arena_format("%s.checked", name));
   if (unit_options->devices & ACCORD_ON_SIM)
     entry.sim =
         LLVMAddFunction(ir_module, arena_format("%s.sim", name), LLVMGlobalGetValueType(cpu));

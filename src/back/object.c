@@ -4,6 +4,7 @@
 #include "abi/abi.h"
 #include "back/device_code.h"
 #include "back/target.h"
+#include "instrument/instrument.h"
 #include "middle/globals.h"
 
 static Value module_fields(Value flags, Value ptx, Value no_ptx, Value ptx_table, Value sim_table,
@@ -55,6 +56,14 @@ void object_finish(Value record, EntryPoint *entries) {
                                            table, ir_table("accord.globals", globals)));
   globals_finish();
   variables_join_commons();
+  FOR_EACH (entry, unit_options->check ? entries : NULL) {
+    shim_delete_body(entry.lanes);
+    shim_delete_body(entry.checked);
+  }
+  if (unit_options->check) {
+    module_optimize(NULL, "function(sroa,early-cse),cgscc(inline,function(sroa,early-cse))");
+    instrument_host();
+  }
   if (code.module && unit_options->devices & ACCORD_ON_SIM)
     sim_generate(&code, table);
   FOR_EACH (entry, entries) {

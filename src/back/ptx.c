@@ -3,6 +3,7 @@
 
 #include "back/lowering.h"
 #include "back/target.h"
+#include "instrument/instrument.h"
 #include "middle/memory.h"
 #include "middle/routines.h"
 
@@ -247,6 +248,8 @@ const char *ptx_generate(const DeviceCode *code, const char *table_symbol, const
     return NULL;
   LLVMModuleRef host = ir_module;
   device_code_open(code, PTX_SUFFIX);
+  FOR_EACH_OF (function, unit_options->check ? ir_functions() : NULL)
+    instrument_strip(function);
   LLVMTargetMachineRef machine = retarget();
   FOR_EACH (entry, code->entries)
     make_kernel(LLVMGetNamedFunction(ir_module, ir_name(entry.lanes)), &entry);

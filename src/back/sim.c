@@ -3,6 +3,7 @@
 
 #include "back/lowering.h"
 #include "back/target.h"
+#include "instrument/instrument.h"
 #include "middle/memory.h"
 #include "middle/routines.h"
 
@@ -73,8 +74,11 @@ void sim_generate(const DeviceCode *code, Value table) {
   module_optimize(NULL, "globaldce,function(sroa)");
   device_code_answer_queries(SIM_TYPES);
   ValueMap *files = NULL;
-  FOR_EACH_OF (function, ir_functions())
-    test_addresses(function, &files);
+  if (unit_options->check)
+    instrument_device(kernels);
+  else
+    FOR_EACH_OF (function, ir_functions())
+      test_addresses(function, &files);
   if (LLVMGetNamedFunction(ir_module, CALL_SHARED))
     ir_rename(LLVMGetNamedFunction(ir_module, CALL_SHARED), "accord_shared_memory");
   library_link(library_read("library"));
@@ -84,7 +88,7 @@ void sim_generate(const DeviceCode *code, Value table) {
   FOR_EACH_OF (function, ir_functions())
     if (LLVMGetLinkage(function) == LLVMInternalLinkage)
       ir_rename(function, arena_format("%s.accord.sim", ir_name(function)));
-  if (!unit_options->debug_info)
+  if (!unit_options->debug_info && !unit_options->check)
     LLVMStripModuleDebugInfo(ir_module);
   module_checkpoint("sim");
   LLVMModuleRef sim = ir_module;

@@ -144,7 +144,8 @@ static void spare_host_code(void) {
 void host_emit(void) {
   unsigned level = unit_options->optimization > 2 ? 3 : 2;
   LLVMTargetMachineRef machine = machine_create(LLVMGetTarget(ir_module), "x86-64", "", level);
-  if (!unit_options->debug_info)
+  // The checker finds the callers of an access from the lines.
+  if (!unit_options->debug_info && !unit_options->check)
     LLVMStripModuleDebugInfo(ir_module);
   if (!unit_options->optimization)
     spare_host_code();

@@ -78,7 +78,7 @@ bool ir_is_unused(Value value);
 int64_t ir_size_of(Type type);
 // Neither reads nor writes memory, and is no phi, alloca or terminator.
 bool ir_is_pure(Value instruction);
-// Debug, lifetime and assumption intrinsics.
+// Debug, lifetime and assumption intrinsics, and the checker's marks.
 bool ir_is_annotation(Value instruction);
 // The address of a load, store or atomic operation, or null.
 Value ir_address_of(Value instruction);

@@ -193,7 +193,11 @@ void shim_keep_only_lines(LLVMModuleRef module) {
     for (Function &function : *unwrap(module))
       if (function.isDeclaration())
         function.setSubprogram(nullptr);
-      else if (DISubprogram *subprogram = function.getSubprogram())
+    // Inlined functions have subprograms too.
+    DebugInfoFinder finder;
+    finder.processModule(*unwrap(module));
+    for (DISubprogram *subprogram : finder.subprograms())
+      if (subprogram->getUnit())
         subprogram->replaceUnit(directives);
     unwrap(module)->getNamedMetadata("llvm.dbg.cu")->setOperand(0, directives);
     break;
@@ -320,6 +324,7 @@ static ShimBound describe_bound(DISubrange::BoundType bound) {
     result.constant = constant->getSExtValue();
   }
   result.variable = wrap(dyn_cast_if_present<DIVariable *>(bound));
+  result.is_expression = isa_and_present<DIExpression *>(bound);
   return result;
 }
 

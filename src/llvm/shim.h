@@ -111,6 +111,7 @@ typedef struct ShimBound {
   bool is_constant;
   int64_t constant;
   LLVMMetadataRef variable;
+  bool is_expression;
 } ShimBound;
 ShimBound shim_subrange_count(LLVMMetadataRef subrange);
 ShimBound shim_subrange_lower(LLVMMetadataRef subrange);

@@ -230,7 +230,7 @@ bool ir_is_annotation(Value instruction) {
   static const char *const prefixes[] = {
       "llvm.lifetime.", "llvm.dbg.",     "llvm.assume",    "llvm.experimental.noalias",
       "llvm.invariant", "llvm.fake.use", "llvm.stacksave", "llvm.stackrestore",
-      "llvm.prefetch"};
+      "llvm.prefetch",  "accord.mark."};
   const char *name = ir_callee_name(instruction);
   for (size_t i = 0; *name && i < COUNT_OF(prefixes); i++)
     if (starts_with(name, prefixes[i]))

@@ -5,6 +5,7 @@
 #include "back/object.h"
 #include "back/target.h"
 #include "front/markers.h"
+#include "instrument/instrument.h"
 #include "middle/atomics.h"
 #include "middle/globals.h"
 #include "middle/host_calls.h"
@@ -34,6 +35,9 @@ static void lower_directives(Construct **constructs) {
 static void outline_function(Value function, Region ***regions) {
   unsigned errors = diagnostic_error_count();
   Construct **constructs = prepare_function(function);
+  advise_on_clauses(constructs);
+  if (unit_options->check)
+    instrument_name(function, constructs);
   if (diagnostic_error_count() == errors)
     lower_directives(constructs);
   if (diagnostic_error_count() > errors)
@@ -42,6 +46,10 @@ static void outline_function(Value function, Region ***regions) {
   FOR_EACH (construct, constructs)
     if (construct_is_compute(construct))
       arrput(*regions, region_capture(construct, constructs));
+  for (ptrdiff_t i = first; unit_options->check && i < arrlen(*regions); i++) {
+    advise_on_scalars((*regions)[i], constructs);
+    instrument_shapes((*regions)[i]);
+  }
   prepare_release_extents(function);
   for (ptrdiff_t i = first; i < arrlen(*regions); i++)
     region_outline((*regions)[i]);
@@ -64,8 +72,10 @@ static Region **outline_all(void) {
       ir_run_at("llvm.global_ctors", function, PRIORITY_DECLARE);
     }
   FOR_EACH (function, functions)
-    if (function_has_markers(function))
+    if (function_has_markers(function) || (unit_options->check && instrument_names(function)))
       outline_function(function, &regions);
+  if (unit_options->check)
+    instrument_unset(regions);
   return regions;
 }
 
@@ -77,6 +87,8 @@ static void compile_region(Region *region, Value module_record, EntryPoint **ent
     simplify_tidy(region->function);
   }
   region_read_scalars(region);
+  if (unit_options->check)
+    instrument_region(region);
   Kernel **kernels = region_split(region, schedule_region(region));
   region_finish_host_code(region);
   FOR_EACH (kernel, kernels)
@@ -100,6 +112,7 @@ static void run_pipeline(void) {
   unit_name_source();
   variables_start();
   globals_start();
+  instrument_start();
   routines_find();
   info_add_unused_hints();
   variables_split_commons();

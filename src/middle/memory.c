@@ -4,6 +4,7 @@
 #include "middle/intrinsics.h"
 
 #include <llvm-c/DebugInfo.h>
+#include <string.h>
 
 static void add_access(Access **list, Value instruction, Value address, Value bytes, bool writes) {
   arrput(*list, ((Access){instruction, address, bytes, writes}));
@@ -275,9 +276,9 @@ Path memory_path(const Region *region, Value pointer) {
     return (Path){variable_at(pointer)->name, variable_at(pointer)->type, false};
   const Capture *capture =
       capture_of(region, ir_is(pointer, LLVMExtractValue) ? LLVMGetOperand(pointer, 0) : pointer);
+  size_t stem = LLVMIsAAllocaInst(pointer) ? strcspn(ir_name(pointer), ".") : 0;
   if (!capture)
-    return (Path){LLVMIsAAllocaInst(pointer) && *ir_name(pointer) ? ir_name(pointer) : NULL, NULL,
-                  false};
+    return (Path){stem ? arena_copy(ir_name(pointer), stem) : NULL, NULL, false};
   if (capture->kind == CAPTURE_OBJECT)
     return (Path){capture->variable.name, capture->variable.type, capture->variable.is_this};
   return (Path){capture->variable.name, type_element(capture->variable.type), true};

@@ -274,7 +274,8 @@ static void localize(const Region *region, Capture *capture, Span span, Value en
   Value present = may_be_absent ? make_proxy(region, &capture->present, ir_i1) : ir_bool(true);
   Value target = capture->is_live && exit ? make_proxy(region, &capture->target, ir_pointer) : NULL;
   ir_before(entry);
-  Value home = LLVMBuildAlloca(ir_builder, capture->type, capture->variable.name);
+  Value home =
+      LLVMBuildAlloca(ir_builder, capture->type, arena_format("%s.", capture->variable.name));
   if (ir_size_of(capture->type) >= 8 && LLVMGetAlignment(home) < 8)
     LLVMSetAlignment(home, 8);
   ir_store(value, home);

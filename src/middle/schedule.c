@@ -2,6 +2,7 @@
 #include "middle/plan.h"
 
 #include "abi/abi.h"
+#include "instrument/instrument.h"
 #include "middle/extents.h"
 #include "middle/intrinsics.h"
 #include "middle/routines.h"
@@ -346,6 +347,10 @@ static Nest *schedule(const Region *region, Value function, const char *name) {
     if (region)
       report(&planner, &planner.plans[loop_index]);
   }
+  if (unit_options->check) {
+    advise_on_loops(&planner);
+    instrument_loops(&planner);
+  }
   Nest *nests = commit(&planner);
   forest_free(planner.forest);
   return nests;
@@ -362,7 +367,8 @@ Nest *schedule_routine(Value function) {
     has_gang_loop |= directive_find(unit_options->directives[ir_constant_operand(token, 0)],
                                     CLAUSE_GANG, ACCORD_ON_GPU) ||
                      (routine && directive_find(routine, CLAUSE_GANG, ACCORD_ON_GPU));
-  if (!has_gang_loop) {
+  // The checker needs a plan for every loop that is declared independent.
+  if (!has_gang_loop && !unit_options->check) {
     resolve_tokens(function);
     return NULL;
   }

@@ -19,7 +19,7 @@ static const char *base_name(const char *path) {
 }
 
 // Debug info rewrites the main file's name, so it is given back as the user spelt it.
-static const char *file_of_scope(Metadata scope) {
+const char *file_of_scope(Metadata scope) {
   unsigned length;
   const char *name = LLVMDIFileGetFilename(LLVMDIScopeGetFile(scope), &length);
   const char *file = arena_copy(name, length);

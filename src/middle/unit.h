@@ -13,6 +13,7 @@ void unit_name_source(void);
 // The user's own line: for code inlined from a system header, that of the call.
 Location location_of(Value instruction);
 Location location_of_function(Value function);
+const char *file_of_scope(Metadata scope);
 // As the user wrote it, where the debug info says.
 const char *function_name(Value function);
 

@@ -33,8 +33,9 @@ Variable *variable_add(Value address, Variable variable) {
     hmput(globals, address, entry);
   else
     hmput(locals, address, entry);
+  // LLVM makes a name unique by adding digits, which the dot keeps apart from the user's.
   if (LLVMIsAAllocaInst(address))
-    ir_rename(address, variable.name);
+    ir_rename(address, arena_format("%s.", variable.name));
   return entry;
 }
 
@@ -133,6 +134,10 @@ static Value build_extent(ShimBound count) {
   Value address = map_get(extent_addresses, count.variable);
   Value value = address ? ir_load(ir_i64, address) : map_get(extent_values, count.variable);
   return value ? ir_resize(value, ir_i64) : NULL;
+}
+
+Value variable_build_extent(Metadata type, unsigned dimension) {
+  return build_extent(shim_subrange_count(shim_type_element(type_plain(type), dimension)));
 }
 
 static Value build_bytes(Metadata type) {

@@ -34,4 +34,7 @@ Type variable_descriptor_type(Value address);
 // Builds the size of an object in bytes. Null if it is unknown, as for an assumed-size array.
 Value variable_build_bytes(Value address, Metadata type);
 
+// Builds one extent of an array type. Null if it is unknown.
+Value variable_build_extent(Metadata type, unsigned dimension);
+
 #endif

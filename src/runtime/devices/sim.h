@@ -45,6 +45,8 @@ void accord_sim_execute(AccordDevice *device, const AccordLaunch *launch);
 
 // ---- sim_faults.c ----
 
+// Whether the address is in a read-only part of the program, which device code may read.
+bool accord_sim_is_constant(const void *address);
 // Makes a fault in a kernel on this thread end in a finding.
 void accord_sim_watch_faults(void);
 

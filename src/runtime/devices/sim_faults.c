@@ -33,7 +33,7 @@ static int find_constants(struct dl_phdr_info *object, size_t size, void *contex
   return 0;
 }
 
-static bool is_constant(const void *address) {
+bool accord_sim_is_constant(const void *address) {
   if (constants_version != accord_registry_version()) {
     constants_version = accord_registry_version();
     constant_count = 0;
@@ -64,7 +64,7 @@ void accord_sim_check(const void *address, const AccordAccess *access) {
   bool is_inside = (uintptr_t)address - accord_sim_start < accord_sim_size;
   bool is_lane = (uintptr_t)address - (uintptr_t)&accord_lane < sizeof accord_lane;
   if (accord_sim_run.launch && !is_inside && !is_lane &&
-      (access->is_write || !is_constant(address)))
+      (access->is_write || !accord_sim_is_constant(address)))
     stop(address, access);
 }
 

@@ -1,0 +1,66 @@
+// Checks the accesses that libraries declare.
+#include "checker/include/accord_check.h"
+
+#include "checker/host.h"
+#include "checker/pointers.h"
+#include "checker/queues.h"
+#include "checker/values.h"
+#include "runtime/fail.h"
+#include "runtime/lifetime.h"
+#include "runtime/queue.h"
+
+static bool check_on_device(Access *access, Timeline *timeline) {
+  if (!accord_pointers_locate(access))
+    return false;
+  Region *region = access->region;
+  if (!region)
+    return true;
+  if (accord_queues_concern(timeline, region))
+    accord_queues_use_device(timeline, access);
+  if (access_writes(access)) {
+    accord_values_write_on_device(access, accord_region_writer(region, &access->actor));
+    accord_values_watch(region);
+  } else {
+    accord_values_read_on_device(access);
+  }
+  return true;
+}
+
+static bool check_rows(const AccordLibraryAccess *operand, Access access, Timeline *timeline) {
+  for (size_t row = 0; row < operand->rows || !row; row++) {
+    access.address = (char *)operand->address + row * operand->pitch;
+    if (!(access.actor.is_on_host ? accord_host_check(&access)
+                                  : check_on_device(&access, timeline)))
+      return false;
+  }
+  return true;
+}
+
+static bool check_operand(const AccordLibraryAccess *operand, bool is_on_host, Timeline *timeline) {
+  Access access = {.actor = {.cause.caller = operand->caller,
+                             .routine = operand->routine,
+                             .operand = operand->operand,
+                             .is_on_host = is_on_host},
+                   .bytes = operand->bytes,
+                   .origin = is_on_host ? NULL : operand->address};
+  if (operand->mode & ACCORD_LIBRARY_READS && !check_rows(operand, access, timeline))
+    return false;
+  access.flags = ACCORD_CHECK_WRITES;
+  return !(operand->mode & ACCORD_LIBRARY_WRITES) || check_rows(operand, access, timeline);
+}
+
+int accord_check_library(const AccordLibraryAccess *access) {
+  AccordDevice *device = accord_is_failing ? NULL : accord_device_current();
+  if (!device || device->operations != &accord_sim || !access->bytes)
+    return true;
+  if (access->side == ACCORD_LIBRARY_HOST ||
+      (access->side == ACCORD_LIBRARY_EITHER && !accord_is_device_address(access->address)))
+    return check_operand(access, true, NULL);
+  accord_device_acquire(device);
+  AccordQueue *queue = accord_queue_get(device, accord_queue_number(access->async, NULL));
+  accord_lock_all();
+  bool is_safe = check_operand(access, false, accord_queues_find(queue));
+  accord_unlock_all();
+  accord_device_unlock(device);
+  return is_safe;
+}

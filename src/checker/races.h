@@ -1,0 +1,76 @@
+// Judges races by iteration. A clock ticks once for each gang and iteration, and each element keeps
+// the time of its last write and of a read. Two accesses race if some loop or gang that is still
+// open had begun at the earlier one, and has moved on to another iteration since.
+//
+// Everything here needs sim's lock.
+#ifndef ACCORD_CHECKER_RACES_H
+#define ACCORD_CHECKER_RACES_H
+
+#include "checker/access.h"
+
+enum { MOST_LEVELS = 16 };
+
+// Times are even. The time of an atomic write has this bit too.
+enum { TIME_ATOMIC = 1, TIME_STEP = 2 };
+
+// Iterations that are evenly spaced, in time and in their last index.
+typedef struct Run {
+  const AccordCheckLoop *loop;
+  uint32_t time, interval, count;
+  int64_t indices[ACCORD_CHECK_INDICES], step;
+} Run;
+
+// The gangs are level 0, and each open loop is another.
+typedef struct Level {
+  const AccordCheckLoop *loop;
+  uint32_t began, iterated;
+  uint32_t last_index; // the position of the one that varies fastest
+  int64_t indices[ACCORD_CHECK_INDICES];
+  Run *runs;
+  size_t run_count, run_capacity;
+} Level;
+
+typedef struct Clock {
+  uint32_t now;
+  uint32_t depth; // the number of open levels
+  uint32_t era;   // changes when the clock starts again
+  Level levels[MOST_LEVELS];
+} Clock;
+
+extern Clock accord_clock;
+
+// A region's times, one for each granule: the largest size that all its accesses are made of.
+typedef struct Cells {
+  size_t granule, count;
+  uint32_t era;
+  uint32_t *writes, *reads; // reads are null until there is one
+  uint8_t *readers;         // the sites' numbers
+} Cells;
+
+// The level at which an access at this time races with the present one, or -1.
+static inline int racing_level(const Region *region, uint32_t time) {
+  for (uint32_t i = accord_clock.depth; i-- > region->depth;) {
+    const Level *level = &accord_clock.levels[i];
+    if (time >= level->iterated)
+      return -1;
+    if (time >= level->began) {
+      uint32_t needed = ACCORD_LOOP_ASSERTED | (region->depth ? ACCORD_LOOP_LANES : 0);
+      return !i || (level->loop->flags & needed) == needed ? (int)i : -1;
+    }
+  }
+  return -1;
+}
+
+void accord_races_begin_launch(void);
+// Checks and records an access, before its region's marks change.
+void accord_races_visit(const Access *access);
+void accord_races_forget(Region *region);
+
+// `i = 3, j = 0`; empty outside loops.
+Phrase accord_races_iteration(void);
+// The same for a level at an earlier time; empty if it is no longer known.
+Phrase accord_races_iteration_at(int level, uint32_t time, const AccordCheckLoop **loop);
+// How far a number is from the nearest index of the open loops.
+int64_t accord_races_distance_from_index(int64_t number);
+
+#endif

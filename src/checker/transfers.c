@@ -1,0 +1,228 @@
+// Follows values as they are copied between the host and the device.
+#include "checker/transfers.h"
+
+#include "checker/pointers.h"
+#include "checker/queues.h"
+#include "checker/session.h"
+#include "checker/values.h"
+
+#include <string.h>
+
+static _Thread_local AccordCheckSite *fetching_site;
+
+void accord_check_fetch(AccordCheckSite *site) {
+  fetching_site = site;
+}
+
+static size_t unit_at(const Region *region, size_t offset, size_t end) {
+  size_t bytes = VALUE_UNIT - (uintptr_t)(region->host + offset) % VALUE_UNIT;
+  return bytes < end - offset ? bytes : end - offset;
+}
+
+static uint8_t states_in(const Access *access) {
+  uint8_t states = 0;
+  for (size_t i = 0; i < access->bytes; i++)
+    states |= access->region->marks[access->offset + i];
+  return states;
+}
+
+static bool is_overwritten_result(const Region *region, size_t offset, size_t bytes) {
+  return state_of(region->marks[offset]) == STATE_DEVICE_NEWER &&
+         !memcmp(region->host + offset, region->snapshot + offset, bytes) &&
+         memcmp(region->host + offset, region->address + offset, bytes) != 0;
+}
+
+// Sending all the old values again starts a computation afresh. Sending them along with a few new
+// ones is an oversight.
+static bool loses_results(const Access *access) {
+  const Region *region = access->region;
+  size_t changed = 0, overwritten = 0, end = access->offset + access->bytes;
+  for (size_t at = access->offset, bytes; at < end; at += bytes) {
+    bytes = unit_at(region, at, end);
+    const Actor *writer = accord_region_writer_at(region, at);
+    overwritten += is_overwritten_result(region, at, bytes);
+    changed += writer && writer->is_on_host;
+  }
+  return changed && overwritten > 4 * changed;
+}
+
+static uint8_t mark_after_upload(const Region *region, size_t offset, size_t bytes, bool loses) {
+  uint8_t mark = region->marks[offset], writer = mark & ~STATE_MASK;
+  const Actor *actor = accord_region_writer_at(region, offset);
+  bool was_dropped =
+      state_of(mark) == STATE_UNSET && region->lost.site && actor && !actor->is_on_host;
+  if (was_dropped || (loses && is_overwritten_result(region, offset, bytes)))
+    return writer | STATE_LOST;
+  bool is_junk = (bytes == VALUE_UNIT || state_of(mark) == STATE_JUNK) &&
+                 accord_is_junk(region->host + offset, bytes);
+  return !is_junk ? STATE_SHARED : state_of(mark) == STATE_JUNK ? STATE_JUNK : STATE_UNSET;
+}
+
+static bool has_junk(const char *start, size_t bytes) {
+  uint64_t junk;
+  memset(&junk, JUNK_BYTE, sizeof junk);
+  bool found = false;
+  for (size_t at = -(uintptr_t)start % sizeof junk; at + sizeof junk <= bytes; at += sizeof junk)
+    found |= !memcmp(start + at, &junk, sizeof junk);
+  return found;
+}
+
+static void upload(const Access *access) {
+  Region *region = access->region;
+  size_t end = access->offset + access->bytes;
+  bool loses = states_in(access) & BAD_ON_HOST && loses_results(access);
+  if (loses)
+    region->lost = access->actor.cause;
+  if (region->lost.site || has_junk(region->host + access->offset, access->bytes)) {
+    for (size_t at = access->offset, bytes; at < end; at += bytes) {
+      bytes = unit_at(region, at, end);
+      memset(region->marks + at, mark_after_upload(region, at, bytes, loses), bytes);
+    }
+    accord_values_watch(region);
+  } else {
+    memset(region->marks + access->offset, STATE_SHARED, access->bytes);
+    if (access->bytes == region->bytes)
+      region->writer_count = 0;
+  }
+  memcpy(region->snapshot + access->offset, region->host + access->offset, access->bytes);
+  region->has_values = true;
+  region->uploaded = access->actor.cause;
+  region->idle_upload = (AccordCause){0};
+}
+
+static uint8_t mark_after_download(const Region *region, size_t offset, bool is_hosts_newer) {
+  uint8_t mark = region->marks[offset];
+  State state = state_of(mark);
+  if (state == STATE_LOST)
+    return mark;
+  if (state & BAD_ON_DEVICE)
+    return (uint8_t)region->address[offset] == JUNK_BYTE ? STATE_JUNK : STATE_SHARED;
+  bool is_reverted =
+      is_hosts_newer && state == STATE_SHARED && region->host[offset] != region->address[offset];
+  return is_reverted ? (mark & ~STATE_MASK) | STATE_REVERTED : STATE_SHARED;
+}
+
+// Says whether any byte is left bad on the host.
+static bool judge_download(const Access *access) {
+  Region *region = access->region;
+  size_t end = access->offset + access->bytes;
+  uint8_t states = 0;
+  for (size_t at = access->offset, bytes; at < end; at += bytes) {
+    bytes = unit_at(region, at, end);
+    bool is_hosts_newer = !memcmp(region->address + at, region->snapshot + at, bytes);
+    for (size_t i = at; i < at + bytes; i++)
+      states |= region->marks[i] = mark_after_download(region, i, is_hosts_newer);
+  }
+  return states & BAD_ON_HOST;
+}
+
+static void download(const Access *access) {
+  Region *region = access->region;
+  size_t offset = access->offset, bytes = access->bytes;
+  bool is_plain = !(states_in(access) & BAD_ON_DEVICE) &&
+                  !memcmp(region->host + offset, region->snapshot + offset, bytes);
+  if (is_plain)
+    memset(region->marks + offset, STATE_SHARED, bytes);
+  if (!is_plain && judge_download(access)) {
+    accord_values_watch(region);
+  } else if (!accord_region_has_many_devices() && !accord_queues_use_any_host()) {
+    accord_unwatch(region->host + offset, bytes, ACCORD_WATCH_READS);
+    region->is_watched = false;
+  }
+  memcpy(region->snapshot + offset, region->address + offset, bytes);
+  region->downloaded = access->actor.cause;
+  region->idle_download = (AccordCause){0};
+}
+
+static _Noreturn void stop_for_freed_twin(const Access *access) {
+  const Region *region = access->region;
+  AccordFinding finding = accord_finding_start(
+      ACCORD_FINDING_USE_AFTER_FREE, accord_cause_place(&access->actor.cause),
+      "%s is copied back into host memory that has been freed", accord_region_title(region).text);
+  if (accord_site_place(region->freed_by).file)
+    accord_finding_note(&finding, accord_site_place(region->freed_by), "it was freed here");
+  accord_finding_help(&finding, "free it only after its device copy has ended");
+  accord_session_report(&finding);
+  accord_session_stop();
+}
+
+static Access device_side(const AccordEvent *event, const char *address, bool writes) {
+  Access access = {.actor.cause = event->cause,
+                   .flags = writes ? ACCORD_CHECK_WRITES : 0,
+                   .address = (char *)address,
+                   .bytes = event->transfer->bytes};
+  if (!writes && fetching_site) {
+    access.actor.site = fetching_site;
+    access.flags = fetching_site->flags;
+  }
+  if (!accord_pointers_locate(&access))
+    accord_session_stop();
+  Timeline *timeline = accord_queues_find(event->queue);
+  if (access.region && !event->transfer->is_fleeting &&
+      accord_queues_concern(timeline, access.region))
+    accord_queues_use_device(timeline, &access);
+  return access;
+}
+
+static void write_from_elsewhere(const Access *access) {
+  accord_values_write_on_device(access, accord_region_writer(access->region, &access->actor));
+  accord_values_watch(access->region);
+}
+
+static void replace_on_host(Region *region, size_t offset, size_t bytes, void *context) {
+  Access access = {.actor = *(Actor *)context, .bytes = bytes, .region = region, .offset = offset};
+  if (region->host)
+    accord_values_write_on_host(&access);
+}
+
+static void move_row(const AccordEvent *event, char *to, const char *from) {
+  AccordDirection direction = event->transfer->direction;
+  Access access =
+      device_side(event, direction == ACCORD_UPLOAD ? to : from, direction == ACCORD_UPLOAD);
+  const Region *region = access.region;
+  const char *twin = region && region->host_start ? region->host_start + access.offset : NULL;
+  if (direction == ACCORD_WITHIN)
+    access = device_side(event, to, true);
+  if (direction == ACCORD_DOWNLOAD && to == twin && region->freed_by)
+    stop_for_freed_twin(&access);
+  if (direction == ACCORD_DOWNLOAD && to != twin) {
+    if (region && access.actor.site)
+      accord_values_read_on_device(&access);
+    accord_region_each_twin(to, access.bytes, replace_on_host,
+                            &(Actor){.cause = event->cause, .is_on_host = true});
+  } else if (direction == ACCORD_DOWNLOAD) {
+    if (region->host)
+      download(&access);
+  } else if (direction == ACCORD_UPLOAD && from == twin && region->host) {
+    upload(&access);
+  } else if (access.region) {
+    write_from_elsewhere(&access);
+  }
+}
+
+static void order_host_side(const AccordEvent *event) {
+  const AccordTransfer *transfer = event->transfer;
+  bool is_upload = transfer->direction == ACCORD_UPLOAD;
+  if (transfer->direction == ACCORD_WITHIN || transfer->is_fleeting)
+    return;
+  Timeline *timeline = accord_queues_find(event->queue);
+  char *start = is_upload ? (char *)transfer->from : transfer->to;
+  Access access = {.actor.cause = event->cause,
+                   .flags = is_upload ? 0 : ACCORD_CHECK_WRITES,
+                   .bytes = transfer->bytes};
+  for (size_t row = transfer->rows; row--;) {
+    access.address = start + row * transfer->pitch;
+    accord_queues_check_host(timeline, &access);
+  }
+  if (timeline)
+    accord_queues_use_host(timeline, &access, transfer->rows, transfer->pitch);
+}
+
+void accord_on_transfer(const AccordEvent *event) {
+  const AccordTransfer *transfer = event->transfer;
+  accord_lock_all();
+  for (size_t row = 0; row < transfer->rows; row++)
+    move_row(event, transfer->to + row * transfer->pitch, transfer->from + row * transfer->pitch);
+  order_host_side(event);
+  accord_unlock_all();
+}

@@ -1,0 +1,151 @@
+// Says at compile time where a program departs from the standard and is only saved by the compiler.
+#include "abi/abi.h"
+#include "instrument/instrument.h"
+#include "instrument/marks.h"
+#include "middle/intrinsics.h"
+
+#include <string.h>
+#include <strings.h>
+
+enum { MOST_NAMES = 4 };
+
+static bool is_same_name(const char *first, const char *second) {
+  return *first && !(unit_is_fortran() ? strcasecmp : strcmp)(first, second);
+}
+
+static void advise_on_index(const Construct *loop, const char *index) {
+  for (const Construct *outer = loop->parent; outer; outer = outer->parent)
+    FOR_EACH (operand, outer->directive->operands) {
+      ClauseKind kind = outer->directive->clauses[operand.clause].kind;
+      if (kind > CLAUSE_PRESENT || !is_same_name(index, operand.text))
+        continue;
+      diagnose_finding(outer->directive->location, false, "race",
+                       "`%s` is a loop index, and so private: `%s(%s)` does not reach the loop",
+                       index, clause_spelling(kind), index);
+      diagnose_note(loop->directive->location, "it is the index of this loop");
+      diagnose_help("remove `%s` from the clause", index);
+    }
+}
+
+void advise_on_clauses(Construct **constructs) {
+  FOR_EACH (construct, constructs)
+    FOR_EACH (index, construct_compute(construct) ? construct->directive->index_names : NULL)
+      advise_on_index(construct, index);
+}
+
+// Where lanes share a scalar by the standard, and only have their own by custom.
+static bool shares_scalars(const Region *region, const Construct *loop) {
+  if (loop->directive->kind != DIRECTIVE_LOOP || construct_has(loop, CLAUSE_SEQ) ||
+      construct_has(loop, CLAUSE_AUTO) || region_is(region, DIRECTIVE_SERIAL))
+    return false;
+  if (region_is(region, DIRECTIVE_KERNELS))
+    return construct_has(loop, CLAUSE_INDEPENDENT) && !loop->directive->implicit;
+  return construct_has(loop, CLAUSE_VECTOR) || construct_has(loop, CLAUSE_WORKER);
+}
+
+// A scalar that its first use in the loop sets is a temporary. Other kinds have their own advice.
+static bool is_temporary_of(const Directive *loop, Value root) {
+  Value first = NULL;
+  unsigned first_line = loop->end_line + 1;
+  FOR_EACH_OF (user, ir_users(root)) {
+    unsigned line = ir_address_of(user) == root ? location_of(user).line : 0;
+    if (line > loop->location.line &&
+        (line < first_line || (line == first_line && first && ir_is(user, LLVMLoad)))) {
+      first = user;
+      first_line = line;
+    }
+  }
+  return ir_is(first, LLVMStore);
+}
+
+static void advise_on_temporaries(const Region *region, const Directive *loop, Set **told) {
+  const char *names = NULL;
+  int count = 0;
+  FOR_EACH (capture, region->captures)
+    if (capture.kind == CAPTURE_SCALAR && capture.is_written &&
+        is_temporary_of(loop, capture.root) && set_add(told, capture.root) && count++ <= MOST_NAMES)
+      names = arena_format("%s%s%s", names ? names : "", names ? ", " : "",
+                           count > MOST_NAMES ? "..." : capture.variable.name);
+  if (!names)
+    return;
+  diagnose_finding(loop->location, false, "race",
+                   "the iterations share `%s` by the standard, and have their own copies only "
+                   "because this compiler is generous",
+                   names);
+  diagnose_help("add `private(%s)` to this loop", names);
+}
+
+void advise_on_scalars(const Region *region, Construct **all) {
+  Set *told = NULL;
+  for (ptrdiff_t i = arrlen(all); i--;)
+    if (construct_compute(all[i]) == region->construct && shares_scalars(region, all[i]))
+      advise_on_temporaries(region, all[i]->directive, &told);
+}
+
+static void warn_of_reduction(const Loop *loop, const char *operation, const char *name) {
+  diagnose_finding(loop->directive->location, false, "race",
+                   "`%s` is in no `reduction` clause, and is reduced only because this compiler is "
+                   "generous",
+                   name);
+  diagnose_help("add `reduction(%s:%s)` to this loop", operation, name);
+}
+
+static bool has_clause_for(const Loop *loop, const char *name) {
+  for (; loop; loop = loop->parent)
+    FOR_EACH (operand, loop->directive ? loop->directive->operands : NULL)
+      if (loop->directive->clauses[operand.clause].kind == CLAUSE_REDUCTION &&
+          is_same_name(name, operand.root))
+        return true;
+  return false;
+}
+
+static Value reader_of(const Loop *loop, Value phi) {
+  Value next = ir_incoming(phi, loop->latch);
+  for (int i = 0; i < 2; i++)
+    FOR_EACH_OF (user, ir_users(i ? next : phi))
+      if (loop_has(loop, user) && user != next && user != phi && !ir_is_annotation(user))
+        return user;
+  return NULL;
+}
+
+static bool is_index(const Loop *loop, const char *name) {
+  FOR_EACH (index, loop->directive->index_names)
+    if (!*index || is_same_name(name, index))
+      return true;
+  return !loop->directive->index_names;
+}
+
+// The schedule computes such a scalar from the index, which the standard does not promise.
+static void advise_on_induction(const Loop *loop, const Induction *induction) {
+  const char *name = naming_stem(induction->phi);
+  if (!*name || starts_with(name, "__") || is_index(loop, name) || has_clause_for(loop, name))
+    return;
+  Value reader = reader_of(loop, induction->phi);
+  if (!reader) {
+    warn_of_reduction(loop, "+", name);
+    return;
+  }
+  Value step = ir_incoming(induction->phi, loop->latch);
+  diagnose_finding(location_of(LLVMIsAInstruction(step) ? step : reader), true, "race",
+                   "`%s` carries its value from one iteration to the next, but the iterations are "
+                   "declared independent",
+                   name);
+  diagnose_note(location_of(reader), "it is read here");
+  diagnose_help("compute `%s` from the loop index, or mark the loop at line %u `seq`", name,
+                loop->directive->location.line);
+}
+
+void advise_on_loops(const Planner *planner) {
+  FOR_EACH (loop, planner->forest->loops) {
+    const Plan *plan = plan_of(planner, loop);
+    if (!plan->is_asserted || !plan->proof.condition)
+      continue;
+    FOR_EACH (recurrence, plan->recurrences)
+      if (recurrence.kind == RECURRENCE_REDUCTION &&
+          !has_clause_for(loop, recurrence_name(&recurrence)))
+        warn_of_reduction(loop, reduction_spelling(reduction_operator(recurrence.code)),
+                          recurrence_name(&recurrence));
+    FOR_EACH (induction, loop->inductions)
+      advise_on_induction(loop, &induction);
+  }
+}

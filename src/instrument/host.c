@@ -1,0 +1,323 @@
+// Makes host code call the checker: for accesses to watched pages, and as objects come and go.
+#include "abi/check.h"
+#include "instrument/instrument.h"
+#include "instrument/sites.h"
+#include "middle/globals.h"
+
+#include <llvm-c/DebugInfo.h>
+#include <string.h>
+
+// A smaller array is not worth a record, which only serves to check sections and to tell its story.
+enum { SMALLEST_RECORDED = 128, NONE = -1 };
+
+typedef enum Effect { READS, COPIES, WRITES, ALLOCATES, ALLOCATES_FILLED, FREES } Effect;
+
+// What a library does through one argument. With no size, the argument is a descriptor, or else a
+// whole block of the heap. A name that ends in * is a prefix.
+static const struct LibraryCall {
+  const char *name;
+  Effect effect;
+  int argument, size, count;
+} library_calls[] = {
+    {"llvm.memcpy*", COPIES, 1, 2, NONE},
+    {"llvm.memmove*", COPIES, 1, 2, NONE},
+    {"llvm.mem*", WRITES, 0, 2, NONE},
+    {"memcmp", READS, 0, 2, NONE},
+    {"memcmp", READS, 1, 2, NONE},
+    {"fwrite", COPIES, 0, 1, 2},
+    {"fread", WRITES, 0, 1, 2},
+    {"qsort", COPIES, 0, 1, 2},
+    {"free", FREES, 0, NONE, NONE},
+    {"realloc", FREES, 0, NONE, NONE},
+    {"_ZdlPv*", FREES, 0, NONE, NONE},
+    {"_ZdaPv*", FREES, 0, NONE, NONE},
+    {"malloc", ALLOCATES, NONE, 0, NONE},
+    {"aligned_alloc", ALLOCATES, NONE, 1, NONE},
+    {"_Znwm*", ALLOCATES, NONE, 0, NONE},
+    {"_Znam*", ALLOCATES, NONE, 0, NONE},
+    {"calloc", ALLOCATES_FILLED, NONE, 0, 1},
+    {"realloc", ALLOCATES_FILLED, NONE, 1, NONE},
+    {"_FortranAAllocatableAllocate*", ALLOCATES_FILLED, 0, NONE, NONE},
+    {"_FortranAPointerAllocate*", ALLOCATES_FILLED, 0, NONE, NONE},
+    {"_FortranAAllocatableDeallocate*", FREES, 0, NONE, NONE},
+    {"_FortranAPointerDeallocate*", FREES, 0, NONE, NONE},
+    {"_FortranAAssign*", COPIES, 1, NONE, NONE},
+    {"_FortranAAssign*", WRITES, 0, NONE, NONE},
+    {"_FortranAioOutputDescriptor", READS, 1, NONE, NONE},
+    {"_FortranAioInputDescriptor", WRITES, 1, NONE, NONE},
+    {"_FortranANorm2_*", READS, 0, NONE, NONE},
+    {"_FortranASumReal*", READS, 0, NONE, NONE},
+    {"_FortranASumInteger*", READS, 0, NONE, NONE},
+    {"_FortranAMatmul*", READS, 1, NONE, NONE},
+    {"_FortranAMatmul*", READS, 2, NONE, NONE},
+    {"_FortranAFindloc*", READS, 1, NONE, NONE},
+};
+
+typedef struct Instrumenter {
+  Value function;
+  Value access, release; // the helpers
+  Set *shared;           // the allocas that a directive could know of
+} Instrumenter;
+
+static Value load_watch(Type type, size_t offset) {
+  Value watch = LLVMGetNamedGlobal(ir_module, "accord_check_watch");
+  watch = watch ? watch : LLVMAddGlobal(ir_module, LLVMArrayType2(ir_i64, 2), "accord_check_watch");
+  Value load = ir_load(type, ir_offset(watch, ir_int64((int64_t)offset)));
+  ir_tag(load, "invariant.load", NULL);
+  return load;
+}
+
+// helper(bits, site, address, ...) calls the checker with all but `bits` if the page has one.
+static Value make_helper(const char *callee, Type *parameters, unsigned count) {
+  Value helper = helper_start(arena_format("%s.watched", callee), ir_void, parameters, count);
+  Value arguments[6];
+  LLVMGetParams(helper, arguments);
+  Value page = LLVMBuildLShr(ir_builder, ir_resize(arguments[2], ir_i64),
+                             ir_int64(ACCORD_WATCH_PAGE_BITS), "");
+  page = ir_and(page, load_watch(ir_i64, offsetof(AccordCheckWatch, mask)));
+  Value bits = ir_and(ir_load(ir_i8, ir_offset(load_watch(ir_pointer, 0), page)), arguments[0]);
+  ir_begin_if(LLVMBuildIsNotNull(ir_builder, bits, ""));
+  Value call = ir_call_with(callee, ir_void, arguments + 1, count - 1);
+  ir_add_attribute(call, LLVMAttributeFunctionIndex, "cold");
+  LLVMSetTailCallKind(call, LLVMTailCallKindNoTail);
+  return helper;
+}
+
+static bool is_checked(const Instrumenter *instrumenter, Value address) {
+  Value base = ir_base_of(address);
+  if (LLVMGetPointerAddressSpace(LLVMTypeOf(address)))
+    return false;
+  if (LLVMIsAGlobalVariable(base))
+    return !LLVMIsGlobalConstant(base);
+  return !LLVMIsAAllocaInst(base) || set_has(instrumenter->shared, base);
+}
+
+static void check_access(const Instrumenter *instrumenter, Value instruction) {
+  const Naming *naming = naming_of(instruction);
+  bool writes = !ir_is(instruction, LLVMLoad);
+  if (!is_checked(instrumenter, ir_address_of(instruction)) || (naming && naming->is_exempt))
+    return;
+  Probe probe = {instruction, ir_address_of(instruction), naming,
+                 (writes ? ACCORD_CHECK_WRITES : 0) | (naming ? 0 : ACCORD_CHECK_VAGUE) |
+                     (probe_copying_store(instruction) ? ACCORD_CHECK_COPIES : 0),
+                 ir_size_of(ir_accessed_type(instruction))};
+  probe_build(&probe);
+  Value bit = LLVMConstInt(ir_i8, writes ? ACCORD_WATCH_WRITES : ACCORD_WATCH_READS, false);
+  ir_call_function(instrumenter->access, IR_LIST(bit, probe.site, probe.address, probe.origin,
+                                                 probe.holder, ir_int64(probe.bytes)));
+}
+
+static Value build_bytes(Value call, const struct LibraryCall *entry) {
+  Value size = ir_resize(LLVMGetOperand(call, entry->size), ir_i64);
+  return entry->count == NONE
+             ? size
+             : ir_multiply(size, ir_resize(LLVMGetOperand(call, entry->count), ir_i64));
+}
+
+static void check_argument(const Instrumenter *instrumenter, Value call,
+                           const struct LibraryCall *entry) {
+  const Naming *naming = naming_of(call);
+  Probe probe = {call, LLVMGetOperand(call, entry->argument),
+                 naming && naming->arguments ? naming->arguments[entry->argument] : NULL,
+                 entry->effect == WRITES   ? ACCORD_CHECK_WRITES
+                 : entry->effect == COPIES ? ACCORD_CHECK_COPIES
+                                           : 0};
+  if (entry->size != NONE && !is_checked(instrumenter, probe.address))
+    return;
+  probe_build(&probe);
+  if (entry->size == NONE)
+    ir_call("accord_check_host_array", ir_void, probe.site, probe.address);
+  else
+    ir_call("accord_check_host", ir_void, probe.site, probe.address, probe.origin, probe.holder,
+            build_bytes(call, entry));
+}
+
+static void follow_allocation(Value call, const struct LibraryCall *entry) {
+  Value site = site_of(call, NULL);
+  if (ir_is(call, LLVMInvoke))
+    shim_split_edge(ir_block_of(call), LLVMGetNormalDest(call));
+  ir_after(call);
+  if (entry->size == NONE)
+    ir_call("accord_check_allocate_array", ir_void, site, LLVMGetOperand(call, entry->argument));
+  else
+    ir_call("accord_check_allocate", ir_void, site, call, build_bytes(call, entry),
+            ir_int32(entry->effect == ALLOCATES ? ACCORD_BLOCK_FRESH : ACCORD_BLOCK_FILLED));
+}
+
+static bool is_call_of(Value call, const struct LibraryCall *entry) {
+  const char *name = ir_callee_name(call);
+  size_t length = strcspn(entry->name, "*");
+  int count = (int)LLVMGetNumArgOperands(call);
+  return !strncmp(name, entry->name, length) && (entry->name[length] || !name[length]) &&
+         entry->argument < count && entry->size < count && entry->count < count &&
+         ir_is_pointer(entry->argument == NONE ? call : LLVMGetOperand(call, entry->argument));
+}
+
+static void check_call(const Instrumenter *instrumenter, Value call) {
+  for (const struct LibraryCall *entry = library_calls;
+       entry < library_calls + COUNT_OF(library_calls); entry++) {
+    if (!is_call_of(call, entry))
+      continue;
+    ir_before(call);
+    if (entry->effect <= WRITES)
+      check_argument(instrumenter, call, entry);
+    else if (entry->effect != FREES)
+      follow_allocation(call, entry);
+    else if (starts_with(entry->name, "_Fortran"))
+      ir_call("accord_check_free_array", ir_void, site_of(call, NULL), LLVMGetOperand(call, 0));
+    else
+      ir_call("accord_check_free", ir_void, site_of(call, NULL), LLVMGetOperand(call, 0),
+              ir_int64(-1));
+  }
+}
+
+// The load that follows reads the cell that the runtime has filled.
+static void name_fetch(Value call) {
+  const char *name = NULL;
+  FOR_EACH_OF (user, ir_users(LLVMGetOperand(call, 2)))
+    if (ir_is(user, LLVMLoad) && naming_of(user))
+      name = naming_of(user)->name;
+  ir_before(call);
+  ir_call("accord_check_fetch", ir_void, site_of(call, name));
+  ir_after(call);
+  ir_call("accord_check_fetch", ir_void, ir_null());
+}
+
+static Value *ends_of(ShimAnalyses *analyses, Value memory, Value *exits) {
+  Value *ends = NULL;
+  FOR_EACH_OF (user, ir_users(memory))
+    if (ir_calls_prefix(user, "llvm.lifetime.end"))
+      arrput(ends, user);
+  FOR_EACH (exit, ends ? NULL : exits) {
+    Value save = ir_is(exit, LLVMRet) ? NULL : LLVMIsAInstruction(LLVMGetOperand(exit, 0));
+    bool is_undone =
+        save && !variable_storage_type(memory) && shim_comes_first(analyses, save, memory);
+    if ((ir_is(exit, LLVMRet) || is_undone) && shim_comes_first(analyses, memory, exit))
+      arrput(ends, exit);
+  }
+  return ends;
+}
+
+static void record_variable(Value memory, const char *name) {
+  Value *starts = NULL;
+  FOR_EACH_OF (user, ir_users(memory))
+    if (ir_calls_prefix(user, "llvm.lifetime.start"))
+      arrput(starts, user);
+  if (!starts)
+    arrput(starts, memory);
+  FOR_EACH (start, starts) {
+    ir_after(start);
+    ir_call("accord_check_allocate", ir_void, site_of(start, name), memory,
+            variable_build_bytes(memory, NULL), ir_int32(ACCORD_BLOCK_STACK));
+  }
+}
+
+static void follow_variable(const Instrumenter *instrumenter, Value memory, Value *ends) {
+  Type type = variable_storage_type(memory);
+  const char *name = naming_stem(memory);
+  if (type && (!ir_size_of(type) || descriptor_rank(type) >= 0))
+    return;
+  bool is_recorded = *name && ends &&
+                     (!type || (LLVMGetTypeKind(type) == LLVMArrayTypeKind &&
+                                ir_size_of(type) >= SMALLEST_RECORDED));
+  if (is_recorded)
+    record_variable(memory, name);
+  FOR_EACH (end, ends) {
+    ir_before(end);
+    Value arguments[] = {LLVMConstInt(ir_i8, ACCORD_WATCH_WRITES, false),
+                         site_of(end, *name ? name : "a temporary"), memory,
+                         variable_build_bytes(memory, NULL)};
+    if (is_recorded)
+      ir_call_with("accord_check_free", ir_void, arguments + 1, 3);
+    else
+      ir_call_function(instrumenter->release, arguments, 4);
+  }
+}
+
+// What only goes to the launch of a kernel, or to the checker, is the compiler's.
+static bool is_shared(Value memory) {
+  FOR_EACH_OF (user, memory_users(memory))
+    if (ir_is(user, LLVMPtrToInt) ||
+        (memory_user_leaks(user, memory) && !ir_calls(user, "accord_launch") &&
+         !ir_calls(user, "accord_read_device") && !ir_calls(user, "accord_check_shape")))
+      return true;
+  return false;
+}
+
+static void follow_variables(Instrumenter *instrumenter, Value *instructions) {
+  Value *exits = NULL;
+  FOR_EACH (instruction, instructions)
+    if (ir_is(instruction, LLVMRet) || ir_calls_prefix(instruction, "llvm.stackrestore"))
+      arrput(exits, instruction);
+  ShimAnalyses *analyses = shim_analyse(instrumenter->function);
+  FOR_EACH (memory, instructions)
+    if (LLVMIsAAllocaInst(memory) && is_shared(memory) && set_add(&instrumenter->shared, memory))
+      follow_variable(instrumenter, memory, ends_of(analyses, memory, exits));
+  shim_forget(analyses);
+}
+
+static void instrument_function(Instrumenter instrumenter) {
+  Value *instructions = ir_all_instructions(instrumenter.function);
+  follow_variables(&instrumenter, instructions);
+  FOR_EACH (instruction, instructions)
+    if (ir_address_of(instruction))
+      check_access(&instrumenter, instruction);
+    else if (ir_calls(instruction, "accord_read_device"))
+      name_fetch(instruction);
+    else if (ir_callee(instruction) && LLVMIsDeclaration(ir_callee(instruction)))
+      check_call(&instrumenter, instruction);
+}
+
+static bool is_recorded_global(Value global) {
+  LLVMLinkage linkage = LLVMGetLinkage(global);
+  Type type = LLVMGlobalGetValueType(global);
+  return !LLVMIsDeclaration(global) && !LLVMIsThreadLocal(global) &&
+         (linkage == LLVMExternalLinkage || linkage == LLVMInternalLinkage) &&
+         LLVMGetTypeKind(type) == LLVMArrayTypeKind && ir_size_of(type) >= SMALLEST_RECORDED &&
+         variable_at(global)->type;
+}
+
+static Location location_of_global(Value global) {
+  size_t count;
+  LLVMValueMetadataEntry *entries = LLVMGlobalCopyAllMetadata(global, &count);
+  Location where = {0};
+  for (unsigned i = 0; i < count; i++) {
+    Metadata node = LLVMValueMetadataEntriesGetMetadata(entries, i);
+    if (LLVMGetMetadataKind(node) != LLVMDIGlobalVariableExpressionMetadataKind)
+      continue;
+    Metadata variable = LLVMDIGlobalVariableExpressionGetVariable(node);
+    if (LLVMDIVariableGetFile(variable))
+      where = (Location){file_of_scope(LLVMDIVariableGetFile(variable)),
+                         LLVMDIVariableGetLine(variable), 0};
+  }
+  LLVMDisposeValueMetadataEntries(entries);
+  return where;
+}
+
+static void record_globals(void) {
+  Value function = helper_start("accord.record_globals", ir_void, NULL, 0);
+  FOR_EACH_OF (global, ir_globals())
+    if (is_recorded_global(global))
+      ir_call("accord_check_allocate", ir_void,
+              site_at(location_of_global(global), variable_at(global)->name), global,
+              ir_int64(ir_size_of(LLVMGlobalGetValueType(global))), ir_int32(ACCORD_BLOCK_STATIC));
+  ir_run_at("llvm.global_ctors", function, PRIORITY_DECLARE);
+}
+
+void instrument_host(void) {
+  sites_start();
+  Value *functions = ir_functions();
+  Instrumenter instrumenter = {
+      .access =
+          make_helper("accord_check_host",
+                      (Type[]){ir_i8, ir_pointer, ir_pointer, ir_pointer, ir_pointer, ir_i64}, 6),
+      .release =
+          make_helper("accord_check_free", (Type[]){ir_i8, ir_pointer, ir_pointer, ir_i64}, 4)};
+  FOR_EACH (function, functions) {
+    instrumenter.function = function;
+    instrument_strip(function);
+    if (!ir_has_attribute(function, LLVMAttributeFunctionIndex, "naked"))
+      instrument_function(instrumenter);
+  }
+  record_globals();
+}

@@ -1,0 +1,51 @@
+// The checker's passes, in the order of the pipeline. Only the first runs in an ordinary build.
+//
+// Names are attached while the user's variables are known, and marks once the loops are planned.
+// Neither changes what the other passes decide. The calls of the checker come last.
+#ifndef ACCORD_INSTRUMENT_INSTRUMENT_H
+#define ACCORD_INSTRUMENT_INSTRUMENT_H
+
+#include "middle/plan.h"
+
+// ---- advice.c: what can be said at compile time ----
+
+// For a prepared function's constructs.
+void advise_on_clauses(Construct **constructs);
+// For a captured region, before it is outlined.
+void advise_on_scalars(const Region *region, Construct **all);
+// Once the loops are placed.
+void advise_on_loops(const Planner *planner);
+
+// ---- naming.c ----
+
+void instrument_start(void);
+// Whether the function is the user's own, and so worth preparing for instrument_name.
+bool instrument_names(Value function);
+// Records what each access of a prepared function is to.
+void instrument_name(Value function, Construct **constructs);
+// Tells the checker the run-time bounds of what a region captures, before it is outlined.
+void instrument_shapes(const Region *region);
+
+// ---- scalars.c ----
+
+// Marks the reads of local scalars that nothing can have set, while those are still in memory.
+void instrument_unset(Region **regions);
+
+// ---- marks.c ----
+
+// Once the host reads a region's scalars.
+void instrument_region(const Region *region);
+void instrument_loops(const Planner *planner);
+// For the copy of a kernel that sim runs, before it is lowered.
+void instrument_kernel(const Region *region, Value function);
+// For any other code.
+void instrument_strip(Value function);
+
+// ---- device.c and host.c ----
+
+// All of sim's module, which has kernels of these names.
+void instrument_device(const char **kernels);
+// All of the current module.
+void instrument_host(void);
+
+#endif

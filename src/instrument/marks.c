@@ -1,0 +1,185 @@
+// Marks what the checker must know of a region but could not tell from its final code.
+#include "instrument/marks.h"
+
+#include "abi/check.h"
+#include "instrument/instrument.h"
+#include "instrument/sites.h"
+#include "middle/intrinsics.h"
+
+#include <llvm-c/DebugInfo.h>
+#include <string.h>
+#include <strings.h>
+
+#define TAG_LOOP "accord.loop"
+#define TAG_PER_ITERATION "accord.per_iteration"
+
+static LoopMark *loop_marks;
+
+void marks_start(void) {
+  loop_marks = NULL;
+}
+
+const LoopMark *mark_loop(Value mark) {
+  return &loop_marks[number_of(mark, TAG_LOOP)];
+}
+
+static Value first_use(Value parameter) {
+  Value first = NULL;
+  FOR_EACH_OF (user, ir_users(parameter))
+    if (LLVMGetDebugLocLine(user) &&
+        (!first || LLVMGetDebugLocLine(user) < LLVMGetDebugLocLine(first)))
+      first = user;
+  return first;
+}
+
+// The host reads a scalar for the kernel, from its own memory or else from the device's.
+static void name_scalar(const Capture *capture) {
+  Value address = ir_address_of(capture->host_value), use = first_use(capture->value.parameter);
+  Naming naming = {.name = capture->variable.name, .is_written_by_user = true};
+  naming_attach(capture->host_value, naming);
+  FOR_EACH_OF (user,
+               LLVMIsAAllocaInst(address) && address != capture->root ? ir_users(address) : NULL)
+    if (ir_is(user, LLVMStore)) {
+      naming_attach(LLVMGetOperand(user, 0), (Naming){.is_exempt = true});
+    } else if (ir_calls(user, "accord_fetch_scalar")) {
+      sites_start();
+      Value site = site_of(use ? use : user, naming.name);
+      ir_before(user);
+      ir_call("accord_check_fetch", ir_void, site);
+      ir_after(user);
+      ir_call("accord_check_fetch", ir_void, ir_null());
+    }
+}
+
+static void name_pointer(const Region *region, Value instruction) {
+  Value base = memory_base(ir_address_of(instruction));
+  Naming naming = naming_of(instruction) ? *naming_of(instruction) : (Naming){0};
+  naming.pointer = memory_is_local(base) ? NULL : memory_path(region, base).text;
+  naming_attach(instruction, naming);
+}
+
+void instrument_region(const Region *region) {
+  FOR_EACH (capture, region->captures)
+    if (ir_is(capture.host_value, LLVMLoad))
+      name_scalar(&capture);
+  FOR_EACH_OF (instruction, ir_all_instructions(region->function))
+    if (ir_address_of(instruction))
+      name_pointer(region, instruction);
+}
+
+static const char *index_name(const Loop *loop) {
+  const Directive *directive = loop->directive;
+  bool has_name = directive && loop->position < arrlen(directive->index_names);
+  return has_name ? directive->index_names[loop->position] : "";
+}
+
+const Induction *mark_index(const Loop *loop) {
+  const Induction *named = NULL, *other = NULL;
+  for (const Induction *next = loop->inductions; next < loop->inductions + arrlen(loop->inductions);
+       next++) {
+    const char *name = naming_stem(next->phi);
+    if (*name && !strcasecmp(name, index_name(loop)))
+      return next;
+    if (*name && !named)
+      named = next;
+    // Flang counts the iterations down beside the index.
+    if (!other || LLVMTypeOf(next->phi) == ir_i32)
+      other = next;
+  }
+  return named && !*index_name(loop) ? named : other;
+}
+
+static Value body_start(const Loop *loop) {
+  Block first = loop->header;
+  FOR_EACH_OF (next, loop->exit ? ir_successors(loop->header) : NULL)
+    if (next != loop->exit && arrlen(ir_predecessors(next)) == 1)
+      first = next;
+  return ir_first_after_phis(first);
+}
+
+static bool is_asserted(const Planner *planner, const Plan *plan) {
+  bool any = false;
+  FOR_EACH (loop, plan->nest)
+    any |= plan_of(planner, loop)->is_asserted;
+  return any && plan->proof.condition == ir_bool(true);
+}
+
+static void add_index(LoopMark *mark, Value *values, const Loop *loop) {
+  const Induction *index = mark_index(loop);
+  if (!index || ir_is_pointer(index->phi) || arrlen(mark->indices) == ACCORD_CHECK_INDICES)
+    return;
+  values[arrlen(mark->indices)] = ir_resize(index->phi, ir_i64);
+  arrput(mark->indices, *index_name(loop) ? index_name(loop) : naming_stem(index->phi));
+}
+
+static void mark_plan(const Planner *planner, const Plan *plan) {
+  bool has_lanes = plan->inside != plan->outside || plan->levels & LEVEL_LANES;
+  LoopMark mark = {plan->loop->directive ? plan->loop->directive->location : plan->loop->location,
+                   (is_asserted(planner, plan) ? ACCORD_LOOP_ASSERTED : 0) |
+                       (has_lanes ? ACCORD_LOOP_LANES : 0),
+                   arrlen(plan->nest)};
+  Value values[ACCORD_CHECK_INDICES] = {ir_int64(0), ir_int64(0), ir_int64(0)};
+  ir_before(body_start(plan_innermost(plan)));
+  FOR_EACH (loop, plan->nest) {
+    add_index(&mark, values, loop);
+    FOR_EACH_OF (user, loop->directive ? ir_users(loop->token) : NULL)
+      if (intrinsic_of(user) == INTRINSIC_STORAGE && !loop_has(plan->loop, user))
+        ir_tag(user, TAG_PER_ITERATION, NULL);
+  }
+  Value call = ir_call_with(MARK_ITERATION, ir_void, values, ACCORD_CHECK_INDICES);
+  number_attach(call, TAG_LOOP, arrlen(loop_marks));
+  arrput(loop_marks, mark);
+}
+
+void instrument_loops(const Planner *planner) {
+  Set *done = NULL;
+  FOR_EACH (loop, planner->forest->loops) {
+    const Plan *plan = plan_of(planner, loop);
+    FOR_EACH (recurrence, plan->is_asserted ? plan->recurrences : NULL)
+      if (recurrence.kind == RECURRENCE_CARRIED)
+        ir_tag(recurrence.phi, TAG_CARRIED, NULL);
+    if (set_has(done, loop) || !(plan->is_shared || is_asserted(planner, plan)))
+      continue;
+    FOR_EACH (member, plan->nest)
+      set_add(&done, member);
+    mark_plan(planner, plan);
+  }
+}
+
+static void mark_intrinsic(Value call) {
+  ir_after(call);
+  if (intrinsic_of(call) == INTRINSIC_STORAGE) {
+    bool is_per_iteration = ir_has_tag(call, TAG_PER_ITERATION);
+    ir_call(MARK_PRIVATE, ir_void, call, LLVMGetOperand(call, 1),
+            ir_int32(is_per_iteration ? ACCORD_OWNER_ITERATION : ACCORD_OWNER_HERE));
+  }
+  ir_before(call);
+  if (intrinsic_of(call) == INTRINSIC_CONTRIBUTE) {
+    ir_call(MARK_REDUCE, ir_void, LLVMGetOperand(call, 1),
+            ir_int64(ir_size_of(LLVMTypeOf(LLVMGetOperand(call, 2)))));
+  } else if (intrinsic_of(call) == INTRINSIC_FOLD_MEMORY) {
+    Value steps = ir_subtract(LLVMGetOperand(call, ARRAY_COUNT), ir_int64(1));
+    ir_call(MARK_REDUCE, ir_void, LLVMGetOperand(call, ARRAY_TO),
+            ir_add(ir_multiply(steps, LLVMGetOperand(call, ARRAY_STRIDE)),
+                   ir_int64(ir_size_of(LLVMTypeOf(LLVMGetOperand(call, ARRAY_SAMPLE))))));
+  }
+}
+
+void instrument_kernel(const Region *region, Value function) {
+  bool is_calm = !region_is(region, DIRECTIVE_PARALLEL);
+  FOR_EACH_OF (instruction, ir_all_instructions(function)) {
+    if (ir_calls(instruction, MARK_ITERATION))
+      is_calm &= !(mark_loop(instruction)->flags & ACCORD_LOOP_ASSERTED);
+    if (ir_address_of(instruction) || ir_calls_prefix(instruction, "llvm.mem"))
+      ir_tag(instruction, TAG_CHECKED, NULL);
+    else if (intrinsic_of(instruction) != INTRINSIC_NONE)
+      mark_intrinsic(instruction);
+  }
+  ir_set_text_attribute(function, ATTRIBUTE_CALM, is_calm ? "" : NULL);
+}
+
+void instrument_strip(Value function) {
+  FOR_EACH_OF (instruction, ir_all_instructions(function))
+    if (ir_calls_prefix(instruction, MARK_PREFIX))
+      ir_erase(instruction);
+}

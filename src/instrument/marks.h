@@ -1,0 +1,38 @@
+// Calls that hold a place for the checker until sim's code is instrumented. Other passes take them
+// for annotations.
+//
+//   iteration(first, second, third)   starts each iteration; see LoopMark
+//   unset()                           a scalar is read that nothing has set
+//   private(address, bytes, owner)    private storage
+//   reduce(address, bytes)            a gang adds its part to a result
+#ifndef ACCORD_INSTRUMENT_MARKS_H
+#define ACCORD_INSTRUMENT_MARKS_H
+
+#include "instrument/naming.h"
+#include "middle/loops.h"
+
+#define MARK_PREFIX "accord.mark."
+#define MARK_ITERATION MARK_PREFIX "iteration"
+#define MARK_UNSET MARK_PREFIX "unset"
+#define MARK_PRIVATE MARK_PREFIX "private"
+#define MARK_REDUCE MARK_PREFIX "reduce"
+
+#define TAG_CARRIED "accord.carried" // a phi that hands a scalar to the next independent iteration
+#define TAG_CHECKED "accord.checked" // an access that a kernel had before it was lowered
+#define ATTRIBUTE_CALM "accord-calm" // a kernel whose parallelism is all proven
+
+typedef struct LoopMark {
+  Location location;
+  unsigned flags;       // ACCORD_LOOP_*
+  ptrdiff_t depth;      // how many loops around the mark it stands for
+  const char **indices; // list
+} LoopMark;
+
+void marks_start(void);
+const LoopMark *mark_loop(Value mark);
+// The induction that a loop is written in terms of, or null.
+const Induction *mark_index(const Loop *loop);
+// Checks the reads of a tagged phi of this loop's header.
+void scalars_check_carried(const Loop *loop, Value phi);
+
+#endif

@@ -1,0 +1,48 @@
+// What an access is to, in the user's words. A tag on the instruction carries it through the
+// passes.
+#ifndef ACCORD_INSTRUMENT_NAMING_H
+#define ACCORD_INSTRUMENT_NAMING_H
+
+#include "middle/variables.h"
+
+typedef struct Dimension {
+  int64_t lower, count;
+} Dimension;
+
+// The makings of an AccordCheckArray.
+typedef struct ArrayShape {
+  int64_t number, element_bytes;
+  unsigned flags;
+  Dimension *dimensions; // list, the fastest first
+  Metadata type;
+  Value root; // the variable, if its bounds are captured
+} ArrayShape;
+
+typedef struct Naming {
+  const char *name, *member, *pointer; // as in AccordCheckSite
+  const ArrayShape *shape;             // of the last array on the way; null if there is none
+  // The array starts `shift` bytes after what its first subscript is added to, or after the address
+  // itself if all its subscripts are constant.
+  int64_t shift;
+  bool is_constant, has_origin;
+  bool is_written_by_user; // as opposed to named only by its pointer
+  bool is_exempt;
+  struct Naming **arguments; // of a call: list, with null for those that have no name
+} Naming;
+
+// Null if the instruction has none.
+Naming *naming_of(Value instruction);
+void naming_attach(Value instruction, Naming naming);
+// Builds where the subscripted array starts. Null if that can no longer be told.
+Value naming_build_origin(const Naming *naming, Value address);
+// What identifies a shape among those of the whole program.
+Value naming_shape_key(const ArrayShape *shape);
+// The variable that a value was named after; empty if none.
+const char *naming_stem(Value value);
+bool naming_is_system_file(const char *file);
+
+// A number that an instruction carries under a tag, or -1.
+void number_attach(Value instruction, const char *tag, int64_t number);
+int64_t number_of(Value instruction, const char *tag);
+
+#endif

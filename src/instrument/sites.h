@@ -1,0 +1,30 @@
+// Builds the records that checked code hands to the checker.
+#ifndef ACCORD_INSTRUMENT_SITES_H
+#define ACCORD_INSTRUMENT_SITES_H
+
+#include "instrument/naming.h"
+
+// An access with all that the checker's calls take.
+typedef struct Probe {
+  Value instruction, address;
+  const Naming *naming; // may be null
+  unsigned flags;       // ACCORD_CHECK_*
+  int64_t bytes;        // 0 if they are not constant
+  Value source;         // the site of the read that a write copies
+  Value site, origin, holder;
+} Probe;
+
+// Forgets the constants of the module before.
+void sites_start(void);
+Value site_text(const char *text);
+// Builds the site, the origin and the holder, before the instruction.
+void probe_build(Probe *probe);
+// For anything but an access. The name may be null.
+Value site_of(Value instruction, const char *name);
+Value site_at(Location where, const char *name);
+// Whether a load's value is only stored, and if so where.
+Value probe_copying_store(Value load);
+// A function that is always inlined and still empty, with the builder in it.
+Value helper_start(const char *name, Type result, Type *parameters, unsigned count);
+
+#endif
