@@ -33,7 +33,7 @@ static const SourceKind OTHER_TYPE = {"", LANGUAGE_C, DIALECT_OPAQUE};
 static const SourceKind *kind_named(const char *name) {
   for (size_t i = 0; i < COUNT_OF(SOURCE_KINDS); i++) {
     Words names = words_split(SOURCE_KINDS[i].names, " ");
-    FOR_EACH(known, names) {
+    FOR_EACH (known, names) {
       if (text_equals(known, name))
         return &SOURCE_KINDS[i];
     }
@@ -82,8 +82,6 @@ static void refuse_missing_features(const Options *options) {
     const char *what;
   } features[] = {
       {options->cuda, "CUDA Fortran (-cuda, or a .cuf file)"},
-      {options->compile.managed, "-gpu=managed"},
-      {options->pinned, "-gpu=pinned"},
   };
   for (size_t i = 0; i < COUNT_OF(features); i++)
     if (features[i].asked)
@@ -95,7 +93,7 @@ static void check_output(const Options *options) {
     return;
   if (options->goal != GOAL_LINK && options->goal != GOAL_SYNTAX && arrlen(options->sources) > 1)
     diagnose_error(NOWHERE, "-o names one file, but each source needs an output of its own");
-  FOR_EACH(source, options->sources) {
+  FOR_EACH (source, options->sources) {
     if (file_is_same(source->name, options->output))
       diagnose_error(NOWHERE, "the output would overwrite the source file %s", source->name);
   }
@@ -107,7 +105,7 @@ static void settle(Options *options) {
     compile->devices = ACCORD_ON_ALL;
   if (compile->check)
     compile->devices |= ACCORD_ON_SIM;
-  FOR_EACH(source, options->sources) {
+  FOR_EACH (source, options->sources) {
     if (options->form != FORM_BY_SUFFIX)
       source->is_fixed_form = options->form == FORM_FIXED;
   }
@@ -134,7 +132,7 @@ void options_add(Options *options, const char *word, unsigned scope) {
 
 Words options_select(const Options *options, Language language, Stage stage) {
   Words words = NULL;
-  FOR_EACH(argument, options->arguments) {
+  FOR_EACH (argument, options->arguments) {
     if ((argument.scope & (1U << language)) && (argument.scope & stage))
       arrput(words, argument.source ? argument.source->object : argument.text);
   }
@@ -142,7 +140,7 @@ Words options_select(const Options *options, Language language, Stage stage) {
 }
 
 bool options_uses_language(const Options *options, Language language) {
-  FOR_EACH(source, options->sources) {
+  FOR_EACH (source, options->sources) {
     if (source->language == language)
       return true;
   }

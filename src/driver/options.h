@@ -67,7 +67,7 @@ typedef struct Options {
   bool has_linker_inputs;
   bool hides_text;       // a flag brings in text that the search for directives does not see
   bool names_side_files; // a flag makes clang name further files after its output
-  bool cuda, cublas, pinned;
+  bool cuda, cublas;
 } Options;
 
 // Reports what is wrong, and then gives false.

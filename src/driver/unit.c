@@ -40,19 +40,26 @@ static int run_middle(const Unit *unit, const char *bitcode, Directive **directi
 }
 
 static int build_lowered(const Unit *unit, Frontend *frontend) {
-  FOR_EACH(flag, unit->options->instrumentation) {
+  FOR_EACH (flag, unit->options->instrumentation) {
     diagnose_warning((Location){unit->source->name, 0, 0},
-                     "%s has no effect on a file with directives, or under -acc=check", flag);
+                     "%s has no effect on a file with directives, or under -acc=check, "
+                     "-gpu=managed or -gpu=pinned",
+                     flag);
   }
   const char *bitcode = frontend_make_bitcode(frontend);
   return bitcode ? run_middle(unit, bitcode, frontend->lowered.directives) : EXIT_FAILURE;
+}
+
+// These change a file that has no directives too.
+static bool rewrites_all_code(const Options *options) {
+  return options->compile.check || options->compile.managed || options->compile.pinned;
 }
 
 static int build_suspect(const Unit *unit, const Outcome *compiled) {
   Frontend frontend = {.unit = unit};
   if (!frontend_lower(&frontend))
     return EXIT_FAILURE;
-  if (frontend.lowered.text || unit->options->compile.check)
+  if (frontend.lowered.text || rewrites_all_code(unit->options))
     return build_lowered(unit, &frontend);
   return process_show(compiled ? *compiled : original_compile(unit, NULL));
 }
@@ -78,7 +85,7 @@ static int build(void *argument) {
     return process_show(original_preprocess(unit));
   if (source->is_opaque)
     return process_show(original_compile(unit, NULL));
-  if (scan.suspect || options->compile.check)
+  if (scan.suspect || rewrites_all_code(options))
     return build_suspect(unit, NULL);
   return build_unsuspected(unit);
 }

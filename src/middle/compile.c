@@ -1,6 +1,7 @@
 // The pipeline after the front end, as a list of calls.
 #include "middle/compile.h"
 
+#include "back/heap.h"
 #include "back/lowering.h"
 #include "back/object.h"
 #include "back/target.h"
@@ -127,6 +128,7 @@ static void run_pipeline(void) {
   compile_routines();
   module_checkpoint("lowered");
   object_finish(module_record, entries);
+  heap_redirect();
   module_checkpoint("linked");
   if (!diagnostic_error_count())
     host_emit();

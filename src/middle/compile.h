@@ -22,7 +22,7 @@ typedef struct CompileOptions {
   unsigned optimization;       // 0 to 3, for host code; device code is always optimised
   unsigned compute_capability; // 80 for cc80; 0 for the default
   unsigned max_registers;      // 0 for no limit
-  bool debug_info, line_info, check, info, autopar, synchronous, fast_math, fma, managed;
+  bool debug_info, line_info, check, info, autopar, synchronous, fast_math, fma, managed, pinned;
 } CompileOptions;
 
 // Reports through support/diagnostic.h. Writes the output only on success.

@@ -10,7 +10,7 @@ typedef struct DeviceGlobal {
 } DeviceGlobal;
 
 // Of constructors. A module registers before it declares, and both come before the user's own.
-enum { PRIORITY_REGISTER = 101, PRIORITY_DECLARE };
+enum { PRIORITY_REGISTER = 101, PRIORITY_DECLARE, PRIORITY_HEAP };
 
 void globals_start(void);
 // Notes a declare directive. One at global scope is also made known to other files.

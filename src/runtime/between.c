@@ -3,6 +3,7 @@
 #include "runtime/construct.h"
 #include "runtime/declare.h"
 #include "runtime/fail.h"
+#include "runtime/heap.h"
 #include "runtime/lifetime.h"
 #include "runtime/memory.h"
 
@@ -66,7 +67,7 @@ static char *device_copy(AccordConstruct *construct, const char *host, int64_t b
                       : staged_copy(construct, host);
   bool may_be_arriving = queue->completed < queue->last_download;
   accord_device_unlock(device);
-  if (!address && may_be_arriving)
+  if (!address && (may_be_arriving || accord_heap_is_managed(host)))
     accord_finish(construct);
   return address;
 }

@@ -3,6 +3,7 @@
 #include "runtime/clauses.h"
 #include "runtime/data.h"
 #include "runtime/fail.h"
+#include "runtime/heap.h"
 #include "runtime/memory.h"
 #include "runtime/registry.h"
 
@@ -44,7 +45,7 @@ static bool is_pointer_itself(const AccordItem *item) {
 
 static bool is_device_address(const Entry *entry, const void *address) {
   AccordDevice *device = entry->construct->request.device;
-  return device->operations->is_device_address(device, address);
+  return accord_heap_is_managed(address) || device->operations->is_device_address(device, address);
 }
 
 static bool overlaps(const AccordMapping *mapping, const AccordSection *section) {
@@ -364,7 +365,8 @@ static unsigned run_stage(const Entry *entry, Stage stage) {
 
 static void attach(const Entry *entry, AccordItem *item) {
   bool is_null = !item->origin && !item->is_descriptor && !item->is_implicit;
-  if (!item->holder || (!item->mapping && !is_null) || item->action == ACCORD_USE_DEVICE ||
+  bool has_target = item->mapping || is_null || accord_heap_is_managed(item->origin);
+  if (!item->holder || !has_target || item->action == ACCORD_USE_DEVICE ||
       item->action == ACCORD_DEVICEPTR || !accord_present_find(entry->present, item->holder))
     return;
   size_t bytes =

@@ -2,6 +2,7 @@
 #include "runtime/absence.h"
 #include "runtime/clauses.h"
 #include "runtime/data.h"
+#include "runtime/heap.h"
 #include "runtime/memory.h"
 
 #include <string.h>
@@ -90,7 +91,7 @@ static void update(const AccordConstruct *construct, const AccordItem *item) {
   if (mapping)
     accord_data_move(&request, mapping, &item->section,
                      item->action == ACCORD_UPDATE_DEVICE ? ACCORD_UPLOAD : ACCORD_DOWNLOAD);
-  else if (!construct->is_if_present &&
+  else if (!construct->is_if_present && !accord_heap_is_managed(item->section.start) &&
            !device->operations->is_device_address(device, item->section.start))
     accord_fail_not_present(construct, item);
 }

@@ -3,6 +3,7 @@
 
 #include "runtime/events.h"
 #include "runtime/fail.h"
+#include "runtime/heap.h"
 #include "runtime/memory.h"
 #include "runtime/registry.h"
 
@@ -139,7 +140,10 @@ bool accord_data_attach(const AccordRequest *request, char *holder, size_t bytes
     return false;
   char *image[ACCORD_MAX_DESCRIPTOR_BYTES / sizeof(char *)];
   memcpy((void *)image, holder, bytes);
-  image[0] = target ? accord_mapping_translate(target, image[0]) : NULL;
+  if (target)
+    image[0] = accord_mapping_translate(target, image[0]);
+  else if (!accord_heap_is_managed(image[0]))
+    image[0] = NULL;
   AccordAttachment *attachment = accord_data_attachment(mapping, holder);
   if (attachment && attachment->bytes != bytes) {
     drop_attachment(mapping, &attachment->node);

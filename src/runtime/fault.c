@@ -4,6 +4,7 @@
 #include "runtime/absence.h"
 #include "runtime/data.h"
 #include "runtime/fail.h"
+#include "runtime/heap.h"
 #include "runtime/registry.h"
 
 #include <stdlib.h>
@@ -28,6 +29,7 @@ typedef struct Step {
   char *value;
   char *host_value;            // what the host has in its place
   const AccordMapping *parent; // that it is stored in
+  bool is_in_managed_memory;
 } Step;
 
 static bool is_in_device(AccordDevice *device, const void *address) {
@@ -42,7 +44,7 @@ static Verdict judge(AccordDevice *device, const char *value) {
   char byte;
   if ((uintptr_t)value < NULL_PAGE)
     return NULL_POINTER;
-  if (is_in_device(device, value))
+  if (is_in_device(device, value) || accord_heap_is_managed(value))
     return SOUND;
   return accord_host_read(&byte, value, 1) ? HOST_ADDRESS : UNKNOWN;
 }
@@ -87,6 +89,12 @@ static void load(AccordDevice *device, Step *step, char *address) {
     step->verdict = UNSET;
 }
 
+static void load_managed(AccordDevice *device, Step *step, char *address) {
+  step->is_in_managed_memory = true;
+  if (accord_host_read((void *)&step->value, address, sizeof(void *)))
+    step->verdict = judge(device, step->host_value = step->value);
+}
+
 static void follow(const AccordFault *fault, Step *steps, uint32_t number) {
   const AccordKernel *kernel = fault->kernel;
   Step *step = &steps[number];
@@ -95,8 +103,10 @@ static void follow(const AccordFault *fault, Step *steps, uint32_t number) {
   const AccordPath *path = step->path = &kernel->paths[number];
   if (path->parent >= 0) {
     follow(fault, steps, path->parent);
-    if (steps[path->parent].verdict == SOUND)
-      load(fault->device, step, steps[path->parent].value + path->offset);
+    const Step *parent = &steps[path->parent];
+    if (parent->verdict == SOUND)
+      (accord_heap_is_managed(parent->value) ? load_managed : load)(fault->device, step,
+                                                                    parent->value + path->offset);
   } else if (path->offset >= 0 && path->offset + sizeof(void *) <= kernel->parameter_bytes) {
     memcpy((void *)&step->value, fault->parameters + path->offset, sizeof(void *));
     step->host_value = step->value;
@@ -262,6 +272,11 @@ static _Noreturn void blame(const AccordFault *fault, const Step *steps, const S
   else if (step->verdict == NULL_POINTER && !step->host_value)
     accord_finding_help(&finding, "allocate `%s` and map it before the construct",
                         step->path->text);
+  else if (step->is_in_managed_memory)
+    accord_finding_help(
+        &finding,
+        "allocate what `%s` points at: only the heap is managed, not the stack or static data",
+        step->path->text);
   else if (step->parent)
     explain_member(&finding, fault, step, accord_text_string(&operand));
   else

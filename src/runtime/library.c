@@ -5,6 +5,7 @@
 #include "runtime/devices/nvidia.h"
 #include "runtime/devices/sim.h"
 #include "runtime/fail.h"
+#include "runtime/heap.h"
 #include "runtime/lifetime.h"
 
 _Static_assert((int)ACCORD_LIBRARY_GPUS == (int)ACCORD_MAX_DEVICES_OF_TYPE, "one for each device");
@@ -95,7 +96,8 @@ static bool owns(AccordDevice *device, const void *address) {
 }
 
 static bool is_on_device(AccordDevice *device, const AccordLibraryOperand *operand) {
-  return device->operations->is_device_address(device, operand->address);
+  return accord_heap_is_managed(operand->address) ||
+         device->operations->is_device_address(device, operand->address);
 }
 
 static void check_operands(AccordDevice *device, const AccordLibraryCall *call) {
@@ -110,11 +112,21 @@ static void check_operands(AccordDevice *device, const AccordLibraryCall *call) 
   }
 }
 
+// Managed data suits both sides, so it goes to the device only from inside host_data.
 static bool wants_device(AccordDevice *device, const AccordLibraryCall *call) {
-  for (int i = 0; i < call->operand_count && call->follows_data && device->is_started; i++)
-    if (!call->operands[i].is_on_host && is_on_device(device, &call->operands[i]))
+  if (!call->follows_data || !device->is_started)
+    return !call->follows_data;
+  bool is_all_managed = true;
+  for (int i = 0; i < call->operand_count; i++) {
+    const AccordLibraryOperand *operand = &call->operands[i];
+    if (operand->is_on_host || accord_heap_is_managed(operand->address))
+      continue;
+    if (is_on_device(device, operand))
       return true;
-  return !call->follows_data;
+    is_all_managed = false;
+  }
+  const AccordConstruct *around = accord_construct_innermost();
+  return is_all_managed && around && around->request.cause.site->kind == ACCORD_SITE_HOST_DATA;
 }
 
 // Null for a stream that the program made and gave to no queue.

@@ -7,6 +7,7 @@
 #include "runtime/declare.h"
 #include "runtime/events.h"
 #include "runtime/fail.h"
+#include "runtime/heap.h"
 #include "runtime/lifetime.h"
 #include "runtime/memory.h"
 
@@ -65,7 +66,8 @@ bool accord_routine_is_present(const char *start, const char *end_of_data) {
   if (!request.queue)
     return true;
   const AccordMapping *mapping = accord_present_find(&request.device->present, start);
-  bool is_present = !start || (mapping && end_of_data <= mapping->end);
+  bool is_present =
+      !start || accord_heap_is_managed(start) || (mapping && end_of_data <= mapping->end);
   end(&request);
   return is_present;
 }
@@ -83,7 +85,7 @@ void *acc_deviceptr(void *data_arg) {
     mapping = accord_present_with_origin(&request.device->present, data_arg);
   void *address = mapping ? accord_mapping_translate(mapping, data_arg) : NULL;
   end(&request);
-  return address;
+  return !address && accord_heap_is_managed(data_arg) ? data_arg : address;
 }
 
 void *acc_hostptr(void *data_dev) {
@@ -93,7 +95,7 @@ void *acc_hostptr(void *data_dev) {
   const AccordMapping *mapping = accord_present_at_address(&request.device->present, data_dev);
   void *host = mapping ? mapping->start + ((char *)data_dev - mapping->address) : NULL;
   end(&request);
-  return host;
+  return accord_heap_is_managed(data_dev) && !host ? data_dev : host;
 }
 
 static _Noreturn void fail_on_mapping(const AccordCause *cause, acc_error_t code,
@@ -191,9 +193,9 @@ static char *require_present(const AccordRequest *request, char *host, size_t by
   AccordItem item = {.operand = &unnamed[ACCORD_PRESENT], .action = ACCORD_PRESENT, .origin = host};
   accord_section_set(&item.section, host, bytes);
   const AccordMapping *mapping = accord_item_find(&construct, &item);
-  if (!mapping)
+  if (!mapping && !accord_heap_is_managed(host))
     accord_fail_not_present(&construct, &item);
-  return accord_mapping_translate(mapping, host);
+  return mapping ? accord_mapping_translate(mapping, host) : host;
 }
 
 // All devices of a type have one address space, so the source's queue can do the copying.

@@ -33,6 +33,7 @@ static const struct Variable {
     {vendors, "CUDA_HEAPSIZE", NULL, &settings.heap_bytes},
     {vendors, "CUDA_STACKSIZE", NULL, &settings.stack_bytes},
     {own, "TRACE", &settings.trace, NULL},
+    {own, "OVERSUBSCRIBE", NULL, &settings.oversubscribes},
     {own, "SIM_DEVICES", NULL, &settings.sim_devices},
     {own, "SIM_MEMORY", NULL, &settings.sim_bytes},
 };

@@ -8,7 +8,7 @@
 typedef struct AccordSettings {
   const char *device_type, *profiling_libraries, *trace;
   int64_t device_number, cores, sim_devices;
-  int64_t time, notify, synchronous;
+  int64_t time, notify, synchronous, oversubscribes;
   int64_t heap_bytes, stack_bytes, sim_bytes;
 } AccordSettings;
 

@@ -32,6 +32,7 @@
   X(CU_EVENT_DISABLE_TIMING, 2)                                                                    \
   X(CU_MEMHOSTALLOC_PORTABLE, 1)                                                                   \
   X(CU_MEMHOSTALLOC_DEVICEMAP, 2)                                                                  \
+  X(CU_MEM_ATTACH_GLOBAL, 1)                                                                       \
   X(CU_POINTER_ATTRIBUTE_MEMORY_TYPE, 2)                                                           \
   X(CU_MEMORYTYPE_HOST, 1)                                                                         \
   X(CU_MEMORYTYPE_DEVICE, 2)                                                                       \
@@ -76,6 +77,7 @@ typedef struct AccordCudaCopy {
   X(cuCtxSetLimit, , (int limit, size_t value))                                                    \
   X(cuMemGetInfo, _v2, (size_t *free_bytes, size_t *total_bytes))                                  \
   X(cuMemAlloc, _v2, (void **address, size_t bytes))                                               \
+  X(cuMemAllocManaged, , (void **address, size_t bytes, unsigned flags))                           \
   X(cuMemFree, _v2, (void *address))                                                               \
   X(cuMemHostAlloc, , (void **address, size_t bytes, unsigned flags))                              \
   X(cuMemFreeHost, , (void *address))                                                              \

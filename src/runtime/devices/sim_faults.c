@@ -2,6 +2,7 @@
 #include "runtime/devices/sim.h"
 #include "runtime/fail.h"
 #include "runtime/fault.h"
+#include "runtime/heap.h"
 #include "runtime/registry.h"
 
 #include <link.h>
@@ -63,7 +64,7 @@ static _Noreturn void stop(const void *address, const AccordAccess *access) {
 void accord_sim_check(const void *address, const AccordAccess *access) {
   bool is_inside = (uintptr_t)address - accord_sim_start < accord_sim_size;
   bool is_lane = (uintptr_t)address - (uintptr_t)&accord_lane < sizeof accord_lane;
-  if (accord_sim_run.launch && !is_inside && !is_lane &&
+  if (accord_sim_run.launch && !is_inside && !is_lane && !accord_heap_is_managed(address) &&
       (access->is_write || !accord_sim_is_constant(address)))
     stop(address, access);
 }

@@ -152,6 +152,7 @@ int cuCtxSetCurrent(void *context) { ANYWHERE(current = context, 0); }
 int cuCtxSetLimit(int limit, size_t value) { IN_CONTEXT(0); }
 int cuMemGetInfo_v2(size_t *free_bytes, size_t *total_bytes) { IN_CONTEXT(*free_bytes = memory_bytes - used_bytes, *total_bytes = memory_bytes, 0); }
 int cuMemAlloc_v2(void **address, size_t bytes) { IN_CONTEXT(allocate(address, bytes, ACCORD_CU_MEMORYTYPE_DEVICE)); }
+int cuMemAllocManaged(void **address, size_t bytes, unsigned flags) { IN_CONTEXT(allocate(address, bytes, ACCORD_CU_MEMORYTYPE_DEVICE)); }
 int cuMemFree_v2(void *address) { IN_CONTEXT(release(address, ACCORD_CU_MEMORYTYPE_DEVICE)); }
 int cuMemHostAlloc(void **address, size_t bytes, unsigned flags) { IN_CONTEXT(allocate(address, bytes, ACCORD_CU_MEMORYTYPE_HOST)); }
 int cuMemFreeHost(void *address) { IN_CONTEXT(release(address, ACCORD_CU_MEMORYTYPE_HOST)); }
