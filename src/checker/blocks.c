@@ -4,6 +4,7 @@
 #include "checker/queues.h"
 #include "checker/session.h"
 #include "runtime/fail.h"
+#include "runtime/heap.h"
 #include "runtime/section.h"
 
 #include <stdlib.h>
@@ -31,6 +32,8 @@ static Record *record_over(const char *start, size_t bytes) {
 // before it, tells.
 static bool is_still_allocated(const Block *block) {
   size_t size;
+  if (accord_heap_owns(block->start))
+    return accord_heap_block_bytes(block->start) - block->bytes < HEAP_SLACK;
   return accord_host_read(&size, block->start - sizeof size, sizeof size) &&
          size - block->bytes < HEAP_SLACK;
 }

@@ -18,7 +18,6 @@ void accord_launch_begin(const AccordLaunch *launch, const AccordQueue *queue) {
   accord_unlock_all();
   accord_running.number++;
   accord_running.site = launch->site;
-  accord_running.is_managed = launch->kernel->module->flags & ACCORD_MODULE_MANAGED;
   accord_running.site_count = accord_running.call_depth = 0;
   accord_is_in_kernel = true;
   accord_races_begin_launch();

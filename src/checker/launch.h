@@ -9,7 +9,6 @@ enum { MOST_CALLS = 16, MOST_SITES = 256 };
 typedef struct Running {
   uint64_t number; // of the launch, from 1
   const AccordSite *site;
-  bool is_managed;
   Timeline *timeline;
   AccordCheckSite *first_site;
   const AccordCheckSite *sites[MOST_SITES]; // by number

@@ -7,6 +7,7 @@
 #include "runtime/data.h"
 #include "runtime/devices/sim.h"
 #include "runtime/fail.h"
+#include "runtime/heap.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -35,12 +36,6 @@ static bool holds(const char *start, size_t bytes, const Access *access) {
   return offset < bytes && access->bytes <= bytes - offset;
 }
 
-static bool is_managed(const char *address) {
-  Block block;
-  return accord_running.is_managed && accord_blocks_find(address, &block) &&
-         block.kind < ACCORD_BLOCK_STACK;
-}
-
 // For an address in no live region.
 static Verdict judge_stray(Access *access) {
   const char *address = access->address;
@@ -51,7 +46,7 @@ static Verdict judge_stray(Access *access) {
   if (!accord_is_device_address(address)) {
     access->region = NULL;
     bool is_allowed = (!access_writes(access) && accord_sim_is_constant(address)) ||
-                      (accord_is_in_kernel && is_managed(address));
+                      accord_heap_is_managed(address);
     return is_allowed ? SOUND : FOREIGN;
   }
   if (accord_sim_is_private(address))
@@ -164,6 +159,14 @@ static void explain_argument(AccordFinding *finding, const Access *access) {
                         target_operand(access).text);
 }
 
+static void explain_unmanaged(AccordFinding *finding, const Access *access) {
+  accord_note_allocation(finding, access->address);
+  accord_finding_help(
+      finding,
+      "allocate what `%s` points at: only the heap is managed, not the stack or static data",
+      pointer_name(access));
+}
+
 static AccordFinding describe_foreign(Access *access) {
   const char *pointer = access->origin ? access->origin : access->address;
   const Region *parent = access->holder ? accord_region_at(access->holder) : NULL;
@@ -186,6 +189,8 @@ static AccordFinding describe_foreign(Access *access) {
     accord_finding_detail(&finding, "the access is to `%s`", accord_access_name(access));
   if (parent && parent->mapping)
     explain_member(&finding, access, parent);
+  else if (accord_heap_is_managed(access->holder))
+    explain_unmanaged(&finding, access);
   else
     explain_argument(&finding, access);
   return finding;

@@ -1,6 +1,7 @@
 // Runs the calls of device libraries, once it has seen that their operands are on the right side.
 #include "runtime/library.h"
 
+#include "checker/include/accord_check.h"
 #include "runtime/construct.h"
 #include "runtime/devices/nvidia.h"
 #include "runtime/devices/sim.h"
@@ -112,6 +113,39 @@ static void check_operands(AccordDevice *device, const AccordLibraryCall *call) 
   }
 }
 
+// A full matrix is one access; of any other, each column is.
+static bool declare(const AccordLibraryOperand *operand, AccordLibraryAccess access) {
+  bool is_full = operand->below >= operand->rows - 1 && operand->above >= operand->columns - 1;
+  access.operand = operand->name;
+  access.rows = is_full ? operand->columns : 1;
+  access.pitch = operand->pitch * operand->element_bytes;
+  for (int64_t column = 0; column < (is_full ? 1 : operand->columns); column++) {
+    AccordLibraryRun run = accord_library_column(operand, column);
+    access.address = run.start;
+    access.bytes = run.end - run.start;
+    if (!accord_check_library(&access))
+      return false;
+  }
+  return true;
+}
+
+// Tells the checker of the reads and then the writes, and says whether they are safe to make. The
+// queue is null for a call on the host.
+static bool passes_checker(const AccordLibraryCall *call, const AccordQueue *queue) {
+  AccordLibraryAccess access = {.routine = call->cause.site->text,
+                                .caller = call->cause.caller,
+                                .async = queue ? (int)queue->number : acc_async_sync};
+  for (access.mode = ACCORD_LIBRARY_READS; access.mode <= ACCORD_LIBRARY_WRITES; access.mode++)
+    for (int i = 0; i < call->operand_count; i++) {
+      const AccordLibraryOperand *operand = &call->operands[i];
+      bool is_due = access.mode == ACCORD_LIBRARY_READS ? operand->is_read : operand->is_written;
+      access.side = queue && !operand->is_on_host ? ACCORD_LIBRARY_DEVICE : ACCORD_LIBRARY_HOST;
+      if (is_due && !declare(operand, access))
+        return false;
+    }
+  return true;
+}
+
 // Managed data suits both sides, so it goes to the device only from inside host_data.
 static bool wants_device(AccordDevice *device, const AccordLibraryCall *call) {
   if (!call->follows_data || !device->is_started)
@@ -144,6 +178,9 @@ static void run_on_sim(void *call) {
 
 static AccordQueue *submit(AccordDevice *device, AccordLibraryCall *call) {
   AccordQueue *queue = queue_of(device, call->stream);
+  if (accord_check_library && device->operations == &accord_sim && !passes_checker(call, queue))
+    return NULL;
+  check_operands(device, call);
   if (device->operations == &accord_sim) {
     accord_sim_call(queue, run_on_sim, call, call->bytes);
   } else {
@@ -171,7 +208,6 @@ static bool run_on_device(AccordDevice *device, AccordLibraryCall *call) {
   AccordQueue *queue = NULL;
   if (is_wanted) {
     accord_device_acquire(device);
-    check_operands(device, call);
     queue = submit(device, call);
     accord_device_unlock(device);
   }
@@ -185,7 +221,9 @@ void accord_library_run(AccordLibraryCall *call) {
   if (accord_is_failing)
     return;
   AccordDevice *device = accord_device_current();
-  if (device->operations->shares_memory || !run_on_device(device, call))
+  if (!device->operations->shares_memory && run_on_device(device, call))
+    return;
+  if (!accord_check_library || passes_checker(call, NULL))
     call->on_cpu(call);
 }
 

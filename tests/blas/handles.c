@@ -5,6 +5,7 @@
 // RUN: accord-c++ -fPIC -shared -Mcudalib=cublas %s -o %t.so
 // RUN: accord-c++ %t.so -o %t.shared
 // RUN: %t.shared
+// RUN: accord check -cudalib=cublas %s 2>&1 | count 0
 // RUN: not env ACCORD_BLAS=%t.none %t 2>&1 | FileCheck %s
 // CHECK: error: the host's BLAS cannot be loaded
 #include <assert.h>

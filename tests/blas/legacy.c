@@ -2,6 +2,7 @@
 // RUN: accord-cc -Wall -Wextra -Werror -cudalib=cublas %s -o %t
 // RUN: %t
 // RUN: env ACC_DEVICE_TYPE=host %t
+// RUN: accord check -cudalib=cublas %s 2>&1 | count 0
 #include <assert.h>
 #include <cublas.h>
 

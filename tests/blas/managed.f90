@@ -3,6 +3,7 @@
 ! RUN: accord-fortran -cudalib=cublas -gpu=managed %s -o %t
 ! RUN: %{on-stand-in} ACCORD_CUBLAS=%t.so %t | FileCheck %s --implicit-check-not=ddot
 ! RUN: %t
+! RUN: accord check -gpu=managed %s 2>&1 | count 0
 ! CHECK: ddot 14
 program managed
   use cublas

@@ -2,6 +2,7 @@
 ! RUN: accord-fortran %s -o %t
 ! RUN: %t
 ! RUN: env ACC_DEVICE_TYPE=multicore %t
+! RUN: accord check %s 2>&1 | count 0
 program modules
   implicit none
   call generic_names

@@ -2,6 +2,7 @@
 // RUN: accord-c++ -std=c++17 -O2 -gpu=managed %s -o %t
 // RUN: env ACCORD_NOTIFY=2 %t 2>&1 | FileCheck %s --implicit-check-not=load
 // RUN: env ACC_DEVICE_TYPE=multicore %t | FileCheck %s
+// RUN: accord check -std=c++17 -gpu=managed %s | FileCheck %s
 // CHECK: right
 #include <cassert>
 #include <cstdint>

@@ -2,6 +2,7 @@
 ! RUN: rm -rf %t && mkdir %t && cd %t
 ! RUN: accord-fortran -gpu=managed %s -o program
 ! RUN: ./program
+! RUN: accord check -gpu=managed %s 2>&1 | count 0
 module fields
   implicit none
   real, allocatable :: weights(:)
@@ -43,5 +44,6 @@ program managed
     total(i) = fixed%values(i) + copies(i)%values(1) + weight(i)
   end do
   if (any(total /= [111, 122, 133])) error stop 'total'
+  !$acc exit data delete(fixed)
   deallocate (total, cells, copies, weights)
 end program

@@ -1,6 +1,8 @@
 // The stack is not managed.
 // RUN: accord-cc -gpu=managed %s -o %t
 // RUN: %{status} %t | FileCheck %s
+// RUN: accord-cc -gpu=managed -acc=check %s -o %t
+// RUN: %{status} %t | FileCheck %s
 #include <stdlib.h>
 
 struct Holder {
@@ -13,7 +15,7 @@ int main(void) {
   *holder = (struct Holder){&gain, calloc(8, sizeof(double))};
 #pragma acc parallel loop
   for (int i = 0; i < 8; i++)
-    // CHECK: stack.c:[[@LINE+3]]: error: the device reads `holder->gain` through a host address [host-pointer]
+    // CHECK: stack.c:[[@LINE+3]]{{.*}}: error: the device reads `holder->gain` through a host address [host-pointer]
     // CHECK: help: allocate what `holder->gain` points at
     // CHECK: status 70
     holder->signal[i] = *holder->gain;
