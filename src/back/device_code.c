@@ -3,8 +3,8 @@
 
 #include "abi/abi.h"
 #include "back/target.h"
+#include "middle/derived.h"
 #include "middle/globals.h"
-#include "middle/reference.h"
 #include "middle/routines.h"
 #include "middle/simplify.h"
 
@@ -40,6 +40,10 @@ static void report_call(Value call, Value callee) {
   } else if (starts_with(symbol, "_FortranAio")) {
     diagnose_error(location_of(call),
                    "device code can only do list-directed output, as in `print *`");
+  } else if (ir_has_tag(call, TAG_OWNING_TYPE)) {
+    diagnose_error(location_of(call), "device code cannot assign a type that has allocatable "
+                                      "components, a final procedure or a defined assignment");
+    diagnose_help("assign its components one by one");
   } else if (starts_with(symbol, "_Fortran")) {
     diagnose_error(
         location_of(call),
@@ -55,17 +59,6 @@ static void report_call(Value call, Value callee) {
 static void reach(Gatherer *gatherer, Value function) {
   if (set_add(&gatherer->seen, function))
     arrput(gatherer->functions, function);
-}
-
-// Its components may need more than a copy of their bytes.
-static bool assigns_derived_type(Value call) {
-  enum { TYPE_CODE_DERIVED = 42 };
-  int64_t code;
-  Value type =
-      ir_calls(call, "_FortranAAssign")
-          ? descriptor_field(descriptor_temporary(LLVMGetOperand(call, 1)), DESCRIPTOR_TYPE)
-          : NULL;
-  return type && ir_constant_of(type, &code) && code == TYPE_CODE_DERIVED;
 }
 
 static void follow_call(Gatherer *gatherer, Value call) {
@@ -87,7 +80,7 @@ static void follow_call(Gatherer *gatherer, Value call) {
                                           !starts_with(ir_name(callee), "accord_")
                                     : routine_of(callee) != NULL;
   // What would throw stops the kernel instead.
-  if ((is_provided(gatherer, ir_name(callee)) && !assigns_derived_type(call)) ||
+  if ((is_provided(gatherer, ir_name(callee)) && !ir_has_tag(call, TAG_OWNING_TYPE)) ||
       (!is_users && ir_has_attribute(callee, LLVMAttributeFunctionIndex, "noreturn")))
     return;
   if (!is_users)
@@ -177,13 +170,29 @@ static void read_from_table(Value global, ptrdiff_t slot, Value table) {
   }
 }
 
+// The GPU's back end has no modf.
+static void expand_modf(Value call) {
+  Value value = LLVMGetOperand(call, 0);
+  Type type = LLVMTypeOf(value);
+  ir_before(call);
+  Value whole = ir_intrinsic("llvm.trunc", type, IR_LIST(value));
+  Value rest = ir_select(LLVMBuildFCmp(ir_builder, LLVMRealOEQ, value, whole, ""),
+                         LLVMConstNull(type), LLVMBuildFSub(ir_builder, value, whole, ""));
+  rest = ir_intrinsic("llvm.copysign", type, IR_LIST(rest, value));
+  Value pair = LLVMBuildInsertValue(ir_builder, LLVMGetPoison(LLVMTypeOf(call)), rest, 0, "");
+  ir_replace(call, LLVMBuildInsertValue(ir_builder, pair, whole, 1, ""));
+}
+
 static void adapt_call(const Gatherer *gatherer, Value call) {
   Value callee = ir_callee(call);
   if (!callee)
     return;
   shim_set_callee(call, callee);
-  const char *name = ir_name(callee), *own = arena_format("device.%s", name);
-  if (LLVMIsDeclaration(callee) && LLVMGetNamedFunction(gatherer->library, own)) {
+  const char *name = ir_has_tag(call, TAG_PLAIN_TYPE) ? "assign_bytes" : ir_name(callee);
+  const char *own = arena_format("device.%s", name);
+  if (starts_with(name, "llvm.modf.")) {
+    expand_modf(call);
+  } else if (LLVMIsDeclaration(callee) && LLVMGetNamedFunction(gatherer->library, own)) {
     Value provided = LLVMGetNamedFunction(ir_module, own);
     shim_set_callee(call, provided
                               ? provided

@@ -1,4 +1,4 @@
-// The C and C++ library in device code, apart from maths.
+// The C and C++ library in device code, apart from most of maths.
 #include "device/library.h"
 
 int printf(const char *format, ...);
@@ -97,6 +97,23 @@ PROVIDE(int, strcmp, const unsigned char *first, const unsigned char *second) {
 PROVIDE(long, labs, long value) {
   return value < 0 ? -value : value;
 }
+
+// The maths functions that give a second result through a pointer.
+#define TWO_RESULTS(Real, suffix)                                                                  \
+  PROVIDE(Real, frexp##suffix, Real value, int *power) {                                           \
+    *power = value != 0 && __builtin_isfinite(value) ? __builtin_ilogb##suffix(value) + 1 : 0;     \
+    return __builtin_ldexp##suffix(value, -*power);                                                \
+  }                                                                                                \
+  PROVIDE(Real, modf##suffix, Real value, __typeof__(Real) *whole) {                               \
+    *whole = __builtin_trunc##suffix(value);                                                       \
+    return __builtin_copysign##suffix(__builtin_isinf(value) ? 0 : value - *whole, value);         \
+  }                                                                                                \
+  PROVIDE(void, sincos##suffix, Real angle, __typeof__(Real) *sine, __typeof__(Real) *cosine) {    \
+    *sine = __builtin_sin##suffix(angle);                                                          \
+    *cosine = __builtin_cos##suffix(angle);                                                        \
+  }
+TWO_RESULTS(float, f)
+TWO_RESULTS(double, )
 
 PROVIDE(void, exit, int status) {
   accord_stop(ACCORD_STOP_STATEMENT, status, "");

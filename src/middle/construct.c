@@ -211,8 +211,10 @@ static void split_at_markers(const Construct *construct) {
   if (!encloses_code(construct) || !construct->begin)
     return;
   shim_split_block(LLVMGetNextInstruction(construct->begin));
-  FOR_EACH (end, construct->ends)
+  FOR_EACH (end, construct->ends) {
     shim_split_block(end);
+    shim_split_block(LLVMGetNextInstruction(end));
+  }
 }
 
 Construct **constructs_find(Value function) {

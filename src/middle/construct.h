@@ -27,7 +27,7 @@ typedef struct Span {
 // "begin" for a call of that marker, and so on; null for anything else.
 const char *marker_name(Value instruction);
 bool function_has_markers(Value function);
-// The function's constructs, each after its parent. Leaves begin last in its block and end first.
+// The function's constructs, each after its parent. Leaves begin last in its block and end alone.
 Construct **constructs_find(Value function);
 // The innermost construct around a block of the function last searched, as it was then.
 Construct *construct_around(Block block);

@@ -1,12 +1,15 @@
-// Reads the defaults of a derived type from the tables that flang makes for its runtime.
+// Reads what it must know of a derived type from the tables that flang makes for its runtime.
 #include "middle/derived.h"
 
-#include "middle/reference.h"
+#include "middle/types.h"
 
 // Fields of the types in flang's module __fortran_type_info.
 enum {
   TYPE_COMPONENTS = 6,
   TYPE_NEEDS_NO_DEFAULTS = 11,
+  TYPE_NEEDS_NO_DESTRUCTION,
+  TYPE_NEEDS_NO_FINALIZATION,
+  TYPE_HAS_NO_DEFINED_ASSIGNMENT,
   COMPONENT_GENRE = 1,
   COMPONENT_RANK = 4,
   COMPONENT_OFFSET = 6,
@@ -61,16 +64,33 @@ static bool find_defaults(Value table, int64_t offset, Default **defaults) {
   return true;
 }
 
-// The descriptor that is stored just before the call. A scalar's type table follows its head.
+// The value that a temporary descriptor was last given in the block, through any copies.
+static Value description_before(Value position, Value memory) {
+  for (Value at = position; (at = LLVMGetPreviousInstruction(at));) {
+    if (ir_calls_prefix(at, "llvm.memcpy") && LLVMGetOperand(at, 0) == memory)
+      memory = LLVMGetOperand(at, 1);
+    else if (ir_is(at, LLVMStore) && ir_address_of(at) == memory)
+      return descriptor_rank(ir_accessed_type(at)) >= 0 ? LLVMGetOperand(at, 0) : NULL;
+  }
+  return NULL;
+}
+
+// The type's table follows the dimensions.
+static Value table_of(Value description) {
+  Type type = description ? LLVMTypeOf(description) : NULL;
+  unsigned field = DESCRIPTOR_FIELD_DIMENSIONS + (type && descriptor_rank(type) > 0);
+  Value table = type && field < LLVMCountStructElementTypes(type)
+                    ? shim_inserted_value(description, field)
+                    : NULL;
+  return table && LLVMIsAGlobalVariable(table) && !LLVMIsDeclaration(table) ? table : NULL;
+}
+
 static void initialize_inline(Value call) {
-  Value store = ir_is(LLVMGetPreviousInstruction(call), LLVMStore);
-  if (!store || ir_address_of(store) != LLVMGetOperand(call, 0) ||
-      descriptor_rank(ir_accessed_type(store)) != 0)
-    return;
-  Value object = shim_inserted_value(LLVMGetOperand(store, 0), 0);
-  Value table = shim_inserted_value(LLVMGetOperand(store, 0), DESCRIPTOR_FIELD_DIMENSIONS);
+  Value description = description_before(call, LLVMGetOperand(call, 0));
+  Value table = table_of(description);
+  Value object = table ? shim_inserted_value(description, 0) : NULL;
   Default *defaults = NULL;
-  if (!object || !table || !find_defaults(table, 0, &defaults))
+  if (!object || descriptor_rank(LLVMTypeOf(description)) || !find_defaults(table, 0, &defaults))
     return;
   ir_before(call);
   FOR_EACH (each, defaults)
@@ -79,8 +99,22 @@ static void initialize_inline(Value call) {
   ir_erase(call);
 }
 
-void derived_initialize_inline(Value function) {
+static void tag_assignment(Value call) {
+  Value table = table_of(description_before(call, LLVMGetOperand(call, 0)));
+  table = table ? table : table_of(description_before(call, LLVMGetOperand(call, 1)));
+  if (!table)
+    return;
+  Value type = LLVMGetInitializer(table);
+  bool is_plain = number_in(type, TYPE_NEEDS_NO_DESTRUCTION) &&
+                  number_in(type, TYPE_NEEDS_NO_FINALIZATION) &&
+                  number_in(type, TYPE_HAS_NO_DEFINED_ASSIGNMENT);
+  ir_tag(call, is_plain ? TAG_PLAIN_TYPE : TAG_OWNING_TYPE, NULL);
+}
+
+void derived_prepare(Value function) {
   FOR_EACH_OF (call, ir_all_instructions(function))
-    if (ir_is(call, LLVMCall) && ir_calls(call, "_FortranAInitialize"))
+    if (ir_calls(call, "_FortranAInitialize"))
       initialize_inline(call);
+    else if (ir_calls(call, "_FortranAAssign"))
+      tag_assignment(call);
 }

@@ -188,6 +188,14 @@ static Value add_fortran_operand(const Construct *construct, const Reference *re
                  holder, whole, LLVMGetOperand(reference->marker, MARKER_PART));
 }
 
+// A global declare stands in a function that the user never wrote.
+static const char *scope_name(const Construct *construct) {
+  const Directive *directive = construct->directive;
+  if (!directive->global)
+    return function_name(ir_function_of(construct->open));
+  return directive->module ? directive->module : directive->location.file;
+}
+
 static void note_names(Construct *construct, const Reference *reference, const Clause *clause) {
   bool is_section = arrlen(reference->operand->bounds) > 0;
   if (reference->address && !(reference->kind == REFERENCE_POINTER && is_section))
@@ -196,8 +204,7 @@ static void note_names(Construct *construct, const Reference *reference, const C
       LLVMIsAGlobalVariable(reference->address))
     global_declare(reference->address, construct->directive->global);
   if (clause->kind != CLAUSE_FIRSTPRIVATE && clause->kind != CLAUSE_USE_DEVICE)
-    info_add(function_name(ir_function_of(construct->open)), construct->directive->location.line,
-             "Generating %s%s(%s)",
+    info_add(scope_name(construct), construct->directive->location.line, "Generating %s%s(%s)",
              construct->directive->kind == DIRECTIVE_UPDATE       ? "update "
              : construct->directive->kind == DIRECTIVE_ENTER_DATA ? "enter data "
              : construct->directive->kind == DIRECTIVE_EXIT_DATA  ? "exit data "

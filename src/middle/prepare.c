@@ -14,7 +14,7 @@ static bool is_descriptor_temporary(Value memory) {
 }
 
 void prepare_copies(Value function) {
-  derived_initialize_inline(function);
+  derived_prepare(function);
   FOR_EACH_OF (copy, ir_all_instructions(function)) {
     if (!ir_calls_prefix(copy, "llvm.memcpy") ||
         (!is_descriptor_temporary(LLVMGetOperand(copy, 0)) &&

@@ -41,15 +41,29 @@ static Value trace_base(Value base) {
   return copied && !LLVMIsNull(copied) ? trace_base(copied) : base;
 }
 
-static Metadata type_at(Value address) {
-  int64_t offset;
-  const Variable *root = variable_at(address);
-  if (root)
-    return root->type;
-  root = variable_at(ir_split_offset(address, &offset));
-  Metadata type = NULL;
-  if (root)
-    type_path_at(root->type, offset, &type);
+static void ignore_term(void *variable, Value index, int64_t scale) {
+  (void)index, (void)scale;
+  *(bool *)variable = true;
+}
+
+// The type of the innermost member at an address. Subscripts move by whole elements, and so do not
+// change it.
+static Metadata member_type_at(Value address) {
+  int64_t offset = 0;
+  bool is_variable;
+  for (; !variable_at(address) && LLVMIsAGetElementPtrInst(address);
+       address = LLVMGetOperand(address, 0))
+    offset += shim_element_offsets(address, ignore_term, &is_variable);
+  Metadata type = variable_at(address) ? variable_at(address)->type : NULL;
+  if (!variable_at(address) && ir_is(address, LLVMLoad)) {
+    Value holder = ir_address_of(address);
+    type = variable_descriptor_type(holder) && variable_at(holder) ? variable_at(holder)->type
+                                                                   : member_type_at(holder);
+    type = type_class(type) == TYPE_DESCRIPTOR ? type_element(type) : NULL;
+    offset = type_bytes(type) > 0 ? offset % type_bytes(type) : offset;
+  }
+  if (type)
+    type_path_at(type, offset, &type);
   return type;
 }
 
@@ -70,13 +84,19 @@ static void read_fortran(Reference *reference) {
   if (!base || reference->address)
     return;
   reference->address = trace_base(base);
-  if (ir_is(reference->address, LLVMLoad) && !variable_at(reference->address)) {
+  bool is_member = names_member(reference->operand);
+  Value holder = ir_is(reference->address, LLVMLoad) && !variable_at(reference->address)
+                     ? ir_address_of(reference->address)
+                     : NULL;
+  // The first member of what a descriptor describes has that descriptor's base address.
+  bool is_first_member =
+      holder && is_member && variable_at(holder) && variable_descriptor_type(holder);
+  if (holder && !is_first_member) {
     reference->kind = REFERENCE_DESCRIPTOR;
-    reference->address = ir_address_of(reference->address);
+    reference->address = holder;
   }
-  reference->type = type_at(reference->address);
-  if (names_member(reference->operand) && variable_at(reference->address))
-    type_path_at(reference->type, 0, &reference->type);
+  const Variable *variable = variable_at(reference->address);
+  reference->type = variable && !is_member ? variable->type : member_type_at(reference->address);
 }
 
 static void read_c(Reference *reference) {
@@ -152,11 +172,6 @@ Value reference_rebuild(Value value, const Construct *construct) {
   FOR_EACH (operand, operands)
     LLVMSetOperand(copy, operand_index, operand);
   return copy;
-}
-
-static void ignore_term(void *variable, Value index, int64_t scale) {
-  (void)index, (void)scale;
-  *(bool *)variable = true;
 }
 
 static void redirect_member(Value user, Value base, int64_t start, int64_t bytes,

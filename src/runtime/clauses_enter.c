@@ -68,10 +68,20 @@ static void translate(AccordItem *item, AccordMapping *mapping) {
     item->translated = accord_mapping_translate(mapping, item->origin);
 }
 
+// Synchronous work never has a use for a copy that is still on its way to the device.
+static void await_filling(const Entry *entry, AccordMapping *mapping) {
+  const AccordRequest *request = &entry->construct->request;
+  if (request->queue->number != acc_async_sync)
+    mapping->has_been_queued = true;
+  else if (mapping->filler && mapping->filler->completed < mapping->filled_at &&
+           accord_site_computes(request->cause.site))
+    accord_queue_drain(request->device);
+}
+
 static void hold(const Entry *entry, AccordItem *item, AccordMapping *mapping) {
   bool is_dynamic = entry->construct->request.cause.site->kind == ACCORD_SITE_ENTER_DATA;
   accord_data_hold(mapping, is_dynamic ? ACCORD_DYNAMIC : ACCORD_STRUCTURED);
-  mapping->has_been_queued |= entry->construct->request.queue->number != acc_async_sync;
+  await_filling(entry, mapping);
   item->is_held = true;
   translate(item, mapping);
 }
@@ -127,7 +137,7 @@ static AccordItem *implicit_parent(const Entry *entry, const AccordItem *member)
   return NULL;
 }
 
-static void fill(const Entry *entry, const AccordItem *item, const AccordMapping *mapping) {
+static void fill(const Entry *entry, const AccordItem *item, AccordMapping *mapping) {
   AccordRequest request = accord_item_request(entry->construct, item);
   const AccordSection *section = &item->section;
   if (item->action == ACCORD_COPY || item->action == ACCORD_COPYIN || item->is_table)
@@ -135,6 +145,10 @@ static void fill(const Entry *entry, const AccordItem *item, const AccordMapping
   else if (item->operand->flags & ACCORD_OPERAND_ZERO)
     accord_queue_zero(request.queue, accord_mapping_translate(mapping, section->start),
                       accord_section_span(section));
+  else
+    return;
+  mapping->filler = request.queue->number == acc_async_sync ? NULL : request.queue;
+  mapping->filled_at = request.queue->submitted;
 }
 
 static void create(const Entry *entry, AccordItem *item) {

@@ -19,6 +19,9 @@ typedef struct AccordMapping {
   AccordNode *attachments; // by host address
   bool has_had_attachments;
   bool has_been_queued; // an asynchronous directive has used it
+  // The queue that fills it, and how much of that queue's work must end for it to be full.
+  struct AccordQueue *filler;
+  uint64_t filled_at;
   void *checker_state; // the checker's; null at first
   AccordNode by_host, by_address, by_origin;
   struct AccordMapping *next_spare;

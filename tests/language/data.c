@@ -93,7 +93,12 @@ static void device_addresses(void) {
 }
 
 static void queues(void) {
-  static int a[N], b[N];
+  static int a[N], b[N], c[1] = {5};
+#pragma acc enter data copyin(c) async(4)
+#pragma acc serial present(c) // waits for that copy
+  c[0]++;
+#pragma acc exit data copyout(c)
+  EXPECT(c[0] == 6);
 #pragma acc data copy(a, b)
   {
 #pragma acc parallel loop async(1)

@@ -106,7 +106,7 @@ contains
     r = r + abs(z) + real(sqrt(z) * exp(z) / conjg(z)) + aimag(log(z) + z**2 + z**i / abs(z)**i + z**z + sin(z))
     r = r + dot_product(v, v) + norm2(v) + product(v) + sum(matmul(m, v)) + sum(matmul(transpose(m), m))
     r = r + minval(v, v > 0) + maxloc(v, 1) + sum(minloc(m)) + count(v > 0) + merge(1, 0, any(v > 1) .or. all(v < 1))
-    r = r + sum(cshift(v, 1) * v) + sum(sum(m, 1) * v) + sum(reshape(m, [9]))
+    r = r + sum(cshift(v, 1) * v) + sum(sum(m, 1) * v) + sum(reshape(m, [9])) + sum(pack(v, v > 0))
     r = r + fraction(x) + exponent(x) + nearest(x, 1d0) + transfer(real(x), 1) / 1d9 + bessel_j0(x)
   end
 end
@@ -142,8 +142,9 @@ program features
   end do
   !$acc kernels
   points%x = points%x + points%y(2)
+  points(2:) = points(:n - 1)
   !$acc end kernels
-  EXPECT(all(points%x == [(i + 8, i = 1, n)]))
+  EXPECT(all(points%x == [9, (i + 7, i = 2, n)]))
 
   mesh%spacing = 2
   allocate(mesh%cells(n))

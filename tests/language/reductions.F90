@@ -6,6 +6,7 @@ program reductions
   integer, parameter :: n = 100
   call operators
   call aggregates(5)
+  call members(2)
   call atomics
   print '(a)', 'ok'
 contains
@@ -73,6 +74,23 @@ contains
       rows(i) = row
     end do
     EXPECT(all(rows == [(i + 5050, i = 1, n)]))
+  end
+
+  subroutine members(k)
+    type :: cell
+      real :: first = 1, step = 2, parts(4) = 0
+    end type
+    type(cell), pointer :: one
+    type(cell), allocatable :: many(:)
+    integer :: i, k
+    allocate(one, many(3))
+    !$acc parallel loop reduction(+:one%first, one%parts, many(k)%step)
+    do i = 1, 10
+      one%first = one%first + i * one%step
+      one%parts(2) = one%parts(2) + one%step
+      many(k)%step = many(k)%step + many(k)%first
+    end do
+    EXPECT(one%first == 111 .and. sum(one%parts) == 20 .and. all(many%step == [2, 12, 2]))
   end
 
   subroutine atomics

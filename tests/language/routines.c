@@ -1,6 +1,8 @@
 // Routines at each level and in other files, bind, nohost and declare.
-// RUN: %{check} accord-cc %s %S/Inputs/library.c
+// RUN: %{check} accord-cc %s %S/Inputs/library.c -D_GNU_SOURCE -lm
 #include "Inputs/expect.h"
+
+#include <math.h>
 
 extern int factor;
 #pragma acc declare copyin(factor)
@@ -76,7 +78,22 @@ static void declared(int *result) {
   EACH(i) result[i] = scaled(resident[i]) + fibonacci(i % 8);
 }
 
+static double maths(int i) {
+  int power;
+  double whole, sine, cosine, fraction = frexp(i, &power) + modf(i / -4.0, &whole);
+  sincos(i, &sine, &cosine);
+  return fraction + power + whole + sine * cosine + powf(2, i % 5) + fmod(i, 2.5) + lround(i / 3.0);
+}
+
+static void library(void) {
+  double results[N];
+#pragma acc parallel loop
+  EACH(i) results[i] = maths(i);
+  EXPECT_EACH(i, fabs(results[i] - maths(i)) < 1e-5);
+}
+
 int main(void) {
+  library();
   levels();
   int result[N], place = -1;
   declared(result);
