@@ -161,6 +161,10 @@ enum {
   ACCORD_KERNEL_GANG_DIMENSIONS = 128,       // uses gang(dim:2) or gang(dim:3)
   ACCORD_KERNEL_HEAP = 256,                  // allocates on the device's heap
   ACCORD_KERNEL_PRINTS = 512,
+  // Its lanes take one iteration and no more, so there must be gangs enough for all iterations.
+  ACCORD_KERNEL_ONE_ROUND = 1 << 16,
+  ACCORD_KERNEL_UNROLLED = 1 << 17,    // a lane overlaps the loads of several iterations
+  ACCORD_KERNEL_UNEVEN_ROWS = 1 << 18, // the length of its vector loops depends on the data
 };
 
 // A pointer that a kernel follows, for explaining a fault.
@@ -256,6 +260,10 @@ void accord_launch(AccordConstruct *construct, AccordKernel *kernel, void *param
                    const AccordWork *work);
 // Detaches and unmaps, waits unless the construct is asynchronous, and frees the construct.
 void accord_close(AccordConstruct *construct);
+// From the first call to the second, this thread does nothing that could tell whether a kernel has
+// ended, so synchronous constructs need not wait for theirs. The second does the waiting.
+void accord_defer_waits(void);
+void accord_resume_waits(void);
 
 // The host runs the code between the loops of a kernels construct, with the help of the rest. All
 // are ordered with the construct's launches; those that read wait for them.

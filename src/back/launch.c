@@ -3,6 +3,7 @@
 
 #include "abi/abi.h"
 #include "back/lowering.h"
+#include "back/tuning.h"
 #include "instrument/instrument.h"
 
 #include <ctype.h>
@@ -125,6 +126,7 @@ static Value make_checked_version(const Kernel *kernel, Type parameters, const c
 
 static Value make_cpu_version(const Kernel *kernel, Type parameters, const char *name) {
   Lowering lowering = clone_kernel(kernel);
+  tuning_widen_subscripts(lowering.function, true);
   lower_for_cpu(&lowering);
   return make_entry_point(lowering.function, parameters, name);
 }
@@ -178,6 +180,47 @@ static Value cell_size(Value cell) {
   return ir_int64(ir_size_of(LLVMGetAllocatedType(cell)));
 }
 
+static bool takes_cell(Value call) {
+  FOR_EACH_OF (operand, ir_operands(call))
+    if (LLVMIsAAllocaInst(operand))
+      return true;
+  return LLVMTypeOf(call) != ir_void;
+}
+
+static Value next_in_line(Value instruction) {
+  if (!ir_is(instruction, LLVMBr) || LLVMIsConditional(instruction))
+    return LLVMGetNextInstruction(instruction);
+  Block next = LLVMGetSuccessor(instruction, 0), *sources = ir_predecessors(next);
+  return arrlen(sources) == 1 && !ir_phis(next) ? LLVMGetFirstInstruction(next) : NULL;
+}
+
+// Kernels that need none of this one's results are launched before the host waits for those.
+// What is computed from the results moves behind them.
+static Value first_need_of_results(Value call) {
+  Value position = call, *waiting = NULL;
+  Set *results = NULL;
+  FOR_EACH_OF (operand, ir_operands(call))
+    if (LLVMIsAAllocaInst(operand))
+      set_add(&results, operand);
+  ptrdiff_t to_move = 0;
+  for (Value next = next_in_line(call); next && LLVMTypeOf(call) == ir_void;
+       next = next_in_line(next)) {
+    bool depends = false, is_kernel = ir_calls_prefix(next, "accord.kernel");
+    FOR_EACH_OF (operand, ir_operands(next))
+      depends |= set_has(results, operand);
+    if (depends && (ir_is_pure(next) || ir_is(next, LLVMLoad)) && set_add(&results, next))
+      arrput(waiting, next);
+    else if (depends ||
+             (is_kernel ? takes_cell(next) : shim_has_effects(next) && !ir_is_annotation(next)))
+      break;
+    position = is_kernel ? next : position;
+    to_move = is_kernel ? arrlen(waiting) : to_move;
+  }
+  for (ptrdiff_t i = to_move - 1; i >= 0; i--)
+    shim_move_before(waiting[i], LLVMGetNextInstruction(position));
+  return LLVMGetNextInstruction(position);
+}
+
 // What a kernel gives back travels through memory that both sides can reach.
 static void build_launch(const Kernel *kernel, Type parameters, Value record, Value work) {
   Value call = kernel->call, handle = kernel->region->handle.parameter,
@@ -203,8 +246,10 @@ static void build_launch(const Kernel *kernel, Type parameters, Value record, Va
              field_address(parameters, block, HEADER_FIELDS + argument_index));
   }
   ir_call("accord_launch", ir_void, handle, record, block, work);
-  if (bytes)
+  if (bytes) {
+    ir_before(first_need_of_results(call));
     ir_call("accord_finish", ir_void, handle);
+  }
   FOR_EACH (cell, cells)
     if (cell)
       ir_copy(arguments[cell_index], cell, cell_size(arguments[cell_index]));
@@ -236,10 +281,15 @@ EntryPoint launch_build(Kernel *kernel, Value module_record) {
     instrument_strip(kernel->function);
   }
   Lowering lanes = clone_kernel(kernel);
+  lanes.may_choose_gangs =
+      !directive_find(kernel->region->construct->directive, CLAUSE_NUM_GANGS, ACCORD_ON_ALL);
+  tuning_mark_read_only(kernel, lanes.function);
+  tuning_widen_subscripts(lanes.function, unit_is_fortran());
   lower_for_lanes(&lanes);
   ir_before(kernel->call);
   Value work = build_work(kernel, &lanes.needs);
   entry.shared_bytes = lanes.needs.shared_bytes;
+  entry.is_unrolled = lanes.needs.flags & ACCORD_KERNEL_UNROLLED;
   entry.lanes = make_entry_point(lanes.function, entry.parameters, name);
   Value cpu = make_cpu_version(kernel, entry.parameters, arena_format("%s.cpu", name));
   ir_make_internal(cpu);

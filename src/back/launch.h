@@ -11,6 +11,7 @@ typedef struct EntryPoint {
   Value record;  // its AccordKernel
   Type parameters;
   int64_t shared_bytes;
+  bool is_unrolled;
   Location location;
 } EntryPoint;
 

@@ -22,6 +22,7 @@ typedef struct Lowering {
   Value function;
   Nest *nests;
   bool is_kernel;
+  bool may_choose_gangs; // the construct does not fix their number
   bool has_lanes, has_workers;
   Value thread, threads; // within the gang, 32 bits
   Value lane, lanes;     // within the worker
@@ -41,12 +42,20 @@ Value nest_trips(const Nest *nest, ptrdiff_t loop);
 Block nest_header(const Nest *nest, ptrdiff_t loop);
 // Gives a canonical loop another range.
 void loop_set_range(Value counter, Value first, Value end, Value step);
+// The loop is no longer canonical after this.
+void loop_end_after_one_round(Value counter);
 // Gives it one property for the optimiser; the argument may be null.
 void loop_hint(Value counter, const char *name, Metadata argument);
+void latch_hint(Block latch, const char *name, Metadata argument);
 // Makes the first `count` loops one, which runs the given range of their joint iterations.
 // Returns that loop's counter.
 Value nest_flatten(const Nest *nest, ptrdiff_t count, Value first, Value end, Value step,
                    bool by_reciprocal);
+// The same for all loops, in strips of the slowest loop's iterations. A strip's indices are
+// recovered once, and a stencil finds its neighbours in registers. The length is STRIP_LENGTH or 1.
+enum { STRIP_LENGTH = 4 };
+Value nest_count_strips(const Nest *nest, Value length);
+void nest_flatten_strips(const Nest *nest, Value first, Value end, Value step, Value length);
 // What the device library answers, as a 64-bit number.
 Value build_query(const char *name, int dimension);
 Value build_gang_number(void);

@@ -1,8 +1,10 @@
 // Compiles device code to PTX.
 #include "back/device_code.h"
 
+#include "back/division.h"
 #include "back/lowering.h"
 #include "back/target.h"
+#include "back/tuning.h"
 #include "instrument/instrument.h"
 #include "middle/memory.h"
 #include "middle/routines.h"
@@ -12,7 +14,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { SPACE_GLOBAL = 1, SPACE_SHARED = 3, PTX_KERNEL_CONVENTION = 71 };
+enum {
+  SPACE_GLOBAL = 1,
+  SPACE_SHARED = 3,
+  PTX_KERNEL_CONVENTION = 71,
+  REGISTERS_WHEN_UNROLLED = 64
+};
 // acc_device_not_host and acc_device_nvidia.
 enum { NVIDIA_TYPES = 1 << 3 | 1 << 4 };
 // PTX for an older GPU runs on every newer one.
@@ -51,6 +58,10 @@ static void mark_global_pointers(Value kernel) {
       if (ir_is(user, LLVMLoad) && ir_is_pointer(user) &&
           memory_base(ir_address_of(user)) == pointer)
         arrput(pointers, user);
+  FOR_EACH_OF (choice, ir_all_instructions(kernel))
+    FOR_EACH (pointer, ir_is(choice, LLVMSelect) && ir_is_pointer(choice) ? pointers : NULL)
+      if (pointer_index && memory_base(choice) == pointer)
+        arrput(pointers, choice);
   for (ptrdiff_t i = 1; i < arrlen(pointers); i++)
     in_global_space(pointers[i]);
 }
@@ -63,9 +74,13 @@ static void make_kernel(Value kernel, const EntryPoint *entry) {
                                                   LLVMGetEnumAttributeKindForName("byval", 5),
                                                   entry->parameters));
   LLVMSetParamAlignment(LLVMGetParam(kernel, 0), 8);
-  if (unit_options->max_registers)
-    ir_set_text_attribute(kernel, "nvvm.maxnreg", arena_format("%u", unit_options->max_registers));
-  mark_global_pointers(kernel);
+  // Left to itself, ptxas saves registers by issuing an unrolled loop's loads one after another.
+  unsigned registers = unit_options->max_registers ? unit_options->max_registers
+                       : entry->is_unrolled        ? REGISTERS_WHEN_UNROLLED
+                                                   : 0;
+  if (registers)
+    ir_set_text_attribute(kernel, "nvvm.maxnreg", arena_format("%u", registers));
+  tuning_unroll_private_loops(kernel);
   Type bytes = LLVMArrayType2(ir_i8, entry->shared_bytes);
   Value shared =
       LLVMAddGlobalInAddressSpace(ir_module, bytes, "accord.shared.memory", SPACE_SHARED);
@@ -267,7 +282,19 @@ const char *ptx_generate(const DeviceCode *code, const char *table_symbol, const
   const char *ptx = NULL;
   if (link_maths()) {
     module_checkpoint("nvidia");
-    module_optimize(machine, "default<O3>");
+    // Unrolling comes last in the usual pipeline, and leaves loops that run at most once.
+    module_optimize(machine, "default<O3>,function(loop(indvars,loop-deletion),simplifycfg,gvn,"
+                             "instcombine<no-verify-fixpoint>)");
+    FOR_EACH_OF (function, ir_functions()) {
+      if (LLVMGetFunctionCallConv(function) == PTX_KERNEL_CONVENTION)
+        mark_global_pointers(function);
+      tuning_recompute_addresses(function);
+      divisions_speed_up(function);
+    }
+    FOR_EACH (entry, code->entries)
+      if (entry.is_unrolled)
+        tuning_issue_loads_first(LLVMGetNamedFunction(ir_module, ir_name(entry.lanes)));
+    module_checkpoint("nvidia-optimized");
     ptx = emit(machine);
   } else {
     *why_not = "its maths functions need libdevice.10.bc from the CUDA toolkit, which was not "

@@ -1,6 +1,8 @@
 // LLVM's targets, optimiser and code generator, and the device library.
 #include "back/target.h"
 
+#include "back/waits.h"
+
 #include <llvm-c/Analysis.h>
 #include <llvm-c/DebugInfo.h>
 #include <llvm-c/IRReader.h>
@@ -150,6 +152,8 @@ void host_emit(void) {
   if (!unit_options->optimization)
     spare_host_code();
   module_optimize(machine, level == 3 ? "default<O3>" : "default<O2>");
+  FOR_EACH_OF (function, unit_options->check || unit_options->managed ? NULL : ir_functions())
+    waits_defer(function);
   char *message = NULL;
   LLVMCodeGenFileType kind =
       unit_options->output_kind == OUTPUT_ASSEMBLY ? LLVMAssemblyFile : LLVMObjectFile;

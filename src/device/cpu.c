@@ -13,6 +13,10 @@ INLINE uint32_t accord_gangs(uint32_t dimension) {
   return accord_lane.gangs[dimension];
 }
 
+INLINE int64_t accord_hide(int64_t value) {
+  return value;
+}
+
 INLINE void accord_fence(void) {
   __atomic_thread_fence(__ATOMIC_SEQ_CST);
 }

@@ -57,6 +57,11 @@ INLINE uint64_t accord_shuffle(uint64_t value, uint32_t bytes, uint32_t distance
                    << 32;
 }
 
+INLINE int64_t accord_hide(int64_t value) {
+  __asm__("" : "+l"(value));
+  return value;
+}
+
 INLINE void accord_fence(void) {
   __nvvm_membar_gl();
 }

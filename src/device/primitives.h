@@ -18,6 +18,8 @@ void accord_gang_barrier(void);
 void accord_worker_barrier(void);
 // Exchanges the low `bytes` with the lane whose number differs by xor, in groups of `width`.
 uint64_t accord_shuffle(uint64_t value, uint32_t bytes, uint32_t distance, uint32_t width);
+// The same value, of which the optimiser then knows nothing.
+int64_t accord_hide(int64_t value);
 // Orders this lane's accesses as other gangs see them.
 void accord_fence(void);
 

@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 
-enum { WARP = 32 };
+enum { WARP = 32, PARTS_AT_ONCE = 8 };
 
 typedef uint64_t Bits __attribute__((vector_size(16)));
 typedef Bits (*Operator)(Bits first, Bits second);
@@ -75,9 +75,17 @@ INLINE void accord_contribute_once(Bits value, uint32_t bytes, Operator combine,
     return;
   accord_fence();
   value = identity;
-#pragma clang loop unroll_count(4)
-  for (uint32_t gang = thread; gang < gangs; gang += threads)
-    value = combine(value, read_part(&parts[gang], bytes));
+#pragma clang loop unroll(disable)
+  for (uint32_t first = thread; first < gangs; first += PARTS_AT_ONCE * threads) {
+    // With no branch between them, the loads overlap.
+    Bits loaded[PARTS_AT_ONCE];
+#pragma clang loop unroll(full)
+    for (uint32_t i = 0; i < PARTS_AT_ONCE; i++)
+      loaded[i] = read_part(&parts[first + i * threads < gangs ? first + i * threads : 0], bytes);
+#pragma clang loop unroll(full)
+    for (uint32_t i = 0; i < PARTS_AT_ONCE; i++)
+      value = combine(value, first + i * threads < gangs ? loaded[i] : identity);
+  }
   value = accord_combine_gang(value, bytes, combine, thread, threads, shared);
   if (thread == 0) {
     combine_into(target, value, bytes, combine);

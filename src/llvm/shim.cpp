@@ -126,6 +126,11 @@ LLVMBasicBlockRef shim_split_edge(LLVMBasicBlockRef from, LLVMBasicBlockRef to) 
   return wrap(SplitBlockPredecessors(unwrap(to), {unwrap(from)}, ""));
 }
 
+void shim_replace_predecessor(LLVMBasicBlockRef block, LLVMBasicBlockRef old,
+                              LLVMBasicBlockRef replacement) {
+  unwrap(block)->replacePhiUsesWith(unwrap(old), unwrap(replacement));
+}
+
 void shim_move_before(LLVMValueRef instruction, LLVMValueRef position) {
   unwrap<Instruction>(instruction)->moveBefore(unwrap<Instruction>(position)->getIterator());
 }
@@ -158,6 +163,10 @@ void shim_set_callee(LLVMValueRef call, LLVMValueRef callee) {
 bool shim_inline(LLVMValueRef call) {
   InlineFunctionInfo info;
   return InlineFunction(*unwrap<CallBase>(call), info).isSuccess();
+}
+
+bool shim_has_no_signed_wrap(LLVMValueRef truncation) {
+  return unwrap<TruncInst>(truncation)->hasNoSignedWrap();
 }
 
 void shim_set_no_signed_wrap(LLVMValueRef truncation) {

@@ -49,6 +49,9 @@ char *shim_demangle(const char *symbol);
 // Moves the instruction and those after it to a new block, which it returns.
 LLVMBasicBlockRef shim_split_block(LLVMValueRef instruction);
 LLVMBasicBlockRef shim_split_edge(LLVMBasicBlockRef from, LLVMBasicBlockRef to);
+// Makes a block's phis name another predecessor.
+void shim_replace_predecessor(LLVMBasicBlockRef block, LLVMBasicBlockRef old,
+                              LLVMBasicBlockRef replacement);
 void shim_move_before(LLVMValueRef instruction, LLVMValueRef position);
 // Takes an instruction out of its block and drops its operands, without freeing it.
 void shim_detach(LLVMValueRef instruction);
@@ -58,6 +61,7 @@ void shim_expand_constants(LLVMValueRef global, LLVMValueRef function);
 // Replaces the callee and nothing else, whatever the types.
 void shim_set_callee(LLVMValueRef call, LLVMValueRef callee);
 bool shim_inline(LLVMValueRef call);
+bool shim_has_no_signed_wrap(LLVMValueRef truncation);
 void shim_set_no_signed_wrap(LLVMValueRef truncation);
 // Makes the constants that refer to a symbol hold a null pointer instead.
 void shim_drop_constant_uses(LLVMValueRef symbol);

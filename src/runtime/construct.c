@@ -176,6 +176,7 @@ void accord_construct_prepare(AccordConstruct *construct) {
   bool is_local = construct->is_off || construct->is_on_self;
   request->device = is_local ? accord_device_get(&accord_host, 0, NULL) : construct->current;
   choose_queue(construct, number);
+  accord_queue_switch(request->queue);
   if (is_local && number != acc_async_sync)
     accord_queue_wait_for(construct->current, number, &request->cause);
   if (request->cause.site->kind == ACCORD_SITE_WAIT && !construct->wait_count)
@@ -250,6 +251,10 @@ void *accord_translate(AccordConstruct *construct, int32_t operand) {
 
 static void leave_data(AccordConstruct *construct) {
   AccordRequest *request = &construct->request;
+  // The host is about to read a staged result.
+  for (int i = 0; i < construct->operands.count; i++)
+    if (construct->operands.items[i].stage)
+      accord_resume_waits();
   // A fault is explained from the mappings, so they must outlast the kernels.
   accord_queue_settle(request);
   accord_device_lock(request->device);

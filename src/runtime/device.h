@@ -21,7 +21,7 @@ typedef struct AccordQueue {
   void *native;                          // the device's
   _Atomic uint64_t submitted, completed; // pieces of work given, and known to have ended
   uint64_t retirement_mark;              // what must complete before retired memory is reused
-  uint64_t last_download;                // the value of `submitted` after it
+  uint64_t last_download, last_transfer; // the value of `submitted` after each
   _Atomic bool prints;                   // a kernel that prints has not been waited for
   AccordBlock *scratch, *counters;
   AccordNode node;

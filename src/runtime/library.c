@@ -178,6 +178,7 @@ static void run_on_sim(void *call) {
 
 static AccordQueue *submit(AccordDevice *device, AccordLibraryCall *call) {
   AccordQueue *queue = queue_of(device, call->stream);
+  accord_queue_switch(queue);
   if (accord_check_library && device->operations == &accord_sim && !passes_checker(call, queue))
     return NULL;
   check_operands(device, call);

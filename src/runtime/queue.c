@@ -12,6 +12,8 @@
 #include <stdlib.h>
 
 static _Thread_local int64_t default_number;
+static _Thread_local bool may_defer;
+static _Thread_local AccordRequest deferred; // whose wait was skipped, if it has a queue
 
 static void require_valid(int64_t argument, const AccordCause *cause) {
   if (argument < acc_async_default)
@@ -70,7 +72,7 @@ void accord_queue_transfer(AccordQueue *queue, const AccordTransfer *transfer) {
   ACCORD_EMIT(begin, .cause = transfer->cause, .device = queue->device, .queue = queue,
               .transfer = transfer);
   queue->device->operations->transfer(queue, transfer);
-  queue->submitted++;
+  queue->last_transfer = ++queue->submitted;
   if (transfer->direction == ACCORD_DOWNLOAD)
     queue->last_download = queue->submitted;
   ACCORD_EMIT(begin + 1, .cause = transfer->cause, .device = queue->device, .queue = queue,
@@ -148,9 +150,42 @@ void accord_queue_wait(AccordQueue *queue, const AccordCause *cause) {
   ACCORD_EMIT(ACCORD_EVENT_WAIT_END, .cause = *cause, .device = queue->device, .queue = queue);
 }
 
+// With these a program can get memory that kernels write and the host reads directly.
+extern int cudaMallocManaged(void) __attribute__((weak, visibility("default")));
+extern int cuMemAllocManaged(void) __attribute__((weak, visibility("default")));
+
+void accord_defer_waits(void) {
+  may_defer = !cudaMallocManaged && !cuMemAllocManaged && !accord_registry_shares_heap() &&
+              !accord_registry_is_checked();
+}
+
+static void catch_up(void) {
+  AccordRequest request = deferred;
+  deferred.queue = NULL;
+  if (request.queue && request.device->is_started && !accord_is_failing &&
+      accord_queue_is_busy(request.queue))
+    accord_queue_wait(request.queue, &request.cause);
+}
+
+void accord_resume_waits(void) {
+  may_defer = false;
+  catch_up();
+}
+
+void accord_queue_switch(const AccordQueue *queue) {
+  if (deferred.queue != queue)
+    catch_up();
+}
+
 void accord_queue_settle(const AccordRequest *request) {
-  if (request->queue->number == acc_async_sync && accord_queue_is_busy(request->queue))
-    accord_queue_wait(request->queue, &request->cause);
+  AccordQueue *queue = request->queue;
+  if (queue->number != acc_async_sync || !accord_queue_is_busy(queue))
+    return;
+  if (may_defer && queue->completed >= queue->last_transfer && !queue->prints &&
+      !accord_device_is_contended())
+    deferred = *request;
+  else
+    accord_queue_wait(queue, &request->cause);
 }
 
 static bool has_queues(const AccordDevice *device) {

@@ -156,6 +156,10 @@ bool accord_registry_is_checked(void) {
   return all_flags & ACCORD_MODULE_CHECKED;
 }
 
+bool accord_registry_shares_heap(void) {
+  return all_flags & ACCORD_MODULE_MANAGED;
+}
+
 bool accord_registry_is_synchronous(void) {
   return all_flags & ACCORD_MODULE_SYNCHRONOUS;
 }

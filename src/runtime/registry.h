@@ -40,6 +40,7 @@ static inline bool accord_extent_holds(AccordExtent extent, const void *address)
 AccordProgram accord_registry_program(void);
 bool accord_registry_is_checked(void);
 bool accord_registry_is_synchronous(void);
+bool accord_registry_shares_heap(void);
 // Whether a device routine uses a global in this range.
 bool accord_registry_has_global(const char *start, const char *end);
 // Changes whenever a module comes or goes.

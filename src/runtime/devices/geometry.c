@@ -9,9 +9,18 @@ enum {
 
   GPU_LANES = 128,
   GPU_LANES_IN_FLAT_LOOPS = 256, // where each lane takes whole iterations of the gang loop
+
   GPU_LANES_WITH_WORKERS = 128,
-  GPU_WAVES_FOR_REDUCTIONS = 2,
+  GPU_WAVES_FOR_SCRATCH = 2,
+  GPU_WAVES_FOR_REDUCTIONS = 16,
   GPU_WAVES_FOR_UNKNOWN_LOOPS = 8,
+  GPU_ROUNDS_WHEN_UNROLLED = 4,
+  GPU_ROUNDS_FOR_A_PART = 16,
+  MOST_BYTES_OF_PARTS = 256,
+  // Rows of uneven length are mostly shorter than a warp. Few lanes waste little on short rows, and
+  // still read whole sectors of long ones.
+  GPU_LANES_IN_UNEVEN_ROWS = 8,
+  GPU_MANY_ROWS = 1 << 16,
 
   // Two warps exercise every path of the lowering. Lanes run one after another, so a lane's
   // iterations must be few enough for the next lane to find their lines in the cache, and an odd
@@ -99,20 +108,40 @@ static void set_gangs(AccordLaunch *launch, uint64_t gangs, size_t memory) {
   launch->geometry.gangs[0] = at_least(at_most(gangs, MAX_GANGS), 1);
 }
 
+static bool has_many_uneven_rows(const AccordLaunch *launch) {
+  return has(launch, ACCORD_KERNEL_UNEVEN_ROWS) && !has(launch, ACCORD_KERNEL_GANG_DIMENSIONS) &&
+         launch->work.iterations >= GPU_MANY_ROWS;
+}
+
 void accord_geometry_gpu_lanes(AccordLaunch *launch, uint32_t max_lanes) {
   bool is_flat = has(launch, ACCORD_KERNEL_GANG_LOOP_SPANS_LANES);
-  choose_lanes(launch, is_flat ? GPU_LANES_IN_FLAT_LOOPS : GPU_LANES, GPU_LANES_WITH_WORKERS,
-               max_lanes);
+  if (has_many_uneven_rows(launch))
+    launch->shape = (AccordShape){{launch->shape.gangs[0]}, 0, GPU_LANES_IN_UNEVEN_ROWS};
+  choose_lanes(launch, is_flat && max_lanes >= MAX_LANES ? GPU_LANES_IN_FLAT_LOOPS : GPU_LANES,
+               GPU_LANES_WITH_WORKERS, max_lanes);
+}
+
+// More gangs end more evenly and keep closer together in memory, but each has a part to combine.
+static uint64_t gangs_for_light_reduction(const AccordLaunch *launch, uint64_t resident_gangs) {
+  uint64_t rounds = launch->work.iterations < 0 ? 0 : gangs_for_one_round(launch);
+  uint64_t waves = rounds / GPU_ROUNDS_FOR_A_PART / resident_gangs;
+  return resident_gangs * at_most(at_least(waves, GPU_WAVES_FOR_SCRATCH), GPU_WAVES_FOR_REDUCTIONS);
 }
 
 void accord_geometry_gpu_gangs(AccordLaunch *launch, uint64_t resident_gangs, size_t memory) {
   if (has_fixed_gangs(launch))
     return;
   uint64_t gangs = MAX_GANGS;
-  if (has(launch, ACCORD_KERNEL_REDUCES) || scratch_per_gang(launch))
-    gangs = resident_gangs * GPU_WAVES_FOR_REDUCTIONS;
-  else if (launch->work.iterations < 0)
+  if (has(launch, ACCORD_KERNEL_REDUCES) && has(launch, ACCORD_KERNEL_UNROLLED) &&
+      scratch_per_gang(launch) <= MOST_BYTES_OF_PARTS)
+    gangs = gangs_for_light_reduction(launch, resident_gangs);
+  else if (has(launch, ACCORD_KERNEL_REDUCES) || scratch_per_gang(launch))
+    gangs = resident_gangs * GPU_WAVES_FOR_SCRATCH;
+  else if (launch->work.iterations < 0 || has_many_uneven_rows(launch))
     gangs = resident_gangs * GPU_WAVES_FOR_UNKNOWN_LOOPS;
+  else if (has(launch, ACCORD_KERNEL_UNROLLED))
+    gangs =
+        at_least(divide_up(gangs_for_one_round(launch), GPU_ROUNDS_WHEN_UNROLLED), resident_gangs);
   set_gangs(launch, hint(launch->shape.gangs[0], gangs, MAX_GANGS), memory);
 }
 
@@ -121,6 +150,8 @@ static uint64_t sim_gangs(const AccordLaunch *launch) {
     return SIM_CHECKED_GANGS;
   if (launch->work.iterations < 0)
     return SIM_GANGS_FOR_UNKNOWN_LOOPS;
+  if (has(launch, ACCORD_KERNEL_ONE_ROUND))
+    return MAX_GANGS;
   uint64_t rounds = has(launch, ACCORD_KERNEL_BARRIERS) ? SIM_ROUNDS_WITH_BARRIERS : SIM_ROUNDS;
   return at_least(gangs_for_one_round(launch) / rounds, SIM_FEW_GANGS) | 1;
 }
