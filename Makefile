@@ -3,13 +3,15 @@
 #   make            build into $(BUILD)/bin
 #   make demo       install missing packages, build, and run the examples
 #   make test       install missing packages, build, and run the tests (TESTS=driver runs a part)
+#   make bench      time the workloads (BENCH=gpu, cpu or compile)
 #   make lint       check the layout of the code and run clang-tidy; `make format` mends the layout
 #   make install    copy into $(DESTDIR)$(PREFIX)
 #   make package    make a Debian package in $(BUILD)
 BUILD ?= build
 PREFIX ?= /usr/local
+BENCH ?= gpu
 
-.PHONY: all demo test lint format install package clean
+.PHONY: all demo test bench lint format install package clean
 
 all: $(BUILD)/build.ninja
 	@ninja -C "$(BUILD)" $(TARGETS)
@@ -27,6 +29,9 @@ test:
 	@$(MAKE) --no-print-directory all TARGETS="all unit-tests"
 	cmake --build "$(BUILD)" --target check-units
 	LIT_FILTER=":: $(TESTS)" cmake --build "$(BUILD)" --target check-programs
+
+bench: all
+	bench/run $(BENCH) --bin "$(BUILD)/bin"
 
 lint:
 	@scripts/packages install build test lint
