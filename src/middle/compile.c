@@ -64,7 +64,7 @@ static Region **outline_all(void) {
   Region **regions = NULL;
   Value *functions = ir_functions();
   FOR_EACH (function, functions)
-    prepare_copies(function);
+    prepare_early(function);
   // Global declare directives hold for the whole file.
   FOR_EACH (function, functions)
     if (is_declare_function(function)) {

@@ -53,6 +53,12 @@ bool global_needs_mapping(Value value) {
 
 static void check_declared(Value global, Value instruction) {
   const Variable *variable = variable_at(global);
+  if (LLVMIsThreadLocal(global)) {
+    diagnose_error(location_of(instruction), "a device routine cannot use the thread-local `%s`",
+                   variable->name);
+    diagnose_help("pass it as an argument");
+    return;
+  }
   // Whether another file declares its module variable shows only when the program runs.
   if (variable->is_declared ||
       (is_module_variable(global) && LLVMIsDeclaration(global) && !LLVMIsGlobalConstant(global)))

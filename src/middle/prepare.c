@@ -13,8 +13,17 @@ static bool is_descriptor_temporary(Value memory) {
   return LLVMIsAAllocaInst(memory) && descriptor_rank(LLVMGetAllocatedType(memory)) >= 0;
 }
 
-void prepare_copies(Value function) {
-  derived_prepare(function);
+// A function stays on its thread, so a thread's own variable can be named like any other global.
+static void expose_thread_locals(Value function) {
+  if (ir_has_attribute(function, LLVMAttributeFunctionIndex, "presplitcoroutine"))
+    return;
+  FOR_EACH_OF (call, ir_all_instructions(function))
+    if (ir_calls_prefix(call, "llvm.threadlocal.address"))
+      ir_replace(call, LLVMGetOperand(call, 0));
+}
+
+// Gives flang's copies of descriptors their true alignment, so that they do not become byte loads.
+static void align_copies(Value function) {
   FOR_EACH_OF (copy, ir_all_instructions(function)) {
     if (!ir_calls_prefix(copy, "llvm.memcpy") ||
         (!is_descriptor_temporary(LLVMGetOperand(copy, 0)) &&
@@ -23,6 +32,12 @@ void prepare_copies(Value function) {
     LLVMSetInstrParamAlignment(copy, 1, 8);
     LLVMSetInstrParamAlignment(copy, 2, 8);
   }
+}
+
+void prepare_early(Value function) {
+  expose_thread_locals(function);
+  derived_prepare(function);
+  align_copies(function);
 }
 
 // The store that makes a temporary describe existing data. Such a descriptor never changes.

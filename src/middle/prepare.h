@@ -4,8 +4,8 @@
 
 #include "middle/construct.h"
 
-// Gives flang's copies of descriptors their true alignment, so that they do not become byte loads.
-void prepare_copies(Value function);
+// For every function, since device code may call any of them.
+void prepare_early(Value function);
 // Afterwards every use of a variable starts from its own address, within the construct that holds
 // the use. Reads the function's variables, and returns its constructs.
 Construct **prepare_function(Value function);

@@ -111,6 +111,10 @@ int main() {
   lambdas();
   std::array<Point, N> points;
   library(points, 2);
+  static thread_local int own[N];
+#pragma acc parallel loop
+  EACH(i) own[i] = i;
+  EXPECT_EACH(i, own[i] == i);
   Counter counter;
   counter.run();
   EXPECT(counter.count == 2 * N);
