@@ -131,13 +131,23 @@ static void guard_instruction(Lowering *lowering, Value instruction, Scope scope
     ir_replace_operand(user, instruction, result);
 }
 
+// Each worker has its own copy of a worker loop's private memory, also before the loop starts.
+static Scope acting_scope(const Lowering *lowering, Value instruction) {
+  Value address = ir_address_of(instruction), base = address ? memory_base(address) : NULL;
+  int64_t token =
+      base && intrinsic_of(base) == INTRINSIC_STORAGE ? ir_constant_operand(base, 0) : -1;
+  Scope scope = scope_of(lowering, instruction);
+  return token >= 0 && lowering->nests[token].inside > scope ? lowering->nests[token].inside
+                                                             : scope;
+}
+
 void redundancy_guard(Lowering *lowering) {
   Value *guarded = NULL;
   Scope *scopes = NULL;
   FOR_EACH_OF (instruction, ir_all_instructions(lowering->function))
     if (scope_of(lowering, instruction) != SCOPE_LANE && is_guarded(lowering, instruction)) {
       arrput(guarded, instruction);
-      arrput(scopes, scope_of(lowering, instruction));
+      arrput(scopes, acting_scope(lowering, instruction));
     }
   place_barriers(lowering, SCOPE_GANG);
   if (lowering->has_workers)

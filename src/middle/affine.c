@@ -74,6 +74,19 @@ Polynomial polynomial_difference(Polynomial first, Polynomial second) {
   return difference;
 }
 
+bool polynomial_substitute(Polynomial *polynomial, Value atom, Polynomial replacement) {
+  Polynomial sum = NULL, coefficient = NULL;
+  FOR_EACH (term, *polynomial) {
+    Term rest = {.factor = term.factor};
+    for (int i = 0; i < term.count; i++)
+      if (term.atoms[i] != atom || rest.count < i)
+        rest.atoms[rest.count++] = term.atoms[i];
+    add_term(rest.count < term.count ? &coefficient : &sum, rest);
+  }
+  *polynomial = sum;
+  return add_product(polynomial, coefficient, replacement);
+}
+
 bool polynomial_is_constant(Polynomial polynomial, int64_t *constant) {
   *constant = arrlen(polynomial) ? polynomial[0].factor : 0;
   return !arrlen(polynomial) || (arrlen(polynomial) == 1 && !polynomial[0].count);
@@ -93,16 +106,16 @@ static bool is_left_behind(const Affine *affine, Value value, Value user) {
   return loop && !loop_has(loop, user);
 }
 
-static Polynomial value_in(Affine *affine, Value value, Value user) {
+Polynomial affine_value_in(Affine *affine, Value value, Value user) {
   return is_left_behind(affine, value, user) ? single(1, value) : affine_value(affine, value);
 }
 
-static Polynomial operand_of(Affine *affine, Value user, unsigned index) {
-  return value_in(affine, LLVMGetOperand(user, index), user);
+Polynomial affine_operand(Affine *affine, Value user, unsigned index) {
+  return affine_value_in(affine, LLVMGetOperand(user, index), user);
 }
 
 static bool add_advance(Affine *affine, Polynomial *sum, const Loop *loop, Value phi) {
-  return add_product(sum, value_in(affine, loop_induction(loop, phi)->step, phi),
+  return add_product(sum, affine_value_in(affine, loop_induction(loop, phi)->step, phi),
                      single(1, LLVMBasicBlockAsValue(loop->header)));
 }
 
@@ -114,7 +127,7 @@ static bool expand_operation(Affine *affine, Value value, Polynomial *sum) {
   const Loop *loop = loop_of_phi(affine, value);
   int64_t shift;
   if (loop) {
-    add_multiple(sum, value_in(affine, loop_induction(loop, value)->start, value), 1);
+    add_multiple(sum, affine_value_in(affine, loop_induction(loop, value)->start, value), 1);
     return add_advance(affine, sum, loop, value);
   }
   if (!LLVMIsAInstruction(value) || !LLVMGetNumOperands(value) ||
@@ -123,19 +136,19 @@ static bool expand_operation(Affine *affine, Value value, Polynomial *sum) {
   switch (LLVMGetInstructionOpcode(value)) {
   case LLVMSub:
   case LLVMAdd:
-    add_multiple(sum, operand_of(affine, value, 1), ir_is(value, LLVMSub) ? -1 : 1);
+    add_multiple(sum, affine_operand(affine, value, 1), ir_is(value, LLVMSub) ? -1 : 1);
     __attribute__((fallthrough));
   case LLVMSExt:
   case LLVMZExt:
   case LLVMTrunc:
-    add_multiple(sum, operand_of(affine, value, 0), 1);
+    add_multiple(sum, affine_operand(affine, value, 0), 1);
     return true;
   case LLVMMul:
-    return add_product(sum, operand_of(affine, value, 0), operand_of(affine, value, 1));
+    return add_product(sum, affine_operand(affine, value, 0), affine_operand(affine, value, 1));
   case LLVMShl:
     if (!ir_constant_of(LLVMGetOperand(value, 1), &shift) || shift > 30)
       return false;
-    add_multiple(sum, operand_of(affine, value, 0), (int64_t)1 << shift);
+    add_multiple(sum, affine_operand(affine, value, 0), (int64_t)1 << shift);
     return true;
   default:
     return false;
@@ -163,7 +176,7 @@ typedef struct Indexing {
 
 static void add_index(void *context, Value index, int64_t scale) {
   Indexing *indexing = context;
-  add_multiple(indexing->sum, value_in(indexing->affine, index, indexing->element), scale);
+  add_multiple(indexing->sum, affine_value_in(indexing->affine, index, indexing->element), scale);
 }
 
 Address affine_address(Affine *affine, Value pointer, Value access) {
@@ -198,12 +211,12 @@ bool affine_is_invariant(const Affine *affine, Value value) {
   return true;
 }
 
-static void add_stride(Shape *shape, const Loop *loop, Term term) {
+static void add_stride(Shape *shape, const Loop *loop, Term term, Value varying) {
   ptrdiff_t i = 0;
   while (i < arrlen(shape->strides) && (!loop || shape->strides[i].loop != loop))
     i++;
   if (i == arrlen(shape->strides))
-    arrput(shape->strides, ((Stride){loop, NULL}));
+    arrput(shape->strides, ((Stride){loop, NULL, varying}));
   add_term(&shape->strides[i].coefficient, term);
 }
 
@@ -215,13 +228,13 @@ Shape affine_shape(const Affine *affine, Polynomial offset) {
     for (int i = 0; i < term.count; i++)
       if (affine_is_invariant(affine, term.atoms[i]))
         fixed.atoms[fixed.count++] = term.atoms[i];
-      else
+      else if (!varying || LLVMValueIsBasicBlock(varying))
         varying = term.atoms[i];
     bool is_counter = fixed.count + 1 == term.count && LLVMValueIsBasicBlock(varying);
     if (varying)
       add_stride(&shape,
                  is_counter ? loop_around(affine->forest, LLVMValueAsBasicBlock(varying)) : NULL,
-                 fixed);
+                 fixed, varying);
     else
       add_term(&shape.rest, term);
   }
@@ -246,30 +259,30 @@ Value polynomial_build(Polynomial polynomial) {
   return sum;
 }
 
+static Value build_greatest(Affine *affine, Polynomial polynomial) {
+  Shape shape = affine_shape(affine, polynomial);
+  Value greatest = polynomial_build(shape.rest);
+  FOR_EACH (stride, shape.strides) {
+    Value last = affine_build_last(affine, stride.loop);
+    if (!last)
+      return NULL;
+    greatest = ir_add(greatest,
+                      ir_multiply(ir_max(polynomial_build(stride.coefficient), ir_int64(0)), last));
+  }
+  return greatest;
+}
+
 Value affine_build_last(Affine *affine, const Loop *loop) {
-  Value range[2];
   if (!loop || !loop->trips)
     return NULL;
   if (affine_is_invariant(affine, loop->trips))
     return ir_max(ir_subtract(loop->trips, ir_int64(1)), ir_int64(0));
-  if (!affine_is_invariant(affine, loop->stride) ||
-      !affine_build_range(affine, value_in(affine, loop->distance, ir_terminator(loop->header)),
-                          range))
+  if (!affine_is_invariant(affine, loop->stride))
     return NULL;
-  return build_safe_division(LLVMUDiv, ir_max(ir_subtract(range[1], ir_int64(1)), ir_int64(0)),
-                             loop->stride);
-}
-
-bool affine_build_range(Affine *affine, Polynomial offset, Value range[2]) {
-  Shape shape = affine_shape(affine, offset);
-  range[0] = range[1] = polynomial_build(shape.rest);
-  FOR_EACH (stride, shape.strides) {
-    Value last = affine_build_last(affine, stride.loop);
-    if (!last)
-      return false;
-    Value coefficient = polynomial_build(stride.coefficient);
-    range[0] = ir_add(range[0], ir_multiply(ir_min(coefficient, ir_int64(0)), last));
-    range[1] = ir_add(range[1], ir_multiply(ir_max(coefficient, ir_int64(0)), last));
-  }
-  return true;
+  Value distance =
+      build_greatest(affine, affine_value_in(affine, loop->distance, ir_terminator(loop->header)));
+  return distance ? build_safe_division(LLVMUDiv,
+                                        ir_max(ir_subtract(distance, ir_int64(1)), ir_int64(0)),
+                                        loop->stride)
+                  : NULL;
 }

@@ -31,6 +31,7 @@ typedef struct Address {
 typedef struct Stride {
   const Loop *loop; // null for the unknown
   Polynomial coefficient;
+  Value unknown; // an atom of it
 } Stride;
 
 typedef struct Shape {
@@ -39,6 +40,9 @@ typedef struct Shape {
 } Shape;
 
 Polynomial affine_value(Affine *affine, Value value);
+// The same as an instruction sees it, which may stand after the loop that computed it.
+Polynomial affine_value_in(Affine *affine, Value value, Value user);
+Polynomial affine_operand(Affine *affine, Value user, unsigned index);
 Address affine_address(Affine *affine, Value pointer, Value access);
 bool affine_is_invariant(const Affine *affine, Value value);
 Shape affine_shape(const Affine *affine, Polynomial offset);
@@ -46,12 +50,12 @@ Polynomial shape_coefficient(const Shape *shape, const Loop *loop);
 
 Polynomial polynomial_difference(Polynomial first, Polynomial second);
 bool polynomial_is_constant(Polynomial polynomial, int64_t *constant);
+// Replaces an atom, once in each term. False if the result would be too large.
+bool polynomial_substitute(Polynomial *polynomial, Value atom, Polynomial replacement);
 bool terms_match(const Term *first, const Term *second);
 // These build at the builder, which must stand where the invariant atoms are known.
 Value polynomial_build(Polynomial polynomial);
 // The largest value of a loop's counter, or null if it is not known.
 Value affine_build_last(Affine *affine, const Loop *loop);
-// The least and the greatest value. False if they are not known.
-bool affine_build_range(Affine *affine, Polynomial offset, Value range[2]);
 
 #endif

@@ -5,6 +5,7 @@
 #include "middle/dependence.h"
 
 #include "middle/intrinsics.h"
+#include "middle/ranges.h"
 
 #include <stdlib.h>
 
@@ -58,18 +59,24 @@ static bool is_irregular(const Site *site) {
   return shape_coefficient(&site->shape, NULL);
 }
 
-static bool build_extent(Test *test, Site *site) {
-  Value range[2];
-  if (site->range[0])
-    return true;
-  if (!affine_is_invariant(&test->affine, site->address.base) || !has_fixed_size(test, site) ||
-      is_irregular(site) || !affine_build_range(&test->affine, site->address.offset, range))
-    return false;
+static Value build_address(const Site *site, Value offset) {
   Value base = ir_resize(site->address.base, ir_i64);
   if (LLVMIsAInstruction(base))
     ir_tag(base, TAG_SAFE, NULL);
-  site->range[0] = ir_add(base, range[0]);
-  site->range[1] = ir_add(base, ir_add(range[1], ir_resize(site->access.bytes, ir_i64)));
+  return ir_add(base, offset);
+}
+
+static bool build_extent(Test *test, Site *site) {
+  if (site->range[0])
+    return true;
+  if (!affine_is_invariant(&test->affine, site->address.base) || !has_fixed_size(test, site))
+    return false;
+  Range range = range_build(&test->affine, site->access.instruction, site->address.offset);
+  if (!range.least)
+    return false;
+  site->range[0] = build_address(site, range.least);
+  site->range[1] =
+      build_address(site, ir_add(range.greatest, ir_resize(site->access.bytes, ir_i64)));
   return true;
 }
 
@@ -185,7 +192,9 @@ static void explain(Test *test, const Site *write, const Site *other) {
   const char *name = name_of(test, write);
   test->proof.condition = NULL;
   test->proof.cure = "if the iterations are independent, add `loop independent`";
-  if (write->address.base != other->address.base && write != other) {
+  if (loop_has(test->loop, write->address.base) && ir_is(write->address.base, LLVMLoad)) {
+    test->proof.obstacle = arena_format("%s may point to the same place in two iterations", name);
+  } else if (write->address.base != other->address.base && write != other) {
     test->proof.obstacle = arena_format("%s may overlap %s", name, name_of(test, other));
     if (!unit_is_fortran())
       test->proof.cure =
@@ -241,9 +250,11 @@ static bool test_pair(Test *test, Site *write, Site *other) {
   return test->proof.condition;
 }
 
+// An access that runs under other conditions may reach further.
 static bool is_repeat(Site *sites, const Site *site) {
   FOR_EACH (known, sites)
-    if (known.access.address == site->access.address && known.access.bytes == site->access.bytes &&
+    if (ir_block_of(known.access.instruction) == ir_block_of(site->access.instruction) &&
+        known.access.address == site->access.address && known.access.bytes == site->access.bytes &&
         known.access.writes >= site->access.writes && !is_blind_update(known.access.instruction))
       return true;
   return false;
@@ -270,8 +281,11 @@ static Site *collect_sites(Test *test) {
                             "if the calls are independent, add `loop independent`", false};
       return NULL;
     }
+    if (ir_has_tag(access.instruction, TAG_APART) ||
+        loop_owns(test->loop, memory_base(access.address)))
+      continue;
     Site site = describe_site(test, access);
-    if (!loop_owns(test->loop, memory_base(access.address)) && !is_repeat(sites, &site))
+    if (!is_repeat(sites, &site))
       arrput(sites, site);
   }
   return sites;
@@ -293,6 +307,47 @@ Proof dependence_test(const Forest *forest, const Loop *loop, const Loop *scope)
         return test.proof;
     }
   return test.proof;
+}
+
+static Value build_equal(Polynomial first, Polynomial second) {
+  return ir_compare(LLVMIntEQ, polynomial_build(polynomial_difference(first, second)), ir_int64(0));
+}
+
+static Value build_same_place(const Site *first, const Site *second) {
+  if (is_irregular(first) || is_irregular(second) || first->access.bytes != second->access.bytes)
+    return ir_bool(false);
+  Value same = ir_compare(LLVMIntEQ, build_address(first, polynomial_build(first->shape.rest)),
+                          build_address(second, polynomial_build(second->shape.rest)));
+  FOR_EACH (stride, first->shape.strides)
+    same = ir_and(same,
+                  build_equal(stride.coefficient, shape_coefficient(&second->shape, stride.loop)));
+  FOR_EACH (stride, second->shape.strides)
+    same = ir_and(same,
+                  build_equal(stride.coefficient, shape_coefficient(&first->shape, stride.loop)));
+  return same;
+}
+
+Value dependence_build_may_redirect(const Forest *forest, const Loop *loop, Value store,
+                                    Value base) {
+  Test test = {{forest, loop, NULL}, loop};
+  Value bytes = ir_int64(ir_size_of(ir_accessed_type(store))), condition = ir_bool(true);
+  Site write = describe_site(&test, (Access){store, ir_address_of(store), bytes, true});
+  write.address.base = base;
+  ir_at_end(loop->preheader);
+  if (!build_extent(&test, &write))
+    return NULL;
+  FOR_EACH_OF (access, memory_accesses(loop->blocks)) {
+    if (!access.address)
+      return NULL;
+    if (access.instruction == store || memory_is_local(memory_base(access.address)))
+      continue;
+    Site other = describe_site(&test, access);
+    if (access.writes || !build_extent(&test, &other))
+      return NULL;
+    condition = ir_and(
+        condition, ir_or(build_apart(write.range, other.range), build_same_place(&write, &other)));
+  }
+  return condition;
 }
 
 // The stride of a descriptor's first dimension is mostly that of neighbouring elements.

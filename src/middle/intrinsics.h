@@ -3,16 +3,19 @@
 // A token names one loop directive's instance, and survives inlining. NO_LOOP stands for the code
 // around the operation. A code packs a ReductionOperator and a NumberKind.
 //
-//   token = loop(id, routine's id)   before the loops
-//   body(token)                      in the innermost of them
-//   fold(token, code, old, part)     after them: old, combined with the part of each of the gang's
-//   lanes contribute(code, address, part)  combines each gang's part into memory that all gangs
-//   share storage(token, bytes)            private memory for whatever runs one iteration;
-//   release(memory) copy_of(source, bytes)           a gang's own copy fill(token, code, memory,
-//   count, stride, sample)                    with the operator's identity fold_memory(token, code,
-//   memory, count, stride, sample, to, shared) as fold, per element result(address, value) the last
-//   value of a scalar that a compute construct captured share(condition, total, ...)     before a
-//   parallel nest; see Nest in schedule.h
+//   token = loop(id, routine's id)    before the loops
+//   body(token)                       in the innermost of them
+//   fold(token, code, old, part)      after them: old, combined with the part of each lane
+//   contribute(code, address, part)   combines each gang's part into memory that all gangs share
+//   storage(token, bytes)             private memory for whatever runs one iteration
+//   copy_of(source, bytes)            a gang's own copy
+//   release(memory)                   ends either
+//   fill(token, code, memory, count, stride, sample)
+//                                     with the operator's identity
+//   fold_memory(token, code, memory, count, stride, sample, to, shared)
+//                                     as fold, per element
+//   result(address, value)            the last value of a scalar that a compute construct captured
+//   share(condition, total, ...)      before a parallel nest; see Nest in schedule.h
 #ifndef ACCORD_MIDDLE_INTRINSICS_H
 #define ACCORD_MIDDLE_INTRINSICS_H
 
@@ -51,7 +54,8 @@ enum {
 #define TAG_PER_LANE "accord.per_lane" // an alloca that lanes never share
 #define TAG_ONCE "accord.once"         // a contribution that every gang makes exactly once
 #define TAG_HOST "accord.host"         // stays in the host's share of a kernels construct
-#define TAG_SAFE "accord.safe"         // a division whose divisor is never 0
+#define TAG_SAFE "accord.safe"         // a division or load that cannot fault, wherever it is
+#define TAG_APART "accord.apart"       // a store to a place that no other iteration touches
 
 Value intrinsic_build_with(Intrinsic intrinsic, Type result, Value *arguments, size_t count);
 #define intrinsic_build(intrinsic, result, ...)                                                    \

@@ -13,11 +13,14 @@ bool loop_is_within(const Loop *inner, const Loop *outer) {
   return inner == outer;
 }
 
+typedef struct LoopByHeader {
+  const void *key;
+  Loop *value;
+} LoopByHeader;
+
 static Loop *loop_of_header(const Forest *forest, Block header) {
-  FOR_EACH (loop, forest->loops)
-    if (loop->header == header)
-      return loop;
-  return NULL;
+  LoopByHeader *map = forest->by_header;
+  return map ? hmget(map, (const void *)header) : NULL;
 }
 
 Loop *loop_around(const Forest *forest, Block block) {
@@ -47,7 +50,10 @@ static void add_loop(Forest *forest, Block header) {
     arrput(loop->parent->children, loop);
   else
     arrput(forest->roots, loop);
+  loop->region = forest->region;
+  loop->number = arrlen(forest->loops);
   arrput(forest->loops, loop);
+  hmput(forest->by_header, (const void *)header, loop);
 }
 
 static Set *blocks_that_return(Value function) {
@@ -180,18 +186,45 @@ static bool is_overwritten(const Forest *forest, const Loop *loop, Access *acces
   return false;
 }
 
-// A load that the loop would not reach without iterations reads zeroes instead in that case.
-static void guard_load(const Loop *loop, Value load) {
+// Makes a load read zeroes instead unless the condition holds.
+static void guard_load(Value load, Value condition) {
   Value nothing = LLVMGetNamedGlobal(ir_module, "accord.nothing");
   if (!nothing) {
     nothing = ir_global("accord.nothing", LLVMConstNull(LLVMArrayType2(ir_i64, 2)), true);
     LLVMSetAlignment(nothing, 16);
   }
-  ir_at_end(loop->preheader);
-  Value runs = ir_compare(LLVMIntSGT, loop->trips, ir_int64(0));
-  LLVMSetOperand(load, 0, ir_select(runs, ir_address_of(load), nothing));
+  LLVMSetOperand(load, 0, ir_select(condition, ir_address_of(load), nothing));
   LLVMSetMetadata(load, LLVMGetMDKindIDInContext(ir_context, "noundef", 7), NULL);
   LLVMSetMetadata(load, LLVMGetMDKindIDInContext(ir_context, "nonnull", 7), NULL);
+}
+
+// The captured object that a load reads a member of, or null.
+static const Capture *object_read_by(const Forest *forest, Value load) {
+  int64_t offset, bytes;
+  Value base = ir_split_offset(ir_address_of(load), &offset);
+  const Capture *capture =
+      forest->region && LLVMIsAArgument(base) ? region_capture_of(forest->region, base) : NULL;
+  bool is_member = capture && capture->kind == CAPTURE_OBJECT &&
+                   type_class(capture->variable.type) == TYPE_RECORD &&
+                   ir_constant_of(capture->bytes, &bytes) && offset >= 0 && offset < bytes;
+  return is_member ? capture : NULL;
+}
+
+// Builds the condition under which a load may run before the loop. Null if none is known.
+static Value build_may_load(const Forest *forest, const Loop *loop, Value load) {
+  if (ir_block_of(load) == loop->header || shim_can_speculate(load) || ir_has_tag(load, TAG_SAFE))
+    return ir_bool(true);
+  ir_at_end(loop->preheader);
+  const Capture *object = object_read_by(forest, load);
+  if (object) {
+    ir_tag(load, TAG_SAFE, NULL);
+    bool may_be_absent = unit_is_fortran() && !variable_storage_type(object->root);
+    return may_be_absent ? LLVMBuildIsNotNull(ir_builder, object->value.parameter, "")
+                         : ir_bool(true);
+  }
+  return loop->trips && loop_always_runs(forest, loop, ir_block_of(load))
+             ? ir_compare(LLVMIntSGT, loop->trips, ir_int64(0))
+             : NULL;
 }
 
 // Only what addresses and bounds are made of; the optimiser sees to the rest.
@@ -201,15 +234,14 @@ static void hoist_from(const Forest *forest, const Loop *loop, Block *blocks, Ac
         is_plain_load(instruction) && (ir_is_pointer(instruction) || ir_is_integer(instruction));
     if (!(is_load || can_move(instruction)) || !operands_are_invariant(loop, instruction))
       continue;
-    if (is_load) {
-      bool is_safe = ir_block_of(instruction) == loop->header || shim_can_speculate(instruction);
-      if (!(is_safe || (loop->trips && loop_always_runs(forest, loop, ir_block_of(instruction)))) ||
-          is_overwritten(forest, loop, accesses, instruction))
-        continue;
-      if (!is_safe)
-        guard_load(loop, instruction);
-    }
-    shim_move_before(instruction, ir_terminator(loop->preheader));
+    Value condition = !is_load ? ir_bool(true)
+                      : is_overwritten(forest, loop, accesses, instruction)
+                          ? NULL
+                          : build_may_load(forest, loop, instruction);
+    if (condition && condition != ir_bool(true))
+      guard_load(instruction, condition);
+    if (condition)
+      shim_move_before(instruction, ir_terminator(loop->preheader));
   }
 }
 

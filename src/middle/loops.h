@@ -12,10 +12,12 @@ typedef struct Induction {
 
 typedef struct Loop {
   struct Loop *parent, **children;
+  const Region *region; // null in a routine
   Block header, preheader, latch, exit;
   Block *blocks; // the header first; with the dead ends that only it leads to
   Set *members;
   Location location;
+  ptrdiff_t number; // its place in the forest's list
 
   const Directive *directive; // on every loop that is associated with one
   Value token;
@@ -34,6 +36,7 @@ typedef struct Forest {
   Value function;
   ShimAnalyses *analyses;
   Loop **loops, **roots; // each after its parent
+  struct LoopByHeader *by_header;
 } Forest;
 
 // Needs what simplify_tidy leaves. Holds until the branches change.

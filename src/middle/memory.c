@@ -208,6 +208,31 @@ static bool tags_hold_across_iterations(Value instruction) {
   return !unit_is_fortran() || !location || !LLVMDILocationGetInlinedAt(location);
 }
 
+static bool is_scalar_member(const Region *region, Value address) {
+  int64_t offset;
+  const Capture *capture = capture_of(region, ir_split_offset(address, &offset));
+  Metadata member;
+  return capture && capture->kind == CAPTURE_OBJECT &&
+         type_class(capture->variable.type) == TYPE_RECORD &&
+         !strchr(type_path_at(capture->variable.type, offset, &member), '(');
+}
+
+// No Fortran array has a scalar member of a scalar object for an element.
+static bool is_member_and_element(const Region *region, Value member, Value element) {
+  bool is_indexed = false;
+  if (!unit_is_fortran() || !is_scalar_member(region, member))
+    return false;
+  memory_member_offset(element, &is_indexed);
+  return is_indexed && ir_is(memory_base(element), LLVMLoad);
+}
+
+// Looks through the guard of a hoisted load.
+static Value unguarded(Value address) {
+  return ir_is(address, LLVMSelect) && is_placeholder(LLVMGetOperand(address, 2))
+             ? unguarded(LLVMGetOperand(address, 1))
+             : address;
+}
+
 bool memory_may_overlap(const Region *region, const Access *first, const Access *second) {
   if (!first->address || !second->address) {
     Value known = first->address ? first->address : second->address;
@@ -221,6 +246,9 @@ bool memory_may_overlap(const Region *region, const Access *first, const Access 
       ir_constant_of(second->bytes, &b_bytes))
     return a_offset < b_offset + b_bytes && b_offset < a_offset + a_bytes;
   if (a != b && (stands_apart(region, a, b) || stands_apart(region, b, a)))
+    return false;
+  if (is_member_and_element(region, unguarded(first->address), second->address) ||
+      is_member_and_element(region, unguarded(second->address), first->address))
     return false;
   return !tags_hold_across_iterations(first->instruction) ||
          !tags_hold_across_iterations(second->instruction) ||
@@ -244,6 +272,32 @@ int64_t memory_member_offset(Value address, bool *is_indexed) {
     address = LLVMGetOperand(address, 0);
   }
   return offset;
+}
+
+typedef struct Naming {
+  const char *numbered;
+  size_t length; // of the longest variable's name that it could have come from
+} Naming;
+
+static void try_name(Naming *naming, const char *name, size_t length) {
+  if (length > naming->length && strncmp(naming->numbered, name, length) == 0 &&
+      !naming->numbered[length + strspn(naming->numbered + length, "0123456789")])
+    naming->length = length;
+}
+
+static void try_variable(void *naming, const ShimVariable *variable) {
+  try_name(naming, variable->name, variable->name_length);
+}
+
+// LLVM makes names unique with a number, and its passes add endings after a dot.
+const char *memory_variable_name(const Region *region, Value value) {
+  Naming naming = {arena_copy(ir_name(value), strcspn(ir_name(value), ".")), 0};
+  if (!*naming.numbered)
+    return NULL;
+  FOR_EACH (capture, region ? region->captures : NULL)
+    try_name(&naming, capture.variable.name, strlen(capture.variable.name));
+  shim_visit_variables(ir_function_of(value), try_variable, &naming);
+  return naming.length ? arena_copy(naming.numbered, naming.length) : naming.numbered;
 }
 
 Path memory_follow(Path parent, Value address) {
@@ -276,9 +330,9 @@ Path memory_path(const Region *region, Value pointer) {
     return (Path){variable_at(pointer)->name, variable_at(pointer)->type, false};
   const Capture *capture =
       capture_of(region, ir_is(pointer, LLVMExtractValue) ? LLVMGetOperand(pointer, 0) : pointer);
-  size_t stem = LLVMIsAAllocaInst(pointer) ? strcspn(ir_name(pointer), ".") : 0;
   if (!capture)
-    return (Path){stem ? arena_copy(ir_name(pointer), stem) : NULL, NULL, false};
+    return (Path){LLVMIsAAllocaInst(pointer) ? memory_variable_name(region, pointer) : NULL, NULL,
+                  false};
   if (capture->kind == CAPTURE_OBJECT)
     return (Path){capture->variable.name, capture->variable.type, capture->variable.is_this};
   return (Path){capture->variable.name, type_element(capture->variable.type), true};

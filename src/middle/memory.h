@@ -27,6 +27,9 @@ Value *memory_users(Value pointer);
 bool memory_user_leaks(Value user, Value base);
 bool memory_user_writes(Value user, Value base);
 
+// The variable that a value of the region is named after; null if it has no name.
+const char *memory_variable_name(const Region *region, Value value);
+
 // A pointer in the user's terms, as `this->u.data`, and the type that it points to.
 typedef struct Path {
   const char *text; // null if it is not known

@@ -5,10 +5,7 @@
 #include "middle/intrinsics.h"
 
 Plan *plan_of(const Planner *planner, const Loop *loop) {
-  FOR_EACH (known, planner->forest->loops)
-    if (known == loop)
-      return &planner->plans[known_index];
-  return NULL;
+  return &planner->plans[loop->number];
 }
 
 Loop *plan_innermost(const Plan *plan) {
@@ -231,6 +228,17 @@ bool plan_writes_gang_memory(const Plan *plan) {
   return false;
 }
 
+// The clauses of a directive take effect around its outermost loop. An inner one that was not
+// collapsed into that is on its own, like any loop without a directive.
+static void dissociate(const Planner *planner, Plan *plan) {
+  Loop *loop = plan->loop;
+  loop->directive = NULL;
+  loop->token = NO_LOOP;
+  loop->position = 0;
+  *plan = (Plan){loop, plan->nest};
+  examine(planner, plan);
+}
+
 void plans_examine(Planner *planner) {
   Loop **loops = planner->forest->loops;
   planner->plans = arena_allocate((arrlen(loops) + 1) * sizeof(Plan));
@@ -242,6 +250,8 @@ void plans_examine(Planner *planner) {
   FOR_EACH (loop, loops)
     examine(planner, plan_of(planner, loop));
   FOR_EACH (loop, loops)
-    if (loop->directive && !planner->plans[loop_index].collapsed_into)
-      collapse_as_asked(planner, &planner->plans[loop_index]);
+    if (loop->directive && !loop->position)
+      collapse_as_asked(planner, plan_of(planner, loop));
+    else if (loop->directive && !plan_of(planner, loop)->collapsed_into)
+      dissociate(planner, plan_of(planner, loop));
 }

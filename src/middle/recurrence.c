@@ -4,15 +4,14 @@
 #include "abi/abi.h"
 #include "middle/intrinsics.h"
 
-#include <string.h>
-
 typedef struct Walk {
   const Loop *loop; // null for the whole function
   Value start;
   Set *web;
   Value *steps;
   Value code, stranger; // stranger: the first user that does not fit
-  bool as_truth;
+  bool as_truth;        // only whether it is zero counts
+  bool is_flag;         // a C bool, which is 0 or 1
 } Walk;
 
 static void include(Walk *walk, Value value) {
@@ -89,7 +88,10 @@ static bool fits_call(Walk *walk, Value call, Value from) {
 }
 
 static bool fits_logic(Walk *walk, Value user, unsigned bitwise, unsigned logical) {
-  return agree(walk, LLVMTypeOf(user) == ir_i1 ? logical : bitwise, NUMBER_SIGNED);
+  return agree(walk,
+               LLVMTypeOf(user) == ir_i1 || (walk->is_flag && logical != REDUCTION_NEQV) ? logical
+                                                                                         : bitwise,
+               NUMBER_SIGNED);
 }
 
 static bool fits(Walk *walk, Value user, Value from) {
@@ -102,6 +104,7 @@ static bool fits(Walk *walk, Value user, Value from) {
     return true;
   case LLVMTrunc:
     walk->as_truth |= LLVMTypeOf(user) == ir_i1;
+    walk->is_flag |= LLVMTypeOf(user) == ir_i1 && !unit_is_fortran();
     return LLVMTypeOf(user) == ir_i1 ||
            ir_size_of(LLVMTypeOf(user)) >= ir_size_of(LLVMTypeOf(walk->start));
   case LLVMSub:
@@ -228,7 +231,7 @@ static bool is_declared(const Loop *loop, Value phi) {
 
 static Recurrence classify(const Loop *loop, Value phi) {
   Walk walk = follow(loop, phi);
-  Recurrence recurrence = {RECURRENCE_CARRIED, phi};
+  Recurrence recurrence = {RECURRENCE_CARRIED, phi, loop};
   if (set_has(walk.web, ir_incoming(phi, loop->latch)) && is_reduction(&walk))
     recurrence.kind = RECURRENCE_REDUCTION;
   else if (is_last_value(&walk))
@@ -253,9 +256,8 @@ Recurrence *recurrences_of(const Loop *loop) {
 }
 
 const char *recurrence_name(const Recurrence *recurrence) {
-  const char *name = ir_name(recurrence->phi);
-  size_t length = strcspn(name, ".");
-  return length ? arena_copy(name, length) : "a scalar";
+  const char *name = memory_variable_name(recurrence->loop->region, recurrence->phi);
+  return name ? name : "a temporary";
 }
 
 static void replace_after(const Loop *loop, Value phi, Value *users, Value replacement) {

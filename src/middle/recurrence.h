@@ -14,6 +14,7 @@ typedef enum RecurrenceKind {
 typedef struct Recurrence {
   RecurrenceKind kind;
   Value phi;
+  const Loop *loop;
   Value code;   // of the reduction
   Set *web;     // the values that hold the running result; null if it could not be followed
   Value *steps; // list: the same values

@@ -3,6 +3,7 @@
 
 #include "abi/abi.h"
 #include "instrument/instrument.h"
+#include "middle/assignment.h"
 #include "middle/extents.h"
 #include "middle/intrinsics.h"
 #include "middle/routines.h"
@@ -77,7 +78,9 @@ static bool leaves_lanes_to_inner(const Planner *planner, const Plan *plan) {
 
 static void collapse_further(const Planner *planner, Plan *plan, Context context) {
   // Gang loops of one construct must keep giving the same iterations to the same gangs.
-  if (!planner->region || (plan->on_gangs && !context.is_alone) || plan_writes_gang_memory(plan))
+  if (!planner->region || (plan->on_gangs && !context.is_alone))
+    return;
+  if ((context.in_nest || !is_kernels(planner)) && plan_writes_gang_memory(plan))
     return;
   while (plan_innermost(plan)->children) {
     const Plan *inner = plan_of(planner, plan_innermost(plan)->children[0]);
@@ -167,8 +170,9 @@ static bool deserves_lanes(const Planner *planner, const Plan *plan, Context con
 
 static void place(const Planner *planner, Loop *loop, Context context) {
   Plan *plan = plan_of(planner, loop);
-  plan->on_gangs = plan->proof.condition && takes_gangs(planner, plan, context);
-  if (plan->on_gangs || (plan->proof.condition && deserves_lanes(planner, plan, context))) {
+  bool is_candidate = plan->proof.condition && !loop->position;
+  plan->on_gangs = is_candidate && takes_gangs(planner, plan, context);
+  if (plan->on_gangs || (is_candidate && deserves_lanes(planner, plan, context))) {
     collapse_further(planner, plan, context);
     plan->outside = context.scope;
     plan->inside = scope_inside(planner, plan, context);
@@ -336,7 +340,10 @@ static Nest *commit(const Planner *planner) {
 }
 
 static Nest *schedule(const Region *region, Value function, const char *name) {
+  if (assignments_expand(region, function))
+    simplify_to_values(function);
   loops_hoist(region, function);
+  assignments_bypass_temporaries(region, function);
   Planner planner = {forest_build(region, function), region, name};
   plans_examine(&planner);
   if (region)

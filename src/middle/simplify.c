@@ -1,7 +1,6 @@
 // Brings device code into the form that the analyses read: one function, in SSA form.
 #include "middle/simplify.h"
 
-#include "middle/assignment.h"
 #include "middle/intrinsics.h"
 #include "middle/routines.h"
 
@@ -56,24 +55,26 @@ static bool should_inline(Value function, Callee **known, ptrdiff_t *size) {
   return true;
 }
 
-static void note_implicit_routine(Value call, const char *info_name) {
+static void note_implicit_routine(Value call, const char *info_name, Set **noted) {
   Value callee = ir_callee(call);
+  if (!unit_options->info || routine_of(callee) || !set_add(noted, callee))
+    return;
   Location where = location_of_function(callee);
-  if (unit_options->info && !routine_of(callee) && !starts_with(where.file, "/usr/"))
+  if (!starts_with(where.file, "/usr/"))
     info_add(info_name, location_of(call).line, "Generating implicit acc routine seq for %s",
              function_name(callee));
 }
 
 void simplify_inline(Value function, const char *info_name) {
   Callee *known = NULL;
-  Set *refused = NULL;
+  Set *refused = NULL, *noted = NULL;
   ptrdiff_t size = 0;
   for (bool changed = true; changed;) {
     changed = false;
     FOR_EACH_OF (call, ir_all_instructions(function)) {
       if (set_has(refused, ir_callee(call)) || !should_inline(ir_callee(call), &known, &size))
         continue;
-      note_implicit_routine(call, info_name);
+      note_implicit_routine(call, info_name, &noted);
       if (LLVMGetCalledFunctionType(call) == LLVMGlobalGetValueType(ir_callee(call))) {
         shim_set_callee(call, ir_callee(call));
         if (shim_inline(call)) {
@@ -150,7 +151,6 @@ void simplify_tidy(Value function) {
 void simplify_to_values(Value function) {
   purify_maths(function);
   assume_present(function);
-  assignments_expand(function);
   ir_run_passes(function, "lower-expect,sroa,early-cse,instsimplify,simplifycfg");
   assume_present(function);
   remove_idle_stack_saves(function);
