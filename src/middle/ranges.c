@@ -180,33 +180,41 @@ static bool add_choice(Search *search, Polynomial offset, Value choice) {
   return true;
 }
 
+static bool is_remainder(Value division) {
+  return ir_is(division, LLVMSRem) || ir_is(division, LLVMURem);
+}
+
+static Range divide_range(Value division, Range range) {
+  Value divisor = ir_resize(LLVMGetOperand(division, 1), ir_i64), zero = ir_int64(0);
+  if (!is_remainder(division))
+    return (Range){build_safe_division(LLVMSDiv, range.least, divisor),
+                   build_safe_division(LLVMSDiv, range.greatest, divisor)};
+  Value most = ir_subtract(ir_absolute(divisor), ir_int64(1));
+  Value greatest = ir_min(ir_max(range.greatest, zero), most);
+  if (ir_is(division, LLVMURem))
+    return (Range){zero, ir_select(ir_compare(LLVMIntSLT, range.least, zero), most, greatest)};
+  return (Range){ir_max(ir_min(range.least, zero), ir_subtract(zero, most)), greatest};
+}
+
 static bool add_division(Search *search, Polynomial offset, Value division) {
   Affine *affine = search->affine;
   int64_t constant;
-  Search dividend = *search;
-  dividend.range = (Range){ir_int64(far), ir_int64(-far), true};
   Value divisor = LLVMGetOperand(division, 1);
-  bool is_remainder = ir_is(division, LLVMSRem) || ir_is(division, LLVMURem);
+  Range before = search->range, *range = &search->range;
+  *range = (Range){ir_int64(far), ir_int64(-far), before.is_tight};
   if (!affine_is_invariant(affine, divisor) ||
-      !(is_remainder || (ir_constant_of(divisor, &constant) && constant > 0)) ||
-      !add_offset(&dividend, affine_operand(affine, division, 0)))
+      !(is_remainder(division) || (ir_constant_of(divisor, &constant) && constant > 0)) ||
+      !add_offset(search, affine_operand(affine, division, 0)))
     return false;
-  search->range.is_tight &= dividend.range.is_tight;
-  Value ends[] = {dividend.range.least, dividend.range.greatest};
-  divisor = ir_resize(divisor, ir_i64);
-  if (is_remainder) {
-    Value most = ir_subtract(ir_absolute(divisor), ir_int64(1));
-    Value lowest = ir_is(division, LLVMURem) ? ir_int64(0) : ir_subtract(ir_int64(0), most);
-    Value may_wrap =
-        ir_and(ir_bool(ir_is(division, LLVMURem)), ir_compare(LLVMIntSLT, ends[0], ir_int64(0)));
-    ends[1] = ir_select(may_wrap, most, ir_min(ir_max(ends[1], ir_int64(0)), most));
-    ends[0] = ir_max(ir_min(ends[0], ir_int64(0)), lowest);
-  } else {
-    for (int i = 0; i < 2; i++)
-      ends[i] = build_safe_division(LLVMSDiv, ends[i], divisor);
-  }
-  return add_with(search, offset, division, affine_value(affine, ends[0])) &&
-         add_with(search, offset, division, affine_value(affine, ends[1]));
+  Value runs = ir_compare(LLVMIntSLE, range->least, range->greatest);
+  Range result = divide_range(division, *range);
+  *range = (Range){before.least, before.greatest, range->is_tight};
+  if (!add_with(search, offset, division, affine_value(affine, result.least)) ||
+      !add_with(search, offset, division, affine_value(affine, result.greatest)))
+    return false;
+  range->least = ir_select(runs, range->least, before.least);
+  range->greatest = ir_select(runs, range->greatest, before.greatest);
+  return true;
 }
 
 static bool add_unknown(Search *search, Polynomial offset, Value atom) {
@@ -216,8 +224,7 @@ static bool add_unknown(Search *search, Polynomial offset, Value atom) {
     return false;
   if (ir_is(atom, LLVMSelect))
     return add_choice(search, offset, atom);
-  return (ir_is(atom, LLVMSRem) || ir_is(atom, LLVMURem) || ir_is(atom, LLVMSDiv) ||
-          ir_is(atom, LLVMUDiv)) &&
+  return (is_remainder(atom) || ir_is(atom, LLVMSDiv) || ir_is(atom, LLVMUDiv)) &&
          add_division(search, offset, atom);
 }
 
