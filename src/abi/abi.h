@@ -165,6 +165,9 @@ enum {
   ACCORD_KERNEL_ONE_ROUND = 1 << 16,
   ACCORD_KERNEL_UNROLLED = 1 << 17,    // a lane overlaps the loads of several iterations
   ACCORD_KERNEL_UNEVEN_ROWS = 1 << 18, // the length of its vector loops depends on the data
+  // A CUDA Fortran kernel. It gets exactly the shape that its launch asks for, and sim makes one
+  // call per lane even if it is checked.
+  ACCORD_KERNEL_CUDA = 1 << 24,
 };
 
 // A pointer that a kernel follows, for explaining a fault.

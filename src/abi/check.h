@@ -121,6 +121,12 @@ void accord_check_iterate(int64_t first, int64_t second, int64_t third);
 void accord_check_end(uint32_t depth);
 void accord_check_call(const AccordCheckSite *site);
 void accord_check_return(void);
+// A thread of a CUDA kernel starts, or goes on after it has met others.
+void accord_check_thread(void);
+// No earlier access races with a later one.
+void accord_check_fence(void);
+// `bytes` is -1 for the memory that the launch asked for.
+void accord_check_shared(AccordCheckSite *site, char *address, int64_t bytes);
 
 // ---- What host code calls ----
 

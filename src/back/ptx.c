@@ -1,6 +1,7 @@
 // Compiles device code to PTX.
 #include "back/device_code.h"
 
+#include "back/cuf_kernels.h"
 #include "back/division.h"
 #include "back/lowering.h"
 #include "back/target.h"
@@ -268,6 +269,7 @@ const char *ptx_generate(const DeviceCode *code, const char *table_symbol, const
   LLVMTargetMachineRef machine = retarget();
   FOR_EACH (entry, code->entries)
     make_kernel(LLVMGetNamedFunction(ir_module, ir_name(entry.lanes)), &entry);
+  cuf_place_shared_for_nvidia();
   device_code_answer_queries(NVIDIA_TYPES);
   library_link(library_read("library"));
   library_link(library_read("reduce"));

@@ -139,7 +139,8 @@ void accord_warn_of_leftovers(AccordDevice *device) {
   ACCORD_EACH_NODE(node, device->present.by_host) {
     const AccordMapping *mapping = ACCORD_OWNER(node, AccordMapping, by_host);
     const Region *region = mapping->checker_state;
-    if (!region || region->freed_by || mapping->counts[ACCORD_STRUCTURED] || !mapping->cause.site)
+    if (!region || region->freed_by || mapping->counts[ACCORD_STRUCTURED] || !mapping->cause.site ||
+        accord_site_is_cuda(mapping->cause.site))
       continue;
     AccordFinding finding = accord_finding_start(
         ACCORD_FINDING_USE_AFTER_FREE, accord_cause_place(&mapping->cause),

@@ -111,6 +111,6 @@ void accord_check_call(const AccordCheckSite *site) {
 }
 
 void accord_check_return(void) {
-  if (accord_is_in_kernel)
+  if (accord_is_in_kernel && accord_running.call_depth)
     accord_running.call_depth--;
 }

@@ -150,6 +150,10 @@ static void explain_argument(AccordFinding *finding, const Access *access) {
   if (!access->actor.site)
     accord_finding_help(finding, "%spass its device address: %s host_data use_device(%s)",
                         twin ? "" : "map the data, and ", sentinel, name);
+  else if (accord_site_is_cuda(access->actor.cause.site))
+    accord_finding_help(finding,
+                        "pass `device` data at %s, or give a scalar dummy the `value` attribute",
+                        construct.text);
   else if (twin)
     accord_finding_help(finding, "give the construct at %s `present(%s)`, and no `deviceptr`",
                         construct.text, target_operand(access).text);

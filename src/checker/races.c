@@ -3,6 +3,7 @@
 
 #include "checker/launch.h"
 #include "checker/session.h"
+#include "checker/threads.h"
 #include "runtime/fail.h"
 
 #include <stdlib.h>
@@ -113,8 +114,11 @@ static void report(const Access *access, const Rival *rival, bool is_benign) {
   Phrase iteration = accord_races_iteration_at(rival->level, rival->time, &loop);
   bool is_gangs = !loop || is_between_loops(rival, loop);
   const char *verb = rival->writes ? "writes" : "reads";
-  Phrase rest = accord_phrase(", which another %s %s%s", is_gangs ? "gang" : "iteration", verb,
-                              is_benign && rival->writes ? " with the same value" : "");
+  Phrase rest = accord_phrase(", which another %s %s%s",
+                              accord_threads_are_running() ? "thread"
+                              : is_gangs                   ? "gang"
+                                                           : "iteration",
+                              verb, is_benign && rival->writes ? " with the same value" : "");
   AccordFinding finding = accord_access_finding(access, ACCORD_FINDING_RACE, rest.text);
   AccordPlace other = accord_site_place(rival->site);
   Phrase who = is_gangs          ? accord_phrase("another gang")
@@ -125,7 +129,9 @@ static void report(const Access *access, const Rival *rival, bool is_benign) {
   else
     accord_finding_detail(&finding, "%s %s it too", who.text, verb);
   finding.is_warning = is_benign;
-  if (is_benign)
+  if (accord_threads_are_running())
+    accord_threads_help(&finding, access, !rival->level, rival->time & TIME_ATOMIC);
+  else if (is_benign)
     accord_finding_help(&finding, "put `%s atomic write` before this line, or use a reduction",
                         accord_access_sentinel(access));
   else if (is_gangs)

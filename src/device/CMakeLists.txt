@@ -1,5 +1,5 @@
 # Code that the compiler links into kernels, as bitcode in the library folder.
-file(GLOB headers *.h ../abi/abi.h)
+file(GLOB headers *.h ../abi/*.h)
 
 function(add_device_library name flags)
   set(parts "")
@@ -18,8 +18,9 @@ function(add_device_library name flags)
   add_custom_target(device-${name} ALL DEPENDS "${library}")
 endfunction()
 
-add_device_library(cpu "" cpu.c)
-add_device_library(nvidia "--target=nvptx64-nvidia-cuda;-march=sm_70;--cuda-feature=+ptx78;-ffreestanding" nvidia.c)
+add_device_library(cpu "" cpu.c cuda_cpu.c)
+add_device_library(nvidia "--target=nvptx64-nvidia-cuda;-march=sm_70;--cuda-feature=+ptx78;-ffreestanding"
+                   nvidia.c cuda_nvidia.c)
 # Left unoptimised until the sizes and operators are known.
 add_device_library(reduce "-Xclang;-disable-llvm-passes" reduce.c)
 add_device_library(library "-fno-builtin-printf;-fno-builtin-strlen;-fno-builtin-memcmp;-fno-builtin-bcmp"

@@ -96,7 +96,7 @@ static const Flag FLAGS[] = {
   {"-gpu=deepcopy", BARE, WITH(warn, "copies are shallow; name the members in data clauses"), NULL},
   {"-gpu=managed -gpu=mem:managed", BARE, FIELD(enable, compile.managed), "-gpu=managed\tLet the device use the heap directly, with no data clauses"},
   {"-gpu=pinned -gpu=mem:separate:pinnedalloc", BARE, FIELD(enable, compile.pinned), "-gpu=pinned\tAllocate page-locked memory, for faster and truly asynchronous transfers"},
-  {"-cuda -Mcuda", BARE, FIELD(enable, cuda), NULL},
+  {"-cuda -Mcuda", BARE, FIELD(enable, cuda), "-cuda\tCompile Fortran as CUDA Fortran, as .cuf files are"},
   {"-Mcuda=", JOINED, WITH(alias, "-cuda -gpu"), NULL},
   {"-gpu", SEPARATE, WITH(each, "-gpu="), NULL},
   {"-cudalib=", LIST, WITH(warn, "link that library yourself, with -l"), NULL},

@@ -28,9 +28,12 @@ static Outcome run(const Step *step, bool quietly) {
   return tool_run_on_source(command, &step->input);
 }
 
-// By itself flang takes `!@acc` lines for comments, and would miss what they declare.
+// By itself flang takes `!@acc` lines for comments, and would miss what they declare. Nor can it
+// compile CUDA Fortran.
 static bool original_stands_alone(const Frontend *frontend) {
   const char *text = frontend->preprocessed.text;
+  if (is_fortran(frontend->unit) && frontend->unit->options->cuda)
+    return false;
   return !is_fortran(frontend->unit) || !text || !strcasestr(text, "@acc");
 }
 
@@ -86,7 +89,11 @@ static Lowered lower(Frontend *frontend) {
   const Lowered *input = &frontend->preprocessed;
   if (!is_fortran(frontend->unit))
     return lower_c(input->text, input->length, source->name, source->language);
-  FortranOptions options = {source->is_fixed_form, NULL, preprocess_included, frontend};
+  FortranOptions options = {.fixed_form = source->is_fixed_form,
+                            .preprocess = preprocess_included,
+                            .context = frontend,
+                            .cuda = frontend->unit->options->cuda,
+                            .module_folder = frontend->unit->options->module_folder};
   words_append(&options.include_folders, frontend->unit->options->include_folders);
   WORDS_ADD(&options.include_folders, installation_path("include"));
   return lower_fortran(input->text, input->length, source->name, &options);

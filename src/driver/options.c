@@ -58,7 +58,10 @@ static void add_source(Options *options, const char *name, const char *type,
   *source = (Source){.name = name, .path = name, .type = type, .language = kind->language};
   source->is_opaque = kind->dialect == DIALECT_OPAQUE;
   source->is_fixed_form = by_suffix && by_suffix->dialect == DIALECT_FIXED;
-  options->cuda |= strcasecmp(path_suffix(name), ".cuf") == 0;
+  if (strcasecmp(path_suffix(name), ".cuf") == 0) {
+    options->cuda = true;
+    source->type = "f95-cpp-input"; // flang would take it for an input of the linker
+  }
   arrput(options->sources, source);
   arrput(options->arguments, ((Argument){name, IN_ANY | AT_LINK, source}));
 }
@@ -74,18 +77,6 @@ static void add_input(Options *options, const char *name) {
     options->has_linker_inputs = true;
     options_add(options, name, IN_ANY | AT_LINK);
   }
-}
-
-static void refuse_missing_features(const Options *options) {
-  const struct {
-    bool asked;
-    const char *what;
-  } features[] = {
-      {options->cuda, "CUDA Fortran (-cuda, or a .cuf file)"},
-  };
-  for (size_t i = 0; i < COUNT_OF(features); i++)
-    if (features[i].asked)
-      diagnose_error(NOWHERE, "this version of Accord does not support %s", features[i].what);
 }
 
 static void check_output(const Options *options) {
@@ -122,7 +113,6 @@ bool options_parse(Options *options, Language personality, Words arguments) {
   }
   settle(options);
   check_output(options);
-  refuse_missing_features(options);
   return diagnostic_error_count() == 0;
 }
 

@@ -15,7 +15,7 @@ const char *tool_path(Language language) {
 
 // Old C that NVIDIA's compilers warn of, and that clang refuses by default.
 static void tolerate_old_c(Words *command, Words flags) {
-  FOR_EACH(flag, flags) {
+  FOR_EACH (flag, flags) {
     if (text_equals(flag, "-Werror") || text_equals(flag, "-pedantic-errors"))
       return;
   }
@@ -32,6 +32,9 @@ Words tool_command(const Options *options, Language language, Stage stage) {
   WORDS_ADD(&command, tool_path(language), "-Qunused-arguments");
   if (stage == AT_ORIGINAL || stage == AT_PREPROCESS)
     WORDS_ADD(&command, OPENACC_DEFINITION);
+  if ((stage == AT_ORIGINAL || stage == AT_PREPROCESS) && language == LANGUAGE_FORTRAN &&
+      options->cuda)
+    WORDS_ADD(&command, "-D_CUDA");
   Words flags = options_select(options, language, stage);
   if (language == LANGUAGE_C && stage != AT_LINK)
     tolerate_old_c(&command, flags);

@@ -4,6 +4,7 @@
 //   directives:     preprocess -> lower -> clang or flang, to bitcode -> the middle
 #include "driver/unit.h"
 
+#include "abi/abi.h"
 #include "driver/dependencies.h"
 #include "driver/frontend.h"
 #include "driver/installation.h"
@@ -19,7 +20,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static int run_middle(const Unit *unit, const char *bitcode, Directive **directives) {
+static int run_middle(const Unit *unit, const char *bitcode, const Lowered *lowered) {
   const Options *options = unit->options;
   CompileOptions compile = options->compile;
   compile.language = unit->source->language;
@@ -29,7 +30,10 @@ static int run_middle(const Unit *unit, const char *bitcode, Directive **directi
   compile.output_kind = options->emit_llvm               ? OUTPUT_IR
                         : options->goal == GOAL_ASSEMBLY ? OUTPUT_ASSEMBLY
                                                          : OUTPUT_OBJECT;
-  compile.directives = directives;
+  compile.directives = lowered->directives;
+  if (lowered->needs_gpu)
+    compile.devices =
+        compile.devices & ACCORD_ON_GPU ? compile.devices & ACCORD_ON_GPU : ACCORD_ON_GPU;
   compile.library_folder = installation_folder();
   compile.libdevice = installation_libdevice();
   compile.keep_prefix = unit->keep_prefix;
@@ -47,7 +51,7 @@ static int build_lowered(const Unit *unit, Frontend *frontend) {
                      flag);
   }
   const char *bitcode = frontend_make_bitcode(frontend);
-  return bitcode ? run_middle(unit, bitcode, frontend->lowered.directives) : EXIT_FAILURE;
+  return bitcode ? run_middle(unit, bitcode, &frontend->lowered) : EXIT_FAILURE;
 }
 
 // These change a file that has no directives too.
@@ -85,7 +89,8 @@ static int build(void *argument) {
     return process_show(original_preprocess(unit));
   if (source->is_opaque)
     return process_show(original_compile(unit, NULL));
-  if (scan.suspect || rewrites_all_code(options))
+  if (scan.suspect || rewrites_all_code(options) ||
+      (options->cuda && source->language == LANGUAGE_FORTRAN))
     return build_suspect(unit, NULL);
   return build_unsuspected(unit);
 }

@@ -151,6 +151,7 @@ typedef struct Directive {
   const char **index_names; // loop: list, outermost first; an entry is "" if there is no name
   const char *routine;      // routine: the function's name; null if an annotation marks it
   const char *module;       // routine, declare: the enclosing Fortran module, or null
+  bool is_cuda;             // it stands for `!$cuf kernel do`, whose scalars need no clauses
 } Directive;
 
 const char *directive_spelling(DirectiveKind kind);

@@ -1,4 +1,5 @@
 // Lowers Fortran: follows the program units of a file, and places `routine` and `declare`.
+#include "front/cuf.h"
 #include "front/fortran_body.h"
 #include "front/fortran_markers.h"
 #include "front/grammar.h"
@@ -227,6 +228,8 @@ Lowered lower_fortran(const char *preprocessed, size_t length, const char *sourc
   Statement *statements = fortran_source_read(preprocessed, length, source_name, options);
   if (!statements)
     return (Lowered){0};
+  CufLowered cuda = options->cuda ? cuf_lower(statements, options) : (CufLowered){0};
+  statements = options->cuda ? cuda.statements : statements;
   Lowerer lowerer = {0};
   for (ptrdiff_t i = 0; i < arrlen(statements) && !lowerer.body.nesting.too_deep; i++) {
     lowerer.statement = &statements[i];
@@ -240,7 +243,8 @@ Lowered lower_fortran(const char *preprocessed, size_t length, const char *sourc
   if (!lowerer.body.nesting.too_deep)
     finish_file(&lowerer.body);
   check_routines(&lowerer.body.nesting);
-  Lowered lowered = {.directives = lowerer.body.nesting.directives};
+  Lowered lowered = {.directives = lowerer.body.nesting.directives, .needs_gpu = cuda.needs_gpu};
+  cuf_mark_directives(&cuda, lowered.directives);
   lowered.text = fortran_source_write(statements, &lowered.length);
   return lowered;
 }

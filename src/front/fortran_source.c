@@ -207,7 +207,9 @@ static const char *read_line(Reader *reader, const char *at, Location *next) {
   Text joined = {0};
   const char *end = join_lines(at, &joined, next), *line = skip_blanks(text_finish(&joined));
   const char *directive = after_sentinel(line, "!$acc"), *code = after_sentinel(line, "!@acc");
-  reader->concerns_openacc |= directive || code;
+  if (!code && reader->options->cuda)
+    code = after_sentinel(line, "!@cuf");
+  reader->concerns_openacc |= directive || code || reader->options->cuda;
   if (after_prefix(line, "#line"))
     read_line_marker(line, next);
   else if (directive)
@@ -215,6 +217,8 @@ static const char *read_line(Reader *reader, const char *at, Location *next) {
                   reader->options->fixed_form ? close_up_arguments(directive) : directive);
   else if (code || (code = after_sentinel(line, "!$ "))) // the second survives only with OpenMP
     read_statements(reader, code, location);
+  else if (after_sentinel(line, "!$cuf") && reader->options->cuda)
+    add_directive(reader, LINE_FOREIGN, location, line);
   else if (*line == '!' || *line == '#')
     add_directive(reader, LINE_FOREIGN, location, arena_copy(at, (size_t)(end - at)));
   else
@@ -239,6 +243,12 @@ Statement *fortran_source_read(const char *text, size_t length, const char *name
     return survey.statements;
   read_text(&reader, text, name);
   return reader.concerns_openacc ? reader.statements : NULL;
+}
+
+Statement *fortran_source_parse(const char *line, Location location) {
+  Reader reader = {.options = &(FortranOptions){0}};
+  read_line(&reader, line, &location);
+  return reader.statements;
 }
 
 // ---- Writing ----

@@ -27,6 +27,8 @@ typedef struct Statement {
 // A list, or null if nothing in the file concerns OpenACC.
 Statement *fortran_source_read(const char *text, size_t length, const char *name,
                                const FortranOptions *options);
+// A list of the statements, or the directive, on one generated line.
+Statement *fortran_source_parse(const char *line, Location location);
 // The text reads the same in fixed and in free form.
 char *fortran_source_write(const Statement *statements, size_t *length);
 

@@ -103,7 +103,8 @@ static const char *procedure_name(const char *at) {
       return subroutine || *skip_name(function) == '(' ? (subroutine ? subroutine : function)
                                                        : NULL;
     const char *rest = after_keyword(
-        at, TYPES " recursive non_recursive pure impure elemental simple module attributes(");
+        at, TYPES " recursive non_recursive pure impure elemental simple module attributes( "
+                  "launch_bounds( cluster_dims(");
     if (!rest)
       return NULL;
     at = fortran_skip_selector(rest);

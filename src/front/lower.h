@@ -22,6 +22,7 @@ typedef struct Lowered {
   char *text;
   size_t length;
   Directive **directives; // list, null if the file has none
+  bool needs_gpu;         // it uses CUDA Fortran
 } Lowered;
 
 // Takes the output of
@@ -42,6 +43,8 @@ typedef struct FortranOptions {
   // if the source or one of its includes mentions OpenACC.
   const char *(*preprocess)(void *context, const char *path, size_t *length);
   void *context;
+  bool cuda;                 // the file is CUDA Fortran
+  const char *module_folder; // or null
 } FortranOptions;
 
 // Takes the output of

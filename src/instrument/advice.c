@@ -66,7 +66,7 @@ static void advise_on_temporaries(const Region *region, const Directive *loop, S
         is_temporary_of(loop, capture.root) && set_add(told, capture.root) && count++ <= MOST_NAMES)
       names = arena_format("%s%s%s", names ? names : "", names ? ", " : "",
                            count > MOST_NAMES ? "..." : capture.variable.name);
-  if (!names)
+  if (!names || loop->is_cuda)
     return;
   diagnose_finding(loop->location, false, "race",
                    "the iterations share `%s` by the standard, and have their own copies only "
@@ -83,6 +83,8 @@ void advise_on_scalars(const Region *region, Construct **all) {
 }
 
 static void warn_of_reduction(const Loop *loop, const char *operation, const char *name) {
+  if (loop->directive->is_cuda)
+    return;
   diagnose_finding(loop->directive->location, false, "race",
                    "`%s` is in no `reduction` clause, and is reduced only because this compiler is "
                    "generous",

@@ -304,12 +304,15 @@ static void instrument_function(Value function, bool is_kernel, Value reader) {
   Value *instructions = ir_instructions_of(ir_blocks_in_order(function));
   note_accesses(&instrumenter);
   ir_before(entry);
+  bool has_threads = LLVMGetStringAttributeAtIndex(function, LLVMAttributeFunctionIndex,
+                                                   ATTRIBUTE_THREADS, sizeof ATTRIBUTE_THREADS - 1);
   if (is_kernel)
-    ir_call_with("accord_check_gang", ir_void, NULL, 0);
+    ir_call_with(has_threads ? "accord_check_thread" : "accord_check_gang", ir_void, NULL, 0);
   FOR_EACH (memory, instructions)
     if (LLVMIsAAllocaInst(memory))
       declare_variable(&instrumenter, memory, entry);
   check_accesses(&instrumenter, instructions, reader);
+  instrument_cuda(function);
   instrument_strip(function);
 }
 

@@ -25,6 +25,8 @@ bool instrument_names(Value function);
 void instrument_name(Value function, Construct **constructs);
 // Tells the checker the run-time bounds of what a region captures, before it is outlined.
 void instrument_shapes(const Region *region);
+// The same for an argument of a CUDA kernel, at the builder in its stub.
+void instrument_argument(Value descriptor);
 
 // ---- scalars.c ----
 
@@ -40,6 +42,13 @@ void instrument_loops(const Planner *planner);
 void instrument_kernel(const Region *region, Value function);
 // For any other code.
 void instrument_strip(Value function);
+
+// ---- cuf.c ----
+
+// The copy of a CUDA kernel's entry point that sim runs.
+Value instrument_copy_cuda_kernel(Value function);
+// For each function of sim's module.
+void instrument_cuda(Value function);
 
 // ---- device.c and host.c ----
 

@@ -20,6 +20,7 @@
 #define TAG_CARRIED "accord.carried" // a phi that hands a scalar to the next independent iteration
 #define TAG_CHECKED "accord.checked" // an access that a kernel had before it was lowered
 #define ATTRIBUTE_CALM "accord-calm" // a kernel whose parallelism is all proven
+#define ATTRIBUTE_THREADS "accord-threads" // a CUDA kernel
 
 typedef struct LoopMark {
   Location location;

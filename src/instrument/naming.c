@@ -5,6 +5,7 @@
 
 #include "instrument/instrument.h"
 #include "instrument/marks.h"
+#include "middle/cuf.h"
 
 #include <llvm-c/DebugInfo.h>
 #include <stdlib.h>
@@ -334,7 +335,7 @@ bool instrument_names(Value function) {
 }
 
 void instrument_name(Value function, Construct **constructs) {
-  has_regions = false;
+  has_regions = cuf_is_kernel(function);
   FOR_EACH (construct, constructs)
     has_regions |= construct_is_compute(construct);
   first_local_shape = arrlen(shapes);
@@ -356,6 +357,12 @@ static Value build_extents(const ArrayShape *shape) {
              ir_offset(table, ir_int64(8 * dimension_index)));
   }
   return table;
+}
+
+void instrument_argument(Value descriptor) {
+  FOR_EACH (shape, shapes)
+    if (shape->root == descriptor && shape->flags & ACCORD_ARRAY_DESCRIBED)
+      ir_call("accord_check_shape", ir_void, naming_shape_key(shape), descriptor);
 }
 
 void instrument_shapes(const Region *region) {

@@ -1,6 +1,7 @@
 // The pipeline after the front end, as a list of calls.
 #include "middle/compile.h"
 
+#include "back/cuf_kernels.h"
 #include "back/heap.h"
 #include "back/lowering.h"
 #include "back/object.h"
@@ -8,6 +9,7 @@
 #include "front/markers.h"
 #include "instrument/instrument.h"
 #include "middle/atomics.h"
+#include "middle/cuf.h"
 #include "middle/globals.h"
 #include "middle/host_calls.h"
 #include "middle/prepare.h"
@@ -111,6 +113,7 @@ static void compile_routines(void) {
 
 static void run_pipeline(void) {
   unit_name_source();
+  cuf_prepare();
   variables_start();
   globals_start();
   instrument_start();
@@ -125,6 +128,7 @@ static void run_pipeline(void) {
   EntryPoint *entries = NULL;
   FOR_EACH (region, regions)
     compile_region(region, module_record, &entries);
+  cuf_kernels_build(module_record, &entries);
   compile_routines();
   module_checkpoint("lowered");
   object_finish(module_record, entries);

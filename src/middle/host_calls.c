@@ -65,6 +65,10 @@ static Value make_site(Location where, unsigned end_line, const char *function, 
   return ir_global("accord.site", site, true);
 }
 
+Value host_site(Location where, const char *function, const char *text, unsigned kind) {
+  return make_site(where, where.line, function, text, kind);
+}
+
 Value host_site_of_declare(Location where) {
   return make_site(where, where.line, "", "declare", ACCORD_SITE_DECLARE_GLOBAL);
 }

@@ -9,6 +9,8 @@
 void host_calls_lower(Construct *construct);
 // A constant AccordOperand.
 Value host_operand(const char *text, const char *name, unsigned action, unsigned flags);
+// A constant AccordSite for a statement that is no directive.
+Value host_site(Location where, const char *function, const char *text, unsigned kind);
 // A constant AccordSite for something that the compiler declares by itself.
 Value host_site_of_declare(Location where);
 // Loads from an address that is null for an absent optional argument, which gives zeroes.

@@ -16,7 +16,7 @@ add_custom_command(OUTPUT ${headers}/openacc.mod
   DEPENDS ${originals}/openacc.f90 ${headers}/openacc_lib.h)
 add_custom_target(accord_fortran_module ALL DEPENDS ${headers}/openacc.mod)
 
-file(GLOB sources CONFIGURE_DEPENDS *.c devices/*.c tools/*.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c cuda/*.c devices/*.c tools/*.c)
 add_library(accord_runtime_objects OBJECT ${sources})
 set_target_properties(accord_runtime_objects PROPERTIES C_VISIBILITY_PRESET hidden)
 target_compile_definitions(accord_runtime_objects PRIVATE

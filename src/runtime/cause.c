@@ -1,6 +1,10 @@
 // Puts causes into words.
 #include "runtime/cause.h"
 
+#include "abi/cuda.h"
+
+#include <string.h>
+
 AccordPlace accord_cause_place(const AccordCause *cause) {
   const AccordSite *site = cause->site;
   if (site && site->file)
@@ -18,6 +22,10 @@ const char *accord_cause_name(const AccordCause *cause) {
 
 bool accord_cause_is_implicit(const AccordCause *cause) {
   return cause->operand && (cause->operand->flags & ACCORD_OPERAND_IMPLICIT);
+}
+
+bool accord_site_is_cuda(const AccordSite *site) {
+  return site && site->text && strcmp(site->text, ACCORD_CUDA_SITE_TEXT) == 0;
 }
 
 const char *accord_site_name(const AccordSite *site) {
@@ -39,6 +47,8 @@ const char *accord_site_name(const AccordSite *site) {
   };
   if (!site)
     return "unloaded library";
+  if (accord_site_is_cuda(site))
+    return accord_site_computes(site) ? "kernel launch" : "device data";
   return site->file ? names[site->kind] : site->text;
 }
 

@@ -22,6 +22,8 @@ bool accord_cause_is_implicit(const AccordCause *cause);
 const char *accord_site_name(const AccordSite *site);
 // `#pragma acc` or `!$acc`.
 const char *accord_site_sentinel(const AccordSite *site);
+// Whether it is a statement of CUDA Fortran, and no directive. It may be null.
+bool accord_site_is_cuda(const AccordSite *site);
 
 static inline bool accord_site_computes(const AccordSite *site) {
   return site->kind <= ACCORD_SITE_KERNELS;

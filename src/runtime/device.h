@@ -47,6 +47,8 @@ typedef struct AccordGeometry {
 // What the clauses ask for; 0 where they are silent.
 typedef struct AccordShape {
   int64_t gangs[3], workers, lanes;
+  // Of a CUDA kernel: the extent in z, over which the workers are spread; dynamic shared memory.
+  int64_t layers, shared_bytes;
 } AccordShape;
 
 typedef struct AccordLaunch {

@@ -183,6 +183,11 @@ static void add_clause_operand(AccordText *text, const AccordSite *site, const S
 
 static void explain_parameter(AccordFinding *finding, const AccordFault *fault, const Step *step,
                               const char *operand) {
+  if (accord_site_is_cuda(fault->site)) {
+    accord_finding_help(finding, "pass `device` data for `%s`; a scalar may have `value` instead",
+                        step->path->text);
+    return;
+  }
   const AccordPastMapping *past = accord_present_past(&fault->device->present, step->value);
   accord_finding_note(finding, place_in(fault->site, NULL, 0),
                       "nothing maps `%s` here, and its extent cannot be inferred",

@@ -58,7 +58,10 @@ static void choose_lanes(AccordLaunch *launch, uint64_t usual, uint64_t usual_wi
   const AccordShape *shape = &launch->shape;
   uint64_t workers = 1, lanes = 1;
   limit = at_least(at_most(limit, MAX_LANES) / WARP * WARP, WARP);
-  if (has(launch, ACCORD_KERNEL_WORKERS)) {
+  if (has(launch, ACCORD_KERNEL_CUDA)) {
+    workers = shape->workers;
+    lanes = shape->lanes;
+  } else if (has(launch, ACCORD_KERNEL_WORKERS)) {
     while (lanes < hint(shape->lanes, WARP, WARP))
       lanes *= 2;
     uint64_t total = lanes * hint(shape->workers, usual_with_workers / lanes, MAX_LANES);
@@ -116,7 +119,8 @@ static bool has_many_uneven_rows(const AccordLaunch *launch) {
 void accord_geometry_gpu_lanes(AccordLaunch *launch, uint32_t max_lanes) {
   bool is_flat = has(launch, ACCORD_KERNEL_GANG_LOOP_SPANS_LANES);
   if (has_many_uneven_rows(launch))
-    launch->shape = (AccordShape){{launch->shape.gangs[0]}, 0, GPU_LANES_IN_UNEVEN_ROWS};
+    launch->shape =
+        (AccordShape){.gangs = {launch->shape.gangs[0]}, .lanes = GPU_LANES_IN_UNEVEN_ROWS};
   choose_lanes(launch, is_flat && max_lanes >= MAX_LANES ? GPU_LANES_IN_FLAT_LOOPS : GPU_LANES,
                GPU_LANES_WITH_WORKERS, max_lanes);
 }
@@ -158,7 +162,7 @@ static uint64_t sim_gangs(const AccordLaunch *launch) {
 
 void accord_geometry_sim(AccordLaunch *launch, size_t memory) {
   choose_lanes(launch, SIM_LANES, GPU_LANES_WITH_WORKERS, MAX_LANES);
-  if (launch->kernel->module->flags & ACCORD_MODULE_CHECKED)
+  if (launch->kernel->module->flags & ACCORD_MODULE_CHECKED && !has(launch, ACCORD_KERNEL_CUDA))
     launch->geometry.workers = launch->geometry.lanes = 1;
   // Large private copies would all pass through the cache, and take real memory.
   if (!has_fixed_gangs(launch))

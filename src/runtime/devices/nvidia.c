@@ -157,9 +157,11 @@ static void plan(AccordDevice *device, AccordLaunch *launch) {
 static void launch(AccordQueue *queue, const AccordLaunch *launch) {
   const AccordGeometry *geometry = &launch->geometry;
   void *parameters = launch->parameters;
+  uint32_t layers = launch->shape.layers ? launch->shape.layers : 1;
   int result = accord_driver.cuLaunchKernel(
       launch->state->function, geometry->gangs[0], geometry->gangs[1], geometry->gangs[2],
-      geometry->lanes, geometry->workers, 1, 0, accord_nvidia_stream(queue), &parameters, NULL);
+      geometry->lanes, geometry->workers / layers, layers, launch->shape.shared_bytes,
+      accord_nvidia_stream(queue), &parameters, NULL);
   if (result == ACCORD_CUDA_SUCCESS)
     return;
   AccordText text = {0};

@@ -128,13 +128,14 @@ TEST(geometry_keeps_its_promises) {
   for (int64_t lanes = 0; lanes < 2000; lanes = 2 * lanes + 1)
     for (int64_t workers = 0; workers < 2000; workers = 3 * workers + 1)
       for (uint32_t flag = 0; flag <= ACCORD_KERNEL_WORKERS; flag += ACCORD_KERNEL_WORKERS) {
-        AccordGeometry geometry = on_gpu(ACCORD_SITE_PARALLEL, FLAT | flag,
-                                         (AccordShape){{0}, workers, lanes}, (AccordWork){0});
+        AccordGeometry geometry =
+            on_gpu(ACCORD_SITE_PARALLEL, FLAT | flag,
+                   (AccordShape){.workers = workers, .lanes = lanes}, (AccordWork){0});
         uint32_t size = geometry.workers * geometry.lanes;
         assert_true(size && size % 32 == 0 && size <= 640 && geometry.gangs[0] == 1);
         assert_true(flag ? 32 % geometry.lanes == 0 : geometry.workers == 1);
       }
-  AccordShape many = {{77}, 4, 64};
+  AccordShape many = {.gangs = {77}, .workers = 4, .lanes = 64};
   AccordWork huge = {1L << 40, 0, 1 << 20};
   assert_int_equal(on_gpu(ACCORD_SITE_PARALLEL, 0, many, huge).gangs[0], 77);
   assert_int_equal(on_gpu(ACCORD_SITE_KERNELS, 0, many, huge).gangs[0], 1);

@@ -1,0 +1,340 @@
+// Makes each CUDA Fortran kernel into an entry point, and a stub in its place that launches it.
+//
+// The stub keeps the kernel's symbol and arguments, so a launch is an ordinary call from any file.
+#include "back/cuf_kernels.h"
+
+#include "abi/cuda.h"
+#include "instrument/instrument.h"
+#include "middle/cuf.h"
+#include "middle/host_calls.h"
+#include "middle/routines.h"
+#include "middle/simplify.h"
+#include "middle/variables.h"
+
+#include <llvm-c/DebugInfo.h>
+#include <llvm-c/Target.h>
+#include <string.h>
+
+enum { HEADER_FIELDS = 2, LARGEST_PARAMETERS = 4096, SPACE_SHARED = 3, SHARED_PADDING = 1024 };
+
+typedef enum Passing {
+  PASS_NUMBER,
+  PASS_ADDRESS,
+  PASS_COPY,       // of what the argument points to
+  PASS_DESCRIPTOR, // a copy with the device's address in it
+} Passing;
+
+typedef struct Dummy {
+  const char *name;
+  Passing passing;
+  Type type;
+  bool has_flag; // the next field says whether it is present
+  unsigned field;
+} Dummy;
+
+typedef struct CudaKernel {
+  Value function;
+  const char *name;
+  Dummy *dummies;
+  EntryPoint entry;
+  unsigned flags;
+  bool has_shared;
+  int64_t static_bytes;
+} CudaKernel;
+
+// ---- Parameters ----
+
+// Where flang gives a dummy a descriptor of its own, only the uses tell that the argument is one.
+static Type descriptor_type(Value argument) {
+  Type found = variable_descriptor_type(argument);
+  FOR_EACH_OF (user, found ? NULL : ir_users(argument)) {
+    Value copy = ir_calls_prefix(user, "llvm.memcpy") ? LLVMGetOperand(user, 0) : NULL;
+    Type type = LLVMIsAAllocaInst(copy)          ? LLVMGetAllocatedType(copy)
+                : ir_is(user, LLVMGetElementPtr) ? LLVMGetGEPSourceElementType(user)
+                                                 : LLVMTypeOf(user);
+    found = descriptor_rank(type) >= 0 ? type : found;
+  }
+  return found;
+}
+
+// Gives an address its entry in the signature, and moves past that. Positions alone do not match,
+// for a complex value takes two arguments.
+static const char *take_entry(const char **signature, const Variable *variable) {
+  const char *entry = variable ? strstr(*signature, arena_format(",%s:", variable->name)) : NULL;
+  for (const char *next = *signature; !entry && next[1] != '.'; next = strchr(next + 1, ','))
+    entry = strchr(next, ':')[1] == '=' ? NULL : next;
+  if (!entry)
+    return "";
+  *signature = strchr(entry + 1, ',');
+  return arena_copy(entry + 1, *signature - entry - 1);
+}
+
+// Under bind(c), a large structure with `value` is passed as C passes it.
+static Type passed_structure(Value function, unsigned number) {
+  LLVMAttributeRef by_value = LLVMGetEnumAttributeAtIndex(
+      function, number + 1, LLVMGetEnumAttributeKindForName("byval", 5));
+  return by_value ? LLVMGetTypeAttributeValue(by_value) : NULL;
+}
+
+static Dummy describe_dummy(Value function, unsigned number, const char **signature) {
+  Value argument = LLVMGetParam(function, number);
+  if (passed_structure(function, number))
+    return (Dummy){"", PASS_COPY, passed_structure(function, number)};
+  if (!ir_is_pointer(argument))
+    return (Dummy){"", PASS_NUMBER, LLVMTypeOf(argument)};
+  const Variable *variable = variable_at(argument);
+  const char *entry = take_entry(signature, variable);
+  Dummy dummy = {arena_copy(entry, strcspn(entry, ":")), PASS_ADDRESS, ir_pointer};
+  int64_t bytes = variable && variable->type ? type_bytes(variable->type) : -1;
+  if (descriptor_type(argument)) {
+    dummy.passing = PASS_DESCRIPTOR;
+    dummy.type = descriptor_type(argument);
+  } else if (strchr(entry, '#')) {
+    dummy.passing = PASS_COPY;
+    dummy.type = ir_i8;
+  } else if (strchr(entry, '=') && bytes >= 0) {
+    dummy.passing = PASS_COPY;
+    dummy.type = bytes % 4 ? LLVMArrayType2(ir_i8, bytes) : LLVMArrayType2(ir_i32, bytes / 4);
+  }
+  dummy.has_flag = dummy.passing != PASS_ADDRESS && strchr(entry, '?');
+  return dummy;
+}
+
+static void describe_parameters(CudaKernel *kernel, const char *signature) {
+  Type *fields = NULL;
+  for (int i = 0; i < HEADER_FIELDS; i++)
+    arrput(fields, ir_pointer);
+  variables_read(kernel->function);
+  for (unsigned i = 0; i < LLVMCountParams(kernel->function); i++) {
+    Dummy dummy = describe_dummy(kernel->function, i, &signature);
+    dummy.field = arrlen(fields);
+    arrput(kernel->dummies, dummy);
+    arrput(fields, dummy.type);
+    if (dummy.has_flag)
+      arrput(fields, ir_i1);
+  }
+  kernel->entry.parameters = LLVMStructTypeInContext(ir_context, fields, arrlen(fields), false);
+  if (ir_size_of(kernel->entry.parameters) > LARGEST_PARAMETERS)
+    diagnose_error(kernel->entry.location, "the arguments of `%s` take more than %d bytes",
+                   kernel->name, LARGEST_PARAMETERS);
+}
+
+static Value field_address(const CudaKernel *kernel, Value block, unsigned field) {
+  return LLVMBuildStructGEP2(ir_builder, kernel->entry.parameters, block, field, "");
+}
+
+// ---- The entry point ----
+
+static Value load_parameter(Type type, Value address) {
+  Value load = ir_load(type, address);
+  ir_tag(load, "invariant.load", NULL);
+  return load;
+}
+
+static Value receive(const CudaKernel *kernel, const Dummy *dummy, Value block) {
+  Value address = field_address(kernel, block, dummy->field);
+  Value value = load_parameter(dummy->type, address);
+  if (dummy->passing == PASS_NUMBER || dummy->passing == PASS_ADDRESS) {
+    ir_rename(value, dummy->name);
+    return value;
+  }
+  if (dummy->passing == PASS_DESCRIPTOR) { // loaded alone, it is known to point to global memory
+    Value base = load_parameter(ir_pointer, address);
+    ir_rename(base, dummy->name);
+    value = LLVMBuildInsertValue(ir_builder, value, base, 0, "");
+  }
+  Value copy = ir_alloca(dummy->type);
+  LLVMSetAlignment(copy, 16);
+  ir_store(value, copy);
+  if (!dummy->has_flag)
+    return copy;
+  return ir_select(load_parameter(ir_i1, field_address(kernel, block, dummy->field + 1)), copy,
+                   ir_null());
+}
+
+static Value make_entry_point(const CudaKernel *kernel) {
+  Value body = kernel->function;
+  const char *name =
+      arena_format("%s_%u_gpu_%s", kernel->name, kernel->entry.location.line, unit_tag());
+  Value function =
+      LLVMAddFunction(ir_module, name, LLVMFunctionType(ir_void, &ir_pointer, 1, false));
+  ir_add_attribute(function, LLVMAttributeFunctionIndex, "nounwind");
+  ir_add_attribute(function, LLVMAttributeFunctionIndex, "convergent");
+  LLVMSetSubprogram(function, LLVMGetSubprogram(body));
+  LLVMSetSubprogram(body, NULL);
+  FOR_EACH_OF (block, ir_blocks(body)) {
+    LLVMRemoveBasicBlockFromParent(block);
+    LLVMAppendExistingBasicBlock(function, block);
+  }
+  ir_at_entry(function);
+  FOR_EACH (dummy, kernel->dummies)
+    LLVMReplaceAllUsesWith(LLVMGetParam(body, dummy_index),
+                           receive(kernel, &dummy, LLVMGetParam(function, 0)));
+  simplify_inline(function, kernel->name);
+  simplify_to_values(function);
+  return function;
+}
+
+// A routine of another file may hold a barrier.
+static void survey_call(CudaKernel *kernel, Value call, Set **shared) {
+  const char *name = ir_callee_name(call);
+  bool is_foreign = LLVMIsDeclaration(ir_callee(call)) && !starts_with(name, "llvm.") &&
+                    !starts_with(name, "accord_") && !starts_with(name, "_Fortran") &&
+                    !routine_is_maths(name);
+  if (is_foreign || starts_with(name, CUF_SYNC_PREFIX))
+    kernel->flags |= ACCORD_KERNEL_BARRIERS;
+  kernel->has_shared |= kernel->flags & ACCORD_KERNEL_BARRIERS || strstr(name, "_shared");
+  if (ir_calls(call, CUF_STATIC_SHARED) && set_add(shared, LLVMGetOperand(call, 0)))
+    kernel->static_bytes += ir_constant_operand(call, 1);
+  if (cuf_is_host_call(call))
+    diagnose_error(location_of(call), "only host code can call CUDA's runtime or launch a kernel");
+}
+
+static void survey(CudaKernel *kernel) {
+  Value *reached = NULL;
+  Set *seen = NULL, *shared = NULL;
+  arrput(reached, kernel->entry.lanes);
+  FOR_EACH (function, reached)
+    FOR_EACH_OF (call, ir_all_instructions(function)) {
+      if (!ir_callee(call))
+        continue;
+      survey_call(kernel, call, &shared);
+      if (!LLVMIsDeclaration(ir_callee(call)) && set_add(&seen, ir_callee(call)))
+        arrput(reached, ir_callee(call));
+    }
+  if (kernel->static_bytes > ACCORD_CUDA_SHARED_BYTES)
+    diagnose_error(kernel->entry.location,
+                   "`%s` has %ld bytes of shared data, and a block holds %d", kernel->name,
+                   kernel->static_bytes, ACCORD_CUDA_SHARED_BYTES);
+}
+
+static bool has_address(const Dummy *dummy) {
+  return dummy->passing == PASS_ADDRESS || dummy->passing == PASS_DESCRIPTOR;
+}
+
+static Value *list_paths(const CudaKernel *kernel) {
+  Value *paths = NULL;
+  Location where = kernel->entry.location;
+  FOR_EACH (dummy, kernel->dummies)
+    if (has_address(&dummy))
+      arrput(paths,
+             ir_struct(
+                 ir_string(dummy.name), ir_string(where.file), ir_int32(where.line), ir_int32(-1),
+                 ir_int64((int64_t)LLVMOffsetOfElement(LLVMGetModuleDataLayout(ir_module),
+                                                       kernel->entry.parameters, dummy.field))));
+  return paths;
+}
+
+// Threads that wait for each other need a GPU, real or imitated, so there is no version for the
+// CPU.
+static void make_record(CudaKernel *kernel, Value module_record) {
+  EntryPoint *entry = &kernel->entry;
+  const char *name = ir_name(entry->lanes);
+  if (unit_options->devices & ACCORD_ON_SIM)
+    entry->sim = LLVMAddFunction(ir_module, arena_format("%s.sim", name),
+                                 LLVMGlobalGetValueType(entry->lanes));
+  Value *paths = list_paths(kernel);
+  Value record = ir_struct(
+      module_record, ir_string(name), ir_null(), ir_null(), entry->sim ? entry->sim : ir_null(),
+      ir_table("accord.paths", paths), ir_int32(arrlen(paths)), ir_int32(entry->location.line),
+      ir_int32(kernel->flags), ir_int32(ir_size_of(entry->parameters)),
+      ir_int32(kernel->has_shared ? ACCORD_CUDA_SHARED_BYTES + SHARED_PADDING : 0), ir_int32(0),
+      ir_null());
+  entry->record = ir_global("accord.kernel", record, false);
+}
+
+// ---- The stub ----
+
+// Gives the number of the operand that stands for its address, if it has one.
+static Value send(const CudaKernel *kernel, const Dummy *dummy, Value argument, Value block,
+                  Value handle) {
+  bool is_copied = dummy->passing == PASS_COPY || dummy->passing == PASS_DESCRIPTOR;
+  Value address = field_address(kernel, block, dummy->field);
+  ir_store(is_copied ? host_load_optional(dummy->type, argument) : argument, address);
+  if (dummy->has_flag)
+    ir_store(LLVMBuildIsNotNull(ir_builder, argument, ""),
+             field_address(kernel, block, dummy->field + 1));
+  if (!has_address(dummy))
+    return NULL;
+  if (unit_options->check && dummy->passing == PASS_DESCRIPTOR)
+    instrument_argument(argument);
+  Value operand = host_operand(dummy->name, dummy->name, ACCORD_COPY,
+                               ACCORD_OPERAND_IMPLICIT | ACCORD_OPERAND_POINTER);
+  return ir_call("accord_add_section", ir_i32, handle, operand, ir_null(),
+                 ir_load(ir_pointer, address), ir_int64(-1), ir_int32(0), ir_null());
+}
+
+static void make_stub(const CudaKernel *kernel) {
+  ir_at_end(LLVMAppendBasicBlockInContext(ir_context, kernel->function, ""));
+  LLVMSetCurrentDebugLocation2(ir_builder, NULL);
+  ir_before(LLVMBuildRetVoid(ir_builder));
+  Value block = ir_alloca(kernel->entry.parameters), *operands = NULL;
+  Value handle = ir_call("accord_cuda_open", ir_pointer, ir_string(kernel->name),
+                         ir_int64(kernel->static_bytes));
+  ir_begin_if(LLVMBuildIsNotNull(ir_builder, handle, ""));
+  FOR_EACH (dummy, kernel->dummies)
+    arrput(operands,
+           send(kernel, &dummy, LLVMGetParam(kernel->function, dummy_index), block, handle));
+  ir_call("accord_enter", ir_void, handle);
+  FOR_EACH (operand, operands)
+    if (operand)
+      ir_store(ir_call("accord_translate", ir_pointer, handle, operand),
+               field_address(kernel, block, kernel->dummies[operand_index].field));
+  ir_call("accord_launch", ir_void, handle, kernel->entry.record, block, ir_null());
+  ir_call("accord_close", ir_void, handle);
+}
+
+// Flang passes a copy of the literal, which it makes just before the call.
+static const char *read_signature(Value mark) {
+  Value copy = mark;
+  while (copy && !ir_calls_prefix(copy, "llvm.mem"))
+    copy = LLVMGetPreviousInstruction(copy);
+  if (!copy || !LLVMIsAGlobalVariable(LLVMGetOperand(copy, 1)))
+    diagnose_internal(location_of(mark), "the kernel's signature cannot be read");
+  size_t length;
+  const char *text = LLVMGetAsString(LLVMGetInitializer(LLVMGetOperand(copy, 1)), &length);
+  ir_erase(copy);
+  return arena_copy(text, length);
+}
+
+static EntryPoint build_kernel(Value mark, Value module_record) {
+  Value function = ir_function_of(mark);
+  CudaKernel kernel = {.function = function,
+                       .name = function_name(function),
+                       .entry.location = location_of_function(function),
+                       .flags = ACCORD_KERNEL_CUDA | ACCORD_KERNEL_GANGS | ACCORD_KERNEL_LANES};
+  const char *signature = read_signature(mark);
+  ir_erase(mark);
+  describe_parameters(&kernel, signature);
+  kernel.entry.lanes = make_entry_point(&kernel);
+  if (unit_options->check)
+    kernel.entry.checked = instrument_copy_cuda_kernel(kernel.entry.lanes);
+  survey(&kernel);
+  make_record(&kernel, module_record);
+  make_stub(&kernel);
+  info_add(kernel.name, kernel.entry.location.line, "Generating a CUDA kernel");
+  return kernel.entry;
+}
+
+void cuf_kernels_build(Value module_record, EntryPoint **entries) {
+  Value marker = LLVMGetNamedFunction(ir_module, CUF_MARK_KERNEL);
+  FOR_EACH_OF (mark, marker ? ir_users(marker) : NULL)
+    arrput(*entries, build_kernel(mark, module_record));
+}
+
+void cuf_place_shared_for_nvidia(void) {
+  Value function = LLVMGetNamedFunction(ir_module, CUF_STATIC_SHARED);
+  ValueMap *globals = NULL;
+  FOR_EACH_OF (call, function ? ir_users(function) : NULL) {
+    Value key = LLVMGetOperand(call, 0);
+    if (!map_get(globals, key)) {
+      Type bytes = LLVMArrayType2(ir_i8, ir_constant_operand(call, 1));
+      Value global = LLVMAddGlobalInAddressSpace(ir_module, bytes, "accord_shared", SPACE_SHARED);
+      LLVMSetInitializer(global, LLVMGetUndef(bytes));
+      LLVMSetAlignment(global, ir_size_of(bytes) % 16 ? 8 : 16);
+      ir_make_internal(global);
+      map_put(&globals, key, global);
+    }
+    ir_replace(call, LLVMConstAddrSpaceCast(map_get(globals, key), ir_pointer));
+  }
+}

@@ -1,0 +1,103 @@
+! The host's side of CUDA Fortran: its types and constants, and the calls of CUDA's runtime that
+! src/runtime/cuda carries out.
+
+#define CALL(name, own, arguments, declarations) \
+  public :: name; interface name; integer(4) function accord_cuda_##own arguments; \
+    import; declarations; end function; end interface
+#define ALIAS(name, own) public :: name; interface name; procedure accord_cuda_##own; end interface
+#define ANY(name) class(*), intent(in) :: name
+#define MAYBE(name) class(*), intent(in), optional :: name
+#define NUMBER(name) integer(4), value :: name
+#define RESULT(name) integer(4), intent(out) :: name
+#define EVENT(name) type(cudaEvent), intent(in) :: name
+#define NEW_EVENT type(cudaEvent), intent(out) :: event
+#define NEW_STREAM integer(8), intent(out) :: stream
+#define BUFFERS class(*) :: dst(..); ANY(src(..)); ANY(count)
+
+module cudafor
+  use, intrinsic :: iso_c_binding
+  use cudadevice, only: dim3
+  implicit none
+
+  integer(4), parameter :: cuda_stream_kind = 8, cuda_count_kind = 8, cuda_event_kind = 8
+  integer(4), parameter :: cudaSuccess = 0, cudaErrorInvalidValue = 1
+  integer(4), parameter :: cudaErrorMemoryAllocation = 2, cudaErrorInvalidConfiguration = 9
+  integer(4), parameter :: cudaErrorNoDevice = 100, cudaErrorInvalidDevice = 101
+  integer(4), parameter :: cudaErrorInvalidResourceHandle = 400, cudaErrorNotReady = 600
+  integer(4), parameter :: cudaMemcpyHostToHost = 0, cudaMemcpyHostToDevice = 1
+  integer(4), parameter :: cudaMemcpyDeviceToHost = 2, cudaMemcpyDeviceToDevice = 3
+  integer(4), parameter :: cudaMemcpyDefault = 4
+  integer(4), parameter :: cudaStreamDefault = 0, cudaStreamNonBlocking = 1
+  integer(4), parameter :: cudaEventDefault = 0, cudaEventBlockingSync = 1
+  integer(4), parameter :: cudaEventDisableTiming = 2
+
+  type :: cudaEvent
+    integer(8) :: handle
+  end type
+
+  type, bind(c) :: c_devptr
+    type(c_ptr) :: cptr
+  end type
+
+  ! The order is that of the tables in src/runtime/cuda/properties.c.
+  type :: cudaDeviceProp
+    character(256) :: name
+    integer(8) :: totalGlobalMem, sharedMemPerBlock, totalConstMem, memPitch, textureAlignment
+    integer(8) :: sharedMemPerMultiprocessor
+    integer(4) :: maxThreadsPerBlock, maxThreadsDim(3), maxGridSize(3), warpSize, regsPerBlock
+    integer(4) :: clockRate, deviceOverlap, multiProcessorCount, kernelExecTimeoutEnabled
+    integer(4) :: integrated, canMapHostMemory, computeMode, concurrentKernels, ECCEnabled
+    integer(4) :: pciBusID, pciDeviceID, memoryClockRate, memoryBusWidth, l2CacheSize
+    integer(4) :: maxThreadsPerMultiProcessor, asyncEngineCount, unifiedAddressing, pciDomainID
+    integer(4) :: major, minor, regsPerMultiprocessor, managedMemory
+    integer(4) :: singleToDoublePrecisionPerfRatio, cooperativeLaunch, maxBlocksPerMultiProcessor
+  end type
+
+  CALL(cudaGetLastError, last_error, (), )
+  CALL(cudaPeekAtLastError, peek_at_error, (), )
+  CALL(cudaGetDeviceCount, device_count, (numdev), RESULT(numdev))
+  CALL(cudaGetDevice, get_device, (devnum), RESULT(devnum))
+  CALL(cudaSetDevice, set_device, (devnum), NUMBER(devnum))
+  CALL(cudaGetDeviceProperties, properties, (prop, dev), type(cudaDeviceProp) :: prop; NUMBER(dev))
+  CALL(cudaMemGetInfo, memory_info, (free, total), integer(8) :: free; integer(8) :: total)
+  CALL(cudaDriverGetVersion, version, (iversion), RESULT(iversion))
+  ALIAS(cudaRuntimeGetVersion, version)
+
+  CALL(cudaDeviceSynchronize, synchronize, (), )
+  ALIAS(cudaThreadSynchronize, synchronize)
+  ALIAS(cudaDeviceReset, synchronize)
+  ALIAS(cudaThreadExit, synchronize)
+
+  CALL(cudaStreamCreate, create_stream, (stream, flags), NEW_STREAM; MAYBE(flags))
+  ALIAS(cudaStreamCreateWithFlags, create_stream)
+  CALL(cudaStreamSynchronize, finish_stream, (stream), MAYBE(stream))
+  ALIAS(cudaStreamQuery, finish_stream)
+  ALIAS(cudaStreamDestroy, finish_stream)
+  CALL(cudaStreamWaitEvent, await, (stream, event, flags), ANY(stream); EVENT(event); MAYBE(flags))
+
+  CALL(cudaEventCreate, create_event, (event, flags), NEW_EVENT; MAYBE(flags))
+  ALIAS(cudaEventCreateWithFlags, create_event)
+  CALL(cudaEventRecord, record_event, (event, stream), EVENT(event); MAYBE(stream))
+  CALL(cudaEventSynchronize, finish_event, (event), EVENT(event))
+  ALIAS(cudaEventQuery, finish_event)
+  CALL(cudaEventElapsedTime, elapsed, (time, start, end), real(4) :: time; EVENT(start); EVENT(end))
+  CALL(cudaEventDestroy, destroy_event, (event), EVENT(event))
+
+  CALL(cudaMemcpy, memcpy, (dst, src, count, kdir, stream), BUFFERS; MAYBE(kdir); MAYBE(stream))
+  ALIAS(cudaMemcpyAsync, memcpy)
+  CALL(cudaMemset, memset, (dst, src, count, stream), BUFFERS; MAYBE(stream))
+  ALIAS(cudaMemsetAsync, memset)
+
+  interface cudaGetErrorString
+    character(80) function accord_cuda_error_string(errcode)
+      NUMBER(errcode)
+    end function
+  end interface
+
+  interface c_devloc
+    type(c_devptr) function accord_cuda_address_of(x) bind(c)
+      import
+      type(*), intent(in) :: x(..)
+    end function
+  end interface
+end module cudafor

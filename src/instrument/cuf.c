@@ -1,0 +1,43 @@
+// Tells the checker of what only CUDA kernels have: threads that meet, fences and shared memory.
+#include "middle/cuf.h"
+#include "instrument/instrument.h"
+#include "instrument/marks.h"
+#include "instrument/sites.h"
+
+Value instrument_copy_cuda_kernel(Value function) {
+  ShimClone *clone = shim_clone_function(function);
+  Value copy = shim_cloned(clone, function);
+  shim_drop_clone_map(clone);
+  ir_rename(copy, arena_format("%s.checked", ir_name(function)));
+  FOR_EACH_OF (access, ir_all_instructions(copy))
+    if ((ir_address_of(access) && !ir_has_tag(access, "invariant.load")) ||
+        ir_calls_prefix(access, "llvm.mem"))
+      ir_tag(access, TAG_CHECKED, NULL);
+  ir_set_text_attribute(copy, ATTRIBUTE_THREADS, "");
+  return copy;
+}
+
+// With these, threads can order their accesses in ways that the checker does not follow.
+static bool may_order(Value instruction) {
+  return ir_calls_prefix(instruction, "accord_cuda_fence") ||
+         ir_calls(instruction, CUF_SYNC_PREFIX "step") || ir_has_tag(instruction, CUF_TAG_LOCK);
+}
+
+void instrument_cuda(Value function) {
+  FOR_EACH_OF (instruction, ir_all_instructions(function)) {
+    bool is_static = ir_calls(instruction, CUF_STATIC_SHARED);
+    if (may_order(instruction)) {
+      ir_before(instruction);
+      ir_call_with("accord_check_fence", ir_void, NULL, 0);
+    }
+    if (ir_calls_prefix(instruction, CUF_SYNC_PREFIX)) {
+      ir_after(instruction);
+      ir_call_with("accord_check_thread", ir_void, NULL, 0);
+    } else if (is_static || ir_calls(instruction, CUF_DYNAMIC_SHARED)) {
+      Value site = site_of(instruction, NULL);
+      ir_after(instruction);
+      ir_call("accord_check_shared", ir_void, site, instruction,
+              is_static ? LLVMGetOperand(instruction, 1) : ir_int64(-1));
+    }
+  }
+}
