@@ -68,7 +68,7 @@ enum {
 typedef struct AccordCheckLoop {
   const char *file;
   uint32_t line, flags;
-  const char *indices[ACCORD_CHECK_INDICES]; // outermost first; null after the last
+  const char *indices[ACCORD_CHECK_INDICES]; // outermost first; "" if nameless; null after the last
 } AccordCheckLoop;
 
 // Private memory belongs to the code that declares it, to each iteration of the loop that follows,
@@ -109,6 +109,8 @@ void *accord_check_write(AccordCheckSite *site, char *address, char *origin, cha
 // `source` has the bytes that will be written, or is null.
 void *accord_check_range(AccordCheckSite *site, char *address, char *origin, char *holder,
                          int64_t bytes, const char *source);
+// For all the elements of a Fortran descriptor.
+void accord_check_array(AccordCheckSite *site, const void *descriptor);
 void accord_check_private(AccordCheckSite *site, char *address, int64_t bytes, uint32_t owner);
 // A private scalar is read, which this iteration has not set if `is_unset`.
 void accord_check_unset(AccordCheckSite *site, uint32_t is_unset);
@@ -134,6 +136,8 @@ void accord_check_host(AccordCheckSite *site, char *address, char *origin, char 
                        int64_t bytes);
 // For all the elements of a Fortran descriptor, which may be null.
 void accord_check_host_array(AccordCheckSite *site, const void *descriptor);
+// For a buffer of MPI, on either side. In Fortran `datatype` is the address of the handle.
+void accord_check_message(AccordCheckSite *site, char *address, int32_t count, intptr_t datatype);
 // For the kernels that this thread launches next.
 void accord_check_shape(uint64_t key, const void *shape);
 // Names the read that the runtime is about to make on the device's behalf; null afterwards.

@@ -92,7 +92,9 @@ const char *accord_access_sentinel(const Access *access) {
 }
 
 static bool is_users(AccordPlace place) {
-  return place.line && strncmp(place.file, "/usr/", strlen("/usr/")) != 0 &&
+  size_t own_tree = strlen(__FILE__) - strlen("checker/describe.c");
+  return place.line && strncmp(place.file, __FILE__, own_tree) != 0 &&
+         strncmp(place.file, "/usr/", strlen("/usr/")) != 0 &&
          !strstr(place.file, "/include/c++/") && place.file[0] != '.';
 }
 
@@ -151,7 +153,15 @@ static Phrase subject(const Access *access) {
   if (actor->site)
     return accord_phrase(actor->is_on_host ? "the host" : "the device");
   const AccordSite *site = actor->cause.site;
-  return accord_phrase(site && site->file ? "this `%s`" : "`%s`", accord_site_name(site));
+  return accord_phrase(site && site->file ? "this `%s` directive" : "`%s`", accord_site_name(site));
+}
+
+static const char *verb(const Access *access) {
+  if (access->is_release)
+    return "frees";
+  if (access->flags & ACCORD_CHECK_ATOMIC && access->flags & ACCORD_CHECK_UPDATES)
+    return "updates";
+  return access_writes(access) ? "writes" : "reads";
 }
 
 AccordFinding accord_access_finding(const Access *access, AccordFindingKind kind,
@@ -160,10 +170,7 @@ AccordFinding accord_access_finding(const Access *access, AccordFindingKind kind
   size_t count = find_callers(access, callers), first = !place.file && count;
   AccordFinding finding =
       accord_finding_start(kind, first ? callers[0] : place, "%s %s `%s`%s", subject(access).text,
-                           access->is_release      ? "frees"
-                           : access_writes(access) ? "writes"
-                                                   : "reads",
-                           accord_shape_element(access).text, rest);
+                           verb(access), accord_shape_element(access).text, rest);
   if (access->actor.operand)
     accord_finding_detail(&finding, "as its operand `%s`", access->actor.operand);
   if (access->actor.is_on_host)

@@ -1,4 +1,5 @@
 // Checks each access of device code. The common cases are met here without building an Access.
+#include "checker/host.h"
 #include "checker/launch.h"
 #include "checker/pointers.h"
 #include "checker/races.h"
@@ -213,4 +214,13 @@ void *accord_check_write(AccordCheckSite *site, char *address, char *origin, cha
 void *accord_check_range(AccordCheckSite *site, char *address, char *origin, char *holder,
                          int64_t bytes, const char *source) {
   return bytes > 0 ? visit(site, address, origin, holder, bytes, source) : address;
+}
+
+static bool check_run(Access *access) {
+  AccordCheckSite *site = (AccordCheckSite *)access->actor.site;
+  return visit(site, access->address, NULL, NULL, access->bytes, NULL) == access->address;
+}
+
+void accord_check_array(AccordCheckSite *site, const void *descriptor) {
+  accord_check_elements((Access){.actor.site = site}, descriptor, check_run);
 }

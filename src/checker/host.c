@@ -81,22 +81,26 @@ void accord_check_host(AccordCheckSite *site, char *address, char *origin, char 
     accord_session_stop();
 }
 
-void accord_check_host_array(AccordCheckSite *site, const void *descriptor) {
+void accord_check_elements(Access access, const void *descriptor, bool (*check)(Access *access)) {
   const AccordDescriptor *array = descriptor;
   if (!array || !array->base)
     return;
   AccordSection section;
   accord_section_describe(&section, array);
-  Access access = {.actor = {.site = site, .is_on_host = true},
-                   .flags = site->flags,
-                   .caller = __builtin_return_address(0)};
   for (size_t plane = 0, count = accord_section_plane_count(&section); plane < count; plane++) {
     AccordRows rows = accord_section_plane(&section, plane);
     for (size_t row = 0; row < rows.count && rows.bytes; row++) {
       access.address = rows.start + row * rows.pitch;
       access.bytes = rows.bytes;
-      if (!accord_host_check(&access))
+      if (!check(&access))
         accord_session_stop();
     }
   }
+}
+
+void accord_check_host_array(AccordCheckSite *site, const void *descriptor) {
+  Access access = {.actor = {.site = site, .is_on_host = true},
+                   .flags = site->flags,
+                   .caller = __builtin_return_address(0)};
+  accord_check_elements(access, descriptor, accord_host_check);
 }

@@ -112,9 +112,9 @@ void accord_check_iterate(int64_t first, int64_t second, int64_t third) {
 
 static void add_indices(Phrase *phrase, const AccordCheckLoop *loop, const int64_t *indices) {
   for (int i = 0; i < ACCORD_CHECK_INDICES && loop->indices[i]; i++)
-    *phrase = accord_phrase("%s%s%s %s%ld", phrase->text, *phrase->text ? ", " : "",
-                            *loop->indices[i] ? loop->indices[i] : "number",
-                            *loop->indices[i] ? "= " : "", indices[i]);
+    if (*loop->indices[i])
+      *phrase = accord_phrase("%s%s%s = %ld", phrase->text, *phrase->text ? ", " : "",
+                              loop->indices[i], indices[i]);
 }
 
 Phrase accord_races_iteration(void) {

@@ -4,6 +4,7 @@
 #include "checker/host.h"
 #include "checker/pointers.h"
 #include "checker/queues.h"
+#include "checker/session.h"
 #include "checker/values.h"
 #include "runtime/fail.h"
 #include "runtime/lifetime.h"
@@ -63,4 +64,52 @@ int accord_check_library(const AccordLibraryAccess *access) {
   accord_unlock_all();
   accord_device_unlock(device);
   return is_safe;
+}
+
+#define FROM_MPI __attribute__((weak, visibility("default")))
+FROM_MPI int PMPI_Type_size(intptr_t datatype, int *bytes);
+FROM_MPI int PMPI_Type_get_true_extent(intptr_t datatype, intptr_t *first, intptr_t *bytes);
+FROM_MPI int PMPI_Type_get_extent(intptr_t datatype, intptr_t *first, intptr_t *bytes);
+FROM_MPI void pmpi_type_size_(intptr_t datatype, int *bytes, int *error);
+FROM_MPI void pmpi_type_get_true_extent_(intptr_t datatype, intptr_t *first, intptr_t *bytes,
+                                         int *error);
+FROM_MPI void pmpi_type_get_extent_(intptr_t datatype, intptr_t *first, intptr_t *bytes,
+                                    int *error);
+
+// 0 for a datatype with gaps, whose bytes are then judged by value alone.
+static size_t datatype_bytes(intptr_t datatype, bool is_fortran) {
+  int bytes = 0, error;
+  intptr_t first = 0, span = 0, lower = 0, stride = 0;
+  if (is_fortran && pmpi_type_size_ && pmpi_type_get_true_extent_ && pmpi_type_get_extent_) {
+    pmpi_type_size_(datatype, &bytes, &error);
+    pmpi_type_get_true_extent_(datatype, &first, &span, &error);
+    pmpi_type_get_extent_(datatype, &lower, &stride, &error);
+  } else if (!is_fortran && PMPI_Type_size && PMPI_Type_get_true_extent && PMPI_Type_get_extent) {
+    PMPI_Type_size(datatype, &bytes);
+    PMPI_Type_get_true_extent(datatype, &first, &span);
+    PMPI_Type_get_extent(datatype, &lower, &stride);
+  }
+  return !first && span == bytes && stride == bytes ? bytes : 0;
+}
+
+void accord_check_message(AccordCheckSite *site, char *address, int32_t count, intptr_t datatype) {
+  if (count <= 0 || accord_is_failing || !accord_is_watched(address, 1, ACCORD_WATCH_WRITES))
+    return;
+  Access access = {.actor = {.site = site, .routine = "MPI", .is_on_host = true},
+                   .flags = site->flags,
+                   .address = address,
+                   .bytes = count * datatype_bytes(datatype, site->flags & ACCORD_CHECK_FORTRAN),
+                   .caller = __builtin_return_address(0)};
+  if (!accord_is_device_address(address)) {
+    accord_host_check(&access);
+    return;
+  }
+  AccordDevice *device = accord_device_current();
+  access.actor.is_on_host = false;
+  accord_device_lock(device);
+  accord_lock_all();
+  if (access.bytes && !check_on_device(&access, NULL))
+    accord_session_stop();
+  accord_unlock_all();
+  accord_device_unlock(device);
 }

@@ -26,11 +26,21 @@ static void on_run_end(const AccordEvent *event) {
   accord_launch_end();
 }
 
+static void on_exit_begin(const AccordEvent *event) {
+  accord_closing_site = event->cause.site;
+}
+
+static void on_exit_end(const AccordEvent *event) {
+  accord_closing_site = NULL;
+  accord_on_operands_done(event);
+}
+
 static void (*const handlers[ACCORD_EVENT_FINISH])(const AccordEvent *event) = {
     [ACCORD_EVENT_STOP_END] = accord_on_stop,
     [ACCORD_EVENT_ENTER_BEGIN] = accord_on_operands,
     [ACCORD_EVENT_ENTER_END] = accord_on_operands_done,
-    [ACCORD_EVENT_EXIT_END] = accord_on_operands_done,
+    [ACCORD_EVENT_EXIT_BEGIN] = on_exit_begin,
+    [ACCORD_EVENT_EXIT_END] = on_exit_end,
     [ACCORD_EVENT_ALLOCATE] = accord_on_allocate,
     [ACCORD_EVENT_FREE] = accord_on_free,
     [ACCORD_EVENT_MAP] = accord_on_map,

@@ -37,14 +37,14 @@ static void inherit(Region *ghost, size_t offset, size_t bytes, void *context) {
   if (ghost->kind != REGION_GHOST)
     return;
   size_t own = ghost->host + offset - region->host;
-  bool is_lost = !ghost->is_consumed && ghost->made.site != region->made.site &&
+  const AccordOperand *operand = region->made.operand;
+  bool is_lost = !ghost->is_consumed && ghost->made.site != region->made.site && operand &&
+                 (operand->action == ACCORD_COPY || operand->action == ACCORD_COPYIN) &&
                  !memcmp(ghost->host + offset, ghost->snapshot + offset, bytes);
   for (size_t i = 0; is_lost && i < bytes; i++)
     if (state_of(ghost->marks[offset + i]) == STATE_DEVICE_NEWER) {
       const Actor *writer = accord_region_writer_at(ghost, offset + i);
-      size_t first = (own + i) / 4 * 4, count = region->bytes - first < 4 ? 1 : 4;
-      memset(region->marks + (count == 1 ? own + i : first),
-             STATE_UNSET | (writer ? accord_region_writer(region, writer) : 0), count);
+      region->marks[own + i] = STATE_LOST | (writer ? accord_region_writer(region, writer) : 0);
       region->lost = ghost->ended;
     }
   accord_region_remove(ghost);

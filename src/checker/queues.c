@@ -42,6 +42,8 @@ typedef struct HostUse {
   size_t bytes, rows, pitch;
 } HostUse;
 
+_Thread_local const AccordSite *accord_closing_site;
+
 static AccordNode *by_queue;
 static Timeline **timelines;
 static size_t timeline_count;
@@ -126,6 +128,12 @@ static void explain(AccordFinding *finding, const Access *access, const Work *wo
     accord_finding_note(finding, accord_site_place(work->actor.site), "it %s `%s` here", verb,
                         accord_access_name(&(Access){.actor = work->actor}));
   AccordPlace directive = accord_cause_place(&access->actor.cause);
+  const AccordSite *site = access->actor.cause.site;
+  if (site && site == accord_closing_site && site->kind == ACCORD_SITE_DATA) {
+    directive.line = timeline ? directive.line : site->end_line;
+    accord_finding_note(finding, (AccordPlace){site->file, site->folder, site->end_line, 0},
+                        "this happens where the region ends");
+  }
   if (timeline)
     accord_finding_help(finding, "add `wait(%ld)` to the directive at %s, which is on queue %ld",
                         number, accord_phrase_place(directive).text, timeline->number);

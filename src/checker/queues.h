@@ -7,6 +7,9 @@
 
 typedef struct Timeline Timeline;
 
+// The construct that this thread is leaving, or null.
+extern _Thread_local const AccordSite *accord_closing_site;
+
 // ---- These need all of the checker's lock ----
 
 // Null for the synchronous queue.

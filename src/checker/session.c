@@ -23,7 +23,7 @@ static _Thread_local bool is_own_report;
 static AccordFinding deferred[MOST_DEFERRED];
 static size_t deferred_count;
 
-__attribute__((noinline)) void accord_on_finding(const char *kind) {
+__attribute__((weak, noinline)) void accord_on_finding(const char *kind) {
   __asm__ volatile("" : : "r"(kind) : "memory");
 }
 

@@ -46,16 +46,17 @@ static bool loses_results(const Access *access) {
   return changed && overwritten > 4 * changed;
 }
 
-static uint8_t mark_after_upload(const Region *region, size_t offset, size_t bytes, bool loses) {
-  uint8_t mark = region->marks[offset], writer = mark & ~STATE_MASK;
-  const Actor *actor = accord_region_writer_at(region, offset);
-  bool was_dropped =
-      state_of(mark) == STATE_UNSET && region->lost.site && actor && !actor->is_on_host;
-  if (was_dropped || (loses && is_overwritten_result(region, offset, bytes)))
-    return writer | STATE_LOST;
-  bool is_junk = (bytes == VALUE_UNIT || state_of(mark) == STATE_JUNK) &&
-                 accord_is_junk(region->host + offset, bytes);
-  return !is_junk ? STATE_SHARED : state_of(mark) == STATE_JUNK ? STATE_JUNK : STATE_UNSET;
+static void mark_uploaded_unit(Region *region, size_t offset, size_t bytes, bool loses) {
+  bool is_junk = bytes == VALUE_UNIT && accord_is_junk(region->host + offset, bytes);
+  loses = loses && is_overwritten_result(region, offset, bytes);
+  for (size_t i = offset; i < offset + bytes; i++) {
+    uint8_t mark = region->marks[i];
+    bool was_dropped = state_of(mark) == STATE_LOST && !region->uploaded.site;
+    if (was_dropped || (loses && region->host[i] != region->address[i]))
+      region->marks[i] = mark | STATE_LOST;
+    else if (state_of(mark) != STATE_JUNK || (uint8_t)region->host[i] != JUNK_BYTE)
+      region->marks[i] = is_junk ? STATE_UNSET : STATE_SHARED;
+  }
 }
 
 static bool has_junk(const char *start, size_t bytes) {
@@ -70,13 +71,13 @@ static bool has_junk(const char *start, size_t bytes) {
 static void upload(const Access *access) {
   Region *region = access->region;
   size_t end = access->offset + access->bytes;
-  bool loses = states_in(access) & BAD_ON_HOST && loses_results(access);
+  bool is_suspect = states_in(access) & BAD_ON_HOST, loses = is_suspect && loses_results(access);
   if (loses)
     region->lost = access->actor.cause;
-  if (region->lost.site || has_junk(region->host + access->offset, access->bytes)) {
+  if (is_suspect || has_junk(region->host + access->offset, access->bytes)) {
     for (size_t at = access->offset, bytes; at < end; at += bytes) {
       bytes = unit_at(region, at, end);
-      memset(region->marks + at, mark_after_upload(region, at, bytes, loses), bytes);
+      mark_uploaded_unit(region, at, bytes, loses);
     }
     accord_values_watch(region);
   } else {
@@ -99,7 +100,7 @@ static uint8_t mark_after_download(const Region *region, size_t offset, bool is_
     return (uint8_t)region->address[offset] == JUNK_BYTE ? STATE_JUNK : STATE_SHARED;
   bool is_reverted =
       is_hosts_newer && state == STATE_SHARED && region->host[offset] != region->address[offset];
-  return is_reverted ? (mark & ~STATE_MASK) | STATE_REVERTED : STATE_SHARED;
+  return (mark & ~STATE_MASK) | (is_reverted ? STATE_REVERTED : STATE_SHARED);
 }
 
 // Says whether any byte is left bad on the host.

@@ -37,13 +37,18 @@ static Access part_of(const Access *access, size_t done) {
 }
 
 static void note_writer(AccordFinding *finding, const Access *access, bool is_on_host) {
-  const Actor *writer = accord_region_writer_at(access->region, access->offset);
+  const Actor *writer = NULL;
+  for (size_t i = 0; !writer && i < access->bytes; i++)
+    writer = accord_region_writer_at(access->region, access->offset + i);
   AccordPlace place = writer ? accord_actor_place(writer) : (AccordPlace){0};
   if (!place.file || writer->is_on_host != is_on_host)
     return;
-  accord_finding_note(finding, place, "the %s wrote it here", is_on_host ? "host" : "device");
-  if (writer->site && writer->cause.site && writer->cause.site->line != place.line)
-    accord_note_cause(finding, &writer->cause, "in this construct");
+  Phrase construct = {""};
+  if (writer->site && writer->cause.site)
+    construct = accord_phrase(", in the construct at %s",
+                              accord_phrase_place(accord_cause_place(&writer->cause)).text);
+  accord_finding_note(finding, place, "the %s wrote it here%s", is_on_host ? "host" : "device",
+                      construct.text);
 }
 
 static Phrase before_what(const Access *access, const AccordFinding *finding) {
@@ -160,6 +165,11 @@ static bool is_stale_on_device(const Access *part) {
          !differ(region->address, region->snapshot, part);
 }
 
+static bool is_lost(const Access *part) {
+  const Region *region = part->region;
+  return count_state(part, STATE_LOST) && !differ(region->address, region->snapshot, part);
+}
+
 // Padding makes a value partly unset, which is no error.
 static bool read_part_on_device(const Access *part) {
   size_t unset = count_state(part, STATE_UNSET) + count_state(part, STATE_JUNK);
@@ -167,7 +177,7 @@ static bool read_part_on_device(const Access *part) {
     accept(part);
     return false;
   }
-  if (count_state(part, STATE_LOST) == part->bytes)
+  if (is_lost(part))
     report_lost(part);
   else if (!unset && is_stale_on_device(part))
     report_stale_on_device(part);
@@ -296,7 +306,7 @@ static void read_part_on_host(const Access *part) {
       report_stale_on_host(part);
   } else if (count_state(part, STATE_REVERTED)) {
     report_reverted(part);
-  } else if (count_state(part, STATE_LOST) == part->bytes) {
+  } else if (count_state(part, STATE_LOST)) {
     report_lost(part);
   } else if (count_state(part, STATE_JUNK) == part->bytes &&
              !(part->flags & (ACCORD_CHECK_COPIES | ACCORD_CHECK_VAGUE))) {

@@ -1,12 +1,13 @@
 // Makes sim's code call the checker: for each access, iteration, private variable and call.
 #include "abi/check.h"
 #include "instrument/instrument.h"
+#include "instrument/library_calls.h"
 #include "instrument/marks.h"
-#include "instrument/sites.h"
 #include "middle/intrinsics.h"
 #include "middle/routines.h"
 
 #include <llvm-c/DebugInfo.h>
+#include <string.h>
 
 #define READ_HELPER "accord.check.read"
 
@@ -148,7 +149,8 @@ static void check_block_operation(const Instrumenter *instrumenter, Value call) 
 
 static void declare_private(Value position, Value memory, Value bytes, Value owner) {
   const char *name = naming_stem(memory);
-  Value site = site_of(position, *name ? name : NULL);
+  Value start = LLVMGetPreviousInstruction(position);
+  Value site = site_of(start && ir_is_annotation(start) ? start : position, *name ? name : NULL);
   ir_before(position);
   ir_call("accord_check_private", ir_void, site, memory, bytes, owner);
 }
@@ -235,6 +237,17 @@ static void follow_loops(Value function) {
   forest_free(forest);
 }
 
+static void check_descriptors(const Instrumenter *instrumenter, Value call) {
+  FOR_EACH (entry, library_calls_of(call, ir_callee_name(call) + strlen("device."))) {
+    if (entry->effect > WRITES)
+      continue;
+    Probe probe = library_probe(call, entry);
+    probe.flags |= instrumenter->flags;
+    probe_build(&probe);
+    ir_call("accord_check_array", ir_void, probe.site, probe.address);
+  }
+}
+
 static void check_call(const Instrumenter *instrumenter, Value call) {
   ir_before(call);
   if (ir_calls_prefix(call, "llvm.mem")) {
@@ -253,6 +266,8 @@ static void check_call(const Instrumenter *instrumenter, Value call) {
   } else if (ir_calls(call, "device.malloc")) {
     declare_private(LLVMGetNextInstruction(call), call, LLVMGetOperand(call, 0),
                     ir_int32(ACCORD_OWNER_COMPILER));
+  } else if (ir_calls_prefix(call, "device._Fortran")) {
+    check_descriptors(instrumenter, call);
   } else if (calls_users_code(call)) {
     ir_call("accord_check_call", ir_void, site_of(call, function_name(ir_callee(call))));
     ir_after(call);

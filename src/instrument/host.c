@@ -1,57 +1,14 @@
 // Makes host code call the checker: for accesses to watched pages, and as objects come and go.
 #include "abi/check.h"
 #include "instrument/instrument.h"
-#include "instrument/sites.h"
+#include "instrument/library_calls.h"
 #include "middle/globals.h"
 
 #include <llvm-c/DebugInfo.h>
 #include <string.h>
 
 // A smaller array is not worth a record, which only serves to check sections and to tell its story.
-enum { SMALLEST_RECORDED = 128, NONE = -1 };
-
-typedef enum Effect { READS, COPIES, WRITES, ALLOCATES, ALLOCATES_FILLED, FREES } Effect;
-
-// What a library does through one argument. With no size, the argument is a descriptor, or else a
-// whole block of the heap. A name that ends in * is a prefix.
-static const struct LibraryCall {
-  const char *name;
-  Effect effect;
-  int argument, size, count;
-} library_calls[] = {
-    {"llvm.memcpy*", COPIES, 1, 2, NONE},
-    {"llvm.memmove*", COPIES, 1, 2, NONE},
-    {"llvm.mem*", WRITES, 0, 2, NONE},
-    {"memcmp", READS, 0, 2, NONE},
-    {"memcmp", READS, 1, 2, NONE},
-    {"fwrite", COPIES, 0, 1, 2},
-    {"fread", WRITES, 0, 1, 2},
-    {"qsort", COPIES, 0, 1, 2},
-    {"free", FREES, 0, NONE, NONE},
-    {"realloc", FREES, 0, NONE, NONE},
-    {"_ZdlPv*", FREES, 0, NONE, NONE},
-    {"_ZdaPv*", FREES, 0, NONE, NONE},
-    {"malloc", ALLOCATES, NONE, 0, NONE},
-    {"aligned_alloc", ALLOCATES, NONE, 1, NONE},
-    {"_Znwm*", ALLOCATES, NONE, 0, NONE},
-    {"_Znam*", ALLOCATES, NONE, 0, NONE},
-    {"calloc", ALLOCATES_FILLED, NONE, 0, 1},
-    {"realloc", ALLOCATES_FILLED, NONE, 1, NONE},
-    {"_FortranAAllocatableAllocate*", ALLOCATES_FILLED, 0, NONE, NONE},
-    {"_FortranAPointerAllocate*", ALLOCATES_FILLED, 0, NONE, NONE},
-    {"_FortranAAllocatableDeallocate*", FREES, 0, NONE, NONE},
-    {"_FortranAPointerDeallocate*", FREES, 0, NONE, NONE},
-    {"_FortranAAssign*", COPIES, 1, NONE, NONE},
-    {"_FortranAAssign*", WRITES, 0, NONE, NONE},
-    {"_FortranAioOutputDescriptor", READS, 1, NONE, NONE},
-    {"_FortranAioInputDescriptor", WRITES, 1, NONE, NONE},
-    {"_FortranANorm2_*", READS, 0, NONE, NONE},
-    {"_FortranASumReal*", READS, 0, NONE, NONE},
-    {"_FortranASumInteger*", READS, 0, NONE, NONE},
-    {"_FortranAMatmul*", READS, 1, NONE, NONE},
-    {"_FortranAMatmul*", READS, 2, NONE, NONE},
-    {"_FortranAFindloc*", READS, 1, NONE, NONE},
-};
+enum { SMALLEST_RECORDED = 128 };
 
 typedef struct Instrumenter {
   Value function;
@@ -107,21 +64,15 @@ static void check_access(const Instrumenter *instrumenter, Value instruction) {
                                                  probe.holder, ir_int64(probe.bytes)));
 }
 
-static Value build_bytes(Value call, const struct LibraryCall *entry) {
+static Value build_bytes(Value call, const LibraryCall *entry) {
   Value size = ir_resize(LLVMGetOperand(call, entry->size), ir_i64);
   return entry->count == NONE
              ? size
              : ir_multiply(size, ir_resize(LLVMGetOperand(call, entry->count), ir_i64));
 }
 
-static void check_argument(const Instrumenter *instrumenter, Value call,
-                           const struct LibraryCall *entry) {
-  const Naming *naming = naming_of(call);
-  Probe probe = {call, LLVMGetOperand(call, entry->argument),
-                 naming && naming->arguments ? naming->arguments[entry->argument] : NULL,
-                 entry->effect == WRITES   ? ACCORD_CHECK_WRITES
-                 : entry->effect == COPIES ? ACCORD_CHECK_COPIES
-                                           : 0};
+static void check_argument(const Instrumenter *instrumenter, Value call, const LibraryCall *entry) {
+  Probe probe = library_probe(call, entry);
   if (entry->size != NONE && !is_checked(instrumenter, probe.address))
     return;
   probe_build(&probe);
@@ -132,7 +83,7 @@ static void check_argument(const Instrumenter *instrumenter, Value call,
             build_bytes(call, entry));
 }
 
-static void follow_allocation(Value call, const struct LibraryCall *entry) {
+static void follow_allocation(Value call, const LibraryCall *entry) {
   Value site = site_of(call, NULL);
   if (ir_is(call, LLVMInvoke))
     shim_split_edge(ir_block_of(call), LLVMGetNormalDest(call));
@@ -144,22 +95,24 @@ static void follow_allocation(Value call, const struct LibraryCall *entry) {
             ir_int32(entry->effect == ALLOCATES ? ACCORD_BLOCK_FRESH : ACCORD_BLOCK_FILLED));
 }
 
-static bool is_call_of(Value call, const struct LibraryCall *entry) {
-  const char *name = ir_callee_name(call);
-  size_t length = strcspn(entry->name, "*");
-  int count = (int)LLVMGetNumArgOperands(call);
-  return !strncmp(name, entry->name, length) && (entry->name[length] || !name[length]) &&
-         entry->argument < count && entry->size < count && entry->count < count &&
-         ir_is_pointer(entry->argument == NONE ? call : LLVMGetOperand(call, entry->argument));
+// Fortran passes the count and the datatype by address.
+static void check_message(Value call, const LibraryCall *entry) {
+  Probe probe = library_probe(call, entry);
+  Value count = LLVMGetOperand(call, entry->count), type = LLVMGetOperand(call, entry->count + 1);
+  if (ir_is_pointer(count) != unit_is_fortran())
+    return;
+  probe_build(&probe);
+  ir_call("accord_check_message", ir_void, probe.site, probe.address,
+          unit_is_fortran() ? ir_load(ir_i32, count) : ir_resize(count, ir_i32),
+          ir_resize(type, ir_i64));
 }
 
 static void check_call(const Instrumenter *instrumenter, Value call) {
-  for (const struct LibraryCall *entry = library_calls;
-       entry < library_calls + COUNT_OF(library_calls); entry++) {
-    if (!is_call_of(call, entry))
-      continue;
+  FOR_EACH (entry, library_calls_of(call, ir_callee_name(call))) {
     ir_before(call);
-    if (entry->effect <= WRITES)
+    if (entry->size == DATATYPE)
+      check_message(call, entry);
+    else if (entry->effect <= WRITES)
       check_argument(instrumenter, call, entry);
     else if (entry->effect != FREES)
       follow_allocation(call, entry);

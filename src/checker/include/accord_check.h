@@ -32,7 +32,8 @@ typedef struct AccordLibraryAccess {
 __attribute__((weak, visibility("default"))) int
 accord_check_library(const AccordLibraryAccess *access);
 
-/* Does nothing. It is called after each finding, for a debugger to break on. */
+/* Does nothing. It is called after each finding, for a debugger to break on. A program may
+   define its own. */
 __attribute__((weak, visibility("default"))) void accord_on_finding(const char *kind);
 
 #ifdef __cplusplus
