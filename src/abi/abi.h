@@ -194,7 +194,8 @@ typedef struct AccordKernel {
   uint32_t parameter_bytes;
   uint32_t shared_bytes; // that sim must give each gang; the PTX declares its own
   uint32_t reserved;
-  void *state; // the runtime's
+  void *state;                           // the runtime's
+  const struct AccordGpuSite *gpu_sites; // of a checked kernel; see gpu_check.h
 } AccordKernel;
 
 enum { ACCORD_COUNTERS = 64 };
@@ -203,6 +204,7 @@ enum { ACCORD_COUNTERS = 64 };
 typedef struct AccordHeader {
   void *scratch;      // gangs * (gang_bytes + lanes per gang * lane_bytes), aligned to 16
   uint32_t *counters; // ACCORD_COUNTERS zeroes, which the kernel leaves at zero
+  void *checks;       // of a checked kernel on nvidia: its AccordGpuTable
 } AccordHeader;
 
 typedef struct AccordWork {

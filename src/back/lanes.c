@@ -96,7 +96,7 @@ static Pace choose_pace(const Lowering *lowering, const Nest *nest) {
   int nests = 0;
   FOR_EACH (other, lowering->nests)
     nests += other.share != NULL;
-  if (nests == 1 && runs_once(nest) && is_light_and_free(nest))
+  if (nests == 1 && !unit_options->check && runs_once(nest) && is_light_and_free(nest))
     return PACE_UNROLLED;
   const Needs *needs = &lowering->needs;
   bool is_plain = !(needs->flags & (ACCORD_KERNEL_REDUCES | ACCORD_KERNEL_GANG_DIMENSIONS |

@@ -13,7 +13,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { HEADER_FIELDS = 2, RECORD_FLAGS_FIELD = 8, LARGEST_PARAMETERS = 4096 };
+enum { HEADER_FIELDS = 3, RECORD_FLAGS_FIELD = 8, LARGEST_PARAMETERS = 4096 };
 
 const char *unit_tag(void) {
   char *folder = getcwd(NULL, 0);
@@ -41,8 +41,8 @@ static const char *kernel_name(const Kernel *kernel) {
 
 static Type parameters_type(Value function) {
   Type *fields = NULL;
-  arrput(fields, ir_pointer);
-  arrput(fields, ir_pointer);
+  for (int i = 0; i < HEADER_FIELDS; i++)
+    arrput(fields, ir_pointer);
   for (unsigned i = 0; i < LLVMCountParams(function); i++)
     arrput(fields, LLVMTypeOf(LLVMGetParam(function, i)));
   // A loop with several exits says which it took.
@@ -72,6 +72,14 @@ static void copy_attributes(Value to, Value from) {
   ir_add_attribute(to, LLVMAttributeFunctionIndex, "nounwind");
 }
 
+static int header_field(Value instruction) {
+  static const char *const calls[HEADER_FIELDS] = {CALL_SCRATCH, CALL_COUNTERS, CALL_CHECKS};
+  int field = HEADER_FIELDS - 1;
+  while (field >= 0 && !ir_calls(instruction, calls[field]))
+    field--;
+  return field;
+}
+
 // Moves the body into a function that takes the block of parameters.
 static Value make_entry_point(Value body, Type parameters, const char *name) {
   Value function =
@@ -89,8 +97,8 @@ static Value make_entry_point(Value body, Type parameters, const char *name) {
     LLVMReplaceAllUsesWith(LLVMGetParam(body, i), load_field(parameters, block, HEADER_FIELDS + i));
   FOR_EACH_OF (instruction, ir_all_instructions(function)) {
     ir_before(instruction);
-    if (ir_calls(instruction, CALL_SCRATCH) || ir_calls(instruction, CALL_COUNTERS)) {
-      ir_replace(instruction, load_field(parameters, block, ir_calls(instruction, CALL_COUNTERS)));
+    if (header_field(instruction) >= 0) {
+      ir_replace(instruction, load_field(parameters, block, header_field(instruction)));
     } else if (ir_is(instruction, LLVMRet) && LLVMGetNumOperands(instruction)) {
       ir_store(LLVMGetOperand(instruction, 0),
                load_field(parameters, block, HEADER_FIELDS + LLVMCountParams(body)));
@@ -278,14 +286,17 @@ EntryPoint launch_build(Kernel *kernel, Value module_record) {
   if (unit_options->check) {
     entry.checked =
         make_checked_version(kernel, entry.parameters, arena_format("%s.checked", name));
-    instrument_strip(kernel->function);
+    instrument_choose_gpu_accesses(kernel->function);
   }
   Lowering lanes = clone_kernel(kernel);
   lanes.may_choose_gangs =
+      !unit_options->check &&
       !directive_find(kernel->region->construct->directive, CLAUSE_NUM_GANGS, ACCORD_ON_ALL);
-  tuning_mark_read_only(kernel, lanes.function);
+  if (!unit_options->check)
+    tuning_mark_read_only(kernel, lanes.function);
   tuning_widen_subscripts(lanes.function, unit_is_fortran());
   lower_for_lanes(&lanes);
+  Value gpu_sites = unit_options->check ? instrument_gpu(lanes.function, CALL_CHECKS) : ir_null();
   ir_before(kernel->call);
   Value work = build_work(kernel, &lanes.needs);
   entry.shared_bytes = lanes.needs.shared_bytes;
@@ -300,7 +311,7 @@ EntryPoint launch_build(Kernel *kernel, Value module_record) {
                            entry.sim ? entry.sim : ir_null(), kernel->paths,
                            ir_int32(kernel->path_count), ir_int32(kernel->location.line),
                            ir_int32(lanes.needs.flags), ir_int32(ir_size_of(entry.parameters)),
-                           ir_int32(entry.shared_bytes), ir_int32(0), ir_null());
+                           ir_int32(entry.shared_bytes), ir_int32(0), ir_null(), gpu_sites);
   entry.record = ir_global("accord.kernel", record, false);
   ir_before(kernel->call);
   build_launch(kernel, entry.parameters, entry.record, work);

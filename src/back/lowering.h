@@ -8,6 +8,7 @@
 // Calls that stand for the kernel's header and its shared memory until its entry point is made.
 #define CALL_SCRATCH "accord.scratch"
 #define CALL_COUNTERS "accord.counters"
+#define CALL_CHECKS "accord.checks"
 #define CALL_SHARED "accord.shared"
 
 // What a launch must provide. The sizes are computed from the kernel's arguments.

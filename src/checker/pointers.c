@@ -291,6 +291,12 @@ static void report(Access *access, Verdict verdict) {
   accord_session_report(&finding);
 }
 
+void accord_pointers_report(Access *access, AccordFindingKind kind) {
+  report(access, kind == ACCORD_FINDING_HOST_POINTER     ? FOREIGN
+                 : kind == ACCORD_FINDING_USE_AFTER_FREE ? DELETED
+                                                         : OUTSIDE);
+}
+
 bool accord_pointers_locate(Access *access) {
   Verdict verdict = judge(access);
   if (verdict != SOUND)

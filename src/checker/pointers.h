@@ -10,6 +10,8 @@ bool accord_pointers_resolve(AccordCheckSite *site, Access *access);
 // The same for a transfer or a library: sets the region and the offset, and never stops. The region
 // stays null for device memory that the checker does not follow.
 bool accord_pointers_locate(Access *access);
+// Reports an access that a GPU has judged. Its region is set, but for a host pointer.
+void accord_pointers_report(Access *access, AccordFindingKind kind);
 // Whether the address is in sim's range.
 bool accord_is_device_address(const void *address);
 

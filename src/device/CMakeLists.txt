@@ -20,7 +20,7 @@ endfunction()
 
 add_device_library(cpu "" cpu.c cuda_cpu.c)
 add_device_library(nvidia "--target=nvptx64-nvidia-cuda;-march=sm_70;--cuda-feature=+ptx78;-ffreestanding"
-                   nvidia.c cuda_nvidia.c)
+                   nvidia.c gpu_check.c cuda_nvidia.c)
 # Left unoptimised until the sizes and operators are known.
 add_device_library(reduce "-Xclang;-disable-llvm-passes" reduce.c)
 add_device_library(library "-fno-builtin-printf;-fno-builtin-strlen;-fno-builtin-memcmp;-fno-builtin-bcmp"

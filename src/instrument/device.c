@@ -192,17 +192,6 @@ static void declare_variable(Instrumenter *instrumenter, Value memory, Value ent
   }
 }
 
-static Value loop_record(const LoopMark *mark) {
-  Value indices[ACCORD_CHECK_INDICES];
-  for (int i = 0; i < ACCORD_CHECK_INDICES; i++)
-    indices[i] = site_text(i < arrlen(mark->indices) ? mark->indices[i] : NULL);
-  return ir_global("accord.loop",
-                   ir_struct(site_text(mark->location.file), ir_int32(mark->location.line),
-                             ir_int32(mark->flags),
-                             LLVMConstArray2(ir_pointer, indices, ACCORD_CHECK_INDICES)),
-                   true);
-}
-
 static void follow_loop(const Forest *forest, Value mark) {
   const Loop *loop = loop_around(forest, ir_block_of(mark));
   for (ptrdiff_t i = 1; loop && i < mark_loop(mark)->depth; i++)
@@ -210,7 +199,7 @@ static void follow_loop(const Forest *forest, Value mark) {
   if (!loop || !loop->preheader)
     return;
   ir_at_end(loop->preheader);
-  Value depth = ir_call("accord_check_begin", ir_i32, loop_record(mark_loop(mark)));
+  Value depth = ir_call("accord_check_begin", ir_i32, mark_record(mark_loop(mark)));
   Set *exits = NULL;
   FOR_EACH (block, loop->blocks)
     FOR_EACH_OF (next, ir_successors(block))

@@ -50,6 +50,14 @@ Value instrument_copy_cuda_kernel(Value function);
 // For each function of sim's module.
 void instrument_cuda(Value function);
 
+// ---- gpu.c ----
+
+// Before a kernel is lowered, which adds accesses of its own.
+void instrument_choose_gpu_accesses(Value function);
+// After it is lowered for lanes. A call of that name gives the table. Returns its AccordGpuSite
+// list.
+Value instrument_gpu(Value function, const char *table_call);
+
 // ---- device.c and host.c ----
 
 // All of sim's module, which has kernels of these names.

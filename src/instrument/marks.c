@@ -23,6 +23,17 @@ const LoopMark *mark_loop(Value mark) {
   return &loop_marks[number_of(mark, TAG_LOOP)];
 }
 
+Value mark_record(const LoopMark *mark) {
+  Value indices[ACCORD_CHECK_INDICES];
+  for (int i = 0; i < ACCORD_CHECK_INDICES; i++)
+    indices[i] = site_text(i < arrlen(mark->indices) ? mark->indices[i] : NULL);
+  return ir_global("accord.loop",
+                   ir_struct(site_text(mark->location.file), ir_int32(mark->location.line),
+                             ir_int32(mark->flags),
+                             LLVMConstArray2(ir_pointer, indices, ACCORD_CHECK_INDICES)),
+                   true);
+}
+
 static Value first_use(Value parameter) {
   Value first = NULL;
   FOR_EACH_OF (user, ir_users(parameter))

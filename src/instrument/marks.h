@@ -31,6 +31,8 @@ typedef struct LoopMark {
 
 void marks_start(void);
 const LoopMark *mark_loop(Value mark);
+// Its AccordCheckLoop.
+Value mark_record(const LoopMark *mark);
 // The induction that a loop is written in terms of, or null.
 const Induction *mark_index(const Loop *loop);
 // Checks the reads of a tagged phi of this loop's header.

@@ -42,7 +42,7 @@ static AccordHeader host_header(AccordConstruct *construct, size_t bytes) {
     construct->scratch = accord_host_resize(NULL, bytes);
     construct->scratch_bytes = bytes;
   }
-  return (AccordHeader){construct->scratch, construct->counters};
+  return (AccordHeader){construct->scratch, construct->counters, NULL};
 }
 
 // Kernels on one queue run one at a time, so they share its memory.
@@ -61,7 +61,7 @@ static AccordHeader device_header(const AccordRequest *request, size_t bytes) {
   if (!queue->scratch && bytes)
     queue->scratch = accord_memory_take(request, pool, bytes, "private copies and reductions");
   return (AccordHeader){queue->scratch ? queue->scratch->address : NULL,
-                        (uint32_t *)queue->counters->address};
+                        (uint32_t *)queue->counters->address, NULL};
 }
 
 static void announce(AccordEventKind kind, const AccordConstruct *construct,

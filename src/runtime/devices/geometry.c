@@ -141,7 +141,7 @@ void accord_geometry_gpu_gangs(AccordLaunch *launch, uint64_t resident_gangs, si
     gangs = gangs_for_light_reduction(launch, resident_gangs);
   else if (has(launch, ACCORD_KERNEL_REDUCES) || scratch_per_gang(launch))
     gangs = resident_gangs * GPU_WAVES_FOR_SCRATCH;
-  else if (launch->work.iterations < 0 || has_many_uneven_rows(launch))
+  else if (launch->work.iterations < 0 || has_many_uneven_rows(launch) || launch->kernel->gpu_sites)
     gangs = resident_gangs * GPU_WAVES_FOR_UNKNOWN_LOOPS;
   else if (has(launch, ACCORD_KERNEL_UNROLLED))
     gangs =
