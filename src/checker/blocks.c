@@ -1,6 +1,7 @@
 // Follows the lives of the host's objects, and finds mappings that outlast them.
 #include "checker/blocks.h"
 
+#include "checker/gpu.h"
 #include "checker/queues.h"
 #include "checker/session.h"
 #include "runtime/fail.h"
@@ -129,6 +130,7 @@ void accord_check_free(const AccordCheckSite *site, char *start, int64_t bytes) 
   size_t recorded = drop_records(start, 1);
   pthread_mutex_unlock(&lock);
   size_t size = bytes > 0 ? (size_t)bytes : recorded ? recorded : 1;
+  accord_gpu_each_twin(start, size, end_life, (void *)site);
   if (!accord_is_watched(start, size, ACCORD_WATCH_WRITES))
     return;
   accord_lock_all();

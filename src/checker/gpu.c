@@ -1,6 +1,9 @@
 // Checks a program on the nvidia device: keeps the table that its kernels test their accesses
 // against, and turns what they report into findings. Everything here runs under the device's lock.
+#include "checker/gpu.h"
+
 #include "abi/gpu_check.h"
+#include "checker/clauses.h"
 #include "checker/launch.h"
 #include "checker/pointers.h"
 #include "checker/races.h"
@@ -9,6 +12,7 @@
 #include "runtime/events.h"
 #include "runtime/fail.h"
 #include "runtime/heap.h"
+#include "runtime/lifetime.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -25,6 +29,7 @@ typedef struct Gpu {
 } Gpu;
 
 static Gpu gpus[ACCORD_MAX_DEVICES_OF_TYPE];
+static _Atomic bool has_mappings;
 
 // The first region that ends after the address.
 static size_t position_of(const Gpu *gpu, const char *address) {
@@ -212,6 +217,39 @@ static void after_launch(Gpu *gpu, const AccordEvent *event) {
   }
 }
 
+void accord_gpu_each_twin(char *start, size_t bytes, RegionVisitor *visit, void *context) {
+  for (int i = 0; has_mappings && i < ACCORD_MAX_DEVICES; i++) {
+    AccordDevice *device = accord_device_started(i);
+    if (!device || device->operations != &accord_nvidia)
+      continue;
+    accord_device_lock(device);
+    const AccordMapping *mapping;
+    for (char *next = start;
+         next < start + bytes &&
+         (mapping = accord_present_overlap(&device->present, next, start + bytes));
+         next = mapping->end)
+      if (mapping->checker_state)
+        visit(mapping->checker_state, 0, 0, context);
+    accord_device_unlock(device);
+  }
+}
+
+// A mapping's own region remembers what became of its host memory.
+static void follow_host(const AccordEvent *event, const Region *region) {
+  if (event->kind == ACCORD_EVENT_ENTER_BEGIN) {
+    accord_device_lock(event->device);
+    accord_on_operands(event);
+    accord_device_unlock(event->device);
+  } else if (region->mapping) {
+    event->mapping->checker_state =
+        memcpy(accord_host_allocate(sizeof *region), region, sizeof *region);
+    has_mappings = true;
+  } else if (event->kind == ACCORD_EVENT_UNMAP) {
+    free(event->mapping->checker_state);
+    event->mapping->checker_state = NULL;
+  }
+}
+
 static void hear(const AccordEvent *event) {
   if (!event->device || event->device->operations != &accord_nvidia)
     return;
@@ -222,6 +260,7 @@ static void hear(const AccordEvent *event) {
     region.mapping = event->mapping;
     region.host = event->mapping->start;
   }
+  follow_host(event, &region);
   if ((event->kind == ACCORD_EVENT_ALLOCATE || region.mapping) && event->bytes) {
     put(gpu, region);
   } else if (event->kind == ACCORD_EVENT_FREE ||
