@@ -126,7 +126,8 @@ static void explain_member(AccordFinding *finding, const Access *access, const R
                         pointer_name(access));
   else if (is_early || is_implicit)
     accord_finding_help(finding, "map the object first: %s enter data copyin(%s, %s)", sentinel,
-                        accord_cause_text(&parent->made), target_operand(access).text);
+                        accord_cause_text(&parent->made),
+                        target ? accord_cause_text(&target->made) : target_operand(access).text);
   else if (target)
     accord_finding_help(finding, "attach it once both are present: %s enter data attach(%s)",
                         sentinel, pointer_name(access));
