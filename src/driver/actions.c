@@ -11,7 +11,7 @@
 #include <string.h>
 
 // Device code needs the atomics and shuffles that came with this compute capability.
-enum { OLDEST_CAPABILITY = 60, MOST_REGISTERS = 255 };
+enum { OLDEST_CAPABILITY = 70, MOST_REGISTERS = 255 };
 
 static void pass(const Use *use, unsigned scope) {
   options_add(use->options, use->word, scope);

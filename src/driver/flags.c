@@ -83,7 +83,7 @@ static const Flag FLAGS[] = {
 
   TITLE("GPU code"),
   {"-gpu=", LIST, WITH(warn, NO_COUNTERPART), NULL},
-  {"-gpu=cc -gpu=sm_", JOINED, DO(capability, 0), "-gpu=ccXX\tThe oldest GPU to run on, from cc60"},
+  {"-gpu=cc -gpu=sm_", JOINED, DO(capability, 0), "-gpu=ccXX\tThe oldest GPU to run on, from cc70"},
   {"-gpu=ccall -gpu=ccall-major -gpu=ccnative -gpu=rdc", BARE, DO(nothing, 0), NULL},
   {"-gpu=nomanaged -gpu=mem:separate", BARE, FIELD(disable, compile.managed), NULL},
   {"-gpu=cuda", JOINED, WITH(warn, "the installed CUDA driver compiles the GPU code"), NULL},
