@@ -5,6 +5,7 @@ module accord_cuda
   public :: accord_cuda_mark_kernel, accord_cuda_mark_shared, accord_cuda_configure
   public :: accord_cuda_launched, accord_cuda_assign, accord_cuda_fetch, accord_cuda_send
   public :: accord_cuda_allocate, accord_cuda_release, accord_cuda_mark_device
+  public :: accord_cuda_mark_shadow
 
   interface
     pure subroutine accord_cuda_mark_kernel(signature) bind(c)
@@ -18,6 +19,11 @@ module accord_cuda
       !dir$ ignore_tkr variable
       integer(1), intent(in) :: variable(*)
       integer(4), value :: is_assumed_size
+    end subroutine
+
+    pure subroutine accord_cuda_mark_shadow(variable) bind(c)
+      !dir$ ignore_tkr variable
+      integer(1), intent(in) :: variable(*)
     end subroutine
 
     ! Gives the shape of a launch to the kernel's stub, which is called next.

@@ -13,6 +13,9 @@
 #define NEW_EVENT type(cudaEvent), intent(out) :: event
 #define NEW_STREAM integer(8), intent(out) :: stream
 #define BUFFERS class(*) :: dst(..); ANY(src(..)); ANY(count)
+#define RECTANGLES \
+  class(*) :: dst(..); ANY(src(..)); ANY(dpitch); ANY(spitch); ANY(width); ANY(height); \
+  MAYBE(kdir); MAYBE(stream)
 
 module cudafor
   use, intrinsic :: iso_c_binding
@@ -30,6 +33,13 @@ module cudafor
   integer(4), parameter :: cudaStreamDefault = 0, cudaStreamNonBlocking = 1
   integer(4), parameter :: cudaEventDefault = 0, cudaEventBlockingSync = 1
   integer(4), parameter :: cudaEventDisableTiming = 2
+  integer(4), parameter :: cudaDevAttrMaxThreadsPerBlock = 1, cudaDevAttrMaxSharedMemoryPerBlock = 8
+  integer(4), parameter :: cudaDevAttrWarpSize = 10, cudaDevAttrClockRate = 13
+  integer(4), parameter :: cudaDevAttrMultiProcessorCount = 16, cudaDevAttrMemoryClockRate = 36
+  integer(4), parameter :: cudaDevAttrGlobalMemoryBusWidth = 37, cudaDevAttrL2CacheSize = 38
+  integer(4), parameter :: cudaDevAttrMaxThreadsPerMultiProcessor = 39
+  integer(4), parameter :: cudaDevAttrComputeCapabilityMajor = 75
+  integer(4), parameter :: cudaDevAttrComputeCapabilityMinor = 76
 
   type :: cudaEvent
     integer(8) :: handle
@@ -59,6 +69,7 @@ module cudafor
   CALL(cudaGetDevice, get_device, (devnum), RESULT(devnum))
   CALL(cudaSetDevice, set_device, (devnum), NUMBER(devnum))
   CALL(cudaGetDeviceProperties, properties, (prop, dev), type(cudaDeviceProp) :: prop; NUMBER(dev))
+  CALL(cudaDeviceGetAttribute, attribute, (val, attr, dev), RESULT(val); NUMBER(attr); NUMBER(dev))
   CALL(cudaMemGetInfo, memory_info, (free, total), integer(8) :: free; integer(8) :: total)
   CALL(cudaDriverGetVersion, version, (iversion), RESULT(iversion))
   ALIAS(cudaRuntimeGetVersion, version)
@@ -85,6 +96,8 @@ module cudafor
 
   CALL(cudaMemcpy, memcpy, (dst, src, count, kdir, stream), BUFFERS; MAYBE(kdir); MAYBE(stream))
   ALIAS(cudaMemcpyAsync, memcpy)
+  CALL(cudaMemcpy2D, memcpy_2d, (dst, dpitch, src, spitch, width, height, kdir, stream), RECTANGLES)
+  ALIAS(cudaMemcpy2DAsync, memcpy_2d)
   CALL(cudaMemset, memset, (dst, src, count, stream), BUFFERS; MAYBE(stream))
   ALIAS(cudaMemsetAsync, memset)
 

@@ -93,6 +93,7 @@ static Lowered lower(Frontend *frontend) {
                             .preprocess = preprocess_included,
                             .context = frontend,
                             .cuda = frontend->unit->options->cuda,
+                            .managed = frontend->unit->options->compile.managed,
                             .module_folder = frontend->unit->options->module_folder};
   words_append(&options.include_folders, frontend->unit->options->include_folders);
   WORDS_ADD(&options.include_folders, installation_path("include"));

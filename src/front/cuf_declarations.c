@@ -24,7 +24,7 @@ static const Attribute data_attributes[] = {
     {"constant", CUF_DEVICE | CUF_CONSTANT, true, NULL},
     {"shared", CUF_SHARED, true, NULL},
     {"pinned", 0, true, NULL},
-    {"managed", 0, true, "keep a `device` array beside a host array, and copy by assignment"},
+    {"managed", CUF_MANAGED, true, NULL},
     {"unified", 0, true, "keep a `device` array beside a host array, and copy by assignment"},
     {"texture", 0, true, "read the `device` array itself"},
     {"allocatable", CUF_ALLOCATABLE, false, NULL},
@@ -73,6 +73,9 @@ static Attribute find_attribute(const Reader *reader, const char *name) {
     if (each->help) {
       diagnose_error(here(reader), "Accord's CUDA Fortran has no `%s` data", name);
       diagnose_help("%s", each->help);
+    } else if (each->flags == CUF_MANAGED && !reader->file->names.options->managed) {
+      diagnose_error(here(reader), "`managed` data needs -gpu=managed");
+      diagnose_help("give that flag for every file, or keep a `device` array beside a host array");
     } else if (each->is_cuda && !each->flags) {
       diagnose_warning(here(reader), "`%s` has no effect: this is ordinary host memory", name);
     }
@@ -300,7 +303,7 @@ static void publish_procedure(CufScope *procedure) {
     text_format(&dummies, "%c",
                 flags & CUF_VALUE                                 ? CUF_TAKES_VALUE
                 : flags & CUF_DEVICE || procedure->is_device_code ? CUF_TAKES_DEVICE
-                : is_interface                                    ? CUF_TAKES_ANY
+                : is_interface || flags & CUF_MANAGED             ? CUF_TAKES_ANY
                                                                   : CUF_TAKES_HOST);
   }
   CufScope *owner = owner_of_procedure(procedure);
@@ -447,6 +450,8 @@ static void read_directive(Reader *reader, Statement source) {
   append(reader, (CufStatement){.source = source, .scope = reader->scope});
   if (!reader->scope || source.kind != LINE_OPENACC)
     return;
+  if (after_prefix(source.squeezed, "routine") || after_prefix(source.squeezed, "declare"))
+    note_specification(reader);
   if (after_prefix(source.squeezed, "routine") && !after_prefix(source.squeezed, "routine("))
     reader->scope->is_device_code |=
         reader->scope->scope->form == FORM_PROCEDURE && !reader->scope->scope->has_contains;

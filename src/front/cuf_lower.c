@@ -66,12 +66,31 @@ static void declare_host_data(CufFile *file, const CufScope *scope, CufName name
               name.flags & (CUF_ALLOCATABLE | CUF_POINTER) ? "create" : "copyin", name.key);
 }
 
+// A module's is declared so that kernels can find it.
+static void declare_managed(CufFile *file, const CufScope *scope, CufName name) {
+  if (!(name.flags & (CUF_ALLOCATABLE | CUF_POINTER | CUF_DUMMY)))
+    diagnose_error(name.location, "the `managed` variable `%s` must be allocatable", name.key);
+  else if (scope->scope->form == FORM_MODULE)
+    cuf_write(file, "!$acc declare create(%s)", name.key);
+}
+
+// These follow all the directives, which must stand among the declarations.
+static void mark_shadows(CufFile *file, const CufScope *procedure) {
+  enum { ELSEWHERE = CUF_DUMMY | CUF_IMPORTED | CUF_ALLOCATABLE | CUF_POINTER };
+  for (ptrdiff_t i = 0; i < shlen(procedure->names); i++)
+    if ((procedure->names[i].flags & (CUF_DEVICE | CUF_ARRAY | ELSEWHERE)) ==
+        (CUF_DEVICE | CUF_ARRAY))
+      cuf_write(file, "call accord_cuda_mark_shadow(%s)", procedure->names[i].key);
+}
+
 static void declare_data(CufFile *file, const CufScope *scope) {
   for (const CufName *name = scope->names; name < scope->names + shlen(scope->names); name++) {
-    if (!(name->flags & (CUF_DEVICE | CUF_SHARED)) || name->flags & CUF_IMPORTED)
+    if (!(name->flags & (CUF_DEVICE | CUF_SHARED | CUF_MANAGED)) || name->flags & CUF_IMPORTED)
       continue;
     file->location = name->location;
-    if (!scope->is_device_code)
+    if (name->flags & CUF_MANAGED)
+      declare_managed(file, scope, *name);
+    else if (!scope->is_device_code)
       declare_host_data(file, scope, *name);
     else if (name->flags & CUF_SHARED && !(name->flags & CUF_DUMMY))
       cuf_write(file, "call accord_cuda_mark_shared(%s,%d_4)", name->key,
@@ -113,6 +132,8 @@ static void finish_specification(CufFile *file, const CufScope *scope) {
   if (scope->flags & CUF_KERNEL)
     mark_kernel(file, scope);
   declare_data(file, scope);
+  if (form == FORM_PROCEDURE && !scope->is_device_code)
+    mark_shadows(file, scope);
 }
 
 static void follow_statement(CufFile *file, ptrdiff_t position) {

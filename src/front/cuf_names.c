@@ -84,6 +84,15 @@ static CufName *read_entries(CufNames *names, const char *at) {
   return map;
 }
 
+// A module that was not compiled as CUDA Fortran may still pass on the names of one that was.
+static CufName *read_uses(CufNames *names, const char *text) {
+  CufScope module = {0};
+  for (const char *at = text; (at = strstr(at, "\nuse ")); at++)
+    cuf_names_use(names, &module,
+                  arena_copy(at + strlen("\nuse "), line_end(at + 1) - at - strlen("\nuse ")));
+  return module.names;
+}
+
 static CufName *read_module(CufNames *names, const char *module) {
   const char **folders = names->options->include_folders, *path = arena_format("%s.mod", module);
   if (!is_file(path) && names->options->module_folder)
@@ -91,12 +100,13 @@ static CufName *read_module(CufNames *names, const char *module) {
   for (ptrdiff_t i = 0; i < arrlen(folders) && !is_file(path); i++)
     path = arena_format("%s/%s.mod", folders[i], module);
   const char *opening = arena_format("::%s=\"", constant_name(module));
-  const char *found = strstr(text_of_file(path), opening);
-  return found ? read_entries(names, found + strlen(opening)) : NULL;
+  const char *text = text_of_file(path), *found = strstr(text, opening);
+  return found ? read_entries(names, found + strlen(opening)) : read_uses(names, text);
 }
 
 static CufName *module_names(CufNames *names, const char *module) {
   if (shgeti(names->modules, module) < 0) {
+    shput(names->modules, module, NULL); // stale module files may use each other
     CufName *read = read_module(names, module);
     shput(names->modules, module, read);
   }

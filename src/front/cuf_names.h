@@ -26,6 +26,7 @@ enum {
   CUF_BOUND_TO_C = 1 << 17,
   CUF_LETTER = 1 << 18, // a character of length 1
   CUF_STRING = 1 << 19, // any other
+  CUF_MANAGED = 1 << 20,
 };
 
 enum { CUF_TAKES_DEVICE = 'd', CUF_TAKES_VALUE = 'v', CUF_TAKES_HOST = 'h', CUF_TAKES_ANY = 'a' };

@@ -142,7 +142,8 @@ static void write_launch(Host *host, const char *call, const char *opening) {
   const char *closing = strstr(opening, ">>>");
   const char *shape = closing ? arena_copy(opening + 3, (size_t)(closing - opening) - 3) : "";
   Span *parts = span_split(tokens(shape), ",");
-  if (arrlen(parts) < 2 || arrlen(parts) > 4 || span_is(parts[0], "*") || span_is(parts[1], "*")) {
+  if (!closing || arrlen(parts) < 2 || arrlen(parts) > 4 || span_is(parts[0], "*") ||
+      span_is(parts[1], "*")) {
     diagnose_error(host->file->location, "a launch needs `<<<grid, block>>>`, and after the block "
                                          "may give the bytes of shared memory and a stream");
     return;

@@ -11,6 +11,9 @@ typedef enum Passing {
   PASS_ADDRESSES, // the callee takes device addresses
 } Passing;
 
+// For an argument of a CUDA Fortran procedure whose dummy is not known.
+enum { UNMATCHED = '?' };
+
 #define INQUIRIES                                                                                  \
   "size shape lbound ubound rank kind len allocated associated present is_contiguous sizeof "      \
   "c_sizeof storage_size bit_size digits epsilon huge tiny precision range move_alloc nullify"
@@ -85,6 +88,8 @@ static void scan_argument(CufUses *uses, Span argument, Passing passing, char du
     return;
   }
   cuf_scan_subscripts(uses, argument);
+  if (dummy == UNMATCHED && !(actual.last.flags & (CUF_ARRAY | CUF_DUMMY))) // it may go by value
+    add_once(&uses->fetched, argument);
   if (passing == PASS_ADDRESSES)
     add_once(&uses->lent, actual.base);
   if (dummy == CUF_TAKES_HOST) {
@@ -104,7 +109,8 @@ void cuf_scan_call(CufUses *uses, const Token *name, Span arguments, bool is_sub
       argument.first += 2;
       dummy = "";
     }
-    scan_argument(uses, argument, passing, *dummy);
+    scan_argument(uses, argument, passing,
+                  !*dummy && callee.flags & CUF_PROCEDURE ? UNMATCHED : *dummy);
     dummy += *dummy != '\0';
   }
 }

@@ -44,6 +44,7 @@ typedef struct FortranOptions {
   const char *(*preprocess)(void *context, const char *path, size_t *length);
   void *context;
   bool cuda;                 // the file is CUDA Fortran
+  bool managed;              // its heap is visible to the device
   const char *module_folder; // or null
 } FortranOptions;
 

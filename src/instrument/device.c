@@ -315,8 +315,8 @@ static void instrument_function(Value function, bool is_kernel, Value reader) {
   FOR_EACH (memory, instructions)
     if (LLVMIsAAllocaInst(memory))
       declare_variable(&instrumenter, memory, entry);
-  check_accesses(&instrumenter, instructions, reader);
   instrument_cuda(function);
+  check_accesses(&instrumenter, instructions, reader);
   instrument_strip(function);
 }
 

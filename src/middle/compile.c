@@ -128,6 +128,7 @@ static void run_pipeline(void) {
   EntryPoint *entries = NULL;
   FOR_EACH (region, regions)
     compile_region(region, module_record, &entries);
+  cuf_move_shadows();
   cuf_kernels_build(module_record, &entries);
   compile_routines();
   module_checkpoint("lowered");

@@ -166,6 +166,31 @@ static void lower_shared(Value function) {
     place_assumed_size(memory, end);
 }
 
+// ---- Shadows ----
+
+static void move_to_heap(Value memory) {
+  ir_before(memory);
+  Value bytes = ir_multiply(ir_resize(LLVMGetOperand(memory, 0), ir_i64),
+                            ir_int64(ir_size_of(LLVMGetAllocatedType(memory))));
+  Value block = ir_call("malloc", ir_pointer, ir_max(bytes, ir_int64(1)));
+  FOR_EACH_OF (exit, ir_all_instructions(ir_function_of(memory)))
+    if (ir_is(exit, LLVMRet)) {
+      ir_before(exit);
+      ir_call("free", ir_void, block);
+    }
+  replace_memory(memory, block);
+}
+
+void cuf_move_shadows(void) {
+  Value marker = LLVMGetNamedFunction(ir_module, PREFIX "mark_shadow");
+  FOR_EACH_OF (mark, marker ? ir_users(marker) : NULL) {
+    Value memory = ir_base_of(LLVMGetOperand(mark, 0));
+    ir_erase(mark);
+    if (LLVMIsAAllocaInst(memory))
+      move_to_heap(memory);
+  }
+}
+
 // ---- Functions ----
 
 bool cuf_is_kernel(Value function) {

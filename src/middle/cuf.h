@@ -17,6 +17,8 @@
 
 // Runs before anything else. Leaves only the marks of kernels.
 void cuf_prepare(void);
+// Takes the shadows of local device arrays off the stack, once the directives are lowered.
+void cuf_move_shadows(void);
 bool cuf_is_kernel(Value function);
 // Whether the call is of an interface that only the host has.
 bool cuf_is_host_call(Value call);

@@ -70,6 +70,19 @@ ACCORD_EXPORT int32_t accord_cuda_properties_(Properties *properties, int32_t nu
   return ACCORD_CUF_OK;
 }
 
+ACCORD_EXPORT int32_t accord_cuda_attribute_(int32_t *value, int32_t attribute, int32_t number) {
+  if (!exists(number))
+    return accord_cuda_error(ACCORD_CUF_INVALID_DEVICE);
+  for (int i = 0; i < WIDE_COUNT + NARROW_COUNT; i++) {
+    Property property = i < WIDE_COUNT ? wide_properties[i] : narrow_properties[i - WIDE_COUNT];
+    if (property.attribute == attribute) {
+      *value = read_property(property, number);
+      return ACCORD_CUF_OK;
+    }
+  }
+  return accord_cuda_error(ACCORD_CUF_INVALID_VALUE);
+}
+
 ACCORD_EXPORT int32_t accord_cuda_version_(int32_t *version) {
   *version = IMITATED_VERSION;
   if (current_type() == &accord_nvidia)

@@ -1,11 +1,13 @@
 // Allocates CUDA Fortran's device data, and moves it by assignment and by cudaMemcpy.
 //
 // Host code knows device data by the address of its shadow, which is mapped, or after host_data by
-// its device address. Where the device shares the host's memory, the shadow is the data.
+// its device address. Where the device shares the host's memory, and on the managed heap, the
+// shadow is the data.
 #include "runtime/cuda/cuda.h"
 #include "runtime/data.h"
 #include "runtime/declare.h"
 #include "runtime/fail.h"
+#include "runtime/heap.h"
 #include "runtime/lifetime.h"
 
 #include <string.h>
@@ -54,7 +56,8 @@ static AccordSection section_of(const AccordDescriptor *descriptor) {
 static View plain_view(const AccordRequest *request, const AccordDescriptor *descriptor) {
   AccordDevice *device = request->device;
   return (View){descriptor, descriptor->base,
-                request->queue && device->operations->is_device_address(device, descriptor->base)};
+                request->queue && !accord_heap_is_managed(descriptor->base) &&
+                    device->operations->is_device_address(device, descriptor->base)};
 }
 
 static View device_view(const AccordRequest *request, const AccordDescriptor *descriptor) {
@@ -63,7 +66,7 @@ static View device_view(const AccordRequest *request, const AccordDescriptor *de
   if (mapping && accord_mapping_holds(mapping, section.start, section.end))
     return (View){descriptor, accord_mapping_translate(mapping, descriptor->base), true};
   View view = plain_view(request, descriptor);
-  if (!view.is_on_device)
+  if (!view.is_on_device && !accord_heap_is_managed(view.base))
     accord_fail(&request->cause, acc_error_not_present,
                 "what this statement takes for device data is not on the device\n"
                 "  help: look for a subscript out of bounds, a vector subscript, a host array that "
@@ -189,6 +192,8 @@ static bool overlap(const AccordDescriptor *first, const AccordDescriptor *secon
 }
 
 static bool assign(const AccordRequest *request, View to, View from) {
+  if (!to.is_on_device && !from.is_on_device)
+    return false;
   if (have_same_type(to.descriptor, from.descriptor) &&
       have_same_shape(to.descriptor, from.descriptor) && !overlap(to.descriptor, from.descriptor)) {
     copy(request, to, from);
@@ -215,7 +220,7 @@ ACCORD_EXPORT int32_t accord_cuda_assign_(const AccordDescriptor *to, const Acco
 
 static void move_shadow(const AccordDescriptor *variable, AccordDirection direction) {
   AccordRequest request = begin();
-  if (request.queue && element_count(variable)) {
+  if (request.queue && element_count(variable) && !accord_heap_is_managed(variable->base)) {
     require_shadow(&request, device_view(&request, variable));
     AccordSection section = section_of(variable);
     accord_data_move(&request, accord_present_find(&request.device->present, section.start),
@@ -234,25 +239,55 @@ ACCORD_EXPORT void accord_cuda_send_(const AccordDescriptor *variable) {
 
 // ---- cudaMemcpy and cudaMemset, which get device addresses and count elements ----
 
+typedef struct Rectangle {
+  int64_t width, height, to_pitch, from_pitch;
+} Rectangle;
+
+static int32_t copy_rectangle(const AccordDescriptor *to, const AccordDescriptor *from,
+                              Rectangle shape) {
+  if (shape.width < 0 || shape.height < 0 || shape.to_pitch < shape.width ||
+      shape.from_pitch < shape.width || !to->base || !from->base ||
+      to->element_bytes != from->element_bytes)
+    return accord_cuda_error(ACCORD_CUF_INVALID_VALUE);
+  AccordRequest request = begin();
+  View target = plain_view(&request, to), source = plain_view(&request, from);
+  size_t bytes = to->element_bytes;
+  for (int64_t row = 0; row < shape.height; row++) {
+    char *into = to->base + row * shape.to_pitch * bytes;
+    const char *out_of = from->base + row * shape.from_pitch * bytes;
+    if (target.is_on_device || source.is_on_device)
+      accord_queue_copy(&request, direction_of(target, source), into, out_of, shape.width * bytes);
+    else
+      memmove(into, out_of, shape.width * bytes);
+  }
+  end(&request);
+  return ACCORD_CUF_OK;
+}
+
+// The addresses give the direction, and a stream may stand in its place.
+static void follow_either(const AccordDescriptor *kind, const AccordDescriptor *stream) {
+  enum { LAST_KIND = 4 };
+  accord_cuda_follow_stream(accord_cuda_integer(kind) > LAST_KIND ? kind : stream);
+}
+
 ACCORD_EXPORT int32_t accord_cuda_memcpy_(const AccordDescriptor *to, const AccordDescriptor *from,
                                           const AccordDescriptor *count,
                                           const AccordDescriptor *kind,
                                           const AccordDescriptor *stream) {
-  enum { LAST_KIND = 4 };
   int64_t elements = accord_cuda_integer(count);
-  if (elements < 0 || !to->base || !from->base || to->element_bytes != from->element_bytes)
-    return accord_cuda_error(ACCORD_CUF_INVALID_VALUE);
-  // The addresses give the direction, and a stream may stand in its place.
-  accord_cuda_follow_stream(accord_cuda_integer(kind) > LAST_KIND ? kind : stream);
-  AccordRequest request = begin();
-  View target = plain_view(&request, to), source = plain_view(&request, from);
-  if (target.is_on_device || source.is_on_device)
-    accord_queue_copy(&request, direction_of(target, source), to->base, from->base,
-                      elements * to->element_bytes);
-  else
-    memmove(to->base, from->base, elements * to->element_bytes);
-  end(&request);
-  return ACCORD_CUF_OK;
+  follow_either(kind, stream);
+  return copy_rectangle(to, from, (Rectangle){elements, 1, elements, elements});
+}
+
+ACCORD_EXPORT int32_t accord_cuda_memcpy_2d_(
+    const AccordDescriptor *to, const AccordDescriptor *to_pitch, const AccordDescriptor *from,
+    const AccordDescriptor *from_pitch, const AccordDescriptor *width,
+    const AccordDescriptor *height, const AccordDescriptor *kind, const AccordDescriptor *stream) {
+  follow_either(kind, stream);
+  return copy_rectangle(to, from,
+                        (Rectangle){accord_cuda_integer(width), accord_cuda_integer(height),
+                                    accord_cuda_integer(to_pitch),
+                                    accord_cuda_integer(from_pitch)});
 }
 
 ACCORD_EXPORT int32_t accord_cuda_memset_(const AccordDescriptor *to, const AccordDescriptor *value,
@@ -296,7 +331,8 @@ static bool drop_mappings(const AccordRequest *request, const AccordSection *sec
 ACCORD_EXPORT void accord_cuda_allocate_(const AccordDescriptor *variable) {
   AccordRequest request = begin();
   AccordSection section = element_count(variable) ? section_of(variable) : (AccordSection){0};
-  if (request.queue && section.start && drop_mappings(&request, &section))
+  if (request.queue && section.start && !accord_heap_is_managed(section.start) &&
+      drop_mappings(&request, &section))
     accord_data_hold(accord_data_map(&request, section.start, section.end, section.start, NULL),
                      ACCORD_DYNAMIC);
   end(&request);
