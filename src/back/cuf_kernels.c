@@ -11,11 +11,13 @@
 #include "middle/simplify.h"
 #include "middle/variables.h"
 
+#include <assert.h>
 #include <llvm-c/DebugInfo.h>
 #include <llvm-c/Target.h>
 #include <string.h>
 
-enum { HEADER_FIELDS = 2, LARGEST_PARAMETERS = 4096, SPACE_SHARED = 3, SHARED_PADDING = 1024 };
+enum { HEADER_FIELDS = sizeof(AccordHeader) / sizeof(void *) };
+enum { LARGEST_PARAMETERS = 4096, SPACE_SHARED = 3, SHARED_PADDING = 1024 };
 
 typedef enum Passing {
   PASS_NUMBER,
@@ -239,7 +241,8 @@ static void make_record(CudaKernel *kernel, Value module_record) {
       ir_table("accord.paths", paths), ir_int32(arrlen(paths)), ir_int32(entry->location.line),
       ir_int32(kernel->flags), ir_int32(ir_size_of(entry->parameters)),
       ir_int32(kernel->has_shared ? ACCORD_CUDA_SHARED_BYTES + SHARED_PADDING : 0), ir_int32(0),
-      ir_null());
+      ir_null(), ir_null());
+  assert(ir_size_of(LLVMTypeOf(record)) == sizeof(AccordKernel));
   entry->record = ir_global("accord.kernel", record, false);
 }
 
