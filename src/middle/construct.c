@@ -182,9 +182,11 @@ static void nest(Value function, ConstructMap **found, Construct ***ordered) {
   in_handlers = false;
   arrput(pending, LLVMGetEntryBasicBlock(function));
   hmput(innermost, (const void *)pending[0], NULL);
-  for (ptrdiff_t next = 0; next < arrlen(pending) || arrlen(handlers); next++) {
+  for (ptrdiff_t next = 0;; next++) {
     // Handlers come last, so that they never decide what encloses the code they rejoin.
     if (next == arrlen(pending)) {
+      if (!handlers || !arrlen(handlers))
+        return;
       arrput(pending, arrpop(handlers));
       in_handlers = true;
     }

@@ -1,11 +1,13 @@
 // Source places and names of the IR, and the -Minfo report.
 #include "middle/unit.h"
 
+#include <limits.h>
 #include <llvm-c/DebugInfo.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 const CompileOptions *unit_options;
 
@@ -18,11 +20,26 @@ static const char *base_name(const char *path) {
   return slash ? slash + 1 : path;
 }
 
+static bool is_current_folder(const char *folder) {
+  static char current[PATH_MAX];
+  if (!*current && !getcwd(current, sizeof current))
+    return false;
+  return !*folder || strcmp(folder, ".") == 0 || strcmp(folder, current) == 0;
+}
+
+// Debug info splits a path into a folder and the rest, wherever that saves space.
+static const char *path_of(Metadata file) {
+  unsigned length;
+  const char *name = LLVMDIFileGetFilename(file, &length);
+  name = arena_copy(name, length);
+  const char *folder = LLVMDIFileGetDirectory(file, &length);
+  folder = length ? arena_copy(folder, length) : "";
+  return *name == '/' || is_current_folder(folder) ? name : arena_format("%s/%s", folder, name);
+}
+
 // Debug info rewrites the main file's name, so it is given back as the user spelt it.
 const char *file_of_scope(Metadata scope) {
-  unsigned length;
-  const char *name = LLVMDIFileGetFilename(LLVMDIScopeGetFile(scope), &length);
-  const char *file = arena_copy(name, length);
+  const char *file = path_of(LLVMDIScopeGetFile(scope));
   bool is_main = strcmp(base_name(file), base_name(unit_options->source)) == 0;
   return is_main ? unit_options->source : file;
 }
