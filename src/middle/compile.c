@@ -97,6 +97,9 @@ static void compile_region(Region *region, Value module_record, EntryPoint **ent
   FOR_EACH (kernel, kernels)
     arrput(*entries, launch_build(kernel, module_record));
   region_map(region);
+  // Only the launches are left in it, and the waits between them are judged in their caller.
+  ir_remove_attribute(region->function, LLVMAttributeFunctionIndex, "noinline");
+  ir_add_attribute(region->function, LLVMAttributeFunctionIndex, "alwaysinline");
 }
 
 // Routines as the host and other files call them, now that the constructs have inlined them.
