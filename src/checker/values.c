@@ -83,9 +83,16 @@ static void help_unset(AccordFinding *finding, const Access *access) {
   const Region *region = access->region;
   const AccordCause *made = region->unset_source.site ? &region->unset_source.made : &region->made;
   bool is_own = !region->unset_source.site;
-  if (!made->operand ||
-      (is_own && (!region->host || (!access->actor.is_on_host &&
-                                    accord_is_junk(region->host + access->offset, access->bytes)))))
+  if (accord_site_is_cuda(access->actor.cause.site))
+    accord_finding_help(
+        finding, "%s",
+        region->kind == REGION_PRIVATE
+            ? "set it first; a thread sees what others set once it has called `syncthreads`"
+            : "set it on the device before this launch, as by an assignment from the host");
+  else if (!made->operand ||
+           (is_own &&
+            (!region->host || (!access->actor.is_on_host &&
+                               accord_is_junk(region->host + access->offset, access->bytes)))))
     accord_finding_help(finding, "set `%s` before it is read%s", accord_access_name(access),
                         region->kind == REGION_PRIVATE ? ", or make it `firstprivate`" : "");
   else if (is_own && !access->actor.is_on_host &&
