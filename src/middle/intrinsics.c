@@ -38,6 +38,13 @@ Intrinsic intrinsic_of(Value instruction) {
   return intrinsic;
 }
 
+Value intrinsic_token(Value instruction) {
+  Intrinsic intrinsic = intrinsic_of(instruction);
+  bool has_token = intrinsic == INTRINSIC_FOLD || intrinsic == INTRINSIC_STORAGE ||
+                   intrinsic == INTRINSIC_FILL || intrinsic == INTRINSIC_FOLD_MEMORY;
+  return has_token ? LLVMGetOperand(instruction, 0) : NULL;
+}
+
 Value *intrinsics_in(Value function, Intrinsic intrinsic) {
   Value *found = NULL;
   FOR_EACH_OF (instruction, ir_all_instructions(function))

@@ -61,6 +61,8 @@ Value intrinsic_build_with(Intrinsic intrinsic, Type result, Value *arguments, s
 #define intrinsic_build(intrinsic, result, ...)                                                    \
   intrinsic_build_with(intrinsic, result, IR_LIST(__VA_ARGS__))
 Intrinsic intrinsic_of(Value instruction);
+// The token that a fold or private memory names; null for any other instruction.
+Value intrinsic_token(Value instruction);
 Value *intrinsics_in(Value function, Intrinsic intrinsic);
 
 // Beyond the front's operators: of two pairs {iteration, bits}, the one from the later iteration.

@@ -8,7 +8,7 @@ typedef struct Kernel {
   const Region *region;
   Value function;
   Value call;  // in the region's function, until it becomes a launch
-  Nest *nests; // all of the region's, by token; those of other kernels have no `share`
+  Nest *nests; // by token
   Location location;
   Value paths; // its table of AccordPath
   ptrdiff_t path_count;

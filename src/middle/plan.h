@@ -45,5 +45,7 @@ void plans_examine(Planner *planner);
 bool plan_absorb_inner(const Planner *planner, Plan *plan);
 // Whether the loop writes a gang's private array, which lanes would then share.
 bool plan_writes_gang_memory(const Plan *plan);
+// Says in -Minfo what became of a loop, once it is placed.
+void plan_report(const Planner *planner, const Plan *plan);
 
 #endif

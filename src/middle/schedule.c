@@ -234,44 +234,6 @@ static void check_uncounted(const Planner *planner, const Plan *plan) {
   diagnose_help("%s, or mark it `seq`", plan->proof.cure);
 }
 
-static void report(const Planner *planner, const Plan *plan) {
-  const char *name = planner->function_name;
-  unsigned line = plan->loop->location.line;
-  if (plan->proof.obstacle)
-    info_add(name, line, "Loop is sequential: %s; %s", plan->proof.obstacle, plan->proof.cure);
-  else if (plan->proof.condition && !plan->is_asserted)
-    info_add(
-        name, line,
-        plan->proof.condition == ir_bool(true) ? "Loop is parallelizable"
-        : plan->proof.rests_on_aliasing
-            ? "Loop is parallelizable if its arrays are apart, which is tested at launch"
-            : "Loop is parallelizable if its bounds fit its strides, which is tested at launch");
-  const char *lanes = plan->inside == plan->outside  ? ""
-                      : plan->inside == SCOPE_WORKER ? " worker"
-                                                     : " vector";
-  const char *collapse =
-      arrlen(plan->nest) > 1 ? arena_format(" collapse(%td)", arrlen(plan->nest)) : "";
-  const char *sentinel = unit_is_fortran() ? "!$acc" : "#pragma acc";
-  if (plan->collapsed_into)
-    info_add(name, line, "  /* collapsed with the loop at line %u */",
-             plan->collapsed_into->loop->location.line);
-  else
-    info_add(name, line, "%s loop%s%s%s", sentinel,
-             plan->on_gangs    ? " gang"
-             : plan->is_shared ? ""
-                               : " seq",
-             lanes, plan->is_shared ? collapse : "");
-  FOR_EACH (recurrence,
-            plan->is_shared && (is_kernels(planner) || !plan->on_gangs) ? plan->recurrences : NULL)
-    if (recurrence.kind == RECURRENCE_REDUCTION)
-      info_add(name, line, "Generating implicit reduction(%s:%s)",
-               reduction_spelling(reduction_operator(recurrence.code)),
-               recurrence_name(&recurrence));
-  if (plan->loop->directive && !plan->loop->position &&
-      directive_find(plan->loop->directive, CLAUSE_TILE, ACCORD_ON_GPU))
-    info_add(name, line, "The tiled loops are collapsed; the tile sizes are not used");
-}
-
 static ptrdiff_t fastest_loop(const Planner *planner, const Plan *plan) {
   ptrdiff_t fastest = arrlen(plan->nest) - 1;
   FOR_EACH (loop, plan->proof.condition == ir_bool(true) && plan->inside == SCOPE_LANE ? plan->nest
@@ -352,7 +314,7 @@ static Nest *schedule(const Region *region, Value function, const char *name) {
   FOR_EACH (loop, planner.forest->loops) {
     check_uncounted(&planner, plan_of(&planner, loop));
     if (region)
-      report(&planner, &planner.plans[loop_index]);
+      plan_report(&planner, &planner.plans[loop_index]);
   }
   if (unit_options->check) {
     advise_on_loops(&planner);

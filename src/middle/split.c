@@ -4,6 +4,9 @@
 
 #include "abi/abi.h"
 #include "middle/intrinsics.h"
+#include "middle/nest_parts.h"
+
+#include <stdlib.h>
 
 enum { MOST_HOISTED = 2048 };
 
@@ -11,6 +14,7 @@ typedef struct Splitter {
   Region *region;
   Nest *nests;
   Kernel **kernels;
+  ValueMap *tokens; // of the nests, by their shares
 } Splitter;
 
 static Span span_of(Block *blocks) {
@@ -145,10 +149,20 @@ static void sink_operands(const Region *region, Span span, Block before, Access 
         LLVMSetOperand(instruction, operand_index, sink(&sinker, operand));
 }
 
+static Value *variables_used_in(Span span) {
+  Value *found = NULL;
+  Set *seen = NULL;
+  FOR_EACH_OF (instruction, ir_instructions_of(span.blocks))
+    FOR_EACH_OF (operand, ir_operands(instruction))
+      if (LLVMIsAAllocaInst(operand) && set_add(&seen, operand))
+        arrput(found, operand);
+  return found;
+}
+
 static void sink_memory(Span span, Value function) {
-  FOR_EACH_OF (memory, ir_instructions(LLVMGetEntryBasicBlock(function))) {
+  FOR_EACH_OF (memory, variables_used_in(span)) {
     bool is_own =
-        LLVMIsAAllocaInst(memory) && !ir_has_tag(memory, TAG_HOST) && !ir_is_unused(memory);
+        ir_block_of(memory) == LLVMGetEntryBasicBlock(function) && !ir_has_tag(memory, TAG_HOST);
     FOR_EACH_OF (user, is_own ? ir_users(memory) : NULL)
       is_own &=
           span_has(span, user) || (ir_has_tag(memory, TAG_PER_LANE) && ir_is_annotation(user));
@@ -157,15 +171,37 @@ static void sink_memory(Span span, Value function) {
   }
 }
 
+static int compare_tokens(const void *first, const void *second) {
+  return (int)(LLVMConstIntGetSExtValue(*(const Value *)first) -
+               LLVMConstIntGetSExtValue(*(const Value *)second));
+}
+
+// The nests within the span, whose tokens become their numbers in the shorter list.
+static Nest *take_nests(const Splitter *splitter, Span span) {
+  Value *instructions = ir_instructions_of(span.blocks), *tokens = NULL;
+  FOR_EACH (instruction, instructions)
+    if (map_get(splitter->tokens, instruction))
+      arrput(tokens, map_get(splitter->tokens, instruction));
+  if (tokens)
+    qsort((void *)tokens, arrlen(tokens), sizeof(Value), compare_tokens);
+  Nest *nests = NULL;
+  ValueMap *renumbered = NULL;
+  FOR_EACH (token, tokens) {
+    map_put(&renumbered, token, ir_int32(token_index));
+    arrput(nests, splitter->nests[LLVMConstIntGetSExtValue(token)]);
+  }
+  FOR_EACH (instruction, instructions)
+    if (intrinsic_token(instruction) && map_get(renumbered, intrinsic_token(instruction)))
+      LLVMSetOperand(instruction, 0, map_get(renumbered, intrinsic_token(instruction)));
+  return nests;
+}
+
 static void add_kernel(Splitter *splitter, Span span, Location location) {
   unsigned outputs;
   Kernel *kernel = ARENA_NEW(Kernel);
   kernel->region = splitter->region;
   kernel->location = location;
-  FOR_EACH (nest, splitter->nests) {
-    nest.share = span_has(span, nest.share) ? nest.share : NULL;
-    arrput(kernel->nests, nest);
-  }
+  kernel->nests = take_nests(splitter, span);
   kernel->call = shim_extract(span.blocks, arrlen(span.blocks), &outputs);
   if (!kernel->call)
     diagnose_internal(location, "a kernel could not be cut out");
@@ -207,110 +243,29 @@ static void split_whole(Splitter *splitter) {
   add_kernel(splitter, span, region->construct->directive->location);
 }
 
-static void move_chain(Value value, Value position, ShimAnalyses *analyses) {
-  if (!LLVMIsAInstruction(value) || shim_comes_first(analyses, value, position))
-    return;
-  FOR_EACH_OF (operand, ir_operands(value))
-    move_chain(operand, position, analyses);
-  shim_move_before(value, position);
-}
-
-// The gangs' parts meet in a cell that the host then reads.
-static void return_fold(Value fold, Value before, Value tail, ShimAnalyses *analyses) {
-  Value code = LLVMGetOperand(fold, 1), *users = ir_users(fold);
-  if (arrlen(users) == 1 && intrinsic_of(users[0]) == INTRINSIC_CONTRIBUTE) {
-    move_chain(users[0], tail, analyses);
-    ir_tag(users[0], TAG_ONCE, NULL);
-    return;
-  }
-  Type type = LLVMTypeOf(fold);
-  ir_before(before);
-  Value cell = ir_alloca(type), identity = reduction_identity(code, type);
-  ir_tag(cell, TAG_HOST, NULL);
-  ir_tag(ir_store(identity, cell), TAG_HOST, NULL);
-  ir_after(fold);
-  Value total = ir_load(type, cell);
-  ir_tag(total, TAG_HOST, NULL);
-  LLVMReplaceAllUsesWith(fold, reduction_apply(code, LLVMGetOperand(fold, 2), total));
-  LLVMSetOperand(fold, 2, identity);
-  move_chain(fold, tail, analyses);
-  ir_before(tail);
-  ir_tag(intrinsic_build(INTRINSIC_CONTRIBUTE, ir_void, code, cell, fold), TAG_ONCE, NULL);
-}
-
-// Brings what sets up and finishes a nest's private data into its kernel.
-static void gather_nest(const Region *region, Value token, const Loop *loop, Value before,
-                        Value head, Value tail) {
-  ShimAnalyses *analyses = shim_analyse(region->function);
-  Set *own = NULL;
-  Block *order = ir_blocks_in_order(region->function);
-  FOR_EACH_OF (instruction, ir_instructions_of(order)) {
-    Intrinsic intrinsic = intrinsic_of(instruction);
-    bool is_its = intrinsic >= INTRINSIC_FOLD && intrinsic != INTRINSIC_CONTRIBUTE &&
-                  intrinsic != INTRINSIC_NONE && LLVMGetOperand(instruction, 0) == token;
-    bool follows = false;
-    FOR_EACH_OF (operand, ir_operands(instruction))
-      follows |= set_has(own, operand) ||
-                 (LLVMIsAAllocaInst(operand) && ir_has_tag(operand, TAG_PER_LANE) &&
-                  span_uses((Span){NULL, loop->members}, operand));
-    if (loop_has(loop, instruction) || (!is_its && !follows) ||
-        ir_block_of(instruction) == ir_block_of(tail))
-      continue;
-    if (intrinsic == INTRINSIC_FOLD) {
-      if (is_its)
-        return_fold(instruction, before, tail, analyses);
-      continue;
-    }
-    if (intrinsic == INTRINSIC_FOLD_MEMORY)
-      LLVMSetOperand(instruction, ARRAY_SHARED, ir_bool(true));
-    if (shim_comes_first(analyses, instruction, head) ||
-        shim_dominates(analyses, ir_block_of(instruction), ir_block_of(head)))
-      shim_move_before(instruction, head);
-    else
-      move_chain(instruction, tail, analyses);
-    if (ir_is_pointer(instruction) || ir_is(instruction, LLVMInsertValue))
-      set_add(&own, instruction);
-  }
-  shim_forget(analyses);
-}
-
-static ptrdiff_t nest_at(Nest *nests, const Loop *loop) {
-  FOR_EACH (nest, nests)
-    if (ir_block_of(nest.counters[0]) == loop->header)
-      return nest_index;
-  return -1;
-}
-
-static bool holds_nest(Nest *nests, const Loop *loop) {
-  FOR_EACH (nest, nests)
-    if (loop_has(loop, nest.counters[0]))
-      return true;
-  return false;
-}
-
-static void choose_loops(Nest *nests, Loop **loops, Loop ***chosen) {
+// Each nest is a kernel, and so is each loop that holds none. The host runs the loops around nests.
+static void choose_loops(Set *around_nests, Loop **loops, Loop ***chosen) {
   FOR_EACH (loop, loops)
-    if (nest_at(nests, loop) < 0 && holds_nest(nests, loop))
-      choose_loops(nests, loop->children, chosen);
+    if (set_has(around_nests, loop))
+      choose_loops(around_nests, loop->children, chosen);
     else if (loop->preheader)
       arrput(*chosen, loop);
 }
 
-static Span enclose_loop(const Splitter *splitter, const Loop *loop, Access *accesses) {
+static Span enclose_loop(const Splitter *splitter, const NestParts *parts, const Loop *loop,
+                         Value share, Access *accesses) {
   Block *blocks = NULL, before = ir_block_of(ir_terminator(loop->preheader));
   arrput(blocks, shim_split_edge(before, loop->header));
   FOR_EACH (block, loop->blocks)
     arrput(blocks, block);
-  ptrdiff_t nest = nest_at(splitter->nests, loop);
-  if (nest >= 0) {
+  if (share) {
     arrput(blocks, shim_split_edge(loop->header, loop->exit));
-    Value head = ir_terminator(blocks[0]), share = splitter->nests[nest].share;
-    shim_move_before(share, head);
-    gather_nest(splitter->region, ir_int32(nest), loop, ir_terminator(before), share,
-                ir_terminator(arrlast(blocks)));
+    shim_move_before(share, ir_terminator(blocks[0]));
+    nest_parts_gather(parts, map_get(splitter->tokens, share), loop,
+                      (NestPlaces){ir_terminator(before), share, ir_terminator(arrlast(blocks))});
   }
   Span span = span_of(blocks);
-  sink_operands(splitter->region, span, before, accesses, nest >= 0);
+  sink_operands(splitter->region, span, before, accesses, share);
   hoist_to_host(span, ir_terminator(before));
   return span;
 }
@@ -357,14 +312,32 @@ static void split_straight_code(Splitter *splitter) {
   }
 }
 
+static Loop **find_kernel_loops(Nest *nests, const Forest *forest, ValueMap **shares) {
+  Set *around_nests = NULL;
+  Loop **chosen = NULL;
+  FOR_EACH (nest, nests) {
+    const Loop *loop = loop_around(forest, ir_block_of(nest.counters[0]));
+    map_put(shares, loop, nest.share);
+    // An outer nest comes first in the list, and keeps the inner ones to itself.
+    const Loop *outer = loop->parent;
+    while (outer && !map_get(*shares, outer))
+      outer = outer->parent;
+    for (const Loop *host = outer ? NULL : loop->parent; host; host = host->parent)
+      set_add(&around_nests, host);
+  }
+  choose_loops(around_nests, forest->roots, &chosen);
+  return chosen;
+}
+
 static void split_kernels(Splitter *splitter, const Forest *forest) {
   Region *region = splitter->region;
-  Loop **chosen = NULL;
+  ValueMap *shares = NULL;
+  Loop **chosen = find_kernel_loops(splitter->nests, forest, &shares);
   Span *spans = NULL;
-  choose_loops(splitter->nests, forest->roots, &chosen);
   Access *accesses = memory_accesses(ir_blocks(region->function));
+  NestParts *parts = nest_parts_find(region->function);
   FOR_EACH (loop, chosen)
-    arrput(spans, enclose_loop(splitter, loop, accesses));
+    arrput(spans, enclose_loop(splitter, parts, loop, map_get(shares, loop), accesses));
   erase_dead_code(region->function);
   region_note_uses(region);
   region_translate_globals(region);
@@ -377,7 +350,9 @@ static void split_kernels(Splitter *splitter, const Forest *forest) {
 }
 
 Kernel **region_split(Region *region, Nest *nests) {
-  Splitter splitter = {region, nests, NULL};
+  Splitter splitter = {region, nests, NULL, NULL};
+  FOR_EACH (nest, nests)
+    map_put(&splitter.tokens, nest.share, ir_int32(nest_index));
   erase_dead_code(region->function);
   resolve_copies(region->function);
   resolve_temporaries(region->function);
