@@ -41,7 +41,7 @@ void *installation_function(const char *library, const char *name) {
 static const char *toolkit_on_path(void) {
   const char *search_path = getenv("PATH");
   Words folders = words_split(search_path ? search_path : "", ":");
-  FOR_EACH(folder, folders) {
+  FOR_EACH (folder, folders) {
     const char *prefix = prefix_of(path_join(folder, "nvcc"));
     if (prefix)
       return prefix;
@@ -49,13 +49,17 @@ static const char *toolkit_on_path(void) {
   return NULL;
 }
 
-const char *installation_libdevice(void) {
+const char *installation_toolkit_file(const char *name) {
   const char *toolkits[] = {getenv("CUDA_HOME"), getenv("CUDA_PATH"), toolkit_on_path(),
                             "/usr/local/cuda"};
   for (size_t i = 0; i < COUNT_OF(toolkits); i++) {
-    const char *path = toolkits[i] ? path_join(toolkits[i], "nvvm/libdevice/libdevice.10.bc") : "";
+    const char *path = toolkits[i] ? path_join(toolkits[i], name) : "";
     if (file_is_regular(path))
       return path;
   }
   return NULL;
+}
+
+const char *installation_libdevice(void) {
+  return installation_toolkit_file("nvvm/libdevice/libdevice.10.bc");
 }

@@ -9,5 +9,7 @@ const char *installation_path(const char *name);
 void *installation_function(const char *library, const char *name);
 // The CUDA toolkit's libdevice.10.bc, or null.
 const char *installation_libdevice(void);
+// The path of a file of the CUDA toolkit, or null.
+const char *installation_toolkit_file(const char *name);
 
 #endif

@@ -119,6 +119,13 @@ static void show_messages(const Options *options, const char *messages) {
   }
 }
 
+// For objects from nvcc. The archive adds nothing to a program that has none.
+static void add_cuda_runtime(Words *command) {
+  const char *library = installation_toolkit_file("lib64/libcudart_static.a");
+  if (library)
+    WORDS_ADD(command, library, "-Wl,--push-state,--as-needed", "-lstdc++", "-Wl,--pop-state");
+}
+
 static Words link_command(const Options *options, const char *output) {
   bool has_cxx = options_uses_language(options, LANGUAGE_CXX);
   bool has_fortran = options_uses_language(options, LANGUAGE_FORTRAN);
@@ -126,6 +133,8 @@ static Words link_command(const Options *options, const char *output) {
   Words command = tool_command(options, language, AT_LINK);
   if (!options->relocatable)
     words_append(&command, link_runtime_flags(options));
+  if (options->cuda && !options->relocatable)
+    add_cuda_runtime(&command);
   if (has_cxx && has_fortran)
     WORDS_ADD(&command, "-lstdc++");
   WORDS_ADD(&command, "-o", output);

@@ -46,6 +46,11 @@ Words tool_command(const Options *options, Language language, Stage stage) {
               installation_path("include"));
   if (stage != AT_LINK && language != LANGUAGE_FORTRAN && options->cublas)
     WORDS_ADD(&command, "-isystem", installation_path("include/cublas"));
+  const char *header = options->cuda && language != LANGUAGE_FORTRAN && stage != AT_LINK
+                           ? installation_toolkit_file("include/cuda_runtime_api.h")
+                           : NULL;
+  if (header)
+    WORDS_ADD(&command, "-idirafter", path_folder(header));
   return command;
 }
 

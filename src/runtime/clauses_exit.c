@@ -73,10 +73,23 @@ void accord_clauses_leave(AccordConstruct *construct) {
   release(construct, ACCORD_STRUCTURED);
 }
 
+// As with NVIDIA's compilers, delete(p) means what p points to, unless p was mapped by itself.
+static AccordMapping *deleted_target(const AccordConstruct *construct, const AccordItem *item) {
+  AccordPresent *present = &construct->request.device->present;
+  if (item->action != ACCORD_DELETE || !item->is_pointer || !item->origin)
+    return NULL;
+  const AccordMapping *own = item->holder ? accord_present_find(present, item->holder) : NULL;
+  if (own && own->end - own->start == sizeof(void *))
+    return NULL;
+  AccordMapping *target = accord_present_for_pointer(present, item->origin);
+  return target && target->origin == item->origin ? target : NULL;
+}
+
 void accord_clauses_exit_data(AccordConstruct *construct) {
   for (int i = 0, count = accord_construct_item_count(construct); i < count; i++) {
     AccordItem *item = accord_construct_item(construct, i);
-    if (item->action != ACCORD_DETACH && accord_section_span(&item->section))
+    item->mapping = deleted_target(construct, item);
+    if (!item->mapping && item->action != ACCORD_DETACH && accord_section_span(&item->section))
       item->mapping = accord_item_find(construct, item);
     item->is_held = item->mapping && item->mapping->counts[ACCORD_DYNAMIC];
     item->is_attached = item->holder && (item->is_held || !item->mapping);

@@ -55,6 +55,9 @@ static void attachment(void) {
 #pragma acc exit data copyout(list)
 #pragma acc exit data copyout(list.values[0:N])
   EXPECT_EACH(i, list.values[i] == i);
+#pragma acc enter data create(list.values[0:N])
+#pragma acc exit data delete(list.values)
+  EXPECT(acc_is_present(list.values, 8) == !APART);
   free(list.values);
 }
 
