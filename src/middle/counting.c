@@ -188,14 +188,17 @@ static const char *count(Loop *loop) {
     return "its condition does not compare an index that advances by a fixed step";
   Shift shift = {loop, promised, .amount = ir_int64(0)};
   measure_shift(&shift, test.index, index);
-  if (shift.failed || !loop_make_invariant(loop, test.bound, promised))
+  if (shift.failed || !loop_make_invariant(loop, test.bound, promised)) {
+    loop->cure = "if it does not, copy the bound to a local variable";
     return "its bound may change while it runs";
+  }
   return build_trips(loop, test, loop_induction(loop, index)->step)
              ? NULL
              : "its index does not move towards its bound";
 }
 
 void loop_count(Loop *loop) {
+  loop->cure = "give it an index, a fixed bound and a fixed step";
   loop->uncounted = count(loop);
 }
 

@@ -24,6 +24,7 @@ typedef struct Loop {
   unsigned position; // among the directive's loops, from the outermost
 
   const char *uncounted; // why there is no trip count
+  const char *cure;      // for that
   Value trips;           // 64 bits, not negative, known before the loop
   Value distance;        // from the first index to just past the last
   Value stride;          // by which the distance shrinks

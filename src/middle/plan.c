@@ -109,7 +109,7 @@ static void examine(const Planner *planner, Plan *plan) {
   if (!is_wanted(planner, plan))
     return;
   if (loop->uncounted) {
-    refuse(plan, loop->uncounted, "give it an index, a fixed bound and a fixed step");
+    refuse(plan, loop->uncounted, loop->cure);
     return;
   }
   plan->recurrences = recurrences_of(loop);

@@ -30,24 +30,37 @@ static Polynomial plus(Affine *affine, Polynomial polynomial, int64_t constant) 
   return polynomial_difference(polynomial, affine_value(affine, ir_int64(-constant)));
 }
 
+static void add_fact(Search *search, Polynomial value, Relation relation) {
+  arrput(search->facts, ((Fact){value, relation}));
+}
+
+// An unsigned limit with its top bit set, such as SIZE_MAX, is no limit at all.
+static Polynomial unsigned_limit(Affine *affine, Value limit) {
+  limit = ir_resize(limit, ir_i64);
+  return affine_value(affine,
+                      ir_select(ir_compare(LLVMIntSLT, limit, ir_int64(0)), ir_int64(far), limit));
+}
+
 static void learn_comparison(Search *search, Value test, bool holds) {
   Affine *affine = search->affine;
   LLVMIntPredicate predicate = LLVMGetICmpPredicate(test);
-  bool is_equality = predicate <= LLVMIntNE;
-  unsigned order = is_equality ? 0 : (predicate - LLVMIntUGT) % 4; // >, >=, <, <=
-  unsigned larger = (order < 2) != holds;
-  Polynomial difference = polynomial_difference(affine_operand(affine, test, larger),
-                                                affine_operand(affine, test, !larger));
-  // An unsigned value may be the larger only because it has wrapped.
-  bool may_wrap = predicate < LLVMIntSGT && !ir_is(LLVMGetOperand(test, larger), LLVMPHI) &&
-                  !affine_is_invariant(affine, LLVMGetOperand(test, larger));
-  if (is_equality)
-    arrput(search->facts,
-           ((Fact){difference,
-                   (predicate == LLVMIntEQ) == holds ? RELATION_EQUAL : RELATION_UNEQUAL}));
-  else if (!may_wrap)
-    arrput(search->facts,
-           ((Fact){plus(affine, difference, (order % 2 == 0) != holds), RELATION_POSITIVE}));
+  if (predicate <= LLVMIntNE) {
+    add_fact(
+        search,
+        polynomial_difference(affine_operand(affine, test, 0), affine_operand(affine, test, 1)),
+        (predicate == LLVMIntEQ) == holds ? RELATION_EQUAL : RELATION_UNEQUAL);
+    return;
+  }
+  unsigned order = (predicate - LLVMIntUGT) % 4; // >, >=, <, <=
+  unsigned side = (order < 2) != holds;
+  Value operand = LLVMGetOperand(test, side);
+  Polynomial larger = affine_operand(affine, test, side);
+  if (predicate < LLVMIntSGT && affine_is_invariant(affine, operand))
+    larger = unsigned_limit(affine, operand);
+  else if (predicate < LLVMIntSGT && !ir_is(operand, LLVMPHI))
+    return; // it may be the larger only because it has wrapped
+  Polynomial difference = polynomial_difference(larger, affine_operand(affine, test, !side));
+  add_fact(search, plus(affine, difference, (order % 2 == 0) != holds), RELATION_POSITIVE);
 }
 
 static void learn(Search *search, Value condition, bool holds) {
@@ -106,7 +119,7 @@ static Value learn_loops(Search *search) {
       Shape shape = affine_shape(affine, distance_of(affine, loop));
       const Loop *outer = only_loop(&shape, &slope);
       search->range.is_tight &= outer && !is_triangular(affine, outer);
-      arrput(search->facts, ((Fact){distance_of(affine, loop), RELATION_POSITIVE}));
+      add_fact(search, distance_of(affine, loop), RELATION_POSITIVE);
     } else if (is_in_body) {
       runs = ir_and(runs, ir_compare(LLVMIntSGT, loop->trips, ir_int64(0)));
     }
@@ -224,7 +237,9 @@ static bool add_unknown(Search *search, Polynomial offset, Value atom) {
     return false;
   if (ir_is(atom, LLVMSelect))
     return add_choice(search, offset, atom);
-  return (is_remainder(atom) || ir_is(atom, LLVMSDiv) || ir_is(atom, LLVMUDiv)) &&
+  // Any other unsigned dividend may have wrapped, as a hash does.
+  bool divides_index = ir_is(atom, LLVMUDiv) && ir_is(LLVMGetOperand(atom, 0), LLVMPHI);
+  return (is_remainder(atom) || ir_is(atom, LLVMSDiv) || divides_index) &&
          add_division(search, offset, atom);
 }
 

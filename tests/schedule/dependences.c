@@ -27,6 +27,9 @@ void serial(int n, double *a, double *b, int *map, double **rows, double x) {
     // CHECK: [[@LINE+1]], Loop is sequential: `rows[...]` may point to the same place in two iterations
     for (int i = 0; i < n; i++)
       rows[i][0] += 1;
+    // CHECK: [[@LINE+1]], Loop is sequential: its bound may change while it runs; if it does not, copy the bound to a local variable
+    for (int i = 0; i < map[0]; i++)
+      map[i] = 0;
   }
 }
 

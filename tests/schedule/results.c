@@ -61,6 +61,15 @@ static void convolve(int n, double *x, double *restrict y) {
   printf("convolved %g\n", y[n - 1]); // CHECK: convolved 297
 }
 
+static void shift(size_t n, size_t limit, double *to, double *from) {
+  from[0] = 5;
+#pragma acc kernels copy(from[0 : n + 1])
+  for (size_t i = 0; i < n; i++)
+    if (i < limit)
+      to[i] = from[i] + 1;
+  printf("shifted %g\n", from[n]); // CHECK: shifted 905
+}
+
 int main(void) {
   static double a[N], b[N];
   tally(N);
@@ -68,4 +77,5 @@ int main(void) {
   index_after_loop(300, 3, a);
   growing_bound((int[]){1, 0});
   convolve(100, a + 100, b);
+  shift(900, (size_t)-1, a + 1, a);
 }

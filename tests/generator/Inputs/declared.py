@@ -178,7 +178,9 @@ class Nest(Writer):
                 place.values.append(between)
             place.counters.append(self.open_loop(place, level.loops == 1))
         if scalar:
-            self.assign(scalar, self.masked(f"{self.value(place)} + {self.read('b', place.cell())}"))
+            self.assign(
+                scalar, self.masked(f"{self.value(place)} + {self.read('b', place.cell())}")
+            )
             place.values.append(scalar)
         if has_code and self.chance(0.5):
             self.update(place)

@@ -160,7 +160,9 @@ class C(Language):
         gap = "shift" if case.storage is Storage.OVERLAPPING else "SIZE"
         starts = [f"(void *)(pool + {offset})" for offset in ("0", gap, "2 * SIZE")]
         pointers = [f"element {shape.format(qualifier + array)}" for array in ARRAYS]
-        lines = [f"static void {name}(element *pool, long *r, int n, int m, int p, int q, int shift) {{"]
+        lines = [
+            f"static void {name}(element *pool, long *r, int n, int m, int p, int q, int shift) {{"
+        ]
         mapping = self.directive("data copy(pool[0:3 * SIZE])")
         if case.storage is Storage.MEMBERS:
             lines.append(f"struct {{ {'; '.join(pointers)}; }} v = {{{', '.join(starts)}}};")
@@ -312,7 +314,9 @@ class Fortran(Language):
             owners = ["type fields", *owners, "end type", "type(fields) :: v"]
             mapping = self.directive("data copyin(v) copy(v%a, v%b, v%c)")
             body = [mapping, *body, self.directive("end data")]
-        fill = [f"allocate({x}({bounds}), source=reshape({y}, {shape}))" for x, y in zip(arrays, parts)]
+        fill = [
+            f"allocate({x}({bounds}), source=reshape({y}, {shape}))" for x, y in zip(arrays, parts)
+        ]
         empty = [f"{part} = reshape({array}, [total])" for array, part in zip(arrays, parts)]
         return [*head, *owners, *variables, *fill, *body, *empty, "end subroutine"]
 

@@ -63,7 +63,9 @@ class Writer:
         else:
             part = self.language.convert(self.masked(value), kind)
         if operator in ("max", "min") and self.chance(0.4):
-            self.case.add(self.language.begin_if(f"{part} {'>' if operator == 'max' else '<'} {name}"))
+            self.case.add(
+                self.language.begin_if(f"{part} {'>' if operator == 'max' else '<'} {name}")
+            )
             self.assign(name, part)
             self.case.add(self.language.end_if)
         else:
