@@ -157,7 +157,7 @@ static Value receive(const CudaKernel *kernel, const Dummy *dummy, Value block) 
 static Value make_entry_point(const CudaKernel *kernel) {
   Value body = kernel->function;
   const char *name =
-      arena_format("%s_%u_gpu_%s", kernel->name, kernel->entry.location.line, unit_tag());
+      arena_format("%s_%u_gpu_%s", kernel->name, kernel->entry.location.line, unit_tag);
   Value function =
       LLVMAddFunction(ir_module, name, LLVMFunctionType(ir_void, &ir_pointer, 1, false));
   ir_add_attribute(function, LLVMAttributeFunctionIndex, "nounwind");

@@ -15,24 +15,27 @@
 
 enum { HEADER_FIELDS = 3, RECORD_FLAGS_FIELD = 8, LARGEST_PARAMETERS = 4096 };
 
-const char *unit_tag(void) {
+const char *unit_tag;
+
+void launches_start(void) {
   char *folder = getcwd(NULL, 0);
   char *identity = arena_format("%s/%s", folder ? folder : "", unit_options->source);
   free(folder);
-  FOR_EACH_OF (function, ir_functions())
-    if (LLVMGetLinkage(function) == LLVMExternalLinkage &&
+  for (Value function = LLVMGetFirstFunction(ir_module); function;
+       function = LLVMGetNextFunction(function))
+    if (!LLVMIsDeclaration(function) && LLVMGetLinkage(function) == LLVMExternalLinkage &&
         !starts_with(ir_name(function), "accord")) {
       identity = arena_format("%s %s", identity, ir_name(function));
       break;
     }
-  return arena_format("%08x", (unsigned)stbds_hash_string(identity, 0));
+  unit_tag = arena_format("%08x", (unsigned)stbds_hash_string(identity, 0));
 }
 
 static const char *kernel_name(const Kernel *kernel) {
   char *function = arena_format("%s", kernel->region->function_name);
   for (char *next = function; *next; next++)
     *next = isalnum((unsigned char)*next) ? *next : '_';
-  const char *stem = arena_format("%s_%u_gpu_%s", function, kernel->location.line, unit_tag()),
+  const char *stem = arena_format("%s_%u_gpu_%s", function, kernel->location.line, unit_tag),
              *name = stem;
   for (int count = 2; LLVMGetNamedFunction(ir_module, name); count++)
     name = arena_format("%s_%d", stem, count);

@@ -20,6 +20,8 @@ EntryPoint launch_build(Kernel *kernel, Value module_record);
 // Adds to the flags that the runtime sees.
 void launch_add_flags(const EntryPoint *entry, unsigned flags);
 // Ends symbols that must differ from those of every other object.
-const char *unit_tag(void);
+extern const char *unit_tag;
+// Sets it.
+void launches_start(void);
 
 #endif

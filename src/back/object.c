@@ -15,6 +15,7 @@ static Value module_fields(Value flags, Value ptx, Value no_ptx, Value ptx_table
 }
 
 Value object_start(void) {
+  launches_start();
   return ir_global(
       "accord.module",
       module_fields(ir_int32(0), ir_null(), ir_null(), ir_null(), ir_null(), ir_null()), false);
@@ -41,7 +42,7 @@ void object_finish(Value record, EntryPoint *entries) {
   DeviceCode code = device_code_gather(entries);
   if (diagnostic_error_count())
     return;
-  const char *table_symbol = arena_format("%s_%s", TABLE_SYMBOL, unit_tag()), *ptx = NULL,
+  const char *table_symbol = arena_format("%s_%s", TABLE_SYMBOL, unit_tag), *ptx = NULL,
              *no_ptx = NULL;
   if (code.module && unit_options->devices & ACCORD_ON_NVIDIA)
     ptx = ptx_generate(&code, table_symbol, &no_ptx);

@@ -234,7 +234,11 @@ LLVMValueRef shim_extract(LLVMBasicBlockRef *blocks, size_t count, unsigned *out
   SmallVector<BasicBlock *> list;
   for (size_t i = 0; i < count; i++)
     list.push_back(unwrap(blocks[i]));
-  const CodeExtractorAnalysisCache cache(*list[0]->getParent());
+  // The cache serves to sink allocas, which the caller has done. An empty one spares a scan of the
+  // whole function.
+  const std::unique_ptr<Function> empty(
+      Function::Create(list[0]->getParent()->getFunctionType(), Function::ExternalLinkage));
+  const CodeExtractorAnalysisCache cache(*empty);
   CodeExtractor extractor(list, nullptr, false, nullptr, nullptr, nullptr, false, true);
   SetVector<Value *> inputs, results;
   Function *function = extractor.extractCodeRegion(cache, inputs, results);
