@@ -420,6 +420,15 @@ void ir_run_at(const char *list, Value function, int priority) {
   LLVMSetLinkage(table, LLVMAppendingLinkage);
 }
 
+void ir_fold_extractions(Value function) {
+  FOR_EACH_OF (read, ir_all_instructions(function)) {
+    Value field =
+        ir_block_of(read) && ir_is(read, LLVMExtractValue) ? shim_extracted_value(read) : NULL;
+    if (field)
+      ir_replace(read, field);
+  }
+}
+
 void ir_run_passes(Value function, const char *passes) {
   LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
   LLVMErrorRef error = LLVMRunPassesOnFunction(function, passes, NULL, options);

@@ -167,6 +167,8 @@ void ir_tag(Value instruction, const char *tag, Metadata content);
 bool ir_has_tag(Value instruction, const char *tag);
 // Adds an entry to llvm.global_ctors or llvm.global_dtors.
 void ir_run_at(const char *list, Value function, int priority);
+// Reads fields straight from where they were set, which instsimplify does not do for constant ones.
+void ir_fold_extractions(Value function);
 // Takes a pipeline as opt spells it.
 void ir_run_passes(Value function, const char *passes);
 

@@ -113,6 +113,11 @@ LLVMValueRef shim_inserted_value(LLVMValueRef aggregate, unsigned field) {
   return wrap(FindInsertedValue(unwrap(aggregate), {field}));
 }
 
+LLVMValueRef shim_extracted_value(LLVMValueRef extraction) {
+  auto *read = unwrap<ExtractValueInst>(extraction);
+  return wrap(FindInsertedValue(read->getAggregateOperand(), read->getIndices()));
+}
+
 char *shim_demangle(const char *symbol) {
   return strdup(demangle(symbol).c_str());
 }

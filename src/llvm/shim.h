@@ -41,6 +41,8 @@ int64_t shim_element_offsets(LLVMValueRef element, void (*term)(void *, LLVMValu
                              void *context);
 // The value that an aggregate built by insertvalue has in a field, or null.
 LLVMValueRef shim_inserted_value(LLVMValueRef aggregate, unsigned field);
+// The same for the field that an extractvalue reads, unless that is itself an aggregate.
+LLVMValueRef shim_extracted_value(LLVMValueRef extraction);
 // The caller frees the result.
 char *shim_demangle(const char *symbol);
 

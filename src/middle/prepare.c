@@ -108,6 +108,7 @@ static void promote_temporaries(Value function) {
   shim_visit_variables(function, pin_variable, &pins);
   shim_visit_variables(function, pin_extent, NULL);
   ir_run_passes(function, "sroa<preserve-cfg>,instsimplify");
+  ir_fold_extractions(function);
   FOR_EACH (pin, pins)
     ir_erase(pin);
   variables_read(function);

@@ -145,6 +145,7 @@ static void remove_idle_stack_saves(Value function) {
 }
 
 void simplify_tidy(Value function) {
+  ir_fold_extractions(function);
   ir_run_passes(function, "sroa,early-cse<memssa>,instsimplify,adce,simplifycfg,loop-simplify");
 }
 
