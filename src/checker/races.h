@@ -68,8 +68,8 @@ void accord_races_forget(Region *region);
 
 // `i = 3, j = 0`; empty outside loops.
 Phrase accord_races_iteration(void);
-// The same for a level at an earlier time; empty if it is no longer known.
-Phrase accord_races_iteration_at(int level, uint32_t time, const AccordCheckLoop **loop);
+// The same for the level of this number at an earlier time; empty if it is no longer known.
+Phrase accord_races_iteration_at(int number, uint32_t time, const AccordCheckLoop **loop);
 // How far a number is from the nearest index of the open loops.
 int64_t accord_races_distance_from_index(int64_t number);
 

@@ -176,29 +176,38 @@ static void replace_on_host(Region *region, size_t offset, size_t bytes, void *c
     accord_values_write_on_host(&access);
 }
 
-static void move_row(const AccordEvent *event, char *to, const char *from) {
-  AccordDirection direction = event->transfer->direction;
-  Access access =
-      device_side(event, direction == ACCORD_UPLOAD ? to : from, direction == ACCORD_UPLOAD);
-  const Region *region = access.region;
-  const char *twin = region && region->host_start ? region->host_start + access.offset : NULL;
-  if (direction == ACCORD_WITHIN)
-    access = device_side(event, to, true);
-  if (direction == ACCORD_DOWNLOAD && to == twin && region->freed_by)
-    stop_for_freed_twin(&access);
-  if (direction == ACCORD_DOWNLOAD && to != twin) {
-    if (region && access.actor.site)
+static bool is_twin(const Access *access, const char *host) {
+  const Region *region = access->region;
+  return region && region->host_start && host == region->host_start + access->offset;
+}
+
+static void download_row(const AccordEvent *event, char *to, const char *from) {
+  Access access = device_side(event, from, false);
+  if (!is_twin(&access, to)) {
+    if (access.region && access.actor.site)
       accord_values_read_on_device(&access);
     accord_region_each_twin(to, access.bytes, replace_on_host,
                             &(Actor){.cause = event->cause, .is_on_host = true});
-  } else if (direction == ACCORD_DOWNLOAD) {
-    if (region->host)
-      download(&access);
-  } else if (direction == ACCORD_UPLOAD && from == twin && region->host) {
-    upload(&access);
-  } else if (access.region) {
-    write_from_elsewhere(&access);
+  } else if (access.region->freed_by) {
+    stop_for_freed_twin(&access);
+  } else if (access.region->host) {
+    download(&access);
   }
+}
+
+static void move_row(const AccordEvent *event, char *to, const char *from) {
+  AccordDirection direction = event->transfer->direction;
+  if (direction == ACCORD_DOWNLOAD) {
+    download_row(event, to, from);
+    return;
+  }
+  if (direction == ACCORD_WITHIN)
+    device_side(event, from, false);
+  Access access = device_side(event, to, true);
+  if (is_twin(&access, from) && access.region->host)
+    upload(&access);
+  else if (access.region)
+    write_from_elsewhere(&access);
 }
 
 static void order_host_side(const AccordEvent *event) {

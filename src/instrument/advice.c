@@ -1,4 +1,4 @@
-// Says at compile time where a program departs from the standard and is only saved by the compiler.
+// Says at compile time where a program departs from the standard or is surely wrong.
 #include "abi/abi.h"
 #include "instrument/instrument.h"
 #include "instrument/marks.h"
@@ -29,8 +29,9 @@ static void advise_on_index(const Construct *loop, const char *index) {
 
 void advise_on_clauses(Construct **constructs) {
   FOR_EACH (construct, constructs)
-    FOR_EACH (index, construct_compute(construct) ? construct->directive->index_names : NULL)
-      advise_on_index(construct, index);
+    FOR_EACH (index, construct->directive->index_names)
+      if (construct_compute(construct))
+        advise_on_index(construct, index);
 }
 
 // Where lanes share a scalar by the standard, and only have their own by custom.
@@ -75,8 +76,62 @@ static void advise_on_temporaries(const Region *region, const Directive *loop, S
   diagnose_help("add `private(%s)` to this loop", names);
 }
 
+// A load of the scalar that some path from the end of the construct reaches before any other use.
+static Value next_read(const Construct *construct, Value root) {
+  Block *pending = NULL;
+  Set *using = NULL, *seen = NULL;
+  FOR_EACH_OF (user, ir_users(root))
+    set_add(&using, user);
+  arrput(pending, ir_block_of(construct->ends[0]));
+  FOR_EACH (block, pending) {
+    Value first = LLVMGetFirstInstruction(block);
+    while (first && !set_has(using, first))
+      first = LLVMGetNextInstruction(first);
+    if (ir_is(first, LLVMLoad) && !ir_is_unused(first))
+      return first;
+    FOR_EACH_OF (next, first ? NULL : ir_successors(block))
+      if (set_add(&seen, next))
+        arrput(pending, next);
+  }
+  return NULL;
+}
+
+// A store to a firstprivate scalar that the construct never reads can only be meant for the host.
+static Value lost_store(const Construct *construct, Value root) {
+  Span span = construct_span(construct);
+  Value store = NULL;
+  FOR_EACH_OF (user, ir_users(root)) {
+    bool is_store = ir_is(user, LLVMStore) && ir_address_of(user) == root;
+    if (span_has(span, user) ? !is_store : is_store != !!ir_is(user, LLVMStore))
+      return NULL;
+    store = span_has(span, user) ? user : store;
+  }
+  return store;
+}
+
+static void advise_on_result(const Region *region, const Capture *capture) {
+  const Construct *construct = region->construct;
+  if (capture->kind != CAPTURE_SCALAR || !capture->is_written || !construct->ends ||
+      !LLVMIsAAllocaInst(capture->root) || region_is(region, DIRECTIVE_KERNELS))
+    return;
+  Value store = lost_store(construct, capture->root);
+  Value read = store ? next_read(construct, capture->root) : NULL;
+  const char *name = capture->variable.name;
+  if (!read)
+    return;
+  diagnose_finding(location_of(read), true, "stale-host",
+                   "`%s` is read here, but what the device stored in it never comes back", name);
+  diagnose_note(location_of(store), "the device sets its own copy here");
+  diagnose_note(construct->directive->location, "a scalar in no clause is firstprivate here");
+  diagnose_help("add `copy(%s)` or a `reduction` clause to the construct, or `firstprivate(%s)` if "
+                "the old value is meant",
+                name, name);
+}
+
 void advise_on_scalars(const Region *region, Construct **all) {
   Set *told = NULL;
+  FOR_EACH (capture, region->captures)
+    advise_on_result(region, &capture);
   for (ptrdiff_t i = arrlen(all); i--;)
     if (construct_compute(all[i]) == region->construct && shares_scalars(region, all[i]))
       advise_on_temporaries(region, all[i]->directive, &told);

@@ -184,7 +184,9 @@ static void declare_variable(Instrumenter *instrumenter, Value memory, Value ent
     set_add(&instrumenter->followed, memory);
   if (!starts)
     arrput(starts, is_static ? entry : LLVMGetNextInstruction(memory));
-  FOR_EACH (start, is_users || leaks(memory) ? starts : NULL) {
+  if (!is_users && !leaks(memory))
+    return;
+  FOR_EACH (start, starts) {
     ir_before(start);
     Value bytes = variable_build_bytes(memory, NULL);
     declare_private(start, memory, bytes ? bytes : ir_int64(0),
@@ -227,7 +229,7 @@ static void follow_loops(Value function) {
 }
 
 static void check_descriptors(const Instrumenter *instrumenter, Value call) {
-  FOR_EACH (entry, library_calls_of(call, ir_callee_name(call) + strlen("device."))) {
+  FOR_EACH_OF (entry, library_calls_of(call, ir_callee_name(call) + strlen("device."))) {
     if (entry->effect > WRITES)
       continue;
     Probe probe = library_probe(call, entry);
@@ -276,7 +278,7 @@ static Value gather_variables(Value function) {
 
 static void note_accesses(Instrumenter *instrumenter) {
   Set *seen = NULL;
-  FOR_EACH (access, memory_accesses(ir_blocks(instrumenter->function))) {
+  FOR_EACH_OF (access, memory_accesses(ir_blocks(instrumenter->function))) {
     if (access.address)
       map_put(access.writes ? &instrumenter->stores : &instrumenter->loads, access.address,
               access.instruction);

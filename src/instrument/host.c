@@ -108,7 +108,7 @@ static void check_message(Value call, const LibraryCall *entry) {
 }
 
 static void check_call(const Instrumenter *instrumenter, Value call) {
-  FOR_EACH (entry, library_calls_of(call, ir_callee_name(call))) {
+  FOR_EACH_OF (entry, library_calls_of(call, ir_callee_name(call))) {
     ir_before(call);
     if (entry->size == DATATYPE)
       check_message(call, entry);

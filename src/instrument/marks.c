@@ -69,6 +69,15 @@ static void name_pointer(const Region *region, Value instruction) {
   naming_attach(instruction, naming);
 }
 
+// The variable that a reduction's results go to.
+static void name_target(const Region *region, Value call) {
+  Intrinsic intrinsic = intrinsic_of(call);
+  if (intrinsic != INTRINSIC_CONTRIBUTE && intrinsic != INTRINSIC_FOLD_MEMORY)
+    return;
+  Value target = LLVMGetOperand(call, intrinsic == INTRINSIC_CONTRIBUTE ? 1 : ARRAY_TO);
+  naming_attach(call, (Naming){.pointer = memory_path(region, memory_base(target)).text});
+}
+
 void instrument_region(const Region *region) {
   FOR_EACH (capture, region->captures)
     if (ir_is(capture.host_value, LLVMLoad))
@@ -76,6 +85,8 @@ void instrument_region(const Region *region) {
   FOR_EACH_OF (instruction, ir_all_instructions(region->function))
     if (ir_address_of(instruction))
       name_pointer(region, instruction);
+    else
+      name_target(region, instruction);
 }
 
 static const char *index_name(const Loop *loop) {
@@ -94,7 +105,7 @@ const Induction *mark_index(const Loop *loop) {
     if (*name && !named)
       named = next;
     // Flang counts the iterations down beside the index.
-    if (!other || LLVMTypeOf(next->phi) == ir_i32)
+    if (!other && !(unit_is_fortran() && next->step == ir_int64(-1)))
       other = next;
   }
   return named && !*index_name(loop) ? named : other;
@@ -157,6 +168,12 @@ void instrument_loops(const Planner *planner) {
   }
 }
 
+static void mark_reduction(Value call, Value target, Value bytes) {
+  Naming naming = {0};
+  arrput(naming.arguments, naming_of(call));
+  naming_attach(ir_call(MARK_REDUCE, ir_void, target, bytes), naming);
+}
+
 static void mark_intrinsic(Value call) {
   ir_after(call);
   if (intrinsic_of(call) == INTRINSIC_STORAGE) {
@@ -166,13 +183,13 @@ static void mark_intrinsic(Value call) {
   }
   ir_before(call);
   if (intrinsic_of(call) == INTRINSIC_CONTRIBUTE) {
-    ir_call(MARK_REDUCE, ir_void, LLVMGetOperand(call, 1),
-            ir_int64(ir_size_of(LLVMTypeOf(LLVMGetOperand(call, 2)))));
+    mark_reduction(call, LLVMGetOperand(call, 1),
+                   ir_int64(ir_size_of(LLVMTypeOf(LLVMGetOperand(call, 2)))));
   } else if (intrinsic_of(call) == INTRINSIC_FOLD_MEMORY) {
     Value steps = ir_subtract(LLVMGetOperand(call, ARRAY_COUNT), ir_int64(1));
-    ir_call(MARK_REDUCE, ir_void, LLVMGetOperand(call, ARRAY_TO),
-            ir_add(ir_multiply(steps, LLVMGetOperand(call, ARRAY_STRIDE)),
-                   ir_int64(ir_size_of(LLVMTypeOf(LLVMGetOperand(call, ARRAY_SAMPLE))))));
+    mark_reduction(call, LLVMGetOperand(call, ARRAY_TO),
+                   ir_add(ir_multiply(steps, LLVMGetOperand(call, ARRAY_STRIDE)),
+                          ir_int64(ir_size_of(LLVMTypeOf(LLVMGetOperand(call, ARRAY_SAMPLE))))));
   }
 }
 

@@ -184,7 +184,7 @@ static void enter_array(Walk *walk, Value root) {
 }
 
 static bool enter_member(Walk *walk) {
-  FOR_EACH (member, type_members(walk->type)) {
+  FOR_EACH_OF (member, type_members(walk->type)) {
     int64_t bytes = type_bytes(member.type);
     bool is_empty = type_class(member.type) == TYPE_RECORD && !type_members(member.type);
     if (is_empty || walk->offset < member.offset ||
@@ -298,11 +298,11 @@ static Walk follow(Value address, int64_t bytes) {
 static Naming name_address(Value address, int64_t bytes) {
   Walk walk = follow(address, bytes);
   Naming naming = walk.naming;
-  if (naming.shape)
+  if (naming.shape && walk.text)
     naming.member = walk.text + strlen(naming.name) + strlen("[...]");
   else
     naming.name = walk.text;
-  if (walk.subscript)
+  if (naming.shape && walk.subscript)
     number_attach(walk.subscript, TAG_SUBSCRIPT, naming.shape->number);
   naming.is_written_by_user = true;
   return naming;

@@ -89,7 +89,7 @@ static Value shadow_of(Taint *taint, Value value) {
   FOR_EACH_OF (operand, ir_operands(value))
     arrput(parts, shadow_of(taint, operand));
   ir_after(value);
-  if (ir_is(value, LLVMSelect) && LLVMTypeOf(LLVMGetOperand(value, 0)) == ir_i1) {
+  if (parts && ir_is(value, LLVMSelect) && LLVMTypeOf(LLVMGetOperand(value, 0)) == ir_i1) {
     parts[1] = ir_select(LLVMGetOperand(value, 0), parts[1], parts[2]);
     arrsetlen(parts, 2);
   }

@@ -74,7 +74,8 @@ static Value frames_of(Value instruction) {
 
 static Value build_site(const Probe *probe, Value array, Value frames) {
   const Naming *naming = probe->naming ? probe->naming : &(Naming){0};
-  int64_t count = LLVMIsNull(frames) ? 0 : LLVMGetArrayLength2(LLVMGlobalGetValueType(frames));
+  int64_t count =
+      LLVMIsNull(frames) ? 0 : (int64_t)LLVMGetArrayLength2(LLVMGlobalGetValueType(frames));
   Value state = LLVMConstNull(LLVMArrayType2(ir_i64, offsetof(AccordCheckSite, flags) / 8));
   unsigned flags = probe->flags | (unit_is_fortran() ? ACCORD_CHECK_FORTRAN : 0);
   return ir_global("accord.check",

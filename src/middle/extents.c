@@ -1,6 +1,7 @@
 // Infers how much of a bare pointer's target a construct uses, from the loops that index it.
 #include "middle/extents.h"
 
+#include "middle/intrinsics.h"
 #include "middle/ranges.h"
 
 #include <llvm-c/DebugInfo.h>
@@ -33,6 +34,16 @@ static Value build_on_host(const Region *region, Value value, ValueMap **built) 
   return copy;
 }
 
+// A reduction of a section combines into all of it.
+static Value bytes_of(const Access *access) {
+  Value call = access->instruction;
+  if (intrinsic_of(call) != INTRINSIC_FOLD_MEMORY)
+    return access->bytes;
+  Value steps = ir_subtract(LLVMGetOperand(call, ARRAY_COUNT), ir_int64(1));
+  return ir_add(ir_multiply(steps, LLVMGetOperand(call, ARRAY_STRIDE)),
+                ir_int64(ir_size_of(LLVMTypeOf(LLVMGetOperand(call, ARRAY_SAMPLE)))));
+}
+
 static bool add_extent(Affine *affine, Capture *capture, const Access *access, ValueMap **built) {
   const Region *region = affine->forest->region;
   Value pointer = access->address;
@@ -41,14 +52,14 @@ static bool add_extent(Affine *affine, Capture *capture, const Access *access, V
     pointer = LLVMGetOperand(pointer, 1);
   Address address = affine_address(affine, pointer, access->instruction);
   ir_before(access->instruction);
-  if (address.base != capture->value.parameter || !access->bytes ||
-      !affine_is_invariant(affine, access->bytes))
+  Value bytes = bytes_of(access);
+  if (address.base != capture->value.parameter || !bytes || !affine_is_invariant(affine, bytes))
     return false;
   // What lies beyond the accesses may not exist, or belong to another array.
   Range range = range_build(affine, access->instruction, address.offset);
   if (!range.is_tight)
     return false;
-  Value past = ir_add(range.greatest, ir_resize(access->bytes, ir_i64));
+  Value past = ir_add(range.greatest, ir_resize(bytes, ir_i64));
   Value first = build_on_host(region, range.least, built), end = build_on_host(region, past, built);
   arrput(capture->extents, first);
   arrput(capture->extents, end);

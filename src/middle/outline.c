@@ -173,8 +173,10 @@ static bool is_named_in_clause(const Construct *construct, Construct **all, cons
       is_visible |= outer == other;
     is_visible |= other->parent == construct && other->directive->combined;
     FOR_EACH (operand, other->directive->operands)
-      if (is_visible && (whole_base ? strcmp(operand.base, name) == 0
-                                    : strcmp(operand.root, name) == 0 || strcmp(name, "this") == 0))
+      if (is_visible &&
+          !(whole_base && other->directive->clauses[operand.clause].kind == CLAUSE_REDUCTION) &&
+          (whole_base ? strcmp(operand.base, name) == 0
+                      : strcmp(operand.root, name) == 0 || strcmp(name, "this") == 0))
         return true;
   }
   return false;

@@ -158,6 +158,15 @@ static void own_device_memory(void) {
   acc_free(pool);
 }
 
+static void reduced_section(void) {
+  double *peaks = calloc(8, sizeof *peaks);
+#pragma acc parallel loop reduction(max:peaks[1:7]) // EXPECT warning not-present: `peaks`
+  for (int i = 0; i < N; i++)
+    peaks[1 + i % 7] = fmax(peaks[1 + i % 7], i);
+  assert(peaks[0] == 0 && peaks[1] == N - 1);
+  free(peaks);
+}
+
 static double shared_input[N], outputs[THREADS][N];
 
 static void *work(void *output) {
@@ -193,5 +202,6 @@ int main(void) {
   same_values_and_fresh_starts();
   independent_after_all();
   own_device_memory();
+  reduced_section();
   threads();
 }
