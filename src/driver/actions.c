@@ -37,12 +37,14 @@ void action_pass(const Use *use) {
 
 void action_alias(const Use *use) {
   Words words = words_split(use->text, " ");
-  FOR_EACH(word, words) flags_apply(use->options, word, use->value);
+  FOR_EACH (word, words)
+    flags_apply(use->options, word, use->value);
 }
 
 static void apply_each(Options *options, const char *prefix, const char *list) {
   Words items = words_split(list, ",");
-  FOR_EACH(item, items) flags_apply(options, arena_format("%s%s", prefix, item), NULL);
+  FOR_EACH (item, items)
+    flags_apply(options, arena_format("%s%s", prefix, item), NULL);
 }
 
 void action_each(const Use *use) {
@@ -180,7 +182,7 @@ void action_device(const Use *use) {
 // targets: item (',' item)*    item: target [':' option] | option
 void action_old_target(const Use *use) {
   Words items = words_split(use->value, ",");
-  FOR_EACH(item, items) {
+  FOR_EACH (item, items) {
     size_t length = strcspn(item, ":");
     const char *name = arena_copy(item, length);
     if (text_equals(name, "tesla") || text_equals(name, "nvidia")) {

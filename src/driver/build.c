@@ -28,7 +28,7 @@ static const char *destination_of(const Options *options, const Source *source) 
 
 // Headers are precompiled, never linked, even without -c.
 static bool has_only_headers(const Options *options) {
-  FOR_EACH(source, options->sources) {
+  FOR_EACH (source, options->sources) {
     bool is_header = source->type ? strstr(source->type, "-header") != NULL
                                   : strcasestr(path_suffix(source->name), ".h") != NULL;
     if (!is_header)
@@ -45,7 +45,7 @@ int build_all(Options *options) {
   if (!mpi_adapt(options))
     return EXIT_FAILURE;
   int worst = EXIT_SUCCESS;
-  FOR_EACH(source, options->sources) {
+  FOR_EACH (source, options->sources) {
     int status = unit_build(options, source, destination_of(options, source));
     worst = status > worst ? status : worst;
   }

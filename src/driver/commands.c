@@ -71,7 +71,7 @@ static int run_program(const char *path, Words arguments) {
 // Flang looks for a module in the current folder before any other.
 static void warn_of_stale_modules(const char *folder) {
   Words names = folder_list(folder);
-  FOR_EACH(name, names) {
+  FOR_EACH (name, names) {
     const char *older = file_read(name, NULL);
     const char *newer = file_read(path_join(folder, name), NULL);
     if (older && newer && !text_equals(older, newer)) {
@@ -97,7 +97,7 @@ static int run_with(const char *name, Words flags, Words arguments) {
   const char *usage = arena_format("%s FILE... [FLAG]... [-- ARGUMENT...]", name);
   Words program_arguments = NULL;
   Words *collecting = &flags;
-  FOR_EACH(argument, arguments) {
+  FOR_EACH (argument, arguments) {
     if (collecting == &flags && text_equals(argument, "--"))
       collecting = &program_arguments;
     else
@@ -152,7 +152,7 @@ int command_flags(Words arguments) {
 static const char *list_kinds(const char *folder) {
   Words pages = folder_list(folder);
   const char *list = NULL;
-  FOR_EACH(page, pages) {
+  FOR_EACH (page, pages) {
     const char *kind = path_with_suffix(page, "");
     list = list ? arena_format("%s, %s", list, kind) : kind;
   }

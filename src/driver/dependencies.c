@@ -35,7 +35,8 @@ Words dependencies_clang_flags(const Options *options, const Source *source, con
   words_append(&flags, options->dependencies.flags);
   WORDS_ADD(&flags, "-MF", path);
   Words names = targets(options, source);
-  FOR_EACH(target, names) WORDS_ADD(&flags, "-MT", target);
+  FOR_EACH (target, names)
+    WORDS_ADD(&flags, "-MT", target);
   return flags;
 }
 
@@ -43,10 +44,11 @@ bool dependencies_write(const Options *options, const Source *source, Words file
                         const char *path) {
   const char *rule = "";
   Words names = targets(options, source);
-  FOR_EACH(target, names) rule = arena_format("%s%s%s", rule, *rule ? " " : "", target);
+  FOR_EACH (target, names)
+    rule = arena_format("%s%s%s", rule, *rule ? " " : "", target);
   rule = arena_format("%s:", rule);
   const char *phony_rules = "";
-  FOR_EACH(file, files) {
+  FOR_EACH (file, files) {
     if (text_equals(source->name, "-") && file == source->path)
       continue;
     rule = arena_format("%s \\\n  %s", rule, dependencies_quote(file));

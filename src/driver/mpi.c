@@ -35,7 +35,7 @@ static void append(char **text, const char *line) {
 static bool write_header(const char *theirs, const char *ours) {
   char *text = NULL;
   Words lines = words_split(read_header(theirs, "mpif.h"), "\n");
-  FOR_EACH(line, lines) {
+  FOR_EACH (line, lines) {
     if (!strstr(line, UNUSABLE_PART))
       append(&text, arena_format("%s\n", line));
   }
@@ -70,7 +70,7 @@ static bool build(const char *theirs, const char *ours) {
 }
 
 static bool compiles_fortran(const Options *options) {
-  FOR_EACH(source, options->sources) {
+  FOR_EACH (source, options->sources) {
     if (source->language == LANGUAGE_FORTRAN)
       return true;
   }
@@ -78,7 +78,7 @@ static bool compiles_fortran(const Options *options) {
 }
 
 bool mpi_adapt(Options *options) {
-  FOR_EACH(theirs, options->include_folders) {
+  FOR_EACH (theirs, options->include_folders) {
     if (!compiles_fortran(options) || !holds_foreign_mpi(theirs))
       continue;
     const char *ours = workspace_new_folder();

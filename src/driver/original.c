@@ -64,12 +64,12 @@ static bool mentions(const char *text, const char *name) {
 // Clang skips directives here, and so calls a variable unused if only they use it.
 static bool misjudges_use(const char *messages, Directive **directives) {
   Words lines = words_split(messages, "\n");
-  FOR_EACH(line, lines) {
+  FOR_EACH (line, lines) {
     const char *quote = strchr(line, '\'');
     if (!quote || !(strstr(line, "-Wunused-") || strstr(line, "-Wunneeded-")))
       continue;
     const char *name = arena_copy(quote + 1, strcspn(quote + 1, "'"));
-    FOR_EACH(directive, directives) {
+    FOR_EACH (directive, directives) {
       if (mentions(directive->text, name))
         return true;
     }

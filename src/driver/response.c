@@ -49,6 +49,7 @@ static bool expand(Words *expanded, const char *argument, unsigned depth) {
 
 Words response_expand(Words arguments) {
   Words expanded = NULL;
-  FOR_EACH(argument, arguments) expand(&expanded, argument, 0);
+  FOR_EACH (argument, arguments)
+    expand(&expanded, argument, 0);
   return expanded;
 }

@@ -43,7 +43,7 @@ static bool parse_error(const char *line, Complaint *complaint) {
 }
 
 static const Directive *directive_at(Location where, Directive **directives) {
-  FOR_EACH(directive, directives) {
+  FOR_EACH (directive, directives) {
     const char *file = directive->location.file;
     if (directive->location.line == where.line &&
         (text_equals(file, where.file) || file_is_same(file, where.file)))
@@ -67,7 +67,7 @@ static void report(Complaint complaint, const Directive *directive) {
 static bool report_all(const char *messages, Directive **directives) {
   Words lines = words_split(messages, "\n");
   Location latest = {"", 0, 0};
-  FOR_EACH(line, lines) {
+  FOR_EACH (line, lines) {
     Complaint complaint;
     if (!parse_error(line, &complaint) || shows_our_text(complaint.where.file))
       continue;

@@ -57,7 +57,7 @@ static void add_included(Scanner *scanner, const char *includer, const char *nam
   WORDS_ADD(&folders, path_folder(includer));
   words_append(&folders, scanner->options->include_folders);
   WORDS_ADD(&folders, path_folder(scanner->result.files[0]), ".");
-  FOR_EACH(folder, folders) {
+  FOR_EACH (folder, folders) {
     const char *path = path_join(folder, name);
     if (is_new_file(scanner, path))
       arrput(scanner->result.files, path);
@@ -104,7 +104,7 @@ Scan scan_source(const Options *options, const Source *source) {
   scanner.result.suspect = options->hides_text;
   is_new_file(&scanner, source->path);
   arrput(scanner.result.files, source->path);
-  FOR_EACH(path, scanner.result.files) {
+  FOR_EACH (path, scanner.result.files) {
     if (scanner.is_fortran || !scanner.result.suspect) // Fortran's list also serves -MD
       scan_file(&scanner, path);
   }

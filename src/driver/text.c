@@ -20,7 +20,8 @@ void words_extend(Words *words, const char *const *until_null) {
 }
 
 void words_append(Words *words, Words more) {
-  FOR_EACH(word, more) arrput(*words, word);
+  FOR_EACH (word, more)
+    arrput(*words, word);
 }
 
 Words words_split(const char *text, const char *separators) {
@@ -58,7 +59,7 @@ static void append_quoted(char **line, const char *word) {
 
 const char *words_quote(Words words) {
   char *line = NULL;
-  FOR_EACH(word, words) {
+  FOR_EACH (word, words) {
     if (line)
       arrput(line, ' ');
     append_quoted(&line, word);

@@ -244,8 +244,8 @@ Region *region_capture(Construct *construct, Construct **all) {
   Region *region = ARENA_NEW(Region);
   region->construct = construct;
   region->function_name = function_name(ir_function_of(construct->begin));
-  prepare_constants(ir_function_of(construct->begin)); // lowering the clauses has made new ones
   Span span = construct_span(construct);
+  prepare_constants(span.blocks); // lowering the clauses has made new ones
   erase_dead_code(span);
   open_closures(construct, span);
   FOR_EACH_OF (root, outside_pointers(span)) {

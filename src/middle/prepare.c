@@ -114,9 +114,9 @@ static void promote_temporaries(Value function) {
   variables_read(function);
 }
 
-void prepare_constants(Value function) {
+void prepare_constants(Block *blocks) {
   Value *constants = NULL;
-  FOR_EACH_OF (instruction, ir_all_instructions(function))
+  FOR_EACH_OF (instruction, ir_instructions_of(blocks))
     FOR_EACH_OF (operand, ir_operands(instruction))
       if (LLVMIsAConstantExpr(operand) || LLVMIsAConstantStruct(operand))
         arrput(constants, operand);
@@ -131,7 +131,7 @@ void prepare_constants(Value function) {
   Set *done = NULL;
   FOR_EACH (global, globals)
     if (set_add(&done, global))
-      shim_expand_constants(global, function);
+      shim_expand_constants(global, LLVMGetBasicBlockParent(blocks[0]));
 }
 
 // In a lambda, what was captured is a variable like any other.
@@ -266,7 +266,7 @@ Construct **prepare_function(Value function) {
     associations_expose(function);
   promote_temporaries(function);
   expose_references(function);
-  prepare_constants(function);
+  prepare_constants(ir_blocks(function));
   Construct **constructs = constructs_find(function);
   shim_remove_unreachable(function);
   release_extents(function, true);

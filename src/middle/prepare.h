@@ -12,6 +12,6 @@ Construct **prepare_function(Value function);
 // The extents of arrays are kept alive until this is called.
 void prepare_release_extents(Value function);
 // Turns constant addresses into instructions, so that each use of a global is a plain operand.
-void prepare_constants(Value function);
+void prepare_constants(Block *blocks);
 
 #endif
