@@ -8,7 +8,7 @@
 
 #include <stdlib.h>
 
-enum { MOST_HOISTED = 2048 };
+enum { MOST_HOISTED = 320 };
 
 typedef struct Splitter {
   Region *region;
@@ -68,19 +68,39 @@ static void erase_dead_code(Value function) {
     ir_erase_if_dead(instruction);
 }
 
-// Sizes and bounds are worked out once on the host, not by every lane.
+static bool is_used_in(Span span, Value value) {
+  for (LLVMUseRef use = LLVMGetFirstUse(value); use; use = LLVMGetNextUse(use))
+    if (span_has(span, LLVMGetUser(use)))
+      return true;
+  return false;
+}
+
+static bool suits_host(Span span, Value instruction) {
+  bool is_address = ir_is_pointer(instruction) && !ir_is(instruction, LLVMExtractValue);
+  if (is_address || ir_is(instruction, LLVMInsertValue) || ir_is(instruction, LLVMCall) ||
+      !ir_is_pure(instruction) ||
+      !(shim_can_speculate(instruction) || ir_has_tag(instruction, TAG_SAFE)))
+    return false;
+  FOR_EACH_OF (operand, ir_operands(instruction))
+    if (span_has(span, operand) || LLVMIsAGlobalVariable(operand))
+      return false;
+  return true;
+}
+
+// Sizes and bounds are worked out once on the host, not by every lane. Each that the kernel then
+// uses becomes a parameter, and there is room for only so many.
 static void hoist_to_host(Span span, Value position) {
-  int hoisted = 0;
+  Set *parameters = NULL;
   FOR_EACH_OF (instruction, ir_instructions_of(span.blocks)) {
-    bool is_address = ir_is_pointer(instruction) && !ir_is(instruction, LLVMExtractValue);
-    bool can_move = ir_is_pure(instruction) &&
-                    (shim_can_speculate(instruction) || ir_has_tag(instruction, TAG_SAFE));
-    FOR_EACH_OF (operand, can_move ? ir_operands(instruction) : NULL)
-      can_move &= !span_has(span, operand) && !LLVMIsAGlobalVariable(operand);
-    if (can_move && !is_address && !ir_is(instruction, LLVMInsertValue) &&
-        !ir_is(instruction, LLVMCall) &&
-        (hoisted++ < MOST_HOISTED || ir_is(instruction, LLVMExtractValue)))
-      shim_move_before(instruction, position);
+    bool has_room = hmlen(parameters) < MOST_HOISTED || ir_is(instruction, LLVMExtractValue);
+    if (!has_room || !suits_host(span, instruction))
+      continue;
+    shim_move_before(instruction, position);
+    if (is_used_in(span, instruction))
+      set_add(&parameters, instruction);
+    FOR_EACH_OF (operand, ir_operands(instruction))
+      if (set_has(parameters, operand) && !is_used_in(span, operand))
+        (void)hmdel(parameters, (const void *)operand);
   }
 }
 
