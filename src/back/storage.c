@@ -158,17 +158,17 @@ static void place_in_scratch(Lowering *lowering, Value *storages, int64_t partia
   Value start = ir_add(ir_multiply(build_gang_count(), ir_int64(16 * partials)),
                        ir_multiply(build_gang_number(), stride));
   Value own = ir_offset(ir_call_with(CALL_SCRATCH, ir_pointer, NULL, 0), start), *places = NULL;
-  FOR_EACH (storage, storages) {
-    Scope scope = scope_of_storage(lowering, storage);
+  FOR_EACH (offset, offsets) {
+    Scope scope = scope_of_storage(lowering, storages[offset_index]);
     Value owner = ir_resize(scope == SCOPE_WORKER ? ir_subtract(lowering->thread, lowering->lane)
                                                   : lowering->thread,
                             ir_i64);
     Value before =
         scope == SCOPE_GANG ? ir_int64(0) : ir_add(per_gang, ir_multiply(owner, per_lane));
-    arrput(places, ir_offset(own, ir_add(before, offsets[storage_index])));
+    arrput(places, ir_offset(own, ir_add(before, offset)));
   }
-  FOR_EACH (storage, storages)
-    ir_replace(storage, places[storage_index]);
+  FOR_EACH (place, places)
+    ir_replace(storages[place_index], place);
   lowering->needs.gang_bytes = per_gang;
   lowering->needs.lane_bytes = per_lane;
 }
