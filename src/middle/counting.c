@@ -126,12 +126,12 @@ static Value first_value(const Loop *loop, Value value) {
     return value;
   if (ir_is(value, LLVMPHI))
     return ir_incoming(value, loop->preheader);
+  if (is_integer_cast(value))
+    return LLVMBuildCast(ir_builder, LLVMGetInstructionOpcode(value),
+                         first_value(loop, LLVMGetOperand(value, 0)), LLVMTypeOf(value), "");
   Value *operands = NULL;
   FOR_EACH_OF (operand, ir_operands(value))
     arrput(operands, first_value(loop, operand));
-  if (is_integer_cast(value))
-    return LLVMBuildCast(ir_builder, LLVMGetInstructionOpcode(value), operands[0],
-                         LLVMTypeOf(value), "");
   Value copy = ir_clone(value);
   FOR_EACH (operand, operands)
     LLVMSetOperand(copy, operand_index, operand);

@@ -188,9 +188,10 @@ static bool results_flow_through(const Plan *plan, const Plan *inner) {
 static bool reads_between_are_safe(const Planner *planner, const Loop *outer, const Loop *inner) {
   Access *accesses = memory_accesses(outer->blocks);
   FOR_EACH (read, accesses)
-    FOR_EACH (write, loop_has(inner, read.instruction) ? NULL : accesses)
-      if (write.writes && memory_may_overlap(planner->region, &write, &read))
-        return false;
+    if (!loop_has(inner, read.instruction))
+      FOR_EACH (write, accesses)
+        if (write.writes && memory_may_overlap(planner->region, &write, &read))
+          return false;
   return true;
 }
 

@@ -141,7 +141,7 @@ static Value step_past(Value end, Value excluded, int64_t step) {
 }
 
 static Window trim(const Affine *affine, const Loop *loop, Window window, const Fact *fact) {
-  int64_t slope;
+  int64_t slope = 0;
   Shape shape = affine_shape(affine, fact->value);
   if (only_loop(&shape, &slope) != loop)
     return window;

@@ -236,8 +236,9 @@ static void check_uncounted(const Planner *planner, const Plan *plan) {
 
 static ptrdiff_t fastest_loop(const Planner *planner, const Plan *plan) {
   ptrdiff_t fastest = arrlen(plan->nest) - 1;
-  FOR_EACH (loop, plan->proof.condition == ir_bool(true) && plan->inside == SCOPE_LANE ? plan->nest
-                                                                                       : NULL)
+  if (plan->proof.condition != ir_bool(true) || plan->inside != SCOPE_LANE)
+    return fastest;
+  FOR_EACH (loop, plan->nest)
     if (loop_contiguity(planner->forest, loop) >
         loop_contiguity(planner->forest, plan->nest[fastest]))
       fastest = loop_index;
