@@ -3,6 +3,8 @@
 
 #include "middle/memory.h"
 
+#include <string.h>
+
 Value descriptor_temporary(Value argument) {
   if (ir_is(argument, LLVMPHI) || ir_is(argument, LLVMSelect))
     FOR_EACH_OF (choice, ir_operands(argument))
@@ -46,9 +48,9 @@ static void ignore_term(void *variable, Value index, int64_t scale) {
   *(bool *)variable = true;
 }
 
-// The type of the innermost member at an address. Subscripts move by whole elements, and so do not
-// change it.
-static Metadata member_type_at(Value address) {
+// The type of the innermost member at an address, or of the one with a given name. Subscripts move
+// by whole elements, and so do not change it.
+static Metadata member_type_at(Value address, const char *name) {
   int64_t offset = 0;
   bool is_variable;
   for (; !variable_at(address) && LLVMIsAGetElementPtrInst(address);
@@ -58,20 +60,24 @@ static Metadata member_type_at(Value address) {
   if (!variable_at(address) && ir_is(address, LLVMLoad)) {
     Value holder = ir_address_of(address);
     type = variable_descriptor_type(holder) && variable_at(holder) ? variable_at(holder)->type
-                                                                   : member_type_at(holder);
+                                                                   : member_type_at(holder, NULL);
     type = type_class(type) == TYPE_DESCRIPTOR ? type_element(type) : NULL;
     offset = type_bytes(type) > 0 ? offset % type_bytes(type) : offset;
   }
+  if (type && name)
+    return type_of_member_at(type, offset, name);
   if (type)
     type_path_at(type, offset, &type);
   return type;
 }
 
-static bool names_member(const Operand *operand) {
-  for (const char *next = operand->base; *next; next++)
-    if (*next == '%')
-      return true;
-  return false;
+// The name after the last `%`, or null.
+static const char *member_name(const Operand *operand) {
+  const char *name = strrchr(operand->base, '%');
+  if (!name)
+    return NULL;
+  name += 1 + strspn(name + 1, " \t");
+  return arena_copy(name, strcspn(name, " \t("));
 }
 
 static void read_fortran(Reference *reference) {
@@ -84,19 +90,21 @@ static void read_fortran(Reference *reference) {
   if (!base || reference->address)
     return;
   reference->address = trace_base(base);
-  bool is_member = names_member(reference->operand);
+  const char *member = member_name(reference->operand);
   Value holder = ir_is(reference->address, LLVMLoad) && !variable_at(reference->address)
                      ? ir_address_of(reference->address)
                      : NULL;
   // The first member of what a descriptor describes has that descriptor's base address.
   bool is_first_member =
-      holder && is_member && variable_at(holder) && variable_descriptor_type(holder);
+      holder && member && variable_at(holder) && variable_descriptor_type(holder);
   if (holder && !is_first_member) {
     reference->kind = REFERENCE_DESCRIPTOR;
     reference->address = holder;
   }
   const Variable *variable = variable_at(reference->address);
-  reference->type = variable && !is_member ? variable->type : member_type_at(reference->address);
+  reference->type = variable && !member ? variable->type : member_type_at(reference->address, NULL);
+  Metadata named = member ? member_type_at(reference->address, member) : NULL;
+  reference->type = named ? named : reference->type;
 }
 
 static void read_c(Reference *reference) {

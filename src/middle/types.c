@@ -1,6 +1,8 @@
 // Source-level types, read from the debug info.
 #include "middle/types.h"
 
+#include <strings.h>
+
 #include "middle/unit.h"
 
 #include <string.h>
@@ -161,6 +163,19 @@ const char *type_path_at(Metadata type, int64_t offset, Metadata *found) {
     return *member.name ? arena_format("%s%s%s", separator, member.name, rest) : rest;
   }
   return "";
+}
+
+Metadata type_of_member_at(Metadata type, int64_t offset, const char *name) {
+  int64_t stride = type_class(type) == TYPE_ARRAY ? type_bytes(type_element(type)) : 0;
+  if (stride > 0 && offset >= 0)
+    return type_of_member_at(type_element(type), offset % stride, name);
+  FOR_EACH_OF (member, type_members(type)) {
+    if (offset < member.offset || offset >= member.offset + type_bytes(member.type))
+      continue;
+    Metadata inner = type_of_member_at(member.type, offset - member.offset, name);
+    return inner || strcasecmp(member.name, name) != 0 ? inner : member.type;
+  }
+  return NULL;
 }
 
 static Type real_of_bytes(int64_t bytes) {

@@ -55,6 +55,8 @@ int64_t type_bytes(Metadata type);
 Member *type_members(Metadata type);
 // Describes the place `offset` bytes into an object, as in `.u.data`, and gives its type.
 const char *type_path_at(Metadata type, int64_t offset, Metadata *found);
+// The innermost member that holds that place and has a name, in any letter case; or null.
+Metadata type_of_member_at(Metadata type, int64_t offset, const char *name);
 Type type_of_number(Metadata type, NumberKind *kind);
 Type type_of_descriptor(Metadata type);
 // The rank of a descriptor's IR type, or -1 for any other type.
