@@ -78,8 +78,8 @@ enum {
   ACCORD_OPERAND_IMPLICIT = 2,
   // A pointer, or an array of unknown size, with no section: `origin` is its value and `holder` its
   // address. Implicit: with nothing to translate it and no inferred extent, it stays a host
-  // address. present is met by the pointer or its target; deviceptr, use_device, attach and detach
-  // mean the target; any other clause means the pointer itself.
+  // address. present is met by the pointer or its target; deviceptr, use_device, attach, detach and
+  // delete mean the target; any other clause means the pointer itself.
   ACCORD_OPERAND_POINTER = 4,
   // A small implicit operand that one lane updates once. If absent, it may be staged in memory that
   // both sides can reach, and so spare the allocation and both transfers.

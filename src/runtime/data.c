@@ -31,7 +31,9 @@ AccordMapping *accord_data_map(const AccordRequest *request, char *start, char *
   AccordMapping model = {
       .start = start, .end = end, .address = address, .origin = origin, .cause = request->cause};
   if (!address) {
-    size_t skew = (uintptr_t)start % KEPT_ALIGNMENT;
+    // Fortran aligns a complex array as its parts, and CUDA's libraries need it as a whole.
+    bool is_realigned = request->cause.site && request->cause.site->is_fortran && start == origin;
+    size_t skew = (uintptr_t)start % (is_realigned ? sizeof(double) : KEPT_ALIGNMENT);
     model.block = accord_memory_take(request, &device->pool, skew + (end - start), NULL);
     model.address = model.block->address + skew;
   }
