@@ -51,6 +51,8 @@ static Value divide_by_reciprocal(Value dividend, Value divisor, Value reciproca
 static Value *build_indices(const Nest *nest, ptrdiff_t *order, Value rest, bool by_reciprocal) {
   Value *indices = NULL;
   arrsetlen(indices, arrlen(order));
+  if (!indices)
+    return NULL;
   FOR_EACH (loop, order) {
     Value trips = nest_trips(nest, loop);
     indices[loop] = rest;

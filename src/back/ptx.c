@@ -60,8 +60,9 @@ static void mark_global_pointers(Value kernel) {
           memory_base(ir_address_of(user)) == pointer)
         arrput(pointers, user);
   FOR_EACH_OF (choice, ir_all_instructions(kernel))
-    FOR_EACH (pointer, ir_is(choice, LLVMSelect) && ir_is_pointer(choice) ? pointers : NULL)
-      if (pointer_index && memory_base(choice) == pointer)
+    FOR_EACH (pointer, pointers)
+      if (pointer_index && ir_is(choice, LLVMSelect) && ir_is_pointer(choice) &&
+          memory_base(choice) == pointer)
         arrput(pointers, choice);
   for (ptrdiff_t i = 1; i < arrlen(pointers); i++)
     in_global_space(pointers[i]);

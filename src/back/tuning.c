@@ -109,7 +109,9 @@ void tuning_mark_read_only(const Kernel *kernel, Value function) {
   FOR_EACH (access, accesses)
     if (access.writes)
       arrput(writes, access);
-  FOR_EACH (read, arrlen(writes) <= MOST_WRITES ? accesses : NULL) {
+  if (arrlen(writes) > MOST_WRITES)
+    return;
+  FOR_EACH (read, accesses) {
     if (!ir_is(read.instruction, LLVMLoad) || shim_has_effects(read.instruction))
       continue;
     Value base = memory_base(read.address);
@@ -163,7 +165,9 @@ void tuning_recompute_addresses(Value function) {
     FOR_EACH_OF (store, ir_instructions(block))
       if (ir_is(store, LLVMStore) && is_also_read(ir_address_of(store)))
         arrput(stores, store);
-    FOR_EACH (store, arrlen(stores) > MOST_HELD_ADDRESSES ? stores : NULL) {
+    if (arrlen(stores) <= MOST_HELD_ADDRESSES)
+      continue;
+    FOR_EACH (store, stores) {
       ir_before(store);
       LLVMSetOperand(store, 1, recompute(ir_address_of(store), &copies));
     }

@@ -215,4 +215,3 @@ Type privatee_storage_type(const Privatee *privatee, int64_t bytes) {
                : type_of_number(privatee->reference.type, &kind);
   return LLVMArrayType2(ir_i8, bytes);
 }
-

@@ -82,8 +82,8 @@ void reduction_clause_apply(const Scope *scope, Privatee privatee) {
   Privatee section = privatee;
   if (is_single && privatee.reference.kind == REFERENCE_OBJECT &&
       privatee.bytes == privatee.stride) {
-    data =
-        privatee_new_variable(&privatee, privatee_storage_type(&privatee, LLVMConstIntGetSExtValue(privatee.stride)));
+    data = privatee_new_variable(
+        &privatee, privatee_storage_type(&privatee, LLVMConstIntGetSExtValue(privatee.stride)));
     ir_tag(data, TAG_PER_LANE, NULL);
   } else {
     section.start = privatee.first;
@@ -117,4 +117,3 @@ void reduction_clauses_inherit(const Scope *scope) {
       reduction_clause_apply(scope, outer);
   }
 }
-

@@ -11,11 +11,11 @@
 void check_directive(const Directive *directive) {
   if (!directive || diagnostic_error_count() > 0)
     return;
-  FOR_EACH(operand, directive->operands) {
+  FOR_EACH (operand, directive->operands) {
     assert(operand.clause < arrlenu(directive->clauses));
     assert(operand.text && operand.base && operand.root);
   }
-  FOR_EACH(value, directive->values) {
+  FOR_EACH (value, directive->values) {
     assert(value.clause < arrlenu(directive->clauses) && value.text);
     assert(value.position < directive->clauses[value.clause].value_count);
   }

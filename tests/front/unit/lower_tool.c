@@ -64,8 +64,8 @@ static const char *preprocess(void *context, const char *path, size_t *length) {
 static void print_operand(const Operand *operand) {
   printf(" {%s base=%s root=%s%s", operand->text, operand->base, operand->root,
          operand->implicit ? " implicit" : "");
-  FOR_EACH(bounds, operand->bounds)
-  printf(" %s..%s", bounds.lower ? bounds.lower : "", bounds.extent ? bounds.extent : "");
+  FOR_EACH (bounds, operand->bounds)
+    printf(" %s..%s", bounds.lower ? bounds.lower : "", bounds.extent ? bounds.extent : "");
   printf("}");
 }
 
@@ -82,12 +82,12 @@ static void print_clause(const Directive *directive, unsigned index) {
     printf(" dim=%u", clause.dimension);
   if (clause.name)
     printf(clause.name_is_string ? " \"%s\"" : " %s", clause.name);
-  FOR_EACH(value, directive->values)
-  if (value.clause == index)
-    printf(" %s(%s)", value.is_devnum ? "devnum" : "", value.text);
-  FOR_EACH(operand, directive->operands)
-  if (operand.clause == index)
-    print_operand(&operand);
+  FOR_EACH (value, directive->values)
+    if (value.clause == index)
+      printf(" %s(%s)", value.is_devnum ? "devnum" : "", value.text);
+  FOR_EACH (operand, directive->operands)
+    if (operand.clause == index)
+      print_operand(&operand);
   printf("\n");
 }
 
@@ -96,8 +96,8 @@ static void print_directive(const Directive *directive) {
          directive->end_line, directive_spelling(directive->kind),
          directive->combined ? " combined" : "", directive->implicit ? " implicit" : "",
          directive->global ? " global" : "");
-  FOR_EACH(name, directive->index_names)
-  printf(" [%s]", name);
+  FOR_EACH (name, directive->index_names)
+    printf(" [%s]", name);
   if (directive->routine)
     printf(" routine=%s", directive->routine);
   if (directive->module)
@@ -137,8 +137,9 @@ int main(int count, char **arguments) {
   if (diagnostic_error_count() > 0)
     return 1;
   if (directives)
-    FOR_EACH(directive, lowered.directives)
-  print_directive(directive);
-  else if (lowered.text) fwrite(lowered.text, 1, lowered.length, stdout);
+    FOR_EACH (directive, lowered.directives)
+      print_directive(directive);
+  else if (lowered.text)
+    fwrite(lowered.text, 1, lowered.length, stdout);
   return 0;
 }

@@ -28,7 +28,7 @@ static void a_loop_sees_what_it_appends_and_can_break(void **state) {
   (void)state;
   int *list = NULL;
   arrput(list, 1);
-  FOR_EACH(number, list) {
+  FOR_EACH (number, list) {
     if (number == 8)
       break;
     arrput(list, 2 * number);
