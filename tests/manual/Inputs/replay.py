@@ -6,7 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-BLOCK = re.compile(r"^```console\n(.*?)^```", re.M | re.S)
+BLOCK = re.compile(r"^```console\n(.*?)^```", re.MULTILINE | re.DOTALL)
 FINDING_STATUS = 70
 
 
@@ -14,7 +14,12 @@ def replay(example: str, root: Path, build: str) -> None:
     command, *shown = example.splitlines()
     words = [word.replace("build/bin", f"{build}/bin") for word in shlex.split(command)]
     result = subprocess.run(
-        ["env", *words], cwd=root, text=True, stdout=subprocess.PIPE, stderr=subprocess.STDOUT
+        ["env", *words],
+        cwd=root,
+        text=True,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        check=False,
     )
     missing = [line for line in shown if line not in result.stdout.splitlines()]
     status = FINDING_STATUS if any(": error: " in line for line in shown) else 0
@@ -26,7 +31,7 @@ def main() -> None:
     root, build, *pages = sys.argv[1:]
     for page in pages:
         blocks = "".join(BLOCK.findall((Path(root) / page).read_text()))
-        examples = re.split(r"^\$ ", blocks, flags=re.M)[1:]
+        examples = re.split(r"^\$ ", blocks, flags=re.MULTILINE)[1:]
         for example in examples:
             replay(example, Path(root), build)
         print(f"{page}: {len(examples)} commands")
