@@ -61,7 +61,9 @@ static void survey_include(Reader *reader, const char *path) {
 static void expand_include(Reader *reader, const char *path, Location location) {
   if (shgeti(reader->included, path) < 0) {
     size_t length = 0;
-    const char *output = reader->options->preprocess(reader->options->context, path, &length);
+    const FortranOptions *options = reader->options;
+    const char *output =
+        options->preprocess ? options->preprocess(options->context, path, &length) : NULL;
     shput(reader->included, path, output ? arena_copy(output, length) : NULL);
   }
   const char *text = shget(reader->included, path);
