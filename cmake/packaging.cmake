@@ -28,5 +28,5 @@ set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS
-    "clang-22, flang-22, libflang-22-dev, llvm-22, libomp-22-dev, libjansson4")
+    "clang-22, flang-22, libflang-22-dev, llvm-22, libomp-22-dev")
 include(CPack)

@@ -5,12 +5,13 @@
 
 #include "abi/cuda.h"
 #include "instrument/instrument.h"
-#include "middle/cuf.h"
-#include "middle/host_calls.h"
+#include "middle/constructs/cuf.h"
+#include "middle/constructs/host_calls.h"
 #include "middle/routines.h"
 #include "middle/simplify.h"
 #include "middle/variables.h"
 
+#include "middle/info.h"
 #include <assert.h>
 #include <llvm-c/DebugInfo.h>
 #include <llvm-c/Target.h>
@@ -162,12 +163,7 @@ static Value make_entry_point(const CudaKernel *kernel) {
       LLVMAddFunction(ir_module, name, LLVMFunctionType(ir_void, &ir_pointer, 1, false));
   ir_add_attribute(function, LLVMAttributeFunctionIndex, "nounwind");
   ir_add_attribute(function, LLVMAttributeFunctionIndex, "convergent");
-  LLVMSetSubprogram(function, LLVMGetSubprogram(body));
-  LLVMSetSubprogram(body, NULL);
-  FOR_EACH_OF (block, ir_blocks(body)) {
-    LLVMRemoveBasicBlockFromParent(block);
-    LLVMAppendExistingBasicBlock(function, block);
-  }
+  ir_move_body(function, body);
   ir_at_entry(function);
   FOR_EACH (dummy, kernel->dummies)
     LLVMReplaceAllUsesWith(LLVMGetParam(body, dummy_index),
@@ -315,7 +311,7 @@ static EntryPoint build_kernel(Value mark, Value module_record) {
   survey(&kernel);
   make_record(&kernel, module_record);
   make_stub(&kernel);
-  info_add(kernel.name, kernel.entry.location.line, "Generating a CUDA kernel");
+  info_add(kernel.name, kernel.entry.location, "Generating a CUDA kernel");
   return kernel.entry;
 }
 

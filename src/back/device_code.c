@@ -3,8 +3,8 @@
 
 #include "abi/abi.h"
 #include "back/target.h"
-#include "middle/derived.h"
-#include "middle/globals.h"
+#include "middle/constructs/derived.h"
+#include "middle/constructs/globals.h"
 #include "middle/routines.h"
 #include "middle/simplify.h"
 

@@ -2,7 +2,7 @@
 #include "back/heap.h"
 
 #include "abi/heap.h"
-#include "middle/globals.h"
+#include "middle/constructs/globals.h"
 #include "middle/unit.h"
 #include "llvm/ir.h"
 

@@ -88,12 +88,7 @@ static Value make_entry_point(Value body, Type parameters, const char *name) {
   Value function =
       LLVMAddFunction(ir_module, name, LLVMFunctionType(ir_void, &ir_pointer, 1, false));
   copy_attributes(function, body);
-  LLVMSetSubprogram(function, LLVMGetSubprogram(body));
-  LLVMSetSubprogram(body, NULL);
-  FOR_EACH_OF (block, ir_blocks(body)) {
-    LLVMRemoveBasicBlockFromParent(block);
-    LLVMAppendExistingBasicBlock(function, block);
-  }
+  ir_move_body(function, body);
   Value block = LLVMGetParam(function, 0);
   ir_at_entry(function);
   for (unsigned i = 0; i < LLVMCountParams(body); i++)

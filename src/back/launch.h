@@ -2,7 +2,7 @@
 #ifndef ACCORD_BACK_LAUNCH_H
 #define ACCORD_BACK_LAUNCH_H
 
-#include "middle/kernel.h"
+#include "middle/kernels/kernel.h"
 
 typedef struct EntryPoint {
   Value lanes;   // the function for nvidia and sim, which device modules take over

@@ -3,7 +3,7 @@
 #define ACCORD_BACK_LOWERING_H
 
 #include "middle/intrinsics.h"
-#include "middle/schedule.h"
+#include "middle/loops/schedule.h"
 
 // Calls that stand for the kernel's header and its shared memory until its entry point is made.
 #define CALL_SCRATCH "accord.scratch"

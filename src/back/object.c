@@ -5,7 +5,7 @@
 #include "back/device_code.h"
 #include "back/target.h"
 #include "instrument/instrument.h"
-#include "middle/globals.h"
+#include "middle/constructs/globals.h"
 
 static Value module_fields(Value flags, Value ptx, Value no_ptx, Value ptx_table, Value sim_table,
                            Value globals) {

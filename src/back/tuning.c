@@ -2,7 +2,7 @@
 #include "back/tuning.h"
 
 #include "back/lowering.h"
-#include "middle/loops.h"
+#include "middle/loops/loops.h"
 
 enum {
   DEEPEST_SUBSCRIPT = 8,

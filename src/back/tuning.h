@@ -2,7 +2,7 @@
 #ifndef ACCORD_BACK_TUNING_H
 #define ACCORD_BACK_TUNING_H
 
-#include "middle/kernel.h"
+#include "middle/kernels/kernel.h"
 
 // Computes subscripts from the 64-bit counters, rather than from their 32-bit truncations.
 void tuning_widen_subscripts(Value function, bool through_arithmetic);

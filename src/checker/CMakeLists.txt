@@ -5,7 +5,6 @@ set_target_properties(accord_check PROPERTIES
   OUTPUT_NAME accord-check C_VISIBILITY_PRESET hidden
   ARCHIVE_OUTPUT_DIRECTORY ${ACCORD_LIBRARY_DIR})
 target_compile_options(accord_check PRIVATE -ftls-model=initial-exec)
-configure_file(include/accord_check.h ${ACCORD_LIBRARY_DIR}/include/accord_check.h COPYONLY)
 
 file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/docs/findings/*.md)
 foreach(page IN LISTS pages)

@@ -1,5 +1,5 @@
 // Checks the accesses that libraries declare.
-#include "checker/include/accord_check.h"
+#include "runtime/include/accord_check.h"
 
 #include "checker/host.h"
 #include "checker/pointers.h"

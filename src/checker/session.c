@@ -1,9 +1,9 @@
 // Sends each finding on its way, and ends the program with a summary and the right status.
 #include "checker/session.h"
 
-#include "checker/include/accord_check.h"
 #include "checker/launch.h"
 #include "runtime/fail.h"
+#include "runtime/include/accord_check.h"
 
 #include <signal.h>
 #include <stdlib.h>

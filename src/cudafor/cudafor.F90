@@ -1,5 +1,5 @@
 ! The host's side of CUDA Fortran: its types and constants, and the calls of CUDA's runtime that
-! src/runtime/cuda carries out.
+! src/runtime/cudafor carries out.
 
 #define CALL(name, own, arguments, declarations) \
   public :: name; interface name; integer(4) function accord_cuda_##own arguments; \
@@ -49,7 +49,7 @@ module cudafor
     type(c_ptr) :: cptr
   end type
 
-  ! The order is that of the tables in src/runtime/cuda/properties.c.
+  ! The order is that of the tables in src/runtime/cudafor/properties.c.
   type :: cudaDeviceProp
     character(256) :: name
     integer(8) :: totalGlobalMem, sharedMemPerBlock, totalConstMem, memPitch, textureAlignment

@@ -109,16 +109,38 @@ COMPLEX_FUNCTION(ctan) {
   return -times_i(compute_ctanh(times_i(z)));
 }
 
+// These forms, which are Kahan's, do not cancel.
 COMPLEX_FUNCTION(casin) {
-  return -times_i(compute_clog(times_i(z) + compute_csqrt(1.0 - multiply(z, z))));
+  Complex below = compute_csqrt(MAKE(1 - REAL(z), -IMAGINARY(z))),
+          above = compute_csqrt(MAKE(1 + REAL(z), IMAGINARY(z)));
+  return MAKE(atan2(REAL(z), REAL(multiply(below, above))),
+              asinh(IMAGINARY(multiply(compute_conj(below), above))));
 }
 
 COMPLEX_FUNCTION(cacos) {
-  return M_PI_2 - compute_casin(z);
+  Complex below = compute_csqrt(MAKE(1 - REAL(z), -IMAGINARY(z))),
+          above = compute_csqrt(MAKE(1 + REAL(z), IMAGINARY(z)));
+  return MAKE(2 * atan2(REAL(below), REAL(above)),
+              asinh(IMAGINARY(multiply(compute_conj(above), below))));
+}
+
+COMPLEX_FUNCTION(casinh) {
+  return -times_i(compute_casin(times_i(z)));
+}
+
+COMPLEX_FUNCTION(cacosh) {
+  Complex angle = compute_cacos(z);
+  return MAKE(fabs(IMAGINARY(angle)), copysign(REAL(angle), IMAGINARY(z)));
+}
+
+COMPLEX_FUNCTION(catanh) {
+  double x = fabs(REAL(z)), y = IMAGINARY(z);
+  return MAKE(copysign(0.25 * log1p(4 * x / ((1 - x) * (1 - x) + y * y)), REAL(z)),
+              0.5 * atan2(2 * y, (1 - x) * (1 + x) - y * y));
 }
 
 COMPLEX_FUNCTION(catan) {
-  return 0.5 * times_i(compute_clog(1.0 - times_i(z)) - compute_clog(1.0 + times_i(z)));
+  return -times_i(compute_catanh(times_i(z)));
 }
 
 PROVIDE(Complex, cpow, Complex base, Complex exponent) {

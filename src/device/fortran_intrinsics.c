@@ -34,10 +34,14 @@
   PROVIDE(Real, _FortranANorm2_##kind, const Descriptor *array, PLACE, int dimension) {            \
     (void)dimension;                                                                               \
     double largest = 0, sum = 0;                                                                   \
-    for (int64_t i = 0; i < element_count(array); i++)                                             \
-      largest = fmax(largest, fabs((double)*(Real *)element_at(array, i)));                        \
-    for (int64_t i = 0; largest > 0 && i < element_count(array); i++) {                            \
-      double scaled = *(Real *)element_at(array, i) / largest;                                     \
+    for (int64_t i = 0; i < accord_element_count(array) && !isnan(largest); i++) {                 \
+      double size = fabs((double)*(Real *)accord_element_at(array, i));                            \
+      largest = size <= largest ? largest : size;                                                  \
+    }                                                                                              \
+    if (!isfinite(largest))                                                                        \
+      return (Real)largest;                                                                        \
+    for (int64_t i = 0; largest > 0 && i < accord_element_count(array); i++) {                     \
+      double scaled = *(Real *)accord_element_at(array, i) / largest;                              \
       sum += scaled * scaled;                                                                      \
     }                                                                                              \
     return (Real)(largest * sqrt(sum));                                                            \
@@ -49,13 +53,13 @@ REAL_INTRINSICS(double, 8, , 53, -1022)
 PROVIDE(int64_t, _FortranACount, const Descriptor *mask, PLACE, int dimension) {
   (void)dimension;
   int64_t count = 0;
-  for (int64_t i = 0; i < element_count(mask); i++)
+  for (int64_t i = 0; i < accord_element_count(mask); i++)
     count += is_true(mask, i);
   return count;
 }
 
 PROVIDE(int64_t, _FortranASize, const Descriptor *array, PLACE) {
-  return element_count(array);
+  return accord_element_count(array);
 }
 
 PROVIDE(int64_t, _FortranASizeDim, const Descriptor *array, int dimension, PLACE) {
@@ -68,7 +72,7 @@ PROVIDE(int64_t, _FortranALboundDim, const Descriptor *array, int dimension, PLA
 
 PROVIDE(bool, _FortranAIsContiguous, const Descriptor *array) {
   int64_t stride = array->element_bytes;
-  for (int i = 0; i < array->rank && element_count(array); i++) {
+  for (int i = 0; i < array->rank && accord_element_count(array); i++) {
     if (array->dimensions[i].extent != 1 && array->dimensions[i].stride != stride)
       return false;
     stride *= array->dimensions[i].extent;
@@ -77,8 +81,8 @@ PROVIDE(bool, _FortranAIsContiguous, const Descriptor *array) {
 }
 
 static void copy_elements(const Descriptor *to, const Descriptor *from) {
-  for (int64_t i = 0; i < element_count(to); i++)
-    __builtin_memcpy(element_at(to, i), element_at(from, i), to->element_bytes);
+  for (int64_t i = 0; i < accord_element_count(to); i++)
+    __builtin_memcpy(accord_element_at(to, i), accord_element_at(from, i), to->element_bytes);
 }
 
 // A section that is passed to a contiguous dummy argument travels through a temporary.
@@ -113,17 +117,27 @@ PROVIDE(void, _FortranAAllocatableSetBounds, Descriptor *array, int dimension, i
   array->dimensions[dimension].extent = upper >= lower ? upper - lower + 1 : 0;
 }
 
+// The statuses are those of ISO_Fortran_binding.h.
+enum { STATUS_NOT_ALLOCATED = 11, STATUS_ALLOCATED = 12 };
+
 PROVIDE(int, _FortranAAllocatableAllocate, Descriptor *array,
-        __attribute__((unused)) int64_t *queue, __attribute__((unused)) bool has_status,
+        __attribute__((unused)) int64_t *queue, bool has_status,
         __attribute__((unused)) const Descriptor *message, PLACE,
         __attribute__((unused)) void *copier) {
+  if (array->base && !has_status)
+    accord_refuse(file, line, "device code allocates what is already allocated");
+  if (array->base)
+    return STATUS_ALLOCATED;
   allocate_contiguous(array, file);
   return 0;
 }
 
-PROVIDE(int, _FortranAAllocatableDeallocate, Descriptor *array,
-        __attribute__((unused)) bool has_status, __attribute__((unused)) const Descriptor *message,
-        PLACE) {
+PROVIDE(int, _FortranAAllocatableDeallocate, Descriptor *array, bool has_status,
+        __attribute__((unused)) const Descriptor *message, PLACE) {
+  if (!array->base && !has_status)
+    accord_refuse(file, line, "device code deallocates what is not allocated");
+  if (!array->base)
+    return STATUS_NOT_ALLOCATED;
   accord_free(array->base);
   array->base = NULL;
   return 0;

@@ -95,27 +95,27 @@ static bool put_element(Record *record, const Descriptor *array, const void *ele
   const float *singles = element;
   const double *doubles = element;
   switch (array->type) {
-  case TYPE_FLOAT:
+  case ACCORD_TYPE_FLOAT:
     return device__FortranAioOutputReal32(record, singles[0]);
-  case TYPE_DOUBLE:
+  case ACCORD_TYPE_DOUBLE:
     return device__FortranAioOutputReal64(record, doubles[0]);
-  case TYPE_FLOAT_COMPLEX:
+  case ACCORD_TYPE_FLOAT_COMPLEX:
     return device__FortranAioOutputComplex32(record, singles[0], singles[1]);
-  case TYPE_DOUBLE_COMPLEX:
+  case ACCORD_TYPE_DOUBLE_COMPLEX:
     return device__FortranAioOutputComplex64(record, doubles[0], doubles[1]);
-  case TYPE_CHARACTER:
+  case ACCORD_TYPE_CHARACTER:
     return device__FortranAioOutputAscii(record, element, array->element_bytes);
   default:
-    if (array->type == TYPE_BOOL ||
-        (array->type >= TYPE_FIRST_LOGICAL && array->type <= TYPE_LAST_LOGICAL))
+    if (array->type == ACCORD_TYPE_BOOL ||
+        (array->type >= ACCORD_TYPE_FIRST_LOGICAL && array->type <= ACCORD_TYPE_LAST_LOGICAL))
       return device__FortranAioOutputLogical(record, integer_at(element, array->element_bytes));
     return device__FortranAioOutputInteger64(record, integer_at(element, array->element_bytes));
   }
 }
 
 PROVIDE(bool, _FortranAioOutputDescriptor, Record *record, const Descriptor *array) {
-  for (int64_t i = 0; i < element_count(array); i++)
-    put_element(record, array, element_at(array, i));
+  for (int64_t i = 0; i < accord_element_count(array); i++)
+    put_element(record, array, accord_element_at(array, i));
   return true;
 }
 

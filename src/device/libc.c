@@ -18,6 +18,20 @@ void accord_append_number(Message *message, int64_t number) {
   accord_append(message, next, SIZE_MAX);
 }
 
+static void append_place(Message *message, const char *file, int64_t line) {
+  accord_append(message, file, SIZE_MAX);
+  accord_append(message, ":", 1);
+  accord_append_number(message, line);
+}
+
+__attribute__((noinline, cold)) void accord_refuse(const char *file, int line, const char *reason) {
+  Message message = {0};
+  append_place(&message, file, line);
+  accord_append(&message, ": error: ", SIZE_MAX);
+  accord_append(&message, reason, SIZE_MAX);
+  accord_stop(ACCORD_STOP_STATEMENT, 1, message.text);
+}
+
 void *accord_allocate_private(size_t bytes, const char *where) {
   void *memory = bytes ? accord_allocate(bytes) : NULL;
   if (bytes && !memory)
@@ -30,7 +44,10 @@ PROVIDE(void *, malloc, size_t bytes) {
 }
 
 PROVIDE(void *, calloc, size_t count, size_t bytes) {
-  return __builtin_memset(device_malloc(count * bytes), 0, count * bytes);
+  size_t total;
+  if (__builtin_mul_overflow(count, bytes, &total))
+    return NULL;
+  return __builtin_memset(device_malloc(total), 0, total);
 }
 
 PROVIDE(void, free, void *memory) {
@@ -126,9 +143,7 @@ PROVIDE(void, abort, void) {
 __attribute__((noinline, cold)) PROVIDE(void, __assert_fail, const char *condition,
                                         const char *file, unsigned line, const char *function) {
   Message message = {0};
-  accord_append(&message, file, SIZE_MAX);
-  accord_append(&message, ":", 1);
-  accord_append_number(&message, line);
+  append_place(&message, file, line);
   const char *parts[] = {": ", function, ": Assertion `", condition, "' failed on the device."};
   for (size_t i = 0; i < sizeof parts / sizeof *parts; i++)
     accord_append(&message, parts[i], SIZE_MAX);

@@ -20,6 +20,8 @@ typedef struct Message {
 
 void accord_append(Message *message, const char *text, size_t most);
 void accord_append_number(Message *message, int64_t number);
+// Stops the program with an error at a line of the source.
+_Noreturn void accord_refuse(const char *file, int line, const char *reason);
 // Stops the program if the heap is spent. Gives null for no bytes.
 void *accord_allocate_private(size_t bytes, const char *where);
 

@@ -103,9 +103,9 @@ void action_optimize(const Use *use) {
 
 // The lowered text is always compiled with -g, and the middle drops what was not asked for.
 void action_debug(const Use *use) {
-  if (!text_starts_with(use->value, "no-") && use->value[0] != 'z')
+  if (!starts_with(use->value, "no-") && use->value[0] != 'z')
     use->options->compile.debug_info = !text_equals(use->value, "0");
-  pass(use, IN_ANY | (text_starts_with(use->value, "dwarf") ? TO_ALL : AT_ORIGINAL | AT_LINK));
+  pass(use, IN_ANY | (starts_with(use->value, "dwarf") ? TO_ALL : AT_ORIGINAL | AT_LINK));
 }
 
 void action_standard(const Use *use) {

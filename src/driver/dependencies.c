@@ -42,21 +42,20 @@ Words dependencies_clang_flags(const Options *options, const Source *source, con
 
 bool dependencies_write(const Options *options, const Source *source, Words files,
                         const char *path) {
-  const char *rule = "";
+  Text rule = {0}, phony_rules = {0};
   Words names = targets(options, source);
   FOR_EACH (target, names)
-    rule = arena_format("%s%s%s", rule, *rule ? " " : "", target);
-  rule = arena_format("%s:", rule);
-  const char *phony_rules = "";
+    text_format(&rule, "%s%s", target_index ? " " : "", target);
+  text_add_string(&rule, ":");
   FOR_EACH (file, files) {
     if (text_equals(source->name, "-") && file == source->path)
       continue;
-    rule = arena_format("%s \\\n  %s", rule, dependencies_quote(file));
+    text_format(&rule, " \\\n  %s", dependencies_quote(file));
     if (options->dependencies.phony && file != source->path)
-      phony_rules = arena_format("%s%s:\n", phony_rules, dependencies_quote(file));
+      text_format(&phony_rules, "%s:\n", dependencies_quote(file));
   }
-  rule = arena_format("%s\n%s", rule, phony_rules);
-  return file_write(path, rule, strlen(rule));
+  text_format(&rule, "\n%s", text_finish(&phony_rules));
+  return file_write(path, text_finish(&rule), text_length(&rule));
 }
 
 const char *dependencies_destination(const Options *options, const Source *source) {

@@ -1,7 +1,7 @@
 // Finds Accord's own files and the CUDA toolkit's.
 #include "driver/installation.h"
 
-#include "driver/text.h"
+#include "driver/words.h"
 #include "support/arena.h"
 #include "support/list.h"
 

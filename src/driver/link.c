@@ -8,6 +8,7 @@
 #include "support/arena.h"
 #include "support/list.h"
 
+#include "front/fortran_syntax.h"
 #include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -55,15 +56,6 @@ Words link_runtime_flags(const Options *options) {
   return flags;
 }
 
-// Flang's names: _QM<module>P<procedure>, _QF<host>P<procedure>, and <procedure>_.
-static const char *source_name(const char *symbol, bool is_fortran) {
-  const char *procedure = text_starts_with(symbol, "_Q") ? strrchr(symbol, 'P') : NULL;
-  if (procedure)
-    return procedure + 1;
-  size_t length = strlen(symbol);
-  return arena_copy(symbol, length - (is_fortran && length > 1 && symbol[length - 1] == '_'));
-}
-
 // The function whose device version a line of the linker's output misses, or null.
 static const char *missing_device_function(const char *line) {
   static const char *const OPENINGS[] = {"undefined reference to ", "undefined symbol: "};
@@ -95,7 +87,7 @@ static Location place_in(const char *line) {
 
 static void report_missing(const Options *options, const char *symbol, Location call) {
   bool is_fortran = options_uses_language(options, LANGUAGE_FORTRAN);
-  const char *name = source_name(symbol, is_fortran);
+  const char *name = is_fortran ? fortran_symbol_name(symbol) : symbol;
   diagnose_error(call, "device code calls `%s`, which has no device version", name);
   diagnose_help("add `%s routine seq` to its definition, and compile that file with Accord",
                 text_equals(name, symbol) ? "#pragma acc" : "!$acc");
@@ -109,10 +101,10 @@ static void show_messages(const Options *options, const char *messages) {
   for (ptrdiff_t i = 0; i < arrlen(lines); i++) {
     const char *next = i + 1 < arrlen(lines) ? lines[i + 1] : "";
     const char *symbol = missing_device_function(lines[i]);
-    const char *place = text_starts_with(next, LLD_PLACE) ? next + strlen(LLD_PLACE) : lines[i];
+    const char *place = starts_with(next, LLD_PLACE) ? next + strlen(LLD_PLACE) : lines[i];
     if (symbol)
       report_missing(options, symbol, place_in(place));
-    bool continues = text_starts_with(lines[i], ">>>") || strstr(lines[i], "more undefined ref");
+    bool continues = starts_with(lines[i], ">>>") || strstr(lines[i], "more undefined ref");
     in_report = symbol || (in_report && continues);
     if (!in_report && !(strstr(lines[i], "in function") && missing_device_function(next)))
       fprintf(stderr, "%s\n", lines[i]);

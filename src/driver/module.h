@@ -3,7 +3,7 @@
 #ifndef ACCORD_DRIVER_MODULE_H
 #define ACCORD_DRIVER_MODULE_H
 
-#include "middle/compile.h"
+#include "pipeline/compile.h"
 
 #define MODULE_LIBRARY "libaccord-middle.so"
 #define MODULE_ENTRY "module_compile"

@@ -24,40 +24,35 @@ static bool holds_foreign_mpi(const char *folder) {
 }
 
 static const char *read_header(const char *folder, const char *name) {
-  const char *text = file_read(path_join(folder, name), NULL);
-  return text ? text : "";
-}
-
-static void append(char **text, const char *line) {
-  memcpy(arraddnptr(*text, strlen(line)), line, strlen(line));
+  return file_text(path_join(folder, name));
 }
 
 static bool write_header(const char *theirs, const char *ours) {
-  char *text = NULL;
+  Text text = {0};
   Words lines = words_split(read_header(theirs, "mpif.h"), "\n");
   FOR_EACH (line, lines) {
     if (!strstr(line, UNUSABLE_PART))
-      append(&text, arena_format("%s\n", line));
+      text_format(&text, "%s\n", line);
   }
-  return file_write(path_join(ours, "mpif.h"), text, arrlenu(text));
+  return file_write(path_join(ours, "mpif.h"), text_finish(&text), text_length(&text));
 }
 
 // `use mpi, only: mpi_send` needs the routines declared. They are the ones that mpi.h declares.
 static bool write_module(const char *theirs, const char *path) {
   static const char DECLARATION[] = " int MPI_";
-  char *text = NULL;
-  append(&text, "module mpi\ninclude 'mpif.h'\n");
+  Text text = {0};
+  text_add_string(&text, "module mpi\ninclude 'mpif.h'\n");
   Name *declared = NULL; // a hash map
   for (const char *at = read_header(theirs, "mpi.h"); (at = strstr(at, DECLARATION));) {
     at += strlen(DECLARATION);
     char *name = arena_copy(at, strcspn(at, "(; \t\n"));
     if (at[strlen(name)] == '(' && shgeti(declared, name) < 0) {
       shput(declared, name, true);
-      append(&text, arena_format("external MPI_%s\n", name));
+      text_format(&text, "external MPI_%s\n", name);
     }
   }
-  append(&text, "end module\n");
-  return file_write(path, text, arrlenu(text));
+  text_add_string(&text, "end module\n");
+  return file_write(path, text_finish(&text), text_length(&text));
 }
 
 static bool build(const char *theirs, const char *ours) {

@@ -2,8 +2,8 @@
 #ifndef ACCORD_DRIVER_OPTIONS_H
 #define ACCORD_DRIVER_OPTIONS_H
 
-#include "driver/text.h"
-#include "middle/compile.h"
+#include "driver/words.h"
+#include "middle/options.h"
 
 // What the command stops at. Of several, the earliest stage, which is the last here, wins.
 typedef enum Goal { GOAL_LINK, GOAL_OBJECT, GOAL_ASSEMBLY, GOAL_SYNTAX, GOAL_PREPROCESS } Goal;

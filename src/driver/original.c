@@ -40,6 +40,9 @@ Outcome original_compile(const Unit *unit, const char *graph) {
     WORDS_ADD(&command, "-emit-llvm");
   if (is_fortran(unit) && options->module_folder)
     WORDS_ADD(&command, "-J", options->module_folder);
+  // Such files as coverage notes are named after the program, and not the temporary object.
+  if (options->names_side_files && options->goal == GOAL_LINK && !is_fortran(unit))
+    WORDS_ADD(&command, "-dumpdir", arena_format("%s-", options->output ? options->output : "a"));
   if (graph)
     WORDS_ADD(&command, "-Xclang", "-dependency-dot", "-Xclang", graph);
   return tool_run_on_source(command, unit->source);
@@ -56,7 +59,7 @@ Outcome original_preprocess(const Unit *unit) {
 static bool mentions(const char *text, const char *name) {
   size_t length = strlen(name);
   for (const char *at = text; length && (at = strstr(at, name)); at++)
-    if ((at == text || !text_is_name_character(at[-1])) && !text_is_name_character(at[length]))
+    if ((at == text || !is_name_character(at[-1])) && !is_name_character(at[length]))
       return true;
   return false;
 }

@@ -96,7 +96,7 @@ static int spawn(Words command, const posix_spawn_file_actions_t *streams, char 
 static char **tool_environment(void) {
   char **environment = NULL;
   for (char **entry = environ; *entry; entry++)
-    if (!text_starts_with(*entry, "TMPDIR="))
+    if (!starts_with(*entry, "TMPDIR="))
       arrput(environment, *entry);
   arrput(environment, arena_format("TMPDIR=%s", workspace_folder()));
   arrput(environment, NULL);
@@ -133,8 +133,8 @@ Outcome process_run_tool(Words command, const char *input) {
   const char *tool = command[0];
   int status = spawn(announce(command), &streams, tool_environment());
   posix_spawn_file_actions_destroy(&streams);
-  const char *text = file_read(arena_format("/proc/self/fd/%d", messages), NULL);
-  close(messages);
+  lseek(messages, 0, SEEK_SET);
+  const char *text = stream_read(fdopen(messages, "r"), NULL);
   if (status <= STATUS_SIGNALLED || status > STATUS_SIGNALLED + SIGRTMAX)
     return (Outcome){status, text ? text : ""};
   return (Outcome){status, arena_format("%saccord: error: %s crashed: %s\n", text ? text : "",

@@ -2,7 +2,7 @@
 #ifndef ACCORD_DRIVER_PROCESS_H
 #define ACCORD_DRIVER_PROCESS_H
 
-#include "driver/text.h"
+#include "driver/words.h"
 
 // A status is the child's exit status, or this plus the signal that ended it.
 enum { STATUS_SIGNALLED = 128 };

@@ -2,7 +2,7 @@
 #ifndef ACCORD_DRIVER_RESPONSE_H
 #define ACCORD_DRIVER_RESPONSE_H
 
-#include "driver/text.h"
+#include "driver/words.h"
 
 // Replaces each @FILE with the words in it. Reports files that are missing or name themselves.
 Words response_expand(Words arguments);

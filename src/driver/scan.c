@@ -24,8 +24,7 @@ typedef struct Scanner {
 static bool suspects_c(const char *text, size_t length) {
   const char *end = text + length;
   for (const char *at = text; (at = memmem(at, (size_t)(end - at), "acc", 3)); at += 3) {
-    bool is_word =
-        (at == text || !text_is_name_character(at[-1])) && !text_is_name_character(at[3]);
+    bool is_word = (at == text || !is_name_character(at[-1])) && !is_name_character(at[3]);
     char following = at[3 + strspn(at + 3, " \t")];
     if (is_word && (!following || !strchr("=+-*[.;<>|&^", following)))
       return true;
@@ -80,7 +79,7 @@ static void scan_line(Scanner *scanner, const char *path, const char *line) {
   bool has_hash = line[0] == '#';
   if (!has_hash && !scanner->is_fortran)
     return;
-  const char *name = skip_include_keyword(line + (text_starts_with(line, "!$") ? 2 : has_hash));
+  const char *name = skip_include_keyword(line + (starts_with(line, "!$") ? 2 : has_hash));
   if (!name)
     return;
   if (*name && strchr("\"'<", *name))
@@ -117,12 +116,11 @@ static bool suspects_label(const char *label) {
   bool was_read = false;
   for (size_t i = 0; i < COUNT_OF(paths); i++) {
     size_t length;
-    const char *text = file_is_regular(paths[i]) ? file_read(paths[i], &length) : NULL;
+    char *text = file_is_regular(paths[i]) ? file_read(paths[i], &length) : NULL;
     if (text && suspects_c(text, length))
       return true;
     was_read |= text != NULL;
-    char *contents = (char *)text;
-    arrfree(contents);
+    arrfree(text);
   }
   return !was_read;
 }

@@ -123,7 +123,7 @@ static bool keep_stream(Source *source, const char *folder) {
 
 static const char *keep_prefix(const Source *source, const char *destination) {
   bool is_file =
-      destination && !text_equals(destination, "-") && !text_starts_with(destination, "/dev/");
+      destination && !text_equals(destination, "-") && !starts_with(destination, "/dev/");
   const char *name = text_equals(source->name, "-") ? "stdin" : path_name(source->name);
   return path_with_suffix(is_file ? destination : name, "");
 }
@@ -143,7 +143,7 @@ int unit_build(const Options *options, Source *source, const char *destination) 
   const char *object_name = path_with_suffix(path_name(source->name), ".o");
   source->object = path_join(unit.folder, object_name);
   unit.output = source->object;
-  if (options->names_side_files && options->goal == GOAL_OBJECT)
+  if (options->names_side_files && (options->goal == GOAL_OBJECT || options->goal == GOAL_ASSEMBLY))
     unit.output = destination;
   unit.rule = path_join(unit.folder, "rule.d");
   unit.keep_prefix = options->save_temps ? keep_prefix(source, destination) : NULL;

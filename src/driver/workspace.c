@@ -1,7 +1,7 @@
 // Keeps the private temporary folder and moves finished files out of it.
 #include "driver/workspace.h"
 
-#include "driver/text.h"
+#include "driver/words.h"
 #include "support/arena.h"
 
 #include <errno.h>

@@ -3,8 +3,8 @@
 
 #include "abi/abi.h"
 #include "front/operand.h"
-#include "front/text.h"
 #include "support/list.h"
+#include "support/text.h"
 
 typedef enum Change { CHANGE_NONE, CHANGE_STEP, CHANGE_COMPOUND, CHANGE_ASSIGN } Change;
 

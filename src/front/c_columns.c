@@ -1,10 +1,11 @@
 // The columns that tokens had in the user's file, before the preprocessor closed up its blanks.
 #include "front/c_columns.h"
 
-#include "front/text.h"
 #include "support/arena.h"
 #include "support/list.h"
+#include "support/text.h"
 
+#include "support/path.h"
 #include <string.h>
 
 enum { LONGEST_ALIGNED_LINE = 1000 };
@@ -25,7 +26,7 @@ static char **lines_of(char *text) {
 
 static const char *original_line(OriginalFile **files, Location where) {
   if (shgeti(*files, where.file) < 0) {
-    char **lines = lines_of(text_of_file(where.file));
+    char **lines = lines_of(file_text(where.file));
     shput(*files, where.file, lines);
   }
   char **lines = shget(*files, where.file);

@@ -5,9 +5,9 @@
 #include "front/lower.h"
 #include "front/nesting.h"
 #include "front/parse.h"
-#include "front/text.h"
 #include "support/arena.h"
 #include "support/list.h"
+#include "support/text.h"
 
 #include <string.h>
 

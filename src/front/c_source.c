@@ -2,9 +2,9 @@
 #include "front/c_source.h"
 
 #include "front/c_columns.h"
-#include "front/text.h"
 #include "support/arena.h"
 #include "support/list.h"
+#include "support/text.h"
 
 #include <ctype.h>
 #include <stdlib.h>

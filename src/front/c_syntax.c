@@ -3,9 +3,9 @@
 
 #include "front/c_source.h"
 #include "front/grammar.h"
-#include "front/text.h"
 #include "support/arena.h"
 #include "support/list.h"
+#include "support/text.h"
 
 enum { DEEPEST_STATEMENT = 2000, LONGEST_HEAD = 500 };
 

@@ -11,17 +11,6 @@
 enum { GANG_DIMENSIONS = 3 };
 
 static const struct {
-  const char *c, *fortran;
-} reduction_spellings[] = {
-    [REDUCTION_ADD] = {"+ -", "+ -"},    [REDUCTION_MULTIPLY] = {"*", "*"},
-    [REDUCTION_MAX] = {"max", "max"},    [REDUCTION_MIN] = {"min", "min"},
-    [REDUCTION_BIT_AND] = {"&", "iand"}, [REDUCTION_BIT_OR] = {"|", "ior"},
-    [REDUCTION_BIT_XOR] = {"^", "ieor"}, [REDUCTION_AND] = {"&&", ".and."},
-    [REDUCTION_OR] = {"||", ".or."},     [REDUCTION_EQV] = {"", ".eqv."},
-    [REDUCTION_NEQV] = {"", ".neqv."},
-};
-
-static const struct {
   const char *spellings;
   unsigned devices;
 } device_types[] = {
@@ -119,8 +108,8 @@ static void parse_reduction(Directive *directive, Span list, const Names *names)
     return;
   }
   for (ReductionOperator each = 0; each < COUNT_OF(reduction_spellings); each++)
-    if (token_is_any(sign,
-                     fortran ? reduction_spellings[each].fortran : reduction_spellings[each].c)) {
+    if (token_is_any(sign, reduction_spellings[each][fortran]) ||
+        (each == REDUCTION_ADD && token_is_any(sign, "-"))) {
       arrlast(directive->clauses).reduction = each;
       operands_parse(directive, (Span){sign + 2, list.end}, names);
       return;

@@ -1,8 +1,8 @@
 // The first pass over CUDA Fortran: scopes, procedures and declarations.
 #include "front/cuf_file.h"
-#include "front/text.h"
 #include "support/arena.h"
 #include "support/list.h"
+#include "support/text.h"
 
 #include <string.h>
 

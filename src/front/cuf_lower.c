@@ -1,9 +1,9 @@
 // The second pass over CUDA Fortran: writes the file out, with what its attributes stand for.
 #include "front/cuf.h"
 #include "front/cuf_file.h"
-#include "front/text.h"
 #include "support/arena.h"
 #include "support/list.h"
+#include "support/text.h"
 
 #include <string.h>
 

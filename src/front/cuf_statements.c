@@ -1,8 +1,8 @@
 // Rewrites the statements of host code that launch kernels or touch device data.
 #include "front/cuf_file.h"
-#include "front/text.h"
 #include "support/arena.h"
 #include "support/list.h"
+#include "support/text.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 // Finds the device data in the expressions of host code, and what each use needs.
 #include "front/cuf_file.h"
-#include "front/text.h"
 #include "support/list.h"
+#include "support/text.h"
 
 #include <string.h>
 

@@ -24,3 +24,12 @@ const Clause *directive_find(const Directive *directive, ClauseKind kind, unsign
   }
   return NULL;
 }
+
+const char *const reduction_spellings[REDUCTION_NEQV + 1][2] = {
+    [REDUCTION_ADD] = {"+", "+"},        [REDUCTION_MULTIPLY] = {"*", "*"},
+    [REDUCTION_MAX] = {"max", "max"},    [REDUCTION_MIN] = {"min", "min"},
+    [REDUCTION_BIT_AND] = {"&", "iand"}, [REDUCTION_BIT_OR] = {"|", "ior"},
+    [REDUCTION_BIT_XOR] = {"^", "ieor"}, [REDUCTION_AND] = {"&&", ".and."},
+    [REDUCTION_OR] = {"||", ".or."},     [REDUCTION_EQV] = {"", ".eqv."},
+    [REDUCTION_NEQV] = {"", ".neqv."},
+};

@@ -96,6 +96,9 @@ typedef enum ReductionOperator {
   REDUCTION_NEQV,
 } ReductionOperator;
 
+// In C and in Fortran; empty where the language lacks the operator.
+extern const char *const reduction_spellings[REDUCTION_NEQV + 1][2];
+
 typedef struct Clause {
   ClauseKind kind;
   // The devices that the clause applies to once device_type overrides are resolved, as ACCORD_ON_*

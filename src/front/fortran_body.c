@@ -6,9 +6,9 @@
 #include "front/clause.h"
 #include "front/fortran_markers.h"
 #include "front/grammar.h"
-#include "front/text.h"
 #include "support/arena.h"
 #include "support/list.h"
+#include "support/text.h"
 
 typedef enum OpenKind { OPEN_DO, OPEN_CONSTRUCT, OPEN_DIRECTIVE } OpenKind;
 

@@ -4,8 +4,8 @@
 #include "front/fortran_markers.h"
 #include "front/grammar.h"
 #include "front/lower.h"
-#include "front/text.h"
 #include "support/list.h"
+#include "support/text.h"
 
 typedef struct Lowerer {
   Body body;

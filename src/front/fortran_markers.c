@@ -4,9 +4,9 @@
 #include "front/atomic.h"
 #include "front/markers.h"
 #include "front/nesting.h"
-#include "front/text.h"
 #include "support/arena.h"
 #include "support/list.h"
+#include "support/text.h"
 
 #define PREFIX MARKER_PREFIX_FORTRAN
 

@@ -1,9 +1,9 @@
 // Fortran's scopes, and the little that the lowerer must know of the names declared in them.
 #include "front/fortran_scope.h"
 
-#include "front/text.h"
 #include "support/arena.h"
 #include "support/list.h"
+#include "support/text.h"
 
 static Entity *entity_of(Scope *scope, const char *name) {
   if (shgeti(scope->entities, name) < 0)

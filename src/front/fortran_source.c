@@ -4,10 +4,11 @@
 // in the form that both source forms share: `&` in column 73, and `&` in column 6 of the next line.
 #include "front/fortran_source.h"
 
-#include "front/text.h"
 #include "support/arena.h"
 #include "support/list.h"
+#include "support/text.h"
 
+#include "support/path.h"
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
@@ -39,20 +40,18 @@ static void read_text(Reader *reader, const char *text, const char *name);
 // ---- Included files ----
 
 static const char *find_include(const Reader *reader, const char *name, const char *including) {
-  const char *slash = strrchr(including, '/');
-  int folder = slash && *name != '/' ? (int)(slash - including) + 1 : 0;
-  const char *path = arena_format("%.*s%s", folder, including, name);
+  const char *path = path_join(path_folder(including), name);
   const char **folders = reader->options->include_folders;
-  for (ptrdiff_t i = 0; *name != '/' && i < arrlen(folders) && !is_file(path); i++)
-    path = arena_format("%s/%s", folders[i], name);
-  return is_file(path) ? path : is_file(name) ? name : NULL;
+  for (ptrdiff_t i = 0; i < arrlen(folders) && !file_is_regular(path); i++)
+    path = path_join(folders[i], name);
+  return file_is_regular(path) ? path : file_is_regular(name) ? name : NULL;
 }
 
 static void survey_include(Reader *reader, const char *path) {
   if (shgeti(reader->included, path) >= 0)
     return;
   shput(reader->included, path, NULL);
-  const char *text = text_of_file(path);
+  const char *text = file_text(path);
   reader->concerns_openacc |=
       strcasestr(text, "$acc") || strcasestr(text, "@acc") || strstr(text, "#include");
   read_text(reader, text, path);

@@ -1,10 +1,11 @@
 // Tells Fortran's statements apart. Works on squeezed text, so both source forms look the same.
 #include "front/fortran_syntax.h"
 
-#include "front/text.h"
 #include "support/arena.h"
 #include "support/list.h"
+#include "support/text.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -184,4 +185,14 @@ DoStatement fortran_parse_do(const char *rest) {
   if (!statement.concurrent)
     arrput(statement.indices, statement.counted ? token_name(tokens.first) : "");
   return statement;
+}
+
+// Flang joins the names of the scopes with capital letters, as in _QM<module>P<procedure>.
+const char *fortran_symbol_name(const char *symbol) {
+  const char *end = symbol + strlen(symbol), *name = end;
+  if (!starts_with(symbol, "_Q"))
+    return arena_copy(symbol, (size_t)(end - symbol) - (end > symbol && end[-1] == '_'));
+  while (!isupper((unsigned char)name[-1]))
+    name--;
+  return arena_copy(name, (size_t)(end - name));
 }

@@ -61,4 +61,7 @@ DoStatement fortran_parse_do(const char *rest);
 // What follows a type's keyword, after any kind or length such as `(8)` or `*8`.
 const char *fortran_skip_selector(const char *rest);
 
+// The user's name for one of flang's symbols.
+const char *fortran_symbol_name(const char *symbol);
+
 #endif

@@ -1,9 +1,10 @@
 // What OpenACC 3.3 allows: which clause stands on which directive, with what, and beside what.
 #include "front/grammar.h"
 
-#include "front/text.h"
+#include "front/guess.h"
 #include "support/arena.h"
 #include "support/list.h"
+#include "support/text.h"
 
 enum {
   ON_REGION = ON_COMPUTE | ON_DATA,

@@ -6,10 +6,11 @@
 #include "front/grammar.h"
 #include "front/lower.h"
 #include "front/operand.h"
-#include "front/text.h"
 #include "support/arena.h"
 #include "support/list.h"
+#include "support/text.h"
 
+#include "front/guess.h"
 #include <ctype.h>
 #include <string.h>
 

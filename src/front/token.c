@@ -1,9 +1,9 @@
 // Tokens of C, C++ and Fortran, with their brackets paired.
 #include "front/token.h"
 
-#include "front/text.h"
 #include "support/arena.h"
 #include "support/list.h"
+#include "support/text.h"
 
 #include <ctype.h>
 #include <string.h>

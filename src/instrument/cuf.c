@@ -1,5 +1,5 @@
 // Tells the checker of what only CUDA kernels have: threads that meet, fences and shared memory.
-#include "middle/cuf.h"
+#include "middle/constructs/cuf.h"
 #include "instrument/instrument.h"
 #include "instrument/marks.h"
 #include "instrument/sites.h"

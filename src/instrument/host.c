@@ -2,7 +2,7 @@
 #include "abi/check.h"
 #include "instrument/instrument.h"
 #include "instrument/library_calls.h"
-#include "middle/globals.h"
+#include "middle/constructs/globals.h"
 
 #include <llvm-c/DebugInfo.h>
 #include <string.h>

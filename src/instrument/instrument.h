@@ -5,7 +5,7 @@
 #ifndef ACCORD_INSTRUMENT_INSTRUMENT_H
 #define ACCORD_INSTRUMENT_INSTRUMENT_H
 
-#include "middle/plan.h"
+#include "middle/loops/plan.h"
 
 // ---- advice.c: what can be said at compile time ----
 

@@ -9,7 +9,7 @@
 #define ACCORD_INSTRUMENT_MARKS_H
 
 #include "instrument/naming.h"
-#include "middle/loops.h"
+#include "middle/loops/loops.h"
 
 #define MARK_PREFIX "accord.mark."
 #define MARK_ITERATION MARK_PREFIX "iteration"

@@ -5,7 +5,7 @@
 
 #include "instrument/instrument.h"
 #include "instrument/marks.h"
-#include "middle/cuf.h"
+#include "middle/constructs/cuf.h"
 
 #include <llvm-c/DebugInfo.h>
 #include <stdlib.h>

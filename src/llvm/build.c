@@ -393,6 +393,15 @@ void ir_make_internal(Value global) {
   LLVMSetComdat(global, NULL);
 }
 
+void ir_move_body(Value to, Value from) {
+  LLVMSetSubprogram(to, LLVMGetSubprogram(from));
+  LLVMSetSubprogram(from, NULL);
+  FOR_EACH_OF (block, ir_blocks(from)) {
+    LLVMRemoveBasicBlockFromParent(block);
+    LLVMAppendExistingBasicBlock(to, block);
+  }
+}
+
 static unsigned tag_kind(const char *tag) {
   return LLVMGetMDKindIDInContext(ir_context, tag, strlen(tag));
 }

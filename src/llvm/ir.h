@@ -7,6 +7,7 @@
 #include "support/list.h"
 #include "llvm/shim.h"
 
+#include "support/text.h"
 #include <llvm-c/Core.h>
 
 typedef LLVMValueRef Value;
@@ -88,7 +89,6 @@ Value ir_base_of(Value pointer);
 Value ir_split_offset(Value pointer, int64_t *offset);
 // Whether two values are the same expression, if memory does not change between them.
 bool ir_same_expression(Value first, Value second);
-bool starts_with(const char *text, const char *prefix);
 
 // ---- Building ----
 
@@ -163,6 +163,7 @@ void ir_remove_attribute(Value function, unsigned index, const char *name);
 bool ir_has_attribute(Value function, unsigned index, const char *name);
 void ir_set_text_attribute(Value function, const char *name, const char *text); // null removes it
 void ir_make_internal(Value global);
+void ir_move_body(Value to, Value from); // with its debug info
 void ir_tag(Value instruction, const char *tag, Metadata content);
 bool ir_has_tag(Value instruction, const char *tag);
 // Adds an entry to llvm.global_ctors or llvm.global_dtors.

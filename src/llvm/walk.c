@@ -23,10 +23,6 @@ void map_put(ValueMap **map, const void *key, Value value) {
   hmput(*map, key, value);
 }
 
-bool starts_with(const char *text, const char *prefix) {
-  return strncmp(text, prefix, strlen(prefix)) == 0;
-}
-
 Value *ir_functions(void) {
   Value *list = NULL;
   for (Value next = LLVMGetFirstFunction(ir_module); next; next = LLVMGetNextFunction(next))

@@ -19,8 +19,7 @@
 #ifndef ACCORD_MIDDLE_INTRINSICS_H
 #define ACCORD_MIDDLE_INTRINSICS_H
 
-#include "front/directive.h"
-#include "middle/types.h"
+#include "middle/operators.h"
 
 #define INTRINSICS(X)                                                                              \
   X(LOOP, "loop")                                                                                  \
@@ -64,18 +63,5 @@ Intrinsic intrinsic_of(Value instruction);
 // The token that a fold or private memory names; null for any other instruction.
 Value intrinsic_token(Value instruction);
 Value *intrinsics_in(Value function, Intrinsic intrinsic);
-
-// Beyond the front's operators: of two pairs {iteration, bits}, the one from the later iteration.
-enum { REDUCTION_LAST = REDUCTION_NEQV + 1 };
-
-Value reduction_code(unsigned operation, NumberKind kind);
-unsigned reduction_operator(Value code);
-const char *reduction_spelling(unsigned operation);
-Value reduction_identity(Value code, Type type);
-Value reduction_apply(Value code, Value first, Value second);
-// A value of at most 16 bytes as the device library takes it, and back.
-Type bits_type(void);
-Value bits_pack(Value value);
-Value bits_unpack(Value bits, Type type);
 
 #endif

@@ -2,7 +2,7 @@
 #ifndef ACCORD_MIDDLE_MEMORY_H
 #define ACCORD_MIDDLE_MEMORY_H
 
-#include "middle/region.h"
+#include "middle/constructs/region.h"
 
 typedef struct Access {
   Value instruction;

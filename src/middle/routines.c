@@ -4,6 +4,7 @@
 #include "abi/abi.h"
 #include "front/markers.h"
 
+#include "middle/info.h"
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
@@ -62,7 +63,7 @@ void routines_find(void) {
   }
   for (ptrdiff_t i = 0; i < hmlen(routines); i++)
     if (!LLVMIsDeclaration(routines[i].key))
-      info_add(function_name(routines[i].key), location_of_function(routines[i].key).line,
+      info_add(function_name(routines[i].key), location_of_function(routines[i].key),
                "Generating acc %s", routines[i].value->text);
 }
 
@@ -110,14 +111,11 @@ Value *routines_exported(void) {
 bool routine_is_maths(const char *name) {
   static const char list[] =
       " acos acosh asin asinh atan atan2 atanh cbrt ceil copysign cos cosh cospi erf erfc exp "
-      "exp10 "
-      "exp2 expm1 fabs fdim floor fma fmax fmin fmod hypot ilogb j0 j1 jn ldexp lgamma llrint "
-      "llround "
-      "log log10 log1p log2 logb lrint lround nearbyint nextafter pow remainder rint round scalbn "
-      "sin "
-      "sinh sinpi sqrt tan tanh tgamma trunc y0 y1 yn cabs cacos carg casin catan ccos ccosh cexp "
-      "clog "
-      "conj cpow csin csinh csqrt ctan ctanh abs labs llabs __muldc3 __mulsc3 __divdc3 __divsc3 ";
+      "exp10 exp2 expm1 fabs fdim floor fma fmax fmin fmod hypot ilogb j0 j1 jn ldexp lgamma "
+      "llrint llround log log10 log1p log2 logb lrint lround nearbyint nextafter pow remainder "
+      "rint round scalbn sin sinh sinpi sqrt tan tanh tgamma trunc y0 y1 yn cabs cacos cacosh "
+      "carg casin casinh catan catanh ccos ccosh cexp clog conj cpow csin csinh csqrt ctan ctanh "
+      "abs labs llabs __muldc3 __mulsc3 __divdc3 __divsc3 ";
   size_t length = strlen(name);
   if (!length || length > 16)
     return false;

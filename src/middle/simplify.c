@@ -1,6 +1,7 @@
 // Brings device code into the form that the analyses read: one function, in SSA form.
 #include "middle/simplify.h"
 
+#include "middle/info.h"
 #include "middle/intrinsics.h"
 #include "middle/routines.h"
 
@@ -61,7 +62,7 @@ static void note_implicit_routine(Value call, const char *info_name, Set **noted
     return;
   Location where = location_of_function(callee);
   if (!starts_with(where.file, "/usr/"))
-    info_add(info_name, location_of(call).line, "Generating implicit acc routine seq for %s",
+    info_add(info_name, location_of(call), "Generating implicit acc routine seq for %s",
              function_name(callee));
 }
 

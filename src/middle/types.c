@@ -48,11 +48,6 @@ static ShimType describe(Metadata type) {
   return shim_describe_type(type_plain(type));
 }
 
-const char *type_name(Metadata type) {
-  ShimType facts = describe(type);
-  return facts.name_length ? arena_copy(facts.name, facts.name_length) : "";
-}
-
 static bool is_standard_complex(ShimType facts) {
   return facts.name_length > 8 && strncmp(facts.name, "complex<", 8) == 0;
 }

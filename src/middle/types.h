@@ -2,6 +2,7 @@
 #ifndef ACCORD_MIDDLE_TYPES_H
 #define ACCORD_MIDDLE_TYPES_H
 
+#include "abi/descriptor.h"
 #include "llvm/ir.h"
 
 typedef enum TypeClass {
@@ -30,20 +31,20 @@ typedef struct Member {
   bool is_bit_field;
 } Member;
 
-// Where the parts of a flang descriptor lie. Each dimension is a lower bound, an extent and a
-// stride.
+// Where the parts of a descriptor lie: in bytes, and the last as a field of its IR type.
 enum {
-  DESCRIPTOR_ELEMENT_BYTES = 8,
-  DESCRIPTOR_TYPE = 21,
-  DESCRIPTOR_DIMENSIONS = 24,
-  DESCRIPTOR_DIMENSION_BYTES = 24,
+  DESCRIPTOR_ELEMENT_BYTES = offsetof(AccordDescriptor, element_bytes),
+  DESCRIPTOR_TYPE = offsetof(AccordDescriptor, type),
+  DESCRIPTOR_DIMENSIONS = offsetof(AccordDescriptor, dimensions),
+  DESCRIPTOR_FIRST_EXTENT = offsetof(AccordDescriptor, dimensions[0].extent),
+  DESCRIPTOR_FIRST_STRIDE = offsetof(AccordDescriptor, dimensions[0].stride),
+  DESCRIPTOR_DIMENSION_BYTES = offsetof(AccordDescriptor, dimensions[1]) - DESCRIPTOR_DIMENSIONS,
   DESCRIPTOR_FIELD_DIMENSIONS = 7,
 };
 
 // Without typedefs and qualifiers.
 Metadata type_plain(Metadata type);
 TypeClass type_class(Metadata type);
-const char *type_name(Metadata type);
 bool type_is_const(Metadata type);
 bool type_is_restrict(Metadata type);
 bool type_is_closure(Metadata type);

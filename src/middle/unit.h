@@ -2,7 +2,7 @@
 #ifndef ACCORD_MIDDLE_UNIT_H
 #define ACCORD_MIDDLE_UNIT_H
 
-#include "middle/compile.h"
+#include "middle/options.h"
 #include "llvm/ir.h"
 
 extern const CompileOptions *unit_options;
@@ -14,13 +14,8 @@ void unit_name_source(void);
 Location location_of(Value instruction);
 Location location_of_function(Value function);
 const char *file_of_scope(Metadata scope);
+const char *symbol_name(const char *symbol);
 // As the user wrote it, where the debug info says.
 const char *function_name(Value function);
-
-// Collects a line for -Minfo.
-DIAGNOSTIC_FORMAT(3) void info_add(const char *function, unsigned line, const char *format, ...);
-// Says which directives are hints that have no effect.
-void info_add_unused_hints(void);
-void info_print(void);
 
 #endif

@@ -51,27 +51,13 @@ static void add_global(void *context, const ShimVariable *found) {
   variable_add(found->value, from_debug_info(found));
 }
 
-// For a global that is defined elsewhere, and so has no debug info.
-static const char *name_from_symbol(const char *symbol) {
-  if (unit_is_fortran() && starts_with(symbol, "_Q")) {
-    const char *name = symbol + strlen(symbol);
-    while (name[-1] < 'A' || name[-1] > 'Z')
-      name--;
-    return arena_format("%s", name);
-  }
-  char *demangled = shim_demangle(symbol);
-  const char *name = arena_format("%s", demangled);
-  free(demangled);
-  return name;
-}
-
 Variable *variable_at(Value address) {
   if (!LLVMIsAGlobalVariable(address))
     return hmget(locals, address);
   if (!hmget(globals, address))
     shim_visit_variables(address, add_global, NULL);
   if (!hmget(globals, address))
-    variable_add(address, (Variable){.name = name_from_symbol(ir_name(address))});
+    variable_add(address, (Variable){.name = symbol_name(ir_name(address))});
   return hmget(globals, address);
 }
 
@@ -88,14 +74,6 @@ void variables_read(Value function) {
   hmfree(extent_values);
   hmfree(extent_addresses);
   shim_visit_variables(function, add_local, NULL);
-}
-
-void variable_copy(Value copy, Value original) {
-  if (!variable_at(original))
-    return;
-  Variable variable = *variable_at(original);
-  variable.is_declared = false;
-  variable_add(copy, variable);
 }
 
 Type variable_storage_type(Value address) {

@@ -23,8 +23,6 @@ void variables_read(Value function);
 // Null unless the value is the very address of a variable.
 Variable *variable_at(Value address);
 Variable *variable_add(Value address, Variable variable);
-// Gives a private copy its original's name and type. An alloca keeps the name through later passes.
-void variable_copy(Value copy, Value original);
 // The IR type that an alloca or a global holds, or null.
 Type variable_storage_type(Value address);
 // A number, or a C pointer.

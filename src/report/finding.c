@@ -6,10 +6,8 @@
 #include <string.h>
 #include <unistd.h>
 
-static const struct {
-  const char *name, *meaning;
-} kinds[] = {
-#define X(enumerator, name, meaning) {name, meaning},
+static const char *const names[] = {
+#define X(enumerator, name) name,
     ACCORD_FINDING_KINDS(X)
 #undef X
 };
@@ -31,11 +29,7 @@ static size_t counts[ACCORD_FINDING_KIND_COUNT][2];
 static bool (*current_filter)(const AccordFinding *finding);
 
 const char *accord_finding_name(AccordFindingKind kind) {
-  return kinds[kind].name;
-}
-
-const char *accord_finding_meaning(AccordFindingKind kind) {
-  return kinds[kind].meaning;
+  return names[kind];
 }
 
 AccordFinding accord_finding_start(AccordFindingKind kind, AccordPlace place, const char *format,

@@ -6,23 +6,22 @@
 
 enum { ACCORD_FINDING_STATUS = 70 };
 
-// Enumerator, name, meaning.
 #define ACCORD_FINDING_KINDS(X)                                                                    \
-  X(HOST_POINTER, "host-pointer", "device code uses a host address")                               \
-  X(OUT_OF_BOUNDS, "out-of-bounds", "an access or section lies outside its object or mapping")     \
-  X(NOT_PRESENT, "not-present", "a clause or call needs data that is not on the device")           \
-  X(PARTLY_PRESENT, "partly-present", "a clause or call overlaps a mapping")                       \
-  X(UNINITIALIZED, "uninitialized", "memory is read that nothing wrote")                           \
-  X(STALE_DEVICE, "stale-device", "the device reads a value that the host has replaced")           \
-  X(STALE_HOST, "stale-host", "the host reads a value that the device has replaced")               \
-  X(RACE, "race", "iterations declared independent conflict")                                      \
-  X(MISSING_WAIT, "missing-wait", "data is touched while a queue may still use it")                \
-  X(USE_AFTER_FREE, "use-after-free", "a deleted device copy or a dead mapping is used")           \
-  X(DEVICE_POINTER_ON_HOST, "device-pointer-on-host", "host code uses a device address")           \
-  X(UNDECLARED_GLOBAL, "undeclared-global", "a device routine uses a global with no declare")
+  X(HOST_POINTER, "host-pointer")                                                                  \
+  X(OUT_OF_BOUNDS, "out-of-bounds")                                                                \
+  X(NOT_PRESENT, "not-present")                                                                    \
+  X(PARTLY_PRESENT, "partly-present")                                                              \
+  X(UNINITIALIZED, "uninitialized")                                                                \
+  X(STALE_DEVICE, "stale-device")                                                                  \
+  X(STALE_HOST, "stale-host")                                                                      \
+  X(RACE, "race")                                                                                  \
+  X(MISSING_WAIT, "missing-wait")                                                                  \
+  X(USE_AFTER_FREE, "use-after-free")                                                              \
+  X(DEVICE_POINTER_ON_HOST, "device-pointer-on-host")                                              \
+  X(UNDECLARED_GLOBAL, "undeclared-global")
 
 typedef enum AccordFindingKind {
-#define X(enumerator, name, meaning) ACCORD_FINDING_##enumerator,
+#define X(enumerator, name) ACCORD_FINDING_##enumerator,
   ACCORD_FINDING_KINDS(X)
 #undef X
       ACCORD_FINDING_KIND_COUNT
@@ -50,7 +49,6 @@ typedef struct AccordFinding {
 } AccordFinding;
 
 const char *accord_finding_name(AccordFindingKind kind);
-const char *accord_finding_meaning(AccordFindingKind kind);
 
 // Starts an error; set is_warning to make it a warning.
 AccordFinding accord_finding_start(AccordFindingKind kind, AccordPlace place, const char *format,

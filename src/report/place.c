@@ -10,6 +10,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -104,7 +105,9 @@ static FILE *open_source(AccordPlace place) {
   if (place.folder && *place.folder && place.file[0] != '/')
     accord_text_add(&path, "%s/", place.folder);
   accord_text_add(&path, "%s", place.file);
-  FILE *file = fopen(accord_text_string(&path), "re");
+  struct stat status; // a #line directive may name a pipe or a device
+  bool is_plain = stat(accord_text_string(&path), &status) == 0 && S_ISREG(status.st_mode);
+  FILE *file = is_plain ? fopen(accord_text_string(&path), "re") : NULL;
   accord_text_free(&path);
   return file;
 }

@@ -2,7 +2,7 @@
 set(headers ${ACCORD_LIBRARY_DIR}/include)
 set(originals ${CMAKE_CURRENT_SOURCE_DIR}/include)
 file(MAKE_DIRECTORY ${headers})
-foreach(header openacc.h acc_callback.h acc_prof.h)
+foreach(header openacc.h acc_callback.h acc_prof.h accord_check.h)
   configure_file(${originals}/${header} ${headers}/${header} COPYONLY)
 endforeach()
 
@@ -16,7 +16,7 @@ add_custom_command(OUTPUT ${headers}/openacc.mod
   DEPENDS ${originals}/openacc.f90 ${headers}/openacc_lib.h)
 add_custom_target(accord_fortran_module ALL DEPENDS ${headers}/openacc.mod)
 
-file(GLOB sources CONFIGURE_DEPENDS *.c cuda/*.c devices/*.c tools/*.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c cudafor/*.c devices/*.c tools/*.c)
 add_library(accord_runtime_objects OBJECT ${sources})
 set_target_properties(accord_runtime_objects PROPERTIES C_VISIBILITY_PRESET hidden)
 target_compile_definitions(accord_runtime_objects PRIVATE

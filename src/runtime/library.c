@@ -1,12 +1,12 @@
 // Runs the calls of device libraries, once it has seen that their operands are on the right side.
 #include "runtime/library.h"
 
-#include "checker/include/accord_check.h"
 #include "runtime/construct.h"
 #include "runtime/devices/nvidia.h"
 #include "runtime/devices/sim.h"
 #include "runtime/fail.h"
 #include "runtime/heap.h"
+#include "runtime/include/accord_check.h"
 #include "runtime/lifetime.h"
 
 _Static_assert((int)ACCORD_LIBRARY_GPUS == (int)ACCORD_MAX_DEVICES_OF_TYPE, "one for each device");

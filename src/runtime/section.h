@@ -2,28 +2,9 @@
 #ifndef ACCORD_RUNTIME_SECTION_H
 #define ACCORD_RUNTIME_SECTION_H
 
+#include "abi/descriptor.h"
+
 #include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
-
-enum { ACCORD_MAX_RANK = 15 };
-
-// Flang's descriptor.
-typedef struct AccordDescriptor {
-  char *base;
-  size_t element_bytes;
-  int32_t version;
-  uint8_t rank, type, attribute, extra;
-  struct {
-    int64_t lower, extent, stride;
-  } dimensions[];
-} AccordDescriptor;
-
-enum {
-  ACCORD_DESCRIPTOR_POINTER = 1, // values of `attribute`
-  ACCORD_DESCRIPTOR_ALLOCATABLE = 2,
-  ACCORD_MAX_DESCRIPTOR_BYTES = 24 + 24 * ACCORD_MAX_RANK,
-};
 
 // Runs of adjacent bytes, repeated along `rank` axes with positive strides, innermost first.
 typedef struct AccordSection {

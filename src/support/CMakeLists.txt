@@ -1,1 +1,1 @@
-add_library(accord_support STATIC arena.c diagnostic.c list.c)
+add_library(accord_support STATIC arena.c diagnostic.c list.c path.c text.c)

@@ -10,6 +10,9 @@ typedef struct Location {
   unsigned column; // 0 where it is not known to be right
 } Location;
 
+// The location of a message about the command line rather than a source file.
+#define NOWHERE ((Location){0})
+
 #define DIAGNOSTIC_FORMAT(position) __attribute__((format(printf, position, (position) + 1)))
 
 // A message that was already given at the same place is not repeated, nor are its notes and help.

@@ -2,9 +2,9 @@
 // Prints the lowered text, or what the parser made of each directive.
 #include "abi/abi.h"
 #include "front/lower.h"
-#include "front/text.h"
 #include "support/arena.h"
 #include "support/list.h"
+#include "support/text.h"
 
 #include <spawn.h>
 #include <stdio.h>

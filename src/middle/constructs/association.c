@@ -1,0 +1,69 @@
+// Rebuilds an internal procedure's table at each call, from the variables that it stands for.
+#include "middle/constructs/association.h"
+
+#include "middle/memory.h"
+
+// A field is a variable's address, or a copy of a descriptor.
+typedef struct Field {
+  int64_t offset, bytes;
+  Value content; // the address, or that of the descriptor
+  bool is_copy;
+} Field;
+
+static Value table_of(Value call) {
+  Value callee = ir_is(call, LLVMCall) ? ir_callee(call) : NULL;
+  unsigned count = callee ? LLVMCountParams(callee) : 0;
+  return count && ir_has_attribute(callee, count, "nest") ? LLVMGetOperand(call, count - 1) : NULL;
+}
+
+// An internal procedure reads all of the table as it starts, into what stands for the variables.
+static Field *read_fields(Value table) {
+  Field *fields = NULL;
+  FOR_EACH_OF (access, memory_users(table)) {
+    Field field = {
+        .bytes = 8, .content = access, .is_copy = ir_calls_prefix(access, "llvm.memcpy")};
+    if (field.is_copy) {
+      field.content = LLVMGetOperand(access, 0);
+      field.bytes = ir_constant_operand(access, 2);
+    } else if (!ir_is(access, LLVMLoad)) {
+      continue;
+    }
+    ir_split_offset(LLVMGetOperand(access, field.is_copy), &field.offset);
+    arrput(fields, field);
+  }
+  return fields;
+}
+
+// Once no call is passed the host's own table, it dissolves into the values that it was filled
+// with.
+static void copy_table(Value call, Value table) {
+  Type type = LLVMGetAllocatedType(table);
+  ir_before(call);
+  Value own = ir_alloca(type);
+  ir_copy(own, table, ir_int64(ir_size_of(type)));
+  ir_replace_operand(call, table, own);
+}
+
+static void rebuild_table(Value call, Value table, Field *fields) {
+  int64_t bytes = 0;
+  FOR_EACH (field, fields)
+    bytes = field.offset + field.bytes > bytes ? field.offset + field.bytes : bytes;
+  ir_before(call);
+  Value own = ir_alloca(LLVMArrayType2(ir_i64, (bytes + 7) / 8));
+  FOR_EACH (field, fields)
+    if (field.is_copy)
+      ir_copy(ir_offset(own, ir_int64(field.offset)), field.content, ir_int64(field.bytes));
+    else
+      ir_store(field.content, ir_offset(own, ir_int64(field.offset)));
+  ir_replace_operand(call, table, own);
+}
+
+void associations_expose(Value function) {
+  FOR_EACH_OF (call, ir_all_instructions(function)) {
+    Value table = table_of(call);
+    if (LLVMIsAAllocaInst(table))
+      copy_table(call, table);
+    else if (LLVMIsAArgument(table))
+      rebuild_table(call, table, read_fields(table));
+  }
+}

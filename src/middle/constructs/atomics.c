@@ -1,0 +1,240 @@
+// Turns the statement between an atomic directive's markers into one atomic operation.
+#include "middle/constructs/atomics.h"
+
+#include <llvm-c/DebugInfo.h>
+
+typedef struct Statement {
+  Value address;
+  Value *instructions;
+  Value store;           // to the address
+  Value *before, *after; // loads from it, on each side of the store
+  bool address_escapes;  // as into std::max
+} Statement;
+
+static Value *instructions_between(Value begin, Value end) {
+  Block *blocks = NULL, last = shim_split_block(end);
+  Set *seen = NULL;
+  arrput(blocks, shim_split_block(LLVMGetNextInstruction(begin)));
+  FOR_EACH (block, blocks) {
+    if (ir_is(ir_terminator(block), LLVMInvoke))
+      shim_invoke_to_call(ir_terminator(block));
+    FOR_EACH_OF (next, ir_successors(block))
+      if (next != last && set_add(&seen, next))
+        arrput(blocks, next);
+  }
+  return ir_instructions_of(blocks);
+}
+
+static Statement read_statement(const Construct *construct) {
+  Statement statement = {.address = LLVMGetOperand(construct->begin, 1)};
+  if (!ir_is_pointer(statement.address))
+    statement.address = LLVMGetOperand(statement.address, 0);
+  statement.instructions = instructions_between(construct->begin, construct->ends[0]);
+  FOR_EACH (instruction, statement.instructions) {
+    FOR_EACH_OF (operand, ir_operands(instruction))
+      if (operand != statement.address && ir_is_pointer(operand) &&
+          ir_same_expression(operand, statement.address))
+        ir_replace_operand(instruction, operand, statement.address);
+    if (ir_address_of(instruction) != statement.address) {
+      FOR_EACH_OF (operand, ir_operands(instruction))
+        statement.address_escapes |= operand == statement.address && ir_is(instruction, LLVMCall);
+    } else if (ir_is(instruction, LLVMStore)) {
+      statement.store = instruction;
+    } else if (statement.store) {
+      arrput(statement.after, instruction);
+    } else {
+      arrput(statement.before, instruction);
+    }
+  }
+  return statement;
+}
+
+// Moves all that depends on the old value down to the store, past the rest of the expression.
+// Returns the first load, or null if there is a branch in the way.
+static Value gather_dependents(Statement *statement) {
+  if (statement->address_escapes ||
+      ir_block_of(statement->before[0]) != ir_block_of(statement->store))
+    return NULL;
+  Set *dependents = NULL;
+  FOR_EACH (load, statement->before)
+    set_add(&dependents, load);
+  bool in_memory = false;
+  FOR_EACH_OF (instruction, ir_instructions(ir_block_of(statement->store))) {
+    if (instruction == statement->store)
+      break;
+    FOR_EACH_OF (operand, ir_operands(instruction))
+      if (set_has(dependents, operand))
+        set_add(&dependents, instruction);
+    // The old value may reach a call through a temporary.
+    in_memory |= set_has(dependents, instruction) && ir_is(instruction, LLVMStore);
+    if (in_memory && ir_is(instruction, LLVMCall))
+      set_add(&dependents, instruction);
+    if (set_has(dependents, instruction))
+      shim_move_before(instruction, statement->store);
+  }
+  Value old = statement->before[0];
+  FOR_EACH (load, statement->before)
+    if (load != old)
+      LLVMReplaceAllUsesWith(load, old);
+  return old;
+}
+
+static bool comes_before(Value value, Value old) {
+  for (Value next = old; next; next = LLVMGetNextInstruction(next))
+    if (next == value)
+      return false;
+  return true;
+}
+
+static Value without_widening(Value value) {
+  return ir_is(value, LLVMSExt) || ir_is(value, LLVMZExt) ? LLVMGetOperand(value, 0) : value;
+}
+
+static bool match_extreme(Value update, Value old, LLVMAtomicRMWBinOp *operation, Value *other) {
+  Value test = ir_is(update, LLVMSelect) ? ir_is(LLVMGetOperand(update, 0), LLVMICmp) : NULL;
+  if (!test || LLVMGetOperand(test, 0) != LLVMGetOperand(update, 1) ||
+      LLVMGetOperand(test, 1) != LLVMGetOperand(update, 2))
+    return false;
+  LLVMIntPredicate predicate = LLVMGetICmpPredicate(test);
+  *operation = predicate == LLVMIntSGT ? LLVMAtomicRMWBinOpMax : LLVMAtomicRMWBinOpMin;
+  *other = LLVMGetOperand(test, LLVMGetOperand(test, 0) == old);
+  return (predicate == LLVMIntSGT || predicate == LLVMIntSLT) &&
+         LLVMGetOperand(test, LLVMGetOperand(test, 0) != old) == old;
+}
+
+static bool match_operation(Value update, Value old, LLVMAtomicRMWBinOp *operation, Value *other) {
+  static const struct {
+    LLVMOpcode opcode;
+    LLVMAtomicRMWBinOp operation;
+    bool commutes;
+  } forms[] = {
+      {LLVMAdd, LLVMAtomicRMWBinOpAdd, true},   {LLVMSub, LLVMAtomicRMWBinOpSub, false},
+      {LLVMFAdd, LLVMAtomicRMWBinOpFAdd, true}, {LLVMFSub, LLVMAtomicRMWBinOpFSub, false},
+      {LLVMAnd, LLVMAtomicRMWBinOpAnd, true},   {LLVMOr, LLVMAtomicRMWBinOpOr, true},
+      {LLVMXor, LLVMAtomicRMWBinOpXor, true},
+  };
+  *operation = LLVMAtomicRMWBinOpXchg;
+  *other = update;
+  if (comes_before(update, old) || match_extreme(update, old, operation, other))
+    return true;
+  if (ir_is(update, LLVMTrunc))
+    update = LLVMGetOperand(update, 0);
+  for (size_t i = 0; i < COUNT_OF(forms); i++)
+    for (int side = 0; ir_is(update, forms[i].opcode) && side <= forms[i].commutes; side++)
+      if (without_widening(LLVMGetOperand(update, side)) == old) {
+        *operation = forms[i].operation;
+        *other = LLVMGetOperand(update, !side);
+        return true;
+      }
+  return false;
+}
+
+static bool lower_to_instruction(const Statement *statement, Value old) {
+  LLVMAtomicRMWBinOp operation;
+  Value other;
+  if (!match_operation(LLVMGetOperand(statement->store, 0), old, &operation, &other) ||
+      !comes_before(other, old))
+    return false;
+  ir_before(old);
+  if (ir_is_integer(other))
+    other = ir_resize(other, LLVMTypeOf(old));
+  // A GPU adds atomically, but does not subtract.
+  if (operation == LLVMAtomicRMWBinOpFSub) {
+    operation = LLVMAtomicRMWBinOpFAdd;
+    other = LLVMBuildFNeg(ir_builder, other, "");
+  }
+  Value result = LLVMBuildAtomicRMW(ir_builder, operation, statement->address, other,
+                                    LLVMAtomicOrderingMonotonic, false);
+  LLVMInstructionSetDebugLoc(result, LLVMInstructionGetDebugLoc(statement->store));
+  LLVMReplaceAllUsesWith(old, result);
+  FOR_EACH (load, statement->before)
+    ir_erase(load);
+  ir_erase(statement->store);
+  return true;
+}
+
+// Runs the statement from `first` on a copy of the value, until nobody else has changed it
+// meanwhile.
+static void lower_to_retry(const Statement *statement, Value first) {
+  Type type = ir_accessed_type(statement->store);
+  Type bits = ir_is_pointer(LLVMGetOperand(statement->store, 0))
+                  ? type
+                  : LLVMIntTypeInContext(ir_context, (unsigned)ir_size_of(type) * 8);
+  Block before = ir_block_of(first), retry = shim_split_block(first);
+  ir_at_end(before);
+  Value cell = ir_alloca(type), initial = ir_load(bits, statement->address);
+  LLVMSetOrdering(initial, LLVMAtomicOrderingMonotonic);
+  Value expected = ir_phi(retry, bits);
+  ir_before(first);
+  ir_store(expected, cell);
+  FOR_EACH (instruction, statement->instructions)
+    if (ir_address_of(instruction) == statement->address || ir_is(instruction, LLVMCall))
+      ir_replace_operand(instruction, statement->address, cell);
+  ir_after(statement->store);
+  Value exchange =
+      LLVMBuildAtomicCmpXchg(ir_builder, statement->address, expected, ir_load(bits, cell),
+                             LLVMAtomicOrderingMonotonic, LLVMAtomicOrderingMonotonic, false);
+  Value seen = LLVMBuildExtractValue(ir_builder, exchange, 0, "");
+  Value done = LLVMBuildExtractValue(ir_builder, exchange, 1, "");
+  Block last = ir_block_of(done), rest = shim_split_block(LLVMGetNextInstruction(done));
+  ir_erase(ir_terminator(last));
+  ir_at_end(last);
+  LLVMBuildCondBr(ir_builder, done, rest, retry);
+  ir_add_incoming(expected, initial, before);
+  ir_add_incoming(expected, seen, last);
+}
+
+static bool is_one_word(const Statement *statement) {
+  Value access = statement->store    ? statement->store
+                 : statement->before ? statement->before[0]
+                                     : NULL;
+  if (!access || ir_size_of(ir_accessed_type(access)) > 8 ||
+      LLVMGetTypeKind(ir_accessed_type(access)) == LLVMStructTypeKind)
+    return false;
+  // The two halves of a complex number are stored one after the other.
+  FOR_EACH (instruction, statement->instructions) {
+    int64_t offset;
+    if (ir_address_of(instruction) && ir_is(ir_address_of(instruction), LLVMGetElementPtr) &&
+        LLVMGetOperand(ir_address_of(instruction), 0) == statement->address &&
+        ir_split_offset(ir_address_of(instruction), &offset) != ir_address_of(instruction) &&
+        LLVMGetTypeKind(LLVMGetGEPSourceElementType(ir_address_of(instruction))) ==
+            LLVMStructTypeKind &&
+        LLVMIsLiteralStruct(LLVMGetGEPSourceElementType(ir_address_of(instruction))))
+      return false;
+  }
+  return true;
+}
+
+static void lower_statement(Statement *statement) {
+  if (!statement->store) {
+    FOR_EACH (load, statement->before)
+      LLVMSetOrdering(load, LLVMAtomicOrderingMonotonic);
+    return;
+  }
+  FOR_EACH (load, statement->after)
+    LLVMReplaceAllUsesWith(load, LLVMGetOperand(statement->store, 0));
+  if (!statement->before && !statement->address_escapes) {
+    LLVMSetOrdering(statement->store, LLVMAtomicOrderingMonotonic);
+  } else {
+    Value old = statement->before ? gather_dependents(statement) : NULL;
+    if (!old || !lower_to_instruction(statement, old))
+      lower_to_retry(statement, old ? old : statement->instructions[0]);
+  }
+  FOR_EACH (load, statement->after)
+    ir_erase(load);
+}
+
+void atomic_lower(const Construct *construct) {
+  if (construct->ends) {
+    Statement statement = read_statement(construct);
+    if (is_one_word(&statement))
+      lower_statement(&statement);
+    else
+      diagnose_error(construct->directive->location,
+                     "`atomic` needs an integer, real or pointer of at most 8 bytes");
+    ir_erase(construct->ends[0]);
+  }
+  Value address = LLVMGetOperand(construct->begin, 1);
+  ir_erase(construct->begin);
+  ir_erase_if_dead(address);
+}

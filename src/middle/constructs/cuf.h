@@ -1,0 +1,26 @@
+// Gives CUDA Fortran's intrinsics and shared variables their form in the IR.
+#ifndef ACCORD_MIDDLE_CONSTRUCTS_CUF_H
+#define ACCORD_MIDDLE_CONSTRUCTS_CUF_H
+
+#include "middle/unit.h"
+
+// mark_kernel(signature) stands in each kernel; the front's cuf_lower.c gives the signature's form.
+#define CUF_MARK_KERNEL "accord_cuda_mark_kernel"
+// static_shared(key, bytes) gives a shared variable's address.
+#define CUF_STATIC_SHARED "accord_cuda_static_shared"
+// dynamic_shared(bytes) gives the memory that the launch asked for, of which it needs so much.
+#define CUF_DYNAMIC_SHARED "accord_cuda_dynamic_shared"
+// On the atomic functions that locks are made of.
+#define CUF_TAG_LOCK "accord.lock"
+// Starts the name of every function at which threads meet.
+#define CUF_SYNC_PREFIX "accord_cuda_sync_"
+
+// Runs before anything else. Leaves only the marks of kernels.
+void cuf_prepare(void);
+// Takes the shadows of local device arrays off the stack, once the directives are lowered.
+void cuf_move_shadows(void);
+bool cuf_is_kernel(Value function);
+// Whether the call is of an interface that only the host has.
+bool cuf_is_host_call(Value call);
+
+#endif

@@ -1,0 +1,120 @@
+// Reads what it must know of a derived type from the tables that flang makes for its runtime.
+#include "middle/constructs/derived.h"
+
+#include "middle/types.h"
+
+// Fields of the types in flang's module __fortran_type_info.
+enum {
+  TYPE_COMPONENTS = 6,
+  TYPE_NEEDS_NO_DEFAULTS = 11,
+  TYPE_NEEDS_NO_DESTRUCTION,
+  TYPE_NEEDS_NO_FINALIZATION,
+  TYPE_HAS_NO_DEFINED_ASSIGNMENT,
+  COMPONENT_GENRE = 1,
+  COMPONENT_RANK = 4,
+  COMPONENT_OFFSET = 6,
+  COMPONENT_TYPE = 8,
+  COMPONENT_DEFAULT = 11,
+  GENRE_DATA = 1,
+};
+
+typedef struct Default {
+  int64_t offset;
+  Value value; // a constant global
+} Default;
+
+static int64_t number_in(Value record, unsigned field) {
+  return LLVMConstIntGetSExtValue(LLVMGetAggregateElement(record, field));
+}
+
+// What a descriptor or a c_ptr in a table refers to.
+static Value global_in(Value record, unsigned field) {
+  Value address = LLVMGetAggregateElement(LLVMGetAggregateElement(record, field), 0);
+  return LLVMIsAGlobalVariable(LLVMIsAConstantExpr(address) ? LLVMGetOperand(address, 0) : address);
+}
+
+static bool find_defaults(Value table, int64_t offset, Default **defaults);
+
+static bool find_in_component(Value component, int64_t offset, Default **defaults) {
+  if (number_in(component, COMPONENT_GENRE) != GENRE_DATA)
+    return false;
+  Default own = {offset + number_in(component, COMPONENT_OFFSET),
+                 global_in(component, COMPONENT_DEFAULT)};
+  Value type = global_in(component, COMPONENT_TYPE);
+  ptrdiff_t before = arrlen(*defaults);
+  if (own.value)
+    arrput(*defaults, own);
+  else if (type)
+    return find_defaults(type, own.offset, defaults) &&
+           (!number_in(component, COMPONENT_RANK) || arrlen(*defaults) == before);
+  return true;
+}
+
+static bool find_defaults(Value table, int64_t offset, Default **defaults) {
+  Value type = LLVMIsAGlobalVariable(table) ? LLVMGetInitializer(table) : NULL;
+  if (!type || number_in(type, TYPE_NEEDS_NO_DEFAULTS))
+    return type;
+  Value components = global_in(type, TYPE_COMPONENTS);
+  if (!components || LLVMIsDeclaration(components))
+    return false;
+  for (unsigned i = 0; i < LLVMGetArrayLength2(LLVMGlobalGetValueType(components)); i++)
+    if (!find_in_component(LLVMGetAggregateElement(LLVMGetInitializer(components), i), offset,
+                           defaults))
+      return false;
+  return true;
+}
+
+// The value that a temporary descriptor was last given in the block, through any copies.
+static Value description_before(Value position, Value memory) {
+  for (Value at = position; (at = LLVMGetPreviousInstruction(at));) {
+    if (ir_calls_prefix(at, "llvm.memcpy") && LLVMGetOperand(at, 0) == memory)
+      memory = LLVMGetOperand(at, 1);
+    else if (ir_is(at, LLVMStore) && ir_address_of(at) == memory)
+      return descriptor_rank(ir_accessed_type(at)) >= 0 ? LLVMGetOperand(at, 0) : NULL;
+  }
+  return NULL;
+}
+
+// The type's table follows the dimensions.
+static Value table_of(Value description) {
+  Type type = description ? LLVMTypeOf(description) : NULL;
+  unsigned field = DESCRIPTOR_FIELD_DIMENSIONS + (type && descriptor_rank(type) > 0);
+  Value table = type && field < LLVMCountStructElementTypes(type)
+                    ? shim_inserted_value(description, field)
+                    : NULL;
+  return table && LLVMIsAGlobalVariable(table) && !LLVMIsDeclaration(table) ? table : NULL;
+}
+
+static void initialize_inline(Value call) {
+  Value description = description_before(call, LLVMGetOperand(call, 0));
+  Value table = table_of(description);
+  Value object = table ? shim_inserted_value(description, 0) : NULL;
+  Default *defaults = NULL;
+  if (!object || descriptor_rank(LLVMTypeOf(description)) || !find_defaults(table, 0, &defaults))
+    return;
+  ir_before(call);
+  FOR_EACH (each, defaults)
+    ir_copy(ir_offset(object, ir_int64(each.offset)), each.value,
+            ir_int64(ir_size_of(LLVMGlobalGetValueType(each.value))));
+  ir_erase(call);
+}
+
+static void tag_assignment(Value call) {
+  Value table = table_of(description_before(call, LLVMGetOperand(call, 0)));
+  table = table ? table : table_of(description_before(call, LLVMGetOperand(call, 1)));
+  if (!table)
+    return;
+  Value type = LLVMGetInitializer(table);
+  bool is_plain = number_in(type, TYPE_NEEDS_NO_DESTRUCTION) &&
+                  number_in(type, TYPE_NEEDS_NO_FINALIZATION) &&
+                  number_in(type, TYPE_HAS_NO_DEFINED_ASSIGNMENT);
+  ir_tag(call, is_plain ? TAG_PLAIN_TYPE : TAG_OWNING_TYPE, NULL);
+}
+
+void derived_prepare(Value function) {
+  FOR_EACH_OF (call, ir_all_instructions(function))
+    if (ir_calls(call, "_FortranAInitialize"))
+      initialize_inline(call);
+    else if (ir_calls(call, "_FortranAAssign"))
+      tag_assignment(call);
+}

@@ -1,0 +1,329 @@
+// Turns a directive's markers into calls of the runtime.
+#include "middle/constructs/host_calls.h"
+
+#include "abi/abi.h"
+#include "middle/constructs/globals.h"
+#include "middle/constructs/reference.h"
+
+#include "middle/info.h"
+#include <stdlib.h>
+#include <unistd.h>
+
+static const AccordSiteKind site_kinds[DIRECTIVE_KIND_COUNT] = {
+    [DIRECTIVE_PARALLEL] = ACCORD_SITE_PARALLEL,
+    [DIRECTIVE_SERIAL] = ACCORD_SITE_SERIAL,
+    [DIRECTIVE_KERNELS] = ACCORD_SITE_KERNELS,
+    [DIRECTIVE_DATA] = ACCORD_SITE_DATA,
+    [DIRECTIVE_ENTER_DATA] = ACCORD_SITE_ENTER_DATA,
+    [DIRECTIVE_EXIT_DATA] = ACCORD_SITE_EXIT_DATA,
+    [DIRECTIVE_HOST_DATA] = ACCORD_SITE_HOST_DATA,
+    [DIRECTIVE_UPDATE] = ACCORD_SITE_UPDATE,
+    [DIRECTIVE_WAIT] = ACCORD_SITE_WAIT,
+    [DIRECTIVE_DECLARE] = ACCORD_SITE_DECLARE,
+    [DIRECTIVE_INIT] = ACCORD_SITE_INIT,
+    [DIRECTIVE_SHUTDOWN] = ACCORD_SITE_SHUTDOWN,
+    [DIRECTIVE_SET] = ACCORD_SITE_SET,
+};
+
+static const AccordAction actions[CLAUSE_KIND_COUNT] = {
+    [CLAUSE_COPY] = ACCORD_COPY,
+    [CLAUSE_COPYIN] = ACCORD_COPYIN,
+    [CLAUSE_COPYOUT] = ACCORD_COPYOUT,
+    [CLAUSE_CREATE] = ACCORD_CREATE,
+    [CLAUSE_NO_CREATE] = ACCORD_NO_CREATE,
+    [CLAUSE_PRESENT] = ACCORD_PRESENT,
+    [CLAUSE_DEVICEPTR] = ACCORD_DEVICEPTR,
+    [CLAUSE_ATTACH] = ACCORD_ATTACH,
+    [CLAUSE_DETACH] = ACCORD_DETACH,
+    [CLAUSE_DELETE] = ACCORD_DELETE,
+    [CLAUSE_DEVICE_RESIDENT] = ACCORD_CREATE,
+    [CLAUSE_LINK] = ACCORD_LINK,
+    [CLAUSE_USE_DEVICE] = ACCORD_USE_DEVICE,
+    [CLAUSE_HOST] = ACCORD_UPDATE_HOST,
+    [CLAUSE_DEVICE] = ACCORD_UPDATE_DEVICE,
+    [CLAUSE_FIRSTPRIVATE] = ACCORD_FIRSTPRIVATE,
+};
+
+static const AccordSetting settings[CLAUSE_KIND_COUNT] = {
+    [CLAUSE_IF] = ACCORD_SET_IF,
+    [CLAUSE_SELF] = ACCORD_SET_SELF,
+    [CLAUSE_ASYNC] = ACCORD_SET_ASYNC,
+    [CLAUSE_WAIT] = ACCORD_SET_WAIT,
+    [CLAUSE_NUM_GANGS] = ACCORD_SET_NUM_GANGS,
+    [CLAUSE_NUM_WORKERS] = ACCORD_SET_NUM_WORKERS,
+    [CLAUSE_VECTOR_LENGTH] = ACCORD_SET_VECTOR_LENGTH,
+    [CLAUSE_DEVICE_NUM] = ACCORD_SET_DEVICE_NUM,
+    [CLAUSE_DEFAULT_ASYNC] = ACCORD_SET_DEFAULT_ASYNC,
+};
+
+static Value make_site(Location where, unsigned end_line, const char *function, const char *text,
+                       AccordSiteKind kind) {
+  char *folder = getcwd(NULL, 0);
+  Value site = ir_struct(ir_string(where.file), ir_string(folder ? folder : "."),
+                         ir_string(function), ir_string(text), ir_int32(where.line),
+                         ir_int32(end_line), ir_int32(kind), ir_int32(unit_is_fortran()));
+  free(folder);
+  return ir_global("accord.site", site, true);
+}
+
+Value host_site(Location where, const char *function, const char *text, unsigned kind) {
+  return make_site(where, where.line, function, text, kind);
+}
+
+Value host_site_of_declare(Location where) {
+  return make_site(where, where.line, "", "declare", ACCORD_SITE_DECLARE_GLOBAL);
+}
+
+Value host_operand(const char *text, const char *name, unsigned action, unsigned flags) {
+  return ir_global("accord.operand",
+                   ir_struct(ir_string(text), ir_string(name), ir_int32(action), ir_int32(flags)),
+                   true);
+}
+
+Value host_load_optional(Type type, Value address) {
+  if (unit_is_fortran() && !variable_storage_type(address)) {
+    Value zeroes = ir_global("accord.absent", LLVMConstNull(type), true);
+    address = ir_select(LLVMBuildIsNull(ir_builder, address, ""), zeroes, address);
+  }
+  return ir_load(type, address);
+}
+
+static void set(const Construct *construct, const Clause *clause, unsigned setting, Value value) {
+  bool names_devices = clause && clause->kind == CLAUSE_DEVICE_TYPE;
+  ir_call("accord_set", ir_void, construct->handle,
+          ir_int32(clause && !names_devices ? clause->devices : ACCORD_ON_ALL), ir_int32(setting),
+          value);
+}
+
+static bool waits_for_queues(const Directive *directive, ptrdiff_t clause) {
+  FOR_EACH (value, directive->values)
+    if (value.clause == clause && !value.is_devnum)
+      return true;
+  return false;
+}
+
+// The clauses that have no expression.
+static void set_flags(const Construct *construct) {
+  const Directive *directive = construct->directive;
+  if (directive->kind == DIRECTIVE_WAIT && !directive_find(directive, CLAUSE_WAIT, ACCORD_ON_ALL))
+    set(construct, NULL, ACCORD_SET_WAIT_ALL, ir_int64(1));
+  FOR_EACH (clause, directive->clauses) {
+    if (clause.kind == CLAUSE_WAIT && !waits_for_queues(directive, clause_index))
+      set(construct, &clause, ACCORD_SET_WAIT_ALL, ir_int64(1));
+    else if (clause.kind == CLAUSE_ASYNC && !clause.value_count)
+      set(construct, &clause, ACCORD_SET_ASYNC, ir_int64(-1));
+    else if (clause.kind == CLAUSE_SELF && !clause.value_count)
+      set(construct, &clause, ACCORD_SET_SELF, ir_int64(1));
+    else if (clause.kind == CLAUSE_FINALIZE)
+      set(construct, &clause, ACCORD_SET_FINALIZE, ir_int64(1));
+    else if (clause.kind == CLAUSE_IF_PRESENT)
+      set(construct, &clause, ACCORD_SET_IF_PRESENT, ir_int64(1));
+    else if (clause.kind == CLAUSE_DEVICE_TYPE)
+      set(construct, &clause, ACCORD_SET_DEVICE_TYPE, ir_int64(clause.devices));
+  }
+}
+
+static void lower_value(const Construct *construct, Expression expression, Value marker) {
+  const Clause *clause = &construct->directive->clauses[expression.clause];
+  unsigned setting = expression.is_devnum ? ACCORD_SET_WAIT_DEVNUM : settings[clause->kind];
+  ir_before(marker);
+  set(construct, clause, setting + (setting == ACCORD_SET_NUM_GANGS ? expression.position : 0),
+      ir_resize(LLVMGetOperand(marker, 2), ir_i64));
+  ir_erase(marker);
+}
+
+static Value build_dimensions(const Reference *reference) {
+  int64_t rank = reference_rank(reference);
+  if (!rank)
+    return ir_null();
+  Value table = ir_alloca(LLVMArrayType2(ir_i64, 4 * rank));
+  Metadata type = reference->type;
+  unsigned left = 0; // subscripts that still apply to the present array type
+  for (int64_t depth = 0; depth < rank; depth++) {
+    ShimType facts = shim_describe_type(type_plain(type));
+    left = left ? left : type_class(type) == TYPE_ARRAY ? facts.element_count : 1;
+    if (--left == 0)
+      type = facts.base;
+    Value parts[4];
+    reference_build_subscript(reference, depth, parts);
+    parts[3] = ir_int64(!left && depth + 1 < rank && type_class(type) == TYPE_POINTER);
+    for (int i = 0; i < 4; i++)
+      ir_store(parts[i], ir_offset(table, ir_int64(8 * (4 * depth + i))));
+  }
+  return table;
+}
+
+static Value add_c_operand(const Construct *construct, const Reference *reference, unsigned action,
+                           unsigned flags) {
+  int64_t rank = reference_rank(reference);
+  Value holder = ir_null(), origin = LLVMGetOperand(reference->marker, MARKER_ORIGIN);
+  Value bytes = LLVMGetOperand(reference->marker, MARKER_BYTES);
+  if (reference->kind == REFERENCE_POINTER) {
+    holder = reference->address ? reference->address : holder;
+    bytes = ir_int64(-1);
+  } else if (rank) {
+    Value whole = type_class(reference->type) == TYPE_ARRAY
+                      ? variable_build_bytes(NULL, reference->type)
+                      : NULL;
+    bytes = whole ? whole : ir_int64(-1);
+  }
+  if (!rank && !reference->address) {
+    diagnose_error(construct->directive->location, "`%s` is not a variable",
+                   reference->operand->text);
+  } else if (!rank) {
+    flags |= reference->kind == REFERENCE_POINTER ? ACCORD_OPERAND_POINTER : 0;
+    origin =
+        reference->kind == REFERENCE_POINTER ? ir_load(ir_pointer, holder) : reference->address;
+  }
+  Value operand = host_operand(reference->operand->text, reference->operand->base, action, flags);
+  return ir_call("accord_add_section", ir_i32, construct->handle, operand, holder, origin, bytes,
+                 ir_int32(rank), build_dimensions(reference));
+}
+
+static Value add_fortran_operand(const Construct *construct, const Reference *reference,
+                                 unsigned action, unsigned flags) {
+  bool has_holder = reference->kind == REFERENCE_DESCRIPTOR;
+  Value holder = has_holder ? reference_rebuild(reference->address, construct) : ir_null();
+  // What is declared may not be allocated yet, so the runtime is given the descriptor itself.
+  Value whole = has_holder && construct->directive->kind == DIRECTIVE_DECLARE
+                    ? holder
+                    : LLVMGetOperand(reference->marker, MARKER_WHOLE);
+  return ir_call("accord_add_descriptor", ir_i32, construct->handle,
+                 host_operand(reference->operand->text, reference->operand->base, action, flags),
+                 holder, whole, LLVMGetOperand(reference->marker, MARKER_PART));
+}
+
+// A global declare stands in a function that the user never wrote.
+static const char *scope_name(const Construct *construct) {
+  const Directive *directive = construct->directive;
+  if (!directive->global)
+    return function_name(ir_function_of(construct->open));
+  return directive->module ? directive->module : directive->location.file;
+}
+
+static void note_names(Construct *construct, const Reference *reference, const Clause *clause) {
+  bool is_section = arrlen(reference->operand->bounds) > 0;
+  if (reference->address && !(reference->kind == REFERENCE_POINTER && is_section))
+    arrput(construct->named, reference->address);
+  if (construct->directive->kind == DIRECTIVE_DECLARE && reference->address &&
+      LLVMIsAGlobalVariable(reference->address))
+    global_declare(reference->address, construct->directive->global);
+  if (clause->kind != CLAUSE_FIRSTPRIVATE && clause->kind != CLAUSE_USE_DEVICE)
+    info_add(scope_name(construct), construct->directive->location, "Generating %s%s(%s)",
+             construct->directive->kind == DIRECTIVE_UPDATE       ? "update "
+             : construct->directive->kind == DIRECTIVE_ENTER_DATA ? "enter data "
+             : construct->directive->kind == DIRECTIVE_EXIT_DATA  ? "exit data "
+                                                                  : "",
+             clause_spelling(clause->kind), reference->operand->text);
+}
+
+static void lower_operand(Construct *construct, ptrdiff_t index) {
+  const Clause *clause = construct_clause_of(construct, index);
+  if (clause->kind == CLAUSE_PRIVATE || clause->kind == CLAUSE_REDUCTION)
+    return;
+  Reference reference = reference_of(construct, index);
+  if (clause->kind == CLAUSE_FIRSTPRIVATE && reference_is_scalar_variable(&reference))
+    return;
+  ir_before(construct->open);
+  construct->slots[index] = ir_alloca(ir_i32);
+  ir_store(ir_int32(-1), construct->slots[index]);
+  ir_before(reference.marker);
+  unsigned flags =
+      (clause->zero ? ACCORD_OPERAND_ZERO : 0) | (clause->readonly ? ACCORD_OPERAND_READONLY : 0);
+  Value slot = (unit_is_fortran() ? add_fortran_operand : add_c_operand)(
+      construct, &reference, actions[clause->kind], flags);
+  ir_store(slot, construct->slots[index]);
+  if (clause->kind != CLAUSE_FIRSTPRIVATE)
+    note_names(construct, &reference, clause);
+}
+
+// The operand has no number where its marker was skipped.
+static Value build_device_address(const Construct *construct, ptrdiff_t index, Value host) {
+  Value result = ir_alloca(ir_pointer), slot = ir_load(ir_i32, construct->slots[index]);
+  ir_store(host, result);
+  Value next = ir_begin_if(ir_compare(LLVMIntSGE, slot, ir_int32(0)));
+  ir_store(ir_call("accord_translate", ir_pointer, construct->handle, slot), result);
+  ir_before(next);
+  return ir_load(ir_pointer, result);
+}
+
+static void use_device(const Construct *construct, ptrdiff_t index) {
+  Reference reference = reference_of(construct, index);
+  if (!reference.address) {
+    diagnose_error(construct->directive->location, "`%s` cannot be in use_device",
+                   reference.operand->text);
+    return;
+  }
+  ir_before(construct->begin);
+  Value address = reference_rebuild(reference.address, construct), replacement;
+  int64_t bytes = type_bytes(reference.type);
+  if (reference.kind == REFERENCE_OBJECT) {
+    replacement = build_device_address(construct, index, address);
+    variable_add(replacement, (Variable){.name = reference.operand->base, .type = reference.type});
+  } else {
+    Type type =
+        reference.kind == REFERENCE_POINTER ? ir_pointer : reference_descriptor_type(&reference);
+    replacement = ir_alloca(type);
+    bytes = ir_size_of(type);
+    ir_store(host_load_optional(type, address), replacement);
+    ir_store(build_device_address(construct, index, ir_load(ir_pointer, replacement)), replacement);
+    variable_add(replacement, (Variable){reference.operand->base, reference.type,
+                                         .line = construct->directive->location.line});
+  }
+  reference_redirect(construct_span(construct), address, bytes, replacement);
+}
+
+static void close_before(const Construct *construct, Value position) {
+  ir_before(position);
+  ir_call("accord_close", ir_void, construct->handle);
+}
+
+static void lower_ends(Construct *construct) {
+  const Directive *directive = construct->directive;
+  bool is_local_declare = directive->kind == DIRECTIVE_DECLARE && !directive->global;
+  if (is_local_declare && unit_is_fortran()) {
+    FOR_EACH_OF (block, ir_blocks_from(ir_block_of(construct->begin), NULL))
+      if (ir_is(ir_terminator(block), LLVMRet))
+        close_before(construct, ir_terminator(block));
+  } else if (!is_local_declare && !construct_is_compute(construct) &&
+             directive->kind != DIRECTIVE_DATA && directive->kind != DIRECTIVE_HOST_DATA) {
+    close_before(construct, construct->begin);
+  }
+  FOR_EACH (end, construct->ends) {
+    ir_after(end);
+    ir_call("accord_close", ir_void, construct->handle);
+    if (!construct_is_compute(construct))
+      ir_erase(end);
+  }
+}
+
+void host_calls_lower(Construct *construct) {
+  const Directive *directive = construct->directive;
+  ir_before(construct->open);
+  Value site =
+      make_site(directive->location, directive->end_line,
+                function_name(ir_function_of(construct->open)), directive->text,
+                directive->global ? ACCORD_SITE_DECLARE_GLOBAL : site_kinds[directive->kind]);
+  construct->handle = ir_call("accord_open", ir_pointer, site);
+  set_flags(construct);
+  FOR_EACH (expression, directive->values)
+    if (construct->values[expression_index])
+      lower_value(construct, expression, construct->values[expression_index]);
+  for (ptrdiff_t i = 0; i < arrlen(directive->operands); i++)
+    if (construct->operands[i])
+      lower_operand(construct, i);
+  ir_before(construct->begin);
+  construct->enter = ir_call("accord_enter", ir_void, construct->handle);
+  for (ptrdiff_t i = 0; i < arrlen(directive->operands); i++) {
+    ClauseKind kind = construct_clause_of(construct, i)->kind;
+    if (construct->slots[i] && kind == CLAUSE_USE_DEVICE)
+      use_device(construct, i);
+    if (construct->slots[i] && kind != CLAUSE_FIRSTPRIVATE)
+      marker_erase(construct->operands[i]);
+  }
+  lower_ends(construct);
+  ir_erase(construct->open);
+  construct->open = construct->handle;
+  if (!construct_is_compute(construct))
+    ir_erase(construct->begin);
+}

@@ -1,0 +1,282 @@
+// Undoes what the front ends do that hides which variable an access belongs to.
+#include "middle/constructs/prepare.h"
+
+#include "middle/constructs/association.h"
+#include "middle/constructs/derived.h"
+#include "middle/variables.h"
+
+#include <string.h>
+
+#define EXTENT_PIN "accord.extent"
+
+static bool is_descriptor_temporary(Value memory) {
+  return LLVMIsAAllocaInst(memory) && descriptor_rank(LLVMGetAllocatedType(memory)) >= 0;
+}
+
+// A function stays on its thread, so a thread's own variable can be named like any other global.
+static void expose_thread_locals(Value function) {
+  if (ir_has_attribute(function, LLVMAttributeFunctionIndex, "presplitcoroutine"))
+    return;
+  FOR_EACH_OF (call, ir_all_instructions(function))
+    if (ir_calls_prefix(call, "llvm.threadlocal.address"))
+      ir_replace(call, LLVMGetOperand(call, 0));
+}
+
+// Gives flang's copies of descriptors their true alignment, so that they do not become byte loads.
+static void align_copies(Value function) {
+  FOR_EACH_OF (copy, ir_all_instructions(function)) {
+    if (!ir_calls_prefix(copy, "llvm.memcpy") ||
+        (!is_descriptor_temporary(LLVMGetOperand(copy, 0)) &&
+         !is_descriptor_temporary(LLVMGetOperand(copy, 1))))
+      continue;
+    LLVMSetInstrParamAlignment(copy, 1, 8);
+    LLVMSetInstrParamAlignment(copy, 2, 8);
+  }
+}
+
+void prepare_early(Value function) {
+  expose_thread_locals(function);
+  derived_prepare(function);
+  align_copies(function);
+}
+
+// The store that makes a temporary describe existing data. Such a descriptor never changes.
+static Value sole_description(Value memory) {
+  Value found = NULL;
+  FOR_EACH_OF (user, ir_users(memory)) {
+    bool is_copy_in = ir_calls_prefix(user, "llvm.memcpy") && LLVMGetOperand(user, 0) == memory;
+    bool is_store = ir_is(user, LLVMStore) && ir_address_of(user) == memory;
+    if (is_copy_in || (is_store && found))
+      return NULL;
+    found = is_store ? user : found;
+  }
+  if (!found || descriptor_rank(ir_accessed_type(found)) < 0)
+    return NULL;
+  Value base = shim_inserted_value(LLVMGetOperand(found, 0), 0);
+  return base && !LLVMIsNull(base) ? found : NULL;
+}
+
+// Each call gets a descriptor of its own, so that the shared one can be seen through.
+static void unshare_descriptor(Value memory) {
+  Value description = sole_description(memory);
+  FOR_EACH_OF (user, ir_users(memory)) {
+    if (!description || !ir_is(user, LLVMCall) || ir_calls_prefix(user, "llvm."))
+      continue;
+    ir_before(user);
+    Value own = ir_alloca(LLVMGetAllocatedType(memory));
+    ir_store(LLVMGetOperand(description, 0), own);
+    ir_replace_operand(user, memory, own);
+  }
+}
+
+static void pin_variable(void *pins, const ShimVariable *found) {
+  Value memory = ir_base_of(found->value);
+  if (!found->declared || !LLVMIsAAllocaInst(memory) ||
+      (found->name_length > 9 && strncmp(found->name, "__accord_", 9) == 0))
+    return;
+  ir_after(memory);
+  arrput(*(Value **)pins, ir_call("accord.pin", ir_void, memory));
+}
+
+// Only the debug info may refer to an array's extent, which would then be dropped as dead code.
+static void pin_extent(void *context, const ShimVariable *found) {
+  (void)context;
+  if (found->declared || !LLVMIsAInstruction(found->value) || LLVMTypeOf(found->value) != ir_i64)
+    return;
+  ir_after(found->value);
+  ir_call(EXTENT_PIN, ir_void, found->value);
+}
+
+static void release_extents(Value function, bool only_in_device_code) {
+  FOR_EACH_OF (pin, ir_all_instructions(function))
+    if (ir_calls(pin, EXTENT_PIN) &&
+        (!only_in_device_code || construct_compute(construct_around(ir_block_of(pin)))))
+      ir_erase(pin);
+}
+
+void prepare_release_extents(Value function) {
+  release_extents(function, false);
+}
+
+// The user's variables stay in memory, and the compiler's temporaries become values.
+static void promote_temporaries(Value function) {
+  variables_read(function);
+  FOR_EACH_OF (memory, ir_instructions(LLVMGetEntryBasicBlock(function)))
+    if (is_descriptor_temporary(memory) && !variable_at(memory))
+      unshare_descriptor(memory);
+  Value *pins = NULL;
+  shim_visit_variables(function, pin_variable, &pins);
+  shim_visit_variables(function, pin_extent, NULL);
+  ir_run_passes(function, "sroa<preserve-cfg>,instsimplify");
+  ir_fold_extractions(function);
+  FOR_EACH (pin, pins)
+    ir_erase(pin);
+  variables_read(function);
+}
+
+void prepare_constants(Block *blocks) {
+  Value *constants = NULL;
+  FOR_EACH_OF (instruction, ir_instructions_of(blocks))
+    FOR_EACH_OF (operand, ir_operands(instruction))
+      if (LLVMIsAConstantExpr(operand) || LLVMIsAConstantStruct(operand))
+        arrput(constants, operand);
+  Value *globals = NULL;
+  FOR_EACH (constant, constants) {
+    if (LLVMIsAGlobalVariable(constant))
+      arrput(globals, constant);
+    else if (!LLVMIsAGlobalValue(constant))
+      FOR_EACH_OF (operand, ir_operands(constant))
+        arrput(constants, operand);
+  }
+  Set *done = NULL;
+  FOR_EACH (global, globals)
+    if (set_add(&done, global))
+      shim_expand_constants(global, LLVMGetBasicBlockParent(blocks[0]));
+}
+
+// In a lambda, what was captured is a variable like any other.
+static void expose_captures(Value closure, Metadata type);
+
+static void add_referent(Value address, const char *name, Metadata pointer_type) {
+  bool is_this = strcmp(name, "this") == 0 || strcmp(name, "__this") == 0;
+  if (variable_at(address))
+    return;
+  Variable referent = {.name = is_this ? "this" : name, .type = type_element(pointer_type)};
+  referent.is_this = is_this;
+  variable_add(address, referent);
+  if (is_this && LLVMIsAArgument(address) && type_is_closure(referent.type))
+    expose_captures(address, referent.type);
+}
+
+static bool is_fixed_pointer(const char *name, Metadata type) {
+  return type_class(type) == TYPE_REFERENCE ||
+         (type_class(type) == TYPE_POINTER &&
+          (strcmp(name, "this") == 0 || strcmp(name, "__this") == 0));
+}
+
+static void replace_loads(Value address, Value value) {
+  FOR_EACH_OF (user, ir_users(address))
+    if (ir_is(user, LLVMLoad) && user != value)
+      ir_replace(user, value);
+}
+
+static void expose_captures(Value closure, Metadata type) {
+  Value *users = ir_users(closure);
+  FOR_EACH_OF (member, type_members(type)) {
+    ir_at_entry(LLVMGetParamParent(closure));
+    Value bytes = ir_int64(member.offset);
+    Value field = LLVMBuildGEP2(ir_builder, ir_i8, closure, &bytes, 1, "");
+    FOR_EACH (user, users) {
+      int64_t offset;
+      if (ir_is(user, LLVMGetElementPtr) && ir_split_offset(user, &offset) == closure &&
+          offset == member.offset)
+        LLVMReplaceAllUsesWith(user, field);
+      // A field at offset 0 is reached with no address arithmetic.
+      else if (!member.offset && !ir_is(user, LLVMGetElementPtr) && ir_address_of(user) == closure)
+        ir_replace_operand(user, closure, field);
+    }
+    if (!is_fixed_pointer(member.name, member.type)) {
+      variable_add(field, (Variable){.name = member.name, .type = member.type});
+      continue;
+    }
+    Value referent = ir_load(ir_pointer, field);
+    replace_loads(field, referent);
+    add_referent(referent, member.name, member.type);
+  }
+}
+
+// A reference, like `this`, is set once. Its uses become uses of what it refers to.
+static void expose_references(Value function) {
+  Value *fixed = NULL;
+  FOR_EACH_OF (memory, ir_instructions(LLVMGetEntryBasicBlock(function))) {
+    const Variable *variable = variable_at(memory);
+    if (LLVMIsAAllocaInst(memory) && variable && is_fixed_pointer(variable->name, variable->type))
+      arrput(fixed, memory);
+  }
+  for (int round = 0; round < 2; round++)
+    FOR_EACH (memory, fixed)
+      FOR_EACH_OF (user, ir_users(memory)) {
+        if (!ir_is(user, LLVMStore))
+          continue;
+        if (round == 0)
+          replace_loads(memory, LLVMGetOperand(user, 0));
+        else if (!LLVMIsAConstant(LLVMGetOperand(user, 0)))
+          add_referent(LLVMGetOperand(user, 0), variable_at(memory)->name,
+                       variable_at(memory)->type);
+        break;
+      }
+}
+
+static bool holds_pointer(Value value) {
+  return ir_is_pointer(value) || descriptor_rank(LLVMTypeOf(value)) >= 0 ||
+         ir_is(value, LLVMPtrToInt);
+}
+
+static bool encloses(const Construct *outer, const Construct *inner) {
+  while (inner && inner != outer)
+    inner = inner->parent;
+  return inner == outer;
+}
+
+static bool must_recompute(Value value, Block use) {
+  if (!LLVMIsAInstruction(value))
+    return false;
+  Construct *defined = construct_around(ir_block_of(value)), *used = construct_around(use);
+  if (defined == used || variable_at(value))
+    return false;
+  if (ir_is_pure(value))
+    return holds_pointer(value) || !encloses(defined, used);
+  int64_t offset;
+  return ir_is(value, LLVMLoad) && ir_is_pointer(value) && unit_is_fortran() &&
+         variable_descriptor_type(ir_split_offset(ir_address_of(value), &offset));
+}
+
+// Flang computes an address once and uses it on both sides of a marker.
+static void recompute_operands(Value user, ValueMap **copies) {
+  for (int i = 0; i < LLVMGetNumOperands(user); i++) {
+    Value operand = LLVMGetOperand(user, i);
+    Value position = ir_is(user, LLVMPHI) ? ir_terminator(LLVMGetIncomingBlock(user, i)) : user;
+    if (!must_recompute(operand, ir_block_of(position)))
+      continue;
+    Value copy = position == user ? map_get(*copies, operand) : NULL;
+    if (!copy) {
+      ir_before(position);
+      copy = ir_clone(operand);
+      ValueMap *elsewhere = NULL;
+      recompute_operands(copy, position == user ? copies : &elsewhere);
+      if (position == user)
+        map_put(copies, operand, copy);
+    }
+    LLVMSetOperand(user, i, copy);
+  }
+}
+
+// A dummy argument may be read and written at a `wait`, long after the call that mapped it.
+static void let_arguments_escape(Value function) {
+  for (unsigned i = 0; i < LLVMCountParams(function); i++) {
+    ir_remove_attribute(function, i + 1, "captures");
+    ir_remove_attribute(function, i + 1, "noalias");
+    ir_remove_attribute(function, i + 1, "readonly");
+  }
+}
+
+Construct **prepare_function(Value function) {
+  shim_remove_unreachable(function);
+  if (unit_is_fortran())
+    associations_expose(function);
+  promote_temporaries(function);
+  expose_references(function);
+  prepare_constants(ir_blocks(function));
+  Construct **constructs = constructs_find(function);
+  shim_remove_unreachable(function);
+  release_extents(function, true);
+  FOR_EACH_OF (block, ir_blocks(function)) {
+    ValueMap *copies = NULL;
+    FOR_EACH_OF (instruction, ir_instructions(block))
+      recompute_operands(instruction, &copies);
+  }
+  FOR_EACH (construct, constructs)
+    if (construct->open && construct->directive->kind != DIRECTIVE_LOOP)
+      let_arguments_escape(function);
+  return constructs;
+}

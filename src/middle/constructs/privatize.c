@@ -1,0 +1,190 @@
+// Gives the variables in private, firstprivate and reduction clauses their own storage.
+#include "middle/constructs/privatize.h"
+
+#include "middle/constructs/reduction_clause.h"
+#include "middle/intrinsics.h"
+#include "middle/routines.h"
+
+#include <llvm-c/DebugInfo.h>
+
+bool variable_is_mapped(Value address, const Construct *construct, Construct **all) {
+  if (variable_at(address) && variable_at(address)->is_declared)
+    return true;
+  for (; construct; construct = construct->parent)
+    FOR_EACH (named, construct->named)
+      if (named == address)
+        return true;
+  FOR_EACH (other, all)
+    if (other->directive->kind == DIRECTIVE_DECLARE)
+      FOR_EACH (named, other->named)
+        if (named == address)
+          return true;
+  return false;
+}
+
+static void start_lifetime(Value memory, Value position) {
+  ir_before(position);
+  ir_intrinsic("llvm.lifetime.start", ir_pointer, IR_LIST(memory));
+}
+
+// Nothing may change a loop index, so calls can take a copy and leave the index in a register.
+static void pass_index_by_copy(const Scope *scope, Value index) {
+  FOR_EACH_OF (user, ir_users(index)) {
+    if (!unit_is_fortran() || !ir_is(user, LLVMCall) || marker_name(user) ||
+        ir_calls_prefix(user, "llvm.") || scope->construct->directive->kind != DIRECTIVE_LOOP)
+      continue;
+    ir_before(user);
+    Value copy = ir_alloca(LLVMGetAllocatedType(index));
+    ir_store(ir_load(LLVMGetAllocatedType(index), index), copy);
+    ir_replace_operand(user, index, copy);
+  }
+}
+
+static void make_private(const Scope *scope, const Privatee *privatee) {
+  int64_t bytes;
+  ir_before(scope->entry);
+  if (!ir_constant_of(privatee->bytes, &bytes)) {
+    Value data = scope_release(
+        scope, intrinsic_build(INTRINSIC_STORAGE, ir_pointer, scope->token, privatee->bytes));
+    scope_substitute(scope, privatee, privatee_wrap(privatee, data));
+    return;
+  }
+  Value data = privatee_new_variable(privatee, privatee_storage_type(privatee, bytes));
+  bool is_plain = privatee->reference.kind == REFERENCE_OBJECT;
+  // An index lives across iterations. Anything else starts afresh in each.
+  Value start = scope->construct->body && !privatee->reference.operand->implicit
+                    ? scope->construct->body
+                    : scope->entry;
+  if (!is_plain && start != scope->entry) {
+    data = scope_release(
+        scope, intrinsic_build(INTRINSIC_STORAGE, ir_pointer, scope->token, privatee->bytes));
+    scope_substitute(scope, privatee, privatee_wrap(privatee, data));
+    return;
+  }
+  scope_substitute(scope, privatee, privatee_wrap(privatee, data));
+  if (privatee->reference.operand->implicit)
+    pass_index_by_copy(scope, data);
+  else if (!privatee_is_scalar(privatee))
+    start_lifetime(data, start);
+}
+
+static void make_firstprivate(const Scope *scope, const Privatee *privatee, ptrdiff_t operand) {
+  Construct *construct = scope->construct;
+  ir_before(construct->begin);
+  Value source = ir_call("accord_translate", ir_pointer, construct->handle,
+                         ir_load(ir_i32, construct->slots[operand]));
+  set_add(&construct->device_values, source);
+  // Of an array, only the section is on the device.
+  Value first = privatee->reference.kind == REFERENCE_OBJECT && !unit_is_fortran()
+                    ? privatee->first
+                    : privatee->start;
+  Privatee section = *privatee;
+  section.start = first;
+  if (!unit_is_fortran() && privatee->reference.kind == REFERENCE_OBJECT &&
+      reference_rank(&privatee->reference)) {
+    Value parts[3];
+    reference_build_subscript(&privatee->reference, 0, parts);
+    section.bytes = ir_multiply(parts[1], parts[2]);
+  }
+  ir_before(scope->entry);
+  Value data =
+      intrinsic_build(INTRINSIC_COPY_OF, ir_pointer, ir_offset(source, first), section.bytes);
+  scope_substitute(scope, privatee, privatee_wrap(&section, scope_release(scope, data)));
+}
+
+// Flang gives the locals of a block construct the scope of the whole function.
+static void scope_block_locals(const Scope *scope) {
+  Set *seen = NULL;
+  FOR_EACH_OF (instruction, ir_instructions_of(scope->span.blocks))
+    FOR_EACH_OF (operand, ir_operands(instruction)) {
+      const Variable *variable = LLVMIsAAllocaInst(operand) ? variable_at(operand) : NULL;
+      if (variable && variable->line && type_class(variable->type) != TYPE_NUMBER &&
+          set_add(&seen, operand) && !span_has(scope->span, operand) &&
+          variable->line > scope->construct->directive->location.line &&
+          span_owns(scope->span, scope->construct, operand)) {
+        bool is_inner = false;
+        FOR_EACH (other, scope->all)
+          is_inner |= other->parent == scope->construct &&
+                      other->directive->kind == DIRECTIVE_LOOP &&
+                      variable->line > other->directive->location.line &&
+                      variable->line <= other->directive->end_line;
+        if (!is_inner)
+          start_lifetime(operand, scope->construct->body ? scope->construct->body : scope->entry);
+      }
+    }
+}
+
+// Leaves an empty block at each end of the construct, outside the span that is returned.
+static Scope open_scope(Construct *construct, Construct **all) {
+  Scope scope = {construct, all, construct_span(construct), NO_LOOP, NULL, NULL};
+  scope.entry = ir_terminator(shim_split_edge(ir_block_of(construct->begin), scope.span.blocks[0]));
+  LLVMInstructionSetDebugLoc(scope.entry, LLVMInstructionGetDebugLoc(construct->begin));
+  if (construct->ends) {
+    Block last = ir_block_of(construct->ends[0]);
+    shim_split_block(construct->ends[0]);
+    scope.exit = ir_terminator(last);
+    LLVMInstructionSetDebugLoc(scope.exit, LLVMInstructionGetDebugLoc(construct->begin));
+  }
+  if (construct->directive->kind == DIRECTIVE_LOOP) {
+    const Directive *routine =
+        construct_compute(construct) ? NULL : routine_of(ir_function_of(scope.entry));
+    ir_before(scope.entry);
+    scope.token = intrinsic_build(INTRINSIC_LOOP, ir_i32, ir_int32(construct->directive->id),
+                                  ir_int32(routine ? (int64_t)routine->id : -1));
+  }
+  return scope;
+}
+
+static void close_loop(const Scope *scope) {
+  Construct *construct = scope->construct;
+  if (construct->body) {
+    ir_before(construct->body);
+    intrinsic_build(INTRINSIC_BODY, ir_void, scope->token);
+    ir_erase(construct->body);
+  }
+  for (ptrdiff_t i = 0; i < arrlen(construct->directive->values); i++)
+    if (construct->values[i])
+      marker_erase(construct->values[i]);
+  FOR_EACH (end, construct->ends)
+    ir_erase(end);
+  ir_erase(construct->open);
+  ir_erase(construct->begin);
+}
+
+static bool is_private_clause(ClauseKind kind) {
+  return kind == CLAUSE_PRIVATE || kind == CLAUSE_FIRSTPRIVATE || kind == CLAUSE_REDUCTION;
+}
+
+static void apply_clause(const Scope *scope, ptrdiff_t operand) {
+  Construct *construct = scope->construct;
+  ClauseKind kind = construct_clause_of(construct, operand)->kind;
+  Privatee privatee;
+  // This is `local_init`, for which flang has made the copy.
+  if (kind == CLAUSE_FIRSTPRIVATE && !construct_is_compute(construct))
+    return;
+  if (!privatee_describe(&privatee, construct, operand))
+    return;
+  if (kind == CLAUSE_REDUCTION) {
+    reduction_clause_apply(scope, privatee);
+  } else if (kind == CLAUSE_PRIVATE) {
+    make_private(scope, &privatee);
+  } else if (!construct->slots[operand]) {
+    set_add(&construct->firstprivates, privatee.reference.address);
+  } else {
+    make_firstprivate(scope, &privatee, operand);
+  }
+}
+
+void privatize_construct(Construct *construct, Construct **all) {
+  Scope scope = open_scope(construct, all);
+  for (ptrdiff_t i = 0; i < arrlen(construct->directive->operands); i++)
+    if (construct->operands[i] && is_private_clause(construct_clause_of(construct, i)->kind)) {
+      apply_clause(&scope, i);
+      marker_erase(construct->operands[i]);
+    }
+  reduction_clauses_inherit(&scope);
+  if (unit_is_fortran())
+    scope_block_locals(&scope);
+  if (construct->directive->kind == DIRECTIVE_LOOP)
+    close_loop(&scope);
+}

@@ -1,0 +1,12 @@
+// Gives the variables in private, firstprivate and reduction clauses their own storage.
+#ifndef ACCORD_MIDDLE_CONSTRUCTS_PRIVATIZE_H
+#define ACCORD_MIDDLE_CONSTRUCTS_PRIVATIZE_H
+
+#include "middle/constructs/construct.h"
+
+// For a compute or loop construct whose parents are done. A loop's markers become intrinsics.
+void privatize_construct(Construct *construct, Construct **all);
+// Whether a data clause that is visible from the construct names the variable.
+bool variable_is_mapped(Value address, const Construct *construct, Construct **all);
+
+#endif

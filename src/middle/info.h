@@ -1,0 +1,13 @@
+// The report of -Minfo.
+#ifndef ACCORD_MIDDLE_INFO_H
+#define ACCORD_MIDDLE_INFO_H
+
+#include "support/diagnostic.h"
+
+// Collects a line.
+DIAGNOSTIC_FORMAT(3) void info_add(const char *function, Location where, const char *format, ...);
+// Says which directives are hints that have no effect.
+void info_add_unused_hints(void);
+void info_print(void);
+
+#endif

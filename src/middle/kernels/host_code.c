@@ -1,0 +1,67 @@
+// Makes the host's share of a kernels construct reach the device's memory through the runtime.
+#include "middle/kernels/kernel.h"
+
+#include "middle/intrinsics.h"
+
+static bool is_on_host(Value address) {
+  Value base = memory_base(address);
+  return (LLVMIsAAllocaInst(base) && ir_has_tag(base, TAG_HOST)) || LLVMIsAConstant(base);
+}
+
+static void read_device(Value handle, Value load) {
+  Type type = LLVMTypeOf(load);
+  Value address = ir_address_of(load);
+  ir_before(load);
+  Value cell = ir_alloca(type);
+  ir_store(LLVMConstNull(type), cell);
+  // A hoisted load reads nothing if its loop has no iterations.
+  Value nothing = LLVMGetNamedGlobal(ir_module, "accord.nothing");
+  if (nothing)
+    ir_begin_if(ir_compare(LLVMIntNE, address, nothing));
+  ir_call("accord_read_device", ir_void, handle, address, cell, ir_int64(ir_size_of(type)));
+  LLVMSetOperand(load, 0, cell);
+  LLVMSetAlignment(load, 1);
+}
+
+static void store_result(Value handle, Value result) {
+  Value value = LLVMGetOperand(result, 1);
+  ir_before(result);
+  Value cell = ir_alloca(LLVMTypeOf(value)), target = LLVMGetOperand(result, 0);
+  ir_store(value, cell);
+  ir_begin_if(LLVMBuildIsNotNull(ir_builder, target, ""));
+  ir_call("accord_store_scalar", ir_void, handle, target, cell,
+          ir_int64(ir_size_of(LLVMTypeOf(value))));
+  ir_erase(result);
+}
+
+static void move_to_device(Value handle, Value memory) {
+  FOR_EACH_OF (user, ir_users(memory))
+    if (ir_is_annotation(user))
+      ir_erase(user);
+  if (ir_is_unused(memory))
+    return;
+  ir_before(memory);
+  Value bytes =
+      LLVMIsAAllocaInst(memory) ? variable_build_bytes(memory, NULL) : LLVMGetOperand(memory, 1);
+  ir_replace(memory, ir_call("accord_temporary", ir_pointer, handle, bytes ? bytes : ir_int64(1)));
+}
+
+void region_finish_host_code(const Region *region) {
+  Value handle = region->handle.parameter, *instructions = ir_all_instructions(region->function);
+  FOR_EACH (instruction, instructions) {
+    Intrinsic intrinsic = intrinsic_of(instruction);
+    if (!ir_block_of(instruction) || ir_has_tag(instruction, TAG_HOST))
+      continue;
+    if (ir_is(instruction, LLVMLoad) && !is_on_host(ir_address_of(instruction))) {
+      read_device(handle, instruction);
+    } else if (intrinsic == INTRINSIC_RESULT) {
+      store_result(handle, instruction);
+    } else if (LLVMIsAAllocaInst(instruction) || intrinsic == INTRINSIC_STORAGE) {
+      move_to_device(handle, instruction);
+    } else if (intrinsic == INTRINSIC_RELEASE) {
+      ir_before(instruction);
+      ir_call("accord_drop_temporary", ir_void, handle, LLVMGetOperand(instruction, 0));
+      ir_erase(instruction);
+    }
+  }
+}

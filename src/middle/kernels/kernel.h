@@ -1,0 +1,24 @@
+// A kernel: the part of a region that one launch runs, still free of any target.
+#ifndef ACCORD_MIDDLE_KERNELS_KERNEL_H
+#define ACCORD_MIDDLE_KERNELS_KERNEL_H
+
+#include "middle/loops/schedule.h"
+
+typedef struct Kernel {
+  const Region *region;
+  Value function;
+  Value call;  // in the region's function, until it becomes a launch
+  Nest *nests; // by token
+  Location location;
+  Value paths; // its table of AccordPath
+  ptrdiff_t path_count;
+} Kernel;
+
+// Cuts the kernels out of a scheduled region. What remains runs on the host, with device addresses.
+Kernel **region_split(Region *region, Nest *nests);
+// Makes what remains reach the device's memory through the runtime.
+void region_finish_host_code(const Region *region);
+// Lists the pointers that the kernel follows, given where each argument lies in its parameters.
+void kernel_find_paths(Kernel *kernel, const int64_t *offsets);
+
+#endif

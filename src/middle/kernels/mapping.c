@@ -1,0 +1,166 @@
+// Builds the host code that gives a region its arguments: implicit data, and translated addresses.
+#include "middle/constructs/region.h"
+
+#include "abi/abi.h"
+#include "middle/constructs/globals.h"
+#include "middle/constructs/host_calls.h"
+#include "middle/info.h"
+#include "middle/intrinsics.h"
+#include "middle/memory.h"
+
+static Value fetch_scalar(const Region *region, const Capture *capture, Value condition) {
+  Value cell = ir_alloca(capture->type);
+  ir_store(host_load_optional(capture->type, capture->root), cell);
+  ir_begin_if(ir_and(condition, LLVMBuildIsNotNull(ir_builder, capture->root, "")));
+  ir_call("accord_fetch_scalar", ir_void, region->construct->handle, capture->root, cell,
+          ir_int64(ir_size_of(capture->type)));
+  ir_before(region->construct->enter);
+  return ir_load(capture->type, cell);
+}
+
+void region_read_scalars(Region *region) {
+  for (Capture *capture = region->captures; capture < region->captures + arrlen(region->captures);
+       capture++) {
+    if (capture->kind != CAPTURE_SCALAR || !capture->value.parameter ||
+        ir_is_unused(capture->value.parameter))
+      continue;
+    ir_before(region->construct->enter);
+    bool is_copied = region_is(region, DIRECTIVE_KERNELS) && !type_is_const(capture->variable.type);
+    Value on_device = is_copied ? ir_bool(true) : global_build_is_declared(capture->root);
+    capture->host_value = on_device && !set_has(region->construct->firstprivates, capture->root)
+                              ? fetch_scalar(region, capture, on_device)
+                              : host_load_optional(capture->type, capture->root);
+  }
+}
+
+// What a kernel does with a capture. It is read off before kernels are cut out of the region.
+static void note_pointer_use(Capture *capture, Value pointer) {
+  FOR_EACH_OF (user, memory_users(pointer)) {
+    capture->is_used = true;
+    capture->is_changed |= memory_user_writes(user, pointer);
+    capture->is_more_than_result |= !ir_has_tag(user, TAG_ONCE);
+  }
+}
+
+void region_note_uses(Region *region) {
+  for (Capture *capture = region->captures; capture < region->captures + arrlen(region->captures);
+       capture++) {
+    Value parameter = capture->is_reduced ? capture->target.parameter : capture->value.parameter;
+    if (parameter && ir_is_pointer(parameter))
+      note_pointer_use(capture, parameter);
+    FOR_EACH_OF (user,
+                 parameter && capture->kind == CAPTURE_DESCRIPTOR ? ir_users(parameter) : NULL)
+      if (!ir_is(user, LLVMExtractValue))
+        capture->is_used = capture->is_changed = true;
+      else if (LLVMGetIndices(user)[0] == 0)
+        note_pointer_use(capture, user);
+  }
+}
+
+static Value implicit_operand(const Region *region, const Capture *capture, unsigned flags) {
+  bool is_aggregate =
+      capture->kind != CAPTURE_SCALAR && type_class(capture->variable.type) != TYPE_NUMBER;
+  bool is_const = type_is_const(capture->variable.type) ||
+                  (LLVMIsAGlobalVariable(capture->root) && LLVMIsGlobalConstant(capture->root));
+  // What the compiler made, such as a named constant's copy, cannot have been mapped by the user.
+  bool must_be_present =
+      region->default_present && is_aggregate && capture->variable.type &&
+      !(is_const && !capture->variable.is_this && capture->kind == CAPTURE_OBJECT);
+  bool copies_out = capture->is_changed && !(is_const && capture->kind != CAPTURE_POINTER);
+  AccordAction action = must_be_present ? ACCORD_PRESENT : copies_out ? ACCORD_COPY : ACCORD_COPYIN;
+  const char *name = capture->variable.name, *text = capture->variable.is_this ? "this[0:1]" : name;
+  if (!capture->is_mapped && !capture->has_section &&
+      (capture->kind != CAPTURE_POINTER || capture->extents))
+    info_add(region->function_name, region->construct->directive->location,
+             must_be_present ? "Generating default present(%s)"
+             : copies_out    ? "Generating implicit copy(%s) [if not already present]"
+                             : "Generating implicit copyin(%s) [if not already present]",
+             capture->extents ? arena_format("%s, as far as the loops index it", name) : text);
+  return host_operand(text, name, action, flags | ACCORD_OPERAND_IMPLICIT);
+}
+
+static Value add_object(const Region *region, const Capture *capture, Value bytes) {
+  unsigned flags = capture->is_more_than_result ? 0 : ACCORD_OPERAND_RESULT;
+  return ir_call("accord_add_section", ir_i32, region->construct->handle,
+                 implicit_operand(region, capture, flags), ir_null(), capture->root, bytes,
+                 ir_int32(0), ir_null());
+}
+
+static Value add_pointer(const Region *region, const Capture *capture) {
+  Value handle = region->construct->handle,
+        value = capture->is_value ? capture->root : ir_load(ir_pointer, capture->root);
+  Value slot = ir_call("accord_add_section", ir_i32, handle,
+                       implicit_operand(region, capture, ACCORD_OPERAND_POINTER),
+                       capture->is_value ? ir_null() : capture->root, value, ir_int64(-1),
+                       ir_int32(0), ir_null());
+  Value first = ir_int64(INT64_MAX), end = ir_int64(INT64_MIN);
+  for (ptrdiff_t i = 0; i < arrlen(capture->extents); i += 2) {
+    Value runs = ir_compare(LLVMIntSLT, capture->extents[i], capture->extents[i + 1]);
+    first = ir_select(runs, ir_min(first, capture->extents[i]), first);
+    end = ir_select(runs, ir_max(end, capture->extents[i + 1]), end);
+  }
+  if (capture->extents) {
+    Value is_empty = ir_compare(LLVMIntSGE, first, end);
+    ir_call("accord_infer_extent", ir_void, handle, slot, ir_select(is_empty, ir_int64(0), first),
+            ir_select(is_empty, ir_int64(0), end));
+  }
+  return slot;
+}
+
+static Value add_operand(const Region *region, const Capture *capture) {
+  switch (capture->kind) {
+  case CAPTURE_SCALAR:
+    return add_object(region, capture, ir_int64(ir_size_of(capture->type)));
+  case CAPTURE_OBJECT:
+    return add_object(region, capture, capture->bytes);
+  case CAPTURE_POINTER:
+    return add_pointer(region, capture);
+  default:
+    return ir_call("accord_add_descriptor", ir_i32, region->construct->handle,
+                   implicit_operand(region, capture, 0), capture->root, capture->root, ir_null());
+  }
+}
+
+static void supply(const Argument *argument, Value value) {
+  if (argument->proxy)
+    ir_replace(argument->proxy, value ? value : LLVMGetPoison(LLVMTypeOf(argument->proxy)));
+}
+
+static void map_capture(const Region *region, const Capture *capture) {
+  ir_before(region->construct->enter);
+  Value slot = capture->is_used ? add_operand(region, capture) : NULL;
+  ir_before(region->call);
+  Value device =
+      slot ? ir_call("accord_translate", ir_pointer, region->construct->handle, slot) : NULL;
+  Value value = capture->kind == CAPTURE_SCALAR ? capture->host_value : device;
+  if (capture->kind == CAPTURE_DESCRIPTOR) {
+    value = host_load_optional(capture->type, capture->root);
+    value = device ? LLVMBuildInsertValue(ir_builder, value, device, 0, "") : value;
+  }
+  supply(&capture->present,
+         capture->present.proxy ? LLVMBuildIsNotNull(ir_builder, capture->root, "") : NULL);
+  supply(&capture->target, capture->is_reduced ? device : capture->root);
+  supply(&capture->value, value);
+}
+
+void region_map(Region *region) {
+  FOR_EACH (capture, region->captures)
+    map_capture(region, &capture);
+}
+
+void region_translate_globals(Region *region) {
+  ValueMap *translated = NULL;
+  FOR_EACH_OF (instruction, ir_all_instructions(region->function))
+    FOR_EACH_OF (operand, ir_operands(instruction)) {
+      if (!global_needs_mapping(operand))
+        continue;
+      if (!map_get(translated, operand)) {
+        ptrdiff_t number = global_use(operand, instruction);
+        ir_at_entry(region->function);
+        map_put(&translated, operand,
+                ir_call("accord_translate_global", ir_pointer, region->handle.parameter,
+                        globals_used()[number].record));
+      }
+      ir_replace_operand(instruction, operand, map_get(translated, operand));
+    }
+}

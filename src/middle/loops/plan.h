@@ -1,0 +1,51 @@
+// The scheduler's working state: what is known and decided about each loop.
+#ifndef ACCORD_MIDDLE_LOOPS_PLAN_H
+#define ACCORD_MIDDLE_LOOPS_PLAN_H
+
+#include "middle/loops/dependence.h"
+#include "middle/loops/recurrence.h"
+#include "middle/loops/schedule.h"
+
+enum {
+  LEVEL_GANG = 1,
+  LEVEL_WORKER = 2,
+  LEVEL_VECTOR = 4,
+  LEVEL_LANES = LEVEL_WORKER | LEVEL_VECTOR
+};
+
+typedef struct Plan {
+  Loop *loop;
+  Loop **nest;     // the loops that it stands for: itself, and those collapsed into it
+  unsigned levels; // that its directive names
+  unsigned gang_dimension;
+  bool is_asserted; // independent on the user's word
+  Proof proof;      // it may be parallel if this has a condition
+  Recurrence *recurrences;
+
+  struct Plan *collapsed_into;
+  bool is_shared, on_gangs;
+  Scope outside, inside;
+} Plan;
+
+typedef struct Planner {
+  Forest *forest;
+  const Region *region; // null for a routine
+  const char *function_name;
+  Plan *plans;   // parallel to the forest's loops
+  bool all_flat; // every gang loop can take the lanes too
+} Planner;
+
+Plan *plan_of(const Planner *planner, const Loop *loop);
+Loop *plan_innermost(const Plan *plan);
+// Whether its directive stands in a routine, not in the construct itself.
+bool plan_is_orphan(const Planner *planner, const Plan *plan);
+// Works out whether each loop may run in parallel, and collapses as directives ask.
+void plans_examine(Planner *planner);
+// Collapses the only loop inside into the plan's nest, if nothing but its bounds lies between them.
+bool plan_absorb_inner(const Planner *planner, Plan *plan);
+// Whether the loop writes a gang's private array, which lanes would then share.
+bool plan_writes_gang_memory(const Plan *plan);
+// Says in -Minfo what became of a loop, once it is placed.
+void plan_report(const Planner *planner, const Plan *plan);
+
+#endif

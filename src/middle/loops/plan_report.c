@@ -1,0 +1,68 @@
+// Says in -Minfo what became of each loop.
+#include "middle/loops/plan.h"
+
+#include "abi/abi.h"
+#include "middle/info.h"
+#include "middle/intrinsics.h"
+
+// Some atomic updates are a loop that the user never wrote.
+static bool is_retry_loop(const Loop *loop) {
+  FOR_EACH_OF (instruction, loop->directive ? NULL : ir_instructions(loop->header))
+    if (ir_is(instruction, LLVMAtomicCmpXchg))
+      return true;
+  return false;
+}
+
+static const char *describe_proof(const Proof *proof) {
+  if (proof->obstacle)
+    return arena_format("Loop is sequential: %s; %s", proof->obstacle, proof->cure);
+  if (proof->condition == ir_bool(true))
+    return "Loop is parallelizable";
+  return proof->rests_on_aliasing
+             ? "Loop is parallelizable if its arrays are apart, which is tested at launch"
+             : "Loop is parallelizable if its bounds fit its strides, which is tested at launch";
+}
+
+static const char *describe_levels(const Plan *plan) {
+  if (!plan->is_shared)
+    return " seq";
+  const char *gang = plan->on_gangs ? " gang" : "";
+  if (plan->on_gangs && plan->gang_dimension > 1)
+    gang = arena_format(" gang(dim:%u)", plan->gang_dimension);
+  const char *lanes = plan->inside == SCOPE_WORKER ? " worker" : " vector";
+  const char *collapse =
+      arrlen(plan->nest) > 1 ? arena_format(" collapse(%td)", arrlen(plan->nest)) : "";
+  return arena_format("%s%s%s", gang, plan->inside == plan->outside ? "" : lanes, collapse);
+}
+
+static void report_reductions(const Planner *planner, const Plan *plan) {
+  // Those across the gangs of a parallel construct were reported when they were found.
+  if (!plan->is_shared || (plan->on_gangs && !region_is(planner->region, DIRECTIVE_KERNELS)))
+    return;
+  FOR_EACH (recurrence, plan->recurrences)
+    if (recurrence.kind == RECURRENCE_REDUCTION)
+      info_add(planner->function_name, plan->loop->location, "Generating implicit reduction(%s:%s)",
+               reduction_spelling(reduction_operator(recurrence.code)),
+               recurrence_name(&recurrence));
+}
+
+void plan_report(const Planner *planner, const Plan *plan) {
+  const Loop *loop = plan->loop;
+  const char *name = planner->function_name;
+  Location where = loop->location;
+  unsigned outer_line = plan->collapsed_into ? plan->collapsed_into->loop->location.line : 0;
+  // The loops of an array assignment share one line, and one report.
+  if (!unit_options->info || is_retry_loop(loop) || outer_line == where.line)
+    return;
+  if (plan->proof.obstacle || (plan->proof.condition && !plan->is_asserted))
+    info_add(name, where, "%s", describe_proof(&plan->proof));
+  if (plan->collapsed_into)
+    info_add(name, where, "  /* collapsed with the loop at line %u */", outer_line);
+  else
+    info_add(name, where, "%s loop%s", unit_is_fortran() ? "!$acc" : "#pragma acc",
+             describe_levels(plan));
+  report_reductions(planner, plan);
+  if (loop->directive && !loop->position &&
+      directive_find(loop->directive, CLAUSE_TILE, ACCORD_ON_GPU))
+    info_add(name, where, "The tiled loops are collapsed; the tile sizes are not used");
+}

@@ -1,0 +1,34 @@
+// Values that one iteration hands to the next: reductions, last values, and true dependences.
+#ifndef ACCORD_MIDDLE_LOOPS_RECURRENCE_H
+#define ACCORD_MIDDLE_LOOPS_RECURRENCE_H
+
+#include "middle/loops/loops.h"
+
+typedef enum RecurrenceKind {
+  RECURRENCE_DECLARED,  // by a reduction clause
+  RECURRENCE_REDUCTION, // recognised
+  RECURRENCE_LAST,      // only written in the loop, and read after it
+  RECURRENCE_CARRIED,
+} RecurrenceKind;
+
+typedef struct Recurrence {
+  RecurrenceKind kind;
+  Value phi;
+  const Loop *loop;
+  Value code;   // of the reduction
+  Set *web;     // the values that hold the running result; null if it could not be followed
+  Value *steps; // list: the same values
+  Value reader; // carried: an instruction that reads what an earlier iteration left
+} Recurrence;
+
+// Of a counted loop, without its induction variables.
+Recurrence *recurrences_of(const Loop *loop);
+// The variable's name, as the optimiser kept it.
+const char *recurrence_name(const Recurrence *recurrence);
+// Makes the recurrences of a parallel nest of canonical loops end in folds with this token.
+void recurrences_fold(Loop **nest, Value token);
+// In a parallel construct: turns scalars that are only accumulated into reductions, and drops the
+// last values of the others, which are firstprivate.
+void recurrences_find_in_region(Region *region);
+
+#endif

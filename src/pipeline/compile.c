@@ -1,0 +1,167 @@
+// The pipeline after the front end, as a list of calls.
+#include "pipeline/compile.h"
+
+#include "back/cuf_kernels.h"
+#include "back/heap.h"
+#include "back/lowering.h"
+#include "back/object.h"
+#include "back/target.h"
+#include "front/markers.h"
+#include "instrument/instrument.h"
+#include "middle/constructs/atomics.h"
+#include "middle/constructs/cuf.h"
+#include "middle/constructs/globals.h"
+#include "middle/constructs/host_calls.h"
+#include "middle/constructs/prepare.h"
+#include "middle/constructs/privatize.h"
+#include "middle/loops/recurrence.h"
+#include "middle/routines.h"
+#include "middle/simplify.h"
+
+#include "middle/info.h"
+#include <string.h>
+
+static void lower_directives(Construct **constructs) {
+  FOR_EACH (construct, constructs) {
+    DirectiveKind kind = construct->directive->kind;
+    if (kind == DIRECTIVE_ATOMIC)
+      continue;
+    if (kind != DIRECTIVE_LOOP)
+      host_calls_lower(construct);
+    if (kind == DIRECTIVE_LOOP || construct_is_compute(construct))
+      privatize_construct(construct, constructs);
+  }
+  FOR_EACH (construct, constructs)
+    if (construct->directive->kind == DIRECTIVE_ATOMIC)
+      atomic_lower(construct);
+}
+
+static void outline_function(Value function, Region ***regions) {
+  unsigned errors = diagnostic_error_count();
+  Construct **constructs = prepare_function(function);
+  advise_on_clauses(constructs);
+  if (unit_options->check)
+    instrument_name(function, constructs);
+  if (diagnostic_error_count() == errors)
+    lower_directives(constructs);
+  if (diagnostic_error_count() > errors)
+    return;
+  ptrdiff_t first = arrlen(*regions);
+  FOR_EACH (construct, constructs)
+    if (construct_is_compute(construct))
+      arrput(*regions, region_capture(construct, constructs));
+  for (ptrdiff_t i = first; unit_options->check && i < arrlen(*regions); i++) {
+    advise_on_scalars((*regions)[i], constructs);
+    instrument_shapes((*regions)[i]);
+  }
+  prepare_release_extents(function);
+  for (ptrdiff_t i = first; i < arrlen(*regions); i++)
+    region_outline((*regions)[i]);
+}
+
+static bool is_declare_function(Value function) {
+  return strstr(ir_name(function), MARKER_DECLARE_FUNCTION);
+}
+
+static Region **outline_all(void) {
+  Region **regions = NULL;
+  Value *functions = ir_functions();
+  FOR_EACH (function, functions)
+    prepare_early(function);
+  // Global declare directives hold for the whole file.
+  FOR_EACH (function, functions)
+    if (is_declare_function(function)) {
+      outline_function(function, &regions);
+      ir_make_internal(function);
+      ir_run_at("llvm.global_ctors", function, PRIORITY_DECLARE);
+    }
+  FOR_EACH (function, functions)
+    if (function_has_markers(function) || (unit_options->check && instrument_names(function)))
+      outline_function(function, &regions);
+  if (unit_options->check)
+    instrument_unset(regions);
+  return regions;
+}
+
+static void check_loops(const Planner *planner) {
+  advise_on_loops(planner);
+  instrument_loops(planner);
+}
+
+static PlanObserver *plan_observer(void) {
+  return unit_options->check ? check_loops : NULL;
+}
+
+static void compile_region(Region *region, Value module_record, EntryPoint **entries) {
+  simplify_inline(region->function, region->function_name);
+  simplify_to_values(region->function);
+  if (region_is(region, DIRECTIVE_PARALLEL)) {
+    recurrences_find_in_region(region);
+    simplify_tidy(region->function);
+  }
+  region_read_scalars(region);
+  if (unit_options->check)
+    instrument_region(region);
+  Kernel **kernels = region_split(region, schedule_region(region, plan_observer()));
+  region_finish_host_code(region);
+  FOR_EACH (kernel, kernels)
+    arrput(*entries, launch_build(kernel, module_record));
+  region_map(region);
+  // Only the launches are left in it, and the waits between them are judged in their caller.
+  ir_remove_attribute(region->function, LLVMAttributeFunctionIndex, "noinline");
+  ir_add_attribute(region->function, LLVMAttributeFunctionIndex, "alwaysinline");
+}
+
+// Routines as the host and other files call them, now that the constructs have inlined them.
+static void compile_routines(void) {
+  Value *functions = NULL;
+  FOR_EACH_OF (function, ir_functions())
+    if (intrinsics_in(function, INTRINSIC_LOOP))
+      arrput(functions, function);
+  FOR_EACH (function, functions) {
+    Lowering lowering = {.function = function,
+                         .nests = schedule_routine(function, plan_observer())};
+    lower_for_cpu(&lowering);
+  }
+}
+
+static void run_pipeline(void) {
+  unit_name_source();
+  cuf_prepare();
+  variables_start();
+  globals_start();
+  instrument_start();
+  routines_find();
+  info_add_unused_hints();
+  variables_split_commons();
+  Region **regions = outline_all();
+  module_checkpoint("outlined");
+  if (diagnostic_error_count())
+    return;
+  Value module_record = object_start();
+  EntryPoint *entries = NULL;
+  FOR_EACH (region, regions)
+    compile_region(region, module_record, &entries);
+  cuf_move_shadows();
+  cuf_kernels_build(module_record, &entries);
+  compile_routines();
+  module_checkpoint("lowered");
+  object_finish(module_record, entries);
+  heap_redirect();
+  module_checkpoint("linked");
+  if (!diagnostic_error_count())
+    host_emit();
+}
+
+bool compile_unit(const CompileOptions *options) {
+  unsigned errors = diagnostic_error_count();
+  unit_options = options;
+  ir_start();
+  targets_start();
+  ir_module = module_read(options->bitcode);
+  if (ir_module)
+    run_pipeline();
+  info_print();
+  ir_stop();
+  return diagnostic_error_count() == errors;
+}
