@@ -179,7 +179,7 @@ static bool link_maths(void) {
   for (Value next = LLVMGetFirstFunction(ir_module); next; next = LLVMGetNextFunction(next))
     is_needed |= starts_with(ir_name(next), "__nv_") && LLVMIsDeclaration(next);
   LLVMModuleRef libdevice =
-      is_needed && unit_options->libdevice ? module_read(unit_options->libdevice) : NULL;
+      is_needed && unit_options->libdevice ? library_open(unit_options->libdevice) : NULL;
   if (libdevice)
     library_link(libdevice);
   return libdevice || !is_needed;

@@ -4,6 +4,7 @@
 #include "back/waits.h"
 
 #include <llvm-c/Analysis.h>
+#include <llvm-c/BitReader.h>
 #include <llvm-c/DebugInfo.h>
 #include <llvm-c/IRReader.h>
 #include <llvm-c/Linker.h>
@@ -40,9 +41,20 @@ LLVMModuleRef module_read(const char *path) {
   return module;
 }
 
+LLVMModuleRef library_open(const char *path) {
+  LLVMMemoryBufferRef buffer;
+  LLVMModuleRef library = NULL;
+  char *message = NULL;
+  if (LLVMCreateMemoryBufferWithContentsOfFile(path, &buffer, &message))
+    diagnose_error((Location){unit_options->source, 0, 0}, "cannot read %s: %s", path, message);
+  else
+    LLVMGetBitcodeModuleInContext2(ir_context, buffer, &library);
+  return library;
+}
+
 LLVMModuleRef library_read(const char *name) {
-  const char *path = arena_format("%s/device-%s.bc", unit_options->library_folder, name);
-  LLVMModuleRef library = module_read(path);
+  LLVMModuleRef library =
+      library_open(arena_format("%s/device-%s.bc", unit_options->library_folder, name));
   if (!library)
     diagnose_internal((Location){0}, "the installation is incomplete");
   return library;

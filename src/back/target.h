@@ -9,6 +9,8 @@
 void targets_start(void);
 // Null, after a message, if the file cannot be read.
 LLVMModuleRef module_read(const char *path);
+// The same for bitcode whose functions are read only if they get linked.
+LLVMModuleRef library_open(const char *path);
 // One of the device-NAME.bc files.
 LLVMModuleRef library_read(const char *name);
 // Links in what the current module needs of a library, as its own private functions.
