@@ -3,7 +3,7 @@
 #   make            build into $(BUILD)/bin
 #   make demo       install missing packages, build, and run the examples
 #   make test       install missing packages, build, and run the tests (TESTS=driver runs a part)
-#   make bench      time the workloads (BENCH=gpu, cpu or compile)
+#   make bench      time the workloads (BENCH=gpu, cpu, compile or growth)
 #   make lint       check the layout of the code and run clang-tidy; `make format` mends the layout
 #   make install    copy into $(DESTDIR)$(PREFIX)
 #   make package    make a Debian package in $(BUILD)
@@ -31,7 +31,7 @@ test:
 	LIT_FILTER=":: $(TESTS)" cmake --build "$(BUILD)" --target check-programs
 
 bench: all
-	bench/run $(BENCH) --bin "$(BUILD)/bin"
+	$(if $(filter growth,$(BENCH)),bench/growth,bench/run $(BENCH)) --bin "$(BUILD)/bin"
 
 lint:
 	@scripts/packages install build test lint

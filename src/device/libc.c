@@ -1,5 +1,6 @@
 // The C and C++ library in device code, apart from most of maths.
 #include "device/library.h"
+#include <stdlib.h>
 
 int printf(const char *format, ...);
 
@@ -105,10 +106,23 @@ PROVIDE(int, memcmp, const unsigned char *first, const unsigned char *second, si
   return 0;
 }
 
+PROVIDE(int, strncmp, const unsigned char *first, const unsigned char *second, size_t most) {
+  for (size_t i = 0; i < most; i++)
+    if (first[i] != second[i] || !first[i])
+      return first[i] - second[i];
+  return 0;
+}
+
 PROVIDE(int, strcmp, const unsigned char *first, const unsigned char *second) {
-  for (; *first && *first == *second; second++)
-    first++;
-  return *first - *second;
+  return device_strncmp(first, second, SIZE_MAX);
+}
+
+PROVIDE(div_t, div, int dividend, int divisor) {
+  return (div_t){dividend / divisor, dividend % divisor};
+}
+
+PROVIDE(ldiv_t, ldiv, long dividend, long divisor) {
+  return (ldiv_t){dividend / divisor, dividend % divisor};
 }
 
 PROVIDE(long, labs, long value) {

@@ -29,7 +29,7 @@ static void lower_directives(Construct **constructs) {
     if (kind != DIRECTIVE_LOOP)
       host_calls_lower(construct);
     if (kind == DIRECTIVE_LOOP || construct_is_compute(construct))
-      privatize_construct(construct, constructs);
+      privatize_construct(construct);
   }
   FOR_EACH (construct, constructs)
     if (construct->directive->kind == DIRECTIVE_ATOMIC)
@@ -49,7 +49,7 @@ static void outline_function(Value function, Region ***regions) {
   ptrdiff_t first = arrlen(*regions);
   FOR_EACH (construct, constructs)
     if (construct_is_compute(construct))
-      arrput(*regions, region_capture(construct, constructs));
+      arrput(*regions, region_capture(construct));
   for (ptrdiff_t i = first; unit_options->check && i < arrlen(*regions); i++) {
     advise_on_scalars((*regions)[i], constructs);
     instrument_shapes((*regions)[i]);

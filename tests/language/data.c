@@ -121,6 +121,16 @@ static void queues(void) {
 #pragma acc wait
 }
 
+// No loop bounds these subscripts, but the struct does.
+static void members_in_place(void) {
+  struct { int first[N], second[N]; } table = {0}, *p = &table;
+#pragma acc parallel loop
+  EACH(i) p->first[(i + N / 2) % N] = i;
+#pragma acc parallel loop copyout(p->second[0:N])
+  EACH(i) p->second[p->first[i]] = i;
+  EXPECT_EACH(i, table.second[i] == (i + N / 2) % N);
+}
+
 int main(void) {
   clauses();
   counts();
@@ -128,5 +138,6 @@ int main(void) {
   rows(7, 5);
   device_addresses();
   queues();
+  members_in_place();
   puts("ok");
 }

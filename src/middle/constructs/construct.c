@@ -219,6 +219,18 @@ static void split_at_markers(const Construct *construct) {
   }
 }
 
+static void link_relatives(Construct **constructs) {
+  Construct **declares = NULL;
+  FOR_EACH (construct, constructs)
+    if (construct->directive->kind == DIRECTIVE_DECLARE)
+      arrput(declares, construct);
+  FOR_EACH (construct, constructs) {
+    construct->declares = declares;
+    if (construct->parent)
+      arrput(construct->parent->children, construct);
+  }
+}
+
 Construct **constructs_find(Value function) {
   ConstructMap *found = NULL;
   FOR_EACH_OF (instruction, ir_all_instructions(function))
@@ -233,6 +245,7 @@ Construct **constructs_find(Value function) {
   FOR_EACH (construct, visited)
     if (set_add(&seen, construct))
       arrput(ordered, construct);
+  link_relatives(ordered);
   return ordered;
 }
 
@@ -272,11 +285,14 @@ void span_replace(Span span, Value old, Value replacement) {
       ir_replace_operand(instruction, old, replacement);
 }
 
-bool span_uses(Span span, Value value) {
-  FOR_EACH_OF (user, ir_users(value))
-    if (span_has(span, user))
-      return true;
-  return false;
+// A variable may have far more users in its function than there are instructions here.
+Value *span_users(Span span, Value value) {
+  Value *users = NULL;
+  FOR_EACH_OF (instruction, ir_instructions_of(span.blocks))
+    for (int i = 0; i < LLVMGetNumOperands(instruction); i++)
+      if (LLVMGetOperand(instruction, i) == value && (!users || arrlast(users) != instruction))
+        arrput(users, instruction);
+  return users;
 }
 
 bool span_owns(Span span, const Construct *construct, Value memory) {

@@ -7,6 +7,7 @@
 typedef struct Construct {
   const Directive *directive;
   struct Construct *parent; // the innermost data, compute or loop construct around it
+  struct Construct **children, **declares; // lists; the second is of the whole function
   Value open, begin, body;
   Value *ends;                 // list
   Value *values, *operands;    // markers by the directive's numbering; null where there is none
@@ -41,7 +42,7 @@ const Clause *construct_clause_of(const Construct *construct, ptrdiff_t operand)
 Span construct_span(const Construct *construct);
 bool span_has(Span span, Value instruction);
 void span_replace(Span span, Value old, Value replacement);
-bool span_uses(Span span, Value value);
+Value *span_users(Span span, Value value);
 // Whether an alloca belongs to the construct: a temporary or scalar that only it uses, or a
 // variable declared in it.
 bool span_owns(Span span, const Construct *construct, Value memory);

@@ -83,8 +83,8 @@ typedef struct Usage {
 } Usage;
 
 static void find_usage(Span span, Value address, Usage *usage) {
-  FOR_EACH_OF (user, ir_users(address)) {
-    if (!span_has(span, user) || ir_is(user, LLVMICmp))
+  FOR_EACH_OF (user, span_users(span, address)) {
+    if (ir_is(user, LLVMICmp))
       continue;
     if (ir_is(user, LLVMGetElementPtr)) {
       find_usage(span, user, usage);
@@ -165,16 +165,23 @@ static void classify_scalar(Capture *capture, const Region *region, Span span) {
         (region_is(region, DIRECTIVE_KERNELS) && is_read_later(region->construct, capture->root));
 }
 
-static bool is_named_in_clause(const Construct *construct, Construct **all, const char *name,
-                               bool whole_base) {
-  FOR_EACH (other, all) {
-    bool is_visible = other->directive->kind == DIRECTIVE_DECLARE;
-    for (const Construct *outer = construct; outer; outer = outer->parent)
-      is_visible |= outer == other;
-    is_visible |= other->parent == construct && other->directive->combined;
+// Those whose clauses count for a construct.
+static const Construct **visible_from(const Construct *construct) {
+  const Construct **visible = NULL;
+  FOR_EACH (declare, construct->declares)
+    arrput(visible, declare);
+  FOR_EACH (child, construct->children)
+    if (child->directive->combined)
+      arrput(visible, child);
+  for (; construct; construct = construct->parent)
+    arrput(visible, construct);
+  return visible;
+}
+
+static bool is_named_in_clause(const Construct *construct, const char *name, bool whole_base) {
+  FOR_EACH_OF (other, visible_from(construct)) {
     FOR_EACH (operand, other->directive->operands)
-      if (is_visible &&
-          !(whole_base && other->directive->clauses[operand.clause].kind == CLAUSE_REDUCTION) &&
+      if (!(whole_base && other->directive->clauses[operand.clause].kind == CLAUSE_REDUCTION) &&
           (whole_base ? strcmp(operand.base, name) == 0
                       : strcmp(operand.root, name) == 0 || strcmp(name, "this") == 0))
         return true;
@@ -182,12 +189,12 @@ static bool is_named_in_clause(const Construct *construct, Construct **all, cons
   return false;
 }
 
-static Capture classify(const Region *region, Span span, Value root, Construct **all) {
+static Capture classify(const Region *region, Span span, Value root) {
   Capture capture = {CAPTURE_OBJECT, root, {.name = "a temporary"}};
   if (variable_at(root))
     capture.variable = *variable_at(root);
-  capture.is_mapped = variable_is_mapped(root, region->construct, all);
-  capture.has_section = is_named_in_clause(region->construct, all, capture.variable.name, true);
+  capture.is_mapped = variable_is_mapped(root, region->construct);
+  capture.has_section = is_named_in_clause(region->construct, capture.variable.name, true);
   capture.is_distinct = LLVMIsAAllocaInst(root) || LLVMIsAGlobalVariable(root) ||
                         (unit_is_fortran() && LLVMIsAArgument(root));
   ir_before(region->construct->enter);
@@ -227,7 +234,7 @@ static void report_unlisted(const Region *region, Span span, const Capture *capt
   diagnose_help("add %s(%s)", capture->kind == CAPTURE_SCALAR ? "firstprivate" : "copy", name);
 }
 
-static void apply_default(Region *region, Span span, Construct **all) {
+static void apply_default(Region *region, Span span) {
   const Clause *clause = NULL;
   for (const Construct *outer = region->construct; outer && !clause; outer = outer->parent)
     clause = directive_find(outer->directive, CLAUSE_DEFAULT, ACCORD_ON_ALL);
@@ -236,11 +243,11 @@ static void apply_default(Region *region, Span span, Construct **all) {
     return;
   FOR_EACH (capture, region->captures)
     if (variable_at(capture.root) && !capture.is_mapped && !type_is_const(capture.variable.type) &&
-        !is_named_in_clause(region->construct, all, capture.variable.name, false))
+        !is_named_in_clause(region->construct, capture.variable.name, false))
       report_unlisted(region, span, &capture);
 }
 
-Region *region_capture(Construct *construct, Construct **all) {
+Region *region_capture(Construct *construct) {
   Region *region = ARENA_NEW(Region);
   region->construct = construct;
   region->function_name = function_name(ir_function_of(construct->begin));
@@ -254,9 +261,9 @@ Region *region_capture(Construct *construct, Construct **all) {
     if (span_owns(span, construct, root))
       shim_move_before(root, LLVMGetFirstInstruction(span.blocks[0]));
     else
-      arrput(region->captures, classify(region, span, root, all));
+      arrput(region->captures, classify(region, span, root));
   }
-  apply_default(region, span, all);
+  apply_default(region, span);
   return region;
 }
 

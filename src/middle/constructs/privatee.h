@@ -22,7 +22,7 @@ typedef struct Privatee {
 } Privatee;
 
 typedef struct Scope {
-  Construct *construct, **all;
+  Construct *construct;
   Span span;
   Value token;
   Value entry, exit; // where private data is set up and finished; exit is null if never reached

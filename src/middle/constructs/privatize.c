@@ -7,18 +7,17 @@
 
 #include <llvm-c/DebugInfo.h>
 
-bool variable_is_mapped(Value address, const Construct *construct, Construct **all) {
+bool variable_is_mapped(Value address, const Construct *construct) {
   if (variable_at(address) && variable_at(address)->is_declared)
     return true;
+  FOR_EACH (declare, construct->declares)
+    FOR_EACH (named, declare->named)
+      if (named == address)
+        return true;
   for (; construct; construct = construct->parent)
     FOR_EACH (named, construct->named)
       if (named == address)
         return true;
-  FOR_EACH (other, all)
-    if (other->directive->kind == DIRECTIVE_DECLARE)
-      FOR_EACH (named, other->named)
-        if (named == address)
-          return true;
   return false;
 }
 
@@ -103,9 +102,8 @@ static void scope_block_locals(const Scope *scope) {
           variable->line > scope->construct->directive->location.line &&
           span_owns(scope->span, scope->construct, operand)) {
         bool is_inner = false;
-        FOR_EACH (other, scope->all)
-          is_inner |= other->parent == scope->construct &&
-                      other->directive->kind == DIRECTIVE_LOOP &&
+        FOR_EACH (other, scope->construct->children)
+          is_inner |= other->directive->kind == DIRECTIVE_LOOP &&
                       variable->line > other->directive->location.line &&
                       variable->line <= other->directive->end_line;
         if (!is_inner)
@@ -115,8 +113,8 @@ static void scope_block_locals(const Scope *scope) {
 }
 
 // Leaves an empty block at each end of the construct, outside the span that is returned.
-static Scope open_scope(Construct *construct, Construct **all) {
-  Scope scope = {construct, all, construct_span(construct), NO_LOOP, NULL, NULL};
+static Scope open_scope(Construct *construct) {
+  Scope scope = {construct, construct_span(construct), NO_LOOP, NULL, NULL};
   scope.entry = ir_terminator(shim_split_edge(ir_block_of(construct->begin), scope.span.blocks[0]));
   LLVMInstructionSetDebugLoc(scope.entry, LLVMInstructionGetDebugLoc(construct->begin));
   if (construct->ends) {
@@ -175,8 +173,8 @@ static void apply_clause(const Scope *scope, ptrdiff_t operand) {
   }
 }
 
-void privatize_construct(Construct *construct, Construct **all) {
-  Scope scope = open_scope(construct, all);
+void privatize_construct(Construct *construct) {
+  Scope scope = open_scope(construct);
   for (ptrdiff_t i = 0; i < arrlen(construct->directive->operands); i++)
     if (construct->operands[i] && is_private_clause(construct_clause_of(construct, i)->kind)) {
       apply_clause(&scope, i);

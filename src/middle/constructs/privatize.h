@@ -5,8 +5,8 @@
 #include "middle/constructs/construct.h"
 
 // For a compute or loop construct whose parents are done. A loop's markers become intrinsics.
-void privatize_construct(Construct *construct, Construct **all);
+void privatize_construct(Construct *construct);
 // Whether a data clause that is visible from the construct names the variable.
-bool variable_is_mapped(Value address, const Construct *construct, Construct **all);
+bool variable_is_mapped(Value address, const Construct *construct);
 
 #endif

@@ -27,7 +27,7 @@ static bool target_is_shared(const Scope *scope, const Privatee *privatee) {
       span_owns(construct_span(compute), compute, root))
     return false;
   if (!privatee_is_scalar(privatee) || !variable_at(address) ||
-      variable_is_mapped(address, compute, scope->all))
+      variable_is_mapped(address, compute))
     return true;
   return compute->directive->kind != DIRECTIVE_KERNELS && !in_parallel_loop(scope->construct);
 }
@@ -113,7 +113,7 @@ void reduction_clauses_inherit(const Scope *scope) {
   FOR_EACH (outer, construct->parent->reductions) {
     if (construct_has(construct, CLAUSE_SEQ))
       arrput(construct->reductions, outer);
-    else if (privatee_is_scalar(&outer) && span_uses(scope->span, outer.reference.address))
+    else if (privatee_is_scalar(&outer) && span_users(scope->span, outer.reference.address))
       reduction_clause_apply(scope, outer);
   }
 }

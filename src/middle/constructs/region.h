@@ -48,7 +48,7 @@ typedef struct Region {
 
 // Decides how each variable is captured. All of a function's regions need this before any is
 // outlined.
-Region *region_capture(Construct *construct, Construct **all);
+Region *region_capture(Construct *construct);
 void region_outline(Region *region);
 void region_read_scalars(Region *region);
 void region_note_uses(Region *region);

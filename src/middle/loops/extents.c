@@ -61,9 +61,34 @@ static bool add_extent(Affine *affine, Capture *capture, const Access *access, V
     return false;
   Value past = ir_add(range.greatest, ir_resize(bytes, ir_i64));
   Value first = build_on_host(region, range.least, built), end = build_on_host(region, past, built);
+  if (!first || !end)
+    return false;
   arrput(capture->extents, first);
   arrput(capture->extents, end);
-  return first && end;
+  return true;
+}
+
+// As `s->cells[index[i]]` does. An array of at most one element may stand for a longer one.
+static bool stays_in_first_record(const Capture *capture, Value address) {
+  for (; address != capture->value.parameter; address = LLVMGetOperand(address, 0)) {
+    if (!ir_is(address, LLVMGetElementPtr))
+      return false;
+    Type indexed = LLVMGetGEPSourceElementType(address);
+    bool is_array = LLVMGetTypeKind(indexed) == LLVMArrayTypeKind;
+    if (!LLVMIsNull(LLVMGetOperand(address, 1)) || (is_array && LLVMGetArrayLength2(indexed) <= 1))
+      return false;
+  }
+  return true;
+}
+
+static bool add_record(Capture *capture, const Access *access) {
+  Metadata record = capture->is_value ? NULL : type_element(capture->variable.type);
+  if (type_class(record) != TYPE_RECORD || type_bytes(record) <= 0 ||
+      !LLVMIsAConstantInt(access->bytes) || !stays_in_first_record(capture, access->address))
+    return false;
+  arrput(capture->extents, ir_int64(0));
+  arrput(capture->extents, ir_int64(type_bytes(record)));
+  return true;
 }
 
 static bool is_followed(const Capture *capture) {
@@ -86,7 +111,7 @@ void extents_infer(const Forest *forest) {
       continue;
     FOR_EACH (access, accesses)
       if (access.address && memory_base(access.address) == capture->value.parameter &&
-          !add_extent(&affine, capture, &access, &built)) {
+          !add_extent(&affine, capture, &access, &built) && !add_record(capture, &access)) {
         capture->extents = NULL;
         break;
       }
