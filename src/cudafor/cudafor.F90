@@ -19,6 +19,7 @@
 
 module cudafor
   use, intrinsic :: iso_c_binding
+  use accord_devptr
   use cudadevice, only: dim3
   implicit none
 
@@ -43,10 +44,6 @@ module cudafor
 
   type :: cudaEvent
     integer(8) :: handle
-  end type
-
-  type, bind(c) :: c_devptr
-    type(c_ptr) :: cptr
   end type
 
   ! The order is that of the tables in src/runtime/cudafor/properties.c.

@@ -93,6 +93,8 @@ static void scan_file(Scanner *scanner, const char *path) {
   const char *text = file_read(path, &length);
   if (!text)
     return;
+  if (scanner->is_fortran && strchr(text, '\r') && !strchr(text, '\n'))
+    diagnose_error((Location){path, 0, 0}, "its lines end in CR alone, and flang needs LF or CRLF");
   scanner->result.suspect |= (scanner->is_fortran ? suspects_fortran : suspects_c)(text, length);
   for (const char *line = text; line < text + length; line += strcspn(line, "\n") + 1)
     scan_line(scanner, path, line);

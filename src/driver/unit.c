@@ -81,7 +81,10 @@ static int build(void *argument) {
   const Unit *unit = argument;
   const Options *options = unit->options;
   const Source *source = unit->source;
+  unsigned errors = diagnostic_error_count();
   Scan scan = scan_source(options, source);
+  if (diagnostic_error_count() > errors)
+    return EXIT_FAILURE;
   if (options->dependencies.wanted && source->language == LANGUAGE_FORTRAN &&
       !dependencies_write(options, source, scan.files, unit->rule))
     return EXIT_FAILURE;

@@ -18,6 +18,7 @@
 #include "middle/routines.h"
 #include "middle/simplify.h"
 
+#include "middle/constructs/reference.h"
 #include "middle/info.h"
 #include <string.h>
 
@@ -39,6 +40,8 @@ static void lower_directives(Construct **constructs) {
 static void outline_function(Value function, Region ***regions) {
   unsigned errors = diagnostic_error_count();
   Construct **constructs = prepare_function(function);
+  FOR_EACH (construct, constructs)
+    references_warn_of_typos(construct);
   advise_on_clauses(constructs);
   if (unit_options->check)
     instrument_name(function, constructs);

@@ -11,9 +11,9 @@ add_custom_command(OUTPUT ${headers}/openacc_lib.h
   DEPENDS ${originals}/fortran.cmake)
 add_custom_command(OUTPUT ${headers}/openacc.mod
   COMMAND ${ACCORD_FLANG} -fsyntax-only -w -I${headers} -module-dir ${headers}
-          ${originals}/openacc.f90
+          ${originals}/accord_devptr.f90 ${originals}/openacc.f90
   COMMAND ${CMAKE_COMMAND} -E touch ${headers}/openacc.mod
-  DEPENDS ${originals}/openacc.f90 ${headers}/openacc_lib.h)
+  DEPENDS ${originals}/accord_devptr.f90 ${originals}/openacc.f90 ${headers}/openacc_lib.h)
 add_custom_target(accord_fortran_module ALL DEPENDS ${headers}/openacc.mod)
 
 file(GLOB sources CONFIGURE_DEPENDS *.c cudafor/*.c devices/*.c tools/*.c)

@@ -85,6 +85,20 @@ SIZED(void, map_data, ENTER_DATA, (Buffer data, void *address, ), (),
       accord_routine_map(&cause, data->base, address, size_of(bytes)))
 SIZED(void *, malloc, ENTER_DATA, (), (), return accord_routine_malloc(&cause, size_of(bytes)))
 
+// A c_devptr is passed as the address that it holds.
+ACCORD_EXPORT void accord_f_map_devptr_4(Buffer data, void *address, int32_t bytes)
+    __attribute__((alias("accord_f_map_data_4")));
+ACCORD_EXPORT void accord_f_map_devptr_8(Buffer data, void *address, int64_t bytes)
+    __attribute__((alias("accord_f_map_data_8")));
+
+ACCORD_EXPORT void accord_f_free_devptr(void *address) {
+  acc_free(address);
+}
+
+ACCORD_EXPORT void accord_f_set_devptr(void **to, void *const *from) {
+  *to = *from;
+}
+
 ACCORD_EXPORT void accord_f_unmap_data(Buffer data) {
   ACCORD_ROUTINE("acc_unmap_data", EXIT_DATA);
   accord_routine_unmap(&cause, data->base);

@@ -13,6 +13,7 @@ program routines
   integer(c_intptr_t) :: base
   character(40) :: name
   type(c_ptr) :: memory
+  type(c_devptr) :: vendors
 
   grid = reshape([(i, i = 1, 12)], [4, 3])
   call acc_copyin(grid)
@@ -41,6 +42,11 @@ program routines
   if (.not. c_associated(acc_deviceptr(grid), memory)) error stop 8
   call acc_unmap_data(grid)
   call acc_free(memory)
+  vendors = acc_malloc(48)
+  call acc_map_data(grid, vendors, 48_8)
+  if (.not. c_associated(acc_deviceptr(grid), vendors%cptr)) error stop 11
+  call acc_unmap_data(grid)
+  call acc_free(vendors)
 
   call acc_get_property_string(0, acc_device_nvidia, acc_property_vendor, name)
   if (name /= 'Accord' .or. acc_get_device_type() /= acc_device_sim) error stop 9

@@ -212,6 +212,23 @@ void reference_redirect(Span span, Value address, int64_t bytes, Value replaceme
     redirect_member(user, base, start, bytes > 0 ? bytes : 1, replacement);
 }
 
+static bool is_only_described(Value memory) {
+  FOR_EACH_OF (user, ir_users(memory))
+    if (ir_address_of(user) == memory || (!ir_is(user, LLVMInsertValue) && !ir_is(user, LLVMStore)))
+      return false;
+  return true;
+}
+
+void references_warn_of_typos(const Construct *construct) {
+  Location where = construct->directive->location;
+  for (ptrdiff_t i = 0; unit_is_fortran() && i < arrlen(construct->directive->operands); i++) {
+    Value address = construct->operands[i] ? reference_of(construct, i).address : NULL;
+    const Variable *variable = LLVMIsAAllocaInst(address) ? variable_at(address) : NULL;
+    if (variable && variable->line == where.line && is_only_described(address))
+      diagnose_warning(where, "`%s` is not declared, and no statement uses it", variable->name);
+  }
+}
+
 // A temporary that is only written any more.
 static void erase_unread(Value memory) {
   FOR_EACH_OF (user, memory_users(memory))

@@ -32,6 +32,8 @@ enum {
 };
 
 Reference reference_of(const Construct *construct, ptrdiff_t operand);
+// Implicit typing makes a new variable of a misspelt name.
+void references_warn_of_typos(const Construct *construct);
 bool reference_is_scalar_variable(const Reference *reference);
 Type reference_descriptor_type(const Reference *reference);
 int64_t reference_rank(const Reference *reference); // of a C section

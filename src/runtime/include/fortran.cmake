@@ -156,7 +156,9 @@ direct(- set_default_async async_arg)
 direct("integer(8)" get_cuda_stream async_arg)
 direct(- set_cuda_stream async_arg stream)
 direct(- present_dump)
-direct(- free data_dev)
+line("interface acc_free") # generic, so that the module can add to it
+body(- acc_free acc_free 8 data_dev)
+line("end interface")
 direct("type(c_ptr)" hostptr data_dev)
 
 foreach(name copyin create copyout delete copyout_finalize delete_finalize update_device
