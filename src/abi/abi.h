@@ -85,6 +85,7 @@ enum {
   // both sides can reach, and so spare the allocation and both transfers.
   ACCORD_OPERAND_RESULT = 8,
   ACCORD_OPERAND_READONLY = 16,
+  ACCORD_OPERAND_REDUCED = 32, // an implicit pointer whose extent a reduction clause gives
 };
 
 typedef struct AccordOperand {

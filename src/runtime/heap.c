@@ -2,6 +2,7 @@
 #include "runtime/heap.h"
 
 #include "runtime/fail.h"
+#include "runtime/registry.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -36,8 +37,10 @@ static _Atomic bool has_freed_null; // shows that `free` leads here
 
 static void *take(size_t bytes, size_t alignment, const void *caller) {
   size_t slack = alignment > BLOCK_ALIGNMENT ? alignment : 0;
+  // The checker tells an overrun by its landing between blocks.
+  size_t gap = accord_registry_is_checked() ? BLOCK_ALIGNMENT / 2 : 0;
   pthread_mutex_lock(&lock);
-  AccordBlock *block = accord_pool_take(&pool, bytes + slack);
+  AccordBlock *block = accord_pool_take(&pool, bytes + slack + gap);
   char *memory = block ? block->address + (slack ? -(uintptr_t)block->address % slack : 0) : NULL;
   if (block) {
     block->bytes = bytes;
@@ -89,6 +92,15 @@ size_t accord_heap_block_bytes(const void *memory) {
   size_t bytes = block ? block->bytes : 0;
   pthread_mutex_unlock(&lock);
   return bytes;
+}
+
+char *accord_heap_block_at(const void *address, size_t *bytes) {
+  pthread_mutex_lock(&lock);
+  AccordNode *node = accord_tree_floor(blocks, (uintptr_t)address);
+  size_t offset = node ? (uintptr_t)address - node->key : 0;
+  *bytes = node ? ACCORD_OWNER(node, AccordBlock, node)->bytes : 0;
+  pthread_mutex_unlock(&lock);
+  return offset < *bytes ? (char *)address - offset : NULL;
 }
 
 void accord_heap_free(void *memory) {

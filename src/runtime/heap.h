@@ -14,6 +14,8 @@
 
 // The size that was asked for, if a block of this heap starts at the address; otherwise 0.
 size_t accord_heap_block_bytes(const void *memory);
+// The start of the block that holds this byte, or null.
+char *accord_heap_block_at(const void *address, size_t *bytes);
 
 // ---- heap_chunks.c ----
 

@@ -43,6 +43,9 @@ typedef struct AccordData {
   void *holder;
 } AccordData;
 
+// Set by checked code around a call, to give the data its name. The routine fills in the action.
+extern _Thread_local AccordOperand *accord_routine_operand;
+
 // Runs the directive that the routine stands for, and returns the data's device address.
 void *accord_routine_clause(const AccordCause *cause, AccordAction action, bool is_final,
                             AccordData data, int async);

@@ -21,15 +21,24 @@ static const AccordOperand unnamed[] = {
     UNNAMED(DETACH), UNNAMED(DELETE),  UNNAMED(UPDATE_HOST), UNNAMED(UPDATE_DEVICE)};
 #undef UNNAMED
 
+_Thread_local AccordOperand *accord_routine_operand;
+
+static const AccordOperand *operand_for(AccordAction action) {
+  if (!accord_routine_operand)
+    return &unnamed[action];
+  accord_routine_operand->action = action;
+  return accord_routine_operand;
+}
+
 void *accord_routine_clause(const AccordCause *cause, AccordAction action, bool is_final,
                             AccordData data, int async) {
   AccordConstruct *construct = accord_construct_open_routine(cause->site, cause->caller);
   accord_set(construct, ACCORD_ON_ALL, ACCORD_SET_ASYNC, async);
   construct->is_final = is_final;
   if (data.descriptor)
-    accord_add_descriptor(construct, &unnamed[action], data.holder, data.descriptor, NULL);
+    accord_add_descriptor(construct, operand_for(action), data.holder, data.descriptor, NULL);
   else
-    accord_add_section(construct, &unnamed[action], data.holder, data.host,
+    accord_add_section(construct, operand_for(action), data.holder, data.host,
                        data.holder ? -1 : (int64_t)data.bytes, 0, NULL);
   accord_enter(construct);
   void *address = accord_translate(construct, 0);

@@ -32,6 +32,7 @@ typedef struct Capture {
   bool is_written, is_live;    // of a scalar: its last value may matter
   bool is_used, is_changed;    // the data that it leads to
   bool is_more_than_result;    // than the target of reductions
+  bool is_folded_into;         // by the reduction of a section
   bool is_distinct;            // overlaps no other capture that is
   bool is_reduced;             // by a reduction that the compiler found
   Value *extents; // of a pointer: pairs of first and end offsets, built before the call

@@ -39,6 +39,7 @@ static void note_pointer_use(Capture *capture, Value pointer) {
     capture->is_used = true;
     capture->is_changed |= memory_user_writes(user, pointer);
     capture->is_more_than_result |= !ir_has_tag(user, TAG_ONCE);
+    capture->is_folded_into |= intrinsic_of(user) == INTRINSIC_FOLD_MEMORY;
   }
 }
 
@@ -89,8 +90,8 @@ static Value add_object(const Region *region, const Capture *capture, Value byte
 static Value add_pointer(const Region *region, const Capture *capture) {
   Value handle = region->construct->handle,
         value = capture->is_value ? capture->root : ir_load(ir_pointer, capture->root);
-  Value slot = ir_call("accord_add_section", ir_i32, handle,
-                       implicit_operand(region, capture, ACCORD_OPERAND_POINTER),
+  unsigned flags = ACCORD_OPERAND_POINTER | (capture->is_folded_into ? ACCORD_OPERAND_REDUCED : 0);
+  Value slot = ir_call("accord_add_section", ir_i32, handle, implicit_operand(region, capture, flags),
                        capture->is_value ? ir_null() : capture->root, value, ir_int64(-1),
                        ir_int32(0), ir_null());
   Value first = ir_int64(INT64_MAX), end = ir_int64(INT64_MIN);
