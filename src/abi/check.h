@@ -11,6 +11,12 @@ typedef struct AccordCheckFrame {
   int64_t line;
 } AccordCheckFrame;
 
+// Another line that a finding about a site should point at.
+typedef struct AccordCheckNote {
+  const char *file, *text;
+  int64_t line;
+} AccordCheckNote;
+
 #define ACCORD_CHECK_UNKNOWN INT64_MIN
 
 enum {
@@ -33,11 +39,13 @@ enum {
   ACCORD_CHECK_FORTRAN = 1,
   ACCORD_CHECK_WRITES = 2,
   ACCORD_CHECK_ATOMIC = 4,
-  ACCORD_CHECK_UPDATES = 8,    // a read and a write of one place, or half of such a pair
-  ACCORD_CHECK_RACES = 16,     // iterations or gangs around it may be wrongly called independent
-  ACCORD_CHECK_CONFLICTS = 32, // a read of an array that the same code writes
-  ACCORD_CHECK_COPIES = 64,    // a read whose value is only stored somewhere else
-  ACCORD_CHECK_VAGUE = 128,    // a read that the compiler made, perhaps of more than is used
+  ACCORD_CHECK_UPDATES = 8,     // a read and a write of one place, or half of such a pair
+  ACCORD_CHECK_RACES = 16,      // iterations or gangs around it may be wrongly called independent
+  ACCORD_CHECK_CONFLICTS = 32,  // a read of an array that the same code writes
+  ACCORD_CHECK_COPIES = 64,     // a read whose value is only stored somewhere else
+  ACCORD_CHECK_VAGUE = 128,     // a read that the compiler made, perhaps of more than is used
+  ACCORD_CHECK_CONTAINER = 256, // the name is that of an object which only points at the data
+  ACCORD_CHECK_TEMPORARY = 512, // the host reads a scalar for a construct that also sets it
 };
 
 // An access, a call or a declaration in the source. Writable.
@@ -55,7 +63,15 @@ typedef struct AccordCheckSite {
   const char *folder;
   const AccordCheckFrame *frames; // the access and then each call that was inlined
   int64_t frame_count;
+  const AccordCheckNote *notes; // null, or ended by one with no text
 } AccordCheckSite;
+
+// The faster dimensions of an access to a Fortran array. Writable.
+typedef struct AccordCheckRow {
+  uint64_t bytes;              // device code makes no call for an offset below this; zero at first
+  struct AccordCheckRow *next; // the checker's
+  uint32_t outer;              // at least this many slower dimensions are left out
+} AccordCheckRow;
 
 enum { ACCORD_CHECK_INDICES = 3 };
 
@@ -86,6 +102,10 @@ typedef enum AccordCheckBlock {
   ACCORD_BLOCK_STATIC,
 } AccordCheckBlock;
 
+// What memory is filled with before anything writes it. Finding other bytes there proves that code
+// which the checker cannot see has done so.
+enum { ACCORD_CHECK_JUNK = 0xCB };
+
 enum { ACCORD_WATCH_PAGE_BITS = 12, ACCORD_WATCH_READS = 1, ACCORD_WATCH_WRITES = 2 };
 
 // Host code calls accord_check_host where pages[address >> ACCORD_WATCH_PAGE_BITS & mask] says so.
@@ -109,6 +129,11 @@ void *accord_check_write(AccordCheckSite *site, char *address, char *origin, cha
 // `source` has the bytes that will be written, or is null.
 void *accord_check_range(AccordCheckSite *site, char *address, char *origin, char *holder,
                          int64_t bytes, const char *source);
+// Before such a call: one subscript lies outside 0 to count - 1, or an offset may leave its row.
+void accord_check_subscript(AccordCheckSite *site, char *address, char *origin, char *holder,
+                            int64_t subscript, int64_t count, int64_t stride);
+void accord_check_row(AccordCheckSite *site, char *address, char *origin, char *holder,
+                      int64_t offset, AccordCheckRow *row);
 // For all the elements of a Fortran descriptor.
 void accord_check_array(AccordCheckSite *site, const void *descriptor);
 void accord_check_private(AccordCheckSite *site, char *address, int64_t bytes, uint32_t owner);
@@ -142,6 +167,10 @@ void accord_check_message(AccordCheckSite *site, char *address, int32_t count, i
 void accord_check_shape(uint64_t key, const void *shape);
 // Names the read that the runtime is about to make on the device's behalf; null afterwards.
 void accord_check_fetch(AccordCheckSite *site);
+// Names the data of the runtime's routine that is about to be called; null afterwards.
+void accord_check_routine(AccordCheckSite *site);
+// A construct has ended that sets its own copy of this scalar at the site.
+void accord_check_lose(const AccordCheckSite *site, char *start, int64_t bytes);
 void accord_check_allocate(const AccordCheckSite *site, char *start, int64_t bytes, uint32_t kind);
 void accord_check_allocate_array(const AccordCheckSite *site, const void *descriptor);
 // `bytes` is -1 for a block of the heap.

@@ -5,6 +5,12 @@
 #include "checker/region.h"
 #include "report/finding.h"
 
+// A subscript that has left its dimension.
+typedef struct Stray {
+  int64_t steps, count; // from the lower bound, and in the dimension
+  int64_t stride;       // in bytes
+} Stray;
+
 typedef struct Access {
   Actor actor;
   uint32_t flags; // ACCORD_CHECK_*
@@ -14,6 +20,7 @@ typedef struct Access {
   const char *value;           // the bytes to be written, if they are known
   const void *caller;          // on the host: where the checker returns to
   bool is_release;             // the host frees the memory
+  const Stray *stray;          // or null
   Region *region;
   size_t offset; // into the region
 } Access;
@@ -38,6 +45,11 @@ static inline bool access_writes(const Access *access) {
   return access->flags & ACCORD_CHECK_WRITES;
 }
 
+static inline bool access_is_within(const Access *access, const char *start, size_t bytes) {
+  size_t offset = access->address - start;
+  return offset < bytes && access->bytes <= bytes - offset;
+}
+
 // Text that a report needs once.
 typedef struct Phrase {
   char text[256];
@@ -50,6 +62,10 @@ Phrase accord_phrase_place(AccordPlace place);
 
 // The bytes of the array that the access subscripts, if its size is known.
 bool accord_shape_extent(const Access *access, const char **start, size_t *bytes);
+// The bytes that all but the `outer` slowest dimensions span; 0 if that is not known.
+int64_t accord_shape_row_bytes(const Access *access, uint32_t outer);
+// The subscript to blame for an offset that lies outside such a row.
+Stray accord_shape_blame(const Access *access, uint32_t outer, int64_t offset);
 // As the user would write it: `mesh%u(3,41)`.
 Phrase accord_shape_element(const Access *access);
 // `mesh%u(1:6,1:40)`; empty if the bounds are not known.
@@ -63,6 +79,8 @@ AccordPlace accord_actor_place(const Actor *actor);
 bool accord_access_is_news(const Access *access, AccordFindingKind kind);
 // The variable, without subscripts.
 const char *accord_access_name(const Access *access);
+// The same as a directive of the construct would name it.
+const char *accord_access_clause_name(const Access *access);
 // What to write in a clause for the access's data.
 Phrase accord_access_operand(const Access *access);
 const char *accord_access_sentinel(const Access *access);

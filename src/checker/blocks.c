@@ -2,6 +2,9 @@
 #include "checker/blocks.h"
 
 #include "checker/gpu.h"
+#include "checker/host.h"
+#include "checker/managed.h"
+#include "checker/pointers.h"
 #include "checker/queues.h"
 #include "checker/session.h"
 #include "runtime/fail.h"
@@ -52,11 +55,11 @@ bool accord_blocks_confirm(const Block *block) {
   return block->kind >= ACCORD_BLOCK_STACK || is_still_allocated(block);
 }
 
-// Returns the size of the block that began there, or 0.
-static size_t drop_records(const char *start, size_t bytes) {
-  size_t found = 0;
+// Returns the block that began there, or one of no size.
+static Block drop_records(const char *start, size_t bytes) {
+  Block found = {.start = start};
   for (Record *record; (record = record_over(start, bytes));) {
-    found = record->block.start == start ? record->block.bytes : found;
+    found = record->block.start == start ? record->block : found;
     accord_tree_remove(&records, &record->node);
     free(record);
   }
@@ -83,7 +86,7 @@ void accord_check_allocate(const AccordCheckSite *site, char *start, int64_t byt
   if (!start || bytes <= 0 || accord_is_failing)
     return;
   if (kind == ACCORD_BLOCK_FRESH && bytes <= MOST_JUNK_BYTES)
-    memset(start, JUNK_BYTE, bytes);
+    memset(start, ACCORD_CHECK_JUNK, bytes);
   Record *record = accord_host_resize(NULL, sizeof *record);
   record->block = (Block){start, bytes, kind, site};
   pthread_mutex_lock(&lock);
@@ -127,21 +130,35 @@ void accord_check_free(const AccordCheckSite *site, char *start, int64_t bytes) 
   if (!start || !bytes || accord_is_failing)
     return;
   pthread_mutex_lock(&lock);
-  size_t recorded = drop_records(start, 1);
+  Block block = drop_records(start, 1);
   pthread_mutex_unlock(&lock);
-  size_t size = bytes > 0 ? (size_t)bytes : recorded ? recorded : 1;
+  size_t size = block.bytes = bytes > 0 ? (size_t)bytes : block.bytes ? block.bytes : 1;
   accord_gpu_each_twin(start, size, end_life, (void *)site);
+  if (accord_heap_is_managed(start))
+    accord_managed_free(&block, site);
   if (!accord_is_watched(start, size, ACCORD_WATCH_WRITES))
     return;
-  accord_lock_all();
   Access access = {.actor = {.site = site, .is_on_host = true},
                    .flags = site->flags | ACCORD_CHECK_WRITES,
                    .address = start,
                    .bytes = size,
                    .is_release = true};
+  if (accord_is_device_address(start)) {
+    accord_host_check(&access);
+    accord_session_stop();
+  }
+  accord_lock_all();
   accord_queues_check_host(NULL, &access);
   accord_queues_forget_host(start, size);
   accord_region_each_twin(start, size, end_life, (void *)site);
+  accord_unlock_all();
+}
+
+void accord_check_lose(const AccordCheckSite *site, char *start, int64_t bytes) {
+  if (!start || accord_is_failing)
+    return;
+  accord_lock_all();
+  accord_region_add_ghost(start, bytes, STATE_DEVICE_NEWER, &(AccordCause){0})->lost_store = site;
   accord_unlock_all();
 }
 

@@ -106,6 +106,32 @@ static void check_orphan(const AccordConstruct *construct, const AccordItem *ite
   report_orphan(construct, item, region);
 }
 
+// The standard copies an attached pointer like any other bytes, and so do NVIDIA's compilers.
+static void check_update(const AccordConstruct *construct, const AccordItem *item) {
+  const AccordSection *section = &item->section;
+  bool is_upload = item->action == ACCORD_UPDATE_DEVICE;
+  if ((!is_upload && item->action != ACCORD_UPDATE_HOST) || section->rank || item->is_table)
+    return;
+  const AccordMapping *mapping =
+      accord_present_find(&construct->request.device->present, section->start);
+  const AccordNode *pointer =
+      mapping ? accord_tree_ceiling(mapping->attachments, (uintptr_t)section->start) : NULL;
+  if (!pointer || pointer->key >= (uintptr_t)section->end || !construct->request.cause.site->file)
+    return;
+  AccordCause cause = cause_of(construct, item);
+  AccordFinding finding = accord_finding_start(
+      is_upload ? ACCORD_FINDING_HOST_POINTER : ACCORD_FINDING_DEVICE_POINTER_ON_HOST,
+      accord_cause_place(&cause),
+      "%s holds an attached pointer, which this update spares only because this compiler is "
+      "generous",
+      title_of(item).text);
+  finding.is_warning = true;
+  accord_finding_help(&finding, "update only the members that have changed: elsewhere the %s",
+                      is_upload ? "device would get the host's address"
+                                : "host would get the device's address");
+  accord_session_report(&finding);
+}
+
 void accord_on_operands(const AccordEvent *event) {
   const AccordConstruct *construct = event->construct;
   for (int i = 0, count = accord_construct_item_count(construct); i < count; i++) {
@@ -114,6 +140,7 @@ void accord_on_operands(const AccordEvent *event) {
         item->action != ACCORD_DEVICEPTR)
       check_section(construct, item);
     check_orphan(construct, item);
+    check_update(construct, item);
   }
 }
 

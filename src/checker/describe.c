@@ -51,25 +51,55 @@ static bool is_named(const AccordCause *cause) {
   return cause->operand && cause->operand->name;
 }
 
+static const char *declared_name(const Region *region) {
+  Block block;
+  if (region->kind == REGION_MANAGED && accord_blocks_find(region->address, &block))
+    return block.site->name;
+  return region->declaration ? region->declaration->name : NULL;
+}
+
 const char *accord_access_name(const Access *access) {
   const Actor *actor = &access->actor;
   const Region *region = access->region;
-  if (actor->site && (actor->site->name || actor->site->pointer))
-    return actor->site->name ? actor->site->name : actor->site->pointer;
+  if (actor->site && actor->site->name && *actor->site->name)
+    return actor->site->name;
+  if (actor->site && actor->site->pointer)
+    return actor->site->pointer;
   if (is_named(&actor->cause))
     return actor->cause.operand->name;
   if (region && is_named(&region->made))
     return region->made.operand->name;
-  if (region && region->declaration && region->declaration->name)
-    return region->declaration->name;
+  if (region && declared_name(region))
+    return declared_name(region);
   return actor->operand ? actor->operand : "the data";
+}
+
+// What the construct calls the data of an access in a routine, if that is another name.
+static const char *outer_name(const Access *access) {
+  const AccordCheckSite *site = access->actor.site;
+  if (!site || access->actor.is_on_host || !site->name)
+    return NULL;
+  const Region *region = access->region;
+  const char *name = site->frame_count > 1 ? site->pointer : NULL;
+  if (accord_running.call_depth && region)
+    name = is_named(&region->made) ? region->made.operand->name : declared_name(region);
+  return name && !strstr(site->name, name) && !strstr(site->name, "this->") ? name : NULL;
+}
+
+const char *accord_access_clause_name(const Access *access) {
+  const AccordCheckSite *site = access->actor.site;
+  bool is_whole =
+      site && !strpbrk(accord_access_name(access), "%.>") && !(site->member && *site->member);
+  const char *name =
+      is_whole && outer_name(access) ? outer_name(access) : accord_access_name(access);
+  return name + (strncmp(name, "this->", strlen("this->")) ? 0 : strlen("this->"));
 }
 
 Phrase accord_access_operand(const Access *access) {
   const Region *region = access->region;
-  const char *name = accord_access_name(access);
-  name += strncmp(name, "this->", strlen("this->")) ? 0 : strlen("this->");
-  if (region && is_named(&region->made) && !strcmp(region->made.operand->name, name) &&
+  const char *name = accord_access_clause_name(access);
+  if (region && is_named(&region->made) && region->made.site->file &&
+      (!strcmp(region->made.operand->name, name) || access->flags & ACCORD_CHECK_CONTAINER) &&
       !(region->made.operand->flags & ACCORD_OPERAND_POINTER))
     return accord_phrase("%s", accord_cause_text(&region->made));
   const AccordCheckArray *array = access->actor.site ? access->actor.site->array : NULL;
@@ -136,6 +166,8 @@ static void add_device_context(AccordFinding *finding, const Access *access) {
   accord_finding_detail(finding, "in the %s construct at %s:%u%s%s", accord_site_name(site),
                         site->file, site->line, *iteration.text ? ", iteration " : "",
                         iteration.text);
+  if (outer_name(access))
+    accord_finding_detail(finding, "the data is that of `%s`", outer_name(access));
   add_inlined_calls(finding, access->actor.site);
   for (uint32_t depth = accord_running.call_depth; depth--;) {
     const AccordCheckSite *call = depth < MOST_CALLS ? accord_running.calls[depth] : NULL;
@@ -144,6 +176,14 @@ static void add_device_context(AccordFinding *finding, const Access *access) {
     accord_finding_note(finding, accord_site_place(call), "`%s` is called here", call->name);
     add_inlined_calls(finding, call);
   }
+}
+
+static void add_notes(AccordFinding *finding, const AccordCheckSite *site) {
+  for (const AccordCheckNote *note = site ? site->notes : NULL; note && note->text; note++)
+    if (note->line != finding->place.line || !finding->place.file ||
+        strcmp(note->file, finding->place.file) != 0)
+      accord_finding_note(finding, (AccordPlace){note->file, site->folder, (uint32_t)note->line, 0},
+                          "%s", note->text);
 }
 
 static Phrase subject(const Access *access) {
@@ -177,6 +217,7 @@ AccordFinding accord_access_finding(const Access *access, AccordFindingKind kind
     add_inlined_calls(&finding, access->actor.site);
   else
     add_device_context(&finding, access);
+  add_notes(&finding, access->actor.site);
   for (size_t i = first; i < count; i++)
     accord_finding_note(&finding, callers[i], "reached from the call here");
   return finding;
@@ -185,8 +226,8 @@ AccordFinding accord_access_finding(const Access *access, AccordFindingKind kind
 Phrase accord_region_title(const Region *region) {
   if (is_named(&region->made))
     return accord_phrase("`%s`", accord_cause_text(&region->made));
-  if (region->declaration && region->declaration->name)
-    return accord_phrase("`%s`", region->declaration->name);
+  if (declared_name(region))
+    return accord_phrase("`%s`", declared_name(region));
   return accord_phrase("a block of %s", accord_text_size(region->bytes).text);
 }
 
@@ -203,6 +244,10 @@ void accord_note_allocation(AccordFinding *finding, const char *host) {
   if (block.kind >= ACCORD_BLOCK_STACK && block.site->name)
     accord_finding_note(finding, accord_site_place(block.site), "`%s` is declared here, with %s",
                         block.site->name, accord_text_size(block.bytes).text);
+  else if (block.site->name)
+    accord_finding_note(finding, accord_site_place(block.site),
+                        "the host's memory (%s) was allocated here, for `%s`",
+                        accord_text_size(block.bytes).text, block.site->name);
   else
     accord_finding_note(finding, accord_site_place(block.site),
                         "the host's memory (%s) was allocated here",
@@ -211,7 +256,7 @@ void accord_note_allocation(AccordFinding *finding, const char *host) {
 
 static const char *making(const Region *region) {
   const AccordOperand *operand = region->made.operand;
-  if (!operand)
+  if (!operand || operand->action == ACCORD_DEVICEPTR)
     return "allocated on the device here";
   if (accord_cause_is_implicit(&region->made))
     return "copied to the device here, implicitly";
@@ -226,8 +271,8 @@ void accord_note_history(AccordFinding *finding, const Region *region) {
   if (region->declaration && region->declaration->frame_count)
     accord_finding_note(finding, accord_site_place(region->declaration),
                         "the private copy of %s starts here, with no values", title.text);
-  if (region->host)
-    accord_note_allocation(finding, region->host);
+  if (region->host || region->kind == REGION_MANAGED)
+    accord_note_allocation(finding, region->host ? region->host : region->address);
   accord_note_cause(finding, &region->made,
                     accord_phrase("%s was %s", title.text, making(region)).text);
   if (region->uploaded.site != region->made.site)

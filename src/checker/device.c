@@ -140,13 +140,11 @@ ALWAYS_INLINE bool read_quickly(AccordCheckSite *site, Region *region, size_t of
            has_good_value(region, offset, bytes);
   Cells *cells = region->cells;
   size_t cell = sole_cell(cells, offset, bytes);
-  if (cell == SIZE_MAX || !cells->reads || site->flags & ACCORD_CHECK_ATOMIC ||
-      !has_good_value(region, offset, bytes) || racing_level(region, cells->writes[cell]) >= 0)
+  if (cell == SIZE_MAX || !(cells->reads || cells->is_compact) ||
+      site->flags & ACCORD_CHECK_ATOMIC || !has_good_value(region, offset, bytes) ||
+      (!(cells->writes[cell] & TIME_READ) && racing_level(region, cells->writes[cell]) >= 0))
     return false;
-  if (racing_level(region, cells->reads[cell]) < 0) {
-    cells->reads[cell] = accord_clock.now;
-    cells->readers[cell] = site_state(site)->number;
-  }
+  record_read(region, cell, site_state(site)->number);
   return true;
 }
 

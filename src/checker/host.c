@@ -1,6 +1,7 @@
 // Checks the host's accesses to the pages that are watched.
 #include "checker/host.h"
 
+#include "checker/managed.h"
 #include "checker/pointers.h"
 #include "checker/queues.h"
 #include "checker/session.h"
@@ -19,7 +20,10 @@ static bool check_device_address(Access *access) {
                                                 " through a device address");
   accord_note_history(&finding, region);
   accord_note_cause(&finding, &region->ended, "its device copy was deleted here");
-  if (region->mapping)
+  if (access->is_release)
+    accord_finding_help(&finding, "give device memory back with %s",
+                        region->mapping ? "`exit data`" : "`acc_free`");
+  else if (region->mapping)
     accord_finding_help(&finding,
                         "do this in a compute construct with `deviceptr`, or use the host's `%s` "
                         "and `%s update`",
@@ -45,12 +49,13 @@ static void visit_twin(Region *region, size_t offset, size_t bytes, void *whole)
     accord_values_read_on_host(&access);
 }
 
-static void check_host_address(Access *access) {
+static void check_host_address(Access *access, bool is_page_in_use) {
   if (accord_queues_check_host(NULL, access) && !access_writes(access))
     return;
   const char *page = access->address - (uintptr_t)access->address % PAGE;
   if (!accord_region_each_twin(access->address, access->bytes, visit_twin, access) &&
-      !accord_queues_use_any_host() && !accord_region_each_twin(page, PAGE, NULL, NULL))
+      !is_page_in_use && !accord_queues_use_any_host() &&
+      !accord_region_each_twin(page, PAGE, NULL, NULL))
     accord_unwatch(page, PAGE, ACCORD_WATCH_READS | ACCORD_WATCH_WRITES);
 }
 
@@ -58,12 +63,12 @@ bool accord_host_check(Access *access) {
   uint8_t bit = access_writes(access) ? ACCORD_WATCH_WRITES : ACCORD_WATCH_READS;
   if (accord_is_failing || !accord_is_watched(access->address, access->bytes, bit))
     return true;
-  bool is_safe = true;
+  bool is_safe = true, is_page_in_use = accord_managed_check_host(access);
   accord_lock_share();
   if (accord_is_device_address(access->address))
     is_safe = check_device_address(access);
   else
-    check_host_address(access);
+    check_host_address(access, is_page_in_use);
   accord_unlock_share();
   return is_safe;
 }

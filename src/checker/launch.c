@@ -29,6 +29,8 @@ void accord_launch_end(void) {
   for (AccordCheckSite *site = accord_running.first_site; site; site = site_state(site)->next)
     site_state(site)->is_listed = site_state(site)->found_unset = false;
   accord_running.first_site = NULL;
+  for (; accord_running.first_row; accord_running.first_row = accord_running.first_row->next)
+    accord_running.first_row->bytes = 0;
   for (Region *region; (region = accord_region_overlap(REGION_PRIVATE, NULL, SIZE_MAX));)
     accord_region_remove(region);
   accord_session_report_deferred();
@@ -72,6 +74,8 @@ void accord_launch_touch(Region *region) {
   region->launch = accord_running.number;
   region->is_written = region->has_raced = false;
   region->clean_chunks = 0;
+  if (region->cells)
+    region->cells->has_had_reader = false;
   region->is_watched_by_queues =
       region->kind != REGION_PRIVATE && accord_queues_concern(accord_running.timeline, region);
   if (region->host && is_host_gone(region))
@@ -102,7 +106,7 @@ void accord_check_private(AccordCheckSite *site, char *address, int64_t bytes, u
   region->has_values = is_compilers;
   memset(region->marks, is_compilers ? STATE_SHARED : STATE_UNSET, bytes);
   if (!is_compilers)
-    memset(address, JUNK_BYTE, bytes);
+    memset(address, ACCORD_CHECK_JUNK, bytes);
 }
 
 void accord_check_call(const AccordCheckSite *site) {

@@ -11,6 +11,7 @@ typedef struct Running {
   const AccordSite *site;
   Timeline *timeline;
   AccordCheckSite *first_site;
+  AccordCheckRow *first_row;
   const AccordCheckSite *sites[MOST_SITES]; // by number
   uint32_t site_count, call_depth;
   const AccordCheckSite *calls[MOST_CALLS];

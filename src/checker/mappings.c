@@ -12,9 +12,10 @@ void accord_on_allocate(const AccordEvent *event) {
   char *address = (char *)event->address;
   if (!event->bytes || accord_pool_owns(&event->device->visible_pool, address))
     return;
-  memset(address, JUNK_BYTE, event->bytes);
+  memset(address, ACCORD_CHECK_JUNK, event->bytes);
   accord_lock_all();
-  Region *region = accord_region_add(REGION_RAW, address, event->bytes, &event->cause);
+  AccordCause cause = accord_event_cause(event);
+  Region *region = accord_region_add(REGION_RAW, address, event->bytes, &cause);
   region->device_index = event->device->number;
   accord_watch(address, event->bytes, ACCORD_WATCH_READS | ACCORD_WATCH_WRITES);
   accord_unlock_all();
@@ -53,7 +54,7 @@ static void inherit(Region *ghost, size_t offset, size_t bytes, void *context) {
 static void warn_of_generosity(const AccordCause *cause) {
   const char *name = accord_cause_name(cause);
   bool is_this = !strcmp(name, "this");
-  if (!accord_cause_is_implicit(cause) ||
+  if (!accord_cause_is_implicit(cause) || cause->operand->flags & ACCORD_OPERAND_REDUCED ||
       !(is_this || cause->operand->flags & ACCORD_OPERAND_POINTER) ||
       accord_finding_is_repeat(ACCORD_FINDING_NOT_PRESENT, true, accord_cause_place(cause)))
     return;
@@ -104,12 +105,6 @@ static bool leaves_bad_values(Region *region) {
   return states & BAD_ON_HOST;
 }
 
-static void drop_ghost(Region *region, size_t offset, size_t bytes, void *context) {
-  (void)offset, (void)bytes, (void)context;
-  if (region->kind == REGION_GHOST)
-    accord_region_remove(region);
-}
-
 void accord_on_unmap(const AccordEvent *event) {
   Region *region = event->mapping->checker_state;
   if (!region)
@@ -118,10 +113,8 @@ void accord_on_unmap(const AccordEvent *event) {
   if (event->mapping->block && !accord_region_is_declared(region))
     accord_queues_check_deletion(accord_queues_find(event->queue), region, &event->cause);
   region->ended = event->cause;
-  if (region->host && region->is_watched_ever && leaves_bad_values(region)) {
-    accord_region_each_twin(region->host, region->bytes, drop_ghost, NULL);
+  if (region->host && region->is_watched_ever && leaves_bad_values(region))
     accord_region_leave_ghost(region);
-  }
   if (event->mapping->block)
     accord_region_delete(region, &event->cause);
   else

@@ -12,6 +12,8 @@ bool accord_pointers_resolve(AccordCheckSite *site, Access *access);
 bool accord_pointers_locate(Access *access);
 // Reports an access that a GPU has judged. Its region is set, but for a host pointer.
 void accord_pointers_report(Access *access, AccordFindingKind kind);
+// Reports an access whose `stray` is set.
+void accord_pointers_report_subscript(Access *access);
 // Whether the address is in sim's range.
 bool accord_is_device_address(const void *address);
 

@@ -268,6 +268,8 @@ void accord_queues_use_device(Timeline *timeline, const Access *access) {
     own = accord_host_allocate(sizeof *own + region->bytes / 8 + 1);
     *own = (Use){work_of(timeline, access), SIZE_MAX, 0, region->uses};
     region->uses = own;
+    if (region->kind == REGION_MANAGED)
+      accord_watch(region->address, region->bytes, ACCORD_WATCH_READS | ACCORD_WATCH_WRITES);
   }
   set_bits(own, access->offset, access->offset + access->bytes);
 }

@@ -9,6 +9,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { LEAST_COMPACT_BYTES = 256 << 10, LARGEST_COMPACT_GRANULE = 2 };
+
 // The earlier of two accesses.
 typedef struct Rival {
   const AccordCheckSite *site;
@@ -42,8 +44,36 @@ static void *spread(void *old, size_t count, size_t bytes, size_t factor) {
   return table;
 }
 
-static void refine(Cells *cells, size_t granule) {
+static bool wants_compact(const Region *region, size_t granule) {
+  return granule <= LARGEST_COMPACT_GRANULE && region->bytes >= LEAST_COMPACT_BYTES;
+}
+
+static void make_compact(Cells *cells) {
+  for (size_t i = 0; cells->reads && i < cells->count; i++)
+    if (cells->reads[i] && cells->writes[i] < accord_clock.levels[0].began)
+      cells->writes[i] = cells->reads[i] | TIME_READ;
+  free(cells->reads);
+  free(cells->readers);
+  cells->has_had_reader |= cells->reads != NULL;
+  cells->reads = NULL;
+  cells->readers = NULL;
+  cells->is_compact = true;
+}
+
+static void note_reader(Cells *cells, const AccordCheckSite *site) {
+  if (!cells->has_had_reader)
+    cells->reader = site;
+  else if (cells->reader != site &&
+           accord_site_place(cells->reader).line != accord_site_place(site).line)
+    cells->reader = NULL;
+  cells->has_had_reader = true;
+}
+
+static void refine(const Region *region, size_t granule) {
+  Cells *cells = region->cells;
   size_t factor = cells->granule / granule;
+  if (wants_compact(region, granule))
+    make_compact(cells);
   cells->writes = spread(cells->writes, cells->count, sizeof *cells->writes, factor);
   cells->reads = spread(cells->reads, cells->count, sizeof *cells->reads, factor);
   cells->readers = spread(cells->readers, cells->count, sizeof *cells->readers, factor);
@@ -61,12 +91,15 @@ static Cells *cells_for(const Access *access) {
     cells = region->cells = accord_host_allocate(sizeof *cells);
     *cells = (Cells){.granule = granule, .count = region->bytes / granule + 1};
     cells->era = accord_clock.era;
+    cells->is_compact = wants_compact(region, granule);
     cells->writes = accord_host_allocate(cells->count * sizeof *cells->writes);
   } else if (granule % cells->granule) {
-    refine(cells, common_divisor(granule, cells->granule));
+    refine(region, common_divisor(granule, cells->granule));
     accord_launch_forget_sites(region);
   }
-  if (!cells->reads && !access_writes(access)) {
+  if (cells->is_compact && !access_writes(access)) {
+    note_reader(cells, access->actor.site);
+  } else if (!cells->reads && !access_writes(access)) {
     cells->reads = accord_host_allocate(cells->count * sizeof *cells->reads);
     cells->readers = accord_host_allocate(cells->count);
   }
@@ -80,7 +113,7 @@ static bool is_update(const Access *access, const Rival *rival) {
 
 static void add_help(AccordFinding *finding, const Access *access, const Rival *rival,
                      const AccordCheckLoop *loop) {
-  const char *sentinel = accord_access_sentinel(access), *name = accord_access_name(access);
+  const char *sentinel = accord_access_sentinel(access), *name = accord_access_clause_name(access);
   Phrase where = accord_phrase("%s:%u", loop->file, loop->line);
   bool is_plain = !(access->flags & ACCORD_CHECK_ATOMIC) || !rival->site;
   Phrase line = accord_phrase_place(is_plain ? finding->place : accord_site_place(rival->site));
@@ -159,7 +192,10 @@ static void check_cell(const Access *access, const Cells *cells, size_t cell) {
   const Region *region = access->region;
   uint32_t write = cells->writes[cell];
   int level = racing_level(region, write);
-  if (level >= 0 && !(write & TIME_ATOMIC && access->flags & ACCORD_CHECK_ATOMIC)) {
+  if (write & TIME_READ) {
+    if (level >= 0 && access_writes(access))
+      judge(access, &(Rival){cells->reader, write, level, false});
+  } else if (level >= 0 && !(write & TIME_ATOMIC && access->flags & ACCORD_CHECK_ATOMIC)) {
     const Actor *writer = accord_region_writer_at(region, cell * cells->granule);
     judge(access, &(Rival){writer ? writer->site : NULL, write, level, true});
   } else if (access_writes(access) && cells->reads &&
@@ -169,15 +205,13 @@ static void check_cell(const Access *access, const Cells *cells, size_t cell) {
   }
 }
 
-// A time that races with this access races with more of what follows, so it stays.
 static void record(const Access *access, Cells *cells, size_t cell) {
   bool is_atomic = access->flags & ACCORD_CHECK_ATOMIC;
   if (access_writes(access)) {
     if (!is_atomic || racing_level(access->region, cells->writes[cell]) < 0)
       cells->writes[cell] = accord_clock.now | (is_atomic ? TIME_ATOMIC : 0);
-  } else if (!is_atomic && racing_level(access->region, cells->reads[cell]) < 0) {
-    cells->reads[cell] = accord_clock.now;
-    cells->readers[cell] = site_state(access->actor.site)->number;
+  } else if (!is_atomic) {
+    record_read(access->region, cell, site_state(access->actor.site)->number);
   }
 }
 

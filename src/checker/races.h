@@ -10,8 +10,9 @@
 
 enum { MOST_LEVELS = 16 };
 
-// Times are even. The time of an atomic write has this bit too.
-enum { TIME_ATOMIC = 1, TIME_STEP = 2 };
+// Times are multiples of the step. A cell's time also says if it is that of an atomic write, or in
+// a compact table of a read.
+enum { TIME_ATOMIC = 1, TIME_READ = 2, TIME_STEP = 4 };
 
 // Iterations that are evenly spaced, in time and in their last index.
 typedef struct Run {
@@ -40,11 +41,16 @@ typedef struct Clock {
 extern Clock accord_clock;
 
 // A region's times, one for each granule: the largest size that all its accesses are made of.
+// A large region of tiny granules is compact: `writes` holds the reads too. It loses only a read
+// whose cell holds a write of the same launch.
 typedef struct Cells {
   size_t granule, count;
   uint32_t era;
   uint32_t *writes, *reads; // reads are null until there is one
   uint8_t *readers;         // the sites' numbers
+  bool is_compact;
+  const AccordCheckSite *reader; // of a compact table; null if it has had none, or several lines
+  bool has_had_reader;
 } Cells;
 
 // The level at which an access at this time races with the present one, or -1.
@@ -59,6 +65,19 @@ static inline int racing_level(const Region *region, uint32_t time) {
     }
   }
   return -1;
+}
+
+// A time that races with this read races with more of what follows, so it stays.
+static inline void record_read(const Region *region, size_t cell, uint8_t site_number) {
+  Cells *cells = region->cells;
+  if (cells->is_compact) {
+    uint32_t time = cells->writes[cell];
+    if (time & TIME_READ ? racing_level(region, time) < 0 : time < accord_clock.levels[0].began)
+      cells->writes[cell] = accord_clock.now | TIME_READ;
+  } else if (racing_level(region, cells->reads[cell]) < 0) {
+    cells->reads[cell] = accord_clock.now;
+    cells->readers[cell] = site_number;
+  }
 }
 
 void accord_races_begin_launch(void);

@@ -78,14 +78,19 @@ void accord_region_remove(Region *region) {
   free(region);
 }
 
-Region *accord_region_add(RegionKind kind, char *address, size_t bytes, const AccordCause *cause) {
-  for (Region *old;
-       kind != REGION_PRIVATE && (old = accord_region_overlap(REGION_DELETED, address, bytes));)
-    accord_region_remove(old);
+static Region *make_region(RegionKind kind, char *address, size_t bytes, const AccordCause *cause) {
   Region *region = accord_host_allocate(sizeof *region);
   *region = (Region){.kind = kind, .address = address, .bytes = bytes, .made = *cause};
   region->marks = memset(accord_host_resize(NULL, bytes), STATE_UNSET, bytes);
   region->writers = accord_host_resize(NULL, MOST_WRITERS * sizeof(Actor));
+  return region;
+}
+
+Region *accord_region_add(RegionKind kind, char *address, size_t bytes, const AccordCause *cause) {
+  for (Region *old;
+       kind <= REGION_MAPPED && (old = accord_region_overlap(REGION_DELETED, address, bytes));)
+    accord_region_remove(old);
+  Region *region = make_region(kind, address, bytes, cause);
   accord_tree_insert(&by_address[kind], &region->by_address, (uintptr_t)address);
   return region;
 }
@@ -102,22 +107,6 @@ void accord_region_add_twin(Region *region, char *host, int device_index) {
 
 bool accord_region_has_many_devices(void) {
   return host_tree_count > 2;
-}
-
-void accord_region_leave_ghost(Region *region) {
-  Region *ghost = accord_host_resize(NULL, sizeof *ghost);
-  accord_tree_remove(host_tree(region), &region->by_host);
-  memcpy(ghost, region, sizeof *ghost);
-  ghost->kind = REGION_GHOST;
-  ghost->address = NULL;
-  ghost->mapping = NULL;
-  ghost->chunks = NULL;
-  ghost->cells = NULL;
-  ghost->uses = NULL;
-  accord_tree_insert(host_tree(ghost), &ghost->by_host, (uintptr_t)ghost->host);
-  region->host_start = region->snapshot = NULL;
-  region->marks = NULL;
-  region->writers = NULL;
 }
 
 void accord_region_delete(Region *region, const AccordCause *cause) {
@@ -159,6 +148,40 @@ size_t accord_region_each_twin(const char *start, size_t bytes, RegionVisitor *v
   return count;
 }
 
+static void drop_ghost(Region *region, size_t offset, size_t bytes, void *context) {
+  (void)offset, (void)bytes, (void)context;
+  if (region->kind == REGION_GHOST)
+    accord_region_remove(region);
+}
+
+Region *accord_region_add_ghost(char *host, size_t bytes, State state, const AccordCause *cause) {
+  accord_region_each_twin(host, bytes, drop_ghost, NULL);
+  Region *ghost = make_region(REGION_GHOST, NULL, bytes, cause);
+  accord_region_add_twin(ghost, host, 0);
+  memset(ghost->marks, state, bytes);
+  memcpy(ghost->snapshot, host, bytes);
+  ghost->is_consumed = true;
+  accord_watch(host, bytes, ACCORD_WATCH_READS);
+  return ghost;
+}
+
+void accord_region_leave_ghost(Region *region) {
+  accord_region_each_twin(region->host, region->bytes, drop_ghost, NULL);
+  Region *ghost = accord_host_resize(NULL, sizeof *ghost);
+  accord_tree_remove(host_tree(region), &region->by_host);
+  memcpy(ghost, region, sizeof *ghost);
+  ghost->kind = REGION_GHOST;
+  ghost->address = NULL;
+  ghost->mapping = NULL;
+  ghost->chunks = NULL;
+  ghost->cells = NULL;
+  ghost->uses = NULL;
+  accord_tree_insert(host_tree(ghost), &ghost->by_host, (uintptr_t)ghost->host);
+  region->host_start = region->snapshot = NULL;
+  region->marks = NULL;
+  region->writers = NULL;
+}
+
 static bool is_same_actor(const Actor *first, const Actor *second) {
   return first->site == second->site && first->is_on_host == second->is_on_host &&
          (first->site ||
@@ -190,7 +213,7 @@ const Actor *accord_region_writer_at(const Region *region, size_t offset) {
 
 bool accord_is_junk(const char *bytes, size_t count) {
   for (size_t i = 0; i < count; i++)
-    if ((uint8_t)bytes[i] != JUNK_BYTE)
+    if ((uint8_t)bytes[i] != ACCORD_CHECK_JUNK)
       return false;
   return true;
 }

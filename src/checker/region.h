@@ -9,10 +9,6 @@
 #include "abi/check.h"
 #include "runtime/device.h"
 
-// What memory is filled with before anything writes it. Finding other bytes there proves that code
-// which the checker cannot see has done so.
-enum { JUNK_BYTE = 0xCB };
-
 // The low bits of each byte's mark. The rest is the number of its last writer.
 typedef enum State {
   STATE_SHARED = 0,       // the snapshot is the device's value; if the host's differs, it is newer
@@ -38,6 +34,7 @@ typedef enum RegionKind {
   REGION_RAW,     // device memory with no host twin
   REGION_MAPPED,  // a mapping's
   REGION_PRIVATE, // a gang's or a lane's, during one launch
+  REGION_MANAGED, // a block of the heap that both sides use; sim's lock alone guards these
   REGION_DELETED, // kept to explain a later use of its device address
   REGION_GHOST,   // host memory that a mapping left with bad values
 } RegionKind;
@@ -67,6 +64,7 @@ typedef struct Region {
   char *host_start;
   const AccordMapping *mapping;
   const AccordCheckSite *declaration; // of private memory
+  const AccordCheckSite *lost_store;  // of a scalar's ghost: where a construct set its own copy
   const AccordCheckSite *freed_by;    // of a mapping that has outlived its host memory
   AccordCause made, ended, uploaded, downloaded, attached, lost;
   AccordCause idle_upload, idle_download; // clauses that moved nothing, as the data was present
@@ -88,11 +86,13 @@ void accord_unlock_share(void);
 void accord_lock_all(void);
 void accord_unlock_all(void);
 
-// ---- These need all of the lock, but for private regions ----
+// ---- These need all of the lock, but for private and managed regions ----
 
 // All its bytes are unset. Deleted regions in its way are forgotten.
 Region *accord_region_add(RegionKind kind, char *address, size_t bytes, const AccordCause *cause);
 void accord_region_add_twin(Region *region, char *host, int device_index);
+// For host bytes that have no mapping to leave one. It replaces the ghosts in its way.
+Region *accord_region_add_ghost(char *host, size_t bytes, State state, const AccordCause *cause);
 // Moves what is known of the twin to a ghost of its own.
 void accord_region_leave_ghost(Region *region);
 // Keeps only what explains a use of the address.

@@ -3,6 +3,7 @@
 
 #include "checker/races.h"
 #include "runtime/fail.h"
+#include "runtime/heap.h"
 #include "runtime/section.h"
 
 #include <stdlib.h>
@@ -34,7 +35,7 @@ static const void *find_bounds(const Access *access, const AccordCheckArray *arr
     return NULL;
   const Region *parent = access->actor.is_on_host ? NULL : accord_region_at(access->holder);
   size_t bytes = sizeof(AccordDescriptor) + 3 * sizeof(int64_t) * array->rank;
-  if (!access->actor.is_on_host &&
+  if (!access->actor.is_on_host && !accord_heap_is_managed(access->holder) &&
       (!parent || access->holder + bytes > parent->address + parent->bytes))
     return NULL;
   const AccordDescriptor *descriptor = (const void *)access->holder;
@@ -96,9 +97,43 @@ bool accord_shape_extent(const Access *access, const char **start, size_t *bytes
   return true;
 }
 
+static int64_t row_bytes(const Shape *shape, int rank) {
+  int64_t bytes = 1;
+  for (int i = 0; i < rank; i++)
+    bytes += (shape->count[i] - 1) * shape->stride[i];
+  return bytes;
+}
+
+// An extent of 1 may be a placeholder, as in `a(1,1)`.
+int64_t accord_shape_row_bytes(const Access *access, uint32_t outer) {
+  Shape shape;
+  if (!find_shape(access, &shape) || (int)outer >= shape.rank)
+    return 0;
+  const AccordCheckArray *array = access->actor.site->array;
+  int rank = shape.rank - (int)outer;
+  bool is_placeholder = array->flags & ACCORD_ARRAY_OPEN && array->dimensions[rank - 1].count == 1;
+  return is_placeholder ? 0 : row_bytes(&shape, rank);
+}
+
+static int64_t floor_divide(int64_t number, int64_t divisor) {
+  return number / divisor - (number % divisor < 0);
+}
+
+// A row of several dimensions is left by its last, unless one step of that is too much to explain
+// it.
+Stray accord_shape_blame(const Access *access, uint32_t outer, int64_t offset) {
+  Shape shape;
+  if (!find_shape(access, &shape))
+    return (Stray){0};
+  int i = shape.rank - (int)outer - 1;
+  while (i && offset < 0 && -offset < shape.stride[i] / 2)
+    i--;
+  return (Stray){floor_divide(offset, shape.stride[i]), shape.count[i], shape.stride[i]};
+}
+
 static void split_offset(const Shape *shape, int64_t offset, int64_t *subscripts) {
   for (int i = shape->rank - 1; i >= 0; i--) {
-    int64_t steps = offset / shape->stride[i] - (offset % shape->stride[i] < 0);
+    int64_t steps = floor_divide(offset, shape->stride[i]);
     subscripts[i] = shape->lower[i] + steps;
     offset -= steps * shape->stride[i];
   }
@@ -127,6 +162,27 @@ static void find_subscripts(const Shape *shape, int64_t offset, int64_t *subscri
   }
 }
 
+// Says whether the stray's dimension is one of the shape's.
+static bool place_stray(const Shape *shape, int64_t offset, const Stray *stray,
+                        int64_t *subscripts) {
+  split_offset(shape, offset - stray->steps * stray->stride, subscripts);
+  for (int i = 0; i < shape->rank; i++)
+    if (shape->stride[i] == stray->stride && shape->count[i] == stray->count) {
+      subscripts[i] += stray->steps;
+      return true;
+    }
+  return false;
+}
+
+static bool spell_subscripts(const Access *access, Shape *shape, int64_t *subscripts) {
+  if (!find_shape(access, shape) || !has_lower_bounds(shape))
+    return false;
+  if (access->stray)
+    return place_stray(shape, access->address - access->origin, access->stray, subscripts);
+  find_subscripts(shape, access->address - access->origin, subscripts);
+  return true;
+}
+
 static Phrase finish(AccordText *text) {
   Phrase phrase = accord_phrase("%s", accord_text_string(text));
   accord_text_free(text);
@@ -140,8 +196,7 @@ Phrase accord_shape_element(const Access *access) {
   accord_text_add(&text, "%s", accord_access_name(access));
   Shape shape;
   int64_t subscripts[ACCORD_MAX_RANK];
-  if (find_shape(access, &shape) && has_lower_bounds(&shape)) {
-    find_subscripts(&shape, access->address - access->origin, subscripts);
+  if (spell_subscripts(access, &shape, subscripts)) {
     for (int i = 0; i < shape.rank; i++)
       if (is_fortran)
         accord_text_add(&text, "%c%ld%s", i ? ',' : '(', subscripts[i],
@@ -157,7 +212,8 @@ Phrase accord_shape_element(const Access *access) {
 
 Phrase accord_shape_bounds(const Access *access) {
   Shape shape;
-  if (!find_shape(access, &shape) || !has_lower_bounds(&shape) || shape.count[shape.rank - 1] < 0)
+  int64_t subscripts[ACCORD_MAX_RANK];
+  if (!spell_subscripts(access, &shape, subscripts) || shape.count[shape.rank - 1] < 0)
     return (Phrase){""};
   AccordText text = {0};
   accord_text_add(&text, "%s", accord_access_name(access));

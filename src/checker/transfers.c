@@ -5,6 +5,7 @@
 #include "checker/queues.h"
 #include "checker/session.h"
 #include "checker/values.h"
+#include "runtime/routines.h"
 
 #include <string.h>
 
@@ -12,6 +13,21 @@ static _Thread_local AccordCheckSite *fetching_site;
 
 void accord_check_fetch(AccordCheckSite *site) {
   fetching_site = site;
+}
+
+// Such a site needs no state of its own.
+void accord_check_routine(AccordCheckSite *site) {
+  _Static_assert(sizeof(AccordOperand) <= sizeof site->state, "a site has room for an operand");
+  accord_routine_operand = site ? (AccordOperand *)site->state : NULL;
+  if (site && !accord_routine_operand->name)
+    *accord_routine_operand = (AccordOperand){site->name, site->name, ACCORD_DEVICEPTR, 0};
+}
+
+AccordCause accord_event_cause(const AccordEvent *event) {
+  AccordCause cause = event->cause;
+  if (!cause.operand && cause.caller)
+    cause.operand = accord_routine_operand;
+  return cause;
 }
 
 static size_t unit_at(const Region *region, size_t offset, size_t end) {
@@ -54,18 +70,29 @@ static void mark_uploaded_unit(Region *region, size_t offset, size_t bytes, bool
     bool was_dropped = state_of(mark) == STATE_LOST && !region->uploaded.site;
     if (was_dropped || (loses && region->host[i] != region->address[i]))
       region->marks[i] = mark | STATE_LOST;
-    else if (state_of(mark) != STATE_JUNK || (uint8_t)region->host[i] != JUNK_BYTE)
+    else if (state_of(mark) != STATE_JUNK || (uint8_t)region->host[i] != ACCORD_CHECK_JUNK)
       region->marks[i] = is_junk ? STATE_UNSET : STATE_SHARED;
   }
 }
 
 static bool has_junk(const char *start, size_t bytes) {
   uint64_t junk;
-  memset(&junk, JUNK_BYTE, sizeof junk);
+  memset(&junk, ACCORD_CHECK_JUNK, sizeof junk);
   bool found = false;
   for (size_t at = -(uintptr_t)start % sizeof junk; at + sizeof junk <= bytes; at += sizeof junk)
     found |= !memcmp(start + at, &junk, sizeof junk);
   return found;
+}
+
+// Four bytes of junk could be any number, but at either end they are an element that a loop missed.
+static void mark_unset_ends(const Access *access) {
+  Region *region = access->region;
+  for (int i = 0; i < 2 && access->bytes >= sizeof(int); i++) {
+    size_t at = access->offset + (i ? access->bytes - sizeof(int) : 0);
+    if (state_of(region->marks[at]) == STATE_SHARED &&
+        accord_is_junk(region->host + at, sizeof(int)))
+      memset(region->marks + at, STATE_UNSET, sizeof(int));
+  }
 }
 
 static void upload(const Access *access) {
@@ -85,6 +112,7 @@ static void upload(const Access *access) {
     if (access->bytes == region->bytes)
       region->writer_count = 0;
   }
+  mark_unset_ends(access);
   memcpy(region->snapshot + access->offset, region->host + access->offset, access->bytes);
   region->has_values = true;
   region->uploaded = access->actor.cause;
@@ -97,7 +125,7 @@ static uint8_t mark_after_download(const Region *region, size_t offset, bool is_
   if (state == STATE_LOST)
     return mark;
   if (state & BAD_ON_DEVICE)
-    return (uint8_t)region->address[offset] == JUNK_BYTE ? STATE_JUNK : STATE_SHARED;
+    return (uint8_t)region->address[offset] == ACCORD_CHECK_JUNK ? STATE_JUNK : STATE_SHARED;
   bool is_reverted =
       is_hosts_newer && state == STATE_SHARED && region->host[offset] != region->address[offset];
   return (mark & ~STATE_MASK) | (is_reverted ? STATE_REVERTED : STATE_SHARED);
@@ -148,7 +176,7 @@ static _Noreturn void stop_for_freed_twin(const Access *access) {
 }
 
 static Access device_side(const AccordEvent *event, const char *address, bool writes) {
-  Access access = {.actor.cause = event->cause,
+  Access access = {.actor.cause = accord_event_cause(event),
                    .flags = writes ? ACCORD_CHECK_WRITES : 0,
                    .address = (char *)address,
                    .bytes = event->transfer->bytes};
@@ -181,6 +209,36 @@ static bool is_twin(const Access *access, const char *host) {
   return region && region->host_start && host == region->host_start + access->offset;
 }
 
+static bool is_unset(const Region *region, size_t offset) {
+  State state = state_of(region->marks[offset]);
+  return (state == STATE_UNSET || state == STATE_JUNK) &&
+         accord_is_junk(region->address + offset, 1);
+}
+
+static void note_mapping(Region *region, size_t offset, size_t bytes, void *found) {
+  (void)offset, (void)bytes;
+  *(bool *)found |= region->kind != REGION_GHOST;
+}
+
+static bool has_live_twin(const char *start, size_t bytes) {
+  bool found = false;
+  accord_region_each_twin(start, bytes, note_mapping, &found);
+  return found;
+}
+
+// Follows unset values into host memory that has no mapping.
+static void leave_junk(const Access *access, char *to) {
+  const Region *region = access->region;
+  if (!(states_in(access) & BAD_ON_DEVICE) || has_live_twin(to, access->bytes))
+    return;
+  Region *ghost = accord_region_add_ghost(to, access->bytes, STATE_SHARED, &region->made);
+  memcpy(ghost->snapshot, access->address, access->bytes);
+  ghost->downloaded = access->actor.cause;
+  for (size_t i = 0; i < access->bytes; i++)
+    if (is_unset(region, access->offset + i))
+      ghost->marks[i] = STATE_JUNK;
+}
+
 static void download_row(const AccordEvent *event, char *to, const char *from) {
   Access access = device_side(event, from, false);
   if (!is_twin(&access, to)) {
@@ -188,6 +246,8 @@ static void download_row(const AccordEvent *event, char *to, const char *from) {
       accord_values_read_on_device(&access);
     accord_region_each_twin(to, access.bytes, replace_on_host,
                             &(Actor){.cause = event->cause, .is_on_host = true});
+    if (access.region && !access.actor.site && !event->transfer->is_fleeting)
+      leave_junk(&access, to);
   } else if (access.region->freed_by) {
     stop_for_freed_twin(&access);
   } else if (access.region->host) {

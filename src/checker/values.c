@@ -89,7 +89,7 @@ static void help_unset(AccordFinding *finding, const Access *access) {
         region->kind == REGION_PRIVATE
             ? "set it first; a thread sees what others set once it has called `syncthreads`"
             : "set it on the device before this launch, as by an assignment from the host");
-  else if (!made->operand ||
+  else if (!made->operand || made->operand->action == ACCORD_DEVICEPTR ||
            (is_own &&
             (!region->host || (!access->actor.is_on_host &&
                                accord_is_junk(region->host + access->offset, access->bytes)))))
@@ -99,6 +99,10 @@ static void help_unset(AccordFinding *finding, const Access *access) {
            (region->idle_upload.site || region->uploaded.site ||
             made->site->kind >= ACCORD_SITE_DECLARE))
     help_update_device(finding, access);
+  else if (!made->site->file || accord_site_is_cuda(made->site))
+    accord_finding_help(finding,
+                        "copy `%s` to the device first, or have the device set every element",
+                        accord_cause_name(made));
   else
     accord_finding_help(
         finding, "change the clause at %s to `%s(%s)`, or have the device set every element",
@@ -177,10 +181,19 @@ static bool is_lost(const Access *part) {
   return count_state(part, STATE_LOST) && !differ(region->address, region->snapshot, part);
 }
 
+// Too few bytes to tell junk from what the host meant, such as a grey pixel.
+static bool may_be_hosts_value(const Access *part) {
+  const Region *region = part->region;
+  return part->bytes < sizeof(int) && (region->kind == REGION_MANAGED ||
+                                       (region->host && region->uploaded.site &&
+                                        accord_is_junk(region->host + part->offset, part->bytes)));
+}
+
 // Padding makes a value partly unset, which is no error.
 static bool read_part_on_device(const Access *part) {
   size_t unset = count_state(part, STATE_UNSET) + count_state(part, STATE_JUNK);
-  if (unset == part->bytes && !accord_is_junk(part->address, part->bytes)) {
+  if (unset == part->bytes &&
+      (!accord_is_junk(part->address, part->bytes) || may_be_hosts_value(part))) {
     accept(part);
     return false;
   }
@@ -224,7 +237,7 @@ static void pass_on_unset(const Access *access, const AccordCheckSite *source) {
       last_unset.offset + access->bytes > original->bytes)
     return;
   for (size_t i = 0; i < access->bytes; i++)
-    if ((uint8_t)original->address[last_unset.offset + i] == JUNK_BYTE &&
+    if ((uint8_t)original->address[last_unset.offset + i] == ACCORD_CHECK_JUNK &&
         (original == region || original->marks[last_unset.offset + i] & BAD_ON_DEVICE))
       region->marks[access->offset + i] = STATE_UNSET;
   region->unset_source = original->unset_source;
@@ -280,6 +293,24 @@ static void help_stale_on_host(AccordFinding *finding, const Access *access) {
                       ending && ending->text ? ending->text : accord_access_operand(access).text);
 }
 
+static void report_lost_store(const Access *access) {
+  const AccordCheckSite *store = access->region->lost_store;
+  if (access->flags & (ACCORD_CHECK_TEMPORARY | ACCORD_CHECK_VAGUE) ||
+      !accord_access_is_news(access, ACCORD_FINDING_STALE_HOST))
+    return;
+  AccordFinding finding = accord_access_finding(
+      access, ACCORD_FINDING_STALE_HOST, ", but what the device stored in it never comes back");
+  accord_finding_note(&finding, accord_site_place(store),
+                      "the device sets its own copy of `%s` here, as a scalar in no clause is "
+                      "firstprivate",
+                      store->name);
+  accord_finding_help(&finding,
+                      "add `copy(%s)` or a `reduction` clause to that construct, or "
+                      "`firstprivate(%s)` if the old value is meant",
+                      store->name, store->name);
+  accord_session_report(&finding);
+}
+
 static void report_stale_on_host(const Access *access) {
   if (!accord_access_is_news(access, ACCORD_FINDING_STALE_HOST))
     return;
@@ -309,7 +340,9 @@ static void read_part_on_host(const Access *part) {
   if (differ(region->host, region->snapshot, part))
     return;
   if (count_state(part, STATE_DEVICE_NEWER)) {
-    if (!region->address || differ(region->host, region->address, part))
+    if (region->lost_store)
+      report_lost_store(part);
+    else if (!region->address || differ(region->host, region->address, part))
       report_stale_on_host(part);
   } else if (count_state(part, STATE_REVERTED)) {
     report_reverted(part);

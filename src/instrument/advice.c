@@ -2,6 +2,7 @@
 #include "abi/abi.h"
 #include "instrument/instrument.h"
 #include "instrument/marks.h"
+#include "instrument/results.h"
 #include "middle/intrinsics.h"
 
 #include <string.h>
@@ -76,62 +77,9 @@ static void advise_on_temporaries(const Region *region, const Directive *loop, S
   diagnose_help("add `private(%s)` to this loop", names);
 }
 
-// A load of the scalar that some path from the end of the construct reaches before any other use.
-static Value next_read(const Construct *construct, Value root) {
-  Block *pending = NULL;
-  Set *using = NULL, *seen = NULL;
-  FOR_EACH_OF (user, ir_users(root))
-    set_add(&using, user);
-  arrput(pending, ir_block_of(construct->ends[0]));
-  FOR_EACH (block, pending) {
-    Value first = LLVMGetFirstInstruction(block);
-    while (first && !set_has(using, first))
-      first = LLVMGetNextInstruction(first);
-    if (ir_is(first, LLVMLoad) && !ir_is_unused(first))
-      return first;
-    FOR_EACH_OF (next, first ? NULL : ir_successors(block))
-      if (set_add(&seen, next))
-        arrput(pending, next);
-  }
-  return NULL;
-}
-
-// A store to a firstprivate scalar that the construct never reads can only be meant for the host.
-static Value lost_store(const Construct *construct, Value root) {
-  Span span = construct_span(construct);
-  Value store = NULL;
-  FOR_EACH_OF (user, ir_users(root)) {
-    bool is_store = ir_is(user, LLVMStore) && ir_address_of(user) == root;
-    if (span_has(span, user) ? !is_store : is_store != !!ir_is(user, LLVMStore))
-      return NULL;
-    store = span_has(span, user) ? user : store;
-  }
-  return store;
-}
-
-static void advise_on_result(const Region *region, const Capture *capture) {
-  const Construct *construct = region->construct;
-  if (capture->kind != CAPTURE_SCALAR || !capture->is_written || !construct->ends ||
-      !LLVMIsAAllocaInst(capture->root) || region_is(region, DIRECTIVE_KERNELS))
-    return;
-  Value store = lost_store(construct, capture->root);
-  Value read = store ? next_read(construct, capture->root) : NULL;
-  const char *name = capture->variable.name;
-  if (!read)
-    return;
-  diagnose_finding(location_of(read), true, "stale-host",
-                   "`%s` is read here, but what the device stored in it never comes back", name);
-  diagnose_note(location_of(store), "the device sets its own copy here");
-  diagnose_note(construct->directive->location, "a scalar in no clause is firstprivate here");
-  diagnose_help("add `copy(%s)` or a `reduction` clause to the construct, or `firstprivate(%s)` if "
-                "the old value is meant",
-                name, name);
-}
-
 void advise_on_scalars(const Region *region, Construct **all) {
   Set *told = NULL;
-  FOR_EACH (capture, region->captures)
-    advise_on_result(region, &capture);
+  results_find(region);
   for (ptrdiff_t i = arrlen(all); i--;)
     if (construct_compute(all[i]) == region->construct && shares_scalars(region, all[i]))
       advise_on_temporaries(region, all[i]->directive, &told);
@@ -192,6 +140,79 @@ static void advise_on_induction(const Loop *loop, const Induction *induction) {
                 loop->directive->location.line);
 }
 
+// A store to shared memory whose value or address rests on a reduction's running result.
+static Value use_of_partial_result(const Loop *loop, Value phi) {
+  Value *values = NULL;
+  Set *seen = NULL;
+  arrput(values, phi);
+  FOR_EACH (value, values)
+    FOR_EACH_OF (user, ir_users(value)) {
+      if (!loop_has(loop, user) || !set_add(&seen, user))
+        continue;
+      if (ir_is(user, LLVMStore) && !memory_is_local(memory_base(ir_address_of(user))))
+        return user;
+      if ((ir_is_pure(user) && LLVMTypeOf(user) != ir_i1) || ir_is(user, LLVMPHI))
+        arrput(values, user);
+    }
+  return NULL;
+}
+
+static const Clause *reduction_of(const Loop *loop, const char *name) {
+  FOR_EACH (operand, loop->directive->operands)
+    if (loop->directive->clauses[operand.clause].kind == CLAUSE_REDUCTION &&
+        is_same_name(name, operand.text))
+      return &loop->directive->clauses[operand.clause];
+  return NULL;
+}
+
+static bool is_arithmetic(ReductionOperator operation) {
+  return operation == REDUCTION_ADD || operation == REDUCTION_MULTIPLY ||
+         operation == REDUCTION_MAX || operation == REDUCTION_MIN;
+}
+
+// An integer may be a flag, of which only whether it is zero counts.
+static void advise_on_operator(const Recurrence *recurrence, ReductionOperator declared) {
+  if (!recurrence->web || !recurrence->code)
+    return;
+  ReductionOperator used = reduction_operator(recurrence->code);
+  bool may_be_flag = ir_is_integer(recurrence->phi) &&
+                     (used == REDUCTION_ADD || used == REDUCTION_MAX) &&
+                     (declared == REDUCTION_ADD || declared == REDUCTION_MAX);
+  if (used == declared || may_be_flag || !is_arithmetic(used) || !is_arithmetic(declared))
+    return;
+  const char *name = recurrence_name(recurrence);
+  Location directive = recurrence->loop->directive->location;
+  diagnose_finding(recurrence->reader ? location_of(recurrence->reader) : directive, true, "race",
+                   "`%s` is combined with `%s` here, but the lanes' parts are combined with `%s`",
+                   name, reduction_spelling(used), reduction_spelling(declared));
+  diagnose_note(directive, "the `reduction` clause is here");
+  diagnose_help("change it to `reduction(%s:%s)`", reduction_spelling(used), name);
+}
+
+static void advise_on_reduction(const Loop *loop, Value phi, const char *name) {
+  Value store = use_of_partial_result(loop, phi);
+  if (!store)
+    return;
+  diagnose_finding(location_of(store), true, "race",
+                   "`%s` is used here, where it holds only one lane's part of its reduction", name);
+  diagnose_note(loop->directive->location, "it is complete only after this loop");
+  diagnose_help("mark the loop `seq`, or share `%s` with `copy(%s)` and `%s atomic capture`", name,
+                name, unit_is_fortran() ? "!$acc" : "#pragma acc");
+}
+
+static void advise_on_reductions(const Loop *loop, Recurrence *recurrences) {
+  FOR_EACH (recurrence, recurrences) {
+    const Clause *clause = reduction_of(loop, recurrence_name(&recurrence));
+    if (recurrence.kind != RECURRENCE_DECLARED || !clause)
+      continue;
+    advise_on_operator(&recurrence, clause->reduction);
+    advise_on_reduction(loop, recurrence.phi, recurrence_name(&recurrence));
+  }
+  FOR_EACH (induction, loop->inductions)
+    if (reduction_of(loop, naming_stem(induction.phi)))
+      advise_on_reduction(loop, induction.phi, naming_stem(induction.phi));
+}
+
 void advise_on_loops(const Planner *planner) {
   FOR_EACH (loop, planner->forest->loops) {
     const Plan *plan = plan_of(planner, loop);
@@ -204,5 +225,6 @@ void advise_on_loops(const Planner *planner) {
                           recurrence_name(&recurrence));
     FOR_EACH (induction, loop->inductions)
       advise_on_induction(loop, &induction);
+    advise_on_reductions(loop, plan->recurrences);
   }
 }

@@ -3,6 +3,7 @@
 #include "instrument/instrument.h"
 #include "instrument/library_calls.h"
 #include "instrument/marks.h"
+#include "instrument/subscripts.h"
 #include "middle/intrinsics.h"
 #include "middle/routines.h"
 
@@ -294,6 +295,8 @@ static void check_accesses(Instrumenter *instrumenter, Value *instructions, Valu
     if (ir_address_of(instruction) &&
         is_checked(instrumenter, instruction, ir_address_of(instruction)))
       arrput(probes, probe_access(instrumenter, instruction));
+  FOR_EACH (probe, probes)
+    subscripts_check(&probe);
   FOR_EACH (instruction, instructions)
     if (ir_is(instruction, LLVMCall))
       check_call(instrumenter, instruction);

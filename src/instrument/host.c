@@ -9,11 +9,14 @@
 
 // A smaller array is not worth a record, which only serves to check sections and to tell its story.
 enum { SMALLEST_RECORDED = 128 };
+// Filling more of a local could touch stack that the program never meant to use.
+enum { MOST_FILLED = 64 << 10 };
 
 typedef struct Instrumenter {
   Value function;
   Value access, release; // the helpers
   Set *shared;           // the allocas that a directive could know of
+  bool has_directives;
 } Instrumenter;
 
 static Value load_watch(Type type, size_t offset) {
@@ -65,6 +68,8 @@ static void check_access(const Instrumenter *instrumenter, Value instruction) {
 }
 
 static Value build_bytes(Value call, const LibraryCall *entry) {
+  if (entry->size == FIRST_BYTE)
+    return ir_int64(1);
   Value size = ir_resize(LLVMGetOperand(call, entry->size), ir_i64);
   return entry->count == NONE
              ? size
@@ -84,7 +89,7 @@ static void check_argument(const Instrumenter *instrumenter, Value call, const L
 }
 
 static void follow_allocation(Value call, const LibraryCall *entry) {
-  Value site = site_of(call, NULL);
+  Value site = site_of(call, naming_of(call) ? naming_of(call)->name : NULL);
   if (ir_is(call, LLVMInvoke))
     shim_split_edge(ir_block_of(call), LLVMGetNormalDest(call));
   ir_after(call);
@@ -124,6 +129,28 @@ static void check_call(const Instrumenter *instrumenter, Value call) {
   }
 }
 
+// The data of one of the runtime's routines: its result, its device address, or its first argument.
+static void name_routine(Value call) {
+  const Naming *naming = naming_of(call);
+  const char *routine = ir_callee_name(call);
+  ptrdiff_t position = strstr(routine, "memcpy_from_device") ? 1 : 0;
+  if (naming && !strstr(routine, "malloc"))
+    naming = position < arrlen(naming->arguments) ? naming->arguments[position] : NULL;
+  if (!naming || !naming->name || strstr(routine, "free"))
+    return;
+  if (ir_is(call, LLVMInvoke))
+    shim_split_edge(ir_block_of(call), LLVMGetNormalDest(call));
+  ir_before(call);
+  ir_call("accord_check_routine", ir_void, site_of(call, naming->name));
+  ir_after(call);
+  ir_call("accord_check_routine", ir_void, ir_null());
+}
+
+static bool calls_routine(Value call) {
+  return (ir_calls_prefix(call, "acc_") || ir_calls_prefix(call, "accord_f_")) &&
+         LLVMIsDeclaration(ir_callee(call));
+}
+
 // The load that follows reads the cell that the runtime has filled.
 static void name_fetch(Value call) {
   const char *name = NULL;
@@ -151,14 +178,27 @@ static Value *ends_of(ShimAnalyses *analyses, Value memory, Value *exits) {
   return ends;
 }
 
-static void record_variable(Value memory, const char *name) {
+static Value *starts_of(Value memory) {
   Value *starts = NULL;
   FOR_EACH_OF (user, ir_users(memory))
     if (ir_calls_prefix(user, "llvm.lifetime.start"))
       arrput(starts, user);
   if (!starts)
     arrput(starts, memory);
-  FOR_EACH (start, starts) {
+  return starts;
+}
+
+// Unset bytes then show when they reach the device.
+static void fill_variable(Value memory) {
+  FOR_EACH_OF (start, starts_of(memory)) {
+    ir_after(start);
+    Value bytes = ir_min(variable_build_bytes(memory, NULL), ir_int64(MOST_FILLED));
+    LLVMBuildMemSet(ir_builder, memory, LLVMConstInt(ir_i8, ACCORD_CHECK_JUNK, false), bytes, 1);
+  }
+}
+
+static void record_variable(Value memory, const char *name) {
+  FOR_EACH_OF (start, starts_of(memory)) {
     ir_after(start);
     ir_call("accord_check_allocate", ir_void, site_of(start, name), memory,
             variable_build_bytes(memory, NULL), ir_int32(ACCORD_BLOCK_STACK));
@@ -175,11 +215,12 @@ static void follow_variable(const Instrumenter *instrumenter, Value memory, Valu
                                 ir_size_of(type) >= SMALLEST_RECORDED));
   if (is_recorded)
     record_variable(memory, name);
+  if (*name && instrumenter->has_directives)
+    fill_variable(memory);
   FOR_EACH (end, ends) {
     ir_before(end);
-    Value arguments[] = {LLVMConstInt(ir_i8, ACCORD_WATCH_WRITES, false),
-                         site_of(end, *name ? name : "a temporary"), memory,
-                         variable_build_bytes(memory, NULL)};
+    Value arguments[] = {LLVMConstInt(ir_i8, ACCORD_WATCH_WRITES, false), site_of(end, name),
+                         memory, variable_build_bytes(memory, NULL)};
     if (is_recorded)
       ir_call_with("accord_check_free", ir_void, arguments + 1, 3);
     else
@@ -211,12 +252,16 @@ static void follow_variables(Instrumenter *instrumenter, Value *instructions) {
 
 static void instrument_function(Instrumenter instrumenter) {
   Value *instructions = ir_all_instructions(instrumenter.function);
+  FOR_EACH (instruction, instructions)
+    instrumenter.has_directives |= ir_calls(instruction, "accord_enter");
   follow_variables(&instrumenter, instructions);
   FOR_EACH (instruction, instructions)
     if (ir_address_of(instruction))
       check_access(&instrumenter, instruction);
     else if (ir_calls(instruction, "accord_read_device"))
       name_fetch(instruction);
+    else if (calls_routine(instruction))
+      name_routine(instruction);
     else if (ir_callee(instruction) && LLVMIsDeclaration(ir_callee(instruction)))
       check_call(&instrumenter, instruction);
 }

@@ -15,6 +15,13 @@ static const LibraryCall library_calls[] = {
     {"fwrite", COPIES, 0, 1, 2},
     {"fread", WRITES, 0, 1, 2},
     {"qsort", COPIES, 0, 1, 2},
+    {"strlen", COPIES, 0, FIRST_BYTE, NONE},
+    {"strcmp", COPIES, 0, FIRST_BYTE, NONE},
+    {"strcmp", COPIES, 1, FIRST_BYTE, NONE},
+    {"strcpy", COPIES, 1, FIRST_BYTE, NONE},
+    {"strcpy", WRITES, 0, FIRST_BYTE, NONE},
+    {"puts", COPIES, 0, FIRST_BYTE, NONE},
+    {"fputs", COPIES, 0, FIRST_BYTE, NONE},
     {"free", FREES, 0, NONE, NONE},
     {"realloc", FREES, 0, NONE, NONE},
     {"_ZdlPv*", FREES, 0, NONE, NONE},
@@ -39,6 +46,23 @@ static const LibraryCall library_calls[] = {
     {"_FortranAMatmul*", READS, 1, NONE, NONE},
     {"_FortranAMatmul*", READS, 2, NONE, NONE},
     {"_FortranAFindloc*", READS, 1, NONE, NONE},
+    {"_FortranASumDim", READS, 1, NONE, NONE},
+    {"_FortranANorm2Dim", READS, 1, NONE, NONE},
+    {"_FortranAProductReal*", READS, 0, NONE, NONE},
+    {"_FortranADotProduct*", READS, 0, NONE, NONE},
+    {"_FortranADotProduct*", READS, 1, NONE, NONE},
+    {"_FortranAMaxvalReal*", READS, 0, NONE, NONE},
+    {"_FortranAMinvalReal*", READS, 0, NONE, NONE},
+    {"_FortranAMaxloc*", COPIES, 1, NONE, NONE},
+    {"_FortranAMinloc*", COPIES, 1, NONE, NONE},
+    {"_FortranAPack", COPIES, 1, NONE, NONE},
+    {"_FortranAUnpack", COPIES, 1, NONE, NONE},
+    {"_FortranASpread", COPIES, 1, NONE, NONE},
+    {"_FortranAReshape", COPIES, 1, NONE, NONE},
+    {"_FortranATranspose", COPIES, 1, NONE, NONE},
+    {"_FortranACshift*", COPIES, 1, NONE, NONE},
+    {"_FortranAEoshift*", COPIES, 1, NONE, NONE},
+    {"_FortranARandomNumber", WRITES, 0, NONE, NONE},
     {"MPI_Send", COPIES, 0, DATATYPE, 1},
     {"MPI_Ssend", COPIES, 0, DATATYPE, 1},
     {"MPI_Isend", COPIES, 0, DATATYPE, 1},
@@ -71,11 +95,18 @@ const LibraryCall **library_calls_of(Value call, const char *name) {
   return found;
 }
 
+// Elements this small have no padding, so each byte that goes to the file is meant.
+static bool writes_numbers(Value call) {
+  int64_t bytes;
+  return ir_calls(call, "fwrite") && ir_constant_of(LLVMGetOperand(call, 1), &bytes) &&
+         (bytes == sizeof(float) || bytes == sizeof(double));
+}
+
 Probe library_probe(Value call, const LibraryCall *entry) {
   const Naming *naming = naming_of(call);
   return (Probe){call, LLVMGetOperand(call, entry->argument),
                  naming && naming->arguments ? naming->arguments[entry->argument] : NULL,
-                 entry->effect == WRITES   ? ACCORD_CHECK_WRITES
-                 : entry->effect == COPIES ? ACCORD_CHECK_COPIES
-                                           : 0};
+                 entry->effect == WRITES                            ? ACCORD_CHECK_WRITES
+                 : entry->effect == COPIES && !writes_numbers(call) ? ACCORD_CHECK_COPIES
+                                                                    : 0};
 }

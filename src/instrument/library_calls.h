@@ -7,7 +7,7 @@
 typedef enum Effect { READS, COPIES, WRITES, ALLOCATES, ALLOCATES_FILLED, FREES } Effect;
 
 // In place of an argument's position. MPI's datatype follows the count.
-enum { NONE = -1, DATATYPE = -2 };
+enum { NONE = -1, DATATYPE = -2, FIRST_BYTE = -3 };
 
 // One effect through one argument, or through the result. With no size, the argument is a
 // descriptor, or else a whole block of the heap.

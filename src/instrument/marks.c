@@ -3,6 +3,7 @@
 
 #include "abi/check.h"
 #include "instrument/instrument.h"
+#include "instrument/results.h"
 #include "instrument/sites.h"
 #include "middle/intrinsics.h"
 
@@ -17,6 +18,7 @@ static LoopMark *loop_marks;
 
 void marks_start(void) {
   loop_marks = NULL;
+  results_start();
 }
 
 const LoopMark *mark_loop(Value mark) {
@@ -46,7 +48,11 @@ static Value first_use(Value parameter) {
 // The host reads a scalar for the kernel, from its own memory or else from the device's.
 static void name_scalar(const Capture *capture) {
   Value address = ir_address_of(capture->host_value), use = first_use(capture->value.parameter);
-  Naming naming = {.name = capture->variable.name, .is_written_by_user = true};
+  Naming naming = {.name = capture->variable.name,
+                   .is_written_by_user = true,
+                   .is_temporary = capture->is_written};
+  if (use)
+    arrput(naming.notes, ((Note){location_of(use), "the construct uses that value here"}));
   naming_attach(capture->host_value, naming);
   FOR_EACH_OF (user,
                LLVMIsAAllocaInst(address) && address != capture->root ? ir_users(address) : NULL)
@@ -79,6 +85,7 @@ static void name_target(const Region *region, Value call) {
 }
 
 void instrument_region(const Region *region) {
+  results_follow(region);
   FOR_EACH (capture, region->captures)
     if (ir_is(capture.host_value, LLVMLoad))
       name_scalar(&capture);

@@ -16,6 +16,8 @@
 #define TAG_NAMING "llvm.preserve.access.index"
 #define TAG_SUBSCRIPT "accord.subscript"
 
+enum { SUBPROGRAM_SCOPE = 1 }; // among the operands of its debug info
+
 // One variable index of an address.
 typedef struct Index {
   Value element;         // its getelementptr
@@ -87,15 +89,21 @@ Value naming_shape_key(const ArrayShape *shape) {
   return ir_int64((int64_t)(stbds_hash_string((char *)unit_options->source, 0) + shape->number));
 }
 
+Value naming_first_subscript(const Naming *naming, Value address) {
+  for (; naming && naming->shape && ir_is(address, LLVMGetElementPtr);
+       address = LLVMGetOperand(address, 0))
+    if (number_of(address, TAG_SUBSCRIPT) == naming->shape->number)
+      return address;
+  return NULL;
+}
+
 Value naming_build_origin(const Naming *naming, Value address) {
   if (!naming->has_origin)
     return NULL;
   if (naming->is_constant)
     return ir_offset(address, ir_int64(naming->shift));
-  for (; ir_is(address, LLVMGetElementPtr); address = LLVMGetOperand(address, 0))
-    if (number_of(address, TAG_SUBSCRIPT) == naming->shape->number)
-      return ir_offset(LLVMGetOperand(address, 0), ir_int64(naming->shift));
-  return NULL;
+  Value element = naming_first_subscript(naming, address);
+  return element ? ir_offset(LLVMGetOperand(element, 0), ir_int64(naming->shift)) : NULL;
 }
 
 static Dimension dimension_of(Metadata subrange) {
@@ -268,10 +276,31 @@ static void enter_target(Walk *walk, Value holder) {
     enter_array(walk, variable_at(holder) ? holder : NULL);
 }
 
+// The class that a member function belongs to, or null.
+static Metadata class_of(Value function) {
+  Metadata subprogram = LLVMGetSubprogram(function);
+  if (!subprogram)
+    return NULL;
+  Value node = LLVMMetadataAsValue(ir_context, subprogram);
+  Value *operands = arena_allocate(LLVMGetMDNodeNumOperands(node) * sizeof(Value));
+  LLVMGetMDNodeOperands(node, operands);
+  return operands[SUBPROGRAM_SCOPE] ? LLVMValueAsMetadata(operands[SUBPROGRAM_SCOPE]) : NULL;
+}
+
 // What a container's or a smart pointer's member function returns goes by the object's name.
 static const char *name_of_result(Value call) {
   bool has_object = LLVMGetNumArgOperands(call) && ir_is_pointer(LLVMGetOperand(call, 0));
-  return has_object && !unit_is_fortran() ? follow(LLVMGetOperand(call, 0), -1).text : NULL;
+  if (!has_object || unit_is_fortran())
+    return NULL;
+  // An object shares its address with its first member, and with that of an array's first element.
+  Walk object = follow(LLVMGetOperand(call, 0), -1), inner = object;
+  Metadata class = class_of(ir_callee(call));
+  while (inner.text && type_plain(inner.type) != class)
+    if (type_class(inner.type) == TYPE_ARRAY)
+      enter_array(&inner, NULL);
+    else if (type_class(inner.type) != TYPE_RECORD || !enter_member(&inner))
+      return object.text;
+  return inner.text;
 }
 
 static Walk follow(Value address, int64_t bytes) {
@@ -286,6 +315,7 @@ static Walk follow(Value address, int64_t bytes) {
     enter_target(&walk, ir_address_of(base));
   } else if (ir_callee(base)) {
     walk.text = name_of_result(base);
+    walk.naming.is_container = walk.text;
   }
   // `this` stands for its first member as well, and a call's argument is more likely that.
   if (walk.text && bytes < 0 && walk.is_indirect && !walk.offset && !walk.terms && variable)
@@ -327,6 +357,9 @@ static void name_call(Value call) {
     Value argument = LLVMGetOperand(call, i);
     arrput(naming.arguments, ir_is_pointer(argument) ? keep(name_argument(argument)) : NULL);
   }
+  FOR_EACH_OF (user, ir_is_pointer(call) ? ir_users(call) : NULL)
+    if (ir_is(user, LLVMStore) && LLVMGetOperand(user, 0) == call)
+      naming.name = follow(ir_address_of(user), 8).text;
   naming_attach(call, naming);
 }
 

@@ -18,6 +18,11 @@ typedef struct ArrayShape {
   Value root; // the variable, if its bounds are captured
 } ArrayShape;
 
+typedef struct Note {
+  Location where;
+  const char *text;
+} Note;
+
 typedef struct Naming {
   const char *name, *member, *pointer; // as in AccordCheckSite
   const ArrayShape *shape;             // of the last array on the way; null if there is none
@@ -26,13 +31,17 @@ typedef struct Naming {
   int64_t shift;
   bool is_constant, has_origin;
   bool is_written_by_user; // as opposed to named only by its pointer
-  bool is_exempt;
+  bool is_exempt, is_temporary;
+  bool is_container;         // the name is that of an object whose member function gave the address
+  Note *notes;               // list
   struct Naming **arguments; // of a call: list, with null for those that have no name
 } Naming;
 
 // Null if the instruction has none.
 Naming *naming_of(Value instruction);
 void naming_attach(Value instruction, Naming naming);
+// The getelementptr of the array's first variable subscript, or null. The naming may be null.
+Value naming_first_subscript(const Naming *naming, Value address);
 // Builds where the subscripted array starts. Null if that can no longer be told.
 Value naming_build_origin(const Naming *naming, Value address);
 // What identifies a shape among those of the whole program.

@@ -3,6 +3,8 @@
 #include "instrument/instrument.h"
 #include "instrument/marks.h"
 #include "instrument/sites.h"
+#include "middle/intrinsics.h"
+#include "middle/loops/carried.h"
 #include "middle/routines.h"
 
 typedef struct Cursor {
@@ -74,6 +76,7 @@ typedef struct Taint {
   Value *values; // list
   Set *members;
   ValueMap *shadows;
+  ValueMap *readers; // by value: the first computation on the way to it, if there is one
 } Taint;
 
 static bool passes_taint(const Taint *taint, Value user) {
@@ -128,7 +131,15 @@ static void build_shadows(Taint *taint, Value start) {
 static void check_use(Taint *taint, Value value, Value user, bool is_unset) {
   Value shadow = shadow_of(taint, value);
   bool is_handed_on = ir_is(user, LLVMPHI);
-  Value site = site_of(is_handed_on ? value : user, naming_stem(taint->phi));
+  Value reader = map_get(taint->readers, value), use = is_handed_on ? value : user;
+  Value change = carried_last_change(taint->loop, taint->phi);
+  Note *notes = NULL;
+  if (reader)
+    arrput(notes, ((Note){location_of(use), "what comes of it is used here"}));
+  if (change && (!reader || location_of(change).line != location_of(use).line))
+    arrput(notes, ((Note){location_of(change),
+                          is_unset ? "only some iterations set it, here" : "it is set here"}));
+  Value site = site_with_notes(reader ? reader : use, naming_stem(taint->phi), notes);
   ir_before(is_handed_on ? ir_terminator(taint->loop->latch) : user);
   ir_call(is_unset ? "accord_check_unset" : "accord_check_carried", ir_void, site,
           LLVMBuildZExt(ir_builder, shadow, ir_i32, ""));
@@ -156,6 +167,9 @@ void scalars_check_carried(const Loop *loop, Value phi) {
         arrput(uses, user);
       } else if (set_add(&taint.members, user)) {
         arrput(taint.values, user);
+        Value reader = map_get(taint.readers, value);
+        bool is_reader = !reader && !carried_only_chooses(user) && LLVMGetDebugLocLine(user);
+        map_put(&taint.readers, user, is_reader ? user : reader);
       }
     }
   build_shadows(&taint, start);

@@ -72,18 +72,49 @@ static Value frames_of(Value instruction) {
   return table;
 }
 
+static Value notes_of(Note *notes) {
+  Value *rows = NULL;
+  FOR_EACH (note, notes)
+    if (note.where.line && !naming_is_system_file(note.where.file))
+      arrput(rows, frame_of(note.where, note.text));
+  if (rows)
+    arrput(rows, frame_of((Location){0}, NULL));
+  return ir_table("accord.notes", rows);
+}
+
+// A helper that returns a reference, as operator[] does, leaves the access itself to its caller.
+static Note *accessor_notes(const Probe *probe) {
+  Value element = probe->address ? ir_is(probe->address, LLVMGetElementPtr) : NULL;
+  Metadata place = element ? LLVMInstructionGetDebugLoc(element) : NULL;
+  Note *notes = NULL;
+  if (!place || !LLVMDILocationGetInlinedAt(place))
+    return NULL;
+  Metadata scope = LLVMDILocationGetScope(place);
+  size_t length;
+  const char *function = shim_subprogram_name(shim_scope_subprogram(scope), &length);
+  Location where = {file_of_scope(scope), LLVMDILocationGetLine(place), 0};
+  arrput(notes,
+         ((Note){where, arena_format("`%.*s` gives its address here", (int)length, function)}));
+  return notes;
+}
+
 static Value build_site(const Probe *probe, Value array, Value frames) {
   const Naming *naming = probe->naming ? probe->naming : &(Naming){0};
   int64_t count =
       LLVMIsNull(frames) ? 0 : (int64_t)LLVMGetArrayLength2(LLVMGlobalGetValueType(frames));
+  Note *notes = naming->notes;
+  if (!notes && naming->is_container)
+    notes = accessor_notes(probe);
   Value state = LLVMConstNull(LLVMArrayType2(ir_i64, offsetof(AccordCheckSite, flags) / 8));
-  unsigned flags = probe->flags | (unit_is_fortran() ? ACCORD_CHECK_FORTRAN : 0);
+  unsigned flags = probe->flags | (unit_is_fortran() ? ACCORD_CHECK_FORTRAN : 0) |
+                   (naming->is_container ? ACCORD_CHECK_CONTAINER : 0) |
+                   (naming->is_temporary ? ACCORD_CHECK_TEMPORARY : 0);
   return ir_global("accord.check",
                    ir_struct(state, ir_int32(flags), ir_int32(probe->bytes),
                              site_text(naming->name), site_text(naming->member),
                              site_text(naming->pointer), array,
                              probe->source ? probe->source : ir_null(), site_text(folder), frames,
-                             ir_int64(count)),
+                             ir_int64(count), notes_of(notes)),
                    false);
 }
 
@@ -108,7 +139,12 @@ void probe_build(Probe *probe) {
 }
 
 Value site_of(Value instruction, const char *name) {
-  return build_site(&(Probe){.naming = &(Naming){name}}, ir_null(), frames_of(instruction));
+  return site_with_notes(instruction, name, NULL);
+}
+
+Value site_with_notes(Value instruction, const char *name, Note *notes) {
+  return build_site(&(Probe){.naming = &(Naming){name, .notes = notes}}, ir_null(),
+                    frames_of(instruction));
 }
 
 Value site_at(Location where, const char *name) {

@@ -21,6 +21,7 @@ Value site_text(const char *text);
 void probe_build(Probe *probe);
 // For anything but an access. The name may be null.
 Value site_of(Value instruction, const char *name);
+Value site_with_notes(Value instruction, const char *name, Note *notes);
 Value site_at(Location where, const char *name);
 // Whether a load's value is only stored, and if so where.
 Value probe_copying_store(Value load);

@@ -22,7 +22,7 @@ contains
     !$acc parallel loop collapse(2) copyin(a) reduction(+:total)
     do j = 1, ny
       do i = 0, nx
-        total = total + a(i + 1, j) ! EXPECT error out-of-bounds: `a(41,3)`, outside `a(0:40,1:3)`
+        total = total + a(i + 1, j) ! EXPECT error out-of-bounds: `a(41,1)`, outside `a(0:40,1:3)`
       end do
     end do
     !$acc kernels copy(a(:, 1:2))

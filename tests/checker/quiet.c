@@ -160,7 +160,7 @@ static void own_device_memory(void) {
 
 static void reduced_section(void) {
   double *peaks = calloc(8, sizeof *peaks);
-#pragma acc parallel loop reduction(max:peaks[1:7]) // EXPECT warning not-present: `peaks`
+#pragma acc parallel loop reduction(max:peaks[1:7])
   for (int i = 0; i < N; i++)
     peaks[1 + i % 7] = fmax(peaks[1 + i % 7], i);
   assert(peaks[0] == 0 && peaks[1] == N - 1);

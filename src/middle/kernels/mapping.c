@@ -91,9 +91,9 @@ static Value add_pointer(const Region *region, const Capture *capture) {
   Value handle = region->construct->handle,
         value = capture->is_value ? capture->root : ir_load(ir_pointer, capture->root);
   unsigned flags = ACCORD_OPERAND_POINTER | (capture->is_folded_into ? ACCORD_OPERAND_REDUCED : 0);
-  Value slot = ir_call("accord_add_section", ir_i32, handle, implicit_operand(region, capture, flags),
-                       capture->is_value ? ir_null() : capture->root, value, ir_int64(-1),
-                       ir_int32(0), ir_null());
+  Value slot = ir_call(
+      "accord_add_section", ir_i32, handle, implicit_operand(region, capture, flags),
+      capture->is_value ? ir_null() : capture->root, value, ir_int64(-1), ir_int32(0), ir_null());
   Value first = ir_int64(INT64_MAX), end = ir_int64(INT64_MIN);
   for (ptrdiff_t i = 0; i < arrlen(capture->extents); i += 2) {
     Value runs = ir_compare(LLVMIntSLT, capture->extents[i], capture->extents[i + 1]);

@@ -4,6 +4,7 @@
 #include "abi/abi.h"
 #include "middle/info.h"
 #include "middle/intrinsics.h"
+#include "middle/loops/carried.h"
 
 Plan *plan_of(const Planner *planner, const Loop *loop) {
   return &planner->plans[loop->number];
@@ -21,24 +22,6 @@ static void refuse(Plan *plan, const char *obstacle, const char *cure) {
   plan->proof = (Proof){NULL, obstacle, cure, false};
 }
 
-static void report_carried(const Planner *planner, const Plan *plan, const Recurrence *recurrence) {
-  Value reader = recurrence->reader, start = ir_incoming(recurrence->phi, plan->loop->preheader);
-  // A temporary that is set and read under the same condition only seems to be carried.
-  if (!reader || !loop_always_runs(planner->forest, plan->loop, ir_block_of(reader)) ||
-      LLVMIsUndef(start))
-    return;
-  const char *name = recurrence_name(recurrence);
-  diagnose_finding(location_of(reader), unit_options->check, "race",
-                   "`%s` carries its value from one iteration to the next, but the iterations are "
-                   "declared independent",
-                   name);
-  diagnose_note(plan->loop->directive->location,
-                "this loop runs in parallel, and each lane has its own `%s`", name);
-  diagnose_help(
-      "compute `%s` from the loop index, name it in a `reduction` clause, or mark the loop `seq`",
-      name);
-}
-
 static bool is_only_contributed(const Loop *loop, Value phi) {
   FOR_EACH_OF (user, ir_users(phi))
     if (!loop_has(loop, user) && intrinsic_of(user) != INTRINSIC_CONTRIBUTE)
@@ -49,7 +32,7 @@ static bool is_only_contributed(const Loop *loop, Value phi) {
 static void examine_recurrences(const Planner *planner, Plan *plan) {
   FOR_EACH (recurrence, plan->recurrences) {
     if (recurrence.kind == RECURRENCE_CARRIED && plan->is_asserted)
-      report_carried(planner, plan, &recurrence);
+      carried_report(planner, plan, &recurrence);
     else if (recurrence.kind == RECURRENCE_CARRIED)
       refuse(plan,
              arena_format("loop carried scalar dependence of `%s`", recurrence_name(&recurrence)),

@@ -1,0 +1,94 @@
+// Finds stores to firstprivate scalars whose value the host may go on to want.
+#include "instrument/results.h"
+
+#include "instrument/sites.h"
+
+static struct {
+  const Capture *key;
+  Location value;
+} *stores;
+
+void results_start(void) {
+  stores = NULL;
+}
+
+// The uses of the scalar that paths from the end of the construct come to first, but for stores.
+static Value *next_uses(const Construct *construct, Value root) {
+  Block *pending = NULL;
+  Set *using = NULL, *seen = NULL;
+  Value *found = NULL;
+  FOR_EACH_OF (user, ir_users(root))
+    set_add(&using, user);
+  arrput(pending, ir_block_of(construct->ends[0]));
+  FOR_EACH (block, pending) {
+    Value first = LLVMGetFirstInstruction(block);
+    while (first && !set_has(using, first))
+      first = LLVMGetNextInstruction(first);
+    if (first && !ir_is(first, LLVMStore) && !ir_is_annotation(first))
+      arrput(found, first);
+    FOR_EACH_OF (next, first ? NULL : ir_successors(block))
+      if (set_add(&seen, next))
+        arrput(pending, next);
+  }
+  return found;
+}
+
+static bool sets(Value user, Value root) {
+  return ir_is(user, LLVMStore) && ir_address_of(user) == root;
+}
+
+// A store to a local that the construct never reads can only be meant for the host.
+static bool is_only_set(Span span, Value root) {
+  FOR_EACH_OF (user, ir_users(root))
+    if (!sets(user, root) && (span_has(span, user) || ir_is(user, LLVMStore)))
+      return false;
+  return LLVMIsAAllocaInst(root);
+}
+
+static void report(const Construct *construct, const char *name, Value store, Value read) {
+  diagnose_finding(location_of(read), true, "stale-host",
+                   "`%s` is read here, but what the device stored in it never comes back", name);
+  diagnose_note(location_of(store), "the device sets its own copy here");
+  diagnose_note(construct->directive->location, "a scalar in no clause is firstprivate here");
+  diagnose_help("add `copy(%s)` or a `reduction` clause to the construct, or `firstprivate(%s)` if "
+                "the old value is meant",
+                name, name);
+}
+
+static void examine(const Construct *construct, Span span, const Capture *capture) {
+  Value store = NULL, root = capture->root;
+  FOR_EACH_OF (user, ir_users(root))
+    if (sets(user, root) && span_has(span, user) &&
+        (!store || location_of(user).line > location_of(store).line))
+      store = user;
+  Value *uses = store ? next_uses(construct, root) : NULL;
+  FOR_EACH (use, uses && is_only_set(span, root) ? uses : NULL)
+    if (ir_is(use, LLVMLoad) && !ir_is_unused(use)) {
+      report(construct, capture->variable.name, store, use);
+      return;
+    }
+  if (store && (uses || !LLVMIsAAllocaInst(root)))
+    hmput(stores, capture, location_of(store));
+}
+
+void results_find(const Region *region) {
+  if (!region->construct->ends || region_is(region, DIRECTIVE_KERNELS))
+    return;
+  Span span = construct_span(region->construct);
+  for (const Capture *capture = region->captures;
+       capture < region->captures + arrlen(region->captures); capture++)
+    if (capture->kind == CAPTURE_SCALAR && capture->is_written && variable_at(capture->root))
+      examine(region->construct, span, capture);
+}
+
+void results_follow(const Region *region) {
+  sites_start();
+  for (const Capture *capture = region->captures;
+       capture < region->captures + arrlen(region->captures); capture++) {
+    if (capture->is_reduced || hmgeti(stores, capture) < 0)
+      continue;
+    ir_after(region->call);
+    ir_call("accord_check_lose", ir_void, site_at(hmget(stores, capture), capture->variable.name),
+            capture->root, ir_int64(ir_size_of(capture->type)));
+  }
+}

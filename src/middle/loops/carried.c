@@ -1,0 +1,61 @@
+// Explains a scalar that iterations hand on although they are declared independent.
+#include "middle/loops/carried.h"
+
+#include "middle/intrinsics.h"
+
+bool carried_only_chooses(Value value) {
+  return ir_is(value, LLVMPHI) || ir_is(value, LLVMSelect);
+}
+
+Value carried_last_change(const Loop *loop, Value phi) {
+  Value *pending = NULL;
+  Set *seen = NULL;
+  arrput(pending, ir_incoming(phi, loop->latch));
+  FOR_EACH (value, pending) {
+    if (!LLVMIsAInstruction(value) || !loop_has(loop, value) || value == phi ||
+        !set_add(&seen, value))
+      continue;
+    if (intrinsic_of(value) == INTRINSIC_FOLD)
+      arrput(pending, LLVMGetOperand(value, 3));
+    else if (!carried_only_chooses(value))
+      return value;
+    for (int i = !!ir_is(value, LLVMSelect);
+         carried_only_chooses(value) && i < LLVMGetNumOperands(value); i++)
+      arrput(pending, LLVMGetOperand(value, i));
+  }
+  return NULL;
+}
+
+// The lines that set or read the scalar, but for the one that the finding is about.
+static void note_other_uses(const Loop *loop, Value phi, Value told) {
+  Value change = carried_last_change(loop, phi), first = NULL;
+  unsigned line = location_of(told).line, change_line = change ? location_of(change).line : 0;
+  if (change_line && change_line != line)
+    diagnose_note(location_of(change), "it gets its next value here");
+  FOR_EACH_OF (user, ir_users(phi)) {
+    unsigned own = loop_has(loop, user) && !ir_is(user, LLVMPHI) ? location_of(user).line : 0;
+    if (own && own != line && own != change_line && (!first || own < location_of(first).line))
+      first = user;
+  }
+  if (first)
+    diagnose_note(location_of(first), "it is also read here");
+}
+
+void carried_report(const Planner *planner, const Plan *plan, const Recurrence *recurrence) {
+  Value reader = recurrence->reader, start = ir_incoming(recurrence->phi, plan->loop->preheader);
+  // A temporary that is set and read under the same condition only seems to be carried.
+  if (!reader || !loop_always_runs(planner->forest, plan->loop, ir_block_of(reader)) ||
+      LLVMIsUndef(start))
+    return;
+  const char *name = recurrence_name(recurrence);
+  diagnose_finding(location_of(reader), unit_options->check, "race",
+                   "`%s` carries its value from one iteration to the next, but the iterations are "
+                   "declared independent",
+                   name);
+  note_other_uses(plan->loop, recurrence->phi, reader);
+  diagnose_note(plan->loop->directive->location,
+                "this loop runs in parallel, and each lane has its own `%s`", name);
+  diagnose_help("set `%s` afresh in each iteration, as from the loop index; name it in a "
+                "`reduction` clause; or mark the loop `seq`",
+                name);
+}
