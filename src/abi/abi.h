@@ -286,6 +286,9 @@ void *accord_temporary(AccordConstruct *construct, int64_t bytes);
 void accord_drop_temporary(AccordConstruct *construct, void *device);
 // Memory that both sides can reach at one address, until the next such call or close.
 void *accord_results(AccordConstruct *construct, int64_t bytes);
+// Where the device memory behind a translated pointer starts, or ends. If that is not known, the
+// least or the greatest number.
+int64_t accord_data_edge(const AccordConstruct *construct, int64_t pointer, int32_t is_end);
 // Waits for what the construct has launched.
 void accord_finish(AccordConstruct *construct);
 

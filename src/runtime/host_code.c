@@ -162,3 +162,19 @@ void accord_construct_drop_memory(AccordConstruct *construct) {
     give(construct, construct->results);
   construct->results = NULL;
 }
+
+// Under acc_map_data, one block of the user's may hold several mappings.
+int64_t accord_data_edge(const AccordConstruct *construct, int64_t pointer, int32_t is_end) {
+  const AccordMapping *found = NULL;
+  bool is_known = true;
+  for (int i = 0; i < construct->operands.count; i++) {
+    const AccordItem *item = &construct->operands.items[i];
+    if ((int64_t)item->translated != pointer)
+      continue;
+    is_known &= item->mapping && item->mapping->block && (!found || found == item->mapping);
+    found = item->mapping;
+  }
+  if (!found || !is_known)
+    return is_end ? INT64_MAX : INT64_MIN;
+  return (int64_t)found->address + (is_end ? found->end - found->start : 0);
+}

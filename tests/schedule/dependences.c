@@ -11,9 +11,9 @@ void serial(int n, double *a, double *b, int *map, double **rows, double x) {
     // CHECK: [[@LINE+1]], Loop is sequential: the subscripts of `a` at line [[@LINE+2]] cannot be followed; if the iterations are independent, add `loop independent`
     for (int i = 0; i < n; i++)
       a[map[i]] = 0;
-    // CHECK: [[@LINE+1]], Loop is sequential: `a` may overlap `b`; if they do not, declare the pointers `restrict`
+    // CHECK: [[@LINE+1]], Loop is sequential: `a` may overlap {{.*}}; if they do not, declare the pointers `restrict`
     for (int i = 0; i < n; i++)
-      a[i] = b[map[i]];
+      a[i] = rows[map[i]][0];
     // CHECK: [[@LINE+1]], Loop is sequential: every iteration writes the same part of `a`; make it `private`, or use `reduction` or `atomic`
     for (int i = 0; i < n; i++)
       a[0] += i;

@@ -5,34 +5,16 @@
 #include "middle/constructs/reference.h"
 #include "middle/intrinsics.h"
 #include "middle/loops/dependence.h"
-
-enum { MOST_DIMENSIONS = 15 };
+#include "middle/loops/view.h"
 
 // is_bypassed = bypass(temporary's address, target, whether both are laid out alike)
 #define CALL_BYPASS "accord.bypass"
-
-typedef struct View {
-  Value base;
-  Value extents[MOST_DIMENSIONS], strides[MOST_DIMENSIONS];
-} View;
 
 typedef struct Assignment {
   int rank;
   Type element;
   View to, from;
 } Assignment;
-
-static View read_view(Value descriptor, int own_rank, int rank) {
-  View view = {.base = ir_load(ir_pointer, descriptor)};
-  for (int i = 0; i < rank; i++) {
-    int64_t dimension = DESCRIPTOR_DIMENSIONS + (int64_t)i * DESCRIPTOR_DIMENSION_BYTES;
-    view.extents[i] =
-        own_rank ? ir_load(ir_i64, ir_offset(descriptor, ir_int64(dimension + 8))) : NULL;
-    view.strides[i] =
-        own_rank ? ir_load(ir_i64, ir_offset(descriptor, ir_int64(dimension + 16))) : ir_int64(0);
-  }
-  return view;
-}
 
 static void build_copy(const Assignment *assignment, const View *to, const View *from) {
   Value target = to->base, source = from->base, end = NULL;
@@ -137,10 +119,6 @@ static Type declared_element(const Region *region, Value descriptor) {
   return raw_type(type_bytes(path.type), kind == NUMBER_COMPLEX);
 }
 
-static int rank_of(Value descriptor) {
-  return LLVMIsAAllocaInst(descriptor) ? descriptor_rank(LLVMGetAllocatedType(descriptor)) : -1;
-}
-
 static void offer_bypass(Assignment *assignment, Value temporary) {
   Value alike = ir_bool(true);
   for (int i = 0; i < assignment->rank; i++) {
@@ -159,7 +137,7 @@ static void offer_bypass(Assignment *assignment, Value temporary) {
 static bool expand(const Region *region, Value call) {
   Value to = LLVMGetOperand(call, 0), from = LLVMGetOperand(call, 1);
   Value description = descriptor_temporary(from);
-  Assignment assignment = {.rank = rank_of(from) > 0 ? rank_of(from) : rank_of(to),
+  Assignment assignment = {.rank = view_rank(from) > 0 ? view_rank(from) : view_rank(to),
                            .element = described_element(description)};
   if (!assignment.element)
     assignment.element = declared_element(region, from);
@@ -168,13 +146,14 @@ static bool expand(const Region *region, Value call) {
   if (assignment.rank < 0 || !description || !assignment.element)
     return false;
   ir_before(call);
-  assignment.to = read_view(to, assignment.rank, assignment.rank);
-  assignment.from = read_view(from, rank_of(from), assignment.rank);
+  assignment.to = view_read(to, assignment.rank, assignment.rank);
+  assignment.from = view_read(from, view_rank(from), assignment.rank);
   Value source = descriptor_field(description, 0);
   build_shape_check(&assignment, call);
-  if (ir_calls(source, "malloc") && rank_of(from) && region && region_is(region, DIRECTIVE_KERNELS))
+  if (ir_calls(source, "malloc") && view_rank(from) && region &&
+      region_is(region, DIRECTIVE_KERNELS))
     offer_bypass(&assignment, source);
-  if (source && (ir_calls(source, "malloc") || LLVMIsAConstant(source) || !rank_of(from)))
+  if (source && (ir_calls(source, "malloc") || LLVMIsAConstant(source) || !view_rank(from)))
     build_copy(&assignment, &assignment.to, &assignment.from);
   else
     build_checked_copy(&assignment);

@@ -18,12 +18,14 @@ typedef struct Site {
   Address address;
   Shape shape;
   Value range[2]; // as addresses, once built
+  Value mapping[2];
 } Site;
 
 typedef struct Test {
   Affine affine;
   const Loop *loop;
   Proof proof;
+  bool may_use_mappings;
 } Test;
 
 bool loop_owns(const Loop *loop, Value base) {
@@ -78,6 +80,35 @@ static bool build_extent(Test *test, Site *site) {
   site->range[1] =
       build_address(site, ir_add(range.greatest, ir_resize(site->access.bytes, ir_i64)));
   return true;
+}
+
+// Whatever its subscripts, an access stays within the mapping of the pointer that it starts from.
+static bool build_mapping(Test *test, Site *site) {
+  const Region *region = test->affine.forest->region;
+  const Capture *capture = test->may_use_mappings && LLVMIsAArgument(site->address.base)
+                               ? region_capture_of(region, site->address.base)
+                               : NULL;
+  if (!capture || (capture->kind != CAPTURE_POINTER && capture->kind != CAPTURE_OBJECT))
+    return false;
+  test->proof.rests_on_mappings = true;
+  if (site->mapping[0])
+    return true;
+  ir_at_entry(region->function);
+  Value pointer = build_address(site, ir_int64(0));
+  for (int i = 0; i < 2; i++) {
+    site->mapping[i] =
+        ir_call("accord_data_edge", ir_i64, region->handle.parameter, pointer, ir_int32(i));
+    shim_set_memory_effects(site->mapping[i], false);
+    ir_add_attribute(site->mapping[i], LLVMAttributeFunctionIndex, "nounwind");
+    ir_add_attribute(site->mapping[i], LLVMAttributeFunctionIndex, "willreturn");
+    ir_tag(site->mapping[i], TAG_HOST, NULL);
+  }
+  ir_at_end(test->affine.scope->preheader);
+  return true;
+}
+
+static const Value *build_reach(Test *test, Site *site) {
+  return build_extent(test, site) ? site->range : build_mapping(test, site) ? site->mapping : NULL;
 }
 
 static Value build_apart(const Value first[2], const Value second[2]) {
@@ -235,8 +266,9 @@ static bool test_pair(Test *test, Site *write, Site *other) {
   Value condition = ir_bool(false);
   if (write->address.base != other->address.base) {
     test->proof.rests_on_aliasing = true;
-    if (build_extent(test, write) && build_extent(test, other))
-      condition = build_apart(write->range, other->range);
+    const Value *own = build_reach(test, write), *its = own ? build_reach(test, other) : NULL;
+    if (its)
+      condition = build_apart(own, its);
   } else if (write != other && !unit_is_fortran() &&
              shim_types_differ(write->access.instruction, other->access.instruction)) {
     return true;
@@ -291,8 +323,9 @@ static Site *collect_sites(Test *test) {
   return sites;
 }
 
-Proof dependence_test(const Forest *forest, const Loop *loop, const Loop *scope) {
-  Test test = {{forest, scope, NULL}, loop, {.condition = ir_bool(true)}};
+Proof dependence_test(const Forest *forest, const Loop *loop, const Loop *scope,
+                      bool may_use_mappings) {
+  Test test = {{forest, scope, NULL}, loop, {.condition = ir_bool(true)}, may_use_mappings};
   Site *sites = collect_sites(&test);
   int pairs = 0;
   ir_at_end(scope->preheader);
@@ -348,32 +381,4 @@ Value dependence_build_may_redirect(const Forest *forest, const Loop *loop, Valu
         condition, ir_or(build_apart(write.range, other.range), build_same_place(&write, &other)));
   }
   return condition;
-}
-
-// The stride of a descriptor's first dimension is mostly that of neighbouring elements.
-static bool is_first_stride(Value atom) {
-  int64_t offset = 0;
-  if (ir_is(atom, LLVMLoad) && unit_is_fortran()) {
-    Value address = ir_address_of(atom);
-    ir_split_offset(ir_is(address, LLVMSelect) ? LLVMGetOperand(address, 1) : address, &offset);
-    return offset == DESCRIPTOR_FIRST_STRIDE;
-  }
-  return ir_is(atom, LLVMExtractValue) && LLVMGetNumIndices(atom) == 3 &&
-         LLVMGetIndices(atom)[1] == 0 && LLVMGetIndices(atom)[2] == 2;
-}
-
-int loop_contiguity(const Forest *forest, const Loop *loop) {
-  Affine affine = {forest, loop, NULL};
-  int count = 0;
-  FOR_EACH_OF (access, memory_accesses(loop->blocks)) {
-    if (!access.address || memory_is_local(memory_base(access.address)))
-      continue;
-    Shape shape =
-        affine_shape(&affine, affine_address(&affine, access.address, access.instruction).offset);
-    Polynomial stride = shape_coefficient(&shape, loop);
-    if (arrlen(stride) == 1)
-      count += stride[0].count ? stride[0].count == 1 && is_first_stride(stride[0].atoms[0])
-                               : llabs(stride[0].factor) <= 32;
-  }
-  return count;
 }

@@ -33,6 +33,9 @@ static void examine_recurrences(const Planner *planner, Plan *plan) {
   FOR_EACH (recurrence, plan->recurrences) {
     if (recurrence.kind == RECURRENCE_CARRIED && plan->is_asserted)
       carried_report(planner, plan, &recurrence);
+    else if (recurrence.kind == RECURRENCE_CARRIED && !recurrence_has_name(&recurrence))
+      refuse(plan, "an intermediate value, such as the place in `maxloc`, is carried",
+             "write it as loops with reductions");
     else if (recurrence.kind == RECURRENCE_CARRIED)
       refuse(plan,
              arena_format("loop carried scalar dependence of `%s`", recurrence_name(&recurrence)),
@@ -47,16 +50,28 @@ static void examine_recurrences(const Planner *planner, Plan *plan) {
   }
 }
 
+// Such a proof often fails at launch, and must not then leave idle the lanes of a parallel loop
+// around.
+static bool may_use_mappings(const Planner *planner, const Loop *loop) {
+  for (const Loop *outer = loop->parent; outer; outer = outer->parent) {
+    const Proof *proof = &plan_of(planner, outer)->proof;
+    if (proof->condition && !proof->rests_on_mappings)
+      return false;
+  }
+  return region_is(planner->region, DIRECTIVE_KERNELS);
+}
+
 // A proof that holds for all iterations of the loops around is evaluated once, before them.
 static Proof prove(const Planner *planner, const Plan *plan) {
   const Loop *scope = plan->loop;
   for (const Loop *outer = scope->parent;
        outer && outer->trips && plan_of(planner, outer)->proof.condition; outer = outer->parent)
     scope = outer;
-  Proof proof = dependence_test(planner->forest, plan->loop, scope);
+  bool by_mappings = planner->region && may_use_mappings(planner, plan->loop);
+  Proof proof = dependence_test(planner->forest, plan->loop, scope, by_mappings);
   return proof.condition || scope == plan->loop
              ? proof
-             : dependence_test(planner->forest, plan->loop, plan->loop);
+             : dependence_test(planner->forest, plan->loop, plan->loop, by_mappings);
 }
 
 bool plan_is_orphan(const Planner *planner, const Plan *plan) {

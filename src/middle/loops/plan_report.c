@@ -18,6 +18,9 @@ static const char *describe_proof(const Proof *proof) {
     return arena_format("Loop is sequential: %s; %s", proof->obstacle, proof->cure);
   if (proof->condition == ir_bool(true))
     return "Loop is parallelizable";
+  if (proof->rests_on_mappings)
+    return "Loop is parallelizable if its arrays have separate device copies, which is tested at "
+           "launch";
   return proof->rests_on_aliasing
              ? "Loop is parallelizable if its arrays are apart, which is tested at launch"
              : "Loop is parallelizable if its bounds fit its strides, which is tested at launch";
@@ -40,7 +43,10 @@ static void report_reductions(const Planner *planner, const Plan *plan) {
   if (!plan->is_shared || (plan->on_gangs && !region_is(planner->region, DIRECTIVE_KERNELS)))
     return;
   FOR_EACH (recurrence, plan->recurrences)
-    if (recurrence.kind == RECURRENCE_REDUCTION)
+    if (recurrence.kind == RECURRENCE_REDUCTION && !recurrence_has_name(&recurrence))
+      info_add(planner->function_name, plan->loop->location,
+               "Generating implicit reduction of an intermediate value");
+    else if (recurrence.kind == RECURRENCE_REDUCTION)
       info_add(planner->function_name, plan->loop->location, "Generating implicit reduction(%s:%s)",
                reduction_spelling(reduction_operator(recurrence.code)),
                recurrence_name(&recurrence));

@@ -259,6 +259,10 @@ Recurrence *recurrences_of(const Loop *loop) {
   return list;
 }
 
+bool recurrence_has_name(const Recurrence *recurrence) {
+  return memory_variable_name(recurrence->loop->region, recurrence->phi);
+}
+
 const char *recurrence_name(const Recurrence *recurrence) {
   const char *name = memory_variable_name(recurrence->loop->region, recurrence->phi);
   return name ? name : "a temporary";

@@ -23,6 +23,8 @@ typedef struct Recurrence {
 
 // Of a counted loop, without its induction variables.
 Recurrence *recurrences_of(const Loop *loop);
+// What an intrinsic function accumulates has none.
+bool recurrence_has_name(const Recurrence *recurrence);
 // The variable's name, as the optimiser kept it.
 const char *recurrence_name(const Recurrence *recurrence);
 // Makes the recurrences of a parallel nest of canonical loops end in folds with this token.

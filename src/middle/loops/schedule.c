@@ -3,7 +3,9 @@
 
 #include "abi/abi.h"
 #include "middle/intrinsics.h"
+#include "middle/loops/array_reductions.h"
 #include "middle/loops/assignment.h"
+#include "middle/loops/contiguity.h"
 #include "middle/loops/extents.h"
 #include "middle/routines.h"
 #include "middle/simplify.h"
@@ -303,7 +305,8 @@ static Nest *commit(const Planner *planner) {
 
 static Nest *schedule(const Region *region, Value function, const char *name,
                       PlanObserver *observe) {
-  if (assignments_expand(region, function))
+  bool has_new_loops = array_reductions_expand(function);
+  if (assignments_expand(region, function) || has_new_loops)
     simplify_to_values(function);
   loops_hoist(region, function);
   assignments_bypass_temporaries(region, function);

@@ -1,0 +1,239 @@
+// Flang leaves `norm2` to its runtime, and gives `maxval` a running value that also tells whether
+// there has been a number, or any element at all. Here each becomes plain reductions.
+#include "middle/loops/array_reductions.h"
+
+#include "middle/loops/view.h"
+#include "middle/unit.h"
+
+#include <float.h>
+#include <math.h>
+
+static Value compare(LLVMRealPredicate predicate, Value first, Value second) {
+  return LLVMBuildFCmp(ir_builder, predicate, first, second, "");
+}
+
+// ---- maxval and minval ----
+
+// step = is_first | x > running | (running != running & x == x) ? x : running
+typedef struct Extreme {
+  Value step, element, running;
+  Value is_first; // only under a mask
+  LLVMRealPredicate order;
+  Value *joins;    // list: the phis and selects that lead from the step back to it
+  ValueMap *flags; // each one's twin that `is_first` goes through
+  Value start;     // under a mask: the result if it lets nothing through
+} Extreme;
+
+static bool is_comparison(Value value, LLVMRealPredicate predicate, Value first, Value second) {
+  return ir_is(value, LLVMFCmp) && LLVMGetFCmpPredicate(value) == predicate &&
+         LLVMGetOperand(value, 0) == first && LLVMGetOperand(value, 1) == second;
+}
+
+static bool match_step(Value step, Extreme *extreme) {
+  Value test = ir_is(step, LLVMSelect) ? ir_is(LLVMGetOperand(step, 0), LLVMOr) : NULL;
+  if (!test)
+    return false;
+  Value element = LLVMGetOperand(step, 1), running = LLVMGetOperand(step, 2);
+  *extreme = (Extreme){step, element, running};
+  if (ir_is(LLVMGetOperand(test, 0), LLVMOr)) {
+    extreme->is_first = LLVMGetOperand(test, 1);
+    test = LLVMGetOperand(test, 0);
+  }
+  Value exceeds = LLVMGetOperand(test, 0), replaces = ir_is(LLVMGetOperand(test, 1), LLVMAnd);
+  extreme->order =
+      is_comparison(exceeds, LLVMRealOGT, element, running) ? LLVMRealOGT : LLVMRealOLT;
+  return replaces && is_comparison(exceeds, extreme->order, element, running) &&
+         is_comparison(LLVMGetOperand(replaces, 0), LLVMRealUNE, running, running) &&
+         is_comparison(LLVMGetOperand(replaces, 1), LLVMRealOEQ, element, element);
+}
+
+// A mask with nothing to compute leaves a select where there was a phi.
+static bool is_join(Value value) {
+  return ir_is(value, LLVMPHI) || ir_is(value, LLVMSelect);
+}
+
+static int first_choice(Value join) {
+  return ir_is(join, LLVMSelect) ? 1 : 0;
+}
+
+static Set *find_joins(Extreme *extreme) {
+  Set *after = NULL, *joins = NULL;
+  Value *pending = NULL;
+  arrput(pending, extreme->step);
+  FOR_EACH (value, pending)
+    FOR_EACH_OF (user, ir_users(value))
+      if (is_join(user) && user != extreme->step && set_add(&after, user))
+        arrput(pending, user);
+  if (set_has(after, extreme->running) && set_add(&joins, extreme->running))
+    arrput(extreme->joins, extreme->running);
+  FOR_EACH (join, extreme->joins)
+    FOR_EACH_OF (operand, ir_operands(join))
+      if (set_has(after, operand) && set_add(&joins, operand))
+        arrput(extreme->joins, operand);
+  return joins;
+}
+
+// Whether `is_first` is true from a constant start until the first step, and false from then on.
+static bool find_flags(Extreme *extreme, Set *joins) {
+  map_put(&extreme->flags, extreme->step, ir_bool(false));
+  map_put(&extreme->flags, extreme->running, extreme->is_first);
+  FOR_EACH (join, extreme->joins) {
+    Value flag = map_get(extreme->flags, join);
+    if (!ir_is(flag, LLVMGetInstructionOpcode(join)) || ir_block_of(flag) != ir_block_of(join) ||
+        (first_choice(join) && LLVMGetOperand(flag, 0) != LLVMGetOperand(join, 0)))
+      return false;
+    for (int i = first_choice(join); i < LLVMGetNumOperands(join); i++) {
+      Value value = LLVMGetOperand(join, i);
+      Value twin = first_choice(join) ? LLVMGetOperand(flag, i)
+                                      : ir_incoming(flag, LLVMGetIncomingBlock(join, i));
+      if (set_has(joins, value) && !map_get(extreme->flags, value))
+        map_put(&extreme->flags, value, twin);
+      if (LLVMIsAConstantFP(value) && !extreme->start)
+        extreme->start = value;
+      if (twin != (value == extreme->start ? ir_bool(true) : map_get(extreme->flags, value)))
+        return false;
+    }
+  }
+  return extreme->start;
+}
+
+// The running value in parts: the extreme of the numbers, and what has been seen.
+enum { SEEN_NOTHING, SEEN_NAN, SEEN_NUMBER };
+typedef struct Parts {
+  ValueMap *best, *seen;
+} Parts;
+
+static Value build_seen(Value value) {
+  return ir_select(compare(LLVMRealOEQ, value, value), ir_int32(SEEN_NUMBER), ir_int32(SEEN_NAN));
+}
+
+static void connect(const Extreme *extreme, const Parts *parts, Value join, int i) {
+  Value value = LLVMGetOperand(join, i), own = map_get(parts->best, join);
+  Value best = map_get(parts->best, value), seen = map_get(parts->seen, value);
+  Block from = first_choice(join) ? NULL : LLVMGetIncomingBlock(join, i);
+  if (!best) {
+    Value worst =
+        LLVMConstReal(LLVMTypeOf(value), extreme->order == LLVMRealOGT ? -INFINITY : INFINITY);
+    ir_before(from ? ir_terminator(from) : own);
+    best = extreme->start ? worst : ir_select(compare(LLVMRealOEQ, value, value), value, worst);
+    seen = extreme->start ? ir_int32(SEEN_NOTHING) : build_seen(value);
+  }
+  if (from) {
+    ir_add_incoming(own, best, from);
+    ir_add_incoming(map_get(parts->seen, join), seen, from);
+  } else {
+    LLVMSetOperand(own, i, best);
+    LLVMSetOperand(map_get(parts->seen, join), i, seen);
+  }
+}
+
+static Value build_join(Value model, Type type) {
+  ir_before(model);
+  Value unknown = LLVMGetPoison(type);
+  return first_choice(model)
+             ? LLVMBuildSelect(ir_builder, LLVMGetOperand(model, 0), unknown, unknown, "")
+             : ir_phi(ir_block_of(model), type);
+}
+
+static Value build_whole(const Extreme *extreme, const Parts *parts, Value value) {
+  Value seen = map_get(parts->seen, value);
+  Value whole = ir_select(ir_compare(LLVMIntEQ, seen, ir_int32(SEEN_NUMBER)),
+                          map_get(parts->best, value), LLVMConstReal(LLVMTypeOf(value), NAN));
+  return extreme->start
+             ? ir_select(ir_compare(LLVMIntEQ, seen, ir_int32(SEEN_NOTHING)), extreme->start, whole)
+             : whole;
+}
+
+// Each use gets its own copy, so that those which are dead leave nothing in the loop.
+static void replace_uses(const Extreme *extreme, const Parts *parts, Value value) {
+  FOR_EACH_OF (user, ir_users(value))
+    for (int i = 0; i < LLVMGetNumOperands(user) && !map_get(parts->best, user); i++)
+      if (LLVMGetOperand(user, i) == value) {
+        ir_before(ir_is(user, LLVMPHI) ? ir_terminator(LLVMGetIncomingBlock(user, i)) : user);
+        LLVMSetOperand(user, i, build_whole(extreme, parts, value));
+      }
+}
+
+static bool expand_extreme(Value step) {
+  Extreme extreme;
+  if (!match_step(step, &extreme))
+    return false;
+  Set *joins = find_joins(&extreme);
+  if (!joins || (extreme.is_first && !find_flags(&extreme, joins)))
+    return false;
+  Parts parts = {0};
+  FOR_EACH (join, extreme.joins) {
+    map_put(&parts.best, join, build_join(join, LLVMTypeOf(join)));
+    map_put(&parts.seen, join, build_join(join, ir_i32));
+  }
+  ir_before(step);
+  Value best = map_get(parts.best, extreme.running);
+  map_put(&parts.best, step,
+          ir_select(compare(extreme.order, extreme.element, best), extreme.element, best));
+  map_put(&parts.seen, step,
+          ir_max(build_seen(extreme.element), map_get(parts.seen, extreme.running)));
+  FOR_EACH (join, extreme.joins)
+    for (int i = first_choice(join); i < LLVMGetNumOperands(join); i++)
+      connect(&extreme, &parts, join, i);
+  FOR_EACH (join, extreme.joins)
+    replace_uses(&extreme, &parts, join);
+  replace_uses(&extreme, &parts, step);
+  return true;
+}
+
+// ---- norm2 ----
+
+// Starts loops over the array, and gives an element as a double.
+static Value begin_elements(const View *view, int rank, Type type) {
+  Value address = view->base, after;
+  for (int i = rank - 1; i >= 0; i--)
+    address =
+        ir_offset(address, ir_multiply(ir_begin_loop(view->extents[i], &after), view->strides[i]));
+  return LLVMBuildFPCast(ir_builder, ir_load(type, address), ir_double, "");
+}
+
+static Value build_accumulator(void) {
+  Value cell = ir_alloca(ir_double);
+  ir_store(LLVMConstNull(ir_double), cell);
+  return cell;
+}
+
+// What keeps the squares of doubles from overflowing: the largest element, if that can divide.
+static Value build_scale(const View *view, int rank, Value call) {
+  Value cell = build_accumulator();
+  Value size = ir_intrinsic("llvm.fabs", ir_double, IR_LIST(begin_elements(view, rank, ir_double)));
+  Value largest = ir_load(ir_double, cell);
+  ir_store(ir_select(compare(LLVMRealOGT, size, largest), size, largest), cell);
+  ir_before(call);
+  largest = ir_load(ir_double, cell);
+  return ir_select(ir_and(compare(LLVMRealOGT, largest, LLVMConstNull(ir_double)),
+                          compare(LLVMRealOLE, largest, LLVMConstReal(ir_double, DBL_MAX))),
+                   largest, LLVMConstReal(ir_double, 1));
+}
+
+static bool expand_norm(Value call) {
+  bool is_norm = ir_calls(call, "_FortranANorm2_4") || ir_calls(call, "_FortranANorm2_8");
+  int rank = is_norm ? view_rank(LLVMGetOperand(call, 0)) : 0;
+  if (rank <= 0)
+    return false;
+  ir_before(call);
+  Type type = LLVMTypeOf(call);
+  View view = view_read(LLVMGetOperand(call, 0), rank, rank);
+  Value scale = type == ir_double ? build_scale(&view, rank, call) : LLVMConstReal(ir_double, 1);
+  Value cell = build_accumulator();
+  Value scaled = LLVMBuildFDiv(ir_builder, begin_elements(&view, rank, type), scale, "");
+  Value square = LLVMBuildFMul(ir_builder, scaled, scaled, "");
+  ir_store(LLVMBuildFAdd(ir_builder, ir_load(ir_double, cell), square, ""), cell);
+  ir_before(call);
+  Value root = ir_intrinsic("llvm.sqrt", ir_double, IR_LIST(ir_load(ir_double, cell)));
+  ir_replace(call,
+             LLVMBuildFPCast(ir_builder, LLVMBuildFMul(ir_builder, scale, root, ""), type, ""));
+  return true;
+}
+
+bool array_reductions_expand(Value function) {
+  bool changed = false;
+  FOR_EACH_OF (instruction, unit_is_fortran() ? ir_all_instructions(function) : NULL)
+    changed |= expand_extreme(instruction) || expand_norm(instruction);
+  return changed;
+}

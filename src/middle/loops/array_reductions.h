@@ -1,0 +1,10 @@
+// Fortran's `maxval`, `minval` and `norm2` of reals, as loops whose reductions can be recognised.
+#ifndef ACCORD_MIDDLE_LOOPS_ARRAY_REDUCTIONS_H
+#define ACCORD_MIDDLE_LOOPS_ARRAY_REDUCTIONS_H
+
+#include "llvm/ir.h"
+
+// Says whether it has changed the function, which then needs simplifying.
+bool array_reductions_expand(Value function);
+
+#endif
