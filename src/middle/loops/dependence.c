@@ -195,6 +195,17 @@ static bool is_near_multiple(Polynomial shift, Polynomial stride) {
   return false;
 }
 
+static bool has_foreign_term(Polynomial shift, Polynomial stride) {
+  FOR_EACH (term, shift) {
+    bool is_known = !term.count;
+    FOR_EACH (own, stride)
+      is_known |= terms_match(&term, &own);
+    if (!is_known)
+      return true;
+  }
+  return false;
+}
+
 // The loops from the scope down to the tested one must move both accesses alike.
 static bool move_alike(const Test *test, const Site *first, const Site *second) {
   for (const Loop *loop = test->loop; loop != test->affine.scope->parent; loop = loop->parent)
@@ -216,6 +227,9 @@ static Value test_same_base(Test *test, Site *write, Site *other) {
     return ir_bool(false);
   Polynomial shift = polynomial_difference(other->shape.rest, write->shape.rest);
   Value condition = build_same_stride_test(test, write, other, stride, shift);
+  // `cshift` writes a column in two pieces, the second from its extent less the shift.
+  if (other->access.writes && has_foreign_term(shift, stride))
+    return condition;
   return condition != ir_bool(true) && is_near_multiple(shift, stride) ? ir_bool(false) : condition;
 }
 
