@@ -103,6 +103,10 @@ static void help_unset(AccordFinding *finding, const Access *access) {
     accord_finding_help(finding,
                         "copy `%s` to the device first, or have the device set every element",
                         accord_cause_name(made));
+  else if (made->operand->action == ACCORD_COPY || made->operand->action == ACCORD_COPYIN)
+    accord_finding_help(finding, "set all of `%s` before %s, or have the device set every element",
+                        accord_cause_name(made),
+                        accord_phrase_place(accord_cause_place(made)).text);
   else
     accord_finding_help(
         finding, "change the clause at %s to `%s(%s)`, or have the device set every element",

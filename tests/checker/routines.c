@@ -13,6 +13,15 @@ static void unset_download(void) {
   acc_free(scratch);
 }
 
+static void unset_round_trip(void) {
+  double *a = malloc(N * sizeof *a);
+#pragma acc parallel loop copy(a[0:N])
+  for (int i = 1; i < N; i++)
+    a[i] = i;
+  sink = 2 * a[0]; // EXPECT error uninitialized: set all of `a` before
+  free(a);
+}
+
 static void whole_update(void) {
   struct { double *values; int count; } list = {calloc(N, sizeof(double)), N};
 #pragma acc enter data copyin(list, list.values[0:N])
@@ -35,6 +44,7 @@ static void shared_by_routine(void) {
 
 int main(void) {
   unset_download();
+  unset_round_trip();
   whole_update();
   shared_by_routine();
   double *device = acc_malloc(N);

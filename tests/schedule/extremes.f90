@@ -35,7 +35,7 @@ program extremes
 contains
   subroutine compare(x)
     real(8), intent(in) :: x(:, :)
-    real(8) :: got(6), columns(size(x, 2)), expected(6)
+    real(8) :: got(6), columns(size(x, 2)), expected(6), shifted(size(x, 1), size(x, 2))
     real :: single(size(x, 1), size(x, 2))
     logical :: chosen(size(x, 1), size(x, 2))
     single = real(x)
@@ -49,7 +49,9 @@ contains
     got(6) = norm2(single) ! CHECK: [[@LINE]], Loop is parallelizable
     columns = maxval(x, dim=1) ! CHECK: [[@LINE]], Loop is parallelizable
     ! CHECK: !$acc loop vector
+    shifted = cshift(x, 2, dim=1) ! CHECK: [[@LINE]], Loop is parallelizable
     !$acc end kernels
+    if (.not. all(is_near(shifted, cshift(x, 2, dim=1)))) error stop
     expected = [maxval(x), real(minval(single), 8), minval(x, mask=chosen), maxval(x, mask=x < 0), &
                 norm(x), norm(real(single, 8))]
     if (all(is_near(got, expected)) .and. all(is_near(columns, maxval(x, dim=1)))) then
