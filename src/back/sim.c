@@ -9,6 +9,7 @@
 
 #include <llvm-c/DebugInfo.h>
 #include <llvm-c/Linker.h>
+#include <string.h>
 
 // acc_device_not_host, acc_device_nvidia and acc_device_sim.
 enum { SIM_TYPES = 1 << 3 | 1 << 4 | 1 << 6 };
@@ -59,6 +60,14 @@ static void test_addresses(Value function, ValueMap **files) {
   }
 }
 
+// A call runs one lane, so the unrolling that suits a GPU would only cost compile time.
+static void keep_small(Value function) {
+  ir_add_attribute(function, LLVMAttributeFunctionIndex, "optsize");
+  FOR_EACH_OF (block, ir_blocks(function))
+    LLVMSetMetadata(ir_terminator(block),
+                    LLVMGetMDKindIDInContext(ir_context, "llvm.loop", strlen("llvm.loop")), NULL);
+}
+
 void sim_generate(const DeviceCode *code, Value table) {
   LLVMModuleRef host = ir_module;
   const char **kernels = NULL;
@@ -88,6 +97,8 @@ void sim_generate(const DeviceCode *code, Value table) {
   FOR_EACH_OF (function, ir_functions())
     if (LLVMGetLinkage(function) == LLVMInternalLinkage)
       ir_rename(function, arena_format("%s.accord.sim", ir_name(function)));
+  FOR_EACH_OF (function, unit_options->check ? NULL : ir_functions())
+    keep_small(function);
   if (!unit_options->debug_info && !unit_options->check)
     LLVMStripModuleDebugInfo(ir_module);
   module_checkpoint("sim");
