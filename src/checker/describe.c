@@ -90,8 +90,8 @@ const char *accord_access_clause_name(const Access *access) {
   const AccordCheckSite *site = access->actor.site;
   bool is_whole =
       site && !strpbrk(accord_access_name(access), "%.>") && !(site->member && *site->member);
-  const char *name =
-      is_whole && outer_name(access) ? outer_name(access) : accord_access_name(access);
+  const char *outer = is_whole ? outer_name(access) : NULL;
+  const char *name = outer ? outer : accord_access_name(access);
   return name + (strncmp(name, "this->", strlen("this->")) ? 0 : strlen("this->"));
 }
 

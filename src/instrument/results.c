@@ -62,7 +62,7 @@ static void examine(const Construct *construct, Span span, const Capture *captur
         (!store || location_of(user).line > location_of(store).line))
       store = user;
   Value *uses = store ? next_uses(construct, root) : NULL;
-  FOR_EACH (use, uses && is_only_set(span, root) ? uses : NULL)
+  FOR_EACH_OF (use, uses && is_only_set(span, root) ? uses : NULL)
     if (ir_is(use, LLVMLoad) && !ir_is_unused(use)) {
       report(construct, capture->variable.name, store, use);
       return;
