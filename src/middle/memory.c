@@ -3,7 +3,6 @@
 
 #include "middle/intrinsics.h"
 
-#include <llvm-c/DebugInfo.h>
 #include <string.h>
 
 static void add_access(Access **list, Value instruction, Value address, Value bytes, bool writes) {
@@ -202,12 +201,6 @@ static bool stands_apart(const Region *region, Value base, Value other) {
   return is_distinct(region, base) && is_distinct(region, other);
 }
 
-// Flang's tags tell the dummy arguments of one call apart, which says nothing about two calls.
-static bool tags_hold_across_iterations(Value instruction) {
-  Metadata location = LLVMInstructionGetDebugLoc(instruction);
-  return !unit_is_fortran() || !location || !LLVMDILocationGetInlinedAt(location);
-}
-
 static bool is_scalar_member(const Region *region, Value address) {
   int64_t offset;
   const Capture *capture = capture_of(region, ir_split_offset(address, &offset));
@@ -250,9 +243,7 @@ bool memory_may_overlap(const Region *region, const Access *first, const Access 
   if (is_member_and_element(region, unguarded(first->address), second->address) ||
       is_member_and_element(region, unguarded(second->address), first->address))
     return false;
-  return !tags_hold_across_iterations(first->instruction) ||
-         !tags_hold_across_iterations(second->instruction) ||
-         !shim_types_differ(first->instruction, second->instruction);
+  return !shim_types_differ(first->instruction, second->instruction);
 }
 
 static void note_index(void *is_indexed, Value index, int64_t scale) {

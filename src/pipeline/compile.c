@@ -8,6 +8,7 @@
 #include "back/target.h"
 #include "front/markers.h"
 #include "instrument/instrument.h"
+#include "middle/alias_tags.h"
 #include "middle/constructs/atomics.h"
 #include "middle/constructs/cuf.h"
 #include "middle/constructs/globals.h"
@@ -141,6 +142,7 @@ static void run_pipeline(void) {
   module_checkpoint("outlined");
   if (diagnostic_error_count())
     return;
+  alias_tags_widen(regions);
   Value module_record = object_start();
   EntryPoint *entries = NULL;
   FOR_EACH (region, regions)
