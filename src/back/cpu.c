@@ -46,9 +46,7 @@ static void assert_independence(const Nest *nest) {
       return;
   Metadata group = shim_distinct_node(ir_context, NULL);
   FOR_EACH (access, accesses)
-    LLVMSetMetadata(access.instruction,
-                    LLVMGetMDKindIDInContext(ir_context, "llvm.access.group", 17),
-                    LLVMMetadataAsValue(ir_context, group));
+    ir_set_tag(access.instruction, "llvm.access.group", group);
   loop_hint(nest->counters[last], "llvm.loop.parallel_accesses", group);
 }
 

@@ -210,8 +210,7 @@ void latch_hint(Block latch, const char *name, Metadata argument) {
   Metadata parts[] = {LLVMMDStringInContext2(ir_context, name, strlen(name)), argument};
   Metadata identity =
       shim_distinct_node(ir_context, LLVMMDNodeInContext2(ir_context, parts, argument ? 2 : 1));
-  LLVMSetMetadata(ir_terminator(latch), LLVMGetMDKindIDInContext(ir_context, "llvm.loop", 9),
-                  LLVMMetadataAsValue(ir_context, identity));
+  ir_set_tag(ir_terminator(latch), "llvm.loop", identity);
 }
 
 void loop_hint(Value counter, const char *name, Metadata argument) {

@@ -9,7 +9,6 @@
 
 #include <llvm-c/DebugInfo.h>
 #include <llvm-c/Linker.h>
-#include <string.h>
 
 // acc_device_not_host, acc_device_nvidia and acc_device_sim.
 enum { SIM_TYPES = 1 << 3 | 1 << 4 | 1 << 6 };
@@ -64,8 +63,7 @@ static void test_addresses(Value function, ValueMap **files) {
 static void keep_small(Value function) {
   ir_add_attribute(function, LLVMAttributeFunctionIndex, "optsize");
   FOR_EACH_OF (block, ir_blocks(function))
-    LLVMSetMetadata(ir_terminator(block),
-                    LLVMGetMDKindIDInContext(ir_context, "llvm.loop", strlen("llvm.loop")), NULL);
+    ir_set_tag(ir_terminator(block), "llvm.loop", NULL);
 }
 
 void sim_generate(const DeviceCode *code, Value table) {

@@ -47,16 +47,12 @@ void instrument_start(void) {
   marks_start();
 }
 
-static unsigned tag_kind(const char *tag) {
-  return LLVMGetMDKindIDInContext(ir_context, tag, strlen(tag));
-}
-
 void number_attach(Value instruction, const char *tag, int64_t number) {
   ir_tag(instruction, tag, LLVMValueAsMetadata(ir_int64(number)));
 }
 
 int64_t number_of(Value instruction, const char *tag) {
-  Value node = LLVMIsAInstruction(instruction) ? LLVMGetMetadata(instruction, tag_kind(tag)) : NULL;
+  Value node = LLVMIsAInstruction(instruction) ? ir_get_tag(instruction, tag) : NULL;
   return node ? ir_constant_operand(node, 0) : -1;
 }
 

@@ -406,13 +406,20 @@ static unsigned tag_kind(const char *tag) {
   return LLVMGetMDKindIDInContext(ir_context, tag, strlen(tag));
 }
 
+Value ir_get_tag(Value instruction, const char *tag) {
+  return LLVMGetMetadata(instruction, tag_kind(tag));
+}
+
+void ir_set_tag(Value instruction, const char *tag, Metadata node) {
+  LLVMSetMetadata(instruction, tag_kind(tag), node ? LLVMMetadataAsValue(ir_context, node) : NULL);
+}
+
 void ir_tag(Value instruction, const char *tag, Metadata content) {
-  Metadata node = LLVMMDNodeInContext2(ir_context, &content, content ? 1 : 0);
-  LLVMSetMetadata(instruction, tag_kind(tag), LLVMMetadataAsValue(ir_context, node));
+  ir_set_tag(instruction, tag, LLVMMDNodeInContext2(ir_context, &content, content ? 1 : 0));
 }
 
 bool ir_has_tag(Value instruction, const char *tag) {
-  return LLVMGetMetadata(instruction, tag_kind(tag));
+  return ir_get_tag(instruction, tag);
 }
 
 void ir_run_at(const char *list, Value function, int priority) {

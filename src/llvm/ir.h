@@ -164,6 +164,10 @@ bool ir_has_attribute(Value function, unsigned index, const char *name);
 void ir_set_text_attribute(Value function, const char *name, const char *text); // null removes it
 void ir_make_internal(Value global);
 void ir_move_body(Value to, Value from); // with its debug info
+// Tags are an instruction's metadata nodes, by name. Null stands for none.
+Value ir_get_tag(Value instruction, const char *tag);
+void ir_set_tag(Value instruction, const char *tag, Metadata node);
+// Sets a node that holds only the content, or nothing.
 void ir_tag(Value instruction, const char *tag, Metadata content);
 bool ir_has_tag(Value instruction, const char *tag);
 // Adds an entry to llvm.global_ctors or llvm.global_dtors.

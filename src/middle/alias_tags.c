@@ -23,15 +23,13 @@ static Value data_type_above(Value type) {
 
 // A tag is {type, type, 0}.
 static void widen(Value instruction) {
-  unsigned kind = LLVMGetMDKindIDInContext(ir_context, "tbaa", strlen("tbaa"));
-  Value tag = LLVMGetMetadata(instruction, kind);
+  Value tag = ir_get_tag(instruction, "tbaa");
   Value type = tag ? data_type_above(LLVMGetOperand(tag, 0)) : NULL;
   if (!type)
     return;
   Metadata parts[] = {LLVMValueAsMetadata(type), LLVMValueAsMetadata(type),
                       LLVMValueAsMetadata(ir_int64(0))};
-  Metadata wider = LLVMMDNodeInContext2(ir_context, parts, COUNT_OF(parts));
-  LLVMSetMetadata(instruction, kind, LLVMMetadataAsValue(ir_context, wider));
+  ir_set_tag(instruction, "tbaa", LLVMMDNodeInContext2(ir_context, parts, COUNT_OF(parts)));
 }
 
 // Those that it calls, or passes on.

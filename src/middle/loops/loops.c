@@ -194,8 +194,8 @@ static void guard_load(Value load, Value condition) {
     LLVMSetAlignment(nothing, 16);
   }
   LLVMSetOperand(load, 0, ir_select(condition, ir_address_of(load), nothing));
-  LLVMSetMetadata(load, LLVMGetMDKindIDInContext(ir_context, "noundef", 7), NULL);
-  LLVMSetMetadata(load, LLVMGetMDKindIDInContext(ir_context, "nonnull", 7), NULL);
+  ir_set_tag(load, "noundef", NULL);
+  ir_set_tag(load, "nonnull", NULL);
 }
 
 // The captured object that a load reads a member of, or null.
