@@ -4,6 +4,7 @@
 #include "middle/alias_tags.h"
 
 #include "middle/constructs/cuf.h"
+#include "middle/intrinsics.h"
 #include "middle/routines.h"
 
 #include <string.h>
@@ -47,7 +48,7 @@ void alias_tags_widen(Region **regions) {
   FOR_EACH (region, regions)
     add_routines_of(region->function, &routines);
   FOR_EACH_OF (function, ir_functions())
-    if (cuf_is_kernel(function))
+    if (cuf_is_kernel(function) || intrinsics_in(function, INTRINSIC_LOOP))
       add_routines_of(function, &routines);
   Set *done = NULL;
   FOR_EACH (routine, routines) {

@@ -4,7 +4,8 @@
 
 #include "middle/constructs/region.h"
 
-// Widens the tags of every routine that device code can reach. Runs before anything is inlined.
+// Widens the tags of every routine that device code, or a procedure with loop directives, can
+// reach. Runs before anything is inlined.
 void alias_tags_widen(Region **regions);
 
 #endif
