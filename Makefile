@@ -4,7 +4,7 @@
 #   make demo       install missing packages, build, and run the examples
 #   make test       install missing packages, build, and run the tests (TESTS=driver runs a part)
 #   make bench      time the workloads (BENCH=gpu, cpu, compile or growth)
-#   make lint       check the layout of the code and run clang-tidy; `make format` mends the layout
+#   make lint       check C, C++ and Python (FILES=src/back checks a part); `make format` lays them out
 #   make install    copy into $(DESTDIR)$(PREFIX)
 #   make package    make a Debian package in $(BUILD)
 BUILD ?= build
@@ -35,11 +35,14 @@ bench: all
 
 lint:
 	@scripts/packages install build test lint
+	@scripts/packages linters "$(BUILD)/linters"
 	@$(MAKE) --no-print-directory all
-	@scripts/lint check "$(BUILD)"
+	@scripts/lint check "$(BUILD)" $(FILES)
 
 format:
-	@scripts/lint format
+	@scripts/packages install lint
+	@scripts/packages linters "$(BUILD)/linters"
+	@scripts/lint format "$(BUILD)" $(FILES)
 
 install: all
 	cmake --install "$(BUILD)" --prefix "$(PREFIX)"

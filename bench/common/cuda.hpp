@@ -32,4 +32,6 @@ template <typename T> static void download(std::vector<T> &host, const T *device
   CHECK(cudaMemcpy(host.data(), device, host.size() * sizeof(T), cudaMemcpyDeviceToHost));
 }
 
-static inline int ceil_div(int a, int b) { return (a + b - 1) / b; }
+static inline int ceil_div(int a, int b) {
+  return (a + b - 1) / b;
+}

@@ -32,7 +32,7 @@ static inline void *allocate(size_t count, size_t size) {
 static inline double now_ms(void) {
   struct timespec t;
   clock_gettime(CLOCK_MONOTONIC, &t);
-  return 1e3 * t.tv_sec + 1e-6 * t.tv_nsec;
+  return 1e3 * (double)t.tv_sec + 1e-6 * (double)t.tv_nsec;
 }
 
 static inline int compare_doubles(const void *a, const void *b) {

@@ -1,5 +1,5 @@
-// The nvidia device against the stand-in driver: a run that makes every call, then that run with each
-// call failing in turn.
+// The nvidia device against the stand-in driver: a run that makes every call, then that run with
+// each call failing in turn.
 // RUN: %{program} %{driver}
 // DEFINE: %{run} = env ACC_DEVICE_TYPE=NVIDIA ACC_NUM_CORES=2 ACCORD_TIME=1 %t
 // RUN: %{status} %{run} | FileCheck %s
@@ -89,7 +89,8 @@ static void move_on_queues(void) {
   acc_memcpy_device_async(address + 4, address, 2 * sizeof(int), 1);
   AccordDimension column[] = {{0, 3, sizeof grid[0], 0}, {1, 1, sizeof(int), 0}};
   DIRECTIVE(UPDATE, SET(c, ASYNC, 2), SET(c, WAIT, 1),
-            accord_add_section(c, OPERAND("grid", "grid", UPDATE_HOST, 0), NULL, grid, sizeof grid, 2, column));
+            accord_add_section(c, OPERAND("grid", "grid", UPDATE_HOST, 0), NULL, grid, sizeof grid,
+                               2, column));
   assert(acc_async_test(2) && acc_get_cuda_stream(2) && acc_get_current_cuda_context());
   assert(grid[2][0] == 5 && grid[2][1] == 2);
 }

@@ -1,4 +1,5 @@
-// Directives in constructors and destructors, and a library that is unloaded with data still mapped.
+// Directives in constructors and destructors, and a library that is unloaded with data still
+// mapped.
 // RUN: %{cc} -DLIBRARY -shared -fPIC %s -L%{library} -laccord -o %t.so
 // RUN: %{cc} %s -L%{library} -Wl,-rpath,%{library} -laccord -o %t
 // RUN: %t %t.so 2>&1 | FileCheck %s

@@ -1,6 +1,8 @@
 // A stand-in for NVIDIA's cuBLAS that prints each call, and computes a dot product.
 #include <stdio.h>
 
+#define UNUSED __attribute__((unused))
+
 static int handles[8], count;
 
 int cublasCreate_v2(int **handle) {
@@ -14,12 +16,12 @@ int cublasDestroy_v2(int *handle) {
   return 0;
 }
 
-int cublasSetStream_v2(int *handle, void *stream) {
+int cublasSetStream_v2(UNUSED int *handle, void *stream) {
   printf("stream %s\n", stream ? "of a queue" : "default");
   return 0;
 }
 
-int cublasSetPointerMode_v2(int *handle, int mode) {
+int cublasSetPointerMode_v2(UNUSED int *handle, int mode) {
   printf("pointer mode %d\n", mode);
   return 0;
 }
@@ -27,12 +29,12 @@ int cublasSetPointerMode_v2(int *handle, int mode) {
 int cublasDgemm_v2(int *handle, int transa, int transb, int m, int n, int k, const double *alpha,
                    const double *a, int lda, const double *b, int ldb, const double *beta,
                    double *c, int ldc) {
-  printf("dgemm %td: %d %d %d %d %d %g %g %d %g %d %g %g %d\n", handle - handles + 1, transa, transb,
-         m, n, k, *alpha, *a, lda, *b, ldb, *beta, *c, ldc);
+  printf("dgemm %td: %d %d %d %d %d %g %g %d %g %d %g %g %d\n", handle - handles + 1, transa,
+         transb, m, n, k, *alpha, *a, lda, *b, ldb, *beta, *c, ldc);
   return m == 1 ? 13 : 0;
 }
 
-int cublasDdot_v2(int *handle, int n, const double *x, int incx, const double *y, int incy,
+int cublasDdot_v2(UNUSED int *handle, int n, const double *x, int incx, const double *y, int incy,
                   double *result) {
   *result = 0;
   for (int i = 0; i < n; i++)

@@ -134,7 +134,8 @@ static int run(void *function, void *parameters) {
   return 0;
 }
 
-// One line for each call.
+// One line for each call, with the driver's parameters.
+// NOLINTBEGIN(misc-unused-parameters)
 // clang-format off
 int cuInit(unsigned flags) { ANYWHERE(0); }
 int cuGetErrorName(int code, const char **name) { ANYWHERE(*name = "CUDA_ERROR_STAND_IN", 0); }
@@ -184,5 +185,6 @@ int cuFuncGetAttribute(int *value, int attribute, void *function) { IN_CONTEXT(*
 int cuOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, void *function, int threads, size_t shared_bytes) { IN_CONTEXT(*blocks = 2048 / threads, 0); }
 int cuLaunchKernel(void *function, unsigned grid_x, unsigned grid_y, unsigned grid_z, unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared_bytes, void *stream, void **parameters, void **extra) { IN_CONTEXT(grid_x && block_x * block_y <= 1024 ? run(function, parameters[0]) : ACCORD_CUDA_ERROR_INVALID_VALUE); }
 // clang-format on
+// NOLINTEND(misc-unused-parameters)
 
 void **stand_in_table = table;
