@@ -50,3 +50,19 @@ Value *intrinsics_in(Value function, Intrinsic intrinsic) {
       arrput(found, instruction);
   return found;
 }
+
+static unsigned alignment_attribute(void) {
+  return LLVMGetEnumAttributeKindForName("align", strlen("align"));
+}
+
+unsigned intrinsic_alignment(Value memory) {
+  LLVMAttributeRef stated =
+      LLVMGetCallSiteEnumAttribute(memory, LLVMAttributeReturnIndex, alignment_attribute());
+  return stated ? (unsigned)LLVMGetEnumAttributeValue(stated) : LEAST_STORAGE_ALIGNMENT;
+}
+
+void intrinsic_raise_alignment(Value memory, unsigned alignment) {
+  if (alignment > intrinsic_alignment(memory))
+    LLVMAddCallSiteAttribute(memory, LLVMAttributeReturnIndex,
+                             LLVMCreateEnumAttribute(ir_context, alignment_attribute(), alignment));
+}

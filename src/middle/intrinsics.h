@@ -64,4 +64,9 @@ Intrinsic intrinsic_of(Value instruction);
 Value intrinsic_token(Value instruction);
 Value *intrinsics_in(Value function, Intrinsic intrinsic);
 
+// What storage and copy_of are aligned to. It is the least, unless it has been raised.
+enum { LEAST_STORAGE_ALIGNMENT = 16 };
+unsigned intrinsic_alignment(Value memory);
+void intrinsic_raise_alignment(Value memory, unsigned alignment);
+
 #endif
