@@ -1,6 +1,7 @@
 // What LLVM's C API lacks, exposed to C.
 #include "llvm/shim.h"
 
+#include <llvm/Analysis/InlineCost.h>
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/Analysis/TypeBasedAliasAnalysis.h>
@@ -12,11 +13,13 @@
 #include <llvm/IR/Module.h>
 #include <llvm/IR/Operator.h>
 #include <llvm/IR/ReplaceConstant.h>
+#include <llvm/Passes/PassBuilder.h>
 #include <llvm/Target/TargetMachine.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 #include <llvm/Transforms/Utils/CodeExtractor.h>
 #include <llvm/Transforms/Utils/Local.h>
+#include <llvm/Transforms/Utils/LowerAtomic.h>
 
 #include <cstring>
 
@@ -167,7 +170,33 @@ void shim_set_callee(LLVMValueRef call, LLVMValueRef callee) {
 
 bool shim_inline(LLVMValueRef call) {
   InlineFunctionInfo info;
-  return InlineFunction(*unwrap<CallBase>(call), info).isSuccess();
+  auto *site = unwrap<CallBase>(call);
+  Function *callee = site->getCalledFunction();
+  if (callee && callee->isVarArg() && !isInlineViable(*callee).isSuccess())
+    return false;
+  return InlineFunction(*site, info).isSuccess();
+}
+
+void shim_lower_atomic(LLVMValueRef instruction) {
+  if (auto *update = dyn_cast<AtomicRMWInst>(unwrap(instruction)))
+    lowerAtomicRMWInst(update);
+  else if (auto *exchange = dyn_cast<AtomicCmpXchgInst>(unwrap(instruction)))
+    lowerAtomicCmpXchgInst(exchange);
+  else if (auto *load = dyn_cast<LoadInst>(unwrap(instruction)))
+    load->setAtomic(AtomicOrdering::NotAtomic);
+  else
+    unwrap<StoreInst>(instruction)->setAtomic(AtomicOrdering::NotAtomic);
+}
+
+void shim_forbid_contraction(LLVMValueRef instruction) {
+  unwrap<Instruction>(instruction)->setHasAllowContract(false);
+}
+
+void shim_copy_attributes(LLVMValueRef to, LLVMValueRef from) {
+  if (auto *function = dyn_cast<Function>(unwrap(to)))
+    function->copyAttributesFrom(unwrap<Function>(from));
+  else
+    unwrap<CallBase>(to)->setAttributes(unwrap<CallBase>(from)->getAttributes());
 }
 
 bool shim_has_no_signed_wrap(LLVMValueRef truncation) {
@@ -228,6 +257,25 @@ LLVMMetadataRef shim_distinct_node(LLVMContextRef context, LLVMMetadataRef prope
 
 void shim_use_init_array(LLVMTargetMachineRef machine) {
   reinterpret_cast<TargetMachine *>(machine)->Options.UseInitArray = true;
+}
+
+namespace {
+struct ForeignPass : PassInfoMixin<ForeignPass> {
+  explicit ForeignPass(void (*pass)(LLVMModuleRef)) : pass(pass) {}
+  PreservedAnalyses run(Module &module, ModuleAnalysisManager & /*unused*/) const {
+    pass(wrap(&module));
+    return PreservedAnalyses::none();
+  }
+  static bool isRequired() { return true; }
+  void (*pass)(LLVMModuleRef);
+};
+} // namespace
+
+void shim_run_first(void *pass_builder, void (*pass)(LLVMModuleRef)) {
+  static_cast<PassBuilder *>(pass_builder)
+      ->registerPipelineStartEPCallback([pass](ModulePassManager &passes, OptimizationLevel) {
+        passes.addPass(ForeignPass(pass));
+      });
 }
 
 void shim_drop_module_flags(LLVMModuleRef module) {

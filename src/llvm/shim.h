@@ -62,7 +62,14 @@ void shim_remove_unreachable(LLVMValueRef function);
 void shim_expand_constants(LLVMValueRef global, LLVMValueRef function);
 // Replaces the callee and nothing else, whatever the types.
 void shim_set_callee(LLVMValueRef call, LLVMValueRef callee);
+// False if the callee cannot be inlined, as when it reads a variable number of arguments.
 bool shim_inline(LLVMValueRef call);
+// Makes an atomic operation an ordinary one, which may be another instruction.
+void shim_lower_atomic(LLVMValueRef instruction);
+// LLVMSetFastMathFlags can only add flags.
+void shim_forbid_contraction(LLVMValueRef instruction);
+// Gives a function, or a call, all the attributes of another.
+void shim_copy_attributes(LLVMValueRef to, LLVMValueRef from);
 bool shim_has_no_signed_wrap(LLVMValueRef truncation);
 void shim_set_no_signed_wrap(LLVMValueRef truncation);
 // Makes the constants that refer to a symbol hold a null pointer instead.
@@ -73,6 +80,8 @@ void shim_keep_only_lines(LLVMModuleRef module);
 // A node like no other: empty, or a loop's identity with one property.
 LLVMMetadataRef shim_distinct_node(LLVMContextRef context, LLVMMetadataRef property);
 void shim_use_init_array(LLVMTargetMachineRef machine);
+// Makes a pass the first of each pipeline that a plug-in's llvm::PassBuilder builds.
+void shim_run_first(void *pass_builder, void (*pass)(LLVMModuleRef));
 void shim_drop_module_flags(LLVMModuleRef module);
 // Moves blocks, entered at the first, to a new function and returns the call that replaces them.
 // Values that leave them come back through trailing pointer arguments, of which there are
