@@ -20,7 +20,7 @@ file(CREATE_LINK "${llvm_includedir}/flang/omp_lib.h" "${ACCORD_LIBRARY_DIR}/inc
      SYMBOLIC)
 configure_file(exports.list "${ACCORD_LIBRARY_DIR}/exports.list" COPYONLY)
 
-add_library(accord-middle MODULE module.c)
+add_library(accord-middle MODULE module.c plugin.c)
 target_link_libraries(accord-middle PRIVATE accord_middle accord_llvm)
 set_target_properties(accord-middle PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${ACCORD_LIBRARY_DIR}")
 add_dependencies(accord accord-middle)

@@ -1,6 +1,7 @@
 // Flang's tags tell the variables of one call apart. Once a routine is inlined twice, or into a
 // loop, LLVM would apply them between calls too, where one call's result is the next one's
-// argument. Only the difference between data and descriptors holds there, so only that is kept.
+// argument. So a routine either is never inlined and keeps its tags, or has them widened to the one
+// difference that holds between calls: that of data and descriptors.
 #include "middle/alias_tags.h"
 
 #include "middle/constructs/cuf.h"
@@ -9,29 +10,132 @@
 
 #include <string.h>
 
-static const char ANY_DATA[] = "any data access";
+// From MUCH_WORK on, in instructions that run in one call, tags are worth more than inlining.
+enum { MUCH_WORK = 1000, ASSUMED_TRIPS = 8 };
 
-// A type is {name, parent, 0}, and the root has only a name.
-static Value data_type_above(Value type) {
-  for (; LLVMGetNumOperands(type) > 1; type = LLVMGetOperand(type, 1)) {
-    unsigned length;
-    const char *name = LLVMGetMDString(LLVMGetOperand(type, 0), &length);
-    if (length == strlen(ANY_DATA) && memcmp(name, ANY_DATA, length) == 0)
+// A tag is {type, type, 0}. A type is {name, parent, 0}, and the root has only a name.
+static Value type_of(Value instruction) {
+  Value tag = ir_get_tag(instruction, "tbaa");
+  return tag ? LLVMGetOperand(tag, 0) : NULL;
+}
+
+static bool is_named(Value type, const char *name) {
+  unsigned length;
+  const char *own = LLVMGetMDString(LLVMGetOperand(type, 0), &length);
+  return length == strlen(name) && memcmp(own, name, length) == 0;
+}
+
+// The type of all data, if the instruction has one that is narrower.
+static Value wider_type(Value instruction) {
+  for (Value type = type_of(instruction); type && LLVMGetNumOperands(type) > 1;) {
+    type = LLVMGetOperand(type, 1);
+    if (is_named(type, "any data access"))
       return type;
   }
   return NULL;
 }
 
-// A tag is {type, type, 0}.
 static void widen(Value instruction) {
-  Value tag = ir_get_tag(instruction, "tbaa");
-  Value type = tag ? data_type_above(LLVMGetOperand(tag, 0)) : NULL;
+  Value type = wider_type(instruction);
   if (!type)
     return;
   Metadata parts[] = {LLVMValueAsMetadata(type), LLVMValueAsMetadata(type),
-                      LLVMValueAsMetadata(ir_int64(0))};
+                      LLVMValueAsMetadata(LLVMGetOperand(type, 2))};
   ir_set_tag(instruction, "tbaa", LLVMMDNodeInContext2(ir_context, parts, COUNT_OF(parts)));
 }
+
+void alias_tags_widen_function(Value function) {
+  FOR_EACH_OF (instruction, unit_is_fortran() ? ir_all_instructions(function) : NULL)
+    widen(instruction);
+}
+
+// Flang tags the store that fills a `value` dummy as a temporary's and its uses as a dummy's, so
+// the store would seem dead. LLVM tells places on the stack apart without tags.
+static void widen_stack_temporaries(Value function) {
+  FOR_EACH_OF (access, ir_all_instructions(function)) {
+    Value type = type_of(access), address = ir_address_of(access);
+    if (type && address && is_named(type, "allocated data") &&
+        LLVMIsAAllocaInst(ir_base_of(address)))
+      widen(access);
+  }
+}
+
+// ---- Host code ----
+
+typedef struct Survey {
+  size_t work;
+  bool has_tags, has_loops, calls_out;
+} Survey;
+
+static Survey survey(Value function) {
+  Survey found = {0};
+  ShimAnalyses *analyses = shim_analyse(function);
+  FOR_EACH_OF (block, ir_blocks(function)) {
+    size_t weight = 1;
+    for (Block header = shim_loop_header(analyses, block); header && weight < MUCH_WORK;
+         header = shim_describe_loop(analyses, header).parent_header)
+      weight *= ASSUMED_TRIPS;
+    found.has_loops |= weight > 1;
+    FOR_EACH_OF (instruction, ir_instructions(block)) {
+      found.work += weight;
+      found.has_tags |= wider_type(instruction) != NULL;
+      found.calls_out |= LLVMIsACallInst(instruction) && !LLVMIsAIntrinsicInst(instruction);
+    }
+  }
+  shim_forget(analyses);
+  return found;
+}
+
+static bool must_be_inlined(Value function) {
+  unsigned always = LLVMGetEnumAttributeKindForName("alwaysinline", strlen("alwaysinline"));
+  FOR_EACH_OF (user, ir_users(function))
+    if (LLVMIsACallInst(user) &&
+        LLVMGetCallSiteEnumAttribute(user, LLVMAttributeFunctionIndex, always))
+      return true;
+  return ir_has_attribute(function, LLVMAttributeFunctionIndex, "alwaysinline");
+}
+
+// Either answer is safe. A small loop that loses its tags is still vectorised, behind a test for
+// overlap.
+static bool gains_from_tags(Value function, Survey found) {
+  return found.work >= MUCH_WORK || (found.has_loops && ir_is_unused(function));
+}
+
+// The attributes hold for the linker's optimiser too. Without the second, a call of itself could
+// become a loop.
+static void keep_calls_apart(Value function) {
+  ir_add_attribute(function, LLVMAttributeFunctionIndex, "noinline");
+  ir_set_text_attribute(function, "disable-tail-calls", "true");
+}
+
+// A dummy's address can outlive the call, through `loc` or an asynchronous copy, and any callee may
+// be the `acc_wait` in which that copy lands. LLVM finds out again which addresses stay inside.
+static void let_dummies_escape(Value function, Survey found) {
+  for (unsigned i = 1; i <= LLVMCountParams(function); i++) {
+    ir_remove_attribute(function, i, "captures");
+    if (found.calls_out)
+      ir_remove_attribute(function, i, "noalias");
+  }
+}
+
+static void mend_host_function(Value function) {
+  Survey found = survey(function);
+  let_dummies_escape(function, found);
+  if (found.has_tags && gains_from_tags(function, found) && !must_be_inlined(function))
+    keep_calls_apart(function);
+  else
+    FOR_EACH_OF (instruction, ir_all_instructions(function))
+      widen(instruction);
+}
+
+void alias_tags_widen_host(void) {
+  FOR_EACH_OF (function, ir_functions()) {
+    widen_stack_temporaries(function);
+    mend_host_function(function);
+  }
+}
+
+// ---- Device code, which inlines all that it can ----
 
 // Those that it calls, or passes on.
 static void add_routines_of(Value function, Value **routines) {
@@ -41,9 +145,8 @@ static void add_routines_of(Value function, Value **routines) {
         arrput(*routines, routine_bound(operand));
 }
 
-void alias_tags_widen(Region **regions) {
-  if (!unit_is_fortran())
-    return;
+// Gives the functions that device code, or a procedure with loop directives, can reach.
+static Set *widen_device_routines(Region **regions) {
   Value *routines = routines_exported();
   FOR_EACH (region, regions)
     add_routines_of(region->function, &routines);
@@ -54,8 +157,22 @@ void alias_tags_widen(Region **regions) {
   FOR_EACH (routine, routines) {
     if (!set_add(&done, routine))
       continue;
-    FOR_EACH_OF (instruction, ir_all_instructions(routine))
-      widen(instruction);
+    alias_tags_widen_function(routine);
     add_routines_of(routine, &routines);
+  }
+  return done;
+}
+
+// A kernel keeps its tags: it runs within one call of its procedure, and only the runtime calls it.
+void alias_tags_widen(Region **regions) {
+  if (!unit_is_fortran())
+    return;
+  Set *on_device = widen_device_routines(regions);
+  FOR_EACH (region, regions)
+    set_add(&on_device, region->function);
+  FOR_EACH_OF (function, ir_functions()) {
+    widen_stack_temporaries(function);
+    if (!set_has(on_device, function) && !cuf_is_kernel(function))
+      mend_host_function(function);
   }
 }
