@@ -6,6 +6,7 @@
 #include "driver/original.h"
 #include "driver/reword.h"
 #include "driver/tool.h"
+#include "front/fortran_modules.h"
 #include "support/arena.h"
 #include "support/list.h"
 
@@ -66,22 +67,43 @@ static const char *preprocessed_path(const Unit *unit) {
   return path_join(unit->folder, "preprocessed");
 }
 
-static Words preprocess_command(const Unit *unit) {
+static Step preprocess_step(const Unit *unit, Source input) {
   const Source *source = unit->source;
   Words command = tool_command(unit->options, source->language, AT_PREPROCESS);
   WORDS_ADD(&command, "-E", "-o", preprocessed_path(unit));
   words_append(&command, dependencies_clang_flags(unit->options, source, unit->rule));
-  if (is_fortran(unit))
-    WORDS_ADD(&command, "-fopenacc", form_flag(source), "-I", path_folder(source->name));
-  else // the first expands macros in pragmas; the others undo its effect on C++
-    WORDS_ADD(&command, "-fms-extensions", "-U_WCHAR_T_DEFINED", "-U_NATIVE_WCHAR_T_DEFINED");
-  return command;
+  if (is_fortran(unit)) {
+    WORDS_ADD(&command, form_flag(source), "-I", path_folder(source->name));
+    tool_keep_directives(&command, unit->options, &input);
+    return (Step){command, input};
+  }
+  // The first expands macros in pragmas; the others undo its effect on C++.
+  WORDS_ADD(&command, "-fms-extensions", "-U_WCHAR_T_DEFINED", "-U_NATIVE_WCHAR_T_DEFINED");
+  // Clang does nothing when asked to preprocess what it takes for preprocessed.
+  input.type = source->language == LANGUAGE_C ? "c" : "c++";
+  return (Step){command, input};
 }
 
 static const char *preprocess_included(void *context, const char *path, size_t *length) {
   const Unit *unit = ((const Frontend *)context)->unit;
-  Step step = {preprocess_command(unit), {.name = path, .path = path, .type = "f95-cpp-input"}};
+  Step step = preprocess_step(unit, (Source){.name = path, .path = path, .type = "f95-cpp-input"});
   return run(&step, true).status == 0 ? file_read(preprocessed_path(unit), length) : NULL;
+}
+
+static FortranOptions fortran_options(const Unit *unit) {
+  FortranOptions options = {.fixed_form = unit->source->is_fixed_form,
+                            .cuda = unit->options->cuda,
+                            .managed = unit->options->compile.managed,
+                            .module_folder = unit->options->module_folder};
+  words_append(&options.include_folders, unit->options->include_folders);
+  WORDS_ADD(&options.include_folders, installation_path("include"));
+  return options;
+}
+
+bool frontend_module_declares(const Unit *unit, const char *module, const char *name) {
+  FortranOptions options = fortran_options(unit);
+  WORDS_ADD(&options.include_folders, path_folder(unit->source->name));
+  return fortran_module_declares(&options, module, name);
 }
 
 static Lowered lower(Frontend *frontend) {
@@ -89,27 +111,16 @@ static Lowered lower(Frontend *frontend) {
   const Lowered *input = &frontend->preprocessed;
   if (!is_fortran(frontend->unit))
     return lower_c(input->text, input->length, source->name, source->language);
-  FortranOptions options = {.fixed_form = source->is_fixed_form,
-                            .preprocess = preprocess_included,
-                            .context = frontend,
-                            .cuda = frontend->unit->options->cuda,
-                            .managed = frontend->unit->options->compile.managed,
-                            .module_folder = frontend->unit->options->module_folder};
-  words_append(&options.include_folders, frontend->unit->options->include_folders);
-  WORDS_ADD(&options.include_folders, installation_path("include"));
+  FortranOptions options = fortran_options(frontend->unit);
+  options.preprocess = preprocess_included;
+  options.context = frontend;
   return lower_fortran(input->text, input->length, source->name, &options);
-}
-
-// Clang does nothing when asked to preprocess what it takes for preprocessed.
-static Source as_unprocessed(Source source) {
-  if (source.language != LANGUAGE_FORTRAN)
-    source.type = source.language == LANGUAGE_C ? "c" : "c++";
-  return source;
 }
 
 bool frontend_lower(Frontend *frontend) {
   const Unit *unit = frontend->unit;
-  if (!run_step(frontend, &(Step){preprocess_command(unit), as_unprocessed(*unit->source)}))
+  Step step = preprocess_step(unit, *unit->source);
+  if (!run_step(frontend, &step))
     return false;
   Lowered *preprocessed = &frontend->preprocessed;
   preprocessed->text = (char *)file_read(preprocessed_path(unit), &preprocessed->length);

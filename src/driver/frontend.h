@@ -18,5 +18,7 @@ typedef struct Frontend {
 bool frontend_lower(Frontend *frontend);
 // Gives the bitcode's path, or null after reporting a failure.
 const char *frontend_make_bitcode(Frontend *frontend);
+// As module_declares in middle/options.h.
+bool frontend_module_declares(const Unit *unit, const char *module, const char *name);
 
 #endif

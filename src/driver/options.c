@@ -58,7 +58,8 @@ static void add_source(Options *options, const char *name, const char *type,
   *source = (Source){.name = name, .path = name, .type = type, .language = kind->language};
   source->is_opaque = kind->dialect == DIALECT_OPAQUE;
   source->is_fixed_form = by_suffix && by_suffix->dialect == DIALECT_FIXED;
-  if (strcasecmp(path_suffix(name), ".cuf") == 0) {
+  source->has_cuf_suffix = strcasecmp(path_suffix(name), ".cuf") == 0;
+  if (source->has_cuf_suffix) {
     options->cuda = true;
     source->type = "f95-cpp-input"; // flang would take it for an input of the linker
   }

@@ -32,7 +32,7 @@ typedef struct Source {
   const char *type; // from -x, or null
   const char *object;
   Language language;
-  bool is_fixed_form;
+  bool is_fixed_form, has_cuf_suffix;
   bool is_opaque; // assembly, or a header to precompile: no directives are sought in it
 } Source;
 

@@ -2,6 +2,8 @@
 #include "driver/original.h"
 
 #include "driver/dependencies.h"
+#include "driver/installation.h"
+#include "driver/module.h"
 #include "driver/tool.h"
 #include "support/arena.h"
 #include "support/list.h"
@@ -38,6 +40,8 @@ Outcome original_compile(const Unit *unit, const char *graph) {
                                                        : "-c");
   if (options->emit_llvm)
     WORDS_ADD(&command, "-emit-llvm");
+  if (is_fortran(unit)) // see plugin.c
+    WORDS_ADD(&command, arena_format("-fpass-plugin=%s", installation_path(MODULE_LIBRARY)));
   if (is_fortran(unit) && options->module_folder)
     WORDS_ADD(&command, "-J", options->module_folder);
   // Such files as coverage notes are named after the program, and not the temporary object.
@@ -48,12 +52,22 @@ Outcome original_compile(const Unit *unit, const char *graph) {
   return tool_run_on_source(command, unit->source);
 }
 
+static bool has_openmp(Words command) {
+  FOR_EACH (word, command)
+    if (text_equals(word, "-fopenmp") || text_equals(word, "-fopenmp-simd") ||
+        text_equals(word, "-fopenmp=libomp"))
+      return true;
+  return false;
+}
+
+// Flang keeps the directives of every kind, unless some kinds are named: then it keeps only those.
 Outcome original_preprocess(const Unit *unit) {
   Words command = producing_command(unit);
+  Source source = *unit->source;
   WORDS_ADD(&command, "-E");
-  if (is_fortran(unit))
-    WORDS_ADD(&command, "-fopenacc"); // or directives would go the way of comments
-  return tool_run_on_source(command, unit->source);
+  if (is_fortran(unit) && (has_openmp(command) || source.has_cuf_suffix))
+    tool_keep_directives(&command, unit->options, &source);
+  return tool_run_on_source(command, &source);
 }
 
 static bool mentions(const char *text, const char *name) {

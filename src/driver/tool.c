@@ -35,6 +35,9 @@ Words tool_command(const Options *options, Language language, Stage stage) {
   if ((stage == AT_ORIGINAL || stage == AT_PREPROCESS) && language == LANGUAGE_FORTRAN &&
       options->cuda)
     WORDS_ADD(&command, "-D_CUDA");
+  // Old programs point Cray pointers at variables that are no targets.
+  if (language == LANGUAGE_FORTRAN && stage != AT_LINK)
+    WORDS_ADD(&command, "-funsafe-cray-pointers");
   Words flags = options_select(options, language, stage);
   if (language == LANGUAGE_C && stage != AT_LINK)
     tolerate_old_c(&command, flags);
@@ -52,6 +55,17 @@ Words tool_command(const Options *options, Language language, Stage stage) {
   if (header)
     WORDS_ADD(&command, "-idirafter", path_folder(header));
   return command;
+}
+
+// `cuda` is the one type of input whose `!@cuf` lines are kept whatever the suffix.
+void tool_keep_directives(Words *command, const Options *options, Source *source) {
+  WORDS_ADD(command, "-fopenacc");
+  if (!options->cuda || source->has_cuf_suffix)
+    return;
+  WORDS_ADD(command, "--offload-host-only", "-nogpulib");
+  if (source->type && text_equals(source->type, "f95-cpp-input"))
+    WORDS_ADD(command, "-cpp");
+  source->type = "cuda";
 }
 
 Outcome tool_run_on_source(Words command, const Source *source) {

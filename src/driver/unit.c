@@ -20,6 +20,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+static const Unit *unit_in_middle; // each unit has a process of its own
+
+static bool module_declares(const char *module, const char *name) {
+  return frontend_module_declares(unit_in_middle, module, name);
+}
+
 static int run_middle(const Unit *unit, const char *bitcode, const Lowered *lowered) {
   const Options *options = unit->options;
   CompileOptions compile = options->compile;
@@ -37,6 +43,8 @@ static int run_middle(const Unit *unit, const char *bitcode, const Lowered *lowe
   compile.library_folder = installation_folder();
   compile.libdevice = installation_libdevice();
   compile.keep_prefix = unit->keep_prefix;
+  compile.module_declares = module_declares;
+  unit_in_middle = unit;
   ModuleCompile *run = (ModuleCompile *)installation_function(MODULE_LIBRARY, MODULE_ENTRY);
   if (run && run(&compile))
     return EXIT_SUCCESS;

@@ -1,5 +1,6 @@
 // Lowers C and C++: finds what each directive applies to, and puts markers around that.
 #include "front/c_markers.h"
+#include "front/c_routines.h"
 #include "front/c_syntax.h"
 #include "front/grammar.h"
 #include "front/lower.h"
@@ -21,11 +22,6 @@ typedef struct Site {
   CLoop innermost; // of a loop directive
 } Site;
 
-typedef struct NameFlag {
-  const char *key;
-  bool value;
-} NameFlag;
-
 typedef struct Lowerer {
   Language language;
   CSource *source;
@@ -34,8 +30,7 @@ typedef struct Lowerer {
   const Token *token; // the directive being lowered
   Site *sites;        // in order; written last, since inner directives add to outer ones
   const Token **ends; // of the unit's open constructs
-  NameFlag *bound;    // the names in bind clauses
-  NameFlag *named;    // those in routine(name), and whether the file has them elsewhere
+  CRoutine *routines; // list
 } Lowerer;
 
 static Location location_of(const Lowerer *lowerer, const Token *token) {
@@ -238,20 +233,11 @@ static void lower_outside_function(Lowerer *lowerer, Directive *directive) {
   c_insert_before(lowerer->source, lowerer->token, c_markers_startup(directive, lowerer->language));
 }
 
-static const char *unqualified(const char *name) {
-  const char *colon = strrchr(name, ':');
-  return colon ? skip_blanks(colon + 1) : name;
-}
-
 static void lower_routine(Lowerer *lowerer, Directive *directive) {
   nesting_add(&lowerer->nesting, directive);
-  FOR_EACH (clause, directive->clauses)
-    if (clause.name)
-      shput(lowerer->bound, unqualified(clause.name), true);
-  if (directive->routine) {
-    shput(lowerer->named, unqualified(directive->routine), false);
+  arrput(lowerer->routines, ((CRoutine){directive, lowerer->token}));
+  if (directive->routine)
     return;
-  }
   const Token *position = c_attribute_position(&lowerer->syntax, lowerer->token + 1);
   if (position && position->kind != TOKEN_EDGE) {
     c_insert_before(lowerer->source, position, c_markers_routine(directive));
@@ -314,44 +300,10 @@ static void drop_register(Lowerer *lowerer, const Token *keyword) {
   c_erase(lowerer->source, (Span){keyword, keyword + 1});
 }
 
-// Nothing calls the target of a bind clause yet, and clang omits unused static and inline
-// functions.
-static void keep_if_bound(Lowerer *lowerer, const Token *name) {
-  if (!token_opens(name + 1, "(") || !token_is_any(token_after(name + 1), "{ const noexcept ->") ||
-      (name[-1].kind != TOKEN_NAME && !token_is_any(name - 1, "* & > ::")) ||
-      shgeti(lowerer->bound, token_text(name)) < 0 || c_is_in_function(&lowerer->syntax, name))
-    return;
-  c_insert_after(lowerer->source, name, " [[__gnu__::__used__]]");
-}
-
-static void note_if_named(Lowerer *lowerer, const Token *token) {
-  char *name = arena_copy(token->text, token->length);
-  NameFlag *entry = shgetp_null(lowerer->named, name);
-  if (entry)
-    entry->value = true;
-  arena_free(name);
-}
-
-static void visit_names(Lowerer *lowerer) {
-  for (const Token *at = lowerer->source->tokens.first; at < lowerer->source->tokens.end; at++) {
-    if (at->kind != TOKEN_NAME)
-      continue;
-    if (token_is(at, "register"))
+static void drop_registers(Lowerer *lowerer) {
+  for (const Token *at = lowerer->source->tokens.first; at < lowerer->source->tokens.end; at++)
+    if (at->kind == TOKEN_NAME && token_is(at, "register"))
       drop_register(lowerer, at);
-    if (lowerer->bound)
-      keep_if_bound(lowerer, at);
-    if (lowerer->named)
-      note_if_named(lowerer, at);
-  }
-}
-
-static void check_routine_names(Lowerer *lowerer) {
-  FOR_EACH (directive, lowerer->nesting.directives) {
-    const char *name = directive->routine ? unqualified(directive->routine) : NULL;
-    if (name && tokens_of(name, lowerer->language).first[1].kind == TOKEN_EDGE &&
-        !shget(lowerer->named, name))
-      diagnose_error(directive->location, "there is no function named `%s`", directive->routine);
-  }
 }
 
 // Where statements end cannot be told then, so every other message would be a guess.
@@ -386,8 +338,8 @@ Lowered lower_c(const char *preprocessed, size_t length, const char *source_name
     return (Lowered){0};
   lowerer.syntax = c_syntax_of(lowerer.source->tokens);
   lower_directives(&lowerer);
-  visit_names(&lowerer);
-  check_routine_names(&lowerer);
+  drop_registers(&lowerer);
+  c_routines_mark(lowerer.source, &lowerer.syntax, lowerer.routines);
   Lowered lowered = {.directives = lowerer.nesting.directives};
   lowered.text = c_source_write(lowerer.source, c_marker_declarations(language), &lowered.length);
   return lowered;

@@ -140,6 +140,15 @@ const char *c_markers_routine(const Directive *directive) {
                               directive->id));
 }
 
+const char *c_markers_named_routine(const Directive *directive) {
+  return arena_format(" [[clang::annotate(\"" MARKER_ROUTINE_ANNOTATION "%u\")]]", directive->id);
+}
+
+const char *c_markers_bound(const Directive *directive, unsigned clause) {
+  return arena_format(" [[clang::annotate(\"" MARKER_BIND_ANNOTATION "%u.%u\")]]", directive->id,
+                      clause);
+}
+
 const char *c_markers_atomic(const Directive *directive, const CSource *source,
                              const Atomic *atomic, const Span *statements) {
   Language language = atomic->target.first->language;

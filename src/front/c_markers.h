@@ -20,6 +20,9 @@ const char *c_markers_scope(const Directive *directive, Language language);
 // The function that carries out a directive when the program starts.
 const char *c_markers_startup(const Directive *directive, Language language);
 const char *c_markers_routine(const Directive *directive);
+// These two go after the name in a declaration.
+const char *c_markers_named_routine(const Directive *directive);
+const char *c_markers_bound(const Directive *directive, unsigned clause);
 // The whole construct, to stand in place of `statements`, which is a list.
 const char *c_markers_atomic(const Directive *directive, const CSource *source,
                              const Atomic *atomic, const Span *statements);

@@ -7,7 +7,7 @@
 #include "support/list.h"
 #include "support/text.h"
 
-enum { DEEPEST_STATEMENT = 2000, LONGEST_HEAD = 500 };
+enum { DEEPEST_STATEMENT = 2000, DEEPEST_SCOPE = 100, LONGEST_HEAD = 500 };
 
 // What a name stands for at a token.
 typedef struct Meaning {
@@ -257,6 +257,49 @@ static const Token *skip_declaration_head(const Token *at, const Token *end) {
       return skip_attributes(at);
   }
   return NULL;
+}
+
+const char *c_path_of(Span name) {
+  Text path = {0};
+  for (const Token *at = name.first; at < name.end; at = token_after_term(at, name.end))
+    if (at->kind == TOKEN_NAME)
+      text_format(&path, "%s::", token_text(at));
+  return text_finish(&path);
+}
+
+// head: ... ("namespace" | "struct" | "class" | "union") attributes (name ("::" name)*)? ...
+static CScope scope_opened_by(const CSyntax *syntax, const Token *brace) {
+  const Token *start = skip_declaration_head(declaration_start(brace), brace);
+  const Token *key = start ? span_find((Span){start, brace}, "namespace struct class union") : NULL;
+  if (!key || c_is_in_function(syntax, brace + 1))
+    return (CScope){"", false};
+  const Token *first = skip_attributes(key + 1), *end = first;
+  while (end->kind == TOKEN_NAME && token_is(end + 1, "::"))
+    end += 2;
+  end += end->kind == TOKEN_NAME;
+  return (CScope){c_path_of((Span){first, end}), !token_is(key, "namespace")};
+}
+
+CScope c_scope_of(const CSyntax *syntax, const Token *token) {
+  const Token *brace = syntax->braces[token - syntax->tokens.first];
+  CScope scope = {"", brace && scope_opened_by(syntax, brace).is_class};
+  for (int depth = 0; brace && depth < DEEPEST_SCOPE; depth++) {
+    scope.path = arena_format("%s%s", scope_opened_by(syntax, brace).path, scope.path);
+    brace = syntax->braces[brace - syntax->tokens.first];
+  }
+  return scope;
+}
+
+// Only specifiers and a type stand before such a name.
+bool c_declares_function(const CSyntax *syntax, const Token *name) {
+  const Token *start = declaration_start(name);
+  if (!token_opens(name + 1, "(") || token_is_any(name - 1, ":: . -> ~ , < operator") ||
+      token_is_any(start - 1, "( [") || c_is_in_function(syntax, name))
+    return false;
+  while (token_is_any(start, "public protected private") && token_is(start + 1, ":"))
+    start += 2;
+  start = skip_declaration_head(start, name + 1);
+  return start && start <= name && !span_find((Span){start, name}, "= : friend typedef using");
 }
 
 // lambda: captures ("<" ... ">")? parameters? ...

@@ -22,6 +22,12 @@ typedef struct CLoop {
   bool index_is_outside; // declared before the loop, and assigned by its first clause
 } CLoop;
 
+// The namespaces and classes around a token.
+typedef struct CScope {
+  const char *path; // such as "a::b::", or ""
+  bool is_class;    // the innermost is one
+} CScope;
+
 CSyntax c_syntax_of(Span tokens);
 // The token after the statement that starts at `first`, or null if none starts there.
 const Token *c_statement_end(CSyntax *syntax, const Token *first);
@@ -30,6 +36,11 @@ const Token *c_skip_labels(const Token *first);
 // False if no complete loop starts at `first`.
 bool c_parse_loop(CSyntax *syntax, const Token *first, CLoop *loop);
 bool c_is_in_function(const CSyntax *syntax, const Token *token);
+CScope c_scope_of(const CSyntax *syntax, const Token *token);
+// The path that a qualified name spells, without template arguments.
+const char *c_path_of(Span name);
+// Whether this is the unqualified name in a function's declaration, outside all functions.
+bool c_declares_function(const CSyntax *syntax, const Token *name);
 // Whether a statement at `token` would be the whole body of an `if`, `else`, `switch` or loop.
 bool c_is_lone_body(const Token *token);
 // Whether the statements in `span` seem to declare `name`.

@@ -2,11 +2,11 @@
 // each module gets a string constant that lists them.
 #include "front/cuf_names.h"
 
+#include "front/fortran_modules.h"
 #include "support/arena.h"
 #include "support/list.h"
 #include "support/text.h"
 
-#include "support/path.h"
 #include <stdlib.h>
 #include <string.h>
 
@@ -95,13 +95,8 @@ static CufName *read_uses(CufNames *names, const char *text) {
 }
 
 static CufName *read_module(CufNames *names, const char *module) {
-  const char **folders = names->options->include_folders, *path = arena_format("%s.mod", module);
-  if (!file_is_regular(path) && names->options->module_folder)
-    path = arena_format("%s/%s.mod", names->options->module_folder, module);
-  for (ptrdiff_t i = 0; i < arrlen(folders) && !file_is_regular(path); i++)
-    path = arena_format("%s/%s.mod", folders[i], module);
   const char *opening = arena_format("::%s=\"", constant_name(module));
-  const char *text = file_text(path), *found = strstr(text, opening);
+  const char *text = fortran_module_text(names->options, module), *found = strstr(text, opening);
   return found ? read_entries(names, found + strlen(opening)) : read_uses(names, text);
 }
 

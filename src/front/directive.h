@@ -111,6 +111,7 @@ typedef struct Clause {
   const char *size;           // gang, worker, vector: the size as written, or null
   const char *name;           // bind: without quotes
   bool name_is_string;        // bind("name")
+  bool name_is_annotated;     // bind: an annotation marks the functions that the name means
   unsigned value_count;       // how many of the directive's values belong to this clause
 } Clause;
 
@@ -122,12 +123,13 @@ typedef struct Bounds {
 
 // A variable, member or section in a clause.
 typedef struct Operand {
-  unsigned clause;  // index into the directive's clauses
-  const char *text; // as written, macros expanded: `mesh.u[0:n]`
-  const char *base; // without the final section: `mesh.u`
-  const char *root; // the first name: `mesh`; lower case in Fortran
-  Bounds *bounds;   // list, in the order written
-  bool implicit;    // a loop index that the front made private
+  unsigned clause;    // index into the directive's clauses
+  const char *text;   // as written, macros expanded: `mesh.u[0:n]`
+  const char *base;   // without the final section: `mesh.u`
+  const char *root;   // the first name: `mesh`; lower case in Fortran
+  const char *common; // the block, if the clause names it as `/block/`; else null
+  Bounds *bounds;     // list, in the order written
+  bool implicit;      // a loop index that the front made private
 } Operand;
 
 // An integer or logical expression in a clause that is evaluated when the program runs.

@@ -2,6 +2,7 @@
 #include "front/cuf.h"
 #include "front/fortran_body.h"
 #include "front/fortran_markers.h"
+#include "front/fortran_modules.h"
 #include "front/grammar.h"
 #include "front/lower.h"
 #include "support/list.h"
@@ -42,7 +43,10 @@ static Scope *current_scope(Lowerer *lowerer) {
 }
 
 static void place_module_declares(Scope *module, Statement *end) {
-  if (module->declares && !module->has_contains)
+  if (!module->declares)
+    return;
+  fortran_module_record_declares(module);
+  if (!module->has_contains)
     arrput(end->before, ((Line){end->line.location, 0, "contains"}));
   FOR_EACH (declare, module->declares)
     fortran_markers_declare(&end->before, declare, module);

@@ -82,6 +82,7 @@ Scope *scope_open(Scope *parent, Classified statement) {
   Span header = tokens_of(statement.rest ? statement.rest : "", LANGUAGE_FORTRAN);
   scope->name = token_name(header.first);
   scope->is_block_data = after_prefix(statement.start, "blockdata");
+  scope->is_submodule = after_prefix(statement.start, "submodule(");
   if (statement.form == FORM_PROCEDURE && !span_is_empty(header) &&
       token_opens(header.first + 1, "("))
     declare_entities(scope, token_contents(header.first + 1), (Span){0}, false);

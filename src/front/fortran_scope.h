@@ -17,7 +17,7 @@ typedef struct Scope {
   int depth;
   const char *name;
   Entity *entities; // a map
-  bool has_use, has_contains, is_block_data;
+  bool has_use, has_contains, is_block_data, is_submodule;
   bool executable; // its first executable statement has been seen
   // The list of lines after its prologue, where declarations can go.
   Line **declarations;

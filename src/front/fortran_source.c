@@ -162,33 +162,56 @@ static void read_line_marker(const char *line, Location *next) {
   next->line = (unsigned)strtoul(close ? close + 1 : line + strlen("#line"), NULL, DECIMAL);
 }
 
-static bool is_continued(const char *start, const char *end) {
-  return end > start && end[-1] == '&' && *end && strcspn(end + 1, "&\n") == LABEL_COLUMNS &&
-         end[1 + LABEL_COLUMNS] == '&';
-}
-
-// Joins a line and its continuations, and returns the end of the last.
-static const char *join_lines(const char *at, Text *joined, Location *next) {
-  for (const char *end = line_end(at);; end = line_end(at)) {
-    next->line++;
-    bool continued = is_continued(at, end);
-    text_add(joined, at, (size_t)(end - at) - continued);
-    if (!continued)
-      return end;
-    at = end + 2 + LABEL_COLUMNS;
-  }
-}
-
 static const char *after_sentinel(const char *line, const char *sentinel) {
   size_t length = strlen(sentinel);
   return strncasecmp(line, sentinel, length) == 0 ? line + length : NULL;
 }
 
-// In fixed form, blanks may stand inside the names and numbers of a clause's argument.
+// The code in a line that is compiled only with OpenACC, OpenMP or CUDA, or null. Flang has dropped
+// those that are comments in this build, but has not joined the rest with their continuations.
+static const char *conditional_code(const Reader *reader, const char *line) {
+  const char *code = after_sentinel(line, "!@acc");
+  if (!code && reader->options->cuda)
+    code = after_sentinel(line, "!@cuf");
+  return code ? code : after_sentinel(line, "!$ ");
+}
+
+// Where the line that ends at `end` goes on, or null if it does not.
+static const char *continuation(const Reader *reader, const char *end, bool has_ampersand,
+                                bool is_code) {
+  if (!*end)
+    return NULL;
+  const char *line = end + 1, *code = conditional_code(reader, line);
+  bool is_marked = strcspn(line, "&\n") == LABEL_COLUMNS && line[LABEL_COLUMNS] == '&';
+  if (is_marked && (has_ampersand || reader->options->fixed_form))
+    return line + LABEL_COLUMNS + 1;
+  if (!has_ampersand || !is_code || (!code && strchr("!#", *line)))
+    return NULL;
+  code = code ? code : line;
+  return *skip_blanks(code) == '&' ? skip_blanks(code) + 1 : code;
+}
+
+// Joins a line and its continuations, and returns the end of the last.
+static const char *join_lines(const Reader *reader, const char *at, Text *joined, Location *next) {
+  bool is_code = *at != '!' || conditional_code(reader, at);
+  while (true) {
+    next->line++;
+    const char *end = line_end(at);
+    bool has_ampersand = end > at && end[-1] == '&';
+    const char *rest = continuation(reader, end, has_ampersand, is_code);
+    text_add(joined, at, (size_t)(end - at) - (rest && has_ampersand));
+    if (!rest)
+      return end;
+    at = rest;
+  }
+}
+
+// In fixed form, blanks may stand inside the names and numbers of a clause's argument, and a
+// zero in column 6 is a blank.
 static const char *close_up_arguments(const char *directive) {
   Text text = {0};
   int depth = 0;
-  for (const char *at = directive; *at; at++) {
+  for (const char *at = directive + (*directive == '0'); *at; at++) {
     depth += (*at == '(') - (*at == ')');
     if (depth <= 0 || !is_blank(*at))
       text_add(&text, at, 1);
@@ -206,17 +229,16 @@ static void add_directive(Reader *reader, LineKind kind, Location location, cons
 static const char *read_line(Reader *reader, const char *at, Location *next) {
   Location location = *next;
   Text joined = {0};
-  const char *end = join_lines(at, &joined, next), *line = skip_blanks(text_finish(&joined));
-  const char *directive = after_sentinel(line, "!$acc"), *code = after_sentinel(line, "!@acc");
-  if (!code && reader->options->cuda)
-    code = after_sentinel(line, "!@cuf");
-  reader->concerns_openacc |= directive || code || reader->options->cuda;
+  const char *end = join_lines(reader, at, &joined, next);
+  const char *line = skip_blanks(text_finish(&joined));
+  const char *directive = after_sentinel(line, "!$acc"), *code = conditional_code(reader, line);
+  reader->concerns_openacc |= directive || after_sentinel(line, "!@acc") || reader->options->cuda;
   if (after_prefix(line, "#line"))
     read_line_marker(line, next);
   else if (directive)
     add_directive(reader, LINE_OPENACC, location,
                   reader->options->fixed_form ? close_up_arguments(directive) : directive);
-  else if (code || (code = after_sentinel(line, "!$ "))) // the second survives only with OpenMP
+  else if (code)
     read_statements(reader, code, location);
   else if (after_sentinel(line, "!$cuf") && reader->options->cuda)
     add_directive(reader, LINE_FOREIGN, location, line);
@@ -278,9 +300,11 @@ static void write_line(Writer *writer, Line line) {
   const char *at = line.text;
   for (size_t left = strlen(at); left > STATEMENT_COLUMNS; left -= STATEMENT_COLUMNS) {
     text_add(&writer->text, at, STATEMENT_COLUMNS);
-    text_format(&writer->text, "&\n%*s&", LABEL_COLUMNS, "");
-    at += STATEMENT_COLUMNS;
+    text_add_string(&writer->text, "&\n");
     writer->next.line++;
+    move_to(writer, line.location); // or messages and debug info would name the lines after it
+    text_format(&writer->text, "%*s&", LABEL_COLUMNS, "");
+    at += STATEMENT_COLUMNS;
   }
   text_format(&writer->text, "%s\n", at);
   writer->next.line++;

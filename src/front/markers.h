@@ -51,13 +51,16 @@
 //   middle makes a constructor. So does an `update` at file scope in C, which is not marked global.
 //
 // routine: leaves no call. Directive.routine names the function; an unnamed one in C or C++ becomes
-//   __attribute__((annotate("accord.routine.ID"))) on the declaration that follows.
+//   __attribute__((annotate("accord.routine.ID"))) on the declaration that follows. In C++ a named
+//   one becomes the same on the declarations that the name means, if the front can find them, and
+//   those that the name in clause K, a `bind`, means get "accord.bind.ID.K".
 #ifndef ACCORD_FRONT_MARKERS_H
 #define ACCORD_FRONT_MARKERS_H
 
 #define MARKER_PREFIX_C "__accord_"
 #define MARKER_PREFIX_FORTRAN "accord_marker_"
 #define MARKER_ROUTINE_ANNOTATION "accord.routine."
+#define MARKER_BIND_ANNOTATION "accord.bind."
 #define MARKER_DECLARE_FUNCTION "accord_declare_"
 
 #endif

@@ -136,8 +136,11 @@ static void parse_common_block(Directive *directive, const Token *name, const Na
     diagnose_help("if the block is declared in a module of another file, name its members instead");
     return;
   }
+  ptrdiff_t first = arrlen(directive->operands);
   FOR_EACH_OF (variable, span_split(tokens_of(members, LANGUAGE_FORTRAN), ","))
     parse_operand(directive, variable);
+  for (ptrdiff_t i = first; i < arrlen(directive->operands); i++)
+    directive->operands[i].common = token_name(name);
 }
 
 void operands_parse(Directive *directive, Span list, const Names *names) {

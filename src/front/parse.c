@@ -3,6 +3,7 @@
 
 #include "abi/abi.h"
 #include "front/clause.h"
+#include "front/fortran_words.h"
 #include "front/grammar.h"
 #include "front/lower.h"
 #include "front/operand.h"
@@ -28,17 +29,11 @@ typedef struct Parser {
 
 // ---- The directive's name ----
 
-// What follows `words` at `at`, or null. Fortran needs no blank between them, and has no case.
+// What follows `words` at `at`, or null. Fortran has no letter case.
 static const char *after_words(const char *at, const char *words, Language language) {
-  bool fortran = language == LANGUAGE_FORTRAN;
-  for (at = skip_blanks(at); *words; words++) {
-    if (*words == ' ' && (fortran || is_blank(*at)))
-      at = skip_blanks(at);
-    else if (*words == (fortran ? tolower((unsigned char)*at) : *at))
-      at++;
-    else
+  for (at = skip_blanks(at); *words; words++, at++)
+    if (*words != (language == LANGUAGE_FORTRAN ? tolower((unsigned char)*at) : *at))
       return NULL;
-  }
   return at;
 }
 
@@ -77,10 +72,8 @@ static const char *guess_name(Directive *directive, const char *text) {
 
 static const char *match_name(Directive *directive, const char *text, Language language) {
   for (DirectiveKind kind = 0; kind < DIRECTIVE_KIND_COUNT; kind++) {
-    const char *rest = after_words(text, directive_spelling(kind), language);
-    bool runs_into_loop = rest && language == LANGUAGE_FORTRAN && ((1U << kind) & ON_COMPUTE) &&
-                          after_name(rest, "loop", language);
-    if (runs_into_loop || (rest && !is_name_character(*rest))) {
+    const char *rest = after_name(text, directive_spelling(kind), language);
+    if (rest) {
       directive->kind = kind;
       return rest;
     }
@@ -275,6 +268,7 @@ static void parse_rest(Parser *parser) {
 // The text with single blanks between its tokens and none around them.
 static const char *tidy(const char *text, Language language) {
   Text tidied = {0};
+  text = language == LANGUAGE_FORTRAN ? fortran_words_separate(text) : text;
   for (const char *at = skip_blanks(text); *at;) {
     Token token = token_scan(at, language);
     text_add(&tidied, at, token.length);

@@ -22,6 +22,9 @@ typedef struct CompileOptions {
   unsigned optimization;       // 0 to 3, for host code; device code is always optimised
   unsigned compute_capability; // 80 for cc80; 0 for the default
   unsigned max_registers;      // 0 for no limit
+  // Whether a `declare` in a Fortran module names the variable. Both are in lower case, and a
+  // submodule is `ancestor-name`.
+  bool (*module_declares)(const char *module, const char *name);
   bool debug_info, line_info, check, info, autopar, synchronous, fast_math, fma, managed, pinned;
 } CompileOptions;
 

@@ -14,7 +14,14 @@ typedef struct RoutineMap {
   const Directive *value;
 } RoutineMap;
 
+// A function that the name in a bind clause can mean.
+typedef struct Binding {
+  const Clause *clause;
+  Value function;
+} Binding;
+
 static RoutineMap *routines;
+static Binding *bindings; // list
 
 static const char *last_component(const char *name) {
   const char *colon = strrchr(name, ':');
@@ -29,6 +36,19 @@ static bool is_named(Value function, const char *name) {
          (strncmp(own, name, length) == 0 && (own[length] == '\0' || own[length] == '<'));
 }
 
+static void read_annotation(Value function, const char *text) {
+  const char *routine = after_prefix(text, MARKER_ROUTINE_ANNOTATION);
+  const char *bind = after_prefix(text, MARKER_BIND_ANNOTATION);
+  if (!routine && !bind)
+    return;
+  char *dot;
+  const Directive *directive = unit_options->directives[strtol(routine ? routine : bind, &dot, 10)];
+  if (routine)
+    hmput(routines, function, directive);
+  else
+    arrput(bindings, ((Binding){&directive->clauses[strtol(dot + 1, NULL, 10)], function}));
+}
+
 static void read_annotations(void) {
   Value table = LLVMGetNamedGlobal(ir_module, "llvm.global.annotations");
   if (!table)
@@ -37,15 +57,15 @@ static void read_annotations(void) {
     size_t length;
     const char *text = LLVMGetAsString(LLVMGetInitializer(LLVMGetOperand(entry, 1)), &length);
     Value function = LLVMGetOperand(entry, 0);
-    if (starts_with(text, MARKER_ROUTINE_ANNOTATION) && LLVMIsAFunction(function))
-      hmput(routines, function,
-            unit_options->directives[strtol(text + strlen(MARKER_ROUTINE_ANNOTATION), NULL, 10)]);
+    if (LLVMIsAFunction(function))
+      read_annotation(function, text);
   }
   LLVMDeleteGlobal(table);
 }
 
 void routines_find(void) {
   routines = NULL;
+  bindings = NULL;
   read_annotations();
   struct {
     char *key;
@@ -76,6 +96,13 @@ const Directive *routine_around(Value token) {
   return id < 0 ? NULL : unit_options->directives[id];
 }
 
+static bool is_meant_by(const Clause *bind, Value function) {
+  FOR_EACH (binding, bindings)
+    if (binding.clause == bind && binding.function == function)
+      return true;
+  return !bind->name_is_annotated && is_named(function, bind->name);
+}
+
 Value routine_bound(Value function) {
   const Directive *directive = routine_of(function);
   const Clause *bind = directive ? directive_find(directive, CLAUSE_BIND, ACCORD_ON_GPU) : NULL;
@@ -83,7 +110,7 @@ Value routine_bound(Value function) {
     return function;
   Value found = NULL;
   for (Value next = LLVMGetFirstFunction(ir_module); next; next = LLVMGetNextFunction(next))
-    if (is_named(next, bind->name) &&
+    if (is_meant_by(bind, next) &&
         (!found || LLVMGlobalGetValueType(next) == LLVMGlobalGetValueType(function)))
       found = next;
   if (!found) {

@@ -13,11 +13,17 @@ typedef struct Descriptor {
   } dimensions[];
 } Descriptor;
 
-__attribute__((constructor)) static void keep_order(void) { setbuf(stdout, NULL); }
+__attribute__((constructor)) static void keep_order(void) {
+  setvbuf(stdout, NULL, _IONBF, 0);
+}
 
 #define BOTH(name, parameters, ...)                                                                \
-  void __accord_##name parameters { printf(#name __VA_ARGS__); }                                   \
-  void accord_marker_##name##_ parameters { printf(#name __VA_ARGS__); }
+  void __accord_##name parameters {                                                                \
+    printf(#name __VA_ARGS__);                                                                     \
+  }                                                                                                \
+  void accord_marker_##name##_ parameters {                                                        \
+    printf(#name __VA_ARGS__);                                                                     \
+  }
 
 BOTH(open, (int id), " %d\n", id)
 BOTH(value, (int id, int k, long value), " %d.%d = %ld\n", id, k, value)
@@ -26,12 +32,18 @@ BOTH(body, (int id), " %d\n", id)
 BOTH(end, (int id), " %d\n", id)
 BOTH(atomic, (int id, int *x), " %d on %d\n", id, *x)
 
-void __accord_leave(int *id) { printf("leave %d\n", *id); }
+void __accord_leave(int *id) {
+  printf("leave %d\n", *id);
+}
 
 void __accord_operand(int id, int k, void *address, void *probe, void *origin, long bytes, int rank,
                       ...) {
   printf("operand %d.%d %s bytes=%ld", id, k,
-         !address ? "value" : !origin ? "whole" : origin == address ? "array" : "pointer", bytes);
+         !address            ? "value"
+         : !origin           ? "whole"
+         : origin == address ? "array"
+                             : "pointer",
+         bytes);
   va_list subscripts;
   va_start(subscripts, rank);
   for (int i = 0; i < rank; i++) {
