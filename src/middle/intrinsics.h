@@ -55,6 +55,7 @@ enum {
 #define TAG_HOST "accord.host"         // stays in the host's share of a kernels construct
 #define TAG_SAFE "accord.safe"         // a division or load that cannot fault, wherever it is
 #define TAG_APART "accord.apart"       // a store to a place that no other iteration touches
+#define TAG_STRAY "accord.stray" // an access that runs only if a subscript leaves a private section
 
 Value intrinsic_build_with(Intrinsic intrinsic, Type result, Value *arguments, size_t count);
 #define intrinsic_build(intrinsic, result, ...)                                                    \
