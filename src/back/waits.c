@@ -1,78 +1,227 @@
 // Lets synchronous constructs skip their wait where the host cannot tell.
 //
-// The device's memory is its own, so the host can see that a kernel has ended only through a call,
-// such as one that reads a clock, or through an atomic or volatile access. Where the code from one
-// launch to the next has none of these, waits are deferred until just before the first that
-// follows.
+// From each launch, every path is followed for as long as its instructions are proved to say
+// nothing of the kernel, and the wait is made up for before the first that is not. These pass:
+//
+// - Arithmetic and branches.
+// - The runtime's calls that are listed here. The runtime waits by itself before it gives work to
+//   another queue, moves data, or reads a result (runtime/deferral.c).
+// - Plain accesses to constants, and to local variables whose address only those calls get.
+// - Any other plain access, behind a call that asks the driver whether a kernel can reach that
+//   memory. This covers pinned, registered and managed memory, wherever its address came from.
+//
+// Any other call might read a clock or start a stream, and an atomic or volatile access might tell
+// another thread.
 #include "back/waits.h"
+
+enum { NONE = -1, MOST_MERGED_BYTES = 128 };
+
+// The arguments that hold host addresses which the call itself uses, and the one with their size.
+typedef struct KnownCall {
+  const char *name;
+  int addresses[2], size;
+} KnownCall;
+
+static const KnownCall KNOWN_CALLS[] = {
+    {"accord_open", {NONE, NONE}, NONE},         {"accord_set", {NONE, NONE}, NONE},
+    {"accord_add_section", {NONE, NONE}, NONE},  {"accord_add_descriptor", {3, 4}, NONE},
+    {"accord_infer_extent", {NONE, NONE}, NONE}, {"accord_enter", {NONE, NONE}, NONE},
+    {"accord_translate", {NONE, NONE}, NONE},    {"accord_translate_global", {NONE, NONE}, NONE},
+    {"accord_launch", {NONE, NONE}, NONE},       {"accord_close", {NONE, NONE}, NONE},
+    {"accord_fetch_scalar", {1, 2}, 3},          {"accord_store_scalar", {1, 2}, 3}};
+static const KnownCall MEMORY_COPY = {"", {0, 1}, 2}, MEMORY_SET = {"", {0, NONE}, 2};
+
+typedef struct Walk {
+  ShimAnalyses *analyses;
+  Set *launching_loops; // by header
+  Set *seen_blocks;
+  Value *passed, *ends;
+  bool finds_launch;
+} Walk;
+
+// The latest question about one base address. It holds until the next call or block.
+typedef struct Question {
+  Value base, call;
+  int64_t first, end;
+} Question;
+
+static const KnownCall *known_call(Value instruction) {
+  if (LLVMIsAMemCpyInst(instruction) || LLVMIsAMemMoveInst(instruction))
+    return &MEMORY_COPY;
+  if (LLVMIsAMemSetInst(instruction))
+    return &MEMORY_SET;
+  for (size_t i = 0; ir_callee(instruction) && i < COUNT_OF(KNOWN_CALLS); i++)
+    if (ir_calls(instruction, KNOWN_CALLS[i].name))
+      return &KNOWN_CALLS[i];
+  return NULL;
+}
 
 // Of a kernel, or of a routine of the Fortran cublas module.
 static bool is_launch(Value instruction) {
-  return ir_calls(instruction, "accord_launch") || ir_calls_prefix(instruction, "accord_f_");
+  return ir_is(instruction, LLVMCall) &&
+         (ir_calls(instruction, "accord_launch") || ir_calls_prefix(instruction, "accord_f_blas_"));
 }
 
-// The runtime waits by itself wherever its own work needs it.
-static bool is_quiet(Value instruction) {
-  static const char *const directive_calls[] = {
-      "accord_open",   "accord_set",         "accord_add_",  "accord_infer_",
-      "accord_enter",  "accord_translate",   "accord_close", "accord_fetch_",
-      "accord_store_", "accord_defer_waits", "llvm.mem"};
-  for (size_t i = 0; i < COUNT_OF(directive_calls); i++)
-    if (ir_calls_prefix(instruction, directive_calls[i]))
-      return true;
-  if (ir_is(instruction, LLVMLoad) || ir_is(instruction, LLVMStore))
+static bool is_access(Value instruction) {
+  return ir_is(instruction, LLVMLoad) || ir_is(instruction, LLVMStore);
+}
+
+static bool passes(Value instruction) {
+  if (LLVMIsAMemIntrinsic(instruction))
+    return known_call(instruction) && !ir_constant_operand(instruction, 3);
+  if (known_call(instruction) || is_launch(instruction) || ir_is_annotation(instruction))
+    return true;
+  if (is_access(instruction))
     return !LLVMIsAtomic(instruction) && !LLVMGetVolatile(instruction);
   if (LLVMIsATerminatorInst(instruction))
     return ir_is(instruction, LLVMBr) || ir_is(instruction, LLVMSwitch);
-  return is_launch(instruction) || ir_is_annotation(instruction) ||
-         (!shim_has_effects(instruction) && !shim_reads_memory(instruction));
+  return !shim_has_effects(instruction) && !shim_reads_memory(instruction);
 }
 
-// Collects the first instruction that is not quiet on each path. Returns whether a launch comes
-// first.
-static bool follow_quiet_paths(Value start, Set **seen, Value **ends) {
-  Value *pending = NULL;
-  bool finds_launch = false;
-  arrput(pending, LLVMGetNextInstruction(start));
-  FOR_EACH (first, pending) {
-    Value next = first;
-    for (; is_quiet(next) && !is_launch(next) && !LLVMIsATerminatorInst(next);
-         next = LLVMGetNextInstruction(next)) {
+// ---- Paths ----
+
+// A question for each access would slow the host's own loops, so they wait before they begin.
+static bool enters_host_loop(const Walk *walk, Value terminator) {
+  FOR_EACH_OF (block, ir_successors(ir_block_of(terminator)))
+    if (shim_loop_header(walk->analyses, block) == block && !set_has(walk->launching_loops, block))
+      return true;
+  return false;
+}
+
+// Returns the terminator, if the path gets past it.
+static Value follow_block(Walk *walk, Value next) {
+  for (; !is_launch(next); next = LLVMGetNextInstruction(next)) {
+    bool is_last = LLVMIsATerminatorInst(next);
+    if (!passes(next) || (is_last && enters_host_loop(walk, next))) {
+      arrput(walk->ends, next);
+      return NULL;
     }
-    finds_launch |= is_launch(next);
-    if (!is_quiet(next))
-      arrput(*ends, next);
-    FOR_EACH_OF (block,
-                 is_quiet(next) && !is_launch(next) ? ir_successors(ir_block_of(next)) : NULL)
-      if (set_add(seen, block))
+    arrput(walk->passed, next);
+    if (is_last)
+      return next;
+  }
+  walk->finds_launch = true;
+  return NULL;
+}
+
+static void follow_paths(Walk *walk, Value launch) {
+  Value *pending = NULL;
+  arrput(pending, LLVMGetNextInstruction(launch));
+  FOR_EACH (first, pending) {
+    Value terminator = follow_block(walk, first);
+    FOR_EACH_OF (block, terminator ? ir_successors(ir_block_of(terminator)) : NULL)
+      if (set_add(&walk->seen_blocks, block))
         arrput(pending, LLVMGetFirstInstruction(block));
   }
   arrfree(pending);
-  return finds_launch;
 }
 
-static void resume_before(Value *ends, Set **done) {
-  FOR_EACH (end, ends)
-    if (set_add(done, end)) {
-      ir_before(end);
-      ir_call_with("accord_resume_waits", ir_void, NULL, 0);
+static void note_loops_around(Walk *walk, Value launch) {
+  for (Block header = shim_loop_header(walk->analyses, ir_block_of(launch)); header;
+       header = shim_describe_loop(walk->analyses, header).parent_header)
+    set_add(&walk->launching_loops, header);
+}
+
+// ---- Accesses ----
+
+// Registering memory with the driver takes a call that gets its address.
+static bool stays_local(Value address) {
+  FOR_EACH_OF (user, ir_users(address)) {
+    bool keeps_it = ir_is(user, LLVMLoad) || known_call(user) || ir_is_annotation(user) ||
+                    (ir_is(user, LLVMStore) && LLVMGetOperand(user, 0) != address) ||
+                    (ir_is(user, LLVMGetElementPtr) && stays_local(user));
+    if (!keeps_it)
+      return false;
+  }
+  return true;
+}
+
+static bool is_hosts_alone(Set *locals, Value address) {
+  Value base = ir_base_of(address);
+  return set_has(locals, base) || LLVMIsAConstantPointerNull(base) ||
+         (LLVMIsAGlobalVariable(base) && LLVMIsGlobalConstant(base));
+}
+
+static Value ask(Value address, Value bytes) {
+  return ir_call("accord_await_access", ir_void, address, ir_resize(bytes, ir_i64));
+}
+
+// Neighbouring fields share one question, which reads nothing and so may come early.
+static void ask_for_access(Question **questions, Value access) {
+  int64_t first = 0;
+  Value base = ir_split_offset(ir_address_of(access), &first);
+  int64_t end = first + ir_size_of(ir_accessed_type(access));
+  for (Question *known = *questions; known < *questions + arrlen(*questions); known++) {
+    int64_t least = first < known->first ? first : known->first;
+    int64_t most = end > known->end ? end : known->end;
+    if (known->base != base || most - least > MOST_MERGED_BYTES)
+      continue;
+    ir_before(known->call);
+    if (least < known->first)
+      LLVMSetOperand(known->call, 0, ir_offset(base, ir_int64(least)));
+    LLVMSetOperand(known->call, 1, ir_int64(most - least));
+    *known = (Question){base, known->call, least, most};
+    return;
+  }
+  ir_before(access);
+  Value call = ask(ir_address_of(access), ir_int64(end - first));
+  arrput(*questions, ((Question){base, call, first, end}));
+}
+
+// Where no argument has the size it is a descriptor, which lies in one object.
+static void ask_for_call(Set *locals, Value call, const KnownCall *known) {
+  ir_before(call);
+  for (size_t i = 0; i < COUNT_OF(known->addresses); i++) {
+    Value address = known->addresses[i] == NONE ? NULL : LLVMGetOperand(call, known->addresses[i]);
+    if (address && !is_hosts_alone(locals, address))
+      ask(address, known->size == NONE ? ir_int64(1) : LLVMGetOperand(call, known->size));
+  }
+}
+
+static void ask_before_accesses(Value function, Value *passed) {
+  Set *locals = NULL;
+  FOR_EACH_OF (instruction, ir_all_instructions(function))
+    if (ir_is(instruction, LLVMAlloca) && stays_local(instruction))
+      set_add(&locals, instruction);
+  Question *questions = NULL;
+  Value previous = NULL;
+  FOR_EACH (instruction, passed) {
+    if (known_call(instruction) || !previous || LLVMGetNextInstruction(previous) != instruction)
+      arrfree(questions);
+    previous = instruction;
+    if (known_call(instruction))
+      ask_for_call(locals, instruction, known_call(instruction));
+    else if (is_access(instruction) && !is_hosts_alone(locals, ir_address_of(instruction)))
+      ask_for_access(&questions, instruction);
+  }
+  arrfree(questions);
+}
+
+static void call_before(Value *instructions, const char *name) {
+  Set *done = NULL;
+  FOR_EACH (instruction, instructions)
+    if (set_add(&done, instruction)) {
+      ir_before(instruction);
+      ir_call_with(name, ir_void, NULL, 0);
     }
 }
 
 void waits_defer(Value function) {
-  Value *launches = NULL, *ends = NULL;
-  bool is_worthwhile = false;
+  Value *launches = NULL;
   FOR_EACH_OF (instruction, ir_all_instructions(function))
-    if (is_launch(instruction) && ir_is(instruction, LLVMCall))
+    if (is_launch(instruction))
       arrput(launches, instruction);
-  Set *seen = NULL, *done = NULL;
-  FOR_EACH (launch, launches)
-    is_worthwhile |= follow_quiet_paths(launch, &seen, &ends);
-  if (!is_worthwhile)
+  if (!launches)
     return;
-  FOR_EACH (launch, launches) {
-    ir_before(launch);
-    ir_call_with("accord_defer_waits", ir_void, NULL, 0);
-  }
-  resume_before(ends, &done);
+  Walk walk = {.analyses = shim_analyse(function)};
+  FOR_EACH (launch, launches)
+    note_loops_around(&walk, launch);
+  FOR_EACH (launch, launches)
+    follow_paths(&walk, launch);
+  shim_forget(walk.analyses);
+  if (!walk.finds_launch)
+    return;
+  ask_before_accesses(function, walk.passed);
+  call_before(launches, "accord_defer_waits");
+  call_before(walk.ends, "accord_resume_waits");
 }

@@ -18,9 +18,9 @@ static const struct {
   const char *prefix, *suffix; // of the symbol; the suffix is also part of the name
 } FORMS[BLAS_FORMS] = {[BLAS_C] = {"", "_v2"},
                        [BLAS_C_LEGACY] = {"", ""},
-                       [BLAS_FORTRAN] = {"accord_f_", "_v2"},
-                       [BLAS_FORTRAN_LEGACY] = {"accord_f_", ""},
-                       [BLAS_GENERIC] = {"accord_f_", ""}};
+                       [BLAS_FORTRAN] = {"accord_f_blas_", "_v2"},
+                       [BLAS_FORTRAN_LEGACY] = {"accord_f_blas_", ""},
+                       [BLAS_GENERIC] = {"accord_f_blas_", ""}};
 
 static const char *const C_TYPES[] = {"float", "double", "cuComplex", "cuDoubleComplex", "int"};
 static const char *const FORTRAN_TYPES[] = {"real(4)", "real(8)", "complex(4)", "complex(8)",

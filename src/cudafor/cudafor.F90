@@ -98,6 +98,23 @@ module cudafor
   CALL(cudaMemset, memset, (dst, src, count, stream), BUFFERS; MAYBE(stream))
   ALIAS(cudaMemsetAsync, memset)
 
+  ! On an allocatable these two have become `allocate` and `deallocate`.
+  CALL(cudaMalloc, malloc, (devptr, count), type(c_devptr) :: devptr; ANY(count))
+  CALL(cudaFree, free, (devptr), type(c_devptr) :: devptr)
+  interface cudaMalloc
+    integer(4) function accord_cuda_malloc_c(devptr, count)
+      import
+      type(c_ptr) :: devptr
+      ANY(count)
+    end function
+  end interface
+  interface cudaFree
+    integer(4) function accord_cuda_free_c(devptr)
+      import
+      type(c_ptr) :: devptr
+    end function
+  end interface
+
   interface cudaGetErrorString
     character(80) function accord_cuda_error_string(errcode)
       NUMBER(errcode)

@@ -1,5 +1,6 @@
 // Decides which device a thread uses.
 #include "runtime/device.h"
+#include "runtime/devices/nvidia.h"
 #include "runtime/fail.h"
 #include "runtime/lifetime.h"
 #include "runtime/registry.h"
@@ -23,7 +24,8 @@ static _Atomic int thread_count;
 
 static _Thread_local AccordDevice *current;
 static _Thread_local AccordDevice *chosen[TYPE_COUNT];
-static _Thread_local bool is_counted;
+static _Thread_local bool is_counted, has_named_number[TYPE_COUNT];
+static _Thread_local int64_t shared_number = -1;
 
 static int type_index(const AccordOperations *operations) {
   return __builtin_ctz(operations->bit);
@@ -32,6 +34,8 @@ static int type_index(const AccordOperations *operations) {
 int accord_device_count(const AccordOperations *operations) {
   const char *reason;
   int count = operations ? operations->count(&reason) : 0;
+  if (operations == &accord_nvidia)
+    accord_driver_warn_if_broken();
   return count < ACCORD_MAX_DEVICES_OF_TYPE ? count : ACCORD_MAX_DEVICES_OF_TYPE;
 }
 
@@ -75,9 +79,7 @@ static const AccordOperations *get_default_type(void) {
   return default_type;
 }
 
-const AccordOperations *accord_device_type(acc_device_t type, const AccordCause *cause) {
-  if (type == acc_device_none)
-    return NULL;
+const AccordOperations *accord_device_type(acc_device_t type) {
   if (type == acc_device_default)
     return get_default_type();
   if (type == acc_device_current)
@@ -90,7 +92,7 @@ const AccordOperations *accord_device_type(acc_device_t type, const AccordCause 
   for (int i = 0; i < TYPE_COUNT; i++)
     if (types[i]->type == type)
       return types[i];
-  accord_fail(cause, acc_error_device_type_unavailable, "%d is not a device type", (int)type);
+  return NULL;
 }
 
 static void require_device(const AccordOperations *operations, int64_t number,
@@ -108,23 +110,46 @@ static void require_device(const AccordOperations *operations, int64_t number,
                 count == 1 ? "is" : "are", count);
 }
 
-AccordDevice *accord_device_get(const AccordOperations *operations, int64_t number,
-                                const AccordCause *cause) {
-  if (number == ACCORD_LAST_CHOICE && chosen[type_index(operations)])
-    return chosen[type_index(operations)];
-  AccordDevice *followed = main_choice;
-  if (number == ACCORD_LAST_CHOICE && followed && followed->operations == operations)
-    return followed;
-  if (number < 0)
-    number = operations->shares_memory ? 0 : accord_settings()->device_number;
+static AccordDevice *numbered(const AccordOperations *operations, int64_t number,
+                              const AccordCause *cause) {
   require_device(operations, number, cause);
   int first = type_index(operations) * ACCORD_MAX_DEVICES_OF_TYPE;
   return accord_lifetime_device(&devices[first + number], operations, first + (int)number);
 }
 
-AccordDevice *accord_device_current(void) {
-  if (current)
-    return current;
+// A number that OpenACC was given, by the program or by the environment, comes first.
+static void follow_libraries(const AccordOperations *operations) {
+  int index = type_index(operations);
+  bool follows = operations->new_choice && !has_named_number[index] && shared_number < 0 &&
+                 accord_settings()->device_number < 0 && !accord_is_failing;
+  int number = follows ? operations->new_choice() : -1;
+  if (number >= 0)
+    chosen[index] = numbered(operations, number, NULL);
+}
+
+static AccordDevice *last_choice(const AccordOperations *operations) {
+  follow_libraries(operations);
+  if (chosen[type_index(operations)])
+    return chosen[type_index(operations)];
+  if (shared_number >= 0 && shared_number < accord_device_count(operations))
+    return numbered(operations, shared_number, NULL);
+  AccordDevice *followed = main_choice;
+  return followed && followed->operations == operations ? followed : NULL;
+}
+
+AccordDevice *accord_device_get(const AccordOperations *operations, int64_t number,
+                                const AccordCause *cause) {
+  const char *reason;
+  AccordDevice *last =
+      number == ACCORD_LAST_CHOICE && operations->count(&reason) ? last_choice(operations) : NULL;
+  if (last)
+    return last;
+  if (number < 0 && !operations->shares_memory)
+    number = accord_settings()->device_number;
+  return numbered(operations, number < 0 ? 0 : number, cause);
+}
+
+static AccordDevice *main_device(void) {
   if (!is_counted) {
     is_counted = true;
     thread_count++;
@@ -135,6 +160,28 @@ AccordDevice *accord_device_current(void) {
         &main_choice, &none, accord_device_get(get_default_type(), ACCORD_FIRST_CHOICE, NULL));
   }
   return main_choice;
+}
+
+AccordDevice *accord_device_current(void) {
+  AccordDevice *device = current ? current : main_device();
+  const AccordOperations *operations = device->operations;
+  if (!operations->select || accord_is_failing)
+    return device;
+  AccordDevice *wanted = last_choice(operations);
+  if (wanted && wanted != device)
+    accord_device_choose(device = wanted);
+  if (device->is_started)
+    operations->select(device);
+  return device;
+}
+
+void accord_device_note_number(const AccordOperations *operations, bool is_named) {
+  has_named_number[type_index(operations)] = is_named;
+}
+
+void accord_device_share_number(int64_t number) {
+  shared_number = number;
+  memset((void *)chosen, 0, sizeof chosen);
 }
 
 void accord_device_choose(AccordDevice *device) {
@@ -157,9 +204,10 @@ bool accord_device_is_contended(void) {
 void accord_describe_devices(FILE *output) {
   for (int i = 0; i < TYPE_COUNT; i++) {
     const char *reason = "";
-    if (!types[i]->count(&reason))
+    int count = types[i]->count(&reason) ? accord_device_count(types[i]) : 0;
+    if (!count)
       fprintf(output, "%-12s missing: %s\n", types[i]->name, reason);
-    for (int number = 0; number < accord_device_count(types[i]); number++) {
+    for (int number = 0; number < count; number++) {
       AccordProperties properties = {0};
       types[i]->describe(number, &properties);
       fprintf(output, "%-9s %2d %s, %s; %s\n", types[i]->name, number, properties.name,

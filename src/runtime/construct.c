@@ -4,6 +4,7 @@
 #include "runtime/clauses.h"
 #include "runtime/control.h"
 #include "runtime/declare.h"
+#include "runtime/deferral.h"
 #include "runtime/events.h"
 #include "runtime/fail.h"
 #include "runtime/lifetime.h"
@@ -11,7 +12,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static _Thread_local AccordConstruct *innermost, *spare;
+static _Thread_local AccordConstruct *innermost, *spare, *waiting;
 static pthread_key_t thread_end;
 
 static void free_spare(void *unused) {
@@ -60,6 +61,10 @@ AccordConstruct *accord_construct_open_routine(const AccordSite *site, const voi
 
 const AccordConstruct *accord_construct_innermost(void) {
   return innermost;
+}
+
+const AccordConstruct *accord_construct_waiting(void) {
+  return waiting;
 }
 
 static void add_wait(AccordConstruct *construct, AccordWait wait) {
@@ -176,13 +181,16 @@ void accord_construct_prepare(AccordConstruct *construct) {
   bool is_local = construct->is_off || construct->is_on_self;
   request->device = is_local ? accord_device_get(&accord_host, 0, NULL) : construct->current;
   choose_queue(construct, number);
-  accord_queue_switch(request->queue);
+  accord_deferral_switch(request->queue);
   if (is_local && number != acc_async_sync)
     accord_queue_wait_for(construct->current, number, &request->cause);
   if (request->cause.site->kind == ACCORD_SITE_WAIT && !construct->wait_count)
     add_wait(construct, (AccordWait){.is_for_all = true});
-  for (int i = 0; i < construct->wait_count; i++)
+  for (int i = 0; i < construct->wait_count; i++) {
+    waiting = construct;
     carry_out_wait(construct, construct->waits[i]);
+    waiting = NULL;
+  }
 }
 
 static bool has_body(const AccordSite *site) {
@@ -198,6 +206,7 @@ static void announce(AccordEventKind kind, const AccordConstruct *construct) {
 
 static void act_on_data(AccordConstruct *construct) {
   AccordRequest *request = &construct->request;
+  accord_deferral_enter(construct);
   accord_device_lock(request->device);
   if (request->cause.site->kind == ACCORD_SITE_DECLARE)
     accord_declare_follow_locals(construct);
@@ -251,10 +260,7 @@ void *accord_translate(AccordConstruct *construct, int32_t operand) {
 
 static void leave_data(AccordConstruct *construct) {
   AccordRequest *request = &construct->request;
-  // The host is about to read a staged result.
-  for (int i = 0; i < construct->operands.count; i++)
-    if (construct->operands.items[i].stage)
-      accord_resume_waits();
+  accord_deferral_leave(construct);
   // A fault is explained from the mappings, so they must outlast the kernels.
   accord_queue_settle(request);
   accord_device_lock(request->device);

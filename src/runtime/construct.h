@@ -89,6 +89,8 @@ void accord_construct_drop_memory(AccordConstruct *construct);
 
 // The innermost construct with a body that is open on this thread, or null.
 const AccordConstruct *accord_construct_innermost(void);
+// The construct whose wait clauses this thread is carrying out, or null.
+const AccordConstruct *accord_construct_waiting(void);
 
 // Opens a construct for a library routine, which returns to `caller`.
 AccordConstruct *accord_construct_open_routine(const AccordSite *site, const void *caller);

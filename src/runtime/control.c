@@ -6,6 +6,8 @@
 
 static void shut_down(const AccordCause *cause, const AccordOperations *operations,
                       int64_t number) {
+  if (number >= 0 && accord_device_count(operations))
+    accord_device_get(operations, number, cause);
   for (int i = 0; i < ACCORD_MAX_DEVICES; i++) {
     AccordDevice *device = accord_device_started(i);
     if (device && device->operations == operations && (number < 0 || number == device->number))
@@ -17,18 +19,25 @@ void accord_control_type(const AccordCause *cause, acc_device_t type, int64_t nu
   if (accord_is_failing)
     return;
   const AccordOperations *operations =
-      accord_device_type(type == acc_device_none ? acc_device_current : type, cause);
+      accord_device_type(type == acc_device_none ? acc_device_current : type);
+  if (!operations)
+    accord_fail(cause, acc_error_device_type_unavailable,
+                "%d is not a device type that Accord supports", (int)type);
   if (cause->site->kind == ACCORD_SITE_SHUTDOWN) {
     shut_down(cause, operations, number);
     return;
   }
   AccordDevice *device = accord_device_get(operations, number, cause);
+  if (number != ACCORD_LAST_CHOICE)
+    accord_device_note_number(operations, number >= 0);
+  if (number != ACCORD_LAST_CHOICE && type == acc_device_none)
+    accord_device_share_number(number);
   // Choosing only a type starts nothing, or every rank would start the first GPU on its way to its
   // own.
   if (cause->site->kind == ACCORD_SITE_SET && number == ACCORD_LAST_CHOICE)
     accord_device_choose(device);
   else
-    accord_device_select(device);
+    accord_device_select(device, cause);
 }
 
 static void control_types(const AccordConstruct *construct) {

@@ -66,9 +66,10 @@ typedef struct AccordProperties {
   size_t memory;
 } AccordProperties;
 
-// An operation that fails ends the program. `count` and `describe` may be called at any time, and
-// `wait` and `poll` at any time after `start`. The others are called with the lock held. A device
-// that shares the host's memory has only the first four, and never needs the lock.
+// An operation that fails ends the program. `count`, `describe` and `new_choice` may be called at
+// any time, and `select`, `reaches`, the waits and `poll` at any time after `start`. The others are
+// called with the lock held. A device that shares the host's memory has only the first four, and
+// never needs the lock.
 typedef struct AccordOperations {
   const char *name;
   acc_device_t type;
@@ -89,9 +90,14 @@ typedef struct AccordOperations {
   void (*stop)(AccordDevice *device);
   // Makes the device current for other libraries on this thread. May be null.
   void (*select)(AccordDevice *device);
+  // The device that those libraries have newly been told to use on this thread, or -1. May be null.
+  int (*new_choice)(void);
   size_t (*free_bytes)(AccordDevice *device);
   // Whether device code can use the address as it is.
   bool (*is_device_address)(AccordDevice *device, const void *address);
+  // Whether kernels can use this address of the host's. Null if synchronous work ends at its
+  // launch.
+  bool (*reaches)(AccordDevice *device, const void *address);
   // Drops what it keeps for a module that is being unloaded. May be null.
   void (*forget)(AccordDevice *device, const AccordModule *module);
 
@@ -102,6 +108,8 @@ typedef struct AccordOperations {
   // Makes later work on `queue` follow the work so far on `other`.
   void (*join)(AccordQueue *queue, AccordQueue *other);
   void (*wait)(AccordQueue *queue);
+  // Waits for all work, also the program's own on other streams. Null if there can be none.
+  void (*wait_device)(AccordDevice *device);
   // Whether the queue is idle. Repeated calls find it so in the end.
   bool (*poll)(AccordQueue *queue);
   // Queues a reading of the clock. read_stamp waits for it, frees it, and gives accord_now's time.
@@ -143,17 +151,23 @@ struct AccordDevice {
 
 extern const AccordOperations accord_nvidia, accord_sim, accord_multicore, accord_host;
 
-// The operations that a program means by a type, or null for none. sim answers for nvidia when it
-// stands in for a GPU.
-const AccordOperations *accord_device_type(acc_device_t type, const AccordCause *cause);
+// The operations that a program means by a type, or null for none or an unknown one. sim answers
+// for nvidia when it stands in for a GPU.
+const AccordOperations *accord_device_type(acc_device_t type);
 int accord_device_count(const AccordOperations *operations);
 // In place of a number: the one that this thread last chose of a type, or the one it began with.
 enum { ACCORD_LAST_CHOICE = -1, ACCORD_FIRST_CHOICE = -2 };
 // A device that does not exist is an error. This does not start it.
 AccordDevice *accord_device_get(const AccordOperations *operations, int64_t number,
                                 const AccordCause *cause);
+// If it has been started, this also makes it current for the libraries that this thread calls.
 AccordDevice *accord_device_current(void);
 void accord_device_choose(AccordDevice *device);
+// Notes that the program has named a device of this type by its number, or has taken that back.
+// Until it does, this thread follows the choices that it makes through CUDA.
+void accord_device_note_number(const AccordOperations *operations, bool is_named);
+// Makes this thread's last choice of every other type the device with this number, if there is one.
+void accord_device_share_number(int64_t number);
 // The device with this index, if it has been started.
 AccordDevice *accord_device_started(int index);
 // Whether more than one thread has used a device.

@@ -10,29 +10,11 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-enum { FORTRAN_OUTPUT_UNIT = 6, SECONDS_TO_EXIT = 5 };
-
-// Flang's runtime, in programs that have it.
-__attribute__((weak, visibility("default"))) void *
-fortran_begin_flush(int unit, const char *file, int line) __asm__("_FortranAioBeginFlush");
-__attribute__((weak, visibility("default"))) void
-fortran_handle_errors(void *statement, bool status, bool error, bool end, bool record,
-                      bool message) __asm__("_FortranAioEnableHandlers");
-__attribute__((weak, visibility("default"))) int
-fortran_end_statement(void *statement) __asm__("_FortranAioEndIoStatement");
+enum { SECONDS_TO_EXIT = 5 };
 
 _Atomic bool accord_is_failing;
 static _Atomic int first_status;
 static _Thread_local bool is_this_thread_failing;
-
-void accord_flush_output(void) {
-  if (fortran_begin_flush && fortran_handle_errors && fortran_end_statement) {
-    void *statement = fortran_begin_flush(FORTRAN_OUTPUT_UNIT, "", 0);
-    fortran_handle_errors(statement, true, false, false, false, false);
-    fortran_end_statement(statement);
-  }
-  fflush(stdout);
-}
 
 // Returns only for the first failure. A later one is its echo, and has nothing to add.
 static void begin_failing(int status) {

@@ -36,7 +36,7 @@ static _Atomic uint64_t removals;
 
 // Counting the GPUs starts the driver now, so that it shuts down after the program's destructors.
 AccordHeapKind accord_heap_choose(AccordHeapKind wanted) {
-  type = accord_device_type(acc_device_default, NULL);
+  type = accord_device_type(acc_device_default);
   bool needs_it = type == &accord_sim ? wanted == ACCORD_HEAP_MANAGED
                                       : type == &accord_nvidia && accord_device_count(type);
   return kind = needs_it ? wanted : ACCORD_HEAP_ORDINARY;

@@ -2,6 +2,7 @@
 #include "runtime/library.h"
 
 #include "runtime/construct.h"
+#include "runtime/deferral.h"
 #include "runtime/devices/nvidia.h"
 #include "runtime/devices/sim.h"
 #include "runtime/fail.h"
@@ -178,14 +179,17 @@ static void run_on_sim(void *call) {
 
 static AccordQueue *submit(AccordDevice *device, AccordLibraryCall *call) {
   AccordQueue *queue = queue_of(device, call->stream);
-  accord_queue_switch(queue);
+  accord_deferral_switch(queue);
   if (accord_check_library && device->operations == &accord_sim && !passes_checker(call, queue))
     return NULL;
   check_operands(device, call);
+  for (int i = 0; i < call->operand_count; i++)
+    if (call->operands[i].is_on_host)
+      accord_await_access(call->operands[i].address, call->operands[i].element_bytes);
   if (device->operations == &accord_sim) {
     accord_sim_call(queue, run_on_sim, call, call->bytes);
   } else {
-    accord_driver_bind(device);
+    ACCORD_VISIT(device);
     call->gpu = (AccordLibraryGpu){device->number, device->epoch};
     call->on_gpu(call);
   }
@@ -224,6 +228,7 @@ void accord_library_run(AccordLibraryCall *call) {
   AccordDevice *device = accord_device_current();
   if (!device->operations->shares_memory && run_on_device(device, call))
     return;
+  accord_resume_waits();
   if (!accord_check_library || passes_checker(call, NULL))
     call->on_cpu(call);
 }
@@ -251,7 +256,7 @@ int accord_library_queue_of(void *stream) {
     return acc_async_sync;
   const AccordQueue *queue = queue_of(device, stream);
   if (!queue) {
-    accord_driver_bind(device);
+    ACCORD_VISIT(device);
     ACCORD_CUDA(device, cuStreamSynchronize, stream);
   }
   accord_device_unlock(device);

@@ -57,8 +57,8 @@ void accord_device_unlock(AccordDevice *device) {
   pthread_mutex_unlock(device->lock);
 }
 
-static void start(AccordDevice *device) {
-  ACCORD_EMIT(ACCORD_EVENT_START_BEGIN, .device = device);
+static void start(AccordDevice *device, const AccordCause *cause) {
+  ACCORD_EMIT(ACCORD_EVENT_START_BEGIN, .cause = *cause, .device = device);
   device->epoch++;
   device->globals_version++;
   if (!device->operations->shares_memory) {
@@ -66,19 +66,23 @@ static void start(AccordDevice *device) {
     device->operations->open_queue(&device->synchronous);
   }
   device->is_started = true;
-  ACCORD_EMIT(ACCORD_EVENT_START_END, .device = device);
+  if (device->operations->select)
+    accord_device_current(); // which selects it, if it is the one
+  ACCORD_EMIT(ACCORD_EVENT_START_END, .cause = *cause, .device = device);
 }
 
 void accord_device_acquire(AccordDevice *device) {
   accord_device_lock(device);
   if (!device->is_started)
-    start(device);
+    start(device, &(AccordCause){0});
 }
 
-void accord_device_select(AccordDevice *device) {
+void accord_device_select(AccordDevice *device, const AccordCause *cause) {
   accord_device_choose(device);
-  accord_device_acquire(device);
-  if (device->operations->select)
+  accord_device_lock(device);
+  if (!device->is_started)
+    start(device, cause);
+  else if (device->operations->select)
     device->operations->select(device);
   accord_device_unlock(device);
 }

@@ -13,7 +13,7 @@ void accord_device_acquire(AccordDevice *device);
 void accord_device_lock(AccordDevice *device);
 void accord_device_unlock(AccordDevice *device);
 // Starts the device, and makes it current for this thread and for the libraries it calls.
-void accord_device_select(AccordDevice *device);
+void accord_device_select(AccordDevice *device, const AccordCause *cause);
 // Waits for the device, and drops its data.
 void accord_device_stop(AccordDevice *device, const AccordCause *cause);
 

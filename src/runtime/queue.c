@@ -1,6 +1,7 @@
 // Numbers queues, gives them work, and keeps count of what has ended.
 #include "runtime/queue.h"
 
+#include "runtime/deferral.h"
 #include "runtime/events.h"
 #include "runtime/fail.h"
 #include "runtime/lifetime.h"
@@ -12,8 +13,6 @@
 #include <stdlib.h>
 
 static _Thread_local int64_t default_number;
-static _Thread_local bool may_defer;
-static _Thread_local AccordRequest deferred; // whose wait was skipped, if it has a queue
 
 static void require_valid(int64_t argument, const AccordCause *cause) {
   if (argument < acc_async_default)
@@ -150,41 +149,10 @@ void accord_queue_wait(AccordQueue *queue, const AccordCause *cause) {
   ACCORD_EMIT(ACCORD_EVENT_WAIT_END, .cause = *cause, .device = queue->device, .queue = queue);
 }
 
-// With these a program can get memory that kernels write and the host reads directly.
-extern int cudaMallocManaged(void) __attribute__((weak, visibility("default")));
-extern int cuMemAllocManaged(void) __attribute__((weak, visibility("default")));
-
-void accord_defer_waits(void) {
-  may_defer = !cudaMallocManaged && !cuMemAllocManaged && !accord_registry_shares_heap() &&
-              !accord_registry_is_checked();
-}
-
-static void catch_up(void) {
-  AccordRequest request = deferred;
-  deferred.queue = NULL;
-  if (request.queue && request.device->is_started && !accord_is_failing &&
-      accord_queue_is_busy(request.queue))
-    accord_queue_wait(request.queue, &request.cause);
-}
-
-void accord_resume_waits(void) {
-  may_defer = false;
-  catch_up();
-}
-
-void accord_queue_switch(const AccordQueue *queue) {
-  if (deferred.queue != queue)
-    catch_up();
-}
-
 void accord_queue_settle(const AccordRequest *request) {
   AccordQueue *queue = request->queue;
-  if (queue->number != acc_async_sync || !accord_queue_is_busy(queue))
-    return;
-  if (may_defer && queue->completed >= queue->last_transfer && !queue->prints &&
-      !accord_device_is_contended())
-    deferred = *request;
-  else
+  if (queue->number == acc_async_sync && accord_queue_is_busy(queue) &&
+      !accord_deferral_takes(request))
     accord_queue_wait(queue, &request->cause);
 }
 
@@ -219,6 +187,31 @@ void accord_queue_wait_all(AccordDevice *device, const AccordCause *cause) {
   AccordQueue *queue = find_unlocked(device, acc_async_sync);
   for (; queue; queue = next_unlocked(queue))
     accord_queue_wait(queue, cause);
+}
+
+bool accord_queue_any_is_busy(AccordDevice *device) {
+  AccordQueue *queue = find_unlocked(device, acc_async_sync);
+  while (queue && !accord_queue_is_busy(queue))
+    queue = next_unlocked(queue);
+  return queue;
+}
+
+// The lock keeps other threads from adding work that would be taken to have ended.
+void accord_queue_wait_device(AccordDevice *device, const AccordCause *cause) {
+  if (!has_queues(device) || !device->operations->wait_device) {
+    accord_queue_wait_all(device, cause);
+    return;
+  }
+  accord_device_lock(device);
+  for (AccordQueue *queue = &device->synchronous; queue; queue = accord_queue_next(queue)) {
+    ACCORD_EMIT(ACCORD_EVENT_WAIT_BEGIN, .cause = *cause, .device = device, .queue = queue);
+    uint64_t submitted = queue->submitted;
+    if (queue == &device->synchronous)
+      device->operations->wait_device(device);
+    note_completion(queue, submitted);
+    ACCORD_EMIT(ACCORD_EVENT_WAIT_END, .cause = *cause, .device = device, .queue = queue);
+  }
+  accord_device_unlock(device);
 }
 
 static bool test(AccordQueue *queue, const AccordCause *cause) {

@@ -45,11 +45,12 @@ static inline bool accord_queue_is_busy(const AccordQueue *queue) {
 void accord_queue_wait(AccordQueue *queue, const AccordCause *cause);
 // Waits if the queue is the synchronous one and has work.
 void accord_queue_settle(const AccordRequest *request);
-// Makes up for a deferred wait before this thread gives work to another queue, or to none.
-void accord_queue_switch(const AccordQueue *queue);
 // These take any device, and treat a queue that does not exist as idle.
 void accord_queue_wait_for(AccordDevice *device, int64_t number, const AccordCause *cause);
 void accord_queue_wait_all(AccordDevice *device, const AccordCause *cause);
+// Also waits for what the program has put on streams of its own.
+void accord_queue_wait_device(AccordDevice *device, const AccordCause *cause);
+bool accord_queue_any_is_busy(AccordDevice *device);
 bool accord_queue_test(AccordDevice *device, int64_t number, const AccordCause *cause);
 bool accord_queue_test_all(AccordDevice *device, const AccordCause *cause);
 

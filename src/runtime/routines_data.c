@@ -5,6 +5,7 @@
 #include "runtime/clauses.h"
 #include "runtime/data.h"
 #include "runtime/declare.h"
+#include "runtime/deferral.h"
 #include "runtime/events.h"
 #include "runtime/fail.h"
 #include "runtime/heap.h"
@@ -56,6 +57,7 @@ static AccordRequest begin_on(AccordDevice *device, const AccordCause *cause, in
     accord_device_acquire(device);
     accord_declare_refresh(device);
     request.queue = accord_queue_get(device, number);
+    accord_deferral_switch(request.queue);
   }
   return request;
 }

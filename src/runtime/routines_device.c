@@ -11,8 +11,7 @@
 #include <sched.h>
 
 int acc_get_num_devices(acc_device_t dev_type) {
-  ACCORD_ROUTINE("acc_get_num_devices", SET);
-  return accord_device_count(accord_device_type(dev_type, &cause));
+  return accord_device_count(accord_device_type(dev_type));
 }
 
 acc_device_t acc_get_device_type(void) {
@@ -21,7 +20,7 @@ acc_device_t acc_get_device_type(void) {
 
 int acc_get_device_num(acc_device_t dev_type) {
   ACCORD_ROUTINE("acc_get_device_num", SET);
-  const AccordOperations *type = accord_device_type(dev_type, &cause);
+  const AccordOperations *type = accord_device_type(dev_type);
   return accord_device_count(type) ? accord_device_get(type, ACCORD_LAST_CHOICE, &cause)->number
                                    : -1;
 }
@@ -47,7 +46,7 @@ CONTROL(acc_shutdown, acc_shutdown_device, SHUTDOWN)
 
 // Null if there is no such device.
 static AccordDevice *find_device(int number, acc_device_t dev_type, const AccordCause *cause) {
-  const AccordOperations *type = accord_device_type(dev_type, cause);
+  const AccordOperations *type = accord_device_type(dev_type);
   if (dev_type == acc_device_current)
     return accord_device_current();
   return number >= 0 && number < accord_device_count(type) ? accord_device_get(type, number, cause)
@@ -153,6 +152,9 @@ int acc_async_test_all_device(int dev_num) {
 }
 
 static int wait_any(AccordDevice *device, int count, const int *queues, const AccordCause *cause) {
+  if (count < 0)
+    accord_fail(cause, acc_error_invalid_argument, "%s is given a count of %d", cause->site->text,
+                count);
   for (bool has_queue = true; has_queue; sched_yield()) {
     has_queue = false;
     for (int i = 0; i < count; i++) {
@@ -182,7 +184,6 @@ static AccordDevice *acquire_gpu(void) {
   if (!device || device->operations != &accord_nvidia)
     return NULL;
   accord_device_acquire(device);
-  device->operations->select(device);
   return device;
 }
 

@@ -1,7 +1,10 @@
 // The entry points of the Fortran routines that take descriptors, as include/fortran.cmake declares
-// them. A name that ends in _4 or _8 takes `bytes` of that kind.
+// them. A name that ends in _sized takes `bytes`.
 #include "runtime/routines.h"
 
+#include "runtime/fail.h"
+
+#include <stdlib.h>
 #include <string.h>
 
 typedef const AccordDescriptor *Buffer;
@@ -12,14 +15,10 @@ static size_t size_of(int64_t bytes) {
 
 #define UNWRAP(...) __VA_ARGS__
 
-// Defines a routine for both kinds of `bytes`, which comes between two bracketed lists of
+// Defines a routine with `bytes`, which comes between two bracketed lists of
 // parameters. The rest is its body.
 #define SIZED(Result, name, kind, before, after, ...)                                              \
-  ACCORD_EXPORT Result accord_f_##name##_4(UNWRAP before int32_t bytes UNWRAP after) {             \
-    ACCORD_ROUTINE("acc_" #name, kind);                                                            \
-    __VA_ARGS__;                                                                                   \
-  }                                                                                                \
-  ACCORD_EXPORT Result accord_f_##name##_8(UNWRAP before int64_t bytes UNWRAP after) {             \
+  ACCORD_EXPORT Result accord_f_##name##_sized(UNWRAP before int64_t bytes UNWRAP after) {         \
     ACCORD_ROUTINE("acc_" #name, kind);                                                            \
     __VA_ARGS__;                                                                                   \
   }
@@ -86,10 +85,8 @@ SIZED(void, map_data, ENTER_DATA, (Buffer data, void *address, ), (),
 SIZED(void *, malloc, ENTER_DATA, (), (), return accord_routine_malloc(&cause, size_of(bytes)))
 
 // A c_devptr is passed as the address that it holds.
-ACCORD_EXPORT void accord_f_map_devptr_4(Buffer data, void *address, int32_t bytes)
-    __attribute__((alias("accord_f_map_data_4")));
-ACCORD_EXPORT void accord_f_map_devptr_8(Buffer data, void *address, int64_t bytes)
-    __attribute__((alias("accord_f_map_data_8")));
+ACCORD_EXPORT void accord_f_map_devptr(Buffer data, void *address, int64_t bytes)
+    __attribute__((alias("accord_f_map_data_sized")));
 
 ACCORD_EXPORT void accord_f_free_devptr(void *address) {
   acc_free(address);
@@ -114,12 +111,11 @@ ACCORD_EXPORT int accord_f_is_present(Buffer data) {
   return is_empty || accord_routine_is_present(section.start, section.end);
 }
 
-ACCORD_EXPORT int accord_f_is_present_8(Buffer data, int64_t bytes) {
-  return data->base && acc_is_present(data->base, size_of(bytes));
-}
-
-ACCORD_EXPORT int accord_f_is_present_4(Buffer data, int32_t bytes) {
-  return accord_f_is_present_8(data, bytes);
+ACCORD_EXPORT int accord_f_is_present_sized(Buffer data, int64_t bytes) {
+  ACCORD_ROUTINE("acc_is_present", SET);
+  if (bytes < 0)
+    accord_fail(&cause, acc_error_invalid_argument, "acc_is_present is given %ld bytes", bytes);
+  return data->base && acc_is_present(data->base, bytes);
 }
 
 ACCORD_EXPORT void *accord_f_deviceptr(Buffer data) {
@@ -134,15 +130,25 @@ ACCORD_EXPORT void accord_f_get_property_string(int number, acc_device_t type,
     memcpy(string->base, value, strnlen(value, string->element_bytes));
 }
 
-// Fortran counts from 1.
-static int position(int index) {
+// Frees the queues. Fortran counts from 1.
+static int wait_any(int count, int *queues, int number) {
+  int index = acc_wait_any_device(count, queues, number);
+  free(queues);
   return index < 0 ? index : index + 1;
 }
 
-ACCORD_EXPORT int accord_f_wait_any(int count, int *queues) {
-  return position(acc_wait_any(count, queues));
-}
+#define WAIT_ANY(kind, Integer)                                                                    \
+  ACCORD_EXPORT int accord_f_wait_any_device_##kind(int count, const Integer *given, int number) { \
+    int *queues = accord_host_allocate(size_of(count) * sizeof *queues);                           \
+    for (int i = 0; i < count; i++)                                                                \
+      queues[i] = (int)given[i];                                                                   \
+    return wait_any(count, queues, number);                                                        \
+  }                                                                                                \
+  ACCORD_EXPORT int accord_f_wait_any_##kind(int count, const Integer *given) {                    \
+    return accord_f_wait_any_device_##kind(count, given, ACCORD_LAST_CHOICE);                      \
+  }
 
-ACCORD_EXPORT int accord_f_wait_any_device(int count, int *queues, int number) {
-  return position(acc_wait_any_device(count, queues, number));
-}
+WAIT_ANY(1, int8_t)
+WAIT_ANY(2, int16_t)
+WAIT_ANY(4, int32_t)
+WAIT_ANY(8, int64_t)

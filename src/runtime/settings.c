@@ -11,7 +11,7 @@
 #include <string.h>
 #include <strings.h>
 
-static AccordSettings settings;
+static AccordSettings settings = {.device_number = -1};
 
 static const char *const standard[] = {"ACC_", NULL};
 static const char *const own[] = {"ACCORD_", NULL};
@@ -35,6 +35,7 @@ static const struct Variable {
     {own, "TRACE", &settings.trace, NULL},
     {own, "OVERSUBSCRIBE", NULL, &settings.oversubscribes},
     {own, "SIM_DEVICES", NULL, &settings.sim_devices},
+    {own, "SIM_SEED", NULL, &settings.sim_seed},
     {own, "SIM_MEMORY", NULL, &settings.sim_bytes},
 };
 

@@ -4,6 +4,12 @@
 // RUN: %{run} %t | FileCheck %s -DWANT="type 4 number 0"
 // RUN: %{run} ACC_DEVICE_NUM=1 %t | FileCheck %s -DWANT="type 4 number 1"
 // RUN: %{run} FAIL_CALL=cuInit %t | FileCheck %s -DWANT="type 5 number 0"
+// RUN: %{run} FAIL_CALL=cuInit %t | FileCheck %s -DWANT="warning: no GPU is used, because cuInit failed with"
+// RUN: %{run} FAIL_CALL=cuDeviceGetCount %t | FileCheck %s -DWANT="warning: no GPU is used, because cuDeviceGetCount failed"
+// RUN: %{run} FAIL_CALL=cuInit FAIL_CODE=100 %t | not grep warning
+// RUN: %{cc} %s %{library}/libaccord.a -o %t.alone
+// RUN: mkdir -p %t.spoiled && echo text > %t.spoiled/libcuda.so.1
+// RUN: %{run} LD_LIBRARY_PATH=%t.spoiled %t.alone | FileCheck %s -DWANT="warning: no GPU is used, because the CUDA driver cannot be loaded"
 // RUN: %{run} %t checked | FileCheck %s -DWANT="type 6 number 0"
 // RUN: %{run} ACC_DEVICE_TYPE=Host %t | FileCheck %s -DWANT="type 2 number 0"
 // RUN: %{run} %t without | FileCheck %s -DWANT="warning: the GPU is not used, because harness has no code for it: no toolkit"

@@ -27,7 +27,8 @@ AccordCause accord_cuda_cause(void);
 int32_t accord_cuda_error(int32_t code);
 // The value of an integer of any kind; 0 if it is absent.
 int64_t accord_cuda_integer(const AccordDescriptor *scalar);
-// Waits for the queues, if this stream may be one of theirs. It may be null.
+ACCORD_EXPORT int32_t accord_cuda_synchronize_(void);
+// Waits for all streams, unless this one is the default. It may be null.
 void accord_cuda_follow_stream(const AccordDescriptor *stream);
 
 #endif

@@ -67,9 +67,19 @@ ACCORD_EXPORT void accord_cuda_error_string_(char *result, size_t length, int32_
 
 // ---- Streams and events ----
 
+// Until now only C code or a library may have used it, and its work must be waited for too.
+static AccordDevice *started_device(void) {
+  AccordDevice *device = accord_device_current();
+  if (!accord_is_failing) {
+    accord_device_acquire(device);
+    accord_device_unlock(device);
+  }
+  return device;
+}
+
 ACCORD_EXPORT int32_t accord_cuda_synchronize_(void) {
   AccordCause cause = accord_cuda_cause();
-  accord_queue_wait_all(accord_device_current(), &cause);
+  accord_queue_wait_device(started_device(), &cause);
   return ACCORD_CUF_OK;
 }
 
@@ -89,14 +99,14 @@ ACCORD_EXPORT int32_t accord_cuda_create_stream_(int64_t *stream, const AccordDe
 ACCORD_EXPORT int32_t accord_cuda_finish_stream_(const AccordDescriptor *stream) {
   AccordCause cause = accord_cuda_cause();
   accord_cuda_follow_stream(stream);
-  accord_queue_wait_for(accord_device_current(), acc_async_sync, &cause);
+  accord_queue_wait_for(started_device(), acc_async_sync, &cause);
   return ACCORD_CUF_OK;
 }
 
 // An event is the time at which it was recorded, or 0.
 ACCORD_EXPORT int32_t accord_cuda_create_event_(int64_t **event, const AccordDescriptor *flags) {
   (void)flags;
-  accord_device_select(accord_device_current());
+  started_device();
   *event = accord_host_allocate(sizeof **event);
   return ACCORD_CUF_OK;
 }

@@ -230,7 +230,42 @@ ACCORD_EXPORT void accord_cuda_send_(const AccordDescriptor *variable) {
   move_shadow(variable, ACCORD_UPLOAD);
 }
 
-// ---- cudaMemcpy and cudaMemset, which get device addresses and count elements ----
+// ---- cudaMemcpy and its kin. They get device addresses, and count elements or bytes. ----
+
+// The start of flang's record of a derived type: two descriptors, of its bindings and its name.
+typedef struct TypeRecord {
+  char bindings[64];
+  const char *name;
+  size_t name_length;
+} TypeRecord;
+
+static bool is_named(const TypeRecord *type, const char *name) {
+  return type && type->name_length == strlen(name) && !memcmp(type->name, name, type->name_length);
+}
+
+static bool has_pointer_type(const AccordDescriptor *data) {
+  if (data->type != ACCORD_TYPE_DERIVED || data->element_bytes != sizeof(void *))
+    return false;
+  const TypeRecord *type = *(const TypeRecord *const *)&data->dimensions[data->rank];
+  return is_named(type, "__builtin_c_ptr") || is_named(type, "__builtin_c_devptr") ||
+         is_named(type, "c_devptr");
+}
+
+// Pointers in an array or on the device are data like any other, as for batched BLAS.
+static bool holds_pointers(const AccordDescriptor *data) {
+  if (!has_pointer_type(data))
+    return false;
+  AccordRequest request = begin();
+  bool is_on_device = plain_view(&request, data).is_on_device;
+  end(&request);
+  return data->rank || is_on_device;
+}
+
+// What a pointer points at, or else the data itself, as bytes.
+static AccordDescriptor bytes_at(const AccordDescriptor *data) {
+  char *base = has_pointer_type(data) && data->base ? *(char **)data->base : data->base;
+  return (AccordDescriptor){.base = base, .element_bytes = 1};
+}
 
 typedef struct Rectangle {
   int64_t width, height, to_pitch, from_pitch;
@@ -238,6 +273,8 @@ typedef struct Rectangle {
 
 static int32_t copy_rectangle(const AccordDescriptor *to, const AccordDescriptor *from,
                               Rectangle shape) {
+  if (!shape.width || !shape.height)
+    return ACCORD_CUF_OK;
   if (shape.width < 0 || shape.height < 0 || shape.to_pitch < shape.width ||
       shape.from_pitch < shape.width || !to->base || !from->base ||
       to->element_bytes != from->element_bytes)
@@ -257,6 +294,15 @@ static int32_t copy_rectangle(const AccordDescriptor *to, const AccordDescriptor
   return ACCORD_CUF_OK;
 }
 
+static int32_t copy_arguments(const AccordDescriptor *to, const AccordDescriptor *from,
+                              Rectangle shape) {
+  if ((!has_pointer_type(to) && !has_pointer_type(from)) || holds_pointers(to) ||
+      holds_pointers(from))
+    return copy_rectangle(to, from, shape);
+  AccordDescriptor target = bytes_at(to), source = bytes_at(from);
+  return copy_rectangle(&target, &source, shape);
+}
+
 // The addresses give the direction, and a stream may stand in its place.
 static void follow_either(const AccordDescriptor *kind, const AccordDescriptor *stream) {
   enum { LAST_KIND = 4 };
@@ -269,7 +315,7 @@ ACCORD_EXPORT int32_t accord_cuda_memcpy_(const AccordDescriptor *to, const Acco
                                           const AccordDescriptor *stream) {
   int64_t elements = accord_cuda_integer(count);
   follow_either(kind, stream);
-  return copy_rectangle(to, from, (Rectangle){elements, 1, elements, elements});
+  return copy_arguments(to, from, (Rectangle){elements, 1, elements, elements});
 }
 
 ACCORD_EXPORT int32_t accord_cuda_memcpy_2d_(
@@ -277,21 +323,18 @@ ACCORD_EXPORT int32_t accord_cuda_memcpy_2d_(
     const AccordDescriptor *from_pitch, const AccordDescriptor *width,
     const AccordDescriptor *height, const AccordDescriptor *kind, const AccordDescriptor *stream) {
   follow_either(kind, stream);
-  return copy_rectangle(to, from,
+  return copy_arguments(to, from,
                         (Rectangle){accord_cuda_integer(width), accord_cuda_integer(height),
                                     accord_cuda_integer(to_pitch),
                                     accord_cuda_integer(from_pitch)});
 }
 
-ACCORD_EXPORT int32_t accord_cuda_memset_(const AccordDescriptor *to, const AccordDescriptor *value,
-                                          const AccordDescriptor *count,
-                                          const AccordDescriptor *stream) {
+static int32_t set_elements(const AccordDescriptor *to, const AccordDescriptor *value,
+                            int64_t elements) {
   char pattern[PATTERN_BYTES];
-  int64_t elements = accord_cuda_integer(count);
   size_t pattern_bytes = element_count(value) ? make_pattern(pattern, to, value) : 0;
   if (elements < 0 || !to->base || !pattern_bytes)
     return accord_cuda_error(ACCORD_CUF_INVALID_VALUE);
-  accord_cuda_follow_stream(stream);
   AccordRequest request = begin();
   if (plain_view(&request, to).is_on_device)
     fill_run(&request, to->base, elements * to->element_bytes, pattern, pattern_bytes);
@@ -301,6 +344,36 @@ ACCORD_EXPORT int32_t accord_cuda_memset_(const AccordDescriptor *to, const Acco
   end(&request);
   return ACCORD_CUF_OK;
 }
+
+ACCORD_EXPORT int32_t accord_cuda_memset_(const AccordDescriptor *to, const AccordDescriptor *value,
+                                          const AccordDescriptor *count,
+                                          const AccordDescriptor *stream) {
+  accord_cuda_follow_stream(stream);
+  AccordDescriptor target = bytes_at(to);
+  bool counts_bytes = has_pointer_type(to) && !holds_pointers(to);
+  return set_elements(counts_bytes ? &target : to, value, accord_cuda_integer(count));
+}
+
+ACCORD_EXPORT int32_t accord_cuda_malloc_(void **pointer, const AccordDescriptor *count) {
+  AccordCause cause = accord_cuda_cause();
+  int64_t bytes = accord_cuda_integer(count);
+  *pointer = bytes > 0 ? accord_routine_malloc(&cause, bytes) : NULL;
+  if (*pointer || !bytes)
+    return ACCORD_CUF_OK;
+  return accord_cuda_error(bytes < 0 ? ACCORD_CUF_INVALID_VALUE : ACCORD_CUF_NO_MEMORY);
+}
+
+// As in CUDA, work on any stream may still use the memory.
+ACCORD_EXPORT int32_t accord_cuda_free_(void *const *pointer) {
+  accord_cuda_synchronize_();
+  acc_free(*pointer);
+  return ACCORD_CUF_OK;
+}
+
+ACCORD_EXPORT __typeof__(accord_cuda_malloc_) accord_cuda_malloc_c_
+    __attribute__((alias("accord_cuda_malloc_")));
+ACCORD_EXPORT __typeof__(accord_cuda_free_) accord_cuda_free_c_
+    __attribute__((alias("accord_cuda_free_")));
 
 ACCORD_EXPORT void *accord_cuda_address_of(const AccordDescriptor *variable) {
   return variable->base;

@@ -12,10 +12,12 @@
   X(CUDA_ERROR_OUT_OF_MEMORY, 2)                                                                   \
   X(CUDA_ERROR_DEINITIALIZED, 4)                                                                   \
   X(CUDA_ERROR_NO_DEVICE, 100)                                                                     \
+  X(CUDA_ERROR_INVALID_CONTEXT, 201)                                                               \
   X(CUDA_ERROR_UNSUPPORTED_PTX_VERSION, 222)                                                       \
   X(CUDA_ERROR_NOT_FOUND, 500)                                                                     \
   X(CUDA_ERROR_NOT_READY, 600)                                                                     \
   X(CUDA_ERROR_ILLEGAL_ADDRESS, 700)                                                               \
+  X(CUDA_ERROR_CONTEXT_IS_DESTROYED, 709)                                                          \
   X(CUDA_ERROR_ASSERT, 710)                                                                        \
   X(CUDA_ERROR_HARDWARE_STACK_ERROR, 714)                                                          \
   X(CUDA_ERROR_MISALIGNED_ADDRESS, 716)                                                            \
@@ -25,6 +27,7 @@
   X(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, 75)                                              \
   X(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, 76)                                              \
   X(CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, 0)                                                    \
+  X(CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES, 3)                                                         \
   X(CU_LIMIT_STACK_SIZE, 0)                                                                        \
   X(CU_LIMIT_MALLOC_HEAP_SIZE, 2)                                                                  \
   X(CU_STREAM_NON_BLOCKING, 1)                                                                     \
@@ -36,6 +39,7 @@
   X(CU_POINTER_ATTRIBUTE_MEMORY_TYPE, 2)                                                           \
   X(CU_MEMORYTYPE_HOST, 1)                                                                         \
   X(CU_MEMORYTYPE_DEVICE, 2)                                                                       \
+  X(CU_JIT_MAX_REGISTERS, 0)                                                                       \
   X(CU_JIT_ERROR_LOG_BUFFER, 5)                                                                    \
   X(CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES, 6)                                                         \
   X(CU_JIT_INPUT_PTX, 1)
@@ -74,6 +78,8 @@ typedef struct AccordCudaCopy {
   X(cuDevicePrimaryCtxRelease, _v2, (int device))                                                  \
   X(cuCtxGetCurrent, , (void **context))                                                           \
   X(cuCtxSetCurrent, , (void *context))                                                            \
+  X(cuCtxGetDevice, , (int *device))                                                               \
+  X(cuCtxSynchronize, , (void))                                                                    \
   X(cuCtxSetLimit, , (int limit, size_t value))                                                    \
   X(cuMemGetInfo, _v2, (size_t *free_bytes, size_t *total_bytes))                                  \
   X(cuMemAlloc, _v2, (void **address, size_t bytes))                                               \

@@ -11,7 +11,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { PAGE_BYTES = 2 << 20, SHARE_OF_MEMORY_KEPT_IDLE = 4, NANOSECONDS = 1000000 };
+enum {
+  DRIVERS_STACK_BYTES = 1024,
+  PAGE_BYTES = 2 << 20,
+  SHARE_OF_MEMORY_KEPT_IDLE = 4,
+  NANOSECONDS = 1000000
+};
 
 typedef struct Stream {
   void *_Atomic handle;
@@ -46,15 +51,21 @@ static void *obtained(AccordDevice *device, int result, const char *call, void *
 
 static void *obtain(AccordDevice *device, size_t bytes) {
   void *address = NULL;
-  accord_driver_bind(device);
+  ACCORD_VISIT(device);
   int result = accord_driver.cuMemAlloc(&address, bytes);
+  // Large stacks hold gigabytes, and the next launch that needs them asks again.
+  if (result == ACCORD_CUDA_ERROR_OUT_OF_MEMORY && visit.gpu->stack_limit) {
+    ACCORD_CUDA(device, cuCtxSetLimit, ACCORD_CU_LIMIT_STACK_SIZE, DRIVERS_STACK_BYTES);
+    visit.gpu->stack_limit = 0;
+    result = accord_driver.cuMemAlloc(&address, bytes);
+  }
   return obtained(device, result, "cuMemAlloc", address);
 }
 
 // With unified addressing, mapped pinned memory has the same address on both sides.
 static void *obtain_visible(AccordDevice *device, size_t bytes) {
   void *address = NULL;
-  accord_driver_bind(device);
+  ACCORD_VISIT(device);
   int result = accord_driver.cuMemHostAlloc(
       &address, bytes, ACCORD_CU_MEMHOSTALLOC_PORTABLE | ACCORD_CU_MEMHOSTALLOC_DEVICEMAP);
   return obtained(device, result, "cuMemHostAlloc", address);
@@ -62,15 +73,16 @@ static void *obtain_visible(AccordDevice *device, size_t bytes) {
 
 static void surrender(AccordDevice *device, void *address, size_t bytes) {
   (void)bytes;
-  accord_driver_bind(device);
-  ACCORD_CUDA(device, cuMemFree, address);
+  ACCORD_VISIT(device);
+  ACCORD_CUDA_UNLESS_ENDED(device, cuMemFree, address);
 }
 
 static void surrender_visible(AccordDevice *device, void *address, size_t bytes) {
-  AccordGpu *gpu = accord_driver_bind(device);
+  ACCORD_VISIT(device);
+  AccordGpu *gpu = visit.gpu;
+  ACCORD_CUDA_UNLESS_ENDED(device, cuMemFreeHost, address);
   if ((uintptr_t)gpu->status - (uintptr_t)address < bytes)
     gpu->status = NULL;
-  ACCORD_CUDA(device, cuMemFreeHost, address);
 }
 
 static void start_pools(AccordDevice *device) {
@@ -90,42 +102,43 @@ static void start_pools(AccordDevice *device) {
     accord_fail(NULL, acc_error_device_init,
                 "cuMemHostAlloc has no pinned memory to start the GPU");
   gpu->status = memset(status->address, 0, sizeof *gpu->status);
+  gpu->is_status_known = accord_nvidia_memory_type(device, gpu->status);
 }
 
 static void start(AccordDevice *device) {
   const AccordSettings *settings = accord_settings();
-  AccordGpu *gpu = device->native = accord_host_allocate(sizeof *gpu);
+  // The record outlives a shutdown, since other threads select the device without its lock.
+  AccordGpu *gpu = device->native ? device->native : accord_host_allocate(sizeof *gpu);
+  device->native = memset(gpu, 0, sizeof *gpu);
   ACCORD_CUDA(NULL, cuDeviceGet, &gpu->handle, device->number);
   ACCORD_CUDA(NULL, cuDevicePrimaryCtxRetain, &gpu->context, gpu->handle);
   gpu->multiprocessors = attribute(ACCORD_CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, gpu->handle);
-  accord_driver_bind(device);
+  ACCORD_VISIT(device);
   gpu->has_sized_heap = settings->heap_bytes;
   if (settings->heap_bytes)
     ACCORD_CUDA(device, cuCtxSetLimit, ACCORD_CU_LIMIT_MALLOC_HEAP_SIZE, settings->heap_bytes);
-  if (settings->stack_bytes)
-    ACCORD_CUDA(device, cuCtxSetLimit, ACCORD_CU_LIMIT_STACK_SIZE, settings->stack_bytes);
   start_pools(device);
 }
 
 static void stop(AccordDevice *device) {
-  AccordGpu *gpu = accord_driver_bind(device);
+  ACCORD_VISIT(device);
+  AccordGpu *gpu = visit.gpu;
   accord_nvidia_unload(device, NULL);
   accord_nvidia_drop_staging(device);
   if (gpu->base_event)
-    ACCORD_CUDA(device, cuEventDestroy, gpu->base_event);
-  ACCORD_CUDA(device, cuCtxSetCurrent, NULL);
-  ACCORD_CUDA(device, cuDevicePrimaryCtxRelease, gpu->handle);
-  device->native = NULL;
-  free(gpu);
+    ACCORD_CUDA_UNLESS_ENDED(device, cuEventDestroy, gpu->base_event);
+  accord_context_check(device, accord_driver.cuDevicePrimaryCtxRelease(gpu->handle),
+                       "cuDevicePrimaryCtxRelease");
 }
 
-static void select_device(AccordDevice *device) {
-  accord_driver_bind(device);
+static void forget(AccordDevice *device, const AccordModule *module) {
+  ACCORD_VISIT(device);
+  accord_nvidia_unload(device, module);
 }
 
 static size_t free_bytes(AccordDevice *device) {
   size_t bytes = 0, total;
-  accord_driver_bind(device);
+  ACCORD_VISIT(device);
   ACCORD_CUDA(device, cuMemGetInfo, &bytes, &total);
   return bytes;
 }
@@ -133,13 +146,20 @@ static size_t free_bytes(AccordDevice *device) {
 static bool is_device_address(AccordDevice *device, const void *address) {
   if (accord_pool_owns(&device->pool, address))
     return true;
-  accord_driver_bind(device);
+  ACCORD_VISIT(device);
   return accord_nvidia_memory_type(device, address) == ACCORD_CU_MEMORYTYPE_DEVICE;
 }
 
+static bool reaches(AccordDevice *device, const void *address) {
+  ACCORD_VISIT(device);
+  return accord_nvidia_memory_type(device, address);
+}
+
 static void plan(AccordDevice *device, AccordLaunch *launch) {
-  const AccordGpu *gpu = accord_driver_bind(device);
+  ACCORD_VISIT(device);
+  const AccordGpu *gpu = visit.gpu;
   AccordKernelState *state = launch->state;
+  accord_context_require(gpu);
   accord_nvidia_load(device, launch);
   accord_geometry_gpu_lanes(launch, state->max_lanes);
   uint32_t lanes = launch->geometry.workers * launch->geometry.lanes;
@@ -153,8 +173,8 @@ static void plan(AccordDevice *device, AccordLaunch *launch) {
   accord_geometry_gpu_gangs(launch, state->resident_gangs, device->properties.memory);
 }
 
-// The context is current since `plan`.
 static void launch(AccordQueue *queue, const AccordLaunch *launch) {
+  ACCORD_VISIT(queue->device);
   const AccordGeometry *geometry = &launch->geometry;
   void *parameters = launch->parameters;
   uint32_t layers = launch->shape.layers ? launch->shape.layers : 1;
@@ -175,7 +195,7 @@ static void launch(AccordQueue *queue, const AccordLaunch *launch) {
 
 static void open_queue(AccordQueue *queue) {
   Stream *stream = queue->native = accord_host_allocate(sizeof *stream);
-  accord_driver_bind(queue->device);
+  ACCORD_VISIT(queue->device);
   if (queue->number != acc_async_sync)
     ACCORD_CUDA(queue->device, cuStreamCreate, &stream->own_handle, ACCORD_CU_STREAM_NON_BLOCKING);
   stream->handle = stream->own_handle;
@@ -183,22 +203,22 @@ static void open_queue(AccordQueue *queue) {
 
 static void close_queue(AccordQueue *queue) {
   Stream *stream = queue->native;
-  accord_driver_bind(queue->device);
+  ACCORD_VISIT(queue->device);
   if (stream->event)
-    ACCORD_CUDA(queue->device, cuEventDestroy, stream->event);
+    ACCORD_CUDA_UNLESS_ENDED(queue->device, cuEventDestroy, stream->event);
   if (stream->own_handle)
-    ACCORD_CUDA(queue->device, cuStreamDestroy, stream->own_handle);
+    ACCORD_CUDA_UNLESS_ENDED(queue->device, cuStreamDestroy, stream->own_handle);
   free(stream);
 }
 
 static void zero(AccordQueue *queue, void *address, size_t bytes) {
-  accord_driver_bind(queue->device);
+  ACCORD_VISIT(queue->device);
   ACCORD_CUDA(queue->device, cuMemsetD8Async, address, 0, bytes, accord_nvidia_stream(queue));
 }
 
 static void join(AccordQueue *queue, AccordQueue *other) {
   Stream *earlier = other->native;
-  accord_driver_bind(queue->device);
+  ACCORD_VISIT(queue->device);
   if (!earlier->event)
     ACCORD_CUDA(queue->device, cuEventCreate, &earlier->event, ACCORD_CU_EVENT_DISABLE_TIMING);
   ACCORD_CUDA(queue->device, cuEventRecord, earlier->event, earlier->handle);
@@ -206,15 +226,22 @@ static void join(AccordQueue *queue, AccordQueue *other) {
 }
 
 static void wait_for(AccordQueue *queue) {
-  accord_driver_bind(queue->device);
-  ACCORD_CUDA(queue->device, cuStreamSynchronize, accord_nvidia_stream(queue));
+  ACCORD_VISIT(queue->device);
+  ACCORD_CUDA_UNLESS_ENDED(queue->device, cuStreamSynchronize, accord_nvidia_stream(queue));
+}
+
+static void wait_for_device(AccordDevice *device) {
+  ACCORD_VISIT(device);
+  ACCORD_CUDA_UNLESS_ENDED(device, cuCtxSynchronize);
 }
 
 static bool poll_queue(AccordQueue *queue) {
-  accord_driver_bind(queue->device);
+  ACCORD_VISIT(queue->device);
+  if (accord_context_has_ended(queue->device))
+    return true;
   int result = accord_driver.cuStreamQuery(accord_nvidia_stream(queue));
   if (result != ACCORD_CUDA_ERROR_NOT_READY)
-    accord_driver_check(queue->device, result, "cuStreamQuery");
+    accord_context_check(queue->device, result, "cuStreamQuery");
   return result != ACCORD_CUDA_ERROR_NOT_READY;
 }
 
@@ -226,10 +253,11 @@ static void *record(AccordDevice *device, void *stream) {
 }
 
 static void *stamp(AccordQueue *queue) {
-  AccordGpu *gpu = accord_driver_bind(queue->device);
+  ACCORD_VISIT(queue->device);
+  AccordGpu *gpu = visit.gpu;
   if (!gpu->base_event) {
     gpu->base_event = record(queue->device, NULL);
-    ACCORD_CUDA(queue->device, cuEventSynchronize, gpu->base_event);
+    ACCORD_CUDA_UNLESS_ENDED(queue->device, cuEventSynchronize, gpu->base_event);
     gpu->base_time = accord_now();
   }
   return record(queue->device, accord_nvidia_stream(queue));
@@ -237,11 +265,13 @@ static void *stamp(AccordQueue *queue) {
 
 // The driver gives times as floats, so each is measured from the one before to keep its precision.
 static int64_t read_stamp(AccordQueue *queue, void *event) {
-  AccordGpu *gpu = accord_driver_bind(queue->device);
+  ACCORD_VISIT(queue->device);
+  AccordGpu *gpu = visit.gpu;
   float milliseconds = 0;
-  ACCORD_CUDA(queue->device, cuEventSynchronize, event);
-  ACCORD_CUDA(queue->device, cuEventElapsedTime, &milliseconds, gpu->base_event, event);
-  ACCORD_CUDA(queue->device, cuEventDestroy, gpu->base_event);
+  ACCORD_CUDA_UNLESS_ENDED(queue->device, cuEventSynchronize, event);
+  ACCORD_CUDA_UNLESS_ENDED(queue->device, cuEventElapsedTime, &milliseconds, gpu->base_event,
+                           event);
+  ACCORD_CUDA_UNLESS_ENDED(queue->device, cuEventDestroy, gpu->base_event);
   gpu->base_event = event;
   gpu->base_time += (int64_t)((double)milliseconds * NANOSECONDS);
   return gpu->base_time;
@@ -274,16 +304,19 @@ const AccordOperations accord_nvidia = {.name = "nvidia",
                                         .launch = launch,
                                         .start = start,
                                         .stop = stop,
-                                        .select = select_device,
+                                        .select = accord_context_select,
+                                        .new_choice = accord_context_new_choice,
                                         .free_bytes = free_bytes,
                                         .is_device_address = is_device_address,
-                                        .forget = accord_nvidia_unload,
+                                        .reaches = reaches,
+                                        .forget = forget,
                                         .open_queue = open_queue,
                                         .close_queue = close_queue,
                                         .transfer = accord_nvidia_transfer,
                                         .zero = zero,
                                         .join = join,
                                         .wait = wait_for,
+                                        .wait_device = wait_for_device,
                                         .poll = poll_queue,
                                         .stamp = stamp,
                                         .read_stamp = read_stamp};

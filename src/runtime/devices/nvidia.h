@@ -12,7 +12,10 @@ typedef struct AccordGpu {
   void *context;
   int multiprocessors;
   bool has_sized_heap;
+  size_t stack_limit;     // 0 while it is the driver's own
+  _Atomic bool has_ended; // the program has ended the context, and with it all that we made there
   AccordDeviceStatus *status;
+  bool is_status_known; // to the driver, when it was made
   struct AccordImage *images;
   struct {
     char *memory; // pinned
@@ -33,11 +36,12 @@ typedef struct AccordDriver {
 } AccordDriver;
 
 extern AccordDriver accord_driver;
+extern bool accord_driver_is_forked; // this is a child of the process that started the driver
 
 // Loads the driver the first time, and counts its devices. With none, it says why.
 int accord_driver_count(const char **reason);
-// Makes the device's context current on this thread.
-AccordGpu *accord_driver_bind(AccordDevice *device);
+// Warns, once, if there is a driver and it does not work.
+void accord_driver_warn_if_broken(void);
 // Explains the result of a call and ends the program, unless it only says that the process is
 // ending. The device and the log may be null.
 void accord_driver_fail(AccordDevice *device, int result, const char *call, const char *log);
@@ -50,7 +54,40 @@ static inline void accord_driver_check(AccordDevice *device, int result, const c
 #define ACCORD_CUDA(device, call, ...)                                                             \
   accord_driver_check(device, accord_driver.call(__VA_ARGS__), #call)
 
-// ---- nvidia_modules.c ----
+// ---- nvidia_contexts.c: these need a started device ----
+
+typedef struct AccordVisit {
+  AccordGpu *gpu;
+  void *outer; // the context that was current before
+} AccordVisit;
+
+AccordVisit accord_context_enter(AccordDevice *device);
+void accord_context_leave(const AccordVisit *visit);
+
+// Declares `visit`, and makes the device's context current until the end of the block.
+#define ACCORD_VISIT(device)                                                                       \
+  __attribute__((cleanup(accord_context_leave))) const AccordVisit visit =                         \
+      accord_context_enter(device)
+
+// Makes the device's context current on this thread for good.
+void accord_context_select(AccordDevice *device);
+// The GPU that the program has made current through CUDA since this thread last asked or selected
+// one, or -1. It needs no device.
+int accord_context_new_choice(void);
+
+bool accord_context_has_ended(AccordDevice *device);
+// Before work is given: nothing would wait for it in a context that is known to have ended.
+void accord_context_require(const AccordGpu *gpu);
+// As accord_driver_check, but a context that has ended is no error.
+void accord_context_check(AccordDevice *device, int result, const char *call);
+
+// For a call that waits for something or frees it, and so has no work once the context has ended.
+#define ACCORD_CUDA_UNLESS_ENDED(device, call, ...)                                                \
+  (accord_context_has_ended(device)                                                                \
+       ? (void)0                                                                                   \
+       : accord_context_check(device, accord_driver.call(__VA_ARGS__), #call))
+
+// ---- nvidia_modules.c: these need the context to be current ----
 
 // Loads the kernel if need be, and brings the tables of globals that it may read up to date.
 void accord_nvidia_load(AccordDevice *device, const AccordLaunch *launch);

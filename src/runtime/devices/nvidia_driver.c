@@ -6,15 +6,17 @@
 #include "runtime/queue.h"
 
 #include <dlfcn.h>
+#include <errno.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
 AccordDriver accord_driver;
+bool accord_driver_is_forked;
 
 static int device_count;
 static char why_none[256];
-static bool is_forked;
+static _Atomic bool is_broken; // until the program has been told
 
 static const char *error_name(int result) {
   const char *name = NULL;
@@ -28,7 +30,12 @@ static const char *error_text(int result) {
   return text ? text : "no description";
 }
 
-static bool bind_calls(void *library) {
+static int lacking_call(void) {
+  return ACCORD_CUDA_ERROR_NOT_FOUND;
+}
+
+// What an old driver lacks fails only when it is needed.
+static void bind_calls(void *library) {
   static const struct {
     const char *symbol;
     void **slot;
@@ -39,41 +46,46 @@ static bool bind_calls(void *library) {
   };
   for (size_t i = 0; i < sizeof calls / sizeof *calls; i++) {
     *calls[i].slot = dlsym(library, calls[i].symbol);
-    if (!*calls[i].slot) {
-      snprintf(why_none, sizeof why_none, "the CUDA driver is too old: it lacks %s",
-               calls[i].symbol);
-      return false;
-    }
+    if (!*calls[i].slot)
+      *calls[i].slot = (void *)lacking_call;
   }
-  return true;
 }
 
 static void note_fork(void) {
-  is_forked = true;
+  accord_driver_is_forked = true;
 }
 
 // The driver shuts down in an exit handler of its own, which runs just after this one.
 static void finish_gpus(void) {
-  for (int i = 0; i < ACCORD_MAX_DEVICES && !is_forked; i++) {
+  for (int i = 0; i < ACCORD_MAX_DEVICES && !accord_driver_is_forked; i++) {
     AccordDevice *device = accord_device_started(i);
-    if (device && device->operations == &accord_nvidia)
-      accord_queue_wait_all(device, &(AccordCause){0});
+    if (device && device->operations == &accord_nvidia && accord_queue_any_is_busy(device))
+      accord_queue_wait_device(device, &(AccordCause){0});
   }
 }
 
+// The loader's message starts with the file that it stumbled over, which may be a dependency.
+static void note_unloadable(const char *file, const char *message) {
+  snprintf(why_none, sizeof why_none, "the CUDA driver cannot be loaded (%s)", message);
+  is_broken = strstr(message, file) != message || !strstr(message, strerror(ENOENT));
+}
+
 static void load(void) {
-  void *library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_NODELETE);
-  if (!library)
-    snprintf(why_none, sizeof why_none, "the CUDA driver cannot be loaded (%s)", dlerror());
-  if (!library || !bind_calls(library))
+  static const char file[] = "libcuda.so.1";
+  void *library = dlopen(file, RTLD_NOW | RTLD_NODELETE);
+  if (!library) {
+    note_unloadable(file, dlerror());
     return;
+  }
+  bind_calls(library);
   const char *call = "cuInit";
   int result = accord_driver.cuInit(0);
   if (result == ACCORD_CUDA_SUCCESS) {
     call = "cuDeviceGetCount";
     result = accord_driver.cuDeviceGetCount(&device_count);
   }
-  if (result == ACCORD_CUDA_SUCCESS || result == ACCORD_CUDA_ERROR_NO_DEVICE)
+  is_broken = result != ACCORD_CUDA_SUCCESS && result != ACCORD_CUDA_ERROR_NO_DEVICE;
+  if (!is_broken)
     snprintf(why_none, sizeof why_none, "the CUDA driver finds no GPU");
   else
     snprintf(why_none, sizeof why_none, "%s failed with %s (%s)", call, error_name(result),
@@ -91,22 +103,19 @@ int accord_driver_count(const char **reason) {
   return device_count;
 }
 
+void accord_driver_warn_if_broken(void) {
+  if (is_broken && atomic_exchange(&is_broken, false))
+    accord_warn("no GPU is used, because %s\n"
+                "  help: see what nvidia-smi says; ACC_DEVICE_TYPE=nvidia makes this an error",
+                why_none);
+}
+
 static void refuse_after_fork(void) {
-  if (is_forked)
+  if (accord_driver_is_forked)
     accord_fail(
         NULL, acc_error_device_unavailable,
         "the GPU cannot be used in a process forked after the CUDA driver started\n"
         "  help: fork before the first directive or OpenACC call, or start the child with exec");
-}
-
-AccordGpu *accord_driver_bind(AccordDevice *device) {
-  AccordGpu *gpu = device->native;
-  void *current = NULL;
-  refuse_after_fork();
-  ACCORD_CUDA(device, cuCtxGetCurrent, &current);
-  if (current != gpu->context)
-    ACCORD_CUDA(device, cuCtxSetCurrent, gpu->context);
-  return gpu;
 }
 
 static const char *bad_access(int result) {
@@ -157,6 +166,8 @@ void accord_driver_fail(AccordDevice *device, int result, const char *call, cons
   refuse_after_fork();
   AccordText constructs = {0};
   const AccordSite *site = NULL;
+  if (device && accord_context_has_ended(device))
+    accord_context_require(device->native);
   if (device) {
     accord_device_lock(device);
     act_on_status(device->native);

@@ -196,7 +196,7 @@ static void forget_function(AccordKernelState *state, void *image) {
 }
 
 void accord_nvidia_unload(AccordDevice *device, const AccordModule *module) {
-  for (AccordImage **link = &accord_driver_bind(device)->images; *link;) {
+  for (AccordImage **link = &((AccordGpu *)device->native)->images; *link;) {
     AccordImage *image = *link;
     if (module && !has_member(image, module)) {
       link = &image->next;
@@ -204,7 +204,7 @@ void accord_nvidia_unload(AccordDevice *device, const AccordModule *module) {
     }
     *link = image->next;
     accord_registry_each_kernel(device, forget_function, image);
-    ACCORD_CUDA(device, cuModuleUnload, image->handle);
+    ACCORD_CUDA_UNLESS_ENDED(device, cuModuleUnload, image->handle);
     for (int i = 0; i < image->member_count; i++)
       free((void *)image->members[i].values);
     free(image->members);

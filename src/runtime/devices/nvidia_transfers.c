@@ -57,8 +57,8 @@ static bool has_staging(AccordDevice *device) {
 void accord_nvidia_drop_staging(AccordDevice *device) {
   AccordGpu *gpu = device->native;
   for (int i = 0; i < ACCORD_STAGING_BUFFERS && gpu->staging[i].memory; i++) {
-    ACCORD_CUDA(device, cuEventDestroy, gpu->staging[i].event);
-    ACCORD_CUDA(device, cuMemFreeHost, gpu->staging[i].memory);
+    ACCORD_CUDA_UNLESS_ENDED(device, cuEventDestroy, gpu->staging[i].event);
+    ACCORD_CUDA_UNLESS_ENDED(device, cuMemFreeHost, gpu->staging[i].memory);
   }
 }
 
@@ -133,7 +133,8 @@ static AccordCudaSide side(const void *address, bool is_host, size_t pitch) {
 
 void accord_nvidia_transfer(AccordQueue *queue, const AccordTransfer *transfer) {
   void *stream = accord_nvidia_stream(queue);
-  accord_driver_bind(queue->device);
+  ACCORD_VISIT(queue->device);
+  accord_context_require(visit.gpu);
   if (transfer->rows > 1 && transfer->bytes <= transfer->pitch && transfer->pitch < INT32_MAX) {
     AccordCudaCopy copy = {
         side(transfer->from, transfer->direction == ACCORD_UPLOAD, transfer->pitch),

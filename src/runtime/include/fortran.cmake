@@ -1,10 +1,15 @@
 # Writes openacc_lib.h, the Fortran interface of the runtime, to OUTPUT. The text is valid in both
 # source forms, and every routine binds to a C function, so the module needs no object code.
 
-# How each dummy argument is declared. `bytes` takes the kind of the specific being written.
-foreach(name dev_type dev_num dev_num_dest dev_num_src property wait_arg async_arg async_arg_src
+# How each dummy argument is declared. Integers ignore their kind, and are converted at the call.
+set(integers dev_type dev_num dev_num_dest dev_num_src property wait_arg async_arg async_arg_src
              count)
+foreach(name ${integers})
   set(declare_${name} "integer(4), value")
+endforeach()
+foreach(name bytes stream)
+  set(declare_${name} "integer(8), value")
+  list(APPEND integers ${name})
 endforeach()
 foreach(name data_dev data_dev_dest data_dev_src)
   set(declare_${name} "type(c_ptr), value")
@@ -15,7 +20,6 @@ foreach(name ${buffers})
   set(declare_${name} "integer(1), dimension(..)")
 endforeach()
 set(declare_string "character(*)")
-set(declare_stream "integer(8), value")
 
 set(text "! The OpenACC 3.3 runtime library for Fortran. Written by fortran.cmake.\n")
 
@@ -39,8 +43,7 @@ macro(constants)
 endmacro()
 
 # An interface body. RESULT is a type, or `-` for a subroutine.
-macro(body result name symbol kind)
-  set(declare_bytes "integer(${kind}), value")
+macro(body result name symbol)
   string(REPLACE ";" "," arguments "${ARGN}")
   if("${result}" STREQUAL "-")
     set(form subroutine)
@@ -61,6 +64,8 @@ macro(body result name symbol kind)
     line("${declare_${argument}} :: ${argument}")
     if(";${buffers};" MATCHES ";${argument};")
       string(APPEND text "!dir$ ignore_tkr(tk) ${argument}\n")
+    elseif(";${integers};" MATCHES ";${argument};")
+      string(APPEND text "!dir$ ignore_tkr(k) ${argument}\n")
     endif()
   endforeach()
   line("end ${form}")
@@ -69,34 +74,29 @@ endmacro()
 # A routine that is the C routine of the same name.
 macro(direct result name)
   line("interface")
-  body("${result}" acc_${name} acc_${name} 8 ${ARGN})
+  body("${result}" acc_${name} acc_${name} ${ARGN})
   line("end interface")
 endmacro()
 
 # A routine that takes descriptors, and so has a C function of its own.
 macro(wrapped result name)
   line("interface")
-  body("${result}" acc_${name} accord_f_${name} 8 ${ARGN})
+  body("${result}" acc_${name} accord_f_${name} ${ARGN})
   line("end interface")
 endmacro()
 
-macro(sized_bodies result name)
-  body("${result}" accord_f_${name}_4 accord_f_${name}_4 4 ${ARGN})
-  body("${result}" accord_f_${name}_8 accord_f_${name}_8 8 ${ARGN})
-endmacro()
-
-# A routine whose `bytes` may have either kind.
+# A routine that takes `bytes`. It is generic, so that the module can add to it.
 macro(sized result name)
   line("interface acc_${name}")
-  sized_bodies("${result}" ${name} ${ARGN})
+  body("${result}" accord_f_${name}_sized accord_f_${name}_sized ${ARGN})
   line("end interface")
 endmacro()
 
 # A routine on data_arg whose `bytes` may also be left out.
 macro(on_data result name)
   line("interface acc_${name}")
-  body("${result}" accord_f_${name} accord_f_${name} 8 data_arg ${ARGN})
-  sized_bodies("${result}" ${name} data_arg bytes ${ARGN})
+  body("${result}" accord_f_${name} accord_f_${name} data_arg ${ARGN})
+  body("${result}" accord_f_${name}_sized accord_f_${name}_sized data_arg bytes ${ARGN})
   line("end interface")
 endmacro()
 
@@ -110,16 +110,17 @@ macro(on_holder name)
     foreach(attribute pointer allocatable)
       math(EXPR number "${number} + 1")
       set(declare_ptr_addr "${type}, ${attribute}, dimension(..)")
-      body(- accord_f_${name}_${number} accord_f_${name}_${number} 8 ptr_addr ${ARGN})
+      body(- accord_f_${name}_${number} accord_f_${name}_${number} ptr_addr ${ARGN})
     endforeach()
   endforeach()
   line("end interface")
 endmacro()
 
-constants("openacc_version = 202211" "acc_device_kind = 4" "acc_handle_kind = 4"
+constants("openacc_version = 202211" "acc_device_kind = 4" "acc_handle_kind = 8"
   "acc_device_property_kind = 4" "acc_device_property = 4"
   "acc_device_none = 0" "acc_device_default = 1" "acc_device_host = 2" "acc_device_not_host = 3"
   "acc_device_nvidia = 4" "acc_device_multicore = 5" "acc_device_sim = 6" "acc_device_current = 7"
+  "acc_device_radeon = 8"
   "acc_property_memory = 1" "acc_property_free_memory = 2" "acc_property_shared_memory_support = 3"
   "acc_property_name = 65537" "acc_property_vendor = 65538" "acc_property_driver = 65539"
   "acc_async_noval = -1" "acc_async_sync = -2" "acc_async_default = -3")
@@ -157,7 +158,7 @@ direct("integer(8)" get_cuda_stream async_arg)
 direct(- set_cuda_stream async_arg stream)
 direct(- present_dump)
 line("interface acc_free") # generic, so that the module can add to it
-body(- acc_free acc_free 8 data_dev)
+body(- acc_free acc_free data_dev)
 line("end interface")
 direct("type(c_ptr)" hostptr data_dev)
 
@@ -187,8 +188,18 @@ sized(- memcpy_device_async data_dev_dest data_dev_src bytes async_arg)
 sized(- memcpy_d2d data_arg_dest data_arg_src bytes dev_num_dest dev_num_src)
 sized(- memcpy_d2d_async data_arg_dest data_arg_src bytes dev_num_dest dev_num_src async_arg_src)
 
-set(declare_wait_arg "integer(4), dimension(*)")
-wrapped("integer(4)" wait_any count wait_arg)
-wrapped("integer(4)" wait_any_device count wait_arg dev_num)
+# An array is not converted, so each kind of it has a specific.
+macro(on_queues name)
+  line("interface acc_${name}")
+  foreach(kind 1 2 4 8)
+    set(declare_wait_arg "integer(${kind}), dimension(*)")
+    body("integer(4)" accord_f_${name}_${kind} accord_f_${name}_${kind} count wait_arg ${ARGN})
+  endforeach()
+  line("end interface")
+endmacro()
+
+list(REMOVE_ITEM integers wait_arg)
+on_queues(wait_any)
+on_queues(wait_any_device dev_num)
 
 file(WRITE "${OUTPUT}" "${text}")

@@ -5,19 +5,13 @@ module openacc
   include 'openacc_lib.h'
 
   interface acc_map_data
-    subroutine accord_f_map_devptr_4(data_arg, data_dev, bytes) bind(c)
-      import
-      integer(1) :: data_arg(..)
-      !dir$ ignore_tkr(tk) data_arg
-      type(c_devptr), value :: data_dev
-      integer(4), value :: bytes
-    end subroutine
-    subroutine accord_f_map_devptr_8(data_arg, data_dev, bytes) bind(c)
+    subroutine accord_f_map_devptr(data_arg, data_dev, bytes) bind(c)
       import
       integer(1) :: data_arg(..)
       !dir$ ignore_tkr(tk) data_arg
       type(c_devptr), value :: data_dev
       integer(8), value :: bytes
+      !dir$ ignore_tkr(k) bytes
     end subroutine
   end interface
 

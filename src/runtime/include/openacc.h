@@ -18,7 +18,8 @@ typedef enum acc_device_t {
   acc_device_nvidia = 4,
   acc_device_multicore = 5,
   acc_device_sim = 6,
-  acc_device_current = 7
+  acc_device_current = 7,
+  acc_device_radeon = 8 /* there are none */
 } acc_device_t;
 
 typedef enum acc_device_property_t {

@@ -1,4 +1,5 @@
 // The standard's interface for profiling and error callbacks: OpenACC 3.3, chapter 5.
+#include "runtime/construct.h"
 #include "runtime/devices/geometry.h"
 #include "runtime/devices/nvidia.h"
 #include "runtime/fail.h"
@@ -7,23 +8,29 @@
 #include <dlfcn.h>
 #include <string.h>
 
-enum { OPENACC_VERSION = 202211, MOST_CALLBACKS = 16 };
+enum { OPENACC_VERSION = 202211 };
 
 #define VALID_BYTES(Type, last) ((int)(offsetof(Type, last) + sizeof(((Type *)0)->last)))
+
+typedef struct Callback {
+  acc_callback function;
+  int64_t serial; // rises along a list
+  int registrations;
+  bool is_off;
+} Callback;
 
 typedef struct Callbacks {
   bool is_off;
   int count;
-  struct Callback {
-    acc_callback function;
-    int registrations;
-    bool is_off;
-  } all[MOST_CALLBACKS];
+  Callback *all;
 } Callbacks;
 
 // The tools' lock guards these. Those of acc_ev_none hold only the switch for all events.
 static Callbacks callbacks[acc_ev_last];
+static _Atomic int64_t last_serial;
+static _Atomic bool has_shut_down;
 static _Thread_local bool is_thread_off;
+static _Thread_local const AccordConstruct *started;   // by its wait clause, and not yet entered
 static _Thread_local void *tool_info[acc_ev_wait_end]; // from each start event to its end event
 
 static bool is_end(acc_event_t type) {
@@ -96,7 +103,8 @@ static bool is_implicit(acc_event_t type, const AccordEvent *event) {
   if (type >= acc_ev_enter_data_start && type <= acc_ev_exit_data_end)
     return accord_site_computes(event->cause.site);
   if (type == acc_ev_wait_start || type == acc_ev_wait_end)
-    return !event->cause.site || event->cause.site->kind != ACCORD_SITE_WAIT;
+    return !accord_construct_waiting() &&
+           (!event->cause.site || event->cause.site->kind != ACCORD_SITE_WAIT);
   return type == acc_ev_error || accord_cause_is_implicit(&event->cause) ||
          (type < acc_ev_runtime_shutdown && !event->cause.site);
 }
@@ -134,23 +142,39 @@ static acc_api_info api_information(const AccordEvent *event) {
   return information;
 }
 
+// The callback that is due after the one with this serial, which it replaces; null for none. The
+// list is read anew each time, since a callback or another thread may have changed it.
+static acc_callback next_callback(acc_event_t type, int64_t *serial) {
+  const Callbacks *list = &callbacks[type];
+  acc_callback found = NULL;
+  accord_tools_lock();
+  bool is_off = !type || list->is_off || callbacks[acc_ev_none].is_off || is_thread_off;
+  for (int i = 0; i < list->count && !is_off && !found; i++) {
+    const Callback *callback = &list->all[is_end(type) ? list->count - 1 - i : i];
+    bool is_later = is_end(type) ? callback->serial < *serial : callback->serial > *serial;
+    if (is_later && !callback->is_off) {
+      found = callback->function;
+      *serial = callback->serial;
+    }
+  }
+  accord_tools_unlock();
+  return found;
+}
+
 // The callbacks run without the tools' lock, so that they may call the runtime.
 static void dispatch(acc_event_t type, const AccordEvent *event) {
-  accord_tools_lock();
-  Callbacks wanted = callbacks[type];
-  bool is_off = !type || wanted.is_off || callbacks[acc_ev_none].is_off || is_thread_off;
-  accord_tools_unlock();
-  if (is_off || !wanted.count)
+  int64_t serial = is_end(type) ? INT64_MAX : 0;
+  acc_callback function = has_shut_down ? NULL : next_callback(type, &serial);
+  if (type < acc_ev_wait_end)
+    tool_info[type] = NULL;
+  if (!function)
     return;
   size_t gangs[4];
   acc_callback_info general = general_information(type, event);
   acc_event_info specific = specific_information(type, event, gangs);
   acc_api_info api = api_information(event);
-  for (int i = 0; i < wanted.count; i++) {
-    const struct Callback *callback = &wanted.all[is_end(type) ? wanted.count - 1 - i : i];
-    if (!callback->is_off)
-      callback->function(&general, &specific, &api);
-  }
+  for (; function; function = next_callback(type, &serial))
+    function(&general, &specific, &api);
   if (type < acc_ev_wait_end)
     tool_info[type] = specific.other_event.tool_info;
 }
@@ -175,6 +199,17 @@ static void hear_directive(const AccordEvent *event) {
     dispatch(acc_ev_compute_construct_end, event);
 }
 
+// The runtime carries out a wait clause before it enters the directive, and tools expect it within.
+static void start_before_wait(void) {
+  const AccordConstruct *construct = accord_construct_waiting();
+  if (!construct || construct == started)
+    return;
+  const AccordRequest *request = &construct->request;
+  started = construct;
+  hear_directive(&(AccordEvent){ACCORD_EVENT_ENTER_BEGIN, request->cause, .device = request->device,
+                                .queue = request->queue});
+}
+
 static void hear(const AccordEvent *event) {
   static const acc_event_t types[ACCORD_EVENT_FINISH + 1] = {
       [ACCORD_EVENT_START_BEGIN] = acc_ev_device_init_start,
@@ -195,36 +230,43 @@ static void hear(const AccordEvent *event) {
       [ACCORD_EVENT_WAIT_END] = acc_ev_wait_end,
       [ACCORD_EVENT_ERROR] = acc_ev_error,
       [ACCORD_EVENT_FINISH] = acc_ev_runtime_shutdown};
-  if (event->kind >= ACCORD_EVENT_ENTER_BEGIN && event->kind <= ACCORD_EVENT_EXIT_END)
+  if (event->kind == ACCORD_EVENT_WAIT_BEGIN)
+    start_before_wait();
+  if (event->kind == ACCORD_EVENT_ENTER_BEGIN && event->construct == started)
+    started = NULL;
+  else if (event->kind >= ACCORD_EVENT_ENTER_BEGIN && event->kind <= ACCORD_EVENT_EXIT_END)
     hear_directive(event);
   else
     dispatch(types[event->kind], event);
+  if (event->kind == ACCORD_EVENT_FINISH)
+    has_shut_down = true;
 }
 
 static void add_callback(Callbacks *list, acc_callback function) {
-  static AccordListener listener;
-  if (list->count == MOST_CALLBACKS)
-    accord_fail(NULL, acc_error_other, "an event can have at most %d callbacks", MOST_CALLBACKS);
-  list->all[list->count++] = (struct Callback){function, 1, false};
-  if (!listener.hear) {
-    listener.hear = hear;
+  static AccordListener listener = {.hear = hear};
+  if (!last_serial)
     accord_events_listen(&listener);
-  }
+  list->all = accord_host_resize(list->all, (list->count + 1) * sizeof *list->all);
+  list->all[list->count++] = (Callback){function, ++last_serial, 1, false};
+}
+
+bool accord_callbacks_exist(void) {
+  return last_serial;
 }
 
 static void change_callback(Callbacks *list, acc_callback function, acc_register_t how,
                             bool is_on) {
-  struct Callback *callback = list->all, *end = list->all + list->count;
-  while (callback < end && callback->function != function)
-    callback++;
-  if (callback == end) {
+  int index = 0;
+  while (index < list->count && list->all[index].function != function)
+    index++;
+  Callback *callback = index < list->count ? &list->all[index] : NULL;
+  if (!callback) {
     if (how == acc_reg && is_on)
       add_callback(list, function);
   } else if (how != acc_reg) {
     callback->is_off = !is_on;
   } else if (!(callback->registrations += is_on ? 1 : -1)) {
-    memmove(callback, callback + 1, (end - callback - 1) * sizeof *callback);
-    list->count--;
+    memmove(callback, callback + 1, (--list->count - index) * sizeof *callback);
   }
 }
 

@@ -13,6 +13,8 @@ void accord_timing_start(void);
 void accord_trace_start(const char *path);
 // Takes paths with semicolons between them, or null.
 void accord_callbacks_start(const char *libraries);
+// Whether the program or a tool has ever registered a callback.
+bool accord_callbacks_exist(void);
 
 // Threads are numbered from 1 as they first ask.
 int accord_thread_number(void);
