@@ -1,8 +1,8 @@
 // An illegal address is explained alike on sim and, from the host's knowledge alone, on a GPU.
 // RUN: %{program} %{driver}
 // DEFINE: %{case} =
-// DEFINE: %{check} = %{status} %t %{case} | FileCheck %s --check-prefix %{case}
-// DEFINE: %{both} = %{check} && %{status} env ACC_DEVICE_TYPE=nvidia %t %{case} | FileCheck %s --check-prefix %{case}
+// DEFINE: %{on-sim} = %{status} %t %{case} | FileCheck %s --check-prefix %{case}
+// DEFINE: %{both} = %{on-sim} && %{status} env ACC_DEVICE_TYPE=nvidia %t %{case} | FileCheck %s --check-prefix %{case}
 #include "harness.h"
 
 #include <stddef.h>
@@ -92,7 +92,7 @@ static void created(void) {
 }
 
 // REDEFINE: %{case} = BEYOND
-// RUN: %{check}
+// RUN: %{on-sim}
 // BEYOND: error: the device reads outside `data[0:64]` [out-of-bounds]
 // BEYOND: faults.c:[[@LINE+9]]: note: 256 bytes of it were mapped here, and the access is at byte 4000
 // BEYOND-NEXT: help: `accord check
@@ -162,7 +162,7 @@ static void recurse(const void *block) {
 }
 
 // REDEFINE: %{case} = STACK
-// RUN: %{check}
+// RUN: %{on-sim}
 // STACK: error: a lane of this parallel construct has run off its stack
 // STACK: help: {{.*}}ACCORD_CUDA_STACKSIZE
 // STACK-NEXT: status 1
@@ -176,7 +176,7 @@ static void diverge(const void *block) {
 }
 
 // REDEFINE: %{case} = DEADLOCK
-// RUN: %{check}
+// RUN: %{on-sim}
 // DEADLOCK: error: the lanes of gang 0 wait at different barriers
 // DEADLOCK: status 1
 static void deadlock(void) {

@@ -1,8 +1,8 @@
-# check.sh FOLDER ASSEMBLER COMPILER ARGUMENTS: builds FOLDER/program, expects `ok` from it on each
+# check.sh FOLDER COMPILER ARGUMENTS: builds FOLDER/program, expects `ok` from it on each
 # CPU device, and assembles its PTX.
 set -e
-folder=$1 assembler=$2
-shift 2
+folder=$1 assembler=$(dirname "$0")/../../Inputs/ptxas.sh
+shift
 rm -rf "$folder"
 mkdir -p "$folder"
 cd "$folder"
@@ -13,5 +13,5 @@ for device in sim multicore host; do
   test "$output" = ok || { echo "$output" && exit 1; }
 done
 for ptx in *.ptx; do
-  "$assembler" -c -O0 -arch=sm_80 "$ptx"
+  sh "$assembler" -c -O0 -arch=sm_80 "$ptx"
 done

@@ -1,0 +1,3 @@
+add_library(accord_recorder MODULE EXCLUDE_FROM_ALL recorder.c)
+set_target_properties(accord_recorder PROPERTIES OUTPUT_NAME accord-recorder)
+add_dependencies(unit-tests accord_recorder)
