@@ -28,7 +28,10 @@ static const KnownCall KNOWN_CALLS[] = {
     {"accord_infer_extent", {NONE, NONE}, NONE}, {"accord_enter", {NONE, NONE}, NONE},
     {"accord_translate", {NONE, NONE}, NONE},    {"accord_translate_global", {NONE, NONE}, NONE},
     {"accord_launch", {NONE, NONE}, NONE},       {"accord_close", {NONE, NONE}, NONE},
-    {"accord_fetch_scalar", {1, 2}, 3},          {"accord_store_scalar", {1, 2}, 3}};
+    {"accord_fetch_scalar", {1, 2}, 3},          {"accord_store_scalar", {1, 2}, 3},
+    {"accord_store_pointer", {1, NONE}, NONE},   {"accord_is_reached", {NONE, NONE}, NONE},
+    {"accord_is_scattered", {NONE, NONE}, NONE}, {"accord_drop_implicit", {NONE, NONE}, NONE},
+    {"accord_add_members", {NONE, NONE}, NONE}};
 static const KnownCall MEMORY_COPY = {"", {0, 1}, 2}, MEMORY_SET = {"", {0, NONE}, 2};
 
 typedef struct Walk {
@@ -168,7 +171,7 @@ static void ask_for_access(Question **questions, Value access) {
   arrput(*questions, ((Question){base, call, first, end}));
 }
 
-// Where no argument has the size it is a descriptor, which lies in one object.
+// Where no argument has the size it is a descriptor or a pointer, which lies in one object.
 static void ask_for_call(Set *locals, Value call, const KnownCall *known) {
   ir_before(call);
   for (size_t i = 0; i < COUNT_OF(known->addresses); i++) {

@@ -25,6 +25,7 @@ typedef enum AccordEventKind {
   ACCORD_EVENT_FREE,     // queued work may still use it: address, bytes
   ACCORD_EVENT_MAP,      // mapping, host, address, bytes
   ACCORD_EVENT_UNMAP,    // the same, while the mapping is still in the table
+  ACCORD_EVENT_MOVE,     // a mapping's device copy has a new address: mapping, host, address, bytes
   // The pointer or descriptor at `host` changes on the device: mapping, host, address, bytes.
   ACCORD_EVENT_ATTACH,
   ACCORD_EVENT_DETACH,

@@ -1,4 +1,5 @@
 ! The openacc module reaches the runtime with every form of argument.
+! Not on a GPU: it expects sim's properties.
 ! RUN: flang -I%{library}/include %s %{library}/libaccord.a -o %t
 ! RUN: %t
 program routines
