@@ -348,6 +348,10 @@ void shim_visit_variables(LLVMValueRef owner, void (*visit)(void *, const ShimVa
         ShimVariable variable =
             describe_variable(record.getVariable(), record.getVariableLocationOp(0));
         variable.declared = record.isDbgDeclare();
+        variable.operations = record.getExpression()->getElements().data();
+        variable.operation_count = record.getExpression()->getNumElements();
+        variable.position = wrap(&instruction);
+        variable.is_argument = record.getVariable()->isParameter();
         visit(context, &variable);
       }
 }

@@ -104,6 +104,10 @@ typedef struct ShimVariable {
   unsigned line;
   int64_t offset; // of a common block's member
   bool declared, local;
+  const uint64_t *operations; // the DWARF expression that leads from `value` to it
+  size_t operation_count;
+  LLVMValueRef position; // the instruction that a local's record stands before
+  bool is_argument;
 } ShimVariable;
 // Visits the variables of a function, or those that a global stands for.
 void shim_visit_variables(LLVMValueRef owner, void (*visit)(void *, const ShimVariable *),
