@@ -21,6 +21,7 @@ static const AccordOperations *_Atomic default_type;
 // Threads that have made no choice of their own follow the main thread.
 static AccordDevice *_Atomic main_choice;
 static _Atomic int thread_count;
+static _Atomic bool is_sim_called_nvidia;
 
 static _Thread_local AccordDevice *current;
 static _Thread_local AccordDevice *chosen[TYPE_COUNT];
@@ -173,6 +174,17 @@ AccordDevice *accord_device_current(void) {
   if (device->is_started)
     operations->select(device);
   return device;
+}
+
+void accord_device_note_type(acc_device_t type) {
+  if (type != acc_device_current && type != acc_device_none &&
+      accord_device_type(type) == &accord_sim)
+    is_sim_called_nvidia = type == acc_device_nvidia;
+}
+
+acc_device_t acc_get_device_type(void) {
+  const AccordOperations *operations = accord_device_current()->operations;
+  return operations == &accord_sim && is_sim_called_nvidia ? acc_device_nvidia : operations->type;
 }
 
 void accord_device_note_number(const AccordOperations *operations, bool is_named) {

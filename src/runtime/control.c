@@ -28,6 +28,7 @@ void accord_control_type(const AccordCause *cause, acc_device_t type, int64_t nu
     return;
   }
   AccordDevice *device = accord_device_get(operations, number, cause);
+  accord_device_note_type(type);
   if (number != ACCORD_LAST_CHOICE)
     accord_device_note_number(operations, number >= 0);
   if (number != ACCORD_LAST_CHOICE && type == acc_device_none)

@@ -163,6 +163,8 @@ AccordDevice *accord_device_get(const AccordOperations *operations, int64_t numb
 // If it has been started, this also makes it current for the libraries that this thread calls.
 AccordDevice *accord_device_current(void);
 void accord_device_choose(AccordDevice *device);
+// Notes the name by which the program chooses a type, which is the one that it is then told.
+void accord_device_note_type(acc_device_t type);
 // Notes that the program has named a device of this type by its number, or has taken that back.
 // Until it does, this thread follows the choices that it makes through CUDA.
 void accord_device_note_number(const AccordOperations *operations, bool is_named);

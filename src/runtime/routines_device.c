@@ -14,10 +14,6 @@ int acc_get_num_devices(acc_device_t dev_type) {
   return accord_device_count(accord_device_type(dev_type));
 }
 
-acc_device_t acc_get_device_type(void) {
-  return accord_device_current()->operations->type;
-}
-
 int acc_get_device_num(acc_device_t dev_type) {
   ACCORD_ROUTINE("acc_get_device_num", SET);
   const AccordOperations *type = accord_device_type(dev_type);

@@ -78,5 +78,7 @@ int main(void) {
   wait_in_clause();
   assert(!acc_get_num_devices(acc_device_radeon) && acc_get_device_num((acc_device_t)15) == -1);
   assert(!acc_get_property_string(0, acc_device_radeon, acc_property_name));
+  acc_set_device_type(acc_device_nvidia);
+  assert(acc_get_device_type() == acc_device_nvidia);
   puts("ok");
 }
