@@ -33,6 +33,8 @@ static const KnownCall KNOWN_CALLS[] = {
     {"accord_is_scattered", {NONE, NONE}, NONE}, {"accord_drop_implicit", {NONE, NONE}, NONE},
     {"accord_add_members", {NONE, NONE}, NONE}};
 static const KnownCall MEMORY_COPY = {"", {0, 1}, 2}, MEMORY_SET = {"", {0, NONE}, 2};
+// With several subscripts the origin may be a table of pointers, which the runtime reads.
+static const KnownCall SECTION_OF_ROWS = {"", {3, NONE}, NONE};
 
 typedef struct Walk {
   ShimAnalyses *analyses;
@@ -53,6 +55,8 @@ static const KnownCall *known_call(Value instruction) {
     return &MEMORY_COPY;
   if (LLVMIsAMemSetInst(instruction))
     return &MEMORY_SET;
+  if (ir_calls(instruction, "accord_add_section") && ir_constant_operand(instruction, 5) > 1)
+    return &SECTION_OF_ROWS;
   for (size_t i = 0; ir_callee(instruction) && i < COUNT_OF(KNOWN_CALLS); i++)
     if (ir_calls(instruction, KNOWN_CALLS[i].name))
       return &KNOWN_CALLS[i];
@@ -171,7 +175,8 @@ static void ask_for_access(Question **questions, Value access) {
   arrput(*questions, ((Question){base, call, first, end}));
 }
 
-// Where no argument has the size it is a descriptor or a pointer, which lies in one object.
+// Where no argument has the size it is a descriptor, a pointer or a table, and its start speaks for
+// it.
 static void ask_for_call(Set *locals, Value call, const KnownCall *known) {
   ir_before(call);
   for (size_t i = 0; i < COUNT_OF(known->addresses); i++) {

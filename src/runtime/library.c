@@ -185,7 +185,7 @@ static AccordQueue *submit(AccordDevice *device, AccordLibraryCall *call) {
   check_operands(device, call);
   for (int i = 0; i < call->operand_count; i++)
     if (call->operands[i].is_on_host)
-      accord_await_access(call->operands[i].address, call->operands[i].element_bytes);
+      accord_await_access(call->operands[i].address, (int64_t)call->operands[i].element_bytes);
   if (device->operations == &accord_sim) {
     accord_sim_call(queue, run_on_sim, call, call->bytes);
   } else {
