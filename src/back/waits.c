@@ -55,7 +55,9 @@ static const KnownCall *known_call(Value instruction) {
     return &MEMORY_COPY;
   if (LLVMIsAMemSetInst(instruction))
     return &MEMORY_SET;
-  if (ir_calls(instruction, "accord_add_section") && ir_constant_operand(instruction, 5) > 1)
+  int64_t rank = 0;
+  if (ir_calls(instruction, "accord_add_section") &&
+      (!ir_constant_of(LLVMGetOperand(instruction, 5), &rank) || rank > 1))
     return &SECTION_OF_ROWS;
   for (size_t i = 0; ir_callee(instruction) && i < COUNT_OF(KNOWN_CALLS); i++)
     if (ir_calls(instruction, KNOWN_CALLS[i].name))
