@@ -84,9 +84,18 @@ static Step preprocess_step(const Unit *unit, Source input) {
   return (Step){command, input};
 }
 
+// An included file sees the macros of the command line only if the source does.
+static const char *included_type(const Source *source) {
+  const char *suffix = path_suffix(source->name);
+  if (source->type)
+    return source->type;
+  return strchr(suffix, 'F') || text_equals(suffix, ".fpp") ? "f95-cpp-input" : "f95";
+}
+
 static const char *preprocess_included(void *context, const char *path, size_t *length) {
   const Unit *unit = ((const Frontend *)context)->unit;
-  Step step = preprocess_step(unit, (Source){.name = path, .path = path, .type = "f95-cpp-input"});
+  Source included = {.name = path, .path = path, .type = included_type(unit->source)};
+  Step step = preprocess_step(unit, included);
   return run(&step, true).status == 0 ? file_read(preprocessed_path(unit), length) : NULL;
 }
 
@@ -96,13 +105,13 @@ static FortranOptions fortran_options(const Unit *unit) {
                             .managed = unit->options->compile.managed,
                             .module_folder = unit->options->module_folder};
   words_append(&options.include_folders, unit->options->include_folders);
-  WORDS_ADD(&options.include_folders, installation_path("include"));
+  WORDS_ADD(&options.include_folders, installation_path("include"),
+            path_folder(unit->source->name));
   return options;
 }
 
 bool frontend_module_declares(const Unit *unit, const char *module, const char *name) {
   FortranOptions options = fortran_options(unit);
-  WORDS_ADD(&options.include_folders, path_folder(unit->source->name));
   return fortran_module_declares(&options, module, name);
 }
 
@@ -151,8 +160,9 @@ static Words bitcode_command(const Unit *unit, Stage stage, const char *bitcode)
     return command;
   }
   WORDS_ADD(&command, "-mllvm", "-opt-bisect-limit=0", "-mllvm", "-opt-bisect-verbose=false");
+  // The preprocessor writes strings with escapes: it has doubled each backslash that was none.
   if (stage == AT_LOWERED)
-    WORDS_ADD(&command, "-nocpp", "-I", path_folder(unit->source->name));
+    WORDS_ADD(&command, "-nocpp", "-fbackslash", "-I", path_folder(unit->source->name));
   if (unit->options->module_folder)
     WORDS_ADD(&command, "-J", unit->options->module_folder);
   return command;

@@ -15,7 +15,7 @@ typedef struct SeenFile {
 
 typedef struct Scanner {
   const Options *options;
-  bool is_fortran;
+  bool is_fortran, is_fixed_form;
   SeenFile *seen; // a hash map
   Scan result;
 } Scanner;
@@ -88,6 +88,14 @@ static void scan_line(Scanner *scanner, const char *path, const char *line) {
     scanner->result.suspect = true; // only the preprocessor knows which file that is
 }
 
+// Flang's preprocessor would drop such a line without a word.
+static bool continues_conditional_line(const char *line) {
+  enum { SENTINEL = 5 };
+  return *line && strchr("!cC*", *line) && strncasecmp(line + 1, "@acc", SENTINEL - 1) == 0 &&
+         line[SENTINEL] && !strchr(" \t\r\n0", line[SENTINEL]) &&
+         !isalpha((unsigned char)line[SENTINEL]);
+}
+
 static void scan_file(Scanner *scanner, const char *path) {
   size_t length;
   const char *text = file_read(path, &length);
@@ -96,12 +104,19 @@ static void scan_file(Scanner *scanner, const char *path) {
   if (scanner->is_fortran && strchr(text, '\r') && !strchr(text, '\n'))
     diagnose_error((Location){path, 0, 0}, "its lines end in CR alone, and flang needs LF or CRLF");
   scanner->result.suspect |= (scanner->is_fortran ? suspects_fortran : suspects_c)(text, length);
-  for (const char *line = text; line < text + length; line += strcspn(line, "\n") + 1)
+  Location place = {path, 1, 0};
+  for (const char *line = text; line < text + length; line = line_end(line) + 1, place.line++) {
     scan_line(scanner, path, line);
+    if (scanner->is_fixed_form && continues_conditional_line(line)) {
+      diagnose_error(place, "in fixed form, an `@acc` line cannot be a continuation line");
+      diagnose_help("put the statement between `#ifdef _OPENACC` and `#endif`");
+    }
+  }
 }
 
 Scan scan_source(const Options *options, const Source *source) {
   Scanner scanner = {.options = options, .is_fortran = source->language == LANGUAGE_FORTRAN};
+  scanner.is_fixed_form = scanner.is_fortran && source->is_fixed_form;
   scanner.result.suspect = options->hides_text;
   is_new_file(&scanner, source->path);
   arrput(scanner.result.files, source->path);

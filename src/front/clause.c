@@ -76,7 +76,7 @@ static unsigned parse_count(const Directive *directive, Span span, const Names *
   long value;
   if (!constant_evaluate(span, names, &value)) {
     expected(directive, "a constant", span);
-    diagnose_help("use numbers, macros and this file's named constants, with + - * /");
+    diagnose_help("use numbers, macros and named constants, with + - * /");
     return 1;
   }
   if (value >= 1 && value <= most)

@@ -1,5 +1,6 @@
 // The first pass over CUDA Fortran: scopes, procedures and declarations.
 #include "front/cuf_file.h"
+#include "front/fortran_names.h"
 #include "support/arena.h"
 #include "support/list.h"
 #include "support/text.h"
@@ -7,6 +8,7 @@
 #include <string.h>
 
 typedef struct Reader {
+  FortranNames names;
   CufFile *file;
   CufScope *scope;
   CufStatement *statement;
@@ -224,6 +226,7 @@ static void open_scope(Reader *reader, Classified classified) {
                       .is_device_code = parent && parent->is_device_code,
                       .header = position(reader),
                       .last_specification = position(reader)};
+  fortran_names_add(&reader->names, scope->scope);
   reader->scope = scope;
   if (classified.form != FORM_BLOCK)
     reader->statement->scope = scope;
@@ -386,7 +389,7 @@ static void note_intrinsics(const Reader *reader) {
 static void read_executable(Reader *reader, Classified classified) {
   Scope *scope = reader->scope->scope;
   if (classified.form == FORM_ASSIGNMENT && !scope->executable && scope->form != FORM_BLOCK &&
-      scope_is_statement_function(scope, classified.start)) {
+      fortran_names_is_statement_function(&reader->names, scope, classified.start)) {
     note_specification(reader);
     return;
   }
@@ -458,7 +461,7 @@ static void read_directive(Reader *reader, Statement source) {
 }
 
 void cuf_read_declarations(CufFile *file, Statement *statements) {
-  Reader reader = {.file = file};
+  Reader reader = {.names.options = file->names.options, .file = file};
   FOR_EACH (source, statements)
     if (source.kind == LINE_CODE)
       read_code(&reader, source);

@@ -27,16 +27,12 @@ void cuf_write(CufFile *file, const char *format, ...) {
 
 // ---- What attributes stand for ----
 
-static bool is_interface_body(const CufScope *scope) {
-  return scope->parent && scope->parent->scope->form == FORM_INTERFACE;
-}
-
 static void write_imports(CufFile *file, const CufScope *scope) {
   CufName *written = NULL;
   FOR_EACH (name, scope->imports)
     if (!cuf_name_find(scope, name).key && !cuf_name_in(&written, name)->flags++)
       cuf_write(file, "use cudadevice, only: %s", name);
-  if (!is_interface_body(scope))
+  if (!scope_is_interface_body(scope->scope))
     cuf_write(file, "use accord_cuda");
 }
 
@@ -119,7 +115,7 @@ static void finish_specification(CufFile *file, const CufScope *scope) {
   Form form = scope->scope->form;
   const CufStatement *header = &file->statements[scope->header];
   file->location = header->source.line.location;
-  if (is_interface_body(scope) || scope->scope->is_block_data)
+  if (scope_is_interface_body(scope->scope) || scope->scope->is_block_data)
     return;
   if (form == FORM_MODULE && after_prefix(header->classified.start, "module"))
     cuf_write(file, "%s", cuf_names_export(&file->names, scope));

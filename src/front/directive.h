@@ -112,6 +112,7 @@ typedef struct Clause {
   const char *name;           // bind: without quotes
   bool name_is_string;        // bind("name")
   bool name_is_annotated;     // bind: an annotation marks the functions that the name means
+  unsigned definition_line;   // bind: as in Directive
   unsigned value_count;       // how many of the directive's values belong to this clause
 } Clause;
 
@@ -155,6 +156,7 @@ typedef struct Directive {
   unsigned depth;           // loop: how many loops are associated (collapse, tile)
   const char **index_names; // loop: list, outermost first; an entry is "" if there is no name
   const char *routine;      // routine: the function's name; null if an annotation marks it
+  unsigned definition_line; // routine, in Fortran: where this file defines it, or 0
   const char *module;       // routine, declare: the enclosing Fortran module, or null
   bool is_cuda;             // it stands for `!$cuf kernel do`, whose scalars need no clauses
 } Directive;

@@ -43,13 +43,6 @@ static void add_line(Line **lines, const Statement *beside, unsigned label, cons
   arrput(*lines, ((Line){beside->line.location, label, text}));
 }
 
-// A jump to the statement must pass through the markers that will stand before it.
-static void move_label(Statement *statement, Line **lines) {
-  if (statement->line.label)
-    add_line(lines, statement, statement->line.label, "continue");
-  statement->line.label = 0;
-}
-
 // ---- Closing ----
 
 static void close_construct(Body *body, Directive *directive, Statement *last) {
@@ -233,7 +226,7 @@ static void start_directives(Body *body, Statement *statement) {
   open->parsed = body->waiting;
   open->markers = &body->waiting_at->before;
   body->waiting = (Parsed){0};
-  move_label(statement, open->markers);
+  statement_move_label(statement, open->markers);
   if (open->parsed.directive != open->parsed.loop)
     nesting_add(&body->nesting, open->parsed.directive);
   nesting_add(&body->nesting, open->parsed.loop);
@@ -282,7 +275,7 @@ static void finish_atomic(Body *body) {
   nesting_close(&body->nesting,
                 assignments ? arrlast(assignments)->line.location.line : directive->location.line);
   if (assignments)
-    move_label(assignments[0], &assignments[0]->before);
+    statement_move_label(assignments[0], &assignments[0]->before);
   fortran_markers_atomic(assignments, directive, body->scope);
   arrput(body->closed, directive);
   body->waiting = (Parsed){0};

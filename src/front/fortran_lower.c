@@ -3,24 +3,47 @@
 #include "front/fortran_body.h"
 #include "front/fortran_markers.h"
 #include "front/fortran_modules.h"
+#include "front/fortran_names.h"
 #include "front/grammar.h"
 #include "front/lower.h"
 #include "support/list.h"
 #include "support/text.h"
 
+typedef struct Routine {
+  Directive *directive;
+  Scope *scope; // in which its names are meant
+  bool is_own;  // it marks that very procedure
+} Routine;
+
 typedef struct Lowerer {
   Body body;
   Statement *statement;
-  Directive **routines; // list of the unnamed ones that stand before their procedure
+  FortranNames names;
+  Routine *routines;   // list
+  Directive **waiting; // list of the unnamed ones that stand before their procedure
 } Lowerer;
 
+static bool has_name(const char *text) {
+  Span tokens = tokens_of(text, LANGUAGE_FORTRAN);
+  for (const Token *at = tokens.first; at < tokens.end; at++)
+    if (at->kind == TOKEN_NAME)
+      return true;
+  return false;
+}
+
+// The names in a value from a module in use would be sought in the wrong scope.
 static const char *find_name(void *context, const char *name) {
-  return scope_find(((Lowerer *)context)->body.scope, name).value;
+  Lowerer *lowerer = context;
+  Entity entity = fortran_names_find(&lowerer->names, lowerer->body.scope, name);
+  bool is_own = entity.owner == scope_declaring(lowerer->body.scope, name);
+  return entity.value && (is_own || !has_name(entity.value)) ? entity.value : NULL;
 }
 
 static void open_scope(Lowerer *lowerer, Classified classified) {
   Scope *scope = lowerer->body.scope = scope_open(lowerer->body.scope, classified);
   scope->declarations = &lowerer->statement->after;
+  scope->line = lowerer->statement->line.location.line;
+  fortran_names_add(&lowerer->names, scope);
   if (scope->depth > LOWER_MAX_NESTING) {
     diagnose_error(lowerer->statement->line.location, "scopes are nested more than %d deep",
                    LOWER_MAX_NESTING);
@@ -28,9 +51,11 @@ static void open_scope(Lowerer *lowerer, Classified classified) {
   }
   if (classified.form != FORM_PROCEDURE)
     return;
-  FOR_EACH (routine, lowerer->routines)
-    routine->routine = scope->name;
-  lowerer->routines = NULL;
+  FOR_EACH (directive, lowerer->waiting) {
+    directive->routine = scope->name;
+    arrput(lowerer->routines, ((Routine){directive, scope, true}));
+  }
+  lowerer->waiting = NULL;
 }
 
 // A main program needs no `program` statement.
@@ -55,15 +80,12 @@ static void place_module_declares(Scope *module, Statement *end) {
 // The current statement is executable, or ends the part in which such statements may stand.
 static void reach_executable(Lowerer *lowerer) {
   Scope *scope = current_scope(lowerer);
-  if (scope->executable || (scope->form != FORM_PROCEDURE && scope->form != FORM_MAIN))
+  if (scope->executable ||
+      (scope->form != FORM_PROCEDURE && scope->form != FORM_MAIN && !scope->is_block))
     return;
   scope->executable = true;
   FOR_EACH (declare, scope->declares)
     fortran_markers_begin(&lowerer->statement->before, declare, scope);
-}
-
-static bool is_interface_body(const Scope *scope) {
-  return scope->parent && scope->parent->form == FORM_INTERFACE;
 }
 
 static const char *module_name(Scope *scope) {
@@ -77,34 +99,74 @@ static void lower_routine(Lowerer *lowerer, Directive *directive) {
   Scope *scope = lowerer->body.scope;
   directive->module = module_name(scope);
   nesting_add(&lowerer->body.nesting, directive);
-  if (directive->routine)
+  if (!directive->routine && scope_position(scope) <= POSITION_CONTAINS) {
+    arrput(lowerer->waiting, directive);
     return;
-  if (scope_position(scope) <= POSITION_CONTAINS)
-    arrput(lowerer->routines, directive);
-  else if (scope->form == FORM_PROCEDURE)
+  }
+  bool in_procedure = scope && scope->form == FORM_PROCEDURE;
+  if (!directive->routine && in_procedure)
     directive->routine = scope->name;
+  if (!directive->routine)
+    return;
+  bool is_own = in_procedure && text_equals(directive->routine, scope->name);
+  arrput(lowerer->routines, ((Routine){directive, scope, is_own}));
+}
+
+// Modules, and the procedures that contain others, may each have a procedure of the same name.
+static void find_definitions(FortranNames *names, Routine routine) {
+  Directive *directive = routine.directive;
+  Scope *scope = routine.scope;
+  if (routine.is_own && !scope_is_interface_body(scope))
+    directive->definition_line = scope->line;
+  else
+    directive->definition_line =
+        fortran_names_definition(names, routine.is_own ? scope->parent : scope, directive->routine);
+  for (ptrdiff_t i = 0; i < arrlen(directive->clauses); i++) {
+    Clause *clause = &directive->clauses[i];
+    if (clause->name && !clause->name_is_string)
+      clause->definition_line = fortran_names_definition(names, scope, clause->name);
+  }
+}
+
+// In a `block` it is a data construct around the executable part.
+static void make_data_construct(Directive *declare) {
+  declare->kind = DIRECTIVE_DATA;
+  for (ptrdiff_t i = 0; i < arrlen(declare->clauses); i++)
+    if (declare->clauses[i].kind == CLAUSE_DEVICE_RESIDENT)
+      declare->clauses[i].kind = CLAUSE_CREATE;
+}
+
+static bool may_declare(const Scope *scope, const Directive *directive) {
+  if (scope->is_block)
+    return !scope->executable && !directive_find(directive, CLAUSE_LINK, ~0U);
+  return scope->form == FORM_MODULE ||
+         (!scope->executable && !scope->is_block_data &&
+          (scope->form == FORM_PROCEDURE || scope->form == FORM_MAIN));
 }
 
 static void lower_declare(Lowerer *lowerer, Directive *directive) {
   Scope *scope = current_scope(lowerer);
-  if (is_interface_body(scope))
+  if (scope_is_interface_body(scope))
     return; // it describes the procedure's own body, which repeats it
   directive->module = module_name(scope);
   directive->global = scope->form == FORM_MODULE;
   nesting_add(&lowerer->body.nesting, directive);
-  if (scope->form == FORM_BLOCK || scope->form == FORM_TYPE || scope->form == FORM_INTERFACE ||
-      scope->is_block_data || (scope->executable && !directive->global)) {
-    diagnose_error(directive->location,
-                   "`declare` must stand among the declarations of a module or a procedure");
+  if (!may_declare(scope, directive)) {
+    diagnose_error(
+        directive->location,
+        "`declare` must stand among the declarations of a module, a procedure or a `block`");
     diagnose_help("for a part of a procedure, use a `data` construct");
-  } else
-    arrput(scope->declares, directive);
+    return;
+  }
+  if (scope->is_block)
+    make_data_construct(directive);
+  arrput(scope->declares, directive);
 }
 
 static bool may_execute(const Scope *scope) {
   bool in_body = scope->form == FORM_PROCEDURE || scope->form == FORM_MAIN;
-  return scope->form == FORM_BLOCK ||
-         (in_body && !scope->has_contains && !scope->is_block_data && !is_interface_body(scope));
+  return scope->form == FORM_BLOCK || (in_body && !scope->has_contains && !scope->is_block_data &&
+                                       !scope_is_interface_body(scope));
 }
 
 static void lower_directive(Lowerer *lowerer) {
@@ -124,6 +186,9 @@ static void lower_directive(Lowerer *lowerer) {
     report_outside_procedure(directive);
   else {
     reach_executable(lowerer);
+    if (directive_find(directive, CLAUSE_IF, ~0U) || directive_find(directive, CLAUSE_SELF, ~0U))
+      lowerer->body.scope->hides_merge =
+          fortran_names_find(&lowerer->names, lowerer->body.scope, "merge").key;
     body_directive(&lowerer->body, lowerer->statement, parsed);
   }
 }
@@ -132,24 +197,36 @@ static void lower_directive(Lowerer *lowerer) {
 
 static void end_executable_part(Lowerer *lowerer) {
   reach_executable(lowerer);
-  if (is_interface_body(lowerer->body.scope))
+  if (scope_is_interface_body(lowerer->body.scope))
     return;
   body_finish(&lowerer->body);
   while (lowerer->body.scope->form == FORM_BLOCK)
     lowerer->body.scope = lowerer->body.scope->parent;
 }
 
+static void end_block(Lowerer *lowerer, Scope *block) {
+  Line *end = &lowerer->statement->line;
+  if (block->declares)
+    statement_move_label(lowerer->statement, &lowerer->statement->before);
+  for (ptrdiff_t i = arrlen(block->declares) - 1; i >= 0; i--) {
+    block->declares[i]->end_line = end->location.line;
+    fortran_markers_end(&lowerer->statement->before, block->declares[i]);
+  }
+  lowerer->body.scope = block->parent;
+}
+
 static void lower_executable(Lowerer *lowerer, Classified classified) {
   Scope *scope = current_scope(lowerer);
   if (classified.form == FORM_ASSIGNMENT && !scope->executable && scope->form != FORM_BLOCK &&
-      !lowerer->body.waiting.directive && scope_is_statement_function(scope, classified.start))
+      !lowerer->body.waiting.directive &&
+      fortran_names_is_statement_function(&lowerer->names, scope, classified.start))
     return;
   reach_executable(lowerer);
   body_statement(&lowerer->body, lowerer->statement, classified);
   if (classified.form == FORM_BLOCK)
     open_scope(lowerer, classified);
   else if (scope->form == FORM_BLOCK && classified.form == FORM_END_BLOCK)
-    lowerer->body.scope = scope->parent;
+    end_block(lowerer, scope);
 }
 
 static void lower_specification(Lowerer *lowerer, Classified classified) {
@@ -234,7 +311,7 @@ Lowered lower_fortran(const char *preprocessed, size_t length, const char *sourc
     return (Lowered){0};
   CufLowered cuda = options->cuda ? cuf_lower(statements, options) : (CufLowered){0};
   statements = options->cuda ? cuda.statements : statements;
-  Lowerer lowerer = {0};
+  Lowerer lowerer = {.names.options = options};
   for (ptrdiff_t i = 0; i < arrlen(statements) && !lowerer.body.nesting.too_deep; i++) {
     lowerer.statement = &statements[i];
     if (statements[i].kind == LINE_CODE)
@@ -247,6 +324,8 @@ Lowered lower_fortran(const char *preprocessed, size_t length, const char *sourc
   if (!lowerer.body.nesting.too_deep)
     finish_file(&lowerer.body);
   check_routines(&lowerer.body.nesting);
+  FOR_EACH (routine, lowerer.routines)
+    find_definitions(&lowerer.names, routine);
   Lowered lowered = {.directives = lowerer.body.nesting.directives, .needs_gpu = cuda.needs_gpu};
   cuf_mark_directives(&cuda, lowered.directives);
   lowered.text = fortran_source_write(statements, &lowered.length);

@@ -53,12 +53,21 @@ static void declare_markers(Scope *scope, const Directive *directive) {
   add_interfaces(procedure->declarations, directive);
 }
 
-// Adding 0_8 converts an integer without `int`, which the user may have as a variable.
-static void add_value(Line **lines, const Directive *directive, unsigned k, const char *value) {
-  const char *converted = value_is_condition(directive, k)
-                              ? arena_format("merge(1_8,0_8,%s)", value)
-                              : arena_format("(%s)+0_8", value);
+// Adding 0_8 converts an integer without `int`, which the user may have as a variable. No operator
+// converts a logical.
+static void add_value(Line **lines, const Directive *directive, unsigned k, const char *value,
+                      const Scope *scope) {
+  bool is_condition = value_is_condition(directive, k);
+  bool needs_block = is_condition && scope->hides_merge;
+  if (needs_block) {
+    add(lines, directive,
+        arena_format("associate (" PREFIX "holds=>(%s)); block; intrinsic merge", value));
+    value = PREFIX "holds";
+  }
+  const char *converted = arena_format(is_condition ? "merge(1_8,0_8,%s)" : "(%s)+0_8", value);
   add(lines, directive, call("value", directive, arena_format(",%u_4,%s", k, converted)));
+  if (needs_block)
+    add(lines, directive, "end block; end associate");
 }
 
 static void add_operand(Line **lines, const Directive *directive, unsigned k, Scope *scope) {
@@ -78,12 +87,12 @@ void fortran_markers_begin(Line **lines, const Directive *directive, Scope *scop
   if (conditional) {
     add(lines, directive,
         arena_format("associate (" PREFIX "if=>(%s))", directive->values[condition].text));
-    add_value(lines, directive, condition, PREFIX "if");
+    add_value(lines, directive, condition, PREFIX "if", scope);
     add(lines, directive, "if (" PREFIX "if) then");
   }
   for (unsigned k = 0; k < arrlenu(directive->values); k++)
     if (!conditional || k != condition)
-      add_value(lines, directive, k, directive->values[k].text);
+      add_value(lines, directive, k, directive->values[k].text, scope);
   for (unsigned k = 0; k < arrlenu(directive->operands); k++)
     add_operand(lines, directive, k, scope);
   if (conditional)

@@ -23,7 +23,7 @@ const char *fortran_module_text(const FortranOptions *options, const char *modul
 void fortran_module_record_declares(Scope *module) {
   Text text = {0};
   text_format(&text, "character(*),parameter%s::" DECLARED "=\",",
-              module->is_submodule ? "" : ",private");
+              module->ancestor ? "" : ",private");
   FOR_EACH (declare, module->declares)
     FOR_EACH (operand, declare->operands)
       text_format(&text, "%s,", operand.root);

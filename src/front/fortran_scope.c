@@ -7,16 +7,19 @@
 
 static Entity *entity_of(Scope *scope, const char *name) {
   if (shgeti(scope->entities, name) < 0)
-    shputs(scope->entities, ((Entity){.key = name}));
+    shputs(scope->entities, ((Entity){.key = name, .owner = scope}));
   return shgetp(scope->entities, name);
 }
 
 // entities: name shape? ("*" length)? ("=" value)? ("," entities)?
 static void declare_entities(Scope *scope, Span list, Span attributes, bool is_constant) {
   bool optional = span_find(attributes, "optional"), array = span_find(attributes, "dimension");
+  const Token *access = span_find(attributes, "public private");
   FOR_EACH_OF (item, span_split(list, ",")) {
     if (span_is_empty(item) || item.first->kind != TOKEN_NAME)
       continue;
+    if (access)
+      shput(scope->access, token_name(item.first), token_is(access, "private"));
     Entity *entity = entity_of(scope, token_name(item.first));
     entity->optional |= optional;
     entity->array |= array || token_is(item.first + 1, "(");
@@ -56,16 +59,29 @@ static void declare_common(Scope *scope, Span list) {
   }
 }
 
+// The names may be those of other modules, so they are not declared here.
+static void declare_access(Scope *scope, Span list, bool is_private) {
+  scope->is_private |= is_private && span_is_empty(list);
+  list.first += token_is(list.first, "::");
+  FOR_EACH_OF (item, span_split(list, ","))
+    if (item.first + 1 == item.end)
+      shput(scope->access, token_name(item.first), is_private);
+}
+
 void scope_declare(Scope *scope, Classified statement) {
-  if (statement.form == FORM_ENTITIES)
+  bool is_private = after_prefix(statement.start, "private");
+  if (statement.form == FORM_SPECIFICATION &&
+      (is_private || after_prefix(statement.start, "public")))
+    declare_access(scope, tokens_of(statement.rest, LANGUAGE_FORTRAN), is_private);
+  else if (statement.form == FORM_ENTITIES)
     declare_list(scope, statement);
   else if (statement.form == FORM_COMMON)
     declare_common(scope, tokens_of(statement.rest, LANGUAGE_FORTRAN));
   else if (statement.form == FORM_PARAMETER)
     declare_entities(scope, span_without_parentheses(tokens_of(statement.rest, LANGUAGE_FORTRAN)),
                      (Span){0}, true);
-  else if (statement.form == FORM_PROLOGUE)
-    scope->has_use |= !after_prefix(statement.start, "imp");
+  else if (statement.form == FORM_PROLOGUE && after_prefix(statement.start, "use"))
+    arrput(scope->uses, statement.rest);
 }
 
 // associations: (name "=>")? selector ("," associations)?
@@ -75,6 +91,23 @@ static void declare_associations(Scope *scope, Span list, bool selects_type) {
       entity_of(scope, token_name(item.first));
 }
 
+// submodule: "submodule" "(" ancestor (":" parent)? ")" name
+static void note_ancestry(Scope *scope, const char *start) {
+  const Token *opener = tokens_of(start, LANGUAGE_FORTRAN).first + 1;
+  if (!after_prefix(start, "submodule(") || !token_opens(opener, "("))
+    return;
+  scope->ancestor = scope->parent_file = token_name(opener + 1);
+  if (token_is(opener + 2, ":"))
+    scope->parent_file = arena_format("%s-%s", scope->ancestor, token_name(opener + 3));
+}
+
+static void declare_procedure(Scope *procedure) {
+  Scope *owner = procedure->parent;
+  owner = owner && owner->form == FORM_INTERFACE ? owner->parent : owner;
+  if (owner && !procedure->is_separate)
+    entity_of(owner, procedure->name)->procedure = procedure;
+}
+
 Scope *scope_open(Scope *parent, Classified statement) {
   Scope *scope = ARENA_NEW(Scope);
   *scope =
@@ -82,7 +115,12 @@ Scope *scope_open(Scope *parent, Classified statement) {
   Span header = tokens_of(statement.rest ? statement.rest : "", LANGUAGE_FORTRAN);
   scope->name = token_name(header.first);
   scope->is_block_data = after_prefix(statement.start, "blockdata");
-  scope->is_submodule = after_prefix(statement.start, "submodule(");
+  scope->is_block = statement.form == FORM_BLOCK && text_equals(statement.start, "block");
+  scope->is_separate = after_prefix(statement.start, "moduleprocedure");
+  if (statement.form == FORM_MODULE)
+    note_ancestry(scope, statement.start);
+  if (statement.form == FORM_PROCEDURE)
+    declare_procedure(scope);
   if (statement.form == FORM_PROCEDURE && !span_is_empty(header) &&
       token_opens(header.first + 1, "("))
     declare_entities(scope, token_contents(header.first + 1), (Span){0}, false);
@@ -109,18 +147,8 @@ Scope *scope_enclosing(Scope *scope, Form one, Form other) {
   return scope;
 }
 
-bool scope_is_statement_function(Scope *scope, const char *assignment) {
-  const Token *name = tokens_of(assignment, LANGUAGE_FORTRAN).first, *arguments = name + 1;
-  if (!token_opens(arguments, "(") || !token_is(token_after(arguments), "="))
-    return false;
-  for (const Token *at = arguments + 1; at < arguments + arguments->partner; at++)
-    if (at->kind != TOKEN_NAME && !token_is(at, ","))
-      return false;
-  const Scope *declaring = scope_declaring(scope, token_name(name));
-  for (const Scope *each = scope; each != declaring; each = each->parent)
-    if (each->has_use)
-      return false; // it may be a module's array
-  return !scope_find(scope, token_name(name)).array;
+bool scope_is_interface_body(const Scope *scope) {
+  return scope->parent && scope->parent->form == FORM_INTERFACE;
 }
 
 Position scope_position(const Scope *scope) {

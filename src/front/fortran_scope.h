@@ -8,8 +8,15 @@
 typedef struct Entity {
   const char *key;   // its name; a common block's is `/name/`
   const char *value; // a named constant's initialiser, or a common block's members
+  struct Scope *owner;
+  struct Scope *procedure; // its definition or interface body
   bool optional, array;
 } Entity;
+
+typedef struct Access {
+  const char *key;
+  bool value; // it is private
+} Access;
 
 typedef struct Scope {
   Form form; // of the statement that opened it
@@ -17,11 +24,20 @@ typedef struct Scope {
   int depth;
   const char *name;
   Entity *entities; // a map
-  bool has_use, has_contains, is_block_data, is_submodule;
-  bool executable; // its first executable statement has been seen
+  unsigned line;
+  const char **uses;    // list of what follows the keyword in its `use` statements
+  const char *ancestor; // of a submodule: the module, and the file of its own parent
+  const char *parent_file;
+  Access *access;  // a map of the names that `public` and `private` list
+  bool is_private; // the other names are
+  bool has_contains, is_block_data;
+  bool is_block;    // a `block` construct, and not `associate` or `select`
+  bool is_separate; // a procedure that starts with `module procedure`
+  bool executable;  // its first executable statement has been seen
   // The list of lines after its prologue, where declarations can go.
   Line **declarations;
   bool declares_markers;
+  bool hides_merge;     // the intrinsic, by a name of the user's
   Directive **declares; // list of the declare directives that wait for their place
 } Scope;
 
@@ -34,8 +50,7 @@ Scope *scope_declaring(Scope *scope, const char *name);
 Entity scope_find(Scope *scope, const char *name);
 // The innermost scope that one of two forms opened, or null.
 Scope *scope_enclosing(Scope *scope, Form one, Form other);
-// Whether an assignment before the first executable statement defines a statement function.
-bool scope_is_statement_function(Scope *scope, const char *assignment);
+bool scope_is_interface_body(const Scope *scope);
 Position scope_position(const Scope *scope);
 
 #endif

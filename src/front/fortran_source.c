@@ -4,6 +4,7 @@
 // in the form that both source forms share: `&` in column 73, and `&` in column 6 of the next line.
 #include "front/fortran_source.h"
 
+#include "front/token.h"
 #include "support/arena.h"
 #include "support/list.h"
 #include "support/text.h"
@@ -97,14 +98,20 @@ static bool read_include(Reader *reader, const Statement *statement) {
 
 // ---- Statements ----
 
+// What may stand just before a Hollerith constant, in a statement that starts like this.
+static const char *before_hollerith(const char *squeezed) {
+  if (starts_with(squeezed, "format("))
+    return "(,/:x'";
+  return starts_with(squeezed, "data") && strchr(squeezed, '/') ? ",/*" : "(,/=";
+}
+
 // The end of a string or Hollerith constant that starts at `at`, or null. `previous` is the last
 // character before it that is not blank.
-static const char *constant_end(const char *at, char previous) {
-  if (*at == '\'' || *at == '"') {
-    const char *quote = strchrnul(at + 1, *at);
-    return *quote ? quote + 1 : quote;
-  }
-  if (!is_digit(*at) || !previous || !strchr("(,/=", previous))
+static const char *constant_end(const char *at, char previous, Text *squeezed) {
+  if (*at == '\'' || *at == '"')
+    return at + token_scan(at, LANGUAGE_FORTRAN).length;
+
+  if (!is_digit(*at) || !previous || !strchr(before_hollerith(text_finish(squeezed)), previous))
     return NULL;
   char *letter;
   size_t count = strtoul(at, &letter, DECIMAL);
@@ -115,7 +122,7 @@ static const char *constant_end(const char *at, char previous) {
 static const char *squeeze(const char *at, Text *squeezed) {
   char previous = 0;
   while (*at && *at != ';') {
-    const char *end = constant_end(at, previous);
+    const char *end = constant_end(at, previous, squeezed);
     if (end) {
       text_add(squeezed, at, (size_t)(end - at));
       previous = '\'';
@@ -176,12 +183,10 @@ static const char *conditional_code(const Reader *reader, const char *line) {
   return code ? code : after_sentinel(line, "!$ ");
 }
 
-// Where the line that ends at `end` goes on, or null if it does not.
-static const char *continuation(const Reader *reader, const char *end, bool has_ampersand,
+// Where the statement goes on in `line`, or null if it does not.
+static const char *continuation(const Reader *reader, const char *line, bool has_ampersand,
                                 bool is_code) {
-  if (!*end)
-    return NULL;
-  const char *line = end + 1, *code = conditional_code(reader, line);
+  const char *code = conditional_code(reader, line);
   bool is_marked = strcspn(line, "&\n") == LABEL_COLUMNS && line[LABEL_COLUMNS] == '&';
   if (is_marked && (has_ampersand || reader->options->fixed_form))
     return line + LABEL_COLUMNS + 1;
@@ -191,18 +196,34 @@ static const char *continuation(const Reader *reader, const char *end, bool has_
   return *skip_blanks(code) == '&' ? skip_blanks(code) + 1 : code;
 }
 
+// The next line after `end` that is no marker and not empty, as comments have become.
+static const char *skip_to_code(const char *end, Location *next) {
+  for (; *end; end = line_end(end + 1)) {
+    if (starts_with(end + 1, "#line"))
+      read_line_marker(arena_copy(end + 1, strcspn(end + 1, "\n")), next);
+    else if (end[1] == '\n')
+      next->line++;
+    else
+      return end + 1;
+  }
+  return end;
+}
+
 // Joins a line and its continuations, and returns the end of the last.
 static const char *join_lines(const Reader *reader, const char *at, Text *joined, Location *next) {
-  bool is_code = *at != '!' || conditional_code(reader, at);
+  bool is_code = !strchr("!#", *at) || conditional_code(reader, at);
   while (true) {
     next->line++;
     const char *end = line_end(at);
     bool has_ampersand = end > at && end[-1] == '&';
-    const char *rest = continuation(reader, end, has_ampersand, is_code);
+    Location further = *next;
+    const char *line = is_code && end > at ? skip_to_code(end, &further) : end + (*end != '\0');
+    const char *rest = continuation(reader, line, has_ampersand, is_code);
     text_add(joined, at, (size_t)(end - at) - (rest && has_ampersand));
     if (!rest)
       return end;
     at = rest;
+    *next = further;
   }
 }
 
@@ -272,6 +293,12 @@ Statement *fortran_source_parse(const char *line, Location location) {
   Reader reader = {.options = &(FortranOptions){0}};
   read_line(&reader, line, &location);
   return reader.statements;
+}
+
+void statement_move_label(Statement *statement, Line **lines) {
+  if (statement->line.label)
+    arrput(*lines, ((Line){statement->line.location, statement->line.label, "continue"}));
+  statement->line.label = 0;
 }
 
 // ---- Writing ----

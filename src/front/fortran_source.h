@@ -29,6 +29,8 @@ Statement *fortran_source_read(const char *text, size_t length, const char *name
                                const FortranOptions *options);
 // A list of the statements, or the directive, on one generated line.
 Statement *fortran_source_parse(const char *line, Location location);
+// Gives its label to a new last line of the list, so that jumps pass the markers that follow.
+void statement_move_label(Statement *statement, Line **lines);
 // The text reads the same in fixed and in free form.
 char *fortran_source_write(const Statement *statements, size_t *length);
 

@@ -38,7 +38,7 @@ typedef struct FortranOptions {
   // Where `include` looks after the folder of the including file: a list (list.h) of -I folders.
   const char **include_folders;
   // Runs the preprocess command on a file that an `include` line names, with the same flags as for
-  // the source and with -x f95-cpp-input and -ffixed-form or -ffree-form. Returns its output, which
+  // the source and with -ffixed-form or -ffree-form. Returns its output, which
   // must stay valid during the lowering, or null on failure. Called once for each file, and only
   // if the source or one of its includes mentions OpenACC.
   const char *(*preprocess)(void *context, const char *path, size_t *length);

@@ -133,7 +133,7 @@ static void parse_common_block(Directive *directive, const Token *name, const Na
   const char *members = names->find(names->context, block);
   if (!members) {
     diagnose_error(directive->location, "no `common` statement for `%s` comes before this", block);
-    diagnose_help("if the block is declared in a module of another file, name its members instead");
+    diagnose_help("if the block is declared in a module, name its members instead");
     return;
   }
   ptrdiff_t first = arrlen(directive->operands);

@@ -265,15 +265,18 @@ static void parse_rest(Parser *parser) {
   }
 }
 
-// The text with single blanks between its tokens and none around them.
+// The text with single blanks between its tokens and none around them. Programs often end a
+// directive with a semicolon, as if it were a statement.
 static const char *tidy(const char *text, Language language) {
   Text tidied = {0};
   text = language == LANGUAGE_FORTRAN ? fortran_words_separate(text) : text;
   for (const char *at = skip_blanks(text); *at;) {
     Token token = token_scan(at, language);
+    if (*at == ';' && !*skip_blanks(at + 1))
+      break;
     text_add(&tidied, at, token.length);
     at += token.length;
-    if (is_blank(*at) && *(at = skip_blanks(at)))
+    if (is_blank(*at) && *(at = skip_blanks(at)) && *at != ';')
       text_add_string(&tidied, " ");
   }
   return text_finish(&tidied);

@@ -44,12 +44,13 @@ static const char *scan_number(const char *at, Language language) {
   return at;
 }
 
-// Null if the line ends first. Fortran's doubled quote makes two strings side by side.
-static const char *scan_string(const char *quote, Language language) {
+// Null if the line ends first. Fortran's doubled quote makes two strings side by side, and
+// once preprocessed it has escapes as C does.
+static const char *scan_string(const char *quote) {
   for (const char *at = quote + 1; *at && *at != '\n'; at++) {
     if (*at == *quote)
       return at + 1;
-    if (*at == '\\' && language != LANGUAGE_FORTRAN && at[1] && at[1] != '\n')
+    if (*at == '\\' && at[1] && at[1] != '\n')
       at++;
   }
   return NULL;
@@ -77,7 +78,7 @@ static Token make_token(TokenKind kind, const char *at, const char *end, Languag
 
 static Token scan_literal(const char *at, const char *quote, Language language) {
   const char *end = quote > at && quote[-1] == 'R' ? scan_raw_string(quote) : NULL;
-  end = end ? end : scan_string(quote, language);
+  end = end ? end : scan_string(quote);
   if (!end)
     return make_token(TOKEN_OPEN_STRING, at, line_end(at), language);
   return make_token(TOKEN_STRING, at, language == LANGUAGE_CXX ? scan_name(end) : end, language);

@@ -36,6 +36,13 @@ static bool is_named(Value function, const char *name) {
          (strncmp(own, name, length) == 0 && (own[length] == '\0' || own[length] == '<'));
 }
 
+// In Fortran the front has found out which of the procedures of one name is meant.
+static bool is_defined_at(Value function, unsigned line) {
+  if (!unit_is_fortran())
+    return true;
+  return line == (LLVMIsDeclaration(function) ? 0 : location_of_function(function).line);
+}
+
 static void read_annotation(Value function, const char *text) {
   const char *routine = after_prefix(text, MARKER_ROUTINE_ANNOTATION);
   const char *bind = after_prefix(text, MARKER_BIND_ANNOTATION);
@@ -63,24 +70,32 @@ static void read_annotations(void) {
   LLVMDeleteGlobal(table);
 }
 
+static void match_names(void) {
+  struct {
+    const char *key;
+    const Directive **value; // list
+  } *named = NULL;
+  FOR_EACH (directive, unit_options->directives)
+    if (directive->kind == DIRECTIVE_ROUTINE && directive->routine) {
+      const Directive **alike = shget(named, last_component(directive->routine));
+      arrput(alike, directive);
+      shput(named, last_component(directive->routine), alike);
+    }
+  for (Value next = LLVMGetFirstFunction(ir_module); named && next;
+       next = LLVMGetNextFunction(next)) {
+    const char *name = last_component(function_name(next));
+    const Directive **alike = shget(named, arena_copy(name, strcspn(name, "<")));
+    FOR_EACH (directive, alike)
+      if (is_defined_at(next, directive->definition_line))
+        hmput(routines, next, directive);
+  }
+}
+
 void routines_find(void) {
   routines = NULL;
   bindings = NULL;
   read_annotations();
-  struct {
-    char *key;
-    const Directive *value;
-  } *named = NULL;
-  FOR_EACH (directive, unit_options->directives)
-    if (directive->kind == DIRECTIVE_ROUTINE && directive->routine)
-      shput(named, (char *)last_component(directive->routine), directive);
-  for (Value next = LLVMGetFirstFunction(ir_module); named && next;
-       next = LLVMGetNextFunction(next)) {
-    const char *name = last_component(function_name(next));
-    const Directive *directive = shget(named, arena_copy(name, strcspn(name, "<")));
-    if (directive)
-      hmput(routines, next, directive);
-  }
+  match_names();
   for (ptrdiff_t i = 0; i < hmlen(routines); i++)
     if (!LLVMIsDeclaration(routines[i].key))
       info_add(function_name(routines[i].key), location_of_function(routines[i].key),
@@ -100,7 +115,8 @@ static bool is_meant_by(const Clause *bind, Value function) {
   FOR_EACH (binding, bindings)
     if (binding.clause == bind && binding.function == function)
       return true;
-  return !bind->name_is_annotated && is_named(function, bind->name);
+  return !bind->name_is_annotated && is_named(function, bind->name) &&
+         (bind->name_is_string || is_defined_at(function, bind->definition_line));
 }
 
 Value routine_bound(Value function) {
