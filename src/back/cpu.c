@@ -3,6 +3,8 @@
 
 #include "middle/memory.h"
 
+#include <stdalign.h>
+
 enum { LARGEST_ON_STACK = 64 * 1024 };
 
 static void share_among_gangs(const Nest *nest) {
@@ -50,37 +52,73 @@ static void assert_independence(const Nest *nest) {
   loop_hint(nest->counters[last], "llvm.loop.parallel_accesses", group);
 }
 
-// The steps of a reduction may be taken in any order.
+// Puts the identity in the place of a new number that is a NaN.
+static void shield_from_nan(Value step, Value code) {
+  Value which;
+  LLVMGetMDNodeOperands(ir_get_tag(step, TAG_EXTREME), &which);
+  Value number = LLVMGetOperand(step, (unsigned)LLVMConstIntGetZExtValue(which));
+  Value test = ir_is(step, LLVMSelect) ? LLVMGetOperand(step, 0) : step;
+  ir_before(test);
+  Value identity = reduction_identity(code, LLVMTypeOf(number));
+  LLVMRealPredicate order = reduction_operator(code) == REDUCTION_MAX ? LLVMRealOGT : LLVMRealOLT;
+  Value safe = ir_select(LLVMBuildFCmp(ir_builder, order, number, identity, ""), number, identity);
+  ir_replace_operand(test, number, safe);
+  ir_replace_operand(step, number, safe);
+  ir_set_tag(step, TAG_EXTREME, NULL);
+}
+
+// The steps of a reduction may be taken in any order. The vectoriser also wants a maximum to meet
+// no NaN, which holds if it starts from the identity and all of its steps are known and shielded.
 static void allow_reordering(Value fold) {
   Value *steps = NULL;
   Set *seen = NULL;
-  unsigned operation = reduction_operator(LLVMGetOperand(fold, 1));
-  LLVMFastMathFlags flags = LLVMFastMathAllowReassoc | LLVMFastMathNoSignedZeros;
-  flags |= operation == REDUCTION_MAX || operation == REDUCTION_MIN ? LLVMFastMathNoNaNs : 0;
+  bool is_extreme = ir_has_tag(fold, TAG_EXTREME);
+  LLVMFastMathFlags flags =
+      LLVMFastMathAllowReassoc | (is_extreme ? LLVMFastMathNoNaNs | LLVMFastMathNoSignedZeros : 0);
   arrput(steps, LLVMGetOperand(fold, 3));
   FOR_EACH (step, steps)
     FOR_EACH_OF (user, LLVMIsAInstruction(step) ? ir_users(step) : NULL)
       if (intrinsic_of(user) == INTRINSIC_NONE && LLVMCanValueUseFastMathFlags(user) &&
           set_add(&seen, user)) {
+        if (is_extreme && ir_has_tag(user, TAG_EXTREME))
+          shield_from_nan(user, LLVMGetOperand(fold, 1));
         LLVMSetFastMathFlags(user, LLVMGetFastMathFlags(user) | flags);
         arrput(steps, user);
       }
 }
 
+static Value place_on_stack(int64_t bytes, unsigned alignment) {
+  Value memory = ir_alloca(LLVMArrayType2(ir_i8, bytes > 0 ? bytes : 1));
+  LLVMSetAlignment(memory, alignment);
+  return memory;
+}
+
+static Value align_up(Value memory, unsigned alignment) {
+  if (alignment <= alignof(max_align_t))
+    return memory;
+  Value address = ir_resize(memory, ir_i64);
+  return ir_offset(memory, ir_and(ir_subtract(ir_int64(0), address), ir_int64(alignment - 1)));
+}
+
 static void lower_storage(Value storage) {
   int64_t bytes;
   bool on_stack = ir_constant_of(LLVMGetOperand(storage, 1), &bytes) && bytes <= LARGEST_ON_STACK;
+  unsigned alignment = intrinsic_alignment(storage);
+  ir_before(storage);
+  Value memory =
+      on_stack
+          ? place_on_stack(bytes, alignment)
+          : ir_call("malloc", ir_pointer,
+                    ir_add(ir_max(LLVMGetOperand(storage, 1), ir_int64(0)), ir_int64(alignment)));
+  Value aligned = on_stack ? memory : align_up(memory, alignment);
   FOR_EACH_OF (user, ir_users(storage))
     if (intrinsic_of(user) == INTRINSIC_RELEASE) {
       ir_before(user);
       if (!on_stack)
-        ir_call("free", ir_void, storage);
+        ir_call("free", ir_void, memory);
       ir_erase(user);
     }
-  ir_before(storage);
-  ir_replace(storage, on_stack ? ir_alloca(LLVMArrayType2(ir_i8, bytes > 0 ? bytes : 1))
-                               : ir_call("malloc", ir_pointer,
-                                         ir_max(LLVMGetOperand(storage, 1), ir_int64(1))));
+  ir_replace(storage, aligned);
 }
 
 void lower_for_cpu(Lowering *lowering) {

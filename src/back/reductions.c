@@ -73,28 +73,18 @@ Value build_broadcast(Lowering *lowering, Value value, Scope scope) {
   return bits_unpack(bits_pack(bits), type);
 }
 
-static Value element_address(Value call, int base, Value index) {
-  return ir_offset(LLVMGetOperand(call, base),
-                   ir_multiply(index, LLVMGetOperand(call, ARRAY_STRIDE)));
-}
-
-static Value aligned(Value access) {
-  if (LLVMGetTypeKind(ir_accessed_type(access)) == LLVMVectorTypeKind)
-    LLVMSetAlignment(access, (unsigned)ir_size_of(ir_accessed_type(access)) / 2);
-  return access;
-}
-
-static void expand_fold_memory(Value call, Value index) {
+static void expand_fold_memory(Value call, Value offset) {
   Value token = LLVMGetOperand(call, 0), code = LLVMGetOperand(call, ARRAY_CODE);
   Type type = LLVMTypeOf(LLVMGetOperand(call, ARRAY_SAMPLE));
-  Value own = aligned(ir_load(type, element_address(call, ARRAY_MEMORY, index))),
-        to = element_address(call, ARRAY_TO, index);
+  Value own =
+            reduction_access(ir_load(type, ir_offset(LLVMGetOperand(call, ARRAY_MEMORY), offset))),
+        to = ir_offset(LLVMGetOperand(call, ARRAY_TO), offset);
   if (token != NO_LOOP)
     own = intrinsic_build(INTRINSIC_FOLD, type, token, code, reduction_identity(code, type), own);
   if (LLVMGetOperand(call, ARRAY_SHARED) == ir_bool(true))
     intrinsic_build(INTRINSIC_CONTRIBUTE, ir_void, code, to, own);
   else
-    aligned(ir_store(reduction_apply(code, aligned(ir_load(type, to)), own), to));
+    reduction_access(ir_store(reduction_apply(code, reduction_access(ir_load(type, to)), own), to));
 }
 
 void lower_array_reductions(Lowering *lowering) {
@@ -103,13 +93,13 @@ void lower_array_reductions(Lowering *lowering) {
     if (intrinsic != INTRINSIC_FILL && intrinsic != INTRINSIC_FOLD_MEMORY)
       continue;
     ir_before(call);
-    Value after, index = ir_begin_loop(LLVMGetOperand(call, ARRAY_COUNT), &after);
+    Value offset = intrinsic_begin_elements(call);
     Value identity = reduction_identity(LLVMGetOperand(call, ARRAY_CODE),
                                         LLVMTypeOf(LLVMGetOperand(call, ARRAY_SAMPLE)));
     if (intrinsic == INTRINSIC_FILL)
-      aligned(ir_store(identity, element_address(call, ARRAY_MEMORY, index)));
+      reduction_access(ir_store(identity, ir_offset(LLVMGetOperand(call, ARRAY_MEMORY), offset)));
     else
-      expand_fold_memory(call, index);
+      expand_fold_memory(call, offset);
     ir_erase(call);
   }
 }
@@ -146,7 +136,8 @@ static void contribute_once(Lowering *lowering, Value code, Value target, Value 
 static void contribute_atomically(const Lowering *lowering, Value code, Value target, Value part) {
   Type type = LLVMTypeOf(part);
   bool is_real = type == ir_float || type == ir_double;
-  if (reduction_operator(code) == REDUCTION_ADD && (is_real || type == ir_i32 || type == ir_i64)) {
+  bool is_plain = code == reduction_code(REDUCTION_ADD, reduction_kind(code));
+  if (is_plain && (is_real || type == ir_i32 || type == ir_i64)) {
     LLVMBuildAtomicRMW(ir_builder, is_real ? LLVMAtomicRMWBinOpFAdd : LLVMAtomicRMWBinOpAdd, target,
                        part, LLVMAtomicOrderingMonotonic, false);
     return;

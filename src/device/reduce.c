@@ -98,12 +98,16 @@ INLINE void accord_contribute_once(Bits value, uint32_t bytes, Operator combine,
        !__atomic_compare_exchange_n((Word *)target, &old, (Word)combine((Bits){old, 0}, value)[0], \
                                     false, __ATOMIC_RELAXED, __ATOMIC_RELAXED);)
 
+// LLVM gives a GPU's exchange no order, whatever is asked. Without the fences, the lock's next
+// owner would read the target from its own stale cache.
 INLINE static void combine_under_lock(void *target, Bits value, uint32_t bytes, Operator combine,
                                       uint32_t *lock) {
   // Lanes of one warp may contend, so the lock is released on the path that took it.
   for (bool done = false; !done;)
     if (__atomic_exchange_n(lock, 1, __ATOMIC_ACQUIRE) == 0) {
+      accord_fence();
       combine_into(target, value, bytes, combine);
+      accord_fence();
       __atomic_store_n(lock, 0, __ATOMIC_RELEASE);
       done = true;
     }
@@ -111,9 +115,14 @@ INLINE static void combine_under_lock(void *target, Bits value, uint32_t bytes, 
 
 INLINE void accord_contribute_atomic(Bits value, uint32_t bytes, Operator combine, void *target,
                                      uint32_t *lock) {
-  if (bytes == 4) {
+  bool is_aligned = (uintptr_t)target % bytes == 0;
+  if (bytes == 1) {
+    RETRY(uint8_t) {}
+  } else if (bytes == 2 && is_aligned) {
+    RETRY(uint16_t) {}
+  } else if (bytes == 4 && is_aligned) {
     RETRY(uint32_t) {}
-  } else if (bytes == 8 && (uintptr_t)target % 8 == 0) {
+  } else if (bytes == 8 && is_aligned) {
     RETRY(uint64_t) {}
   } else {
     combine_under_lock(target, value, bytes, combine, lock);

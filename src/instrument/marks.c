@@ -181,6 +181,16 @@ static void mark_reduction(Value call, Value target, Value bytes) {
   naming_attach(ir_call(MARK_REDUCE, ir_void, target, bytes), naming);
 }
 
+// What lies between the elements is not touched.
+static void mark_elements(Value fold) {
+  Value bytes = ir_int64(ir_size_of(LLVMTypeOf(LLVMGetOperand(fold, ARRAY_SAMPLE))));
+  Value to = LLVMGetOperand(fold, ARRAY_TO);
+  if (LLVMGetNumArgOperands(fold) == FOLD_DIMENSIONS && LLVMGetOperand(fold, ARRAY_STRIDE) == bytes)
+    mark_reduction(fold, to, ir_multiply(LLVMGetOperand(fold, ARRAY_COUNT), bytes));
+  else
+    mark_reduction(fold, ir_offset(to, intrinsic_begin_elements(fold)), bytes);
+}
+
 static void mark_intrinsic(Value call) {
   ir_after(call);
   if (intrinsic_of(call) == INTRINSIC_STORAGE) {
@@ -193,10 +203,7 @@ static void mark_intrinsic(Value call) {
     mark_reduction(call, LLVMGetOperand(call, 1),
                    ir_int64(ir_size_of(LLVMTypeOf(LLVMGetOperand(call, 2)))));
   } else if (intrinsic_of(call) == INTRINSIC_FOLD_MEMORY) {
-    Value steps = ir_subtract(LLVMGetOperand(call, ARRAY_COUNT), ir_int64(1));
-    mark_reduction(call, LLVMGetOperand(call, ARRAY_TO),
-                   ir_add(ir_multiply(steps, LLVMGetOperand(call, ARRAY_STRIDE)),
-                          ir_int64(ir_size_of(LLVMTypeOf(LLVMGetOperand(call, ARRAY_SAMPLE))))));
+    mark_elements(call);
   }
 }
 

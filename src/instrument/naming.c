@@ -129,6 +129,19 @@ static Metadata add_dimensions(ArrayShape *shape, Metadata type) {
   return type;
 }
 
+// The descriptors that the function's compute constructs change. The host's bounds do not hold
+// there.
+static Set *changed_on_device;
+
+static void note_changed_descriptors(const Construct *construct) {
+  FOR_EACH_OF (instruction, ir_instructions_of(construct_span(construct).blocks))
+    if (ir_is(instruction, LLVMStore) || ir_calls_prefix(instruction, "llvm.memcpy")) {
+      Value target = LLVMGetOperand(instruction, ir_is(instruction, LLVMStore) ? 1 : 0);
+      if (variable_descriptor_type(target))
+        set_add(&changed_on_device, target);
+    }
+}
+
 static bool has_constant_counts(const ArrayShape *shape) {
   FOR_EACH (dimension, shape->dimensions)
     if (dimension.count == ACCORD_CHECK_UNKNOWN)
@@ -141,7 +154,8 @@ static const ArrayShape *shape_of(Metadata type, Value root, Metadata *element) 
   *element = add_dimensions(&shape, type);
   shape.element_bytes = type_bytes(*element);
   shape.flags = type_class(type) == TYPE_DESCRIPTOR ? ACCORD_ARRAY_DESCRIBED : ACCORD_ARRAY_OPEN;
-  if (root && has_regions && unit_is_fortran() && !has_constant_counts(&shape)) {
+  if (root && has_regions && !set_has(changed_on_device, root) && unit_is_fortran() &&
+      !has_constant_counts(&shape)) {
     shape.root = root;
     shape.flags |= ACCORD_ARRAY_CAPTURED;
   }
@@ -365,8 +379,12 @@ bool instrument_names(Value function) {
 
 void instrument_name(Value function, Construct **constructs) {
   has_regions = cuf_is_kernel(function);
+  changed_on_device = NULL;
   FOR_EACH (construct, constructs)
-    has_regions |= construct_is_compute(construct);
+    if (construct_is_compute(construct)) {
+      has_regions = true;
+      note_changed_descriptors(construct);
+    }
   first_local_shape = arrlen(shapes);
   FOR_EACH_OF (instruction, ir_all_instructions(function)) {
     Value address = ir_address_of(instruction), callee = ir_callee(instruction);

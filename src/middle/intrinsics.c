@@ -1,6 +1,7 @@
 // Builds and recognises Accord's own operations in the IR.
 #include "middle/intrinsics.h"
 
+#include "middle/section.h"
 #include "middle/unit.h"
 
 #include <string.h>
@@ -19,12 +20,14 @@ Value intrinsic_build_with(Intrinsic intrinsic, Type result, Value *arguments, s
   Value function = ir_callee(call);
   bool touches_memory = intrinsic == INTRINSIC_CONTRIBUTE || intrinsic == INTRINSIC_FILL ||
                         intrinsic == INTRINSIC_FOLD_MEMORY || intrinsic == INTRINSIC_COPY_OF ||
-                        intrinsic == INTRINSIC_RELEASE;
+                        intrinsic == INTRINSIC_RELEASE || intrinsic == INTRINSIC_OVERLAY;
   if (!touches_memory)
     shim_set_memory_effects(function, true);
   static const char *const attributes[] = {"convergent", "nomerge", "willreturn"};
   for (size_t i = 0; i < COUNT_OF(attributes); i++)
     ir_add_attribute(function, LLVMAttributeFunctionIndex, attributes[i]);
+  if (intrinsic == INTRINSIC_STORAGE || intrinsic == INTRINSIC_COPY_OF)
+    ir_add_attribute(function, LLVMAttributeReturnIndex, "nonnull");
   return call;
 }
 
@@ -65,4 +68,17 @@ void intrinsic_raise_alignment(Value memory, unsigned alignment) {
   if (alignment > intrinsic_alignment(memory))
     LLVMAddCallSiteAttribute(memory, LLVMAttributeReturnIndex,
                              LLVMCreateEnumAttribute(ir_context, alignment_attribute(), alignment));
+}
+
+Value intrinsic_begin_elements(Value call) {
+  Dimension *dimensions = section_read_dimensions(
+      call, intrinsic_of(call) == INTRINSIC_FILL ? FILL_DIMENSIONS : FOLD_DIMENSIONS);
+  Dimension line = {LLVMGetOperand(call, ARRAY_COUNT), LLVMGetOperand(call, ARRAY_STRIDE)};
+  if (!dimensions)
+    arrput(dimensions, line);
+  Value offset = ir_int64(0), after;
+  for (ptrdiff_t i = arrlen(dimensions) - 1; i >= 0; i--)
+    offset = ir_add(offset,
+                    ir_multiply(ir_begin_loop(dimensions[i].count, &after), dimensions[i].stride));
+  return offset;
 }

@@ -10,10 +10,12 @@
 //   storage(token, bytes)             private memory for whatever runs one iteration
 //   copy_of(source, bytes)            a gang's own copy
 //   release(memory)                   ends either
-//   fill(token, code, memory, count, stride, sample)
+//   fill(token, code, memory, count, stride, sample, dimensions...)
 //                                     with the operator's identity
-//   fold_memory(token, code, memory, count, stride, sample, to, shared)
-//                                     as fold, per element
+//   fold_memory(token, code, memory, count, stride, sample, to, shared, dimensions...)
+//                                     as fold, per element. In both, any dimensions give the
+//                                     elements, and the count and stride then only their range
+//   overlay(origin, copy, ...)        an object with a private part; see overlay.h
 //   result(address, value)            the last value of a scalar that a compute construct captured
 //   share(condition, total, ...)      before a parallel nest; see Nest in schedule.h
 #ifndef ACCORD_MIDDLE_INTRINSICS_H
@@ -31,6 +33,7 @@
   X(COPY_OF, "copy_of")                                                                            \
   X(FILL, "fill")                                                                                  \
   X(FOLD_MEMORY, "fold_memory")                                                                    \
+  X(OVERLAY, "overlay")                                                                            \
   X(RESULT, "result")                                                                              \
   X(SHARE, "share")
 
@@ -45,7 +48,9 @@ enum {
   ARRAY_STRIDE,
   ARRAY_SAMPLE,
   ARRAY_TO,
-  ARRAY_SHARED
+  ARRAY_SHARED,
+  FOLD_DIMENSIONS,
+  FILL_DIMENSIONS = ARRAY_TO
 };
 
 #define NO_LOOP ir_int32(-1)
@@ -55,6 +60,9 @@ enum {
 #define TAG_HOST "accord.host"         // stays in the host's share of a kernels construct
 #define TAG_SAFE "accord.safe"         // a division or load that cannot fault, wherever it is
 #define TAG_APART "accord.apart"       // a store to a place that no other iteration touches
+// On a fold of a real maximum or minimum: each step has this tag too, with the number of its
+// operand that is not the running value.
+#define TAG_EXTREME "accord.extreme"
 #define TAG_STRAY "accord.stray" // an access that runs only if a subscript leaves a private section
 
 Value intrinsic_build_with(Intrinsic intrinsic, Type result, Value *arguments, size_t count);
@@ -64,6 +72,8 @@ Intrinsic intrinsic_of(Value instruction);
 // The token that a fold or private memory names; null for any other instruction.
 Value intrinsic_token(Value instruction);
 Value *intrinsics_in(Value function, Intrinsic intrinsic);
+// Starts loops over the elements of a fill or fold_memory, and gives the offset of each.
+Value intrinsic_begin_elements(Value call);
 
 // What storage and copy_of are aligned to. It is the least, unless it has been raised.
 enum { LEAST_STORAGE_ALIGNMENT = 16 };

@@ -3,19 +3,48 @@
 
 #include "middle/unit.h"
 
-#include <float.h>
 #include <math.h>
 
+// Where the parts of a code start, in bits.
+enum { KIND_AT = 8, KEEPS_NAN_AT = 12, WIDTH_AT = 16 };
+
+Value reduction_code_of_width(unsigned operation, NumberKind kind, unsigned bits) {
+  return ir_int32(operation | kind << KIND_AT | bits << WIDTH_AT);
+}
+
 Value reduction_code(unsigned operation, NumberKind kind) {
-  return ir_int32(operation | kind << 8);
+  return reduction_code_of_width(operation, kind, 0);
+}
+
+Value reduction_code_keeping_nan(Value code, bool keeps) {
+  int64_t rest = (int64_t)LLVMConstIntGetZExtValue(code) & ~(1 << KEEPS_NAN_AT);
+  return ir_int32(rest | keeps << KEEPS_NAN_AT);
+}
+
+static unsigned part_of(Value code, unsigned start, unsigned end) {
+  return (unsigned)(LLVMConstIntGetZExtValue(code) % ((uint64_t)1 << end) >> start);
 }
 
 unsigned reduction_operator(Value code) {
-  return LLVMConstIntGetZExtValue(code) & 0xff;
+  return part_of(code, 0, KIND_AT);
 }
 
-static NumberKind reduction_kind(Value code) {
-  return (NumberKind)(LLVMConstIntGetZExtValue(code) >> 8);
+NumberKind reduction_kind(Value code) {
+  return (NumberKind)part_of(code, KIND_AT, KEEPS_NAN_AT);
+}
+
+// How many bits of the type lie above the number's own.
+static Value spare_bits(Value code, Type type) {
+  unsigned bits = part_of(code, WIDTH_AT, 32);
+  return LLVMConstInt(type, bits ? LLVMGetIntTypeWidth(type) - bits : 0, false);
+}
+
+static Value extend(Value code, Value value) {
+  if (!part_of(code, WIDTH_AT, 32))
+    return value;
+  Value spare = spare_bits(code, LLVMTypeOf(value));
+  return LLVMBuildBinOp(ir_builder, reduction_kind(code) == NUMBER_SIGNED ? LLVMAShr : LLVMLShr,
+                        LLVMBuildShl(ir_builder, value, spare, ""), spare, "");
 }
 
 const char *reduction_spelling(unsigned operation) {
@@ -30,28 +59,49 @@ static Value number(NumberKind kind, Type type, int value) {
   return kind == NUMBER_REAL ? LLVMConstReal(type, value) : LLVMConstInt(type, value, true);
 }
 
-static Value extreme(NumberKind kind, Type type, bool highest) {
-  if (kind == NUMBER_REAL) {
-    // Fast maths assumes that there are no infinities.
-    double limit = !unit_options->fast_math ? INFINITY : type == ir_float ? FLT_MAX : DBL_MAX;
-    return LLVMConstReal(type, highest ? limit : -limit);
+static const char *largest_real(Type type) {
+  switch (LLVMGetTypeKind(type)) {
+  case LLVMHalfTypeKind:
+    return "0x1.ffcp15";
+  case LLVMBFloatTypeKind:
+    return "0x1.fep127";
+  case LLVMFloatTypeKind:
+    return "0x1.fffffep127";
+  case LLVMDoubleTypeKind:
+    return "0x1.fffffffffffffp1023";
+  default:
+    return "0x1.fffffffffffffffep16383";
   }
-  if (kind != NUMBER_SIGNED)
-    return number(kind, type, !highest ? 0 : kind == NUMBER_BOOLEAN ? 1 : -1);
-  Value most = LLVMBuildLShr(ir_builder, LLVMConstAllOnes(type), LLVMConstInt(type, 1, false), "");
+}
+
+static Value extreme(Value code, Type type, bool highest) {
+  NumberKind kind = reduction_kind(code);
+  // Fast maths assumes that there are no infinities.
+  if (kind == NUMBER_REAL && unit_options->fast_math)
+    return LLVMConstRealOfString(type, arena_format(highest ? "%s" : "-%s", largest_real(type)));
+  if (kind == NUMBER_REAL)
+    return LLVMConstReal(type, highest ? INFINITY : -INFINITY);
+  if (kind == NUMBER_BOOLEAN)
+    return number(kind, type, highest);
+  Value most = LLVMBuildLShr(ir_builder, LLVMConstAllOnes(type), spare_bits(code, type), "");
+  if (kind == NUMBER_UNSIGNED)
+    return highest ? most : LLVMConstNull(type);
+  most = LLVMBuildLShr(ir_builder, most, LLVMConstInt(type, 1, false), "");
   return highest ? most : LLVMConstNot(most);
 }
 
 Value reduction_identity(Value code, Type type) {
   NumberKind kind = reduction_kind(code);
   switch (reduction_operator(code)) {
+  case REDUCTION_ADD: // adding +0 would lose the sign of -0
+    return kind == NUMBER_REAL ? LLVMConstReal(type, -0.0) : LLVMConstNull(type);
   case REDUCTION_MULTIPLY:
   case REDUCTION_AND:
   case REDUCTION_EQV:
     return number(kind, type, 1);
   case REDUCTION_MAX:
   case REDUCTION_MIN:
-    return extreme(kind, type, reduction_operator(code) == REDUCTION_MIN);
+    return extreme(code, type, reduction_operator(code) == REDUCTION_MIN);
   case REDUCTION_BIT_AND:
     return number(kind, type, kind == NUMBER_BOOLEAN ? 1 : -1);
   case REDUCTION_LAST:
@@ -92,9 +142,47 @@ static Value apply_logical(unsigned operation, NumberKind kind, Value first, Val
 }
 
 static Value exceeds(NumberKind kind, Value first, Value second) {
-  if (kind == NUMBER_REAL)
-    return LLVMBuildFCmp(ir_builder, LLVMRealOGT, first, second, "");
   return ir_compare(kind == NUMBER_SIGNED ? LLVMIntSGT : LLVMIntUGT, first, second);
+}
+
+static Value compare_reals(LLVMRealPredicate predicate, Value first, Value second) {
+  return LLVMBuildFCmp(ir_builder, predicate, first, second, "");
+}
+
+static Type integer_like(Type type) {
+  return LLVMIntTypeInContext(
+      ir_context, (unsigned)LLVMSizeOfTypeInBits(LLVMGetModuleDataLayout(ir_module), type));
+}
+
+// +0 counts as above -0. A NaN gives way to any number, as in fmax, but not to the identity, which
+// is the part of a lane that saw none.
+static Value apply_real_extreme(Value code, Value first, Value second) {
+  Type type = LLVMTypeOf(first), integer = integer_like(type);
+  bool is_max = reduction_operator(code) == REDUCTION_MAX;
+  Value identity = reduction_identity(code, type);
+  Value bits = LLVMBuildBinOp(ir_builder, is_max ? LLVMAnd : LLVMOr,
+                              LLVMBuildBitCast(ir_builder, first, integer, ""),
+                              LLVMBuildBitCast(ir_builder, second, integer, ""), "");
+  Value wins = compare_reals(is_max ? LLVMRealOGT : LLVMRealOLT, second, first);
+  Value has_nan = compare_reals(LLVMRealUNO, second, second);
+  if (part_of(code, KEEPS_NAN_AT, WIDTH_AT)) {
+    wins = ir_or(wins, has_nan);
+  } else {
+    wins = ir_or(wins, ir_and(has_nan, compare_reals(LLVMRealOEQ, first, identity)));
+    wins = ir_or(wins, ir_and(compare_reals(LLVMRealUNO, first, first),
+                              compare_reals(LLVMRealONE, second, identity)));
+  }
+  return ir_select(compare_reals(LLVMRealOEQ, first, second),
+                   LLVMBuildBitCast(ir_builder, bits, type, ""), ir_select(wins, second, first));
+}
+
+static Value apply_extreme(Value code, Value first, Value second) {
+  NumberKind kind = reduction_kind(code);
+  if (kind == NUMBER_REAL)
+    return apply_real_extreme(code, first, second);
+  return ir_select(reduction_operator(code) == REDUCTION_MAX ? exceeds(kind, second, first)
+                                                             : exceeds(kind, first, second),
+                   second, first);
 }
 
 Value reduction_apply(Value code, Value first, Value second) {
@@ -104,15 +192,16 @@ Value reduction_apply(Value code, Value first, Value second) {
   case REDUCTION_ADD:
     if (kind == NUMBER_BOOLEAN)
       return ir_or(first, second);
-    return LLVMBuildBinOp(ir_builder, is_real ? LLVMFAdd : LLVMAdd, first, second, "");
+    return extend(code,
+                  LLVMBuildBinOp(ir_builder, is_real ? LLVMFAdd : LLVMAdd, first, second, ""));
   case REDUCTION_MULTIPLY:
     if (kind == NUMBER_COMPLEX)
       return multiply_complex(first, second);
-    return LLVMBuildBinOp(ir_builder, is_real ? LLVMFMul : LLVMMul, first, second, "");
+    return extend(code,
+                  LLVMBuildBinOp(ir_builder, is_real ? LLVMFMul : LLVMMul, first, second, ""));
   case REDUCTION_MAX:
-    return ir_select(exceeds(kind, second, first), second, first);
   case REDUCTION_MIN:
-    return ir_select(exceeds(kind, first, second), second, first);
+    return apply_extreme(code, first, second);
   case REDUCTION_BIT_AND:
     return ir_and(first, second);
   case REDUCTION_BIT_OR:
@@ -126,13 +215,14 @@ Value reduction_apply(Value code, Value first, Value second) {
   }
 }
 
-Type bits_type(void) {
-  return LLVMVectorType(ir_i64, 2);
+Value reduction_access(Value access) {
+  if (LLVMGetTypeKind(ir_accessed_type(access)) == LLVMVectorTypeKind)
+    LLVMSetAlignment(access, (unsigned)ir_size_of(ir_accessed_type(access)) / 2);
+  return access;
 }
 
-static Type integer_like(Type type) {
-  return LLVMIntTypeInContext(
-      ir_context, (unsigned)LLVMSizeOfTypeInBits(LLVMGetModuleDataLayout(ir_module), type));
+Type bits_type(void) {
+  return LLVMVectorType(ir_i64, 2);
 }
 
 Value bits_pack(Value value) {

@@ -3,6 +3,7 @@
 
 #include "middle/info.h"
 #include "middle/intrinsics.h"
+#include "middle/overlay.h"
 #include "middle/routines.h"
 
 // In instructions before optimisation. A routine with loop directives is inlined whatever its size.
@@ -156,6 +157,7 @@ void simplify_to_values(Value function) {
   ir_run_passes(function, "lower-expect,sroa,early-cse,instsimplify,simplifycfg");
   assume_present(function);
   remove_idle_stack_saves(function);
+  overlays_resolve(function);
   ir_run_passes(function, "sroa,early-cse<memssa>,instsimplify,simplifycfg");
   simplify_tidy(function);
 }

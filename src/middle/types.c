@@ -5,7 +5,10 @@
 
 #include "middle/unit.h"
 
+#include <llvm-c/DebugInfo.h>
+#include <stdlib.h>
 #include <string.h>
+#include <uchar.h>
 
 // From DWARF 5, sections 7.5.3 and 7.8.
 enum {
@@ -31,6 +34,8 @@ enum {
   ENCODING_FLOAT = 0x04,
   ENCODING_UNSIGNED = 0x07,
   ENCODING_UNSIGNED_CHAR = 0x08,
+  ENCODING_UTF = 0x10,
+  ENCODING_COMPLEX_INTEGER = 0x80, // as GNU C has it
 };
 
 static bool is_wrapper(unsigned tag) {
@@ -48,8 +53,33 @@ static ShimType describe(Metadata type) {
   return shim_describe_type(type_plain(type));
 }
 
-static bool is_standard_complex(ShimType facts) {
-  return facts.name_length > 8 && strncmp(facts.name, "complex<", 8) == 0;
+static bool has_name(ShimType facts, const char *name) {
+  return facts.name_length == strlen(name) && memcmp(facts.name, name, facts.name_length) == 0;
+}
+
+static Member *members_of(Metadata type) {
+  Member *members = NULL;
+  for (unsigned i = 0; i < describe(type).element_count; i++) {
+    ShimType facts = shim_describe_type(shim_type_element(type_plain(type), i));
+    if ((facts.tag != TAG_MEMBER && facts.tag != TAG_INHERITANCE) || facts.is_static)
+      continue;
+    Member member = {facts.name_length ? arena_copy(facts.name, facts.name_length) : "", facts.base,
+                     (int64_t)facts.offset_bits / 8, facts.is_bit_field};
+    arrput(members, member);
+  }
+  return members;
+}
+
+// What std::complex holds: one complex number of C's, or two of this type. Null for other classes.
+static Metadata standard_complex_content(Metadata type) {
+  ShimType facts = describe(type);
+  if (facts.name_length <= 8 || strncmp(facts.name, "complex<", 8) != 0)
+    return NULL;
+  Member *members = members_of(type);
+  bool is_pair = arrlen(members) == 2 && members[0].type == members[1].type;
+  bool is_wrapped = arrlen(members) == 1 && describe(members[0].type).encoding == ENCODING_COMPLEX;
+  return (is_pair || is_wrapped) && describe(members[0].type).tag == TAG_BASE ? members[0].type
+                                                                              : NULL;
 }
 
 TypeClass type_class(Metadata type) {
@@ -70,7 +100,7 @@ TypeClass type_class(Metadata type) {
   case TAG_CLASS:
   case TAG_STRUCTURE:
   case TAG_UNION:
-    return is_standard_complex(facts) ? TYPE_NUMBER : TYPE_RECORD;
+    return standard_complex_content(type) ? TYPE_NUMBER : TYPE_RECORD;
   case TAG_STRING:
     return TYPE_STRING;
   default:
@@ -94,6 +124,10 @@ bool type_is_const(Metadata type) {
 
 bool type_is_restrict(Metadata type) {
   return has_qualifier(type, TAG_RESTRICT);
+}
+
+bool type_is_union(Metadata type) {
+  return describe(type).tag == TAG_UNION;
 }
 
 bool type_is_closure(Metadata type) {
@@ -130,17 +164,40 @@ int64_t type_bytes(Metadata type) {
   return bytes;
 }
 
-Member *type_members(Metadata type) {
-  Member *members = NULL;
-  for (unsigned i = 0; type_class(type) == TYPE_RECORD && i < describe(type).element_count; i++) {
-    ShimType facts = shim_describe_type(shim_type_element(type_plain(type), i));
-    if ((facts.tag != TAG_MEMBER && facts.tag != TAG_INHERITANCE) || facts.is_static)
-      continue;
-    Member member = {facts.name_length ? arena_copy(facts.name, facts.name_length) : "", facts.base,
-                     (int64_t)facts.offset_bits / 8, facts.is_bit_field};
-    arrput(members, member);
+static bool is_record(unsigned tag) {
+  return tag == TAG_CLASS || tag == TAG_STRUCTURE || tag == TAG_UNION;
+}
+
+static unsigned number_alignment(Type type) {
+  bool is_complex = LLVMGetTypeKind(type) == LLVMVectorTypeKind;
+  return LLVMABIAlignmentOfType(LLVMGetModuleDataLayout(ir_module),
+                                is_complex ? LLVMGetElementType(type) : type);
+}
+
+unsigned type_alignment(Metadata type) {
+  ShimType facts = shim_describe_type(type);
+  unsigned alignment = type ? LLVMDITypeGetAlignInBits(type) / 8 : 1, inner = 1;
+  NumberKind kind;
+  if (is_wrapper(facts.tag) || facts.tag == TAG_MEMBER || facts.tag == TAG_INHERITANCE)
+    inner = type_alignment(facts.base);
+  else if (type_class(type) == TYPE_ARRAY)
+    inner = LLVMDITypeGetFlags(type) & LLVMDIFlagVector ? (unsigned)type_bytes(type)
+                                                        : type_alignment(facts.base);
+  else if (type_class(type) == TYPE_NUMBER)
+    inner = number_alignment(type_of_number(type, &kind));
+  else if (type_class(type) != TYPE_RECORD)
+    inner = type_class(type) == TYPE_STRING ? sizeof(char32_t) : sizeof(void *);
+  alignment = inner > alignment ? inner : alignment;
+  for (unsigned i = 0; is_record(facts.tag) && i < facts.element_count; i++) {
+    Metadata member = shim_type_element(type, i);
+    inner = shim_describe_type(member).is_static ? 1 : type_alignment(member);
+    alignment = inner > alignment ? inner : alignment;
   }
-  return members;
+  return alignment;
+}
+
+Member *type_members(Metadata type) {
+  return type_class(type) == TYPE_RECORD ? members_of(type) : NULL;
 }
 
 const char *type_path_at(Metadata type, int64_t offset, Metadata *found) {
@@ -173,29 +230,64 @@ Metadata type_of_member_at(Metadata type, int64_t offset, const char *name) {
   return NULL;
 }
 
-static Type real_of_bytes(int64_t bytes) {
+// A size of 2 or 16 has two formats. C's complex numbers are all named alike, and get the one that
+// keeps every bit.
+static Type real_format(ShimType facts, int64_t bytes) {
   if (bytes == 2)
-    return LLVMHalfTypeInContext(ir_context);
-  return bytes == 4 ? ir_float : bytes == 8 ? ir_double : LLVMX86FP80TypeInContext(ir_context);
+    return has_name(facts, "__bf16") ? LLVMBFloatTypeInContext(ir_context)
+                                     : LLVMHalfTypeInContext(ir_context);
+  if (bytes <= 8)
+    return bytes == 4 ? ir_float : ir_double;
+  bool is_extended = unit_is_fortran() ? facts.bits % 80 == 0 : has_name(facts, "long double");
+  return is_extended ? LLVMX86FP80TypeInContext(ir_context) : LLVMFP128TypeInContext(ir_context);
+}
+
+// The base type behind an enumeration or std::complex.
+static ShimType describe_number(Metadata type) {
+  ShimType facts = describe(type);
+  if (facts.tag == TAG_ENUMERATION && facts.base)
+    return describe(facts.base);
+  return is_record(facts.tag) ? describe(standard_complex_content(type)) : facts;
+}
+
+static NumberKind integer_kind(unsigned encoding) {
+  if (encoding == ENCODING_BOOLEAN)
+    return NUMBER_BOOLEAN;
+  return encoding == ENCODING_UNSIGNED || encoding == ENCODING_UNSIGNED_CHAR ||
+                 encoding == ENCODING_UTF
+             ? NUMBER_UNSIGNED
+             : NUMBER_SIGNED;
 }
 
 Type type_of_number(Metadata type, NumberKind *kind) {
-  ShimType facts = describe(type);
-  int64_t bytes = type_bytes(type);
-  if (facts.encoding == ENCODING_COMPLEX || is_standard_complex(facts)) {
-    *kind = NUMBER_COMPLEX;
-    return LLVMVectorType(real_of_bytes(bytes / 2), 2);
-  }
-  if (facts.encoding == ENCODING_FLOAT) {
-    *kind = NUMBER_REAL;
-    return real_of_bytes(bytes);
-  }
-  bool is_unsigned =
-      facts.encoding == ENCODING_UNSIGNED || facts.encoding == ENCODING_UNSIGNED_CHAR;
-  *kind = facts.encoding == ENCODING_BOOLEAN ? NUMBER_BOOLEAN
-          : is_unsigned                      ? NUMBER_UNSIGNED
-                                             : NUMBER_SIGNED;
-  return LLVMIntTypeInContext(ir_context, (unsigned)bytes * 8);
+  ShimType facts = describe_number(type);
+  bool is_real = facts.encoding == ENCODING_FLOAT || facts.encoding == ENCODING_COMPLEX;
+  bool is_complex = facts.encoding == ENCODING_COMPLEX ||
+                    facts.encoding == ENCODING_COMPLEX_INTEGER || is_record(describe(type).tag);
+  int64_t bytes = type_bytes(type) / (is_complex ? 2 : 1);
+  Type part =
+      is_real ? real_format(facts, bytes) : LLVMIntTypeInContext(ir_context, (unsigned)bytes * 8);
+  *kind = is_real ? NUMBER_REAL : integer_kind(facts.encoding);
+  *kind = is_complex ? NUMBER_COMPLEX : *kind;
+  return is_complex ? LLVMVectorType(part, 2) : part;
+}
+
+// Flang describes real(3) as real(2).
+Type type_other_format(Metadata type) {
+  ShimType facts = describe_number(type);
+  if (facts.encoding == ENCODING_COMPLEX && facts.bits == 256 && !unit_is_fortran())
+    return LLVMX86FP80TypeInContext(ir_context);
+  bool has_halves = (facts.encoding == ENCODING_FLOAT && facts.bits == 16) ||
+                    (facts.encoding == ENCODING_COMPLEX && facts.bits == 32);
+  return has_halves && unit_is_fortran() ? LLVMBFloatTypeInContext(ir_context) : NULL;
+}
+
+unsigned type_narrowed_bits(Metadata type) {
+  ShimType facts = describe_number(type);
+  const char *name = facts.name_length ? arena_copy(facts.name, facts.name_length) : "";
+  const char *width = strchr(name, '(');
+  unsigned bits = width && !unit_is_fortran() ? (unsigned)strtoul(width + 1, NULL, 10) : 0;
+  return bits < facts.bits ? bits : 0;
 }
 
 Type type_of_descriptor(Metadata type) {

@@ -47,18 +47,25 @@ Metadata type_plain(Metadata type);
 TypeClass type_class(Metadata type);
 bool type_is_const(Metadata type);
 bool type_is_restrict(Metadata type);
+bool type_is_union(Metadata type);
 bool type_is_closure(Metadata type);
 // What a pointer, reference or descriptor refers to, or the innermost elements of an array.
 Metadata type_element(Metadata type);
 unsigned type_rank(Metadata type);
 // -1 if only the running program knows.
 int64_t type_bytes(Metadata type);
+// At least what the language gives it.
+unsigned type_alignment(Metadata type);
 Member *type_members(Metadata type);
 // Describes the place `offset` bytes into an object, as in `.u.data`, and gives its type.
 const char *type_path_at(Metadata type, int64_t offset, Metadata *found);
 // The innermost member that holds that place and has a name, in any letter case; or null.
 Metadata type_of_member_at(Metadata type, int64_t offset, const char *name);
 Type type_of_number(Metadata type, NumberKind *kind);
+// Another real format that the debug info of a number may mean, or null.
+Type type_other_format(Metadata type);
+// The width of a _BitInt that does not fill its storage; otherwise 0.
+unsigned type_narrowed_bits(Metadata type);
 Type type_of_descriptor(Metadata type);
 // The rank of a descriptor's IR type, or -1 for any other type.
 int descriptor_rank(Type type);

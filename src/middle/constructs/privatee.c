@@ -1,147 +1,135 @@
-// Measures a variable that is to be private, and builds what stands in for it.
+// Decides what part of a variable is to be private, and builds what stands in for it.
 #include "middle/constructs/privatee.h"
 
+#include "middle/constructs/measure.h"
+#include "middle/constructs/members.h"
 #include "middle/intrinsics.h"
+#include "middle/overlay.h"
 
-static bool add_leaves(Privatee *privatee, Metadata type, int64_t offset) {
-  if (type_class(type) == TYPE_ARRAY) {
-    int64_t stride = type_bytes(type_element(type));
-    for (int64_t done = 0; done < type_bytes(type); done += stride)
-      if (!add_leaves(privatee, type_element(type), offset + done))
-        return false;
-    return true;
-  }
-  FOR_EACH_OF (member, type_members(type))
-    if (member.is_bit_field || !add_leaves(privatee, member.type, offset + member.offset))
-      return false;
-  if (type_class(type) != TYPE_NUMBER)
-    return type_class(type) == TYPE_RECORD;
-  Leaf leaf = {.offset = offset};
-  leaf.type = type_of_number(type, &leaf.kind);
-  if (leaf.kind == NUMBER_COMPLEX && privatee->operation == REDUCTION_ADD) {
-    leaf = (Leaf){offset, LLVMGetElementType(leaf.type), NUMBER_REAL};
-    arrput(privatee->leaves, leaf);
-    leaf.offset += ir_size_of(leaf.type);
-  }
-  arrput(privatee->leaves, leaf);
-  bool is_bitwise =
-      privatee->operation >= REDUCTION_BIT_AND && privatee->operation <= REDUCTION_BIT_XOR;
-  if (leaf.kind == NUMBER_COMPLEX)
-    return privatee->operation == REDUCTION_MULTIPLY && ir_size_of(leaf.type) <= 16;
-  return !(is_bitwise && leaf.kind == NUMBER_REAL);
-}
+#include <string.h>
+#include <strings.h>
 
-static Value field(Value descriptor, unsigned index) {
-  return LLVMBuildExtractValue(ir_builder, descriptor, index, "");
-}
+typedef struct StandIn {
+  const char *base;
+  Value variable;
+} StandIn;
 
-static Value build_element_count(Value descriptor) {
-  Value count = ir_int64(1);
-  for (int i = 0; i < descriptor_rank(LLVMTypeOf(descriptor)); i++)
-    count = ir_multiply(count, field(field(field(descriptor, DESCRIPTOR_FIELD_DIMENSIONS), i), 1));
-  return count;
-}
-
-// Elements outside a section of one dimension need not be present, so a reduction leaves them
-// alone.
-static void narrow_to_section(Privatee *privatee, const Construct *construct) {
-  Value part = descriptor_temporary(LLVMGetOperand(privatee->reference.marker, MARKER_PART));
-  Value whole = descriptor_temporary(LLVMGetOperand(privatee->reference.marker, MARKER_WHOLE));
-  int rank = part && whole ? descriptor_rank(LLVMGetAllocatedType(part)) : -1;
-  if (rank != 0 && rank != 1)
-    return;
-  Value start = reference_rebuild(descriptor_field(part, 0), construct);
-  Value origin = reference_rebuild(descriptor_field(whole, 0), construct);
-  privatee->first = ir_subtract(ir_resize(start, ir_i64), ir_resize(origin, ir_i64));
-  privatee->count =
-      rank ? reference_rebuild(descriptor_field(part, DESCRIPTOR_FIRST_EXTENT), construct)
-           : ir_int64(1);
-  if (rank)
-    privatee->stride =
-        reference_rebuild(descriptor_field(part, DESCRIPTOR_FIRST_STRIDE), construct);
-}
-
-static void measure_fortran(Privatee *privatee, const Construct *construct) {
-  Reference *reference = &privatee->reference;
-  if (reference->kind == REFERENCE_DESCRIPTOR) {
-    privatee->descriptor = reference_descriptor_type(reference);
-    Value descriptor = ir_load(privatee->descriptor, reference->address);
-    privatee->stride = field(descriptor, 1);
-    privatee->count = ir_max(build_element_count(descriptor), ir_int64(0));
-    privatee->bytes = ir_multiply(privatee->count, privatee->stride);
-  } else {
-    bool is_whole =
-        variable_at(reference->address) && variable_at(reference->address)->type == reference->type;
-    privatee->bytes = variable_build_bytes(is_whole ? reference->address : NULL, reference->type);
-    if (privatee->bytes && privatee->stride)
-      privatee->count = LLVMBuildSDiv(ir_builder, privatee->bytes, privatee->stride, "");
-  }
-  if (privatee->leaves)
-    narrow_to_section(privatee, construct);
-}
-
-static void measure_c(Privatee *privatee) {
-  Reference *reference = &privatee->reference;
-  int64_t rank = reference_rank(reference);
-  Value section[3] = {ir_int64(0), ir_int64(1), LLVMGetOperand(reference->marker, MARKER_BYTES)};
-  Value end = section[2];
-  for (int64_t depth = 0; depth < rank; depth++) {
-    reference_build_subscript(reference, depth, section);
-    Value last = ir_multiply(ir_add(section[0], section[1]), section[2]);
-    end = ir_add(privatee->first, last);
-    privatee->first = ir_add(privatee->first, ir_multiply(section[0], section[2]));
-    if (section[1] != ir_int64(1))
-      break;
-  }
-  if (privatee->stride)
-    privatee->count =
-        LLVMBuildSDiv(ir_builder, ir_subtract(end, privatee->first), privatee->stride, "");
-  if (reference->kind == REFERENCE_POINTER && rank == 0)
-    reference->kind = REFERENCE_OBJECT;
-  if (reference->kind == REFERENCE_POINTER) {
-    privatee->start = privatee->first;
-    privatee->bytes = ir_subtract(end, privatee->first);
-  } else {
-    int64_t bytes = type_bytes(reference->type);
-    privatee->bytes =
-        bytes >= 0 ? ir_int64(bytes) : variable_build_bytes(reference->address, reference->type);
-    privatee->bytes = privatee->bytes ? privatee->bytes : end;
-  }
+bool clause_is_private(ClauseKind kind) {
+  return kind == CLAUSE_PRIVATE || kind == CLAUSE_FIRSTPRIVATE || kind == CLAUSE_REDUCTION;
 }
 
 static Metadata element_of(const Reference *reference) {
   Metadata type = reference->type;
-  if (reference->kind == REFERENCE_DESCRIPTOR ||
-      (reference->kind == REFERENCE_POINTER && reference_rank(reference)))
+  if (reference->kind != REFERENCE_OBJECT)
     type = type_element(type);
   return type_class(type) == TYPE_ARRAY ? type_element(type) : type;
 }
 
+static bool same_text(const char *first, const char *second) {
+  return (unit_is_fortran() ? strcasecmp : strcmp)(first, second) == 0;
+}
+
+static bool has_sibling(const Construct *construct, const Operand *own) {
+  const Directive *directive = construct->directive;
+  FOR_EACH (other, directive->operands)
+    if (&directive->operands[other_index] != own && same_text(other.base, own->base) &&
+        clause_is_private(directive->clauses[other.clause].kind))
+      return true;
+  return false;
+}
+
+bool privatees_are_siblings(const Privatee *first, const Privatee *second) {
+  return first->has_rest && second->has_rest &&
+         same_text(first->reference.operand->base, second->reference.operand->base);
+}
+
+// The operand of the nearest data clause for the same array, or null.
+static const Operand *mapping_of(const Construct *construct, const Operand *own) {
+  for (; construct; construct = construct->parent)
+    FOR_EACH (other, construct->directive->operands)
+      if (same_text(other.base, own->base) &&
+          !clause_is_private(construct_clause_of(construct, other_index)->kind))
+        return &construct->directive->operands[other_index];
+  return NULL;
+}
+
+static bool has_default(const Construct *construct) {
+  while (construct && !construct_has(construct, CLAUSE_DEFAULT))
+    construct = construct->parent;
+  return construct;
+}
+
+// A section is also the way to say how long a work array is, whose original need not be on the
+// device at all. That is so if nothing points to other elements being there.
+static bool has_rest(const Privatee *privatee, const Construct *construct, const Section *whole) {
+  const Operand *operand = privatee->reference.operand, *mapped = mapping_of(construct, operand);
+  Value all = whole->element_bytes ? section_build_span(whole) : NULL;
+  bool is_sized = LLVMIsAConstantInt(privatee->bytes) && LLVMIsAConstantInt(all);
+  if (!operand->bounds || (is_sized && privatee->bytes == all &&
+                           measures_pack(&privatee->section).element_bytes == all))
+    return false;
+  // Clang aligns its accesses by the start of an array, and only an overlay takes that back.
+  bool is_displaced = !unit_is_fortran() && privatee->reference.kind == REFERENCE_OBJECT &&
+                      privatee->section.first != ir_int64(0);
+  if (privatee->has_sibling || is_displaced || !privatee->section.dimensions)
+    return true;
+  if (mapped)
+    return !same_text(mapped->text, operand->text);
+  return privatee->clause == CLAUSE_REDUCTION || (is_sized && !has_default(construct));
+}
+
+// Clang's accesses claim the alignment of the variable itself, and flang's that of their type.
+static unsigned alignment_of(const Privatee *privatee) {
+  const Reference *reference = &privatee->reference;
+  unsigned alignment = type_alignment(element_of(reference));
+  if (reference->kind != REFERENCE_OBJECT || unit_is_fortran())
+    return alignment;
+  Value address = reference->address;
+  unsigned own = LLVMIsAAllocaInst(address) || LLVMIsAGlobalVariable(address)
+                     ? LLVMGetAlignment(address)
+                     : type_alignment(reference->type);
+  return own > alignment ? own : alignment;
+}
+
+static void measure(Privatee *privatee, const Construct *construct, Metadata element) {
+  Reference *reference = &privatee->reference;
+  ir_before(construct->begin);
+  reference->address = reference_rebuild(reference->address, construct);
+  Measures measures =
+      measures_build(construct, reference, privatee->leaves ? ir_int64(type_bytes(element)) : NULL);
+  if (!measures.named.element_bytes)
+    return;
+  privatee->section = measures.named;
+  privatee->bytes = section_build_span(&measures.named);
+  privatee->has_sibling = has_sibling(construct, reference->operand);
+  privatee->has_rest = has_rest(privatee, construct, &measures.whole);
+  privatee->alignment = alignment_of(privatee);
+  if (reference->kind == REFERENCE_DESCRIPTOR)
+    privatee->descriptor = reference_descriptor_type(reference);
+  // With no values to bring, the copy can be of the whole, and needs none of the original's gaps.
+  if (privatee->clause == CLAUSE_PRIVATE && !privatee->has_rest && measures.whole.element_bytes) {
+    privatee->section = measures_pack(&measures.whole);
+    privatee->bytes = privatee->section.element_bytes;
+  }
+}
+
 bool privatee_describe(Privatee *privatee, const Construct *construct, ptrdiff_t operand) {
   const Clause *clause = construct_clause_of(construct, operand);
-  *privatee = (Privatee){reference_of(construct, operand), clause->reduction, .start = ir_int64(0),
-                         .first = ir_int64(0)};
-  const char *text = privatee->reference.operand->text;
-  Metadata element = privatee->reference.address ? element_of(&privatee->reference) : NULL;
-  if (clause->kind == CLAUSE_REDUCTION && !add_leaves(privatee, element, 0)) {
-    diagnose_error(construct->directive->location,
-                   "`%s` cannot be reduced with `%s`, given its type", text,
-                   reduction_spelling(clause->reduction));
+  *privatee = (Privatee){reference_of(construct, operand), clause->kind};
+  Reference *reference = &privatee->reference;
+  if (reference->kind == REFERENCE_POINTER && !reference_rank(reference))
+    reference->kind = REFERENCE_OBJECT;
+  Metadata element = reference->address ? element_of(reference) : NULL;
+  if (clause->kind == CLAUSE_REDUCTION &&
+      !(privatee->leaves = leaves_find(construct, reference, element, clause->reduction)))
     return false;
-  }
-  privatee->stride = privatee->leaves ? ir_int64(type_bytes(element)) : NULL;
-  bool is_table = !unit_is_fortran() && reference_rank(&privatee->reference) > 1 &&
-                  type_class(element) == TYPE_POINTER;
-  ir_before(construct->begin);
-  if (privatee->reference.address && !is_table) {
-    privatee->reference.address = reference_rebuild(privatee->reference.address, construct);
-    if (unit_is_fortran())
-      measure_fortran(privatee, construct);
-    else
-      measure_c(privatee);
-  }
+  bool is_table =
+      !unit_is_fortran() && reference_rank(reference) > 1 && type_class(element) == TYPE_POINTER;
+  if (reference->address && !is_table)
+    measure(privatee, construct, element);
   if (!privatee->bytes)
-    diagnose_error(construct->directive->location, "`%s` cannot be made private: %s", text,
+    diagnose_error(construct->directive->location, "`%s` cannot be made private: %s",
+                   reference->operand->text,
                    is_table ? "it is a table of pointers" : "its size is not known");
   return privatee->bytes;
 }
@@ -154,56 +142,8 @@ bool privatee_is_scalar(const Privatee *privatee) {
          (class == TYPE_NUMBER || class == TYPE_POINTER);
 }
 
-Value privatee_new_variable(const Privatee *privatee, Type type) {
-  Value memory = ir_alloca(type);
-  if (ir_size_of(type) >= 8 && LLVMGetAlignment(memory) < 8)
-    LLVMSetAlignment(memory, 8);
-  Variable variable = {.name = privatee->reference.operand->base, .type = privatee->reference.type};
-  variable_add(memory, variable);
-  return memory;
-}
-
-Value privatee_build_origin(const Privatee *privatee) {
-  Value address = privatee->reference.address;
-  return privatee->reference.kind == REFERENCE_OBJECT ? address : ir_load(ir_pointer, address);
-}
-
-Value privatee_wrap(const Privatee *privatee, Value data) {
-  Value origin = ir_offset(data, ir_subtract(ir_int64(0), privatee->start));
-  if (privatee->reference.kind == REFERENCE_OBJECT) {
-    if (!variable_at(origin))
-      variable_add(origin, (Variable){.name = privatee->reference.operand->base,
-                                      .type = privatee->reference.type});
-    return origin;
-  }
-  if (privatee->reference.kind == REFERENCE_POINTER) {
-    Value pointer = privatee_new_variable(privatee, ir_pointer);
-    ir_store(origin, pointer);
-    return pointer;
-  }
-  Value descriptor = privatee_new_variable(privatee, privatee->descriptor);
-  Value original = ir_load(privatee->descriptor, privatee->reference.address);
-  ir_store(LLVMBuildInsertValue(ir_builder, original, origin, 0, ""), descriptor);
-  return descriptor;
-}
-
-void scope_substitute(const Scope *scope, const Privatee *privatee, Value replacement) {
-  const Reference *reference = &privatee->reference;
-  int64_t bytes =
-      privatee->descriptor ? ir_size_of(privatee->descriptor) : type_bytes(reference->type);
-  reference_redirect(scope->span, reference->address, bytes, replacement);
-}
-
-Value scope_release(const Scope *scope, Value memory) {
-  if (scope->exit) {
-    ir_before(scope->exit);
-    intrinsic_build(INTRINSIC_RELEASE, ir_void, memory);
-  }
-  ir_after(memory);
-  return memory;
-}
-
-Type privatee_storage_type(const Privatee *privatee, int64_t bytes) {
+static Type storage_type(const Privatee *privatee) {
+  int64_t bytes = LLVMConstIntGetSExtValue(privatee->bytes);
   Type type = variable_storage_type(privatee->reference.address);
   NumberKind kind;
   if (privatee->reference.kind == REFERENCE_OBJECT && type && ir_size_of(type) == bytes &&
@@ -214,4 +154,105 @@ Type privatee_storage_type(const Privatee *privatee, int64_t bytes) {
                ? ir_pointer
                : type_of_number(privatee->reference.type, &kind);
   return LLVMArrayType2(ir_i8, bytes);
+}
+
+static Value named_as(const Privatee *privatee, Value address) {
+  if (!variable_at(address))
+    variable_add(address, (Variable){.name = privatee->reference.operand->base,
+                                     .type = privatee->reference.type});
+  return address;
+}
+
+static Value new_local(Type type, unsigned alignment) {
+  Value memory = ir_alloca(type);
+  alignment = ir_size_of(type) >= 8 && alignment < 8 ? 8 : alignment;
+  if (LLVMGetAlignment(memory) < alignment)
+    LLVMSetAlignment(memory, alignment);
+  return memory;
+}
+
+Value privatee_new_variable(const Privatee *privatee) {
+  return named_as(privatee, new_local(storage_type(privatee), privatee->alignment));
+}
+
+Value privatee_new_storage(const Privatee *privatee, const Scope *scope) {
+  Value memory = intrinsic_build(INTRINSIC_STORAGE, ir_pointer, scope->token, privatee->bytes);
+  intrinsic_raise_alignment(memory, privatee->alignment);
+  return memory;
+}
+
+static Value build_origin(const Privatee *privatee, Value variable) {
+  return privatee->reference.kind == REFERENCE_OBJECT ? variable : ir_load(ir_pointer, variable);
+}
+
+Value privatee_build_origin(const Privatee *privatee) {
+  return build_origin(privatee, privatee->reference.address);
+}
+
+static Value build_private_origin(const Privatee *privatee, Value variable, Value copy) {
+  if (!privatee->has_rest)
+    return ir_offset(copy, ir_subtract(ir_int64(0), privatee->section.first));
+  return overlay_build(build_origin(privatee, variable), copy, &privatee->section,
+                       type_alignment(element_of(&privatee->reference)),
+                       (privatee->leaves ? OVERLAY_REDUCES : 0) |
+                           (privatee->has_sibling ? OVERLAY_HAS_SIBLING : 0));
+}
+
+// The original's base address is left out, since any use of it would have its data mapped. The copy
+// of what is not allocated is not allocated either.
+static void fill_descriptor(const Privatee *privatee, Value holder, Value variable, Value origin) {
+  Value rest = ir_int64(DESCRIPTOR_ELEMENT_BYTES);
+  Value bytes = ir_subtract(ir_int64(ir_size_of(privatee->descriptor)), rest);
+  LLVMBuildMemCpy(ir_builder, ir_offset(holder, rest), 8, ir_offset(variable, rest), 8, bytes);
+  if (privatee->clause == CLAUSE_PRIVATE && !privatee->has_rest)
+    measures_pack_descriptor(holder);
+  if (privatee->clause != CLAUSE_REDUCTION && !privatee->reference.operand->bounds)
+    origin = ir_select(LLVMBuildIsNotNull(ir_builder, ir_load(ir_pointer, variable), ""), origin,
+                       ir_null());
+  ir_store(origin, holder);
+}
+
+static Value build_stand_in(const Privatee *privatee, Value variable, Value copy) {
+  Value origin = build_private_origin(privatee, variable, copy);
+  if (privatee->reference.kind == REFERENCE_OBJECT)
+    return named_as(privatee, origin);
+  Value holder =
+      named_as(privatee, new_local(privatee->descriptor ? privatee->descriptor : ir_pointer, 1));
+  if (privatee->descriptor)
+    fill_descriptor(privatee, holder, variable, origin);
+  else
+    ir_store(origin, holder);
+  return holder;
+}
+
+// What an earlier clause put in the place of the same array, or null.
+static Value earlier_stand_in(const Scope *scope, const Privatee *privatee) {
+  Value found = NULL;
+  FOR_EACH (stand_in, scope->stand_ins)
+    if (privatee->has_rest && same_text(stand_in.base, privatee->reference.operand->base))
+      found = stand_in.variable;
+  return found;
+}
+
+Value scope_substitute(Scope *scope, const Privatee *privatee, Value copy) {
+  const Reference *reference = &privatee->reference;
+  Value earlier = earlier_stand_in(scope, privatee);
+  Value stand_in = build_stand_in(privatee, earlier ? earlier : reference->address, copy);
+  arrput(scope->stand_ins, ((StandIn){reference->operand->base, stand_in}));
+  int64_t bytes =
+      privatee->descriptor ? ir_size_of(privatee->descriptor) : type_bytes(reference->type);
+  if (earlier)
+    span_replace(scope->span, earlier, stand_in);
+  else
+    members_redirect(scope->span, reference, bytes, stand_in, true);
+  return stand_in;
+}
+
+Value scope_release(const Scope *scope, Value memory) {
+  if (scope->exit) {
+    ir_before(scope->exit);
+    intrinsic_build(INTRINSIC_RELEASE, ir_void, memory);
+  }
+  ir_after(memory);
+  return memory;
 }

@@ -2,22 +2,18 @@
 #ifndef ACCORD_MIDDLE_CONSTRUCTS_PRIVATEE_H
 #define ACCORD_MIDDLE_CONSTRUCTS_PRIVATEE_H
 
-#include "middle/constructs/reference.h"
-
-// One number within an element of a reduction.
-typedef struct Leaf {
-  int64_t offset;
-  Type type;
-  NumberKind kind;
-} Leaf;
+#include "middle/constructs/leaves.h"
+#include "middle/section.h"
 
 typedef struct Privatee {
   Reference reference;
-  ReductionOperator operation;
-  Value start, bytes; // of the private data, from the origin
-  Value first, count; // the bytes before the elements to reduce, and their number
-  Value stride;
-  Leaf *leaves;
+  ClauseKind clause;
+  Section section;  // of the original, which the copy stands for
+  Value bytes;      // of the copy
+  bool has_rest;    // the code may also use elements outside the section, which stay shared
+  bool has_sibling; // the directive names another part of the same array
+  unsigned alignment;
+  Leaf *leaves; // of a reduction
   Type descriptor;
 } Privatee;
 
@@ -26,20 +22,23 @@ typedef struct Scope {
   Span span;
   Value token;
   Value entry, exit; // where private data is set up and finished; exit is null if never reached
+  struct StandIn *stand_ins; // list: what the clauses so far have put in the span
 } Scope;
 
+bool clause_is_private(ClauseKind kind);
 // Builds the sizes where the operand is evaluated. Reports an operand that cannot be private.
 bool privatee_describe(Privatee *privatee, const Construct *construct, ptrdiff_t operand);
 bool privatee_is_scalar(const Privatee *privatee);
-Type privatee_storage_type(const Privatee *privatee, int64_t bytes);
-// A local with the original's name and type.
-Value privatee_new_variable(const Privatee *privatee, Type type);
+bool privatees_are_siblings(const Privatee *first, const Privatee *second);
+// Room for a copy of constant size, as a local with the original's name and type.
+Value privatee_new_variable(const Privatee *privatee);
+// Room for a copy of any size, for whatever runs one iteration of the scope's loop.
+Value privatee_new_storage(const Privatee *privatee, const Scope *scope);
 // Where subscript 0 of the original is.
 Value privatee_build_origin(const Privatee *privatee);
-// The variable that stands for the original inside, given private data for it.
-Value privatee_wrap(const Privatee *privatee, Value data);
-// The code that sets up private data uses the originals, so it lies outside the span being changed.
-void scope_substitute(const Scope *scope, const Privatee *privatee, Value replacement);
+// Makes the span use the copy, and returns the variable that now stands for the original. The code
+// that sets up private data uses the originals, so it lies outside the span.
+Value scope_substitute(Scope *scope, const Privatee *privatee, Value copy);
 // Gives storage back at the scope's exit. Leaves the builder after the storage, and returns it.
 Value scope_release(const Scope *scope, Value memory);
 

@@ -39,56 +39,38 @@ static void pass_index_by_copy(const Scope *scope, Value index) {
   }
 }
 
-static void make_private(const Scope *scope, const Privatee *privatee) {
-  int64_t bytes;
-  ir_before(scope->entry);
-  if (!ir_constant_of(privatee->bytes, &bytes)) {
-    Value data = scope_release(
-        scope, intrinsic_build(INTRINSIC_STORAGE, ir_pointer, scope->token, privatee->bytes));
-    scope_substitute(scope, privatee, privatee_wrap(privatee, data));
-    return;
-  }
-  Value data = privatee_new_variable(privatee, privatee_storage_type(privatee, bytes));
-  bool is_plain = privatee->reference.kind == REFERENCE_OBJECT;
+static void make_private(Scope *scope, const Privatee *privatee) {
+  bool is_index = privatee->reference.operand->implicit;
   // An index lives across iterations. Anything else starts afresh in each.
-  Value start = scope->construct->body && !privatee->reference.operand->implicit
-                    ? scope->construct->body
-                    : scope->entry;
-  if (!is_plain && start != scope->entry) {
-    data = scope_release(
-        scope, intrinsic_build(INTRINSIC_STORAGE, ir_pointer, scope->token, privatee->bytes));
-    scope_substitute(scope, privatee, privatee_wrap(privatee, data));
+  Value start = scope->construct->body && !is_index ? scope->construct->body : scope->entry;
+  // A local counts as the loop's own only if nothing outside the loop uses its address.
+  bool is_direct = privatee->reference.kind == REFERENCE_OBJECT &&
+                   (privatee->has_rest || privatee->section.first == ir_int64(0));
+  ir_before(scope->entry);
+  if (!LLVMIsAConstantInt(privatee->bytes) || (!is_direct && start != scope->entry)) {
+    scope_substitute(scope, privatee, scope_release(scope, privatee_new_storage(privatee, scope)));
     return;
   }
-  scope_substitute(scope, privatee, privatee_wrap(privatee, data));
-  if (privatee->reference.operand->implicit)
-    pass_index_by_copy(scope, data);
+  Value copy = privatee_new_variable(privatee);
+  scope_substitute(scope, privatee, copy);
+  if (is_index)
+    pass_index_by_copy(scope, copy);
   else if (!privatee_is_scalar(privatee))
-    start_lifetime(data, start);
+    start_lifetime(copy, start);
 }
 
-static void make_firstprivate(const Scope *scope, const Privatee *privatee, ptrdiff_t operand) {
+// Of an array, only the section is on the device.
+static void make_firstprivate(Scope *scope, const Privatee *privatee, ptrdiff_t operand) {
   Construct *construct = scope->construct;
   ir_before(construct->begin);
   Value source = ir_call("accord_translate", ir_pointer, construct->handle,
                          ir_load(ir_i32, construct->slots[operand]));
   set_add(&construct->device_values, source);
-  // Of an array, only the section is on the device.
-  Value first = privatee->reference.kind == REFERENCE_OBJECT && !unit_is_fortran()
-                    ? privatee->first
-                    : privatee->start;
-  Privatee section = *privatee;
-  section.start = first;
-  if (!unit_is_fortran() && privatee->reference.kind == REFERENCE_OBJECT &&
-      reference_rank(&privatee->reference)) {
-    Value parts[3];
-    reference_build_subscript(&privatee->reference, 0, parts);
-    section.bytes = ir_multiply(parts[1], parts[2]);
-  }
   ir_before(scope->entry);
-  Value data =
-      intrinsic_build(INTRINSIC_COPY_OF, ir_pointer, ir_offset(source, first), section.bytes);
-  scope_substitute(scope, privatee, privatee_wrap(&section, scope_release(scope, data)));
+  Value copy = intrinsic_build(INTRINSIC_COPY_OF, ir_pointer,
+                               ir_offset(source, privatee->section.first), privatee->bytes);
+  intrinsic_raise_alignment(copy, privatee->alignment);
+  scope_substitute(scope, privatee, scope_release(scope, copy));
 }
 
 // Flang gives the locals of a block construct the scope of the whole function.
@@ -114,7 +96,7 @@ static void scope_block_locals(const Scope *scope) {
 
 // Leaves an empty block at each end of the construct, outside the span that is returned.
 static Scope open_scope(Construct *construct) {
-  Scope scope = {construct, construct_span(construct), NO_LOOP, NULL, NULL};
+  Scope scope = {construct, construct_span(construct), NO_LOOP};
   scope.entry = ir_terminator(shim_split_edge(ir_block_of(construct->begin), scope.span.blocks[0]));
   LLVMInstructionSetDebugLoc(scope.entry, LLVMInstructionGetDebugLoc(construct->begin));
   if (construct->ends) {
@@ -149,11 +131,7 @@ static void close_loop(const Scope *scope) {
   ir_erase(construct->begin);
 }
 
-static bool is_private_clause(ClauseKind kind) {
-  return kind == CLAUSE_PRIVATE || kind == CLAUSE_FIRSTPRIVATE || kind == CLAUSE_REDUCTION;
-}
-
-static void apply_clause(const Scope *scope, ptrdiff_t operand) {
+static void apply_clause(Scope *scope, ptrdiff_t operand) {
   Construct *construct = scope->construct;
   ClauseKind kind = construct_clause_of(construct, operand)->kind;
   Privatee privatee;
@@ -176,7 +154,7 @@ static void apply_clause(const Scope *scope, ptrdiff_t operand) {
 void privatize_construct(Construct *construct) {
   Scope scope = open_scope(construct);
   for (ptrdiff_t i = 0; i < arrlen(construct->directive->operands); i++)
-    if (construct->operands[i] && is_private_clause(construct_clause_of(construct, i)->kind)) {
+    if (construct->operands[i] && clause_is_private(construct_clause_of(construct, i)->kind)) {
       apply_clause(&scope, i);
       marker_erase(construct->operands[i]);
     }

@@ -4,8 +4,8 @@
 
 #include "middle/constructs/privatee.h"
 
-void reduction_clause_apply(const Scope *scope, Privatee privatee);
+void reduction_clause_apply(Scope *scope, Privatee privatee);
 // A loop inside a reduction takes part in it without saying so.
-void reduction_clauses_inherit(const Scope *scope);
+void reduction_clauses_inherit(Scope *scope);
 
 #endif

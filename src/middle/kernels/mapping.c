@@ -36,6 +36,9 @@ void region_read_scalars(Region *region) {
 // What a kernel does with a capture. It is read off before kernels are cut out of the region.
 static void note_pointer_use(Capture *capture, Value pointer) {
   FOR_EACH_OF (user, memory_users(pointer)) {
+    if (ir_is(user, LLVMICmp) && LLVMIsNull(LLVMGetOperand(user, 1)) &&
+        capture->kind == CAPTURE_DESCRIPTOR)
+      continue;
     capture->is_used = true;
     capture->is_changed |= memory_user_writes(user, pointer);
     capture->is_more_than_result |= !ir_has_tag(user, TAG_ONCE);

@@ -1,6 +1,7 @@
 // Brings what sets up and finishes a nest's private data into its kernel.
 #include "middle/kernels/nest_parts.h"
 
+#include "abi/abi.h"
 #include "middle/intrinsics.h"
 
 #include <stdlib.h>
@@ -26,6 +27,7 @@ typedef struct Gatherer {
   NestPlaces places;
   Ranked *found; // list
   Set *seen;
+  int contributions;
 } Gatherer;
 
 static Value *users_of(const NestParts *parts, Value token) {
@@ -70,12 +72,18 @@ static void move_to_tail(const Gatherer *gatherer, Value value) {
   shim_move_before(value, gatherer->places.tail);
 }
 
+// A kernel has only so many counters. Any further contributions are made atomically.
+static void mark_once(Gatherer *gatherer, Value contribution) {
+  if (++gatherer->contributions < ACCORD_COUNTERS)
+    ir_tag(contribution, TAG_ONCE, NULL);
+}
+
 // The gangs' parts meet in a cell that the host then reads.
-static void return_fold(const Gatherer *gatherer, Value fold) {
+static void return_fold(Gatherer *gatherer, Value fold) {
   Value code = LLVMGetOperand(fold, 1), *users = ir_users(fold);
   if (arrlen(users) == 1 && intrinsic_of(users[0]) == INTRINSIC_CONTRIBUTE) {
     move_to_tail(gatherer, users[0]);
-    ir_tag(users[0], TAG_ONCE, NULL);
+    mark_once(gatherer, users[0]);
     return;
   }
   Type type = LLVMTypeOf(fold);
@@ -90,7 +98,7 @@ static void return_fold(const Gatherer *gatherer, Value fold) {
   LLVMSetOperand(fold, 2, identity);
   move_to_tail(gatherer, fold);
   ir_before(gatherer->places.tail);
-  ir_tag(intrinsic_build(INTRINSIC_CONTRIBUTE, ir_void, code, cell, fold), TAG_ONCE, NULL);
+  mark_once(gatherer, intrinsic_build(INTRINSIC_CONTRIBUTE, ir_void, code, cell, fold));
 }
 
 static void collect(Gatherer *gatherer, Value *instructions) {
@@ -98,8 +106,10 @@ static void collect(Gatherer *gatherer, Value *instructions) {
     if (loop_has(gatherer->loop, instruction) || !set_add(&gatherer->seen, instruction))
       continue;
     arrput(gatherer->found, ((Ranked){instruction, rank_of(gatherer->parts, instruction)}));
+    // Whatever is computed from private memory before the nest can only be computed with it.
     if (intrinsic_of(instruction) != INTRINSIC_FOLD &&
-        (ir_is_pointer(instruction) || ir_is(instruction, LLVMInsertValue)))
+        (ir_is_pointer(instruction) || ir_is(instruction, LLVMInsertValue) ||
+         !is_after_nest(gatherer, instruction)))
       collect(gatherer, ir_users(instruction));
   }
 }
@@ -109,7 +119,7 @@ static int compare_ranks(const void *first, const void *second) {
   return (difference > 0) - (difference < 0);
 }
 
-static void move_into_kernel(const Gatherer *gatherer, Value token, Value instruction) {
+static void move_into_kernel(Gatherer *gatherer, Value token, Value instruction) {
   Intrinsic intrinsic = intrinsic_of(instruction);
   if (intrinsic == INTRINSIC_FOLD_MEMORY)
     LLVMSetOperand(instruction, ARRAY_SHARED, ir_bool(true));

@@ -38,8 +38,10 @@ static void resolve_copies(Value function) {
     ir_before(copy);
     Value own =
         is_written ? intrinsic_build(INTRINSIC_STORAGE, ir_pointer, NO_LOOP, bytes) : source;
-    if (is_written)
+    if (is_written) {
+      intrinsic_raise_alignment(own, intrinsic_alignment(copy));
       ir_copy(own, source, bytes);
+    }
     ir_replace(copy, own);
   }
 }

@@ -111,7 +111,8 @@ void extents_infer(const Forest *forest) {
       continue;
     FOR_EACH (access, accesses)
       if (access.address && memory_base(access.address) == capture->value.parameter &&
-          !add_extent(&affine, capture, &access, &built) && !add_record(capture, &access)) {
+          !add_extent(&affine, capture, &access, &built) && !add_record(capture, &access) &&
+          !ir_has_tag(access.instruction, TAG_STRAY)) {
         capture->extents = NULL;
         break;
       }

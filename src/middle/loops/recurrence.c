@@ -4,7 +4,8 @@
 #include "abi/abi.h"
 #include "middle/info.h"
 #include "middle/intrinsics.h"
-#include "middle/routines.h"
+
+#include <string.h>
 
 typedef struct Walk {
   const Loop *loop; // null for the whole function
@@ -14,6 +15,7 @@ typedef struct Walk {
   Value code, stranger; // stranger: the first user that does not fit
   bool as_truth;        // only whether it is zero counts
   bool is_flag;         // a C bool, which is 0 or 1
+  bool drops_nan;       // a step replaces a running value that is a NaN
 } Walk;
 
 static void include(Walk *walk, Value value) {
@@ -24,7 +26,9 @@ static void include(Walk *walk, Value value) {
 static bool agree(Walk *walk, unsigned operation, NumberKind kind) {
   if (!walk->code)
     walk->code = reduction_code(operation, kind);
-  return reduction_operator(walk->code) == operation;
+  bool is_ordered = operation == REDUCTION_MAX || operation == REDUCTION_MIN;
+  return reduction_operator(walk->code) == operation &&
+         (!is_ordered || reduction_kind(walk->code) == kind);
 }
 
 static NumberKind kind_of(Value value) {
@@ -65,29 +69,43 @@ static bool fits_comparison(Walk *walk, Value test) {
   return true;
 }
 
+static bool fits_fold(Walk *walk, Value fold, Value from) {
+  Value code = LLVMGetOperand(fold, 1);
+  walk->code = walk->code ? walk->code : reduction_code_keeping_nan(code, false);
+  walk->drops_nan |= code != reduction_code_keeping_nan(code, true);
+  return from == LLVMGetOperand(fold, 2) && LLVMTypeOf(fold) == LLVMTypeOf(walk->start) &&
+         agree(walk, reduction_operator(code), reduction_kind(code));
+}
+
+// An intrinsic's name goes on with its type.
+static bool calls_function(Value call, const char *name) {
+  const char *callee = ir_callee_name(call);
+  return starts_with(callee, name) && strchr(".", callee[strlen(name)]);
+}
+
+// An integer that is widened for a maximum would be cut short again, out of order.
 static bool fits_call(Walk *walk, Value call, Value from) {
   static const struct {
-    const char *prefix;
+    const char *name;
     ReductionOperator operation;
     NumberKind kind;
   } extremes[] = {
       {"llvm.maxnum", REDUCTION_MAX, NUMBER_REAL},   {"llvm.minnum", REDUCTION_MIN, NUMBER_REAL},
       {"fmax", REDUCTION_MAX, NUMBER_REAL},          {"fmin", REDUCTION_MIN, NUMBER_REAL},
+      {"fmaxf", REDUCTION_MAX, NUMBER_REAL},         {"fminf", REDUCTION_MIN, NUMBER_REAL},
+      {"fmaxl", REDUCTION_MAX, NUMBER_REAL},         {"fminl", REDUCTION_MIN, NUMBER_REAL},
       {"llvm.smax", REDUCTION_MAX, NUMBER_SIGNED},   {"llvm.smin", REDUCTION_MIN, NUMBER_SIGNED},
       {"llvm.umax", REDUCTION_MAX, NUMBER_UNSIGNED}, {"llvm.umin", REDUCTION_MIN, NUMBER_UNSIGNED},
   };
-  if (intrinsic_of(call) == INTRINSIC_FOLD) {
-    Value code = LLVMGetOperand(call, 1);
-    walk->code = walk->code ? walk->code : code;
-    return from == LLVMGetOperand(call, 2) && agree(walk, reduction_operator(code), NUMBER_REAL);
-  }
-  if (ir_calls_prefix(call, "llvm.fmuladd"))
+  if (intrinsic_of(call) == INTRINSIC_FOLD)
+    return fits_fold(walk, call, from);
+  if (calls_function(call, "llvm.fmuladd"))
     return from == LLVMGetOperand(call, 2) && agree(walk, REDUCTION_ADD, NUMBER_REAL);
-  if (!ir_calls_prefix(call, "llvm.") && !routine_is_maths(ir_callee_name(call)))
-    return false;
+  walk->drops_nan = true;
   for (size_t i = 0; i < COUNT_OF(extremes); i++)
-    if (ir_calls_prefix(call, extremes[i].prefix) && ir_is_pure(call))
-      return agree(walk, extremes[i].operation, extremes[i].kind);
+    if (calls_function(call, extremes[i].name) && ir_is_pure(call))
+      return (!ir_is_integer(call) || LLVMTypeOf(call) == LLVMTypeOf(walk->start)) &&
+             agree(walk, extremes[i].operation, extremes[i].kind);
   return false;
 }
 
@@ -100,12 +118,15 @@ static bool fits_logic(Walk *walk, Value user, unsigned bitwise, unsigned logica
 
 static bool fits(Walk *walk, Value user, Value from) {
   switch (LLVMGetInstructionOpcode(user)) {
-  case LLVMPHI:
-  case LLVMSExt:
+  case LLVMPHI: // another variable of the same loop would take it into the next iteration
+    return !walk->loop || user == walk->start || ir_block_of(user) != walk->loop->header;
   case LLVMZExt:
   case LLVMFPExt:
-  case LLVMFPTrunc:
     return true;
+  case LLVMSExt:
+    return LLVMTypeOf(from) != ir_i1;
+  case LLVMFPTrunc:
+    return ir_size_of(LLVMTypeOf(user)) >= ir_size_of(LLVMTypeOf(walk->start));
   case LLVMTrunc:
     walk->as_truth |= LLVMTypeOf(user) == ir_i1;
     walk->is_flag |= LLVMTypeOf(user) == ir_i1 && !unit_is_fortran();
@@ -147,6 +168,8 @@ static bool select_is_sound(Walk *walk, Value choice) {
       return agree(walk, REDUCTION_AND, NUMBER_SIGNED);
     return LLVMGetOperand(choice, 1) == ir_bool(true) && agree(walk, REDUCTION_OR, NUMBER_SIGNED);
   }
+  if (in_test && ir_is(LLVMGetOperand(choice, 0), LLVMFCmp))
+    walk->drops_nan |= in_yes != !!(LLVMGetFCmpPredicate(LLVMGetOperand(choice, 0)) & LLVMRealUNO);
   return in_test ? in_yes != in_no && is_extreme(walk, choice) : in_yes && in_no;
 }
 
@@ -183,6 +206,13 @@ static Walk follow(const Loop *loop, Value start) {
   return walk;
 }
 
+static bool is_real_extreme(Value code) {
+  return reduction_kind(code) == NUMBER_REAL &&
+         (reduction_operator(code) == REDUCTION_MAX || reduction_operator(code) == REDUCTION_MIN);
+}
+
+// Relies on the running value being used for nothing but its next value, by one associative
+// operator. Reals are taken to be associative.
 static bool is_reduction(Walk *walk) {
   FOR_EACH (step, walk->steps)
     if (walk->stranger || !is_sound(walk, step))
@@ -191,16 +221,27 @@ static bool is_reduction(Walk *walk) {
       LLVMGetTypeKind(LLVMTypeOf(walk->start)) == LLVMStructTypeKind ||
       LLVMGetTypeKind(LLVMTypeOf(walk->start)) == LLVMVectorTypeKind)
     return false;
+  if (is_real_extreme(walk->code))
+    walk->code = reduction_code_keeping_nan(walk->code, !walk->drops_nan);
   return !walk->as_truth || reduction_operator(walk->code) >= REDUCTION_AND;
 }
 
+static bool can_be_folded(Type type) {
+  if (LLVMGetTypeKind(type) != LLVMStructTypeKind)
+    return LLVMGetTypeKind(type) != LLVMArrayTypeKind &&
+           ir_size_of(type) <= ir_size_of(bits_type());
+  for (unsigned i = 0; i < LLVMCountStructElementTypes(type); i++)
+    if (!can_be_folded(LLVMStructGetTypeAtIndex(type, i)))
+      return false;
+  return true;
+}
+
+// Relies on the old value being only kept or replaced, and never looked at.
 static bool is_last_value(Walk *walk) {
   FOR_EACH (step, walk->steps)
     if (walk->stranger || !is_choice(walk, step))
       return false;
-  Type type = LLVMTypeOf(walk->start);
-  return ir_size_of(type) <= 8 && LLVMGetTypeKind(type) != LLVMStructTypeKind &&
-         LLVMGetTypeKind(type) != LLVMArrayTypeKind;
+  return can_be_folded(LLVMTypeOf(walk->start));
 }
 
 static bool feeds_fold(const Loop *loop, Value value, int depth) {
@@ -274,6 +315,42 @@ static void replace_after(const Loop *loop, Value phi, Value *users, Value repla
       ir_replace_operand(user, phi, replacement);
 }
 
+// Says which operand of each step of a real maximum is the new number, and that there are no
+// others.
+static void tag_extreme_steps(Value *steps, Set *web, Value fold) {
+  if (!is_real_extreme(LLVMGetOperand(fold, 1)))
+    return;
+  ir_tag(fold, TAG_EXTREME, NULL);
+  FOR_EACH (step, steps) {
+    bool is_choice = ir_is(step, LLVMSelect) && set_has(web, LLVMGetOperand(step, 0));
+    if (is_choice || (ir_is(step, LLVMCall) && intrinsic_of(step) == INTRINSIC_NONE)) {
+      unsigned operand = is_choice + set_has(web, LLVMGetOperand(step, is_choice));
+      ir_tag(step, TAG_EXTREME, LLVMValueAsMetadata(ir_int32(operand)));
+    }
+  }
+}
+
+static void refine_clause(const Loop *loop, Value fold) {
+  Value phi = LLVMGetOperand(fold, 3), code = LLVMGetOperand(fold, 1);
+  if (!is_real_extreme(code) || !ir_is(phi, LLVMPHI) || ir_block_of(phi) != loop->header)
+    return;
+  Walk walk = follow(loop, phi);
+  if (!set_has(walk.web, ir_incoming(phi, loop->latch)) || !is_reduction(&walk) ||
+      reduction_code_keeping_nan(walk.code, false) != code)
+    return;
+  tag_extreme_steps(walk.steps, walk.web, fold);
+  LLVMSetOperand(fold, 1, walk.code);
+  FOR_EACH_OF (user, ir_users(fold))
+    if (intrinsic_of(user) == INTRINSIC_CONTRIBUTE && LLVMGetOperand(user, 0) == code)
+      LLVMSetOperand(user, 0, walk.code);
+}
+
+void recurrences_refine_clauses(const Loop *loop) {
+  FOR_EACH_OF (user, loop->directive && loop->latch ? ir_users(loop->token) : NULL)
+    if (intrinsic_of(user) == INTRINSIC_FOLD)
+      refine_clause(loop, user);
+}
+
 static void fold_reduction(const Loop *loop, const Recurrence *recurrence, Value token) {
   Value phi = recurrence->phi, *users = ir_users(phi), old = ir_incoming(phi, loop->preheader);
   ir_before(ir_first_after_phis(loop->exit));
@@ -282,9 +359,9 @@ static void fold_reduction(const Loop *loop, const Recurrence *recurrence, Value
   FOR_EACH (step, recurrence->steps)
     if (ir_is(step, LLVMAdd) || ir_is(step, LLVMSub) || ir_is(step, LLVMMul))
       LLVMSetNSW(step, false);
-  replace_after(
-      loop, phi, users,
-      intrinsic_build(INTRINSIC_FOLD, LLVMTypeOf(phi), token, recurrence->code, old, phi));
+  Value fold = intrinsic_build(INTRINSIC_FOLD, LLVMTypeOf(phi), token, recurrence->code, old, phi);
+  tag_extreme_steps(recurrence->steps, recurrence->web, fold);
+  replace_after(loop, phi, users, fold);
 }
 
 static Value build_iteration(Loop **nest, Value position) {
@@ -294,6 +371,16 @@ static Value build_iteration(Loop **nest, Value position) {
     iteration = ir_add(ir_multiply(iteration, loop->trips),
                        loop_has(loop, position) ? loop->counter : ir_int64(0));
   return iteration;
+}
+
+// A lane may take the iterations of several loops in any order, so it keeps the later of its
+// values.
+static void keep_later(const Loop *loop, Value phi, Value when) {
+  Value value = ir_incoming(phi, loop->latch), now = ir_incoming(when, loop->latch);
+  ir_at_end(loop->latch);
+  Value is_later = ir_compare(LLVMIntSGE, now, when);
+  ir_set_incoming(phi, loop->latch, ir_select(is_later, value, phi));
+  ir_set_incoming(when, loop->latch, ir_select(is_later, now, when));
 }
 
 // Builds a twin of the web, which holds the iteration that stored the value, or -1.
@@ -320,24 +407,52 @@ static Value track_iteration(Loop **nest, const Recurrence *recurrence) {
       else
         LLVMSetOperand(twin, i, when);
     }
+  FOR_EACH_OF (phi, arrlen(nest) > 1 ? ir_phis(arrlast(nest)->header) : NULL)
+    if (map_get(twins, phi))
+      keep_later(arrlast(nest), phi, map_get(twins, phi));
   return map_get(twins, recurrence->phi);
+}
+
+static Value word_of(Value bits, int index) {
+  return LLVMBuildExtractElement(ir_builder, bits, ir_int32(index), "");
+}
+
+static Value with_word(Value bits, int index, Value word) {
+  return LLVMBuildInsertElement(ir_builder, bits, word, ir_int32(index), "");
+}
+
+// Each word travels with its iteration, and so all come from the same one.
+static Value fold_last_number(Value own, Value old, Value when, Value token) {
+  Value code = reduction_code(REDUCTION_LAST, NUMBER_SIGNED), nothing = LLVMConstNull(bits_type());
+  Value bits = bits_pack(own), last = nothing, pair = NULL;
+  for (int i = 0; i < (ir_size_of(LLVMTypeOf(own)) > 8 ? 2 : 1); i++) {
+    pair = with_word(with_word(nothing, 0, when), 1, word_of(bits, i));
+    pair = intrinsic_build(INTRINSIC_FOLD, bits_type(), token, code,
+                           reduction_identity(code, bits_type()), pair);
+    last = with_word(last, i, word_of(pair, 1));
+  }
+  Value was_set = ir_compare(LLVMIntSGE, word_of(pair, 0), ir_int64(0));
+  return ir_select(was_set, bits_unpack(last, LLVMTypeOf(own)), old);
+}
+
+static Value fold_last(Value own, Value old, Value when, Value token) {
+  Type type = LLVMTypeOf(own);
+  if (LLVMGetTypeKind(type) != LLVMStructTypeKind)
+    return fold_last_number(own, old, when, token);
+  Value last = LLVMGetPoison(type);
+  for (unsigned i = 0; i < LLVMCountStructElementTypes(type); i++) {
+    Value field = fold_last(LLVMBuildExtractValue(ir_builder, own, i, ""),
+                            LLVMBuildExtractValue(ir_builder, old, i, ""), when, token);
+    last = LLVMBuildInsertValue(ir_builder, last, field, i, "");
+  }
+  return last;
 }
 
 static void fold_last_value(Loop **nest, const Recurrence *recurrence, Value token) {
   Value phi = recurrence->phi, *users = ir_users(phi), when = track_iteration(nest, recurrence);
-  Value code = reduction_code(REDUCTION_LAST, NUMBER_SIGNED),
-        swap = LLVMConstVector(IR_LIST(ir_int32(1), ir_int32(0)));
   ir_before(ir_first_after_phis(nest[0]->exit));
-  Value pair = LLVMBuildInsertElement(ir_builder, bits_pack(phi), when, ir_int32(1), "");
-  pair = LLVMBuildShuffleVector(ir_builder, pair, pair, swap, "");
-  pair = intrinsic_build(INTRINSIC_FOLD, bits_type(), token, code,
-                         reduction_identity(code, bits_type()), pair);
-  Value was_set = ir_compare(LLVMIntSGE, LLVMBuildExtractElement(ir_builder, pair, ir_int32(0), ""),
-                             ir_int64(0));
-  Value last =
-      bits_unpack(LLVMBuildShuffleVector(ir_builder, pair, pair, swap, ""), LLVMTypeOf(phi));
   replace_after(nest[0], phi, users,
-                ir_select(was_set, last, ir_incoming(phi, nest[0]->preheader)));
+                fold_last(phi, ir_incoming(phi, nest[0]->preheader), when, token));
 }
 
 void recurrences_fold(Loop **nest, Value token) {

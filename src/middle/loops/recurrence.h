@@ -27,6 +27,8 @@ Recurrence *recurrences_of(const Loop *loop);
 bool recurrence_has_name(const Recurrence *recurrence);
 // The variable's name, as the optimiser kept it.
 const char *recurrence_name(const Recurrence *recurrence);
+// Fits the `max` and `min` in a loop's clauses to what its code does with NaN. Inner loops first.
+void recurrences_refine_clauses(const Loop *loop);
 // Makes the recurrences of a parallel nest of canonical loops end in folds with this token.
 void recurrences_fold(Loop **nest, Value token);
 // In a parallel construct: turns scalars that are only accumulated into reductions, and drops the

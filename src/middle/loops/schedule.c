@@ -7,6 +7,7 @@
 #include "middle/loops/assignment.h"
 #include "middle/loops/contiguity.h"
 #include "middle/loops/extents.h"
+#include "middle/loops/gang_state.h"
 #include "middle/routines.h"
 #include "middle/simplify.h"
 
@@ -81,7 +82,7 @@ static void collapse_further(const Planner *planner, Plan *plan, Context context
   // Gang loops of one construct must keep giving the same iterations to the same gangs.
   if (!planner->region || (plan->on_gangs && !context.is_alone))
     return;
-  if ((context.in_nest || !is_kernels(planner)) && plan_writes_gang_memory(plan))
+  if ((context.in_nest || !is_kernels(planner)) && gang_memory_may_change(planner, plan))
     return;
   while (plan_innermost(plan)->children) {
     const Plan *inner = plan_of(planner, plan_innermost(plan)->children[0]);
@@ -138,6 +139,14 @@ static bool has_carried_value(const Plan *plan) {
   return false;
 }
 
+// Where no level is named, the program must allow for lanes, and so cannot rely on its scalars.
+static bool needs_whole_gangs(const Planner *planner, const Plan *plan) {
+  if (!planner->region || is_kernels(planner))
+    return plan->levels && has_carried_value(plan);
+  return gang_memory_may_change(planner, plan) ||
+         (plan->levels == LEVEL_GANG && gang_scalars_may_tell(planner, plan));
+}
+
 static Scope scope_inside(const Planner *planner, const Plan *plan, Context context) {
   if (!planner->region)
     return context.scope;
@@ -150,8 +159,7 @@ static Scope scope_inside(const Planner *planner, const Plan *plan, Context cont
   if (!plan->on_gangs)
     return inner_takes_lanes || plan->levels ? context.scope : SCOPE_LANE;
   bool keeps_gang_whole =
-      (!is_kernels(planner) && plan_writes_gang_memory(plan)) ||
-      (plan->levels && has_carried_value(plan)) || plan->gang_dimension > 1 ||
+      needs_whole_gangs(planner, plan) || plan->gang_dimension > 1 ||
       (!is_kernels(planner) && levels_inside(planner, plan_innermost(plan)) & LEVEL_GANG);
   if (keeps_gang_whole || !context.is_alone)
     return !keeps_gang_whole && planner->all_flat ? SCOPE_LANE : SCOPE_GANG;
@@ -209,7 +217,7 @@ static void place_all(Planner *planner) {
   collect_gang_plans(planner, planner->forest->roots, &gang_plans);
   planner->all_flat = true;
   FOR_EACH (plan, gang_plans)
-    planner->all_flat &= !leaves_lanes_to_inner(planner, plan) && !plan_writes_gang_memory(plan);
+    planner->all_flat &= !leaves_lanes_to_inner(planner, plan) && !needs_whole_gangs(planner, plan);
   FOR_EACH (root, planner->forest->roots)
     place(planner, root,
           (Context){SCOPE_GANG, 3, false, is_kernels(planner) || arrlen(gang_plans) <= 1});
@@ -273,7 +281,9 @@ static void resolve_tokens(Value function) {
   FOR_EACH_OF (token, intrinsics_in(function, INTRINSIC_LOOP))
     ir_replace(token, NO_LOOP);
   FOR_EACH_OF (fold, intrinsics_in(function, INTRINSIC_FOLD))
-    if (!LLVMIsAConstant(LLVMGetOperand(fold, 0)) || LLVMGetOperand(fold, 0) == NO_LOOP) {
+    if (LLVMGetOperand(fold, 3) == reduction_identity(LLVMGetOperand(fold, 1), LLVMTypeOf(fold))) {
+      ir_replace(fold, LLVMGetOperand(fold, 2));
+    } else if (!LLVMIsAConstant(LLVMGetOperand(fold, 0)) || LLVMGetOperand(fold, 0) == NO_LOOP) {
       ir_before(fold);
       ir_replace(fold, reduction_apply(LLVMGetOperand(fold, 1), LLVMGetOperand(fold, 2),
                                        LLVMGetOperand(fold, 3)));
@@ -290,6 +300,8 @@ static Nest *commit(const Planner *planner) {
       arrput(nests, describe_nest(planner, arrlast(shared)));
     }
   for (ptrdiff_t i = arrlen(loops) - 1; i >= 0; i--)
+    recurrences_refine_clauses(loops[i]);
+  for (ptrdiff_t i = arrlen(loops) - 1; i >= 0; i--)
     if (planner->plans[i].is_shared || planner->plans[i].collapsed_into)
       loop_make_canonical(loops[i]);
   FOR_EACH (plan, shared) {
@@ -303,8 +315,22 @@ static Nest *commit(const Planner *planner) {
   return nests;
 }
 
+// A private pointer that is only pointed elsewhere needs no copy of its target.
+static void drop_unused_storage(Value function) {
+  FOR_EACH_OF (storage, intrinsics_in(function, INTRINSIC_STORAGE)) {
+    Value *users = ir_users(storage);
+    if (arrlen(users) == 1 && intrinsic_of(users[0]) == INTRINSIC_RELEASE) {
+      ir_erase(users[0]);
+      ir_erase(storage);
+    }
+  }
+}
+
 static Nest *schedule(const Region *region, Value function, const char *name,
                       PlanObserver *observe) {
+  drop_unused_storage(function);
+  if (region)
+    gang_results_settle(region);
   bool has_new_loops = array_reductions_expand(function);
   if (assignments_expand(region, function) || has_new_loops)
     simplify_to_values(function);
@@ -320,6 +346,9 @@ static Nest *schedule(const Region *region, Value function, const char *name,
     if (region)
       plan_report(&planner, &planner.plans[loop_index]);
   }
+  FOR_EACH (loop, planner.forest->loops)
+    if (plan_of(&planner, loop)->is_shared)
+      gang_scalars_share(&planner, plan_of(&planner, loop));
   if (observe)
     observe(&planner);
   Nest *nests = commit(&planner);
@@ -339,7 +368,7 @@ Nest *schedule_routine(Value function, PlanObserver *observe) {
                                     CLAUSE_GANG, ACCORD_ON_GPU) ||
                      (routine && directive_find(routine, CLAUSE_GANG, ACCORD_ON_GPU));
   // An observer needs a plan for every loop that is declared independent.
-  if (!has_gang_loop && !observe) {
+  if (!has_gang_loop && !observe && !intrinsics_in(function, INTRINSIC_OVERLAY)) {
     resolve_tokens(function);
     return NULL;
   }

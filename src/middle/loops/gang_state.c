@@ -1,0 +1,163 @@
+// What a gang keeps for itself while it runs a loop. Lanes that the program did not ask for share
+// the gang's arrays, have their own scalars, and change which gang runs which iteration.
+#include "middle/loops/gang_state.h"
+
+#include "middle/intrinsics.h"
+#include "middle/simplify.h"
+
+// The private memory that outlives an iteration of the loop.
+static Value *memory_around(const Planner *planner, const Loop *loop, bool scalars) {
+  Value *found = NULL;
+  FOR_EACH_OF (memory, ir_all_instructions(planner->forest->function))
+    if (memory_is_local(memory) && memory_is_scalar(memory) == scalars && !loop_owns(loop, memory))
+      arrput(found, memory);
+  return found;
+}
+
+static bool is_written_in(const Loop *loop, Value memory) {
+  FOR_EACH_OF (user, memory_users(memory))
+    if (loop_has(loop, user) && memory_user_writes(user, memory))
+      return true;
+  return false;
+}
+
+// A routine that returns no pointer is taken not to keep the address either.
+static bool has_other_names(Value memory) {
+  FOR_EACH_OF (user, memory_users(memory))
+    if (memory_user_leaks(user, memory) && (!ir_is(user, LLVMCall) || ir_is_pointer(user)))
+      return true;
+  return false;
+}
+
+static bool may_be_written_in(const Planner *planner, const Loop *loop, Value memory) {
+  Access whole = {memory, memory, NULL, false};
+  FOR_EACH_OF (access, has_other_names(memory) ? memory_accesses(loop->blocks) : NULL)
+    if (access.writes && memory_may_overlap(planner->region, &access, &whole))
+      return true;
+  return is_written_in(loop, memory);
+}
+
+bool gang_memory_may_change(const Planner *planner, const Plan *plan) {
+  FOR_EACH_OF (memory, memory_around(planner, plan->loop, false))
+    if (may_be_written_in(planner, plan->loop, memory))
+      return true;
+  return false;
+}
+
+static bool is_read_after(const Loop *loop, Value memory) {
+  Set *later = NULL;
+  FOR_EACH_OF (block, ir_blocks_from(loop->exit, loop->header))
+    set_add(&later, block);
+  FOR_EACH_OF (user, memory_users(memory))
+    if (set_has(later, ir_block_of(user)) && !ir_is_annotation(user) && !ir_is(user, LLVMStore))
+      return true;
+  return false;
+}
+
+static bool is_only_contributed(const Loop *loop, Value value) {
+  FOR_EACH_OF (user, ir_users(value)) {
+    bool passes_on = intrinsic_of(user) == INTRINSIC_FOLD && is_only_contributed(loop, user);
+    if (!loop_has(loop, user) && !passes_on && intrinsic_of(user) != INTRINSIC_CONTRIBUTE)
+      return false;
+  }
+  return true;
+}
+
+// A program that leaves the number of gangs open cannot tell a lane from one more gang, nor what
+// part of a sum each gang should hold.
+static bool recurrence_may_tell(const Recurrence *recurrence, bool are_gangs_fixed) {
+  if (recurrence->kind == RECURRENCE_CARRIED && recurrence->reader)
+    return true;
+  bool is_sum = recurrence->kind == RECURRENCE_DECLARED || recurrence->kind == RECURRENCE_REDUCTION;
+  return (are_gangs_fixed || !is_sum) && !is_only_contributed(recurrence->loop, recurrence->phi);
+}
+
+bool gang_scalars_may_tell(const Planner *planner, const Plan *plan) {
+  bool are_gangs_fixed = construct_has(planner->region->construct, CLAUSE_NUM_GANGS);
+  FOR_EACH (recurrence, plan->recurrences)
+    if (recurrence_may_tell(&recurrence, are_gangs_fixed))
+      return true;
+  FOR_EACH_OF (memory, memory_around(planner, plan->loop, true))
+    if (may_be_written_in(planner, plan->loop, memory) &&
+        (are_gangs_fixed || is_read_after(plan->loop, memory)))
+      return true;
+  return false;
+}
+
+static bool is_run_by_lanes(const Planner *planner, Value instruction) {
+  for (const Loop *loop = loop_around(planner->forest, ir_block_of(instruction)); loop;
+       loop = loop->parent)
+    if (plan_of(planner, loop)->is_shared && plan_of(planner, loop)->inside == SCOPE_LANE)
+      return true;
+  return false;
+}
+
+// Lanes each get their own copy of a scalar, as a temporary that no clause names needs. But they
+// must have one between them if only routines touch it in the loop, and the code around sets it
+// for them or reads what they leave.
+static bool is_updated_together(const Planner *planner, const Loop *loop, Value memory) {
+  bool is_used_around = false;
+  FOR_EACH_OF (user, memory_users(memory)) {
+    bool is_plain = ir_address_of(user) && !memory_user_leaks(user, memory);
+    if (is_plain && loop_has(loop, user))
+      return false;
+    bool is_passed_in = ir_is(user, LLVMStore) && LLVMIsAArgument(LLVMGetOperand(user, 0));
+    is_used_around |= is_plain && !is_passed_in && !is_run_by_lanes(planner, user);
+  }
+  return is_used_around && may_be_written_in(planner, loop, memory);
+}
+
+// An array is what lanes share.
+static void make_array(Value memory) {
+  ir_before(memory);
+  Value array = ir_alloca(LLVMArrayType2(variable_storage_type(memory), 1));
+  LLVMSetAlignment(array, LLVMGetAlignment(memory));
+  ir_rename(array, ir_name(memory));
+  ir_replace(memory, array);
+}
+
+void gang_scalars_share(const Planner *planner, const Plan *plan) {
+  if (plan->inside == plan->outside)
+    return;
+  FOR_EACH_OF (memory, memory_around(planner, plan->loop, true))
+    if (!ir_has_tag(memory, TAG_PER_LANE) && is_updated_together(planner, plan->loop, memory))
+      make_array(memory);
+}
+
+// A contribution that follows a fold goes back to being that fold's old value and its result.
+static void update_in_place(Value contribution) {
+  Value code = LLVMGetOperand(contribution, 0), to = LLVMGetOperand(contribution, 1),
+        part = LLVMGetOperand(contribution, 2);
+  ir_before(contribution);
+  Value old = reduction_access(ir_load(LLVMTypeOf(part), to));
+  if (intrinsic_of(part) == INTRINSIC_FOLD && arrlen(ir_users(part)) == 1 &&
+      LLVMGetOperand(part, 2) == reduction_identity(code, LLVMTypeOf(part))) {
+    shim_move_before(part, contribution);
+    LLVMSetOperand(part, 2, old);
+  } else {
+    part = reduction_apply(code, old, part);
+  }
+  reduction_access(ir_store(part, to));
+  ir_erase(contribution);
+}
+
+// In kernels, what the construct itself sets aside is shared by the gangs of each nest.
+static bool is_own_memory(const Region *region, Value address) {
+  Value base = memory_base(address);
+  return memory_is_local(base) && !ir_calls(base, "malloc") &&
+         (!region_is(region, DIRECTIVE_KERNELS) || ir_has_tag(base, TAG_PER_LANE));
+}
+
+void gang_results_settle(const Region *region) {
+  bool changed = false;
+  FOR_EACH_OF (fold, intrinsics_in(region->function, INTRINSIC_FOLD_MEMORY))
+    if (is_own_memory(region, LLVMGetOperand(fold, ARRAY_TO)))
+      LLVMSetOperand(fold, ARRAY_SHARED, ir_bool(false));
+  FOR_EACH_OF (contribution, intrinsics_in(region->function, INTRINSIC_CONTRIBUTE))
+    if (is_own_memory(region, LLVMGetOperand(contribution, 1))) {
+      update_in_place(contribution);
+      changed = true;
+    }
+  if (changed)
+    simplify_tidy(region->function);
+}

@@ -1,0 +1,16 @@
+// What a gang keeps for itself while it runs a loop: private memory, and scalars.
+#ifndef ACCORD_MIDDLE_LOOPS_GANG_STATE_H
+#define ACCORD_MIDDLE_LOOPS_GANG_STATE_H
+
+#include "middle/loops/plan.h"
+
+// Whether the loop may write a gang's private array, which lanes would then share.
+bool gang_memory_may_change(const Planner *planner, const Plan *plan);
+// For a loop that says `gang`: whether its scalars could show which gang ran which iteration.
+bool gang_scalars_may_tell(const Planner *planner, const Plan *plan);
+// Once the loops are placed: gives the loop's lanes one copy of each scalar they update together.
+void gang_scalars_share(const Planner *planner, const Plan *plan);
+// A reduction's result for a gang's own memory is none that the gangs combine.
+void gang_results_settle(const Region *region);
+
+#endif
