@@ -35,7 +35,7 @@ static Value wider_type(Value instruction) {
   return NULL;
 }
 
-static void widen(Value instruction) {
+void alias_tags_widen_access(Value instruction) {
   Value type = wider_type(instruction);
   if (!type)
     return;
@@ -46,7 +46,7 @@ static void widen(Value instruction) {
 
 void alias_tags_widen_function(Value function) {
   FOR_EACH_OF (instruction, unit_is_fortran() ? ir_all_instructions(function) : NULL)
-    widen(instruction);
+    alias_tags_widen_access(instruction);
 }
 
 // Flang tags the store that fills a `value` dummy as a temporary's and its uses as a dummy's, so
@@ -56,7 +56,7 @@ static void widen_stack_temporaries(Value function) {
     Value type = type_of(access), address = ir_address_of(access);
     if (type && address && is_named(type, "allocated data") &&
         LLVMIsAAllocaInst(ir_base_of(address)))
-      widen(access);
+      alias_tags_widen_access(access);
   }
 }
 
@@ -125,7 +125,7 @@ static void mend_host_function(Value function) {
     keep_calls_apart(function);
   else
     FOR_EACH_OF (instruction, ir_all_instructions(function))
-      widen(instruction);
+      alias_tags_widen_access(instruction);
 }
 
 void alias_tags_widen_host(void) {

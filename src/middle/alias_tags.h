@@ -11,5 +11,7 @@ void alias_tags_widen(Region **regions);
 void alias_tags_widen_host(void);
 // Makes a function's tags true wherever it is inlined.
 void alias_tags_widen_function(Value function);
+// Says of an access no more than that it is to data, and not to a descriptor.
+void alias_tags_widen_access(Value instruction);
 
 #endif

@@ -246,6 +246,14 @@ bool memory_may_overlap(const Region *region, const Access *first, const Access 
   return !shim_types_differ(first->instruction, second->instruction);
 }
 
+bool memory_may_change(const Region *region, Access *accesses, Value load) {
+  Access read = {load, ir_address_of(load), ir_int64(ir_size_of(LLVMTypeOf(load))), false};
+  FOR_EACH (access, accesses)
+    if (access.writes && memory_may_overlap(region, &access, &read))
+      return true;
+  return false;
+}
+
 static void note_index(void *is_indexed, Value index, int64_t scale) {
   (void)index, (void)scale;
   *(bool *)is_indexed = true;

@@ -20,6 +20,8 @@ bool memory_is_local(Value base);
 bool memory_is_scalar(Value base);
 // False only if the two never overlap, in any iterations. The region may be null.
 bool memory_may_overlap(const Region *region, const Access *first, const Access *second);
+// False only if none of the accesses writes what the load reads.
+bool memory_may_change(const Region *region, Access *accesses, Value load);
 
 // The instructions that use a pointer or any address computed from it.
 Value *memory_users(Value pointer);

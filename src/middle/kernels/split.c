@@ -3,6 +3,7 @@
 #include "middle/kernels/kernel.h"
 
 #include "abi/abi.h"
+#include "middle/constructs/prepare.h"
 #include "middle/intrinsics.h"
 #include "middle/kernels/nest_parts.h"
 
@@ -106,14 +107,7 @@ static void hoist_to_host(Span span, Value position) {
   }
 }
 
-static bool is_never_written(const Region *region, Access *accesses, Value load) {
-  Access read = {load, ir_address_of(load), ir_int64(ir_size_of(LLVMTypeOf(load))), false};
-  FOR_EACH (access, accesses)
-    if (access.writes && memory_may_overlap(region, &access, &read))
-      return false;
-  return true;
-}
-
+// Whether nothing is written between the load and the end of the block.
 static bool is_fresh(Value load, Block before) {
   for (Value next = load; next && ir_block_of(load) == before; next = LLVMGetNextInstruction(next))
     if (shim_has_effects(next) && !ir_is_annotation(next) &&
@@ -132,6 +126,14 @@ typedef struct Sinker {
   ValueMap *copies;
 } Sinker;
 
+// Whether each lane of the kernel would read what the host reads. Lanes start at different times,
+// so the kernel's own stores may come first.
+static bool reads_the_same_later(const Sinker *sinker, Value load) {
+  return (is_fresh(load, sinker->before) &&
+          !memory_may_change(sinker->region, sinker->concurrent, load)) ||
+         !memory_may_change(sinker->region, sinker->accesses, load);
+}
+
 // Addresses, and whatever rests on the device's memory, are better computed in the kernel.
 static Value sink(Sinker *sinker, Value value) {
   if (!LLVMIsAInstruction(value) || span_has(sinker->span, value))
@@ -139,10 +141,7 @@ static Value sink(Sinker *sinker, Value value) {
   if (map_get(sinker->copies, value))
     return map_get(sinker->copies, value);
   bool is_load = ir_is(value, LLVMLoad) && !shim_has_effects(value) &&
-                 !ir_has_tag(value, TAG_HOST) &&
-                 ((is_fresh(value, sinker->before) &&
-                   is_never_written(sinker->region, sinker->concurrent, value)) ||
-                  is_never_written(sinker->region, sinker->accesses, value));
+                 !ir_has_tag(value, TAG_HOST) && reads_the_same_later(sinker, value);
   Value result = value, *operands = NULL;
   bool is_needed = is_load || (ir_is_pointer(value) && !ir_is(value, LLVMExtractValue)) ||
                    ir_is(value, LLVMInsertValue);
@@ -181,14 +180,18 @@ static Value *variables_used_in(Span span) {
   return found;
 }
 
-static void sink_memory(Span span, Value function) {
+// A variable of the kernel's own starts afresh at each launch. So it must be that of the loop's
+// iterations, or else the launch must be the only one that uses it.
+static void sink_memory(Span span, const Loop *loop, Value function) {
   FOR_EACH_OF (memory, variables_used_in(span)) {
     bool is_own =
         ir_block_of(memory) == LLVMGetEntryBasicBlock(function) && !ir_has_tag(memory, TAG_HOST);
     FOR_EACH_OF (user, is_own ? ir_users(memory) : NULL)
       is_own &=
           span_has(span, user) || (ir_has_tag(memory, TAG_PER_LANE) && ir_is_annotation(user));
-    if (is_own)
+    bool is_private =
+        ir_has_tag(memory, TAG_PER_LANE) || (loop->directive && memory_is_scalar(memory));
+    if (is_own && (!loop->parent || is_private || loop_owns(loop, memory)))
       shim_move_before(memory, LLVMGetFirstInstruction(span.blocks[0]));
   }
 }
@@ -364,7 +367,7 @@ static void split_kernels(Splitter *splitter, const Forest *forest) {
   region_note_uses(region);
   region_translate_globals(region);
   FOR_EACH (span, spans) {
-    sink_memory(span, region->function);
+    sink_memory(span, chosen[span_index], region->function);
     add_kernel(splitter, span, chosen[span_index]->location);
   }
   split_straight_code(splitter);
@@ -376,6 +379,8 @@ Kernel **region_split(Region *region, Nest *nests) {
   FOR_EACH (nest, nests)
     map_put(&splitter.tokens, nest.share, ir_int32(nest_index));
   erase_dead_code(region->function);
+  // What stays on the host must see the device's address of a global, wherever it stands.
+  prepare_constants(ir_blocks(region->function));
   resolve_copies(region->function);
   resolve_temporaries(region->function);
   Forest *forest = forest_build(region, region->function);

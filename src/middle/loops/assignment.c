@@ -4,11 +4,9 @@
 #include "abi/abi.h"
 #include "middle/constructs/reference.h"
 #include "middle/intrinsics.h"
-#include "middle/loops/dependence.h"
+#include "middle/loops/bypass.h"
 #include "middle/loops/view.h"
-
-// is_bypassed = bypass(temporary's address, target, whether both are laid out alike)
-#define CALL_BYPASS "accord.bypass"
+#include "middle/memory.h"
 
 typedef struct Assignment {
   int rank;
@@ -66,22 +64,30 @@ static void build_checked_copy(const Assignment *assignment) {
   build_copy_through_temporary(assignment);
 }
 
-static void build_shape_check(const Assignment *assignment, Value call) {
-  Value differs = ir_bool(false);
-  for (int i = 0; i < assignment->rank && assignment->from.extents[i]; i++)
-    differs = ir_or(differs,
-                    ir_compare(LLVMIntNE, assignment->to.extents[i], assignment->from.extents[i]));
+static void build_stop_if(Value condition, Value call, const char *reason) {
   Location where = location_of(call);
-  Value next = ir_begin_if(differs);
-  const char *text = arena_format("%s:%u: error: the two sides of this assignment differ in shape, "
-                                  "and device code cannot reallocate",
-                                  where.file, where.line);
+  Value next = ir_begin_if(condition);
+  const char *text = arena_format("%s:%u: error: %s, and device code cannot reallocate", where.file,
+                                  where.line, reason);
   Value stop = ir_call("accord_stop", ir_void, ir_int32(ACCORD_STOP_STATEMENT), ir_int32(1),
                        ir_string(text));
   ir_erase(LLVMGetNextInstruction(stop));
   ir_at_end(ir_block_of(stop));
   LLVMBuildUnreachable(ir_builder);
   ir_before(next);
+}
+
+// An empty array may have no address on the device.
+static void build_shape_check(const Assignment *assignment, Value call) {
+  Value differs = ir_bool(false), is_absent = LLVMBuildIsNull(ir_builder, assignment->to.base, "");
+  for (int i = 0; i < assignment->rank; i++) {
+    Value own = assignment->to.extents[i],
+          wanted = assignment->from.extents[i] ? assignment->from.extents[i] : own;
+    differs = ir_or(differs, ir_compare(LLVMIntNE, own, wanted));
+    is_absent = ir_and(is_absent, ir_compare(LLVMIntSGT, wanted, ir_int64(0)));
+  }
+  build_stop_if(is_absent, call, "the left side of this assignment is not allocated");
+  build_stop_if(differs, call, "the two sides of this assignment differ in shape");
 }
 
 static bool constant_field(Value description, int64_t offset, int64_t *constant) {
@@ -120,18 +126,35 @@ static Type declared_element(const Region *region, Value descriptor) {
 }
 
 static void offer_bypass(Assignment *assignment, Value temporary) {
-  Value alike = ir_bool(true);
+  Value alike = LLVMBuildIsNotNull(ir_builder, assignment->to.base, "");
   for (int i = 0; i < assignment->rank; i++) {
     alike = ir_and(alike,
                    ir_compare(LLVMIntEQ, assignment->to.extents[i], assignment->from.extents[i]));
     alike = ir_and(alike,
                    ir_compare(LLVMIntEQ, assignment->to.strides[i], assignment->from.strides[i]));
   }
-  Value is_bypassed =
-      ir_call(CALL_BYPASS, ir_i1, ir_resize(temporary, ir_i64), assignment->to.base, alike);
-  shim_set_memory_effects(is_bypassed, false);
+  Value is_bypassed = bypass_offer(temporary, assignment->to.base, alike);
   Value *outermost = &assignment->to.extents[assignment->rank - 1];
   *outermost = ir_select(is_bypassed, ir_int64(0), *outermost);
+}
+
+static bool is_freed_next(Value call, Value memory) {
+  for (Value next = LLVMGetNextInstruction(call); next; next = LLVMGetNextInstruction(next))
+    if (!ir_is_pure(next) && !ir_is_annotation(next) && !ir_calls(next, "free"))
+      return false;
+    else if (ir_calls(next, "free") && LLVMGetOperand(next, 0) == memory)
+      return true;
+  return false;
+}
+
+// Whether elements may be copied in any order. A target within a source that is freed at once would
+// never be seen again.
+static bool needs_no_buffer(const Region *region, Value call, Value source) {
+  Value target = descriptor_field(descriptor_temporary(LLVMGetOperand(call, 0)), 0);
+  Value base = memory_base(source);
+  return is_freed_next(call, base) || (LLVMIsAGlobalVariable(base) && LLVMIsGlobalConstant(base)) ||
+         (target && memory_base(target) != base &&
+          !memory_may_overlap(region, &(Access){call, target}, &(Access){call, source}));
 }
 
 static bool expand(const Region *region, Value call) {
@@ -149,11 +172,12 @@ static bool expand(const Region *region, Value call) {
   assignment.to = view_read(to, assignment.rank, assignment.rank);
   assignment.from = view_read(from, view_rank(from), assignment.rank);
   Value source = descriptor_field(description, 0);
+  bool is_direct = source && (!view_rank(from) || needs_no_buffer(region, call, source));
   build_shape_check(&assignment, call);
-  if (ir_calls(source, "malloc") && view_rank(from) && region &&
+  if (is_direct && ir_calls(source, "malloc") && view_rank(from) && region &&
       region_is(region, DIRECTIVE_KERNELS))
     offer_bypass(&assignment, source);
-  if (source && (ir_calls(source, "malloc") || LLVMIsAConstant(source) || !view_rank(from)))
+  if (is_direct)
     build_copy(&assignment, &assignment.to, &assignment.from);
   else
     build_checked_copy(&assignment);
@@ -167,103 +191,4 @@ bool assignments_expand(const Region *region, Value function) {
     if (ir_calls(call, "_FortranAAssign") || ir_calls(call, "_FortranAAssignTemporary"))
       changed |= expand(region, call);
   return changed;
-}
-
-// The store that fills a temporary, if all else that happens to it is one load, and its release.
-static Value only_store(Value temporary) {
-  Value store = NULL;
-  int accesses = 0;
-  FOR_EACH_OF (user, memory_users(temporary)) {
-    if (memory_user_leaks(user, temporary) || ir_calls_prefix(user, "llvm.mem"))
-      return NULL;
-    accesses += ir_address_of(user) != NULL;
-    store = ir_is(user, LLVMStore) ? user : store;
-  }
-  return accesses == 2 ? store : NULL;
-}
-
-// Evaluating the right-hand side changes no descriptor, so those may be read before it.
-static bool move_before_loop(const Forest *forest, const Loop *loop, Value value) {
-  Value position = ir_terminator(loop->preheader);
-  if (!LLVMIsAInstruction(value) || shim_comes_first(forest->analyses, value, position))
-    return true;
-  if (!ir_is_pure(value) && !ir_is(value, LLVMLoad))
-    return false;
-  FOR_EACH_OF (operand, ir_operands(value))
-    if (!move_before_loop(forest, loop, operand))
-      return false;
-  shim_move_before(value, position);
-  return true;
-}
-
-// A temporary that is bypassed needs no memory. It moves to the builder, where that is known.
-static Value shrink(const Forest *forest, Value temporary, Value condition) {
-  Value smaller = ir_call("malloc", ir_pointer,
-                          ir_select(condition, ir_int64(1), LLVMGetOperand(temporary, 0)));
-  FOR_EACH_OF (user, ir_users(temporary))
-    if (!shim_comes_first(forest->analyses, smaller, user)) {
-      ir_erase(smaller);
-      return temporary;
-    }
-  ir_replace(temporary, smaller);
-  return smaller;
-}
-
-static void redirect(Value store, Value temporary, Value condition, Value target) {
-  Value base = ir_select(condition, target, temporary), user = store;
-  for (Value address = ir_address_of(store); address != temporary;
-       address = LLVMGetOperand(user, 0)) {
-    ir_before(user);
-    Value copy = ir_clone(address);
-    ir_replace_operand(user, address, copy);
-    user = copy;
-  }
-  ir_replace_operand(user, temporary, base);
-  ir_tag(store, TAG_APART, NULL);
-}
-
-static bool has_loop_between(const Forest *forest, const Loop *nest, Value offer) {
-  FOR_EACH (other, forest->roots)
-    if (other != nest && shim_dominates(forest->analyses, nest->header, other->header) &&
-        !shim_dominates(forest->analyses, ir_block_of(offer), other->header))
-      return true;
-  return false;
-}
-
-static Value bypass(const Forest *forest, Value offer) {
-  Value temporary = LLVMGetOperand(LLVMGetOperand(offer, 0), 0), store = only_store(temporary);
-  Value target = LLVMGetOperand(offer, 1), alike = LLVMGetOperand(offer, 2);
-  Loop *nest = store ? loop_around(forest, ir_block_of(store)) : NULL;
-  if (!nest || loop_around(forest, ir_block_of(offer)) ||
-      ir_base_of(ir_address_of(store)) != temporary)
-    return NULL;
-  while (nest->parent)
-    nest = nest->parent;
-  if (has_loop_between(forest, nest, offer) || !move_before_loop(forest, nest, target) ||
-      !move_before_loop(forest, nest, alike))
-    return NULL;
-  Value condition = dependence_build_may_redirect(forest, nest, store, target);
-  if (!condition)
-    return NULL;
-  condition = ir_and(condition, alike);
-  redirect(store, shrink(forest, temporary, condition), condition, target);
-  return condition;
-}
-
-void assignments_bypass_temporaries(const Region *region, Value function) {
-  Value *offers = NULL;
-  FOR_EACH_OF (call, ir_all_instructions(function))
-    if (ir_calls(call, CALL_BYPASS))
-      arrput(offers, call);
-  if (!offers)
-    return;
-  Forest *forest = forest_build(region, function);
-  FOR_EACH (loop, forest->loops)
-    loop_count(loop);
-  FOR_EACH (offer, offers) {
-    Value condition = bypass(forest, offer);
-    ir_replace(offer, condition ? condition : ir_bool(false));
-  }
-  forest_free(forest);
-  ir_run_passes(function, "instsimplify,dce");
 }

@@ -7,9 +7,5 @@
 // Leaves those of derived and character types alone. Returns whether there were any others.
 // The region is null for a routine.
 bool assignments_expand(const Region *region, Value function);
-// Flang evaluates the right-hand side into a temporary whenever the left is allocatable or might
-// overlap it. This stores straight into the left, if a test at launch finds that to be the same.
-// Must follow assignments_expand and loops_hoist.
-void assignments_bypass_temporaries(const Region *region, Value function);
 
 #endif

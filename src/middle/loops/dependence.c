@@ -28,21 +28,6 @@ typedef struct Test {
   bool may_use_mappings;
 } Test;
 
-bool loop_owns(const Loop *loop, Value base) {
-  if (intrinsic_of(base) == INTRINSIC_STORAGE && loop->directive &&
-      LLVMGetOperand(base, 0) == loop->token)
-    return true;
-  if (!LLVMIsAAllocaInst(base) || loop_has(loop, base))
-    return memory_is_local(base) && loop_has(loop, base);
-  // A variable of fixed size that is declared outside has the start of its lifetime there.
-  if (!LLVMIsAConstant(LLVMGetOperand(base, 0)))
-    return false;
-  FOR_EACH_OF (user, memory_users(base))
-    if (!loop_has(loop, user))
-      return ir_has_tag(base, TAG_PER_LANE) && loop->directive;
-  return true;
-}
-
 static const char *name_of(const Test *test, const Site *site) {
   const char *text =
       memory_path(test->affine.forest->region, memory_base(site->access.address)).text;
@@ -374,19 +359,33 @@ static Value build_same_place(const Site *first, const Site *second) {
   return same;
 }
 
+// The condition that no two iterations of the nest store to one place.
+static Value build_stores_once(Test *test, Site *write) {
+  const Loop *nest = test->loop;
+  Value condition = ir_bool(true);
+  for (test->loop = loop_around(test->affine.forest, ir_block_of(write->access.instruction));
+       test->loop != nest->parent; test->loop = test->loop->parent)
+    condition = ir_and(condition, test_same_base(test, write, write));
+  test->loop = nest;
+  return condition;
+}
+
 Value dependence_build_may_redirect(const Forest *forest, const Loop *loop, Value store,
                                     Value base) {
   Test test = {{forest, loop, NULL}, loop};
-  Value bytes = ir_int64(ir_size_of(ir_accessed_type(store))), condition = ir_bool(true);
+  Value bytes = ir_int64(ir_size_of(ir_accessed_type(store)));
   Site write = describe_site(&test, (Access){store, ir_address_of(store), bytes, true});
   write.address.base = base;
   ir_at_end(loop->preheader);
   if (!build_extent(&test, &write))
     return NULL;
+  Value condition = build_stores_once(&test, &write);
+  Access target = {ir_terminator(loop->preheader), base};
   FOR_EACH_OF (access, memory_accesses(loop->blocks)) {
     if (!access.address)
       return NULL;
-    if (access.instruction == store || memory_is_local(memory_base(access.address)))
+    if (access.instruction == store || (memory_is_local(memory_base(access.address)) &&
+                                        !memory_may_overlap(forest->region, &access, &target)))
       continue;
     Site other = describe_site(&test, access);
     if (access.writes || !build_extent(&test, &other))
@@ -394,5 +393,5 @@ Value dependence_build_may_redirect(const Forest *forest, const Loop *loop, Valu
     condition = ir_and(
         condition, ir_or(build_apart(write.range, other.range), build_same_place(&write, &other)));
   }
-  return condition;
+  return condition == ir_bool(false) ? NULL : condition;
 }

@@ -18,7 +18,5 @@ Proof dependence_test(const Forest *forest, const Loop *loop, const Loop *scope,
 // under which it may fill the array at `base` instead. Null if there is none.
 Value dependence_build_may_redirect(const Forest *forest, const Loop *loop, Value store,
                                     Value base);
-// Whether each iteration of the loop has its own instance of this memory.
-bool loop_owns(const Loop *loop, Value base);
 
 #endif

@@ -39,6 +39,45 @@ bool loop_always_runs(const Forest *forest, const Loop *loop, Block block) {
   return loop->latch && shim_dominates(forest->analyses, block, loop->latch);
 }
 
+typedef struct Declaration {
+  Value memory;
+  unsigned line; // 0 if there is none
+} Declaration;
+
+static void note_declaration(void *context, const ShimVariable *variable) {
+  Declaration *declaration = context;
+  if (variable->declared && variable->value == declaration->memory)
+    declaration->line = variable->line;
+}
+
+// For an alloca that only the loop uses. Not every variable has a marked lifetime: clang leaves it
+// out after a label. What has neither name nor declaration serves one statement.
+static bool is_born_in(const Loop *loop, Value memory) {
+  FOR_EACH_OF (user, ir_users(memory))
+    if (ir_calls_prefix(user, "llvm.lifetime.start"))
+      return true;
+  Declaration declaration = {memory, 0};
+  shim_visit_variables(ir_function_of(memory), note_declaration, &declaration);
+  return declaration.line ? declaration.line > loop->location.line
+                          : !memory_variable_name(loop->region, memory);
+}
+
+bool loop_owns(const Loop *loop, Value base) {
+  if (intrinsic_of(base) == INTRINSIC_STORAGE && loop->directive &&
+      LLVMGetOperand(base, 0) == loop->token)
+    return true;
+  if (!LLVMIsAAllocaInst(base) || loop_has(loop, base))
+    return memory_is_local(base) && loop_has(loop, base);
+  if (!LLVMIsAConstant(LLVMGetOperand(base, 0)))
+    return false;
+  if (ir_has_tag(base, TAG_PER_LANE) && loop->directive)
+    return true;
+  FOR_EACH_OF (user, memory_users(base))
+    if (!loop_has(loop, user))
+      return false;
+  return is_born_in(loop, base);
+}
+
 static void add_loop(Forest *forest, Block header) {
   ShimLoop facts = shim_describe_loop(forest->analyses, header);
   Loop *loop = ARENA_NEW(Loop);
@@ -174,16 +213,12 @@ static bool operands_are_invariant(const Loop *loop, Value instruction) {
 }
 
 static bool is_overwritten(const Forest *forest, const Loop *loop, Access *accesses, Value load) {
-  Access read = {load, ir_address_of(load), ir_int64(ir_size_of(LLVMTypeOf(load))), false};
+  Value base = memory_base(ir_address_of(load));
   // Private memory starts afresh in each iteration.
-  if (memory_is_local(memory_base(read.address)))
-    FOR_EACH_OF (user, ir_users(memory_base(read.address)))
-      if (ir_is_annotation(user) && loop_has(loop, user))
-        return true;
-  FOR_EACH (access, accesses)
-    if (access.writes && memory_may_overlap(forest->region, &access, &read))
+  FOR_EACH_OF (user, memory_is_local(base) ? ir_users(base) : NULL)
+    if (ir_is_annotation(user) && loop_has(loop, user))
       return true;
-  return false;
+  return memory_may_change(forest->region, accesses, load);
 }
 
 // Makes a load read zeroes instead unless the condition holds.

@@ -52,6 +52,8 @@ Loop *loop_around(const Forest *forest, Block block);
 const Induction *loop_induction(const Loop *loop, Value phi);
 // Whether the block runs in every iteration.
 bool loop_always_runs(const Forest *forest, const Loop *loop, Block block);
+// Whether each iteration of the loop has its own instance of this memory.
+bool loop_owns(const Loop *loop, Value base);
 // Computes a value before the loop, if it can be. `promised` says that its loads do not change.
 bool loop_make_invariant(const Loop *loop, Value value, bool promised);
 // Finds the induction variables and the trip count, and builds the latter.

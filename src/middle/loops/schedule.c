@@ -5,6 +5,7 @@
 #include "middle/intrinsics.h"
 #include "middle/loops/array_reductions.h"
 #include "middle/loops/assignment.h"
+#include "middle/loops/bypass.h"
 #include "middle/loops/contiguity.h"
 #include "middle/loops/extents.h"
 #include "middle/loops/gang_state.h"
@@ -335,7 +336,7 @@ static Nest *schedule(const Region *region, Value function, const char *name,
   if (assignments_expand(region, function) || has_new_loops)
     simplify_to_values(function);
   loops_hoist(region, function);
-  assignments_bypass_temporaries(region, function);
+  bypass_temporaries(region, function);
   Planner planner = {forest_build(region, function), region, name};
   plans_examine(&planner);
   if (region)
