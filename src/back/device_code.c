@@ -61,7 +61,19 @@ static void reach(Gatherer *gatherer, Value function) {
     arrput(gatherer->functions, function);
 }
 
+// `asm("")` only holds the optimiser back, and suits every target.
+static bool is_empty_assembly(Value call) {
+  Value code = LLVMGetCalledValue(call);
+  if (!LLVMIsAInlineAsm(code) || LLVMGetNumArgOperands(call) || LLVMTypeOf(call) != ir_void)
+    return false;
+  size_t length;
+  LLVMGetInlineAsmAsmString(code, &length);
+  return length == 0;
+}
+
 static void follow_call(Gatherer *gatherer, Value call) {
+  if (is_empty_assembly(call))
+    return;
   if (!ir_callee(call)) {
     diagnose_error(location_of(call),
                    LLVMIsAInlineAsm(LLVMGetCalledValue(call))

@@ -21,9 +21,10 @@ int acc_get_device_num(acc_device_t dev_type) {
                                    : -1;
 }
 
-// The compiler replaces the calls in device code.
+// The compiler replaces the calls in device code. The standard leaves acc_device_none open, and
+// programs written for GCC take it to mean the host.
 int acc_on_device(acc_device_t dev_type) {
-  return dev_type == acc_device_host;
+  return dev_type == acc_device_host || dev_type == acc_device_none;
 }
 
 #define CONTROL(name, numbered_name, kind)                                                         \

@@ -13,6 +13,27 @@ static void placement(int yes) {
 #pragma acc kernels self(!yes)
   on_host = acc_on_device(acc_device_host);
   EXPECT(!APART || !on_host);
+#pragma acc serial copyout(on_host)
+  on_host = acc_on_device(acc_device_none);
+  EXPECT(acc_on_device(acc_device_none) && (!APART || !on_host));
+}
+
+#pragma acc routine seq
+int fenced(int x) {
+  __asm__ volatile("" ::: "memory");
+  return x + 1;
+}
+
+static void empty_assembly(void) {
+  int a[4][50];
+#pragma acc parallel loop gang copyout(a)
+  for (int i = 0; i < 4; i++) {
+    __asm__ volatile("");
+#pragma acc loop vector
+    for (int j = 0; j < 50; j++)
+      a[i][j] = fenced(i * j);
+  }
+  EXPECT(a[0][0] == 1 && a[3][49] == 148);
 }
 
 static void shapes(int gangs) {
@@ -90,6 +111,7 @@ static void privates(int n) {
 
 int main(void) {
   placement(1);
+  empty_assembly();
   shapes(5);
   privates(37);
   puts("ok");
