@@ -3,6 +3,7 @@
 #ifndef ACCORD_ABI_KERNEL_H
 #define ACCORD_ABI_KERNEL_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 // ---- What an object stores ----
@@ -36,6 +37,12 @@ enum {
   ACCORD_MODULE_SYNCHRONOUS = 16,
 };
 
+// What a module's PTX needs of each lane's stack, in bytes.
+typedef struct AccordStackNeeds {
+  uint32_t wish;   // for arrays of run-time size and for recursion; 0 if it has neither
+  uint32_t frames; // the most that its routines use without testing for room
+} AccordStackNeeds;
+
 // One per object, writable. Device code finds the status block and the globals in a table of 1 +
 // global_count addresses: the status first, then each global's device copy, or null while it has
 // none. The runtime keeps the table current at each launch.
@@ -51,6 +58,8 @@ typedef struct AccordModule {
   void **sim_table;
   const AccordGlobal *globals;
   void *state; // the runtime's
+  AccordStackNeeds stack;
+  uint64_t max_registers; // for a lane on nvidia; 0 for no limit
 } AccordModule;
 
 enum {
@@ -67,6 +76,8 @@ enum {
   ACCORD_KERNEL_GANG_DIMENSIONS = 128,       // uses gang(dim:2) or gang(dim:3)
   ACCORD_KERNEL_HEAP = 256,                  // allocates on the device's heap
   ACCORD_KERNEL_PRINTS = 512,
+  ACCORD_KERNEL_STACK = 1024,          // reads stack_bytes in its header
+  ACCORD_KERNEL_FAR_PARAMETERS = 2048, // takes only its header by value
   // Its lanes take one iteration and no more, so there must be gangs enough for all iterations.
   ACCORD_KERNEL_ONE_ROUND = 1 << 16,
   ACCORD_KERNEL_UNROLLED = 1 << 17,    // a lane overlaps the loads of several iterations
@@ -104,13 +115,15 @@ typedef struct AccordKernel {
   const struct AccordGpuSite *gpu_sites; // of a checked kernel; see gpu_check.h
 } AccordKernel;
 
-enum { ACCORD_COUNTERS = 64 };
+enum { ACCORD_COUNTERS = 64, ACCORD_MOST_PARAMETER_BYTES = 4096 };
 
 // Filled in by the runtime at each launch.
 typedef struct AccordHeader {
-  void *scratch;      // gangs * (gang_bytes + lanes per gang * lane_bytes), aligned to 16
-  uint32_t *counters; // ACCORD_COUNTERS zeroes, which the kernel leaves at zero
-  void *checks;       // of a checked kernel on nvidia: its AccordGpuTable
+  void *scratch;        // gangs * (gang_bytes + lanes per gang * lane_bytes), aligned to 16
+  uint32_t *counters;   // ACCORD_COUNTERS zeroes, which the kernel leaves at zero
+  void *checks;         // of a checked kernel on nvidia: its AccordGpuTable
+  uint64_t stack_bytes; // that a lane may use for arrays of run-time size and for recursion
+  void *far_parameters; // a copy of the whole block in device memory, if the kernel asks for one
 } AccordHeader;
 
 typedef struct AccordWork {
@@ -139,13 +152,23 @@ typedef struct AccordAccess {
   const char *file;
   uint32_t line;
   uint32_t is_write;
+  uint32_t alignment; // that a GPU would insist on; 0 for any
+  uint16_t is_atomic;
+  uint16_t is_global; // the compiler has taken it to be in neither shared memory nor a stack
 } AccordAccess;
 
-// All of sim's device memory lies in this range, so kernels test addresses inline.
-extern uintptr_t accord_sim_start, accord_sim_size;
-// For any other address: returns if device code may use it (its stack, shared memory, read-only
-// data, managed memory), and otherwise stops the program as a GPU would.
+// All of sim's device memory lies in the first range. The second leaves out stacks and shared
+// memory, so kernels test addresses against it inline.
+extern uintptr_t accord_sim_start, accord_sim_size, accord_sim_global_start, accord_sim_global_size;
+// For any other address, or a misaligned one: returns if a GPU would allow the access (to the
+// lane's stack, shared memory, read-only data, managed memory), and otherwise stops the program.
 void accord_sim_check(const void *address, const AccordAccess *access);
+// The stack's primitives; see device/primitives.h.
+bool accord_sim_is_in_stack(const void *address);
+void accord_sim_start_stack(const void *stack_pointer, uint64_t bytes);
+bool accord_sim_stack_has_room(const void *stack_pointer, uint64_t more, uint32_t quarters);
+// Stops the program if a GPU's stack could not hold an array, of run-time size or in a frame.
+void accord_sim_check_array(uint64_t bytes, bool is_fixed);
 // Waits for the other lanes of the gang, or of this worker. A lane that has ended has arrived.
 void accord_sim_gang_barrier(void);
 void accord_sim_worker_barrier(void);

@@ -4,6 +4,7 @@
 #include "back/cuf_kernels.h"
 
 #include "abi/cuda.h"
+#include "back/spaces.h"
 #include "instrument/instrument.h"
 #include "middle/constructs/cuf.h"
 #include "middle/constructs/host_calls.h"
@@ -18,7 +19,7 @@
 #include <string.h>
 
 enum { HEADER_FIELDS = sizeof(AccordHeader) / sizeof(void *) };
-enum { LARGEST_PARAMETERS = 4096, SPACE_SHARED = 3, SHARED_PADDING = 1024 };
+enum { SHARED_PADDING = 1024 };
 
 typedef enum Passing {
   PASS_NUMBER,
@@ -117,9 +118,6 @@ static void describe_parameters(CudaKernel *kernel, const char *signature) {
       arrput(fields, ir_i1);
   }
   kernel->entry.parameters = LLVMStructTypeInContext(ir_context, fields, arrlen(fields), false);
-  if (ir_size_of(kernel->entry.parameters) > LARGEST_PARAMETERS)
-    diagnose_error(kernel->entry.location, "the arguments of `%s` take more than %d bytes",
-                   kernel->name, LARGEST_PARAMETERS);
 }
 
 static Value field_address(const CudaKernel *kernel, Value block, unsigned field) {

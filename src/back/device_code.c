@@ -3,6 +3,7 @@
 
 #include "abi/abi.h"
 #include "back/target.h"
+#include "back/variadic.h"
 #include "middle/constructs/derived.h"
 #include "middle/constructs/globals.h"
 #include "middle/routines.h"
@@ -10,6 +11,8 @@
 
 #include <llvm-c/DebugInfo.h>
 #include <string.h>
+
+#define IMPORT_ATTRIBUTE "accord-import"
 
 typedef struct Gatherer {
   DeviceCode code;
@@ -267,6 +270,10 @@ static void keep_device_code(const Gatherer *gatherer, const char **targets) {
     LLVMSetSection(function, "");
   }
   drop_host_symbols(kept);
+  FOR_EACH_OF (function, ir_functions())
+    variadic_fix(function);
+  FOR_EACH (name, gatherer->code.imports)
+    variadic_fix(LLVMGetNamedFunction(ir_module, name));
   LLVMSetModuleInlineAsm2(ir_module, "", 0);
 }
 
@@ -304,7 +311,12 @@ static void rename_routines(const char **names, const char *suffix, bool is_expo
     Value function = LLVMGetNamedFunction(ir_module, name);
     ir_rename(function, arena_format("%s%s", name, suffix));
     LLVMSetLinkage(function, is_export ? LLVMWeakODRLinkage : LLVMExternalLinkage);
+    ir_set_text_attribute(function, IMPORT_ATTRIBUTE, is_export ? NULL : "");
   }
+}
+
+bool device_code_is_import(Value function) {
+  return ir_has_text_attribute(function, IMPORT_ATTRIBUTE);
 }
 
 void device_code_open(const DeviceCode *code, const char *suffix) {

@@ -2,6 +2,7 @@
 #ifndef ACCORD_BACK_DEVICE_CODE_H
 #define ACCORD_BACK_DEVICE_CODE_H
 
+#include "abi/kernel.h"
 #include "back/launch.h"
 
 // The table of addresses in device code; see AccordModule.
@@ -20,12 +21,19 @@ DeviceCode device_code_gather(EntryPoint *entries);
 // Makes a copy of the device code the current module. Routines that other files share get the
 // suffix.
 void device_code_open(const DeviceCode *code, const char *suffix);
+// Whether a function of that module is a routine of another file.
+bool device_code_is_import(Value function);
 // Replaces acc_on_device by a test against these acc_device_t values, one bit each.
 void device_code_answer_queries(unsigned types);
 
 // Links sim's version into the current module, whose table it uses.
 void sim_generate(const DeviceCode *code, Value table);
-// Null if there is none; then `why_not` says why.
-const char *ptx_generate(const DeviceCode *code, const char *table_symbol, const char **why_not);
+
+typedef struct Ptx {
+  const char *text, *why_not; // one of them is null
+  AccordStackNeeds stack;
+} Ptx;
+
+Ptx ptx_generate(const DeviceCode *code, const char *table_symbol);
 
 #endif

@@ -55,7 +55,7 @@ static Value build_reciprocal(Run *run, Value divisor) {
   note_magnitude(run, ir_select(may_be_all_ones, ir_int32(0), magnitude), magnitude);
   if (LLVMIsAConstant(divisor))
     return LLVMBuildFDiv(ir_builder, one, divisor, "");
-  Value estimate = ir_intrinsic("llvm.nvvm.rcp.approx.ftz.d", NULL, IR_LIST(divisor));
+  Value estimate = ir_call("accord_estimate_reciprocal", ir_double, divisor);
   Value error = fused(negated(divisor), estimate, one);
   estimate = fused(estimate, fused(error, error, error), estimate);
   return fused(estimate, fused(negated(divisor), estimate, one), estimate);

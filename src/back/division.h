@@ -5,7 +5,7 @@
 
 #include "llvm/ir.h"
 
-// For optimised NVPTX code.
+// For optimised code.
 void divisions_speed_up(Value function);
 
 #endif

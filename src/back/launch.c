@@ -3,6 +3,7 @@
 
 #include "abi/abi.h"
 #include "back/lowering.h"
+#include "back/target.h"
 #include "back/tuning.h"
 #include "instrument/instrument.h"
 
@@ -13,7 +14,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { HEADER_FIELDS = 3, RECORD_FLAGS_FIELD = 8, LARGEST_PARAMETERS = 4096 };
+enum { HEADER_FIELDS = sizeof(AccordHeader) / sizeof(void *), RECORD_FLAGS_FIELD = 8 };
 
 const char *unit_tag;
 
@@ -76,8 +77,8 @@ static void copy_attributes(Value to, Value from) {
 }
 
 static int header_field(Value instruction) {
-  static const char *const calls[HEADER_FIELDS] = {CALL_SCRATCH, CALL_COUNTERS, CALL_CHECKS};
-  int field = HEADER_FIELDS - 1;
+  static const char *const calls[] = {CALL_SCRATCH, CALL_COUNTERS, CALL_CHECKS};
+  int field = COUNT_OF(calls) - 1;
   while (field >= 0 && !ir_calls(instruction, calls[field]))
     field--;
   return field;
@@ -88,6 +89,7 @@ static Value make_entry_point(Value body, Type parameters, const char *name) {
   Value function =
       LLVMAddFunction(ir_module, name, LLVMFunctionType(ir_void, &ir_pointer, 1, false));
   copy_attributes(function, body);
+  host_always_optimize(function);
   ir_move_body(function, body);
   Value block = LLVMGetParam(function, 0);
   ir_at_entry(function);
@@ -275,11 +277,6 @@ EntryPoint launch_build(Kernel *kernel, Value module_record) {
   const char *name = kernel_name(kernel);
   EntryPoint entry = {.parameters = parameters_type(kernel->function),
                       .location = kernel->location};
-  if (ir_size_of(entry.parameters) > LARGEST_PARAMETERS)
-    diagnose_error(
-        kernel->location,
-        "this construct uses more variables than fit the %d bytes of a kernel's parameters",
-        LARGEST_PARAMETERS);
   find_paths(kernel, entry.parameters);
   if (unit_options->check) {
     entry.checked =
@@ -316,6 +313,10 @@ EntryPoint launch_build(Kernel *kernel, Value module_record) {
   ir_erase(kernel->call);
   LLVMDeleteFunction(kernel->function);
   return entry;
+}
+
+bool launch_has_far_parameters(const EntryPoint *entry) {
+  return ir_size_of(entry->parameters) > ACCORD_MOST_PARAMETER_BYTES;
 }
 
 void launch_add_flags(const EntryPoint *entry, unsigned flags) {

@@ -17,6 +17,8 @@ typedef struct EntryPoint {
 
 // `module_record` is the unit's AccordModule.
 EntryPoint launch_build(Kernel *kernel, Value module_record);
+// Whether they are too large to be passed by value.
+bool launch_has_far_parameters(const EntryPoint *entry);
 // Adds to the flags that the runtime sees.
 void launch_add_flags(const EntryPoint *entry, unsigned flags);
 // Ends symbols that must differ from those of every other object.

@@ -7,18 +7,18 @@
 #include "instrument/instrument.h"
 #include "middle/constructs/globals.h"
 
-static Value module_fields(Value flags, Value ptx, Value no_ptx, Value ptx_table, Value sim_table,
-                           Value globals) {
+static Value module_fields(Value flags, Ptx ptx, Value ptx_table, Value sim_table, Value globals) {
   return ir_struct(ir_int32(ACCORD_ABI_VERSION), ir_int32(unit_options->devices), flags,
-                   ir_int32(arrlen(globals_used())), ir_string(unit_options->source), ptx, no_ptx,
-                   ptx_table, sim_table, globals, ir_null());
+                   ir_int32(arrlen(globals_used())), ir_string(unit_options->source),
+                   ir_string(ptx.text), ir_string(ptx.why_not), ptx_table, sim_table, globals,
+                   ir_null(), ir_int32(ptx.stack.wish), ir_int32(ptx.stack.frames),
+                   ir_int64(unit_options->max_registers));
 }
 
 Value object_start(void) {
   launches_start();
-  return ir_global(
-      "accord.module",
-      module_fields(ir_int32(0), ir_null(), ir_null(), ir_null(), ir_null(), ir_null()), false);
+  return ir_global("accord.module",
+                   module_fields(ir_int32(0), (Ptx){0}, ir_null(), ir_null(), ir_null()), false);
 }
 
 static void call_at(const char *list, const char *runtime_function, Value record) {
@@ -42,19 +42,19 @@ void object_finish(Value record, EntryPoint *entries) {
   DeviceCode code = device_code_gather(entries);
   if (diagnostic_error_count())
     return;
-  const char *table_symbol = arena_format("%s_%s", TABLE_SYMBOL, unit_tag), *ptx = NULL,
-             *no_ptx = NULL;
+  const char *table_symbol = arena_format("%s_%s", TABLE_SYMBOL, unit_tag);
+  Ptx ptx = {0};
   if (code.module && unit_options->devices & ACCORD_ON_NVIDIA)
-    ptx = ptx_generate(&code, table_symbol, &no_ptx);
+    ptx = ptx_generate(&code, table_symbol);
   Value table =
             ir_global("accord.table",
                       LLVMConstNull(LLVMArrayType2(ir_pointer, 1 + arrlen(globals_used()))), false),
         *globals = NULL;
   FOR_EACH (global, globals_used())
     arrput(globals, LLVMGetInitializer(global.record));
-  LLVMSetInitializer(record, module_fields(ir_int32(module_flags(&code)), ir_string(ptx),
-                                           ir_string(no_ptx), ir_string(ptx ? table_symbol : NULL),
-                                           table, ir_table("accord.globals", globals)));
+  LLVMSetInitializer(record, module_fields(ir_int32(module_flags(&code)), ptx,
+                                           ir_string(ptx.text ? table_symbol : NULL), table,
+                                           ir_table("accord.globals", globals)));
   globals_finish();
   variables_join_commons();
   FOR_EACH (entry, unit_options->check ? entries : NULL) {

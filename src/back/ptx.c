@@ -1,13 +1,14 @@
 // Compiles device code to PTX.
 #include "back/device_code.h"
 
+#include "back/arithmetic.h"
 #include "back/cuf_kernels.h"
-#include "back/division.h"
+#include "back/gpu.h"
 #include "back/lowering.h"
+#include "back/spaces.h"
 #include "back/target.h"
 #include "back/tuning.h"
 #include "instrument/instrument.h"
-#include "middle/memory.h"
 #include "middle/routines.h"
 
 #include <llvm-c/DebugInfo.h>
@@ -15,12 +16,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum {
-  SPACE_GLOBAL = 1,
-  SPACE_SHARED = 3,
-  PTX_KERNEL_CONVENTION = 71,
-  REGISTERS_WHEN_UNROLLED = 64
-};
+enum { PTX_KERNEL_CONVENTION = 71, REGISTERS_WHEN_UNROLLED = 64 };
 // acc_device_not_host and acc_device_nvidia.
 enum { NVIDIA_TYPES = 1 << 3 | 1 << 4 };
 // PTX for an older GPU runs on every newer one.
@@ -39,49 +35,40 @@ static void strip_host_attributes(Value function) {
     ir_remove_attribute(function, LLVMAttributeFunctionIndex, flags[i]);
 }
 
-static Value in_global_space(Value pointer) {
-  Value *users = ir_users(pointer);
-  ir_after(pointer);
-  Value global = LLVMBuildAddrSpaceCast(ir_builder, pointer,
-                                        LLVMPointerTypeInContext(ir_context, SPACE_GLOBAL), "");
-  Value generic = LLVMBuildAddrSpaceCast(ir_builder, global, ir_pointer, "");
-  FOR_EACH (user, users)
-    ir_replace_operand(user, pointer, generic);
-  return generic;
+// A routine that the linker supplies is compiled without knowing its callers' limits.
+static bool calls_only_own_code(Value function, Set **seen) {
+  FOR_EACH_OF (call, ir_all_instructions(function)) {
+    Value callee = ir_callee(call);
+    if (!callee || !set_add(seen, callee))
+      continue;
+    if (LLVMIsDeclaration(callee)
+            ? device_code_is_import(callee)
+            : LLVMGetLinkage(callee) != LLVMInternalLinkage || !calls_only_own_code(callee, seen))
+      return false;
+  }
+  return true;
 }
 
-// The parameters point into global memory, and so do the pointers that are stored there.
-static void mark_global_pointers(Value kernel) {
-  Value *pointers = NULL;
-  arrput(pointers, LLVMGetParam(kernel, 0));
-  FOR_EACH (pointer, pointers)
-    FOR_EACH_OF (user, memory_users(pointer))
-      if (ir_is(user, LLVMLoad) && ir_is_pointer(user) &&
-          memory_base(ir_address_of(user)) == pointer)
-        arrput(pointers, user);
-  FOR_EACH_OF (choice, ir_all_instructions(kernel))
-    FOR_EACH (pointer, pointers)
-      if (pointer_index && ir_is(choice, LLVMSelect) && ir_is_pointer(choice) &&
-          memory_base(choice) == pointer)
-        arrput(pointers, choice);
-  for (ptrdiff_t i = 1; i < arrlen(pointers); i++)
-    in_global_space(pointers[i]);
-}
-
-static void make_kernel(Value kernel, const EntryPoint *entry) {
-  LLVMSetLinkage(kernel, LLVMExternalLinkage);
-  LLVMSetFunctionCallConv(kernel, PTX_KERNEL_CONVENTION);
-  LLVMAddAttributeAtIndex(kernel, 1,
-                          LLVMCreateTypeAttribute(ir_context,
-                                                  LLVMGetEnumAttributeKindForName("byval", 5),
-                                                  entry->parameters));
-  LLVMSetParamAlignment(LLVMGetParam(kernel, 0), 8);
+// The runtime passes the user's limit to the driver too, which then holds such routines to it.
+static void limit_registers(Value kernel, const EntryPoint *entry) {
   // Left to itself, ptxas saves registers by issuing an unrolled loop's loads one after another.
   unsigned registers = unit_options->max_registers ? unit_options->max_registers
                        : entry->is_unrolled        ? REGISTERS_WHEN_UNROLLED
                                                    : 0;
-  if (registers)
+  if (registers && calls_only_own_code(kernel, &(Set *){NULL}))
     ir_set_text_attribute(kernel, "nvvm.maxnreg", arena_format("%u", registers));
+}
+
+static void make_kernel(Value kernel, const EntryPoint *entry) {
+  Type by_value = launch_has_far_parameters(entry)
+                      ? LLVMArrayType2(ir_i64, sizeof(AccordHeader) / 8)
+                      : entry->parameters;
+  LLVMSetLinkage(kernel, LLVMExternalLinkage);
+  LLVMSetFunctionCallConv(kernel, PTX_KERNEL_CONVENTION);
+  LLVMAddAttributeAtIndex(
+      kernel, 1,
+      LLVMCreateTypeAttribute(ir_context, LLVMGetEnumAttributeKindForName("byval", 5), by_value));
+  LLVMSetParamAlignment(LLVMGetParam(kernel, 0), 8);
   tuning_unroll_private_loops(kernel);
   Type bytes = LLVMArrayType2(ir_i8, entry->shared_bytes);
   Value shared =
@@ -149,26 +136,26 @@ static void map_maths(Value instruction) {
   ir_replace(instruction, ir_call_with(name, LLVMTypeOf(instruction), arguments, count));
 }
 
-static void adapt_arithmetic(Value instruction) {
-  LLVMFastMathFlags flags = LLVMGetFastMathFlags(instruction) & ~LLVMFastMathAllowContract;
-  flags |= unit_options->fma ? LLVMFastMathAllowContract : 0;
-  flags |= unit_options->fast_math ? LLVMFastMathApproxFunc | LLVMFastMathAllowReciprocal : 0;
-  LLVMSetFastMathFlags(instruction, flags);
-  if (unit_options->fma || !ir_calls_prefix(instruction, "llvm.fmuladd"))
-    return;
-  ir_before(instruction);
-  Value product =
-      LLVMBuildFMul(ir_builder, LLVMGetOperand(instruction, 0), LLVMGetOperand(instruction, 1), "");
-  ir_replace(instruction, LLVMBuildFAdd(ir_builder, product, LLVMGetOperand(instruction, 2), ""));
+static void adapt(Value function) {
+  FOR_EACH_OF (instruction, ir_all_instructions(function))
+    if (ir_calls(instruction, "printf"))
+      lower_printf(instruction);
+    else if (LLVMIsAtomic(instruction))
+      LLVMSetAtomicSyncScopeID(instruction, LLVMGetSyncScopeID(ir_context, "device", 6));
 }
 
-static void adapt(Value instruction) {
-  if (ir_calls(instruction, "printf"))
-    lower_printf(instruction);
-  else if (LLVMIsAtomic(instruction))
-    LLVMSetAtomicSyncScopeID(instruction, LLVMGetSyncScopeID(ir_context, "device", 6));
-  else if (LLVMCanValueUseFastMathFlags(instruction))
-    adapt_arithmetic(instruction);
+// libdevice asks these of the compiler, and takes silence for leave to approximate.
+static void answer_reflection(void) {
+  Value reflect = LLVMGetNamedFunction(ir_module, "__nvvm_reflect");
+  FOR_EACH_OF (call, reflect && !unit_options->fast_math ? ir_users(reflect) : NULL) {
+    Value question = LLVMGetOperand(call, 0);
+    while (!LLVMIsAGlobalVariable(question))
+      question = LLVMGetOperand(question, 0);
+    size_t length;
+    const char *text = LLVMGetAsString(LLVMGetInitializer(question), &length);
+    if (text_equals(text, "__CUDA_PREC_SQRT") || text_equals(text, "__CUDA_PREC_DIV"))
+      ir_replace(call, ir_int32(1));
+  }
 }
 
 static bool link_maths(void) {
@@ -182,17 +169,31 @@ static bool link_maths(void) {
       is_needed && unit_options->libdevice ? library_open(unit_options->libdevice) : NULL;
   if (libdevice)
     library_link(libdevice);
+  answer_reflection();
   return libdevice || !is_needed;
 }
 
 static void define_table(const char *symbol) {
-  Value declared = LLVMGetNamedGlobal(ir_module, TABLE_SYMBOL);
-  Type type = LLVMGlobalGetValueType(declared);
+  Type type = LLVMGlobalGetValueType(LLVMGetNamedGlobal(ir_module, TABLE_SYMBOL));
   Value table = LLVMAddGlobalInAddressSpace(ir_module, type, symbol, SPACE_GLOBAL);
   LLVMSetInitializer(table, LLVMConstNull(type));
   LLVMSetExternallyInitialized(table, true);
-  LLVMReplaceAllUsesWith(declared, LLVMConstAddrSpaceCast(table, ir_pointer));
-  LLVMDeleteGlobal(declared);
+}
+
+static void link_device_library(const char *table_symbol) {
+  library_link(library_read("library"));
+  library_link(library_read("reduce"));
+  library_link(library_read("nvidia"));
+  Value declared = LLVMGetNamedGlobal(ir_module, TABLE_SYMBOL);
+  if (declared) {
+    LLVMReplaceAllUsesWith(
+        declared, LLVMConstAddrSpaceCast(LLVMGetNamedGlobal(ir_module, table_symbol), ir_pointer));
+    LLVMDeleteGlobal(declared);
+  }
+  for (Value next = LLVMGetFirstFunction(ir_module); next; next = LLVMGetNextFunction(next))
+    strip_host_attributes(next);
+  FOR_EACH_OF (function, ir_functions())
+    adapt(function);
 }
 
 static LLVMTargetMachineRef retarget(void) {
@@ -260,48 +261,49 @@ static const char *emit(LLVMTargetMachineRef machine) {
   return ptx;
 }
 
-const char *ptx_generate(const DeviceCode *code, const char *table_symbol, const char **why_not) {
-  if ((*why_not = code->unfit_for_nvidia))
-    return NULL;
+static AccordStackNeeds optimize(const DeviceCode *code, Value *kernels, const char *table_symbol,
+                                 LLVMTargetMachineRef machine) {
+  module_checkpoint("nvidia");
+  // Unrolling comes last in the usual pipeline, and leaves loops that run at most once.
+  module_optimize(machine, "default<O3>,function(loop(indvars,loop-deletion),simplifycfg,gvn,"
+                           "instcombine<no-verify-fixpoint>)");
+  AccordStackNeeds needs = gpu_finish(code->entries, kernels);
+  link_device_library(table_symbol);
+  module_optimize(machine, "always-inline,globaldce");
+  FOR_EACH (kernel, kernels)
+    limit_registers(kernel, &code->entries[kernel_index]);
+  module_checkpoint("nvidia-optimized");
+  return needs;
+}
+
+Ptx ptx_generate(const DeviceCode *code, const char *table_symbol) {
+  Ptx ptx = {.why_not = code->unfit_for_nvidia};
+  if (ptx.why_not)
+    return ptx;
   LLVMModuleRef host = ir_module;
   device_code_open(code, PTX_SUFFIX);
   FOR_EACH_OF (function, unit_options->check ? ir_functions() : NULL)
     instrument_strip(function);
   LLVMTargetMachineRef machine = retarget();
-  FOR_EACH (entry, code->entries)
-    make_kernel(LLVMGetNamedFunction(ir_module, ir_name(entry.lanes)), &entry);
+  Value *kernels = NULL;
+  FOR_EACH (entry, code->entries) {
+    arrput(kernels, LLVMGetNamedFunction(ir_module, ir_name(entry.lanes)));
+    make_kernel(arrlast(kernels), &entry);
+  }
+  gpu_prepare(code->entries, kernels);
   cuf_place_shared_for_nvidia();
   device_code_answer_queries(NVIDIA_TYPES);
-  library_link(library_read("library"));
-  library_link(library_read("reduce"));
-  library_link(library_read("nvidia"));
   define_table(table_symbol);
-  for (Value next = LLVMGetFirstFunction(ir_module); next; next = LLVMGetNextFunction(next))
-    strip_host_attributes(next);
+  link_device_library(table_symbol);
   FOR_EACH_OF (function, ir_functions())
-    FOR_EACH_OF (instruction, ir_all_instructions(function))
-      adapt(instruction);
+    arithmetic_follow_options(function);
   module_optimize(machine, "globaldce");
-  const char *ptx = NULL;
   if (link_maths()) {
-    module_checkpoint("nvidia");
-    // Unrolling comes last in the usual pipeline, and leaves loops that run at most once.
-    module_optimize(machine, "default<O3>,function(loop(indvars,loop-deletion),simplifycfg,gvn,"
-                             "instcombine<no-verify-fixpoint>)");
-    FOR_EACH_OF (function, ir_functions()) {
-      if (LLVMGetFunctionCallConv(function) == PTX_KERNEL_CONVENTION)
-        mark_global_pointers(function);
-      tuning_recompute_addresses(function);
-      divisions_speed_up(function);
-    }
-    FOR_EACH (entry, code->entries)
-      if (entry.is_unrolled)
-        tuning_issue_loads_first(LLVMGetNamedFunction(ir_module, ir_name(entry.lanes)));
-    module_checkpoint("nvidia-optimized");
-    ptx = emit(machine);
+    ptx.stack = optimize(code, kernels, table_symbol, machine);
+    ptx.text = emit(machine);
   } else {
-    *why_not = "its maths functions need libdevice.10.bc from the CUDA toolkit, which was not "
-               "found when it was compiled";
+    ptx.why_not = "its maths functions need libdevice.10.bc from the CUDA toolkit, which was not "
+                  "found when it was compiled";
   }
   LLVMDisposeTargetMachine(machine);
   LLVMDisposeModule(ir_module);

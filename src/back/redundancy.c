@@ -17,9 +17,11 @@ typedef struct Guard {
   Value *barriers;
 } Guard;
 
+// Memory that no other lane can change: the lane's own copy, or a constant.
 static bool is_own(const Lowering *lowering, Value address) {
   Value base = address ? memory_base(address) : NULL;
-  return base && (set_has(lowering->per_lane, base) || LLVMIsAGlobalVariable(base));
+  return base && (set_has(lowering->per_lane, base) ||
+                  (LLVMIsAGlobalVariable(base) && LLVMIsGlobalConstant(base)));
 }
 
 static bool is_guarded(const Lowering *lowering, Value instruction) {

@@ -7,6 +7,8 @@
 // The first bytes of shared memory are for the device library to exchange values in.
 enum { EXCHANGE_BYTES = 33 * 16, LARGEST_SHARED = 32 * 1024, LARGEST_IN_LANE = 16 * 1024 };
 
+#define TAG_WAS_VARIABLE "accord.was_variable" // storage that nothing releases
+
 static bool encloses(const Lowering *lowering, const Nest *outer, const Nest *inner) {
   while (inner && inner != outer)
     inner = nest_around(lowering, inner->share);
@@ -26,6 +28,12 @@ static bool is_atomic(Value user) {
   return ir_address_of(user) && LLVMIsAtomic(user);
 }
 
+// An address that has become a number may come back as a pointer that nothing can follow.
+static bool hands_on(Value user, Value memory) {
+  return ir_is(user, LLVMPtrToInt) ? memory_user_writes(user, memory)
+                                   : memory_user_leaks(user, memory);
+}
+
 // Lanes can keep equal copies of memory for as long as they all write it alike.
 static bool must_be_shared(const Lowering *lowering, Value memory, Value *users, Scope home) {
   FOR_EACH (user, users) {
@@ -34,7 +42,7 @@ static bool must_be_shared(const Lowering *lowering, Value memory, Value *users,
     bool is_mixed =
         ir_address_of(user) && memory_base(ir_address_of(user)) != memory && !ir_is(user, LLVMLoad);
     if (is_atomic(user) || intrinsic_of(user) == INTRINSIC_CONTRIBUTE ||
-        (!is_alone && (is_mixed || memory_user_leaks(user, memory))) ||
+        (!is_alone && (is_mixed || hands_on(user, memory))) ||
         (is_deeper && !memory_is_scalar(memory) && memory_user_writes(user, memory)))
       return true;
   }
@@ -48,14 +56,11 @@ static void make_storage(const Lowering *lowering, Value memory, const Nest *hom
   ir_before(memory);
   Value bytes = variable_build_bytes(memory, NULL),
         token = home ? ir_int32(home - lowering->nests) : NO_LOOP;
-  Value count = LLVMGetOperand(memory, 0);
-  if (!LLVMIsAConstant(count) && !LLVMIsAArgument(count)) {
-    diagnose_error(location_of(memory),
-                   "an array that lanes share needs a size that is known at launch");
-    diagnose_help("declare it in the innermost parallel loop, or give it a constant size");
-  }
-  ir_replace(memory,
-             intrinsic_build(INTRINSIC_STORAGE, ir_pointer, token, bytes ? bytes : ir_int64(1)));
+  Value storage =
+      intrinsic_build(INTRINSIC_STORAGE, ir_pointer, token, bytes ? bytes : ir_int64(1));
+  intrinsic_raise_alignment(storage, LLVMGetAlignment(memory));
+  ir_tag(storage, TAG_WAS_VARIABLE, NULL);
+  ir_replace(memory, storage);
 }
 
 static Scope scope_of_storage(const Lowering *lowering, Value storage) {
@@ -69,9 +74,10 @@ static void classify_variable(Lowering *lowering, Value memory) {
   Value *users = memory_users(memory);
   if (!users)
     return;
-  const Nest *home = home_of(lowering, users);
-  Scope scope = !lowering->has_lanes ? SCOPE_LANE : home ? home->inside : SCOPE_GANG;
   Type type = variable_storage_type(memory);
+  // The life of a variable starts at one of its users; that of a sized array, where it is made.
+  const Nest *home = type ? home_of(lowering, users) : nest_around(lowering, memory);
+  Scope scope = !lowering->has_lanes ? SCOPE_LANE : home ? home->inside : SCOPE_GANG;
   bool is_large = type ? ir_size_of(type) > LARGEST_IN_LANE
                        : LLVMIsAArgument(LLVMGetOperand(memory, 0)) != NULL;
   if (is_large || (scope != SCOPE_LANE && must_be_shared(lowering, memory, users, scope)))
@@ -94,7 +100,7 @@ void storage_classify(Lowering *lowering) {
 static Value launch_size(Value bytes) {
   if (LLVMIsAConstant(bytes) || LLVMIsAArgument(bytes))
     return bytes;
-  return (ir_is(bytes, LLVMMul) || ir_is(bytes, LLVMSExt)) &&
+  return (ir_is(bytes, LLVMMul) || ir_is(bytes, LLVMAdd) || ir_is(bytes, LLVMSExt)) &&
                  launch_size(LLVMGetOperand(bytes, 0)) &&
                  (ir_is(bytes, LLVMSExt) || launch_size(LLVMGetOperand(bytes, 1)))
              ? bytes
@@ -107,17 +113,38 @@ static void drop_releases(Value storage) {
       ir_erase(user);
 }
 
+static void build_free(Lowering *lowering, Value memory, Scope scope) {
+  if (scope != SCOPE_LANE && lowering->has_lanes)
+    build_barrier(lowering, scope);
+  ir_call("free", ir_void, ir_select(build_is_leader(lowering, scope), memory, ir_null()));
+}
+
+// An array whose end is not marked has ended when it is made again, or else with the kernel.
+static void free_when_replaced(Lowering *lowering, Value storage, Scope scope) {
+  ir_before(storage);
+  Value latest = ir_alloca(ir_pointer);
+  build_free(lowering, ir_load(ir_pointer, latest), scope);
+  ir_after(storage);
+  ir_store(storage, latest);
+  ir_after(latest);
+  ir_store(ir_null(), latest);
+  FOR_EACH_OF (end, ir_all_instructions(lowering->function))
+    if (ir_is(end, LLVMRet)) {
+      ir_before(end);
+      build_free(lowering, ir_load(ir_pointer, latest), scope);
+    }
+}
+
 static void place_on_heap(Lowering *lowering, Value storage, Scope scope) {
   lowering->needs.flags |= ACCORD_KERNEL_HEAP;
-  FOR_EACH_OF (user, ir_users(storage)) {
-    if (intrinsic_of(user) != INTRINSIC_RELEASE)
-      continue;
-    ir_before(user);
-    if (scope != SCOPE_LANE && lowering->has_lanes)
-      build_barrier(lowering, scope);
-    ir_call("free", ir_void, ir_select(build_is_leader(lowering, scope), storage, ir_null()));
-    ir_erase(user);
-  }
+  if (ir_has_tag(storage, TAG_WAS_VARIABLE))
+    free_when_replaced(lowering, storage, scope);
+  FOR_EACH_OF (user, ir_users(storage))
+    if (intrinsic_of(user) == INTRINSIC_RELEASE) {
+      ir_before(user);
+      build_free(lowering, storage, scope);
+      ir_erase(user);
+    }
   ir_before(storage);
   Value bytes = ir_select(build_is_leader(lowering, scope),
                           ir_max(LLVMGetOperand(storage, 1), ir_int64(1)), ir_int64(0));
@@ -127,14 +154,44 @@ static void place_on_heap(Lowering *lowering, Value storage, Scope scope) {
   ir_replace(storage, scope == SCOPE_LANE ? memory : build_broadcast(lowering, memory, scope));
 }
 
-static Value place_in_kernel(Lowering *lowering, Value storage, Scope scope) {
+static bool place_in_lane(const Lowering *lowering, Value storage, Scope scope) {
   int64_t bytes;
-  if (!ir_constant_of(LLVMGetOperand(storage, 1), &bytes))
+  if (!ir_constant_of(LLVMGetOperand(storage, 1), &bytes) || bytes > LARGEST_IN_LANE ||
+      (scope != SCOPE_LANE && lowering->has_lanes))
+    return false;
+  drop_releases(storage);
+  ir_before(storage);
+  Value memory = ir_alloca(LLVMArrayType2(ir_i8, bytes > 0 ? (bytes + 15) & -16 : 16));
+  LLVMSetAlignment(memory, intrinsic_alignment(storage));
+  ir_replace(storage, memory);
+  return true;
+}
+
+// Every other place has the least alignment, so storage that needs more takes more, and skips some.
+static void pad_for_alignment(Value storage) {
+  int64_t alignment = intrinsic_alignment(storage);
+  if (alignment == LEAST_STORAGE_ALIGNMENT)
+    return;
+  Value *users = ir_users(storage);
+  ir_before(storage);
+  LLVMSetOperand(storage, 1,
+                 ir_add(LLVMGetOperand(storage, 1), ir_int64(alignment - LEAST_STORAGE_ALIGNMENT)));
+  ir_after(storage);
+  Value aligned =
+      ir_offset(storage, ir_and(LLVMBuildNeg(ir_builder, ir_resize(storage, ir_i64), ""),
+                                ir_int64(alignment - 1)));
+  FOR_EACH (user, users)
+    if (intrinsic_of(user) != INTRINSIC_RELEASE)
+      ir_replace_operand(user, storage, aligned);
+}
+
+static Value place_in_shared(Lowering *lowering, Value storage, Scope scope) {
+  int64_t bytes;
+  if (!ir_constant_of(LLVMGetOperand(storage, 1), &bytes) || scope != SCOPE_GANG ||
+      !lowering->has_lanes)
     return NULL;
   bytes = (bytes > 0 ? bytes + 15 : 16) & -16;
-  if (scope == SCOPE_LANE || !lowering->has_lanes)
-    return bytes <= LARGEST_IN_LANE ? ir_alloca(LLVMArrayType2(ir_i8, bytes)) : NULL;
-  if (scope == SCOPE_WORKER || lowering->needs.shared_bytes + bytes > LARGEST_SHARED)
+  if (lowering->needs.shared_bytes + bytes > LARGEST_SHARED)
     return NULL;
   lowering->needs.shared_bytes += bytes;
   return ir_offset(ir_call_with(CALL_SHARED, ir_pointer, NULL, 0),
@@ -181,13 +238,16 @@ void storage_lower(Lowering *lowering) {
     partials += ir_has_tag(call, TAG_ONCE);
   FOR_EACH_OF (storage, intrinsics_in(lowering->function, INTRINSIC_STORAGE)) {
     Scope scope = scope_of_storage(lowering, storage);
+    if (place_in_lane(lowering, storage, scope))
+      continue;
+    pad_for_alignment(storage);
     if (!launch_size(LLVMGetOperand(storage, 1))) {
       place_on_heap(lowering, storage, scope);
       continue;
     }
     drop_releases(storage);
     ir_before(storage);
-    Value place = place_in_kernel(lowering, storage, scope);
+    Value place = place_in_shared(lowering, storage, scope);
     if (place)
       ir_replace(storage, place);
     else

@@ -73,6 +73,9 @@ void library_link(LLVMModuleRef library) {
     if (!own || LLVMIsDeclaration(own))
       arrput(names, arena_format("%s", ir_name(next)));
   }
+  for (Value next = LLVMGetFirstGlobal(library); next; next = LLVMGetNextGlobal(next))
+    if (LLVMGetLinkage(next) == LLVMWeakAnyLinkage)
+      LLVMSetLinkage(next, LLVMLinkOnceAnyLinkage);
   if (LLVMLinkModules2(ir_module, library))
     diagnose_internal((Location){0}, "the device library could not be linked");
   FOR_EACH (name, names) {
@@ -133,13 +136,19 @@ void module_optimize(LLVMTargetMachineRef machine, const char *passes) {
     diagnose_internal((Location){0}, "%s", LLVMGetErrorMessage(error));
 }
 
+#define ALWAYS_OPTIMIZED "accord-optimized"
+
+void host_always_optimize(Value function) {
+  ir_set_text_attribute(function, ALWAYS_OPTIMIZED, "");
+}
+
 // Without -O the user's host code stays as written, for the debugger. Kernels and what they call do
 // not.
 static void spare_host_code(void) {
   Value *fast = NULL;
   Set *seen = NULL;
   FOR_EACH_OF (function, ir_functions())
-    if (strstr(ir_name(function), "_gpu_") || strstr(ir_name(function), "accord"))
+    if (ir_has_text_attribute(function, ALWAYS_OPTIMIZED))
       arrput(fast, function);
   FOR_EACH (function, fast)
     FOR_EACH_OF (call, set_add(&seen, function) ? ir_all_instructions(function) : NULL)

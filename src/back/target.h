@@ -20,6 +20,8 @@ void module_checkpoint(const char *stage);
 LLVMTargetMachineRef machine_create(const char *triple, const char *processor, const char *features,
                                     unsigned level);
 void module_optimize(LLVMTargetMachineRef machine, const char *passes);
+// Makes a function of the host's module, and all that it calls, optimised even without -O.
+void host_always_optimize(Value function);
 // Optimises the host's module and writes the output.
 void host_emit(void);
 

@@ -58,6 +58,31 @@ INLINE void accord_worker_barrier(void) {
   accord_sim_worker_barrier();
 }
 
+// As on a GPU, the low words of the operand and of the result are dropped.
+INLINE static double high_word(double value) {
+  uint64_t bits;
+  memcpy(&bits, &value, sizeof bits);
+  bits &= ~(uint64_t)UINT32_MAX;
+  memcpy(&value, &bits, sizeof bits);
+  return value;
+}
+
+INLINE double accord_estimate_reciprocal(double value) {
+  return high_word(1 / high_word(value));
+}
+
+INLINE bool accord_is_in_stack(const void *address) {
+  return accord_sim_is_in_stack(address);
+}
+
+INLINE void accord_stack_start(const void *stack_pointer, uint64_t bytes) {
+  accord_sim_start_stack(stack_pointer, bytes);
+}
+
+INLINE bool accord_stack_has_room(const void *stack_pointer, uint64_t more, uint32_t quarters) {
+  return accord_sim_stack_has_room(stack_pointer, more, quarters);
+}
+
 void *accord_allocate(size_t bytes) {
   return accord_sim_allocate(bytes);
 }

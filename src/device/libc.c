@@ -40,6 +40,17 @@ void *accord_allocate_private(size_t bytes, const char *where) {
   return memory;
 }
 
+// The atomic sum, for an addend with which a GPU's own instruction could lose a denormal.
+float accord_add_tiny_float(float *total, float addend) {
+  float old, sum;
+  __atomic_load(total, &old, __ATOMIC_RELAXED);
+  do
+    sum = old + addend;
+  while (__builtin_bit_cast(uint32_t, sum) != __builtin_bit_cast(uint32_t, old) &&
+         !__atomic_compare_exchange(total, &old, &sum, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED));
+  return old;
+}
+
 PROVIDE(void *, malloc, size_t bytes) {
   return accord_allocate_private(bytes, "an allocation in device code");
 }
@@ -152,6 +163,10 @@ PROVIDE(void, exit, int status) {
 
 PROVIDE(void, abort, void) {
   accord_stop(ACCORD_STOP_ASSERTION, 0, "device code called abort");
+}
+
+PROVIDE(void, _FortranAAbort, void) {
+  device_abort();
 }
 
 __attribute__((noinline, cold)) PROVIDE(void, __assert_fail, const char *condition,

@@ -24,5 +24,6 @@ void accord_append_number(Message *message, int64_t number);
 _Noreturn void accord_refuse(const char *file, int line, const char *reason);
 // Stops the program if the heap is spent. Gives null for no bytes.
 void *accord_allocate_private(size_t bytes, const char *where);
+float accord_add_tiny_float(float *total, float addend);
 
 #endif

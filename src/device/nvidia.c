@@ -66,24 +66,94 @@ INLINE void accord_fence(void) {
   __nvvm_membar_gl();
 }
 
+INLINE double accord_estimate_reciprocal(double value) {
+  return __nvvm_rcp_approx_ftz_d(value);
+}
+
+INLINE bool accord_is_in_stack(const void *address) {
+  return __nvvm_isspacep_local(address);
+}
+
+// Weak variables are one for all modules that are linked together. Every lane's stack has the same
+// addresses, so all lanes of a gang write the same here, and each reads only after it has written.
+__attribute__((weak, loader_uninitialized, address_space(3))) uint32_t accord_lane_stack[2];
+enum { STACK_START, STACK_BYTES };
+
+INLINE void accord_stack_start(const void *stack_pointer, uint64_t bytes) {
+  accord_lane_stack[STACK_START] = (uint32_t)(uintptr_t)stack_pointer;
+  accord_lane_stack[STACK_BYTES] = bytes;
+}
+
+INLINE bool accord_stack_has_room(const void *stack_pointer, uint64_t more, uint32_t quarters) {
+  uint32_t used = accord_lane_stack[STACK_START] - (uint32_t)(uintptr_t)stack_pointer;
+  return used + more <= (uint64_t)accord_lane_stack[STACK_BYTES] / 4 * quarters;
+}
+
+__attribute__((weak)) struct {
+  uint32_t taken, freed; // blocks, ever
+  uint32_t retried;      // the value of `freed` up to which waiting lanes have tried again
+} accord_heap_counts;
+
+enum { NAP_NANOSECONDS = 200000 };
+// How long nothing may be freed before the heap counts as spent: if blocks are held, and if not.
+static const uint64_t long_wait = 20000000000, short_wait = 100000000;
+
+INLINE static uint32_t read_count(uint32_t *count) {
+  return __atomic_load_n(count, __ATOMIC_RELAXED);
+}
+
+INLINE static uint64_t nanoseconds(void) {
+  return __nvvm_read_ptx_sreg_globaltimer();
+}
+
+// Each block that is freed lets one lane try, since failed attempts hold up the lanes that run.
+INLINE static bool may_retry(uint32_t freed) {
+  uint32_t retried = read_count(&accord_heap_counts.retried);
+  return (int32_t)(freed - retried) > 0 &&
+         __atomic_compare_exchange_n(&accord_heap_counts.retried, &retried, retried + 1, false,
+                                     __ATOMIC_RELAXED, __ATOMIC_RELAXED);
+}
+
+// More lanes may be running than the heap has room for. Those that hold it will end and free it.
+__attribute__((noinline, cold)) static void *wait_for_heap(size_t bytes) {
+  uint32_t seen = read_count(&accord_heap_counts.freed);
+  for (uint64_t since = nanoseconds();;) {
+    __asm__ volatile("nanosleep.u32 %0;" : : "r"(NAP_NANOSECONDS));
+    uint32_t freed = read_count(&accord_heap_counts.freed);
+    bool is_held = read_count(&accord_heap_counts.taken) != freed;
+    since = freed == seen ? since : nanoseconds();
+    seen = freed;
+    bool is_last = nanoseconds() - since > (is_held ? long_wait : short_wait);
+    void *memory = is_last || !is_held || may_retry(freed) ? malloc(bytes) : NULL;
+    if (memory || is_last)
+      return memory;
+  }
+}
+
 void *accord_allocate(size_t bytes) {
-  return malloc(bytes);
+  void *memory = malloc(bytes);
+  memory = memory ? memory : wait_for_heap(bytes);
+  if (memory)
+    __atomic_fetch_add(&accord_heap_counts.taken, 1, __ATOMIC_RELAXED);
+  return memory;
 }
 
 void accord_free(void *memory) {
   free(memory);
+  if (memory)
+    __atomic_fetch_add(&accord_heap_counts.freed, 1, __ATOMIC_RELAXED);
 }
 
 void accord_print(const char *format, const uint64_t *words) {
   vprintf(format, words);
 }
 
-static uint32_t has_stopped;
+__attribute__((weak)) uint32_t accord_has_stopped;
 
 // The first lane to stop leaves its reason. The others must not end the kernel before it has.
 __attribute__((noinline, cold)) void accord_stop(uint32_t reason, int32_t code, const char *text) {
   volatile AccordDeviceStatus *status = accord_table[0];
-  if (__atomic_exchange_n(&has_stopped, 1, __ATOMIC_RELAXED) == 0) {
+  if (__atomic_exchange_n(&accord_has_stopped, 1, __ATOMIC_RELAXED) == 0) {
     size_t length = 0;
     for (; text[length] && length + 1 < sizeof status->text; length++)
       status->text[length] = text[length];
@@ -93,7 +163,7 @@ __attribute__((noinline, cold)) void accord_stop(uint32_t reason, int32_t code, 
     __nvvm_membar_sys();
     __builtin_trap();
   }
-  while (__atomic_load_n(&has_stopped, __ATOMIC_RELAXED))
+  while (__atomic_load_n(&accord_has_stopped, __ATOMIC_RELAXED))
     ;
   __builtin_trap();
 }

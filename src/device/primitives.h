@@ -2,6 +2,7 @@
 #ifndef ACCORD_DEVICE_PRIMITIVES_H
 #define ACCORD_DEVICE_PRIMITIVES_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -22,6 +23,15 @@ uint64_t accord_shuffle(uint64_t value, uint32_t bytes, uint32_t distance, uint3
 int64_t accord_hide(int64_t value);
 // Orders this lane's accesses as other gangs see them.
 void accord_fence(void);
+
+// The reciprocal, good to about 20 bits.
+double accord_estimate_reciprocal(double value);
+
+bool accord_is_in_stack(const void *address);
+// A kernel says where its lane's stack pointer is, and how many bytes may be used beyond that.
+void accord_stack_start(const void *stack_pointer, uint64_t bytes);
+// Whether at most so many quarters of those are in use after taking more.
+bool accord_stack_has_room(const void *stack_pointer, uint64_t more, uint32_t quarters);
 
 // Null when the heap is spent.
 void *accord_allocate(size_t bytes);

@@ -306,6 +306,23 @@ Value ir_begin_if(Value condition) {
   return next;
 }
 
+Value ir_begin_alternative(Value instruction, Value condition) {
+  ir_before(instruction);
+  ir_begin_if(condition);
+  Block alternative = LLVMGetInsertBlock(ir_builder), usual = ir_block_of(instruction);
+  Block after = shim_split_block(LLVMGetNextInstruction(instruction));
+  LLVMSetSuccessor(ir_terminator(alternative), 0, after);
+  Type type = LLVMTypeOf(instruction);
+  if (type == ir_void)
+    return NULL;
+  Value result = ir_phi(after, type),
+        stand_in = LLVMBuildFreeze(ir_builder, LLVMGetPoison(type), "");
+  LLVMReplaceAllUsesWith(instruction, result);
+  ir_add_incoming(result, instruction, usual);
+  ir_add_incoming(result, stand_in, alternative);
+  return stand_in;
+}
+
 Value ir_begin_loop(Value count, Value *after) {
   Block before = LLVMGetInsertBlock(ir_builder);
   *after = split_here();
@@ -385,6 +402,10 @@ void ir_set_text_attribute(Value function, const char *name, const char *text) {
     LLVMAddAttributeAtIndex(
         function, LLVMAttributeFunctionIndex,
         LLVMCreateStringAttribute(ir_context, name, strlen(name), text, strlen(text)));
+}
+
+bool ir_has_text_attribute(Value function, const char *name) {
+  return LLVMGetStringAttributeAtIndex(function, LLVMAttributeFunctionIndex, name, strlen(name));
 }
 
 void ir_make_internal(Value global) {

@@ -71,6 +71,8 @@ Value ir_callee(Value instruction);
 const char *ir_callee_name(Value instruction);
 bool ir_calls(Value instruction, const char *name);
 bool ir_calls_prefix(Value instruction, const char *prefix);
+// Of any overload: `llvm.fma` stands for `llvm.fma.f64` too.
+bool ir_calls_intrinsic(Value instruction, const char *name);
 bool ir_is_pointer(Value value);
 bool ir_is_integer(Value value);
 bool ir_constant_of(Value value, int64_t *result);
@@ -146,6 +148,9 @@ Value ir_rebuild(Value value, Value call);
 
 // Runs what is built next only if the condition holds. Returns the first instruction after that.
 Value ir_begin_if(Value condition);
+// Runs what is built next in place of the instruction, if the condition holds. Returns a stand-in
+// to replace with its result, or null if the instruction has none.
+Value ir_begin_alternative(Value instruction, Value condition);
 // Runs what is built next for index 0 to count - 1. `after` is the first instruction after the
 // loop.
 Value ir_begin_loop(Value count, Value *after);
@@ -162,6 +167,7 @@ void ir_add_attribute(Value function_or_call, unsigned index, const char *name);
 void ir_remove_attribute(Value function, unsigned index, const char *name);
 bool ir_has_attribute(Value function, unsigned index, const char *name);
 void ir_set_text_attribute(Value function, const char *name, const char *text); // null removes it
+bool ir_has_text_attribute(Value function, const char *name);
 void ir_make_internal(Value global);
 void ir_move_body(Value to, Value from); // with its debug info
 // Tags are an instruction's metadata nodes, by name. Null stands for none.

@@ -192,11 +192,8 @@ void shim_forbid_contraction(LLVMValueRef instruction) {
   unwrap<Instruction>(instruction)->setHasAllowContract(false);
 }
 
-void shim_copy_attributes(LLVMValueRef to, LLVMValueRef from) {
-  if (auto *function = dyn_cast<Function>(unwrap(to)))
-    function->copyAttributesFrom(unwrap<Function>(from));
-  else
-    unwrap<CallBase>(to)->setAttributes(unwrap<CallBase>(from)->getAttributes());
+void shim_copy_attributes(LLVMValueRef to_function, LLVMValueRef from_function) {
+  unwrap<Function>(to_function)->copyAttributesFrom(unwrap<Function>(from_function));
 }
 
 bool shim_has_no_signed_wrap(LLVMValueRef truncation) {
@@ -266,7 +263,9 @@ struct ForeignPass : PassInfoMixin<ForeignPass> {
     pass(wrap(&module));
     return PreservedAnalyses::none();
   }
-  static bool isRequired() { return true; }
+  static bool isRequired() {
+    return true;
+  }
   void (*pass)(LLVMModuleRef);
 };
 } // namespace

@@ -68,8 +68,7 @@ bool shim_inline(LLVMValueRef call);
 void shim_lower_atomic(LLVMValueRef instruction);
 // LLVMSetFastMathFlags can only add flags.
 void shim_forbid_contraction(LLVMValueRef instruction);
-// Gives a function, or a call, all the attributes of another.
-void shim_copy_attributes(LLVMValueRef to, LLVMValueRef from);
+void shim_copy_attributes(LLVMValueRef to_function, LLVMValueRef from_function);
 bool shim_has_no_signed_wrap(LLVMValueRef truncation);
 void shim_set_no_signed_wrap(LLVMValueRef truncation);
 // Makes the constants that refer to a symbol hold a null pointer instead.

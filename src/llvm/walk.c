@@ -187,6 +187,12 @@ bool ir_calls_prefix(Value instruction, const char *prefix) {
   return starts_with(ir_callee_name(instruction), prefix);
 }
 
+bool ir_calls_intrinsic(Value instruction, const char *name) {
+  Value callee = ir_callee(instruction);
+  return callee && LLVMGetIntrinsicID(callee) &&
+         LLVMGetIntrinsicID(callee) == LLVMLookupIntrinsicID(name, strlen(name));
+}
+
 bool ir_is_pointer(Value value) {
   return LLVMGetTypeKind(LLVMTypeOf(value)) == LLVMPointerTypeKind;
 }

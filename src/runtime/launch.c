@@ -6,6 +6,7 @@
 #include "runtime/memory.h"
 #include "runtime/registry.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -36,17 +37,18 @@ static size_t scratch_bytes(const AccordLaunch *launch) {
   return overflows ? SIZE_MAX : bytes;
 }
 
-static AccordHeader host_header(AccordConstruct *construct, size_t bytes) {
+static void give_host_memory(AccordConstruct *construct, AccordHeader *header, size_t bytes) {
   if (bytes > construct->scratch_bytes) {
     free(construct->scratch);
     construct->scratch = accord_host_resize(NULL, bytes);
     construct->scratch_bytes = bytes;
   }
-  return (AccordHeader){construct->scratch, construct->counters, NULL};
+  header->scratch = construct->scratch;
+  header->counters = construct->counters;
 }
 
 // Kernels on one queue run one at a time, so they share its memory.
-static AccordHeader device_header(const AccordRequest *request, size_t bytes) {
+static void give_device_memory(const AccordRequest *request, AccordHeader *header, size_t bytes) {
   AccordQueue *queue = request->queue;
   AccordPool *pool = &request->device->pool;
   if (!queue->counters) {
@@ -60,8 +62,8 @@ static AccordHeader device_header(const AccordRequest *request, size_t bytes) {
   }
   if (!queue->scratch && bytes)
     queue->scratch = accord_memory_take(request, pool, bytes, "private copies and reductions");
-  return (AccordHeader){queue->scratch ? queue->scratch->address : NULL,
-                        (uint32_t *)queue->counters->address, NULL};
+  header->scratch = queue->scratch ? queue->scratch->address : NULL;
+  header->counters = (uint32_t *)queue->counters->address;
 }
 
 static void announce(AccordEventKind kind, const AccordConstruct *construct,
@@ -74,7 +76,7 @@ static void announce(AccordEventKind kind, const AccordConstruct *construct,
 static void launch_on_host_memory(AccordConstruct *construct, AccordLaunch *launch) {
   AccordDevice *device = construct->request.device;
   device->operations->plan(device, launch);
-  *(AccordHeader *)launch->parameters = host_header(construct, scratch_bytes(launch));
+  give_host_memory(construct, launch->parameters, scratch_bytes(launch));
   announce(ACCORD_EVENT_LAUNCH_BEGIN, construct, launch);
   device->operations->launch(&device->synchronous, launch);
   announce(ACCORD_EVENT_LAUNCH_END, construct, launch);
@@ -91,13 +93,32 @@ static void remember(AccordQueue *queue, const AccordLaunch *launch) {
   memcpy(state->parameters, launch->parameters, launch->kernel->parameter_bytes);
 }
 
+static size_t far_bytes(const AccordLaunch *launch) {
+  const AccordKernel *kernel = launch->kernel;
+  return kernel->flags & ACCORD_KERNEL_FAR_PARAMETERS ? (kernel->parameter_bytes + 15UL) / 16 * 16
+                                                      : 0;
+}
+
+// Parameters that are too large for a launch go before the kernel's own scratch.
+static void send_parameters(const AccordRequest *request, const AccordLaunch *launch) {
+  AccordHeader *header = launch->parameters;
+  assert(header->scratch);
+  header->far_parameters = header->scratch;
+  header->scratch = (char *)header->scratch + far_bytes(launch);
+  accord_queue_write(request, header->far_parameters, header, launch->kernel->parameter_bytes);
+}
+
 static void launch_on_queue(AccordConstruct *construct, AccordLaunch *launch) {
   AccordDevice *device = construct->request.device;
   AccordQueue *queue = construct->request.queue;
   accord_device_lock(device);
   device->operations->plan(device, launch);
-  *(AccordHeader *)launch->parameters = device_header(&construct->request, scratch_bytes(launch));
+  size_t scratch = scratch_bytes(launch), far = far_bytes(launch);
+  give_device_memory(&construct->request, launch->parameters,
+                     scratch > SIZE_MAX - far ? SIZE_MAX : scratch + far);
   announce(ACCORD_EVENT_LAUNCH_BEGIN, construct, launch);
+  if (far)
+    send_parameters(&construct->request, launch);
   device->operations->launch(queue, launch);
   remember(queue, launch);
   queue->submitted++;
@@ -113,6 +134,7 @@ void accord_launch(AccordConstruct *construct, AccordKernel *kernel, void *param
   if (!construct->is_entered || accord_is_failing)
     return;
   require_code(request, kernel);
+  *(AccordHeader *)parameters = (AccordHeader){0};
   AccordLaunch launch = {.kernel = kernel,
                          .state = accord_registry_kernel(kernel, request->device),
                          .site = request->cause.site,

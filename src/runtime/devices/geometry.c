@@ -1,11 +1,14 @@
 // Chooses the geometry of each launch, for every device.
 #include "runtime/devices/geometry.h"
 
+#include "runtime/fail.h"
+
 enum {
   WARP = 32,
-  MAX_LANES = 1024,
+  MAX_LANES = ACCORD_MAX_LANES,
   MAX_GANGS = INT32_MAX,
   SHARE_OF_MEMORY_FOR_SCRATCH = 32,
+  SHARE_OF_MEMORY_FOR_FIXED_GANGS = 4,
 
   GPU_LANES = 128,
   GPU_LANES_IN_FLAT_LOOPS = 256, // where each lane takes whole iterations of the gang loop
@@ -69,20 +72,39 @@ static void choose_lanes(AccordLaunch *launch, uint64_t usual, uint64_t usual_wi
   } else if (has(launch, ACCORD_KERNEL_LANES)) {
     uint64_t total = hint(shape->lanes, shape->workers > 0 ? WARP : usual, MAX_LANES) *
                      hint(shape->workers, 1, MAX_LANES);
+    if (has(launch, ACCORD_KERNEL_ONE_ROUND) && launch->work.iterations > 0)
+      total = at_least(total, divide_up(launch->work.iterations, MAX_GANGS));
     lanes = at_most(divide_up(total, WARP) * WARP, limit);
   }
   launch->geometry = (AccordGeometry){{1, 1, 1}, workers, lanes};
 }
 
-// Sets the gangs where the program leaves no choice. Gangs along a dimension that no loop shares
-// out would repeat each other's work, so a kernel with several dimensions gets only what it asks
-// for.
-static bool has_fixed_gangs(AccordLaunch *launch) {
+static uint64_t scratch_per_gang(const AccordLaunch *launch) {
+  uint64_t lanes = (uint64_t)launch->geometry.workers * launch->geometry.lanes;
+  return launch->work.gang_bytes + lanes * launch->work.lane_bytes;
+}
+
+static void fit_gangs_to_memory(AccordLaunch *launch, size_t memory) {
+  if (!scratch_per_gang(launch))
+    return;
+  uint64_t most = memory / SHARE_OF_MEMORY_FOR_FIXED_GANGS / scratch_per_gang(launch);
+  for (int i = 0; i < 3; i++) {
+    launch->geometry.gangs[i] = at_least(at_most(launch->geometry.gangs[i], most), 1);
+    most /= launch->geometry.gangs[i];
+  }
+}
+
+// Sets the gangs where the program leaves no choice, lowering them to a GPU's limits as the
+// standard allows. Gangs along a dimension that no loop shares out would repeat each other's work,
+// so a kernel with several dimensions gets only what it asks for.
+static bool has_fixed_gangs(AccordLaunch *launch, size_t memory) {
   const int64_t *asked = launch->shape.gangs;
   if (launch->site->kind == ACCORD_SITE_PARALLEL &&
       (asked[0] > 0 || asked[1] > 0 || asked[2] > 0)) {
     for (int i = 0; i < 3; i++)
-      launch->geometry.gangs[i] = hint(asked[i], 1, MAX_GANGS);
+      launch->geometry.gangs[i] = hint(asked[i], 1, accord_geometry_most_gangs(i));
+    if (!has(launch, ACCORD_KERNEL_CUDA))
+      fit_gangs_to_memory(launch, memory);
     return true;
   }
   return !has(launch, ACCORD_KERNEL_GANGS) || has(launch, ACCORD_KERNEL_GANG_DIMENSIONS);
@@ -96,11 +118,6 @@ static uint64_t gangs_for_one_round(const AccordLaunch *launch) {
   else if (has(launch, ACCORD_KERNEL_GANG_LOOP_SPANS_WORKERS))
     width = launch->geometry.workers;
   return divide_up(launch->work.iterations, width);
-}
-
-static uint64_t scratch_per_gang(const AccordLaunch *launch) {
-  uint64_t lanes = (uint64_t)launch->geometry.workers * launch->geometry.lanes;
-  return launch->work.gang_bytes + lanes * launch->work.lane_bytes;
 }
 
 static void set_gangs(AccordLaunch *launch, uint64_t gangs, size_t memory) {
@@ -133,7 +150,7 @@ static uint64_t gangs_for_light_reduction(const AccordLaunch *launch, uint64_t r
 }
 
 void accord_geometry_gpu_gangs(AccordLaunch *launch, uint64_t resident_gangs, size_t memory) {
-  if (has_fixed_gangs(launch))
+  if (has_fixed_gangs(launch, memory))
     return;
   uint64_t gangs = MAX_GANGS;
   if (has(launch, ACCORD_KERNEL_REDUCES) && has(launch, ACCORD_KERNEL_UNROLLED) &&
@@ -146,7 +163,13 @@ void accord_geometry_gpu_gangs(AccordLaunch *launch, uint64_t resident_gangs, si
   else if (has(launch, ACCORD_KERNEL_UNROLLED))
     gangs =
         at_least(divide_up(gangs_for_one_round(launch), GPU_ROUNDS_WHEN_UNROLLED), resident_gangs);
-  set_gangs(launch, hint(launch->shape.gangs[0], gangs, MAX_GANGS), memory);
+  if (!has(launch, ACCORD_KERNEL_ONE_ROUND))
+    gangs = hint(launch->shape.gangs[0], gangs, MAX_GANGS);
+  else if (gangs_for_one_round(launch) > MAX_GANGS && launch->work.iterations > 0)
+    accord_fail(&(AccordCause){.site = launch->site}, acc_error_execution,
+                "this loop has more iterations than a GPU's grid has lanes\n"
+                "  help: give it num_gangs, so that each lane takes several");
+  set_gangs(launch, gangs, memory);
 }
 
 static uint64_t sim_gangs(const AccordLaunch *launch) {
@@ -165,12 +188,12 @@ void accord_geometry_sim(AccordLaunch *launch, size_t memory) {
   if (launch->kernel->module->flags & ACCORD_MODULE_CHECKED && !has(launch, ACCORD_KERNEL_CUDA))
     launch->geometry.workers = launch->geometry.lanes = 1;
   // Large private copies would all pass through the cache, and take real memory.
-  if (!has_fixed_gangs(launch))
+  if (!has_fixed_gangs(launch, memory))
     set_gangs(launch, sim_gangs(launch), at_most(memory, 2UL << 30));
 }
 
 void accord_geometry_cpu(AccordLaunch *launch, int threads) {
   launch->geometry = (AccordGeometry){{1, 1, 1}, 1, 1};
-  if (!has_fixed_gangs(launch))
+  if (!has_fixed_gangs(launch, SIZE_MAX))
     set_gangs(launch, threads, SIZE_MAX);
 }

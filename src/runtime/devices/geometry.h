@@ -5,6 +5,13 @@
 
 #include "runtime/device.h"
 
+enum { ACCORD_MAX_LANES = 1024 };
+
+// The limits of a GPU's grid.
+static inline uint32_t accord_geometry_most_gangs(int dimension) {
+  return dimension ? UINT16_MAX : INT32_MAX;
+}
+
 // These set the launch's geometry. A GPU takes two steps, because the number of gangs that it can
 // hold at once depends on their size.
 void accord_geometry_gpu_lanes(AccordLaunch *launch, uint32_t max_lanes);

@@ -1,13 +1,13 @@
 // Loads PTX when a kernel first needs it, links modules that call each other, and keeps their
 // tables of globals current.
 #include "runtime/devices/nvidia.h"
+#include "runtime/devices/nvidia_limits.h"
 #include "runtime/fail.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-// The driver's own heap of 8 MiB is too small for an automatic array in every lane.
-enum { LOG_BYTES = 4096, SHARE_OF_MEMORY_FOR_HEAP = 64 };
+enum { LOG_BYTES = 4096 };
 
 typedef struct Member {
   const AccordModule *module;
@@ -15,32 +15,55 @@ typedef struct Member {
   void **values; // that were last written there
 } Member;
 
+// What a kernel was given, which holds while the GPU's limit is at least what it was then.
+typedef struct Stack {
+  const AccordKernel *kernel;
+  size_t limit, bytes;
+  struct Stack *next;
+} Stack;
+
 // One CUDA module, made from one or more of ours.
 typedef struct AccordImage {
   void *handle;
   uint64_t globals_version;
   Member *members;
   int member_count;
+  Stack *stacks;
   struct AccordImage *next;
 } AccordImage;
 
-typedef struct Log {
-  char text[LOG_BYTES];
-  int options[2];
-  void *values[2];
-} Log;
+typedef struct Options {
+  char log[LOG_BYTES];
+  unsigned count;
+  int names[3];
+  void *values[3];
+} Options;
 
 typedef struct Gathering {
   AccordImage *image;
   uint32_t flags; // of the modules to take
 } Gathering;
 
-static void start_log(Log *log) {
-  log->text[0] = log->text[LOG_BYTES - 1] = '\0';
-  log->options[0] = ACCORD_CU_JIT_ERROR_LOG_BUFFER;
-  log->values[0] = log->text;
-  log->options[1] = ACCORD_CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES;
-  log->values[1] = (void *)(LOG_BYTES - 1); // NOLINT(performance-no-int-to-ptr): the driver's way
+static void add_option(Options *options, int name, uintptr_t value) {
+  options->names[options->count] = name;
+  options->values[options->count++] =
+      (void *)value; // NOLINT(performance-no-int-to-ptr): as the driver asks
+}
+
+// No routine may use more registers than a kernel that calls it, so one limit holds for all
+// members.
+static void start_options(Options *options, const AccordImage *image) {
+  uint64_t registers = 0;
+  for (int i = 0; i < image->member_count; i++) {
+    uint64_t own = image->members[i].module->max_registers;
+    registers = own && (!registers || own < registers) ? own : registers;
+  }
+  options->log[0] = options->log[LOG_BYTES - 1] = '\0';
+  options->count = 0;
+  add_option(options, ACCORD_CU_JIT_ERROR_LOG_BUFFER, (uintptr_t)options->log);
+  add_option(options, ACCORD_CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES, LOG_BYTES - 1);
+  if (registers)
+    add_option(options, ACCORD_CU_JIT_MAX_REGISTERS, registers);
 }
 
 static bool has_member(const AccordImage *image, const AccordModule *module) {
@@ -63,11 +86,12 @@ static void gather(AccordModule *module, void *context) {
 }
 
 // Returns the first failure, and the call that it came from.
-static int link_members(AccordDevice *device, AccordImage *image, Log *log, const char **call) {
+static int link_members(AccordDevice *device, AccordImage *image, Options *options,
+                        const char **call) {
   void *link, *binary;
   size_t bytes;
-  start_log(log);
-  ACCORD_CUDA(device, cuLinkCreate, 2, log->options, log->values, &link);
+  start_options(options, image);
+  ACCORD_CUDA(device, cuLinkCreate, options->count, options->names, options->values, &link);
   int result = ACCORD_CUDA_SUCCESS;
   *call = "cuLinkAddData";
   for (int i = 0; i < image->member_count && !result; i++) {
@@ -88,15 +112,16 @@ static int link_members(AccordDevice *device, AccordImage *image, Log *log, cons
 }
 
 // One link serves all modules that import. If some other module spoils it, this one goes alone.
-static int link_image(AccordDevice *device, AccordImage *image, Log *log, const char **call) {
+static int link_image(AccordDevice *device, AccordImage *image, Options *options,
+                      const char **call) {
   accord_registry_each_module(gather,
                               &(Gathering){image, ACCORD_MODULE_IMPORTS | ACCORD_MODULE_EXPORTS});
-  int result = link_members(device, image, log, call), everyone = image->member_count;
+  int result = link_members(device, image, options, call), everyone = image->member_count;
   if (!result)
     return result;
   image->member_count = 1;
   accord_registry_each_module(gather, &(Gathering){image, ACCORD_MODULE_EXPORTS});
-  return image->member_count < everyone ? link_members(device, image, log, call) : result;
+  return image->member_count < everyone ? link_members(device, image, options, call) : result;
 }
 
 // The linker drops a table that only unreachable routines use.
@@ -117,17 +142,17 @@ static AccordImage *load_image(AccordDevice *device, const AccordModule *module)
   AccordGpu *gpu = device->native;
   AccordImage *image = accord_host_allocate(sizeof *image);
   add_member(image, module);
-  Log log;
-  start_log(&log);
+  Options options;
+  start_options(&options, image);
   const char *call = "cuModuleLoadDataEx";
   int result = module->flags & ACCORD_MODULE_IMPORTS
-                   ? link_image(device, image, &log, &call)
-                   : accord_driver.cuModuleLoadDataEx(&image->handle, module->ptx, 2, log.options,
-                                                      log.values);
+                   ? link_image(device, image, &options, &call)
+                   : accord_driver.cuModuleLoadDataEx(&image->handle, module->ptx, options.count,
+                                                      options.names, options.values);
   if (result) {
     AccordText text = {0};
     accord_text_add(&text, "while loading the GPU code of %s%s%s", module->file,
-                    *log.text ? ":\n" : "", log.text);
+                    *options.log ? ":\n" : "", options.log);
     accord_driver_fail(device, result, call, accord_text_string(&text));
     accord_text_free(&text);
   }
@@ -150,21 +175,10 @@ static void write_table(AccordDevice *device, Member *member) {
   member->values = values;
 }
 
-// The driver refuses once any kernel has used the heap, and then the heap stays as it is.
-static void size_heap(AccordDevice *device) {
-  AccordGpu *gpu = device->native;
-  int result = accord_driver.cuCtxSetLimit(ACCORD_CU_LIMIT_MALLOC_HEAP_SIZE,
-                                           device->properties.memory / SHARE_OF_MEMORY_FOR_HEAP);
-  if (result != ACCORD_CUDA_ERROR_INVALID_VALUE && result != ACCORD_CUDA_ERROR_OUT_OF_MEMORY)
-    accord_driver_check(device, result, "cuCtxSetLimit");
-  gpu->has_sized_heap = true;
-}
-
 static void load_function(AccordDevice *device, AccordKernelState *state) {
   const AccordGpu *gpu = device->native;
   const AccordKernel *kernel = state->kernel;
-  if ((kernel->flags & ACCORD_KERNEL_HEAP) && !gpu->has_sized_heap)
-    size_heap(device);
+  accord_nvidia_size_heap(device, kernel);
   AccordImage *image = gpu->images;
   while (image && !has_member(image, kernel->module))
     image = image->next;
@@ -178,9 +192,39 @@ static void load_function(AccordDevice *device, AccordKernelState *state) {
   state->occupancy_lanes = 0;
 }
 
+static AccordStackNeeds stack_needs(const AccordImage *image) {
+  AccordStackNeeds most = {0};
+  for (int i = 0; i < image->member_count; i++) {
+    AccordStackNeeds own = image->members[i].module->stack;
+    most.wish = own.wish > most.wish ? own.wish : most.wish;
+    most.frames = own.frames > most.frames ? own.frames : most.frames;
+  }
+  return most;
+}
+
+static uint64_t stack_bytes(AccordDevice *device, const AccordKernelState *state) {
+  const AccordGpu *gpu = device->native;
+  AccordImage *image = state->image;
+  Stack *stack = image->stacks;
+  while (stack && stack->kernel != state->kernel)
+    stack = stack->next;
+  if (!stack) {
+    stack = accord_host_allocate(sizeof *stack);
+    *stack = (Stack){.kernel = state->kernel, .limit = SIZE_MAX, .next = image->stacks};
+    image->stacks = stack;
+  }
+  if (gpu->stack_limit < stack->limit) {
+    stack->bytes = accord_nvidia_size_stack(device, stack_needs(image), state->function);
+    stack->limit = gpu->stack_limit;
+  }
+  return stack->bytes;
+}
+
 void accord_nvidia_load(AccordDevice *device, const AccordLaunch *launch) {
   if (!launch->state->image)
     load_function(device, launch->state);
+  if (launch->kernel->flags & ACCORD_KERNEL_STACK)
+    ((AccordHeader *)launch->parameters)->stack_bytes = stack_bytes(device, launch->state);
   AccordImage *image = launch->state->image;
   if (image->globals_version == device->globals_version)
     return;
@@ -207,6 +251,10 @@ void accord_nvidia_unload(AccordDevice *device, const AccordModule *module) {
     ACCORD_CUDA_UNLESS_ENDED(device, cuModuleUnload, image->handle);
     for (int i = 0; i < image->member_count; i++)
       free((void *)image->members[i].values);
+    for (Stack *stack = image->stacks, *next; stack; stack = next) {
+      next = stack->next;
+      free(stack);
+    }
     free(image->members);
     free(image);
   }

@@ -173,6 +173,9 @@ static void run_launch(AccordQueue *queue, const AccordLaunch *launch) {
 static void run_transfer(AccordQueue *queue, const AccordTransfer *transfer, const char *source) {
   if (transfer->direction == ACCORD_DOWNLOAD && queue->device->is_ending)
     return;
+  size_t span = transfer->rows ? (transfer->rows - 1) * transfer->pitch + transfer->bytes : 0;
+  accord_sim_check_range(&transfer->cause, transfer->to, span);
+  accord_sim_check_range(&transfer->cause, source, span);
   for (size_t row = 0; row < transfer->rows; row++)
     memmove(transfer->to + row * transfer->pitch, source + row * transfer->pitch, transfer->bytes);
   ACCORD_EMIT(ACCORD_EVENT_TRANSFERRED, .cause = transfer->cause, .device = queue->device,
@@ -192,6 +195,7 @@ static void run_task(AccordQueue *queue, Task *task) {
     run_transfer(queue, &task->transfer, task->source);
     break;
   case ZERO:
+    accord_sim_check_range(NULL, task->transfer.to, task->transfer.bytes);
     memset(task->transfer.to, 0, task->transfer.bytes);
     break;
   case JOIN:
@@ -241,6 +245,7 @@ static void add_task(AccordQueue *queue, Task *task) {
 
 static void plan(AccordDevice *device, AccordLaunch *launch) {
   accord_geometry_sim(launch, device->properties.memory);
+  accord_sim_admit(launch);
 }
 
 static void launch(AccordQueue *queue, const AccordLaunch *launch) {

@@ -24,6 +24,9 @@ void accord_sim_reserve(void);
 void *accord_sim_map(size_t bytes);
 void accord_sim_unmap(void *address, size_t bytes);
 
+// The bytes from an address to the end of the memory that it is mapped in; 0 if it is in none.
+size_t accord_sim_bytes_after(const void *address);
+
 // Stack 0 serves kernels without barriers, and 1 + n serves lane n of the others. They are inside
 // the range, so that device code needs no call to use them.
 char *accord_sim_stack_top(uint32_t number);
@@ -42,6 +45,18 @@ typedef struct AccordSimRun {
 extern _Thread_local AccordSimRun accord_sim_run;
 
 void accord_sim_execute(AccordDevice *device, const AccordLaunch *launch);
+
+// Whether the address is in the running gang's shared memory, or in its parameters.
+bool accord_sim_is_shared(const void *address);
+// What the running lane has been given for arrays of run-time size.
+uint64_t accord_sim_stack_grant(void);
+
+// ---- sim_limits.c ----
+
+// Stops the program if a GPU would refuse the launch, and says how much stack its lanes get.
+void accord_sim_admit(AccordLaunch *launch);
+// Stops the program if the range starts in sim's memory and leaves its buffer.
+void accord_sim_check_range(const AccordCause *cause, const void *start, size_t bytes);
 
 // ---- sim_faults.c ----
 

@@ -61,12 +61,37 @@ static _Noreturn void stop(const void *address, const AccordAccess *access) {
   accord_fault_explain(&fault);
 }
 
+static _Noreturn void refuse(const AccordAccess *access, const void *address, const char *fault) {
+  const AccordSite *site = accord_sim_run.launch->site;
+  accord_sim_run = (AccordSimRun){0};
+  accord_fail(&(AccordCause){.site = site}, acc_error_execution,
+              "a GPU would fault at the %s in %s:%u: the address %p %s",
+              access->is_write ? "write" : "read", access->file, access->line, address, fault);
+}
+
+static void check_private(const void *address, const AccordAccess *access) {
+  if (access->is_global)
+    refuse(access, address, "is private, and was taken for global; this is a fault in Accord");
+  if (accord_sim_is_shared(address))
+    return;
+  if (!accord_sim_is_in_stack(address))
+    refuse(access, address, "is in the stack of another lane");
+  if (access->is_atomic)
+    refuse(access, address, "is in a stack, which has no atomics; this is a fault in Accord");
+}
+
 void accord_sim_check(const void *address, const AccordAccess *access) {
+  if (!accord_sim_run.launch)
+    return;
   bool is_inside = (uintptr_t)address - accord_sim_start < accord_sim_size;
   bool is_lane = (uintptr_t)address - (uintptr_t)&accord_lane < sizeof accord_lane;
-  if (accord_sim_run.launch && !is_inside && !is_lane && !accord_heap_is_managed(address) &&
-      (access->is_write || !accord_sim_is_constant(address)))
+  if (accord_sim_is_private(address))
+    check_private(address, access);
+  else if (!is_inside && !is_lane && !accord_heap_is_managed(address) &&
+           (access->is_write || !accord_sim_is_constant(address)))
     stop(address, access);
+  if (access->alignment && (uintptr_t)address & (access->alignment - 1))
+    refuse(access, address, "is not aligned as its type requires");
 }
 
 static _Noreturn void stop_for_stack(void) {

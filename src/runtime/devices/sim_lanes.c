@@ -2,13 +2,28 @@
 #include "runtime/devices/geometry.h"
 #include "runtime/devices/sim.h"
 #include "runtime/fail.h"
+#include "runtime/settings.h"
 
 #include <string.h>
 
-enum { MAX_LANES = 1024, GANG_BARRIER = 0, WORKER_BARRIER = 1, SHUFFLE = 2, JUNK = 0xCB };
+enum { GANG_BARRIER = 0, WORKER_BARRIER = 1, SHUFFLE = 2, JUNK = 0xCB };
+enum { UNASKED_STACK_BYTES = 1024 }; // what a GPU gives a kernel that asks for nothing
+
+// As the kernel has said; zeroes if it has not.
+typedef struct Grant {
+  const char *start;
+  uint64_t bytes;
+} Grant;
+
+// Visits the numbers below `count`, each once.
+typedef struct Order {
+  uint64_t count, number, step;
+} Order;
 
 typedef struct Fiber {
   void *stack;
+  const char *stack_top;
+  Grant grant;
   uint32_t worker, lane;
   bool has_ended, is_waiting;
   uint8_t meeting;       // which kind it waits at
@@ -25,8 +40,68 @@ static struct {
   void *host_stack, *scheduler_stack;
   Fiber *running; // null unless lanes are fibers
   uint32_t fiber_count;
-  Fiber fibers[MAX_LANES];
+  Fiber fibers[ACCORD_MAX_LANES];
+  Grant grant;    // unless lanes are fibers
+  uint64_t draws; // of random numbers, in all launches
 } gang;
+
+// SplitMix64.
+static uint64_t draw(void) {
+  uint64_t bits =
+      accord_settings()->sim_seed * 0xD1342543DE82EF95 + ++gang.draws * 0x9E3779B97F4A7C15;
+  bits = (bits ^ bits >> 30) * 0xBF58476D1CE4E5B9;
+  bits = (bits ^ bits >> 27) * 0x94D049BB133111EB;
+  return bits ^ bits >> 31;
+}
+
+static uint64_t common_divisor(uint64_t first, uint64_t second) {
+  return second ? common_divisor(second, first % second) : first;
+}
+
+// Ascending without a seed. Any step that shares no divisor with the count visits every number.
+static Order new_order(uint64_t count) {
+  if (count < 2 || !accord_settings()->sim_seed)
+    return (Order){count, 0, 1};
+  Order order = {count, draw() % count, draw() % count};
+  while (common_divisor(count, order.step) != 1)
+    order.step++;
+  return order;
+}
+
+static uint64_t next_in(Order *order) {
+  uint64_t number = order->number;
+  order->number += order->step;
+  order->number -= order->number >= order->count ? order->count : 0;
+  return number;
+}
+
+bool accord_sim_is_shared(const void *address) {
+  return address >= accord_lane.shared && (const char *)address < accord_sim_stack_top(0);
+}
+
+bool accord_sim_is_in_stack(const void *address) {
+  const char *top = gang.running ? gang.running->stack_top : accord_lane.shared;
+  return (uintptr_t)top - 1 - (uintptr_t)address < accord_sim_stack_bytes(gang.running != NULL);
+}
+
+static Grant *running_grant(void) {
+  return gang.running ? &gang.running->grant : &gang.grant;
+}
+
+void accord_sim_start_stack(const void *stack_pointer, uint64_t bytes) {
+  *running_grant() = (Grant){stack_pointer, bytes};
+}
+
+bool accord_sim_stack_has_room(const void *stack_pointer, uint64_t more, uint32_t quarters) {
+  const Grant *grant = running_grant();
+  uint64_t used = (uintptr_t)grant->start - (uintptr_t)stack_pointer;
+  return grant->start && used + more <= grant->bytes / 4 * quarters;
+}
+
+uint64_t accord_sim_stack_grant(void) {
+  return running_grant()->bytes > UNASKED_STACK_BYTES ? running_grant()->bytes
+                                                      : UNASKED_STACK_BYTES;
+}
 
 // Saves the registers that a call preserves, leaves the stack pointer in *from, and resumes `to`.
 __attribute__((naked, noinline)) static void switch_stacks(void **from, void *to) {
@@ -128,7 +203,9 @@ static bool release_groups(void) {
 // Runs each lane that can run until it waits or ends, and says whether any has yet to end.
 static bool run_round(void) {
   bool has_waiting = false;
-  for (Fiber *fiber = gang.fibers; fiber < gang.fibers + gang.fiber_count; fiber++) {
+  Order order = new_order(gang.fiber_count);
+  for (uint32_t i = 0; i < gang.fiber_count; i++) {
+    Fiber *fiber = &gang.fibers[next_in(&order)];
     if (!fiber->has_ended && !fiber->is_waiting) {
       accord_lane.worker = fiber->worker;
       accord_lane.lane = fiber->lane;
@@ -144,11 +221,11 @@ static bool run_round(void) {
 static void run_as_fibers(const AccordLaunch *launch) {
   gang.fiber_count = 0;
   for (uint32_t worker = 0; worker < launch->geometry.workers; worker++)
-    for (uint32_t lane = 0; lane < launch->geometry.lanes; lane++, gang.fiber_count++)
-      gang.fibers[gang.fiber_count] =
-          (Fiber){.stack = new_stack(accord_sim_stack_top(1 + gang.fiber_count), run_fiber),
-                  .worker = worker,
-                  .lane = lane};
+    for (uint32_t lane = 0; lane < launch->geometry.lanes; lane++) {
+      char *top = accord_sim_stack_top(1 + gang.fiber_count);
+      gang.fibers[gang.fiber_count++] = (Fiber){
+          .stack = new_stack(top, run_fiber), .stack_top = top, .worker = worker, .lane = lane};
+    }
   while (run_round())
     if (!release_groups())
       accord_fail(&(AccordCause){.site = launch->site}, acc_error_execution,
@@ -158,20 +235,23 @@ static void run_as_fibers(const AccordLaunch *launch) {
 }
 
 static void run_in_turn(const AccordGeometry *geometry) {
-  for (uint32_t worker = 0; worker < geometry->workers; worker++)
+  Order workers = new_order(geometry->workers), lanes = new_order(geometry->lanes);
+  for (uint32_t worker = 0; worker < geometry->workers; worker++) {
+    accord_lane.worker = next_in(&workers);
     for (uint32_t lane = 0; lane < geometry->lanes; lane++) {
-      accord_lane.worker = worker;
-      accord_lane.lane = lane;
+      accord_lane.lane = next_in(&lanes);
       gang.code(gang.parameters);
     }
+  }
 }
 
 static void run_gangs(const AccordLaunch *launch) {
   const AccordGeometry *geometry = &launch->geometry;
   bool needs_fibers =
       (launch->kernel->flags & ACCORD_KERNEL_BARRIERS) && geometry->workers * geometry->lanes > 1;
-  for (uint64_t number = 0; number < accord_geometry_gang_count(geometry); number++) {
-    accord_geometry_enter_gang(geometry, number);
+  Order order = new_order(accord_geometry_gang_count(geometry));
+  for (uint64_t i = 0; i < order.count; i++) {
+    accord_geometry_enter_gang(geometry, next_in(&order));
     memset(accord_lane.shared, JUNK, launch->kernel->shared_bytes);
     if (needs_fibers)
       run_as_fibers(launch);
@@ -195,6 +275,7 @@ void accord_sim_execute(AccordDevice *device, const AccordLaunch *launch) {
   char *parameters = carve(accord_sim_stack_top(0), kernel->parameter_bytes);
   char *shared = carve(parameters, kernel->shared_bytes);
   gang.code = kernel->sim;
+  gang.grant = (Grant){0};
   gang.parameters = memcpy(parameters, launch->parameters, kernel->parameter_bytes);
   AccordLane outside = accord_lane;
   accord_lane = (AccordLane){

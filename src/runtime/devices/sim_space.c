@@ -15,7 +15,7 @@ typedef struct Region {
   size_t bytes;
 } Region;
 
-uintptr_t accord_sim_start, accord_sim_size;
+uintptr_t accord_sim_start, accord_sim_size, accord_sim_global_start, accord_sim_global_size;
 
 static char *space;
 static size_t gap, lane_stack_bytes, first_stack_bytes, stacks_end;
@@ -56,6 +56,8 @@ void accord_sim_reserve(void) {
     divide(size);
     accord_sim_start = (uintptr_t)space;
     accord_sim_size = size;
+    accord_sim_global_start = accord_sim_start + stacks_end;
+    accord_sim_global_size = size - stacks_end;
   }
   if (!space)
     accord_fail(NULL, acc_error_device_init,
@@ -93,6 +95,13 @@ void accord_sim_unmap(void *address, size_t bytes) {
   reserve(space + node->key, whole_pages(bytes), MAP_FIXED);
   accord_tree_remove(&regions, node);
   free(ACCORD_OWNER(node, Region, node));
+}
+
+size_t accord_sim_bytes_after(const void *address) {
+  size_t offset = (const char *)address - space;
+  AccordNode *node = accord_tree_floor(regions, offset);
+  size_t end = node ? node->key + ACCORD_OWNER(node, Region, node)->bytes : 0;
+  return end > offset ? end - offset : 0;
 }
 
 size_t accord_sim_stack_bytes(uint32_t number) {
