@@ -88,6 +88,9 @@ enum {
   ACCORD_OPERAND_RESULT = 8,
   ACCORD_OPERAND_READONLY = 16,
   ACCORD_OPERAND_REDUCED = 32, // an implicit pointer whose extent a reduction clause gives
+  // Its type is constant, but it may have mutable members. It is not copied back to read-only
+  // memory.
+  ACCORD_OPERAND_CONSTANT = 64,
 };
 
 typedef struct AccordOperand {
@@ -103,6 +106,11 @@ typedef struct AccordDimension {
   int64_t stride;   // bytes from one element to the next
   int64_t indirect; // each element is a pointer, which the next subscript applies to
 } AccordDimension;
+
+// Bytes of an object, from its start.
+typedef struct AccordRange {
+  int64_t first, end;
+} AccordRange;
 
 // ---- What host code calls ----
 
@@ -146,6 +154,17 @@ int32_t accord_add_descriptor(AccordConstruct *construct, const AccordOperand *o
                               void *holder, const void *whole, const void *part);
 // Widens the inferred extent of an implicit pointer to cover these bytes from its origin.
 void accord_infer_extent(AccordConstruct *construct, int32_t operand, int64_t first, int64_t end);
+// Tells which members of an implicit object the construct uses, in order. The table must last.
+void accord_add_members(AccordConstruct *construct, int32_t operand, const AccordRange *members,
+                        int32_t count);
+// Whether some of these bytes are present, and no one mapping holds them all.
+int32_t accord_is_scattered(AccordConstruct *construct, void *host, int64_t bytes);
+// Before enter: whether an implicit operand may lead to a scalar; for -1, whether any pointer in
+// device memory may. A scalar that `is_named` is no part of a larger object.
+int32_t accord_is_reached(AccordConstruct *construct, int32_t operand, const void *address,
+                          int64_t bytes, int32_t is_named);
+// Before enter: forgets the implicit operands.
+void accord_drop_implicit(AccordConstruct *construct);
 // Waits, maps the explicit operands and then the implicit ones, and then attaches.
 void accord_enter(AccordConstruct *construct);
 // What device code uses for the operand's origin. The origin itself where the construct runs on the
@@ -169,6 +188,10 @@ void accord_resume_waits(void);
 // These two may also be called before enter.
 void accord_fetch_scalar(AccordConstruct *construct, const void *host, void *value, int64_t bytes);
 void accord_store_scalar(AccordConstruct *construct, void *host, const void *value, int64_t bytes);
+// Gives a pointer variable or a descriptor the value that device code has left in it, with a device
+// address translated back. With `if_present`, only a variable that has a device copy changes.
+void accord_store_pointer(AccordConstruct *construct, void *host, const void *value, int64_t bytes,
+                          int32_t if_present);
 void accord_read_device(AccordConstruct *construct, const void *device, void *value, int64_t bytes);
 void accord_write_device(AccordConstruct *construct, void *device, const void *value,
                          int64_t bytes);

@@ -86,6 +86,19 @@ static void note_end(Gpu *gpu, const AccordEvent *event) {
     forget_deleted(gpu);
 }
 
+// What acc_map_data has mapped is at home in a block of the user's, which stays known.
+static void note_move(Gpu *gpu, const AccordEvent *event) {
+  const AccordMapping *mapping = event->mapping;
+  for (size_t i = 0; i < gpu->count; i++)
+    if (gpu->regions[i].mapping == mapping)
+      note_end(gpu, &(AccordEvent){.cause = event->cause, .address = gpu->regions[i].address});
+  if (mapping->checker_state)
+    ((Region *)mapping->checker_state)->address = mapping->address;
+  if (mapping->block || mapping->joint)
+    put(gpu, (Region){REGION_MAPPED, mapping->address, mapping->start, event->bytes,
+                      .mapping = mapping, .made = mapping->cause});
+}
+
 static int compare_rows(const void *first, const void *second) {
   uint64_t a = ((const AccordGpuRow *)first)->key, b = ((const AccordGpuRow *)second)->key;
   return (a > b) - (a < b);
@@ -266,6 +279,8 @@ static void hear(const AccordEvent *event) {
   } else if (event->kind == ACCORD_EVENT_FREE ||
              (event->kind == ACCORD_EVENT_UNMAP && event->mapping->block)) {
     note_end(gpu, event);
+  } else if (event->kind == ACCORD_EVENT_MOVE) {
+    note_move(gpu, event);
   } else if (event->kind == ACCORD_EVENT_LAUNCH_BEGIN) {
     before_launch(gpu, event);
   } else if (event->kind == ACCORD_EVENT_LAUNCH_END) {

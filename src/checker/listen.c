@@ -45,6 +45,7 @@ static void (*const handlers[ACCORD_EVENT_FINISH])(const AccordEvent *event) = {
     [ACCORD_EVENT_FREE] = accord_on_free,
     [ACCORD_EVENT_MAP] = accord_on_map,
     [ACCORD_EVENT_UNMAP] = accord_on_unmap,
+    [ACCORD_EVENT_MOVE] = accord_on_move,
     [ACCORD_EVENT_ATTACH] = accord_on_attach,
     [ACCORD_EVENT_DETACH] = accord_on_attach,
     [ACCORD_EVENT_UPLOAD_BEGIN] = accord_on_transfer,

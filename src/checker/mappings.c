@@ -123,6 +123,17 @@ void accord_on_unmap(const AccordEvent *event) {
   accord_unlock_all();
 }
 
+void accord_on_move(const AccordEvent *event) {
+  accord_lock_all();
+  Region *block =
+      event->mapping->joint ? accord_region_overlap(REGION_RAW, event->address, 1) : NULL;
+  if (block)
+    accord_region_remove(block);
+  if (event->mapping->checker_state)
+    accord_region_move(event->mapping->checker_state, (char *)event->address);
+  accord_unlock_all();
+}
+
 void accord_on_attach(const AccordEvent *event) {
   Region *region = event->mapping->checker_state;
   if (!region)

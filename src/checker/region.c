@@ -86,13 +86,23 @@ static Region *make_region(RegionKind kind, char *address, size_t bytes, const A
   return region;
 }
 
-Region *accord_region_add(RegionKind kind, char *address, size_t bytes, const AccordCause *cause) {
-  for (Region *old;
-       kind <= REGION_MAPPED && (old = accord_region_overlap(REGION_DELETED, address, bytes));)
+static void place(Region *region, char *address) {
+  for (Region *old; region->kind <= REGION_MAPPED &&
+                    (old = accord_region_overlap(REGION_DELETED, address, region->bytes));)
     accord_region_remove(old);
+  region->address = address;
+  accord_tree_insert(&by_address[region->kind], &region->by_address, (uintptr_t)address);
+}
+
+Region *accord_region_add(RegionKind kind, char *address, size_t bytes, const AccordCause *cause) {
   Region *region = make_region(kind, address, bytes, cause);
-  accord_tree_insert(&by_address[kind], &region->by_address, (uintptr_t)address);
+  place(region, address);
   return region;
+}
+
+void accord_region_move(Region *region, char *address) {
+  accord_tree_remove(&by_address[region->kind], &region->by_address);
+  place(region, address);
 }
 
 void accord_region_add_twin(Region *region, char *host, int device_index) {

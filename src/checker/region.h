@@ -90,6 +90,7 @@ void accord_unlock_all(void);
 
 // All its bytes are unset. Deleted regions in its way are forgotten.
 Region *accord_region_add(RegionKind kind, char *address, size_t bytes, const AccordCause *cause);
+void accord_region_move(Region *region, char *address);
 void accord_region_add_twin(Region *region, char *host, int device_index);
 // For host bytes that have no mapping to leave one. It replaces the ghosts in its way.
 Region *accord_region_add_ghost(char *host, size_t bytes, State state, const AccordCause *cause);

@@ -8,6 +8,7 @@ void accord_on_allocate(const AccordEvent *event);
 void accord_on_free(const AccordEvent *event);
 void accord_on_map(const AccordEvent *event);
 void accord_on_unmap(const AccordEvent *event);
+void accord_on_move(const AccordEvent *event);
 void accord_on_attach(const AccordEvent *event);
 // With the name that checked code has given to the data of a routine.
 AccordCause accord_event_cause(const AccordEvent *event);

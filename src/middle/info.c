@@ -14,9 +14,14 @@ typedef struct Info {
 } Info;
 
 static Info *infos;
+static bool is_muted;
+
+void info_mute(bool mute) {
+  is_muted = mute;
+}
 
 void info_add(const char *function, Location where, const char *format, ...) {
-  if (!unit_options->info)
+  if (!unit_options->info || is_muted)
     return;
   va_list arguments;
   va_start(arguments, format);

@@ -8,6 +8,8 @@
 DIAGNOSTIC_FORMAT(3) void info_add(const char *function, Location where, const char *format, ...);
 // Says which directives are hints that have no effect.
 void info_add_unused_hints(void);
+// While a second version of a construct is compiled.
+void info_mute(bool mute);
 void info_print(void);
 
 #endif

@@ -3,27 +3,17 @@
 
 #include "middle/unit.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 typedef struct VariableMap {
   Value key;
   Variable *value;
 } VariableMap;
 
-typedef struct CommonMember {
-  Value block, stand_in;
-  int64_t offset, bytes;
-} CommonMember;
-
 static VariableMap *globals, *locals;
 static ValueMap *extent_values, *extent_addresses; // by the artificial variable that holds one
-static CommonMember *common_members;
 
 void variables_start(void) {
   globals = locals = NULL;
   extent_values = extent_addresses = NULL;
-  common_members = NULL;
 }
 
 Variable *variable_add(Value address, Variable variable) {
@@ -39,7 +29,7 @@ Variable *variable_add(Value address, Variable variable) {
   return entry;
 }
 
-static Variable from_debug_info(const ShimVariable *found) {
+Variable variable_from(const ShimVariable *found) {
   return (Variable){.name = found->name_length ? arena_copy(found->name, found->name_length) : "",
                     .type = found->type,
                     .line = found->line,
@@ -48,7 +38,7 @@ static Variable from_debug_info(const ShimVariable *found) {
 
 static void add_global(void *context, const ShimVariable *found) {
   (void)context;
-  variable_add(found->value, from_debug_info(found));
+  variable_add(found->value, variable_from(found));
 }
 
 Variable *variable_at(Value address) {
@@ -61,12 +51,28 @@ Variable *variable_at(Value address) {
   return hmget(globals, address);
 }
 
+// Whether a variable says more about an address than one that is equivalenced with it.
+static bool covers(Metadata type, const Variable *other) {
+  if (type_bytes(other->type) < 0 || type_class(other->type) == TYPE_DESCRIPTOR)
+    return false;
+  return type_bytes(type) != type_bytes(other->type)
+             ? type_bytes(type) > type_bytes(other->type)
+             : type_class(type) != TYPE_NUMBER && type_class(other->type) == TYPE_NUMBER;
+}
+
 static void add_local(void *context, const ShimVariable *found) {
   (void)context;
+  // The record's value is the variable's address only if no expression leads on from it.
+  if (found->operation_count)
+    return;
   map_put(found->declared ? &extent_addresses : &extent_values, found->node, found->value);
+  if (!found->declared || LLVMIsAConstant(found->value))
+    return;
   // An associate name is declared at the address of its selector, which keeps its own name.
-  if (found->declared && !LLVMIsAConstant(found->value) && !variable_at(found->value))
-    variable_add(found->value, from_debug_info(found));
+  const Variable *other = variable_at(found->value);
+  if (!other || (unit_is_fortran() && LLVMIsAAllocaInst(ir_base_of(found->value)) &&
+                 covers(found->type, other)))
+    variable_add(found->value, variable_from(found));
 }
 
 void variables_read(Value function) {
@@ -138,80 +144,4 @@ Value variable_build_bytes(Value address, Metadata type) {
     return ir_multiply(ir_resize(LLVMGetOperand(address, 0), ir_i64),
                        ir_int64(ir_size_of(LLVMGetAllocatedType(address))));
   return build_bytes(type);
-}
-
-// Program units may lay a block out differently. Where members overlap, the larger one stands.
-static void add_common_member(void *context, const ShimVariable *found) {
-  ShimVariable **members = context;
-  if (type_bytes(found->type) > 0)
-    arrput(*members, *found);
-}
-
-static int compare_members(const void *first, const void *second) {
-  const ShimVariable *a = first, *b = second;
-  int64_t order =
-      a->offset != b->offset ? a->offset - b->offset : type_bytes(b->type) - type_bytes(a->type);
-  return (order > 0) - (order < 0);
-}
-
-static CommonMember *make_stand_ins(Value block) {
-  ShimVariable *found = NULL;
-  shim_visit_variables(block, add_common_member, &found);
-  if (found)
-    qsort(found, arrlen(found), sizeof *found, compare_members);
-  CommonMember *members = NULL;
-  FOR_EACH (next, found) {
-    if (members && next.offset < arrlast(members).offset + arrlast(members).bytes)
-      continue;
-    CommonMember member = {block, NULL, next.offset, type_bytes(next.type)};
-    Type type = type_class(next.type) == TYPE_DESCRIPTOR ? type_of_descriptor(next.type)
-                                                         : LLVMArrayType2(ir_i8, member.bytes);
-    member.stand_in = LLVMAddGlobal(ir_module, type, "accord.common");
-    variable_add(member.stand_in, from_debug_info(&next))->is_local = false;
-    arrput(members, member);
-    arrput(common_members, member);
-  }
-  return members;
-}
-
-static Value member_address(CommonMember *members, int64_t offset) {
-  FOR_EACH (member, members)
-    if (offset >= member.offset && offset < member.offset + member.bytes)
-      return ir_offset(member.stand_in, ir_int64(offset - member.offset));
-  return NULL;
-}
-
-static void redirect_uses(Value address, CommonMember *members) {
-  int64_t offset;
-  ir_split_offset(address, &offset);
-  FOR_EACH_OF (user, ir_users(address)) {
-    int64_t ignored;
-    if (!LLVMIsAInstruction(user))
-      continue;
-    if (ir_is(user, LLVMGetElementPtr) && ir_split_offset(user, &ignored) != user)
-      redirect_uses(user, members);
-    else if (member_address(members, offset))
-      ir_replace_operand(user, address, member_address(members, offset));
-  }
-  if (LLVMIsAInstruction(address) && ir_is_unused(address))
-    ir_erase(address);
-}
-
-void variables_split_commons(void) {
-  FOR_EACH_OF (global, ir_globals()) {
-    if (!unit_is_fortran() || starts_with(ir_name(global), "_Q") || LLVMIsDeclaration(global))
-      continue;
-    CommonMember *members = make_stand_ins(global);
-    if (!members)
-      continue;
-    shim_expand_constants(global, NULL);
-    redirect_uses(global, members);
-  }
-}
-
-void variables_join_commons(void) {
-  FOR_EACH (member, common_members) {
-    LLVMReplaceAllUsesWith(member.stand_in, ir_offset(member.block, ir_int64(member.offset)));
-    LLVMDeleteGlobal(member.stand_in);
-  }
 }

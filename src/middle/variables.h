@@ -11,17 +11,21 @@ typedef struct Variable {
   bool is_local;    // declared in a function, static or not
   bool is_this;     // the object that `this` points to
   bool is_declared; // a global in a declare directive
+  // It is reached through an object, such as a lambda, so every construct copies it as it would
+  // the object.
+  bool is_member;
+  bool is_enclosed; // no alloca, but as with one, only its own uses can make a pointer to it
 } Variable;
 
 void variables_start(void);
-// Gives each member of a common block a global of its own, and takes them back at the end.
-void variables_split_commons(void);
+// Takes back the globals that commons_split has made.
 void variables_join_commons(void);
 // Records the locals of a function. Those of the function before are forgotten.
 void variables_read(Value function);
 
 // Null unless the value is the very address of a variable.
 Variable *variable_at(Value address);
+Variable variable_from(const ShimVariable *found);
 Variable *variable_add(Value address, Variable variable);
 // The IR type that an alloca or a global holds, or null.
 Type variable_storage_type(Value address);

@@ -9,13 +9,15 @@
 #include "front/markers.h"
 #include "instrument/instrument.h"
 #include "middle/alias_tags.h"
+#include "middle/commons.h"
+#include "middle/constructs/aliases.h"
 #include "middle/constructs/atomics.h"
 #include "middle/constructs/cuf.h"
 #include "middle/constructs/globals.h"
 #include "middle/constructs/host_calls.h"
+#include "middle/constructs/last_values.h"
 #include "middle/constructs/prepare.h"
 #include "middle/constructs/privatize.h"
-#include "middle/loops/recurrence.h"
 #include "middle/routines.h"
 #include "middle/simplify.h"
 
@@ -96,11 +98,9 @@ static PlanObserver *plan_observer(void) {
   return unit_options->check ? check_loops : NULL;
 }
 
-static void compile_region(Region *region, Value module_record, EntryPoint **entries) {
-  simplify_inline(region->function, region->function_name);
-  simplify_to_values(region->function);
-  if (region_is(region, DIRECTIVE_PARALLEL)) {
-    recurrences_find_in_region(region);
+static void compile_version(Region *region, Value module_record, EntryPoint **entries) {
+  if (!region_is(region, DIRECTIVE_KERNELS)) {
+    last_values_lower(region);
     simplify_tidy(region->function);
   }
   region_read_scalars(region);
@@ -108,12 +108,27 @@ static void compile_region(Region *region, Value module_record, EntryPoint **ent
     instrument_region(region);
   Kernel **kernels = region_split(region, schedule_region(region, plan_observer()));
   region_finish_host_code(region);
+  alias_tags_widen_function(region->function);
   FOR_EACH (kernel, kernels)
     arrput(*entries, launch_build(kernel, module_record));
   region_map(region);
   // Only the launches are left in it, and the waits between them are judged in their caller.
   ir_remove_attribute(region->function, LLVMAttributeFunctionIndex, "noinline");
   ir_add_attribute(region->function, LLVMAttributeFunctionIndex, "alwaysinline");
+}
+
+static void compile_region(Region *region, Value module_record, EntryPoint **entries) {
+  simplify_inline(region->function, region->function_name);
+  simplify_to_values(region->function);
+  Region *twin = aliases_settle(region, true);
+  compile_version(region, module_record, entries);
+  if (!twin)
+    return;
+  info_mute(true);
+  aliases_call_twin(region, twin);
+  aliases_settle(twin, false);
+  compile_version(twin, module_record, entries);
+  info_mute(false);
 }
 
 // Routines as the host and other files call them, now that the constructs have inlined them.
@@ -137,7 +152,7 @@ static void run_pipeline(void) {
   instrument_start();
   routines_find();
   info_add_unused_hints();
-  variables_split_commons();
+  commons_split();
   Region **regions = outline_all();
   module_checkpoint("outlined");
   if (diagnostic_error_count())

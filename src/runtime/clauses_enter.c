@@ -5,6 +5,8 @@
 #include "runtime/fail.h"
 #include "runtime/heap.h"
 #include "runtime/memory.h"
+#include "runtime/pieces.h"
+#include "runtime/pointers.h"
 #include "runtime/registry.h"
 
 #include <ctype.h>
@@ -64,8 +66,11 @@ AccordMapping *accord_item_find(const AccordConstruct *construct, const AccordIt
 static void translate(AccordItem *item, AccordMapping *mapping) {
   item->mapping = mapping;
   item->is_done = true;
-  if (mapping)
-    item->translated = accord_mapping_translate(mapping, item->origin);
+  if (!mapping)
+    return;
+  item->translated = accord_mapping_translate(mapping, item->origin);
+  // A library routine's operand has no text, and the routine returns the address.
+  mapping->is_lent |= item->action == ACCORD_USE_DEVICE || !item->operand->text;
 }
 
 // Synchronous work never has a use for a copy that is still on its way to the device.
@@ -235,9 +240,37 @@ static void copy_back_aliases(const Entry *entry, const AccordMapping *mapping) 
       other->action = ACCORD_COPY;
 }
 
+// A kernel reaches all of an object from one address, so its pieces must lie as on the host.
+static AccordMapping *assemble(const Entry *entry, const AccordItem *item, AccordPieces *pieces) {
+  AccordConstruct *construct = entry->construct;
+  for (size_t i = 0; i < pieces->count; i++) {
+    AccordPiece *piece = &pieces->all[i];
+    AccordItem *row = accord_construct_add_piece(construct, item, piece->start, piece->end);
+    if (piece->mapping) {
+      row->action = ACCORD_NO_CREATE;
+      hold(entry, row, piece->mapping);
+      continue;
+    }
+    if (item->action == ACCORD_PRESENT)
+      accord_fail_partly_present(construct, item, pieces->sample);
+    create(entry, row);
+    piece->mapping = row->mapping;
+  }
+  AccordRequest request = accord_item_request(construct, item);
+  AccordMapping *first = accord_pieces_join(&request, pieces);
+  for (int i = 0; i < construct->operands.count; i++)
+    if (construct->operands.items[i].mapping)
+      translate(&construct->operands.items[i], construct->operands.items[i].mapping);
+  return first;
+}
+
 static void yield(const Entry *entry, AccordItem *item) {
   AccordMapping *mapping;
-  if (!resolve(entry, item, &mapping))
+  AccordPieces pieces;
+  bool is_found = resolve(entry, item, &mapping);
+  if ((mapping || !is_found) && accord_pieces_find(entry->construct, item, mapping, &pieces))
+    mapping = assemble(entry, item, &pieces);
+  else if (!is_found)
     return;
   if (mapping && mapping->serial > entry->made_before && item->action == ACCORD_COPY &&
       accord_cause_is_implicit(&mapping->cause))
@@ -392,6 +425,8 @@ static void attach(const Entry *entry, AccordItem *item) {
 void accord_clauses_enter(AccordConstruct *construct) {
   AccordPresent *present = &construct->request.device->present;
   Entry entry = {construct, present, present->made_count};
+  if (present->has_device_pointers)
+    accord_pointers_fetch(construct);
   for (unsigned stages = 1U << ZEROING; stages;)
     stages = run_stage(&entry, __builtin_ctz(stages));
   for (int i = 0, count = accord_construct_item_count(construct); i < count; i++) {

@@ -3,6 +3,7 @@
 #include "runtime/clauses.h"
 #include "runtime/data.h"
 #include "runtime/heap.h"
+#include "runtime/joint.h"
 #include "runtime/memory.h"
 
 #include <string.h>
@@ -70,6 +71,9 @@ void accord_clauses_leave(AccordConstruct *construct) {
   for (int i = 0; i < construct->operands.count; i++)
     if (construct->operands.items[i].stage)
       collect_result(construct, &construct->operands.items[i]);
+  for (int i = 0; i < construct->rows.count; i++)
+    if (construct->rows.items[i].is_implicit)
+      accord_joint_return(&construct->request, construct->rows.items[i].mapping);
   release(construct, ACCORD_STRUCTURED);
 }
 

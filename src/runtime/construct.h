@@ -19,11 +19,13 @@ typedef struct AccordItem {
   bool is_attached;
   char *holder;
   char *origin;
-  int64_t object_bytes;   // -1 if unknown
-  char *translated;       // what device code uses for the origin
-  AccordMapping *mapping; // that it was found in
-  bool is_held;           // it counts as a reference to the mapping
-  AccordBlock *stage;     // where a result waits
+  int64_t object_bytes;       // -1 if unknown
+  char *translated;           // what device code uses for the origin
+  AccordMapping *mapping;     // that it was found in
+  bool is_held;               // it counts as a reference to the mapping
+  const AccordRange *members; // that the construct uses, if they are known
+  int member_count;
+  AccordBlock *stage; // where a result waits
   AccordSection section;
 } AccordItem;
 
@@ -82,6 +84,9 @@ static inline AccordRequest accord_item_request(const AccordConstruct *construct
   return request;
 }
 
+// Adds a row for some bytes of an implicit operand. It may move the other rows.
+AccordItem *accord_construct_add_piece(AccordConstruct *construct, const AccordItem *whole,
+                                       char *start, char *end);
 // Settles where the construct runs, and carries out its wait clauses. It may be called again.
 void accord_construct_prepare(AccordConstruct *construct);
 // Frees the construct's temporaries and results.

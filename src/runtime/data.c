@@ -4,6 +4,7 @@
 #include "runtime/events.h"
 #include "runtime/fail.h"
 #include "runtime/heap.h"
+#include "runtime/joint.h"
 #include "runtime/memory.h"
 #include "runtime/registry.h"
 
@@ -50,6 +51,7 @@ static void drop_attachment(AccordMapping *mapping, AccordNode *node) {
 
 void accord_data_unmap(const AccordRequest *request, AccordMapping *mapping) {
   AccordDevice *device = request->device;
+  accord_joint_return(request, mapping);
   if (serves_global(mapping)) {
     // All queues share the tables through which device routines find globals.
     accord_queue_drain(device);
@@ -58,8 +60,7 @@ void accord_data_unmap(const AccordRequest *request, AccordMapping *mapping) {
   announce(ACCORD_EVENT_UNMAP, request, mapping, mapping->start, mapping->end - mapping->start);
   while (mapping->attachments)
     drop_attachment(mapping, mapping->attachments);
-  if (mapping->block)
-    accord_memory_give(request, mapping->block);
+  accord_joint_free_copy(request, mapping);
   accord_present_remove(&device->present, mapping, &request->cause);
 }
 

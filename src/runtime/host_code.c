@@ -171,7 +171,8 @@ int64_t accord_data_edge(const AccordConstruct *construct, int64_t pointer, int3
     const AccordItem *item = &construct->operands.items[i];
     if ((int64_t)item->translated != pointer)
       continue;
-    is_known &= item->mapping && item->mapping->block && (!found || found == item->mapping);
+    is_known &= item->mapping && item->mapping->block && !item->mapping->joint &&
+                (!found || found == item->mapping);
     found = item->mapping;
   }
   if (!found || !is_known)

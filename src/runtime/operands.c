@@ -18,6 +18,9 @@ static AccordItem *add_item(AccordItems *list, const AccordOperand *operand, voi
   item->holder = holder;
   item->origin = item->translated = origin;
   item->object_bytes = -1;
+  if (operand->flags & ACCORD_OPERAND_CONSTANT && item->action == ACCORD_COPY &&
+      !accord_host_is_writable(origin))
+    item->action = ACCORD_COPYIN;
   accord_section_set(&item->section, origin, 0);
   return item;
 }
@@ -124,6 +127,27 @@ int32_t accord_add_descriptor(AccordConstruct *construct, const AccordOperand *o
       accord_section_describe(&item->section, part);
   }
   return construct->operands.count - 1;
+}
+
+AccordItem *accord_construct_add_piece(AccordConstruct *construct, const AccordItem *whole,
+                                       char *start, char *end) {
+  AccordItem *piece = add_item(&construct->rows, whole->operand, NULL, start);
+  piece->action = whole->action;
+  piece->is_row = true;
+  accord_section_set(&piece->section, start, end - start);
+  return piece;
+}
+
+void accord_add_members(AccordConstruct *construct, int32_t operand, const AccordRange *members,
+                        int32_t count) {
+  construct->operands.items[operand].members = members;
+  construct->operands.items[operand].member_count = count;
+}
+
+void accord_drop_implicit(AccordConstruct *construct) {
+  AccordItems *operands = &construct->operands;
+  while (operands->count && operands->items[operands->count - 1].is_implicit)
+    operands->count--;
 }
 
 void accord_infer_extent(AccordConstruct *construct, int32_t operand, int64_t first, int64_t end) {

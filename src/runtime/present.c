@@ -51,6 +51,11 @@ AccordMapping *accord_present_overlap(AccordPresent *present, const char *start,
   return node && node->key < (uintptr_t)end ? ACCORD_OWNER(node, AccordMapping, by_host) : NULL;
 }
 
+AccordMapping *accord_present_next(AccordPresent *present, const AccordMapping *mapping) {
+  AccordNode *node = accord_tree_ceiling(present->by_host, mapping ? (uintptr_t)mapping->end : 0);
+  return ACCORD_OWNER(node, AccordMapping, by_host);
+}
+
 AccordMapping *accord_present_with_origin(AccordPresent *present, const void *origin) {
   AccordNode *node = accord_tree_find(present->by_origin, (uintptr_t)origin);
   return ACCORD_OWNER(node, AccordMapping, by_origin);
@@ -97,6 +102,12 @@ AccordMapping *accord_present_insert(AccordPresent *present, const AccordMapping
   if (is_biased(mapping))
     accord_tree_insert(&present->by_origin, &mapping->by_origin, (uintptr_t)mapping->origin);
   return mapping;
+}
+
+void accord_present_readdress(AccordPresent *present, AccordMapping *mapping, char *address) {
+  accord_tree_remove(&present->by_address, &mapping->by_address);
+  mapping->address = address;
+  accord_tree_insert(&present->by_address, &mapping->by_address, (uintptr_t)address);
 }
 
 void accord_present_remove(AccordPresent *present, AccordMapping *mapping,

@@ -91,9 +91,11 @@ void *acc_deviceptr(void *data_arg) {
   AccordRequest request = begin(NULL, acc_async_sync);
   if (!request.queue)
     return data_arg;
-  const AccordMapping *mapping = accord_present_find(&request.device->present, data_arg);
+  AccordMapping *mapping = accord_present_find(&request.device->present, data_arg);
   if (!mapping)
     mapping = accord_present_with_origin(&request.device->present, data_arg);
+  if (mapping)
+    mapping->is_lent = true;
   void *address = mapping ? accord_mapping_translate(mapping, data_arg) : NULL;
   end(&request);
   return !address && accord_heap_is_managed(data_arg) ? data_arg : address;

@@ -3,6 +3,7 @@
 
 #include "abi/abi.h"
 #include "front/markers.h"
+#include "middle/routines.h"
 #include "middle/variables.h"
 
 #include <string.h>
@@ -67,6 +68,14 @@ static int64_t directive_id(Value marker) {
       if (ir_is(user, LLVMStore))
         return ir_constant_operand(user, 0);
   return ir_constant_operand(marker, 0);
+}
+
+bool function_has_host_directives(Value function) {
+  FOR_EACH_OF (marker, routine_of(function) ? NULL : ir_all_instructions(function))
+    if (marker_name(marker) && strcmp(marker_name(marker), "open") == 0 &&
+        unit_options->directives[directive_id(marker)]->kind != DIRECTIVE_LOOP)
+      return true;
+  return false;
 }
 
 static Construct *construct_for(ConstructMap **found, Value marker) {

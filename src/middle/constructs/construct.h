@@ -28,6 +28,8 @@ typedef struct Span {
 // "begin" for a call of that marker, and so on; null for anything else.
 const char *marker_name(Value instruction);
 bool function_has_markers(Value function);
+// Whether it has a directive that device code cannot hold. Needs its markers.
+bool function_has_host_directives(Value function);
 // The function's constructs, each after its parent. Leaves begin last in its block and end alone.
 Construct **constructs_find(Value function);
 // The innermost construct around a block of the function last searched, as it was then.

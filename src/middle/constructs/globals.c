@@ -2,46 +2,63 @@
 #include "middle/constructs/globals.h"
 
 #include "abi/abi.h"
+#include "middle/commons.h"
 #include "middle/constructs/host_calls.h"
-#include "middle/variables.h"
 
 #include <string.h>
 
+typedef struct Declaration {
+  Value global;
+  const char *name;
+  unsigned action;
+  Location where;
+} Declaration;
+
 static DeviceGlobal *used;
-static Value *implicitly_declared;
+static Declaration *at_start;
+static Set *asked; // of their modules
 
 void globals_start(void) {
   used = NULL;
-  implicitly_declared = NULL;
-}
-
-static Value declaration_flag(Value global) {
-  const char *name = arena_format("%s.accord.declared", ir_name(global));
-  Value flag = LLVMGetNamedGlobal(ir_module, name);
-  if (!flag) {
-    flag = LLVMAddGlobal(ir_module, ir_i8, name);
-    LLVMSetLinkage(flag, LLVMExternalWeakLinkage);
-  }
-  return flag;
+  at_start = NULL;
+  asked = NULL;
 }
 
 static bool is_module_variable(Value global) {
   return LLVMIsAGlobalVariable(global) && unit_is_fortran() && starts_with(ir_name(global), "_QM");
 }
 
-void global_declare(Value global, bool for_whole_program) {
-  variable_at(global)->is_declared = true;
-  if (!for_whole_program || !is_module_variable(global))
-    return;
-  Value flag = declaration_flag(global);
-  LLVMSetInitializer(flag, LLVMConstNull(ir_i8));
-  LLVMSetLinkage(flag, LLVMWeakODRLinkage);
+void global_declare(Value global) {
+  FOR_EACH_OF (other, commons_overlapping(global))
+    variable_at(other)->is_declared = true;
 }
 
-Value global_build_is_declared(Value global) {
-  if (!is_module_variable(global) || !LLVMIsDeclaration(global))
-    return NULL;
-  return LLVMBuildIsNotNull(ir_builder, declaration_flag(global), "");
+void global_declare_at_start(Value global, const char *name, unsigned action, Location where) {
+  FOR_EACH (known, at_start)
+    if (known.global == global)
+      return;
+  arrput(at_start, ((Declaration){global, name, action, where}));
+}
+
+// Flang's symbols are _QM module [S submodule] E name, and the user's parts are in lower case.
+static bool is_declared_by_module(Value global) {
+  const char *module = ir_name(global) + strlen("_QM"), *name = strrchr(module, 'E');
+  if (!name)
+    return false;
+  char *own = arena_copy(module, name - module), *last = strrchr(own, 'S');
+  if (last) {
+    *strchr(own, 'S') = '\0';
+    own = arena_format("%s-%s", own, last + 1);
+  }
+  return unit_options->module_declares(own, name + 1);
+}
+
+bool global_is_declared(Value global) {
+  Value block = commons_block_of(global);
+  Value symbol = block ? block : global;
+  if (is_module_variable(symbol) && LLVMIsDeclaration(symbol) && set_add(&asked, global))
+    variable_at(global)->is_declared |= is_declared_by_module(symbol);
+  return LLVMIsAGlobalVariable(global) && variable_at(global)->is_declared;
 }
 
 bool global_needs_mapping(Value value) {
@@ -59,7 +76,7 @@ static void check_declared(Value global, Value instruction) {
     diagnose_help("pass it as an argument");
     return;
   }
-  // Whether another file declares its module variable shows only when the program runs.
+  // Another file's module variable may also get its device copy from a data directive.
   if (variable->is_declared ||
       (is_module_variable(global) && LLVMIsDeclaration(global) && !LLVMIsGlobalConstant(global)))
     return;
@@ -67,7 +84,8 @@ static void check_declared(Value global, Value instruction) {
   if (is_main_program)
     return;
   if (variable->is_local || LLVMIsGlobalConstant(global)) {
-    arrput(implicitly_declared, global);
+    global_declare_at_start(global, variable->name, ACCORD_COPYIN,
+                            (Location){unit_options->source, 1, 0});
     return;
   }
   const char *sentinel = unit_is_fortran() ? "!$acc" : "#pragma acc";
@@ -99,23 +117,28 @@ DeviceGlobal *globals_used(void) {
   return used;
 }
 
+static void build_declaration(Declaration declaration) {
+  Value global = declaration.global;
+  Value handle = ir_call("accord_open", ir_pointer, host_site_of_declare(declaration.where));
+  Value operand = host_operand(declaration.name, declaration.name, declaration.action, 0);
+  if (descriptor_rank(LLVMGlobalGetValueType(global)) >= 0 && declaration.action != ACCORD_COPYIN)
+    ir_call("accord_add_descriptor", ir_i32, handle, operand, global, global, ir_null());
+  else
+    ir_call("accord_add_section", ir_i32, handle, operand, ir_null(), global,
+            ir_int64(ir_size_of(LLVMGlobalGetValueType(global))), ir_int32(0), ir_null());
+  ir_call("accord_enter", ir_void, handle);
+  ir_call("accord_close", ir_void, handle);
+}
+
 void globals_finish(void) {
-  if (!implicitly_declared)
+  if (!at_start)
     return;
   Value function =
       LLVMAddFunction(ir_module, "accord.declare", LLVMFunctionType(ir_void, NULL, 0, false));
   ir_make_internal(function);
   ir_at_end(LLVMAppendBasicBlockInContext(ir_context, function, ""));
-  Value handle = ir_call("accord_open", ir_pointer,
-                         host_site_of_declare((Location){unit_options->source, 1, 0}));
-  FOR_EACH (global, implicitly_declared) {
-    const char *name = variable_at(global)->name;
-    ir_call("accord_add_section", ir_i32, handle, host_operand(name, name, ACCORD_COPYIN, 0),
-            ir_null(), global, ir_int64(ir_size_of(LLVMGlobalGetValueType(global))), ir_int32(0),
-            ir_null());
-  }
-  ir_call("accord_enter", ir_void, handle);
-  ir_call("accord_close", ir_void, handle);
+  FOR_EACH (declaration, at_start)
+    build_declaration(declaration);
   LLVMBuildRetVoid(ir_builder);
   ir_run_at("llvm.global_ctors", function, PRIORITY_DECLARE);
 }

@@ -13,16 +13,19 @@ typedef struct DeviceGlobal {
 enum { PRIORITY_REGISTER = 101, PRIORITY_DECLARE, PRIORITY_HEAP };
 
 void globals_start(void);
-// Notes a declare directive. One at global scope is also made known to other files.
-void global_declare(Value global, bool for_whole_program);
-// Builds whether another file has declared a module variable. Null where the compiler can tell.
-Value global_build_is_declared(Value global);
+// Notes a declare directive.
+void global_declare(Value global);
+// Gives a global a device copy for the whole run, by an AccordAction.
+void global_declare_at_start(Value global, const char *name, unsigned action, Location where);
+// Whether a value is a global that this file declares, or its module in another file.
+bool global_is_declared(Value global);
 // Whether a value is a global that device code cannot simply have its own constant copy of.
 bool global_needs_mapping(Value value);
 // Notes that a routine uses a global, and reports it if it has no declare. Returns its number.
 ptrdiff_t global_use(Value global, Value instruction);
 DeviceGlobal *globals_used(void);
-// Declares those globals that cannot have a directive, such as static locals.
+// Builds the constructor that declares those, and the ones that cannot have a directive, such as
+// static locals.
 void globals_finish(void);
 
 #endif

@@ -2,11 +2,14 @@
 #include "middle/constructs/host_calls.h"
 
 #include "abi/abi.h"
+#include "middle/commons.h"
 #include "middle/constructs/globals.h"
 #include "middle/constructs/reference.h"
-
 #include "middle/info.h"
+#include "middle/routines.h"
+
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 static const AccordSiteKind site_kinds[DIRECTIVE_KIND_COUNT] = {
@@ -207,7 +210,7 @@ static void note_names(Construct *construct, const Reference *reference, const C
     arrput(construct->named, reference->address);
   if (construct->directive->kind == DIRECTIVE_DECLARE && reference->address &&
       LLVMIsAGlobalVariable(reference->address))
-    global_declare(reference->address, construct->directive->global);
+    global_declare(reference->address);
   if (clause->kind != CLAUSE_FIRSTPRIVATE && clause->kind != CLAUSE_USE_DEVICE)
     info_add(scope_name(construct), construct->directive->location, "Generating %s%s(%s)",
              construct->directive->kind == DIRECTIVE_UPDATE       ? "update "
@@ -215,6 +218,49 @@ static void note_names(Construct *construct, const Reference *reference, const C
              : construct->directive->kind == DIRECTIVE_EXIT_DATA  ? "exit data "
                                                                   : "",
              clause_spelling(clause->kind), reference->operand->text);
+}
+
+// The block that a clause names as `/block/`, if the operand's bytes go with those of the block.
+static Value whole_block(const Reference *reference, const Clause *clause) {
+  bool is_by_member = clause->kind == CLAUSE_FIRSTPRIVATE || clause->kind == CLAUSE_USE_DEVICE ||
+                      clause->kind == CLAUSE_DEVICEPTR || reference->kind == REFERENCE_DESCRIPTOR;
+  return reference->operand->common && !is_by_member ? commons_block_of(reference->address) : NULL;
+}
+
+// A block is one object, since another procedure may divide it differently. Leaves the builder
+// where a member is added instead, if the program has mapped members one by one.
+static void add_block(Construct *construct, const Reference *reference, Value block,
+                      unsigned action, unsigned flags) {
+  Value bytes = ir_int64(ir_size_of(LLVMGlobalGetValueType(block)));
+  Value is_whole = LLVMBuildIsNull(
+      ir_builder, ir_call("accord_is_scattered", ir_i32, construct->handle, block, bytes), "");
+  const Operand *operand = reference->operand;
+  if (operand == construct->directive->operands || operand[-1].clause != operand->clause ||
+      !operand[-1].common || strcmp(operand[-1].common, operand->common) != 0) {
+    const char *name = arena_format("/%s/", operand->common);
+    Value next = ir_begin_if(is_whole);
+    ir_call("accord_add_section", ir_i32, construct->handle,
+            host_operand(name, name, action, flags), ir_null(), block, bytes, ir_int32(0),
+            ir_null());
+    ir_before(next);
+  }
+  ir_begin_if(LLVMBuildNot(ir_builder, is_whole, ""));
+}
+
+// What is resident in a common block outlasts the procedure that says so, and a routine cannot map
+// anything itself.
+static void hoist_declaration(const Construct *construct, const Reference *reference,
+                              const Clause *clause) {
+  Value global = reference->address, block = whole_block(reference, clause);
+  if (construct->directive->kind != DIRECTIVE_DECLARE || construct->directive->global || !global ||
+      !LLVMIsAGlobalVariable(global) || actions[clause->kind] > ACCORD_CREATE)
+    return;
+  if (routine_of(ir_function_of(construct->open)) ||
+      (clause->kind == CLAUSE_DEVICE_RESIDENT && commons_block_of(global)))
+    global_declare_at_start(block ? block : global,
+                            block ? arena_format("/%s/", reference->operand->common)
+                                  : reference->operand->base,
+                            actions[clause->kind], construct->directive->location);
 }
 
 static void lower_operand(Construct *construct, ptrdiff_t index) {
@@ -230,6 +276,9 @@ static void lower_operand(Construct *construct, ptrdiff_t index) {
   ir_before(reference.marker);
   unsigned flags =
       (clause->zero ? ACCORD_OPERAND_ZERO : 0) | (clause->readonly ? ACCORD_OPERAND_READONLY : 0);
+  hoist_declaration(construct, &reference, clause);
+  if (whole_block(&reference, clause))
+    add_block(construct, &reference, whole_block(&reference, clause), actions[clause->kind], flags);
   Value slot = (unit_is_fortran() ? add_fortran_operand : add_c_operand)(
       construct, &reference, actions[clause->kind], flags);
   ir_store(slot, construct->slots[index]);
@@ -297,8 +346,30 @@ static void lower_ends(Construct *construct) {
   }
 }
 
+// A routine has no constructs for which its data would have to be present.
+static void lower_declare_in_routine(Construct *construct) {
+  for (ptrdiff_t i = 0; i < arrlen(construct->directive->operands); i++) {
+    if (!construct->operands[i])
+      continue;
+    Reference reference = reference_of(construct, i);
+    hoist_declaration(construct, &reference, construct_clause_of(construct, i));
+    note_names(construct, &reference, construct_clause_of(construct, i));
+    marker_erase(construct->operands[i]);
+  }
+  FOR_EACH (end, construct->ends)
+    ir_erase(end);
+  ir_erase(construct->begin);
+  ir_erase(construct->open);
+  construct->open = NULL;
+}
+
 void host_calls_lower(Construct *construct) {
   const Directive *directive = construct->directive;
+  Value function = ir_function_of(construct->open);
+  if (directive->kind == DIRECTIVE_DECLARE && routine_of(function)) {
+    lower_declare_in_routine(construct);
+    return;
+  }
   ir_before(construct->open);
   Value site =
       make_site(directive->location, directive->end_line,

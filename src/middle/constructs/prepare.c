@@ -3,7 +3,8 @@
 
 #include "middle/constructs/association.h"
 #include "middle/constructs/derived.h"
-#include "middle/variables.h"
+#include "middle/constructs/function_result.h"
+#include "middle/constructs/referents.h"
 
 #include <string.h>
 
@@ -38,6 +39,7 @@ void prepare_early(Value function) {
   expose_thread_locals(function);
   derived_prepare(function);
   align_copies(function);
+  function_result_separate(function);
 }
 
 // The store that makes a temporary describe existing data. Such a descriptor never changes.
@@ -134,79 +136,6 @@ void prepare_constants(Block *blocks) {
       shim_expand_constants(global, LLVMGetBasicBlockParent(blocks[0]));
 }
 
-// In a lambda, what was captured is a variable like any other.
-static void expose_captures(Value closure, Metadata type);
-
-static void add_referent(Value address, const char *name, Metadata pointer_type) {
-  bool is_this = strcmp(name, "this") == 0 || strcmp(name, "__this") == 0;
-  if (variable_at(address))
-    return;
-  Variable referent = {.name = is_this ? "this" : name, .type = type_element(pointer_type)};
-  referent.is_this = is_this;
-  variable_add(address, referent);
-  if (is_this && LLVMIsAArgument(address) && type_is_closure(referent.type))
-    expose_captures(address, referent.type);
-}
-
-static bool is_fixed_pointer(const char *name, Metadata type) {
-  return type_class(type) == TYPE_REFERENCE ||
-         (type_class(type) == TYPE_POINTER &&
-          (strcmp(name, "this") == 0 || strcmp(name, "__this") == 0));
-}
-
-static void replace_loads(Value address, Value value) {
-  FOR_EACH_OF (user, ir_users(address))
-    if (ir_is(user, LLVMLoad) && user != value)
-      ir_replace(user, value);
-}
-
-static void expose_captures(Value closure, Metadata type) {
-  Value *users = ir_users(closure);
-  FOR_EACH_OF (member, type_members(type)) {
-    ir_at_entry(LLVMGetParamParent(closure));
-    Value bytes = ir_int64(member.offset);
-    Value field = LLVMBuildGEP2(ir_builder, ir_i8, closure, &bytes, 1, "");
-    FOR_EACH (user, users) {
-      int64_t offset;
-      if (ir_is(user, LLVMGetElementPtr) && ir_split_offset(user, &offset) == closure &&
-          offset == member.offset)
-        LLVMReplaceAllUsesWith(user, field);
-      // A field at offset 0 is reached with no address arithmetic.
-      else if (!member.offset && !ir_is(user, LLVMGetElementPtr) && ir_address_of(user) == closure)
-        ir_replace_operand(user, closure, field);
-    }
-    if (!is_fixed_pointer(member.name, member.type)) {
-      variable_add(field, (Variable){.name = member.name, .type = member.type});
-      continue;
-    }
-    Value referent = ir_load(ir_pointer, field);
-    replace_loads(field, referent);
-    add_referent(referent, member.name, member.type);
-  }
-}
-
-// A reference, like `this`, is set once. Its uses become uses of what it refers to.
-static void expose_references(Value function) {
-  Value *fixed = NULL;
-  FOR_EACH_OF (memory, ir_instructions(LLVMGetEntryBasicBlock(function))) {
-    const Variable *variable = variable_at(memory);
-    if (LLVMIsAAllocaInst(memory) && variable && is_fixed_pointer(variable->name, variable->type))
-      arrput(fixed, memory);
-  }
-  for (int round = 0; round < 2; round++)
-    FOR_EACH (memory, fixed)
-      FOR_EACH_OF (user, ir_users(memory)) {
-        if (!ir_is(user, LLVMStore))
-          continue;
-        if (round == 0)
-          replace_loads(memory, LLVMGetOperand(user, 0));
-        else if (!LLVMIsAConstant(LLVMGetOperand(user, 0)))
-          add_referent(LLVMGetOperand(user, 0), variable_at(memory)->name,
-                       variable_at(memory)->type);
-        break;
-      }
-}
-
 static bool holds_pointer(Value value) {
   return ir_is_pointer(value) || descriptor_rank(LLVMTypeOf(value)) >= 0 ||
          ir_is(value, LLVMPtrToInt);
@@ -226,8 +155,10 @@ static bool must_recompute(Value value, Block use) {
     return false;
   if (ir_is_pure(value))
     return holds_pointer(value) || !encloses(defined, used);
+  // Flang shares a read of a descriptor only where the descriptor cannot change.
+  bool leaves_device = construct_compute(defined) && !encloses(construct_compute(defined), used);
   int64_t offset;
-  return ir_is(value, LLVMLoad) && ir_is_pointer(value) && unit_is_fortran() &&
+  return ir_is(value, LLVMLoad) && (ir_is_pointer(value) || leaves_device) && unit_is_fortran() &&
          variable_descriptor_type(ir_split_offset(ir_address_of(value), &offset));
 }
 
@@ -265,7 +196,7 @@ Construct **prepare_function(Value function) {
   if (unit_is_fortran())
     associations_expose(function);
   promote_temporaries(function);
-  expose_references(function);
+  referents_expose(function);
   prepare_constants(ir_blocks(function));
   Construct **constructs = constructs_find(function);
   shim_remove_unreachable(function);

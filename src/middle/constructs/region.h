@@ -25,6 +25,7 @@ typedef struct Capture {
   Value bytes; // of an object
   Argument value;
   Argument target;  // of a scalar that is written: where its last value goes
+  Argument cell;    // the same, of a pointer or a descriptor that the host must translate back
   Argument present; // of a Fortran dummy argument
   Value host_value; // of a scalar
   bool is_value;
@@ -35,13 +36,21 @@ typedef struct Capture {
   bool is_folded_into;         // by the reduction of a section
   bool is_distinct;            // overlaps no other capture that is
   bool is_reduced;             // by a reduction that the compiler found
-  Value *extents; // of a pointer: pairs of first and end offsets, built before the call
+  bool is_stored;              // a gang that changes the scalar stores it in its device copy
+  bool is_exposed;             // a pointer may lead to the scalar
+  bool is_only_passed;  // nothing but a routine that cannot be read may change the descriptor
+  bool is_only_present; // the pointer is given back only if it has a device copy itself
+  ptrdiff_t *rivals;    // list: the captures that may lead to it, which a launch tests
+  Value *members;       // list: the AccordRange of each member that is used
+  Value slot;           // the runtime's number for its operand
+  Value *extents;       // of a pointer: pairs of first and end offsets, built before the call
 } Capture;
 
 typedef struct Region {
   Construct *construct;
   const char *function_name;
   Value function, call;
+  Value close; // the first instruction that follows all that is built around the call
   Argument handle;
   Capture *captures; // list
   bool default_present;
@@ -59,6 +68,10 @@ void region_translate_globals(Region *region);
 void region_map(Region *region);
 
 bool region_is(const Region *region, DirectiveKind kind);
+// Whether a scalar in no clause is treated as in `copy`, and not as in `firstprivate`.
+bool region_copies(const Region *region, const Capture *capture);
+// The addresses from outside that a span uses.
+Value *span_outside_pointers(Span span);
 Capture *region_capture_of(const Region *region, Value parameter);
 
 #endif

@@ -29,8 +29,11 @@ static void store_result(Value handle, Value result) {
   Value cell = ir_alloca(LLVMTypeOf(value)), target = LLVMGetOperand(result, 0);
   ir_store(value, cell);
   ir_begin_if(LLVMBuildIsNotNull(ir_builder, target, ""));
-  ir_call("accord_store_scalar", ir_void, handle, target, cell,
-          ir_int64(ir_size_of(LLVMTypeOf(value))));
+  Value bytes = ir_int64(ir_size_of(LLVMTypeOf(value)));
+  if (ir_is_pointer(value) || descriptor_rank(LLVMTypeOf(value)) >= 0)
+    ir_call("accord_store_pointer", ir_void, handle, target, cell, bytes, ir_int32(0));
+  else
+    ir_call("accord_store_scalar", ir_void, handle, target, cell, bytes);
   ir_erase(result);
 }
 

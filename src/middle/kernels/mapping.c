@@ -4,14 +4,17 @@
 #include "abi/abi.h"
 #include "middle/constructs/globals.h"
 #include "middle/constructs/host_calls.h"
+#include "middle/constructs/last_values.h"
+#include "middle/effects.h"
 #include "middle/info.h"
 #include "middle/intrinsics.h"
+#include "middle/kernels/used_members.h"
 #include "middle/memory.h"
 
-static Value fetch_scalar(const Region *region, const Capture *capture, Value condition) {
+static Value fetch_scalar(const Region *region, const Capture *capture) {
   Value cell = ir_alloca(capture->type);
   ir_store(host_load_optional(capture->type, capture->root), cell);
-  ir_begin_if(ir_and(condition, LLVMBuildIsNotNull(ir_builder, capture->root, "")));
+  ir_begin_if(LLVMBuildIsNotNull(ir_builder, capture->root, ""));
   ir_call("accord_fetch_scalar", ir_void, region->construct->handle, capture->root, cell,
           ir_int64(ir_size_of(capture->type)));
   ir_before(region->construct->enter);
@@ -25,19 +28,22 @@ void region_read_scalars(Region *region) {
         ir_is_unused(capture->value.parameter))
       continue;
     ir_before(region->construct->enter);
-    bool is_copied = region_is(region, DIRECTIVE_KERNELS) && !type_is_const(capture->variable.type);
-    Value on_device = is_copied ? ir_bool(true) : global_build_is_declared(capture->root);
-    capture->host_value = on_device && !set_has(region->construct->firstprivates, capture->root)
-                              ? fetch_scalar(region, capture, on_device)
+    // What a reference calls constant may have a device copy that has changed.
+    bool is_constant =
+        type_is_const(capture->variable.type) && variable_storage_type(capture->root);
+    capture->host_value = region_copies(region, capture) && !is_constant
+                              ? fetch_scalar(region, capture)
                               : host_load_optional(capture->type, capture->root);
   }
 }
 
 // What a kernel does with a capture. It is read off before kernels are cut out of the region.
 static void note_pointer_use(Capture *capture, Value pointer) {
+  capture->members = capture->is_used ? NULL : used_members(capture, pointer);
   FOR_EACH_OF (user, memory_users(pointer)) {
-    if (ir_is(user, LLVMICmp) && LLVMIsNull(LLVMGetOperand(user, 1)) &&
-        capture->kind == CAPTURE_DESCRIPTOR)
+    // Whether an array is allocated is the same on both sides.
+    if (capture->kind == CAPTURE_DESCRIPTOR && ir_is(user, LLVMICmp) &&
+        LLVMIsNull(LLVMGetOperand(user, 1)))
       continue;
     capture->is_used = true;
     capture->is_changed |= memory_user_writes(user, pointer);
@@ -46,10 +52,33 @@ static void note_pointer_use(Capture *capture, Value pointer) {
   }
 }
 
+// A constant object changes where it has mutable members. The host may go on changing an object
+// while a queue works, so there a routine that cannot be read is taken at its word.
+static bool changes_constant(const Region *region, const Capture *capture) {
+  if (unit_options->language != LANGUAGE_CXX || capture->kind != CAPTURE_OBJECT ||
+      type_class(type_class(capture->variable.type) == TYPE_ARRAY
+                     ? type_element(capture->variable.type)
+                     : capture->variable.type) != TYPE_RECORD)
+    return false;
+  Effects effects = effects_of(capture->value.parameter, ir_users(capture->value.parameter));
+  return effects.writes ||
+         (effects_may_write(effects) && !construct_has(region->construct, CLAUSE_ASYNC));
+}
+
+static bool is_constant(const Capture *capture) {
+  return type_is_const(capture->variable.type) ||
+         (LLVMIsAGlobalVariable(capture->root) && LLVMIsGlobalConstant(capture->root));
+}
+
+static bool has_shared_target(const Capture *capture) {
+  return capture->is_reduced || capture->is_stored;
+}
+
 void region_note_uses(Region *region) {
   for (Capture *capture = region->captures; capture < region->captures + arrlen(region->captures);
        capture++) {
-    Value parameter = capture->is_reduced ? capture->target.parameter : capture->value.parameter;
+    Value parameter =
+        has_shared_target(capture) ? capture->target.parameter : capture->value.parameter;
     if (parameter && ir_is_pointer(parameter))
       note_pointer_use(capture, parameter);
     FOR_EACH_OF (user,
@@ -58,19 +87,21 @@ void region_note_uses(Region *region) {
         capture->is_used = capture->is_changed = true;
       else if (LLVMGetIndices(user)[0] == 0)
         note_pointer_use(capture, user);
+    if (capture->is_changed && capture->kind != CAPTURE_POINTER && is_constant(capture))
+      capture->is_changed = changes_constant(region, capture);
   }
 }
 
 static Value implicit_operand(const Region *region, const Capture *capture, unsigned flags) {
   bool is_aggregate =
       capture->kind != CAPTURE_SCALAR && type_class(capture->variable.type) != TYPE_NUMBER;
-  bool is_const = type_is_const(capture->variable.type) ||
-                  (LLVMIsAGlobalVariable(capture->root) && LLVMIsGlobalConstant(capture->root));
+  bool is_const = is_constant(capture);
   // What the compiler made, such as a named constant's copy, cannot have been mapped by the user.
   bool must_be_present =
       region->default_present && is_aggregate && capture->variable.type &&
       !(is_const && !capture->variable.is_this && capture->kind == CAPTURE_OBJECT);
-  bool copies_out = capture->is_changed && !(is_const && capture->kind != CAPTURE_POINTER);
+  bool copies_out = capture->is_changed;
+  flags |= is_const && capture->kind != CAPTURE_POINTER ? ACCORD_OPERAND_CONSTANT : 0;
   AccordAction action = must_be_present ? ACCORD_PRESENT : copies_out ? ACCORD_COPY : ACCORD_COPYIN;
   const char *name = capture->variable.name, *text = capture->variable.is_this ? "this[0:1]" : name;
   if (!capture->is_mapped && !capture->has_section &&
@@ -130,26 +161,35 @@ static void supply(const Argument *argument, Value value) {
     ir_replace(argument->proxy, value ? value : LLVMGetPoison(LLVMTypeOf(argument->proxy)));
 }
 
-static void map_capture(const Region *region, const Capture *capture) {
+static void map_capture(const Region *region, Capture *capture) {
   ir_before(region->construct->enter);
-  Value slot = capture->is_used ? add_operand(region, capture) : NULL;
+  Value slot = capture->slot = capture->is_used ? add_operand(region, capture) : NULL;
+  if (slot && capture->members)
+    ir_call("accord_add_members", ir_void, region->construct->handle, slot,
+            ir_table("accord.members", capture->members), ir_int32(arrlen(capture->members)));
   ir_before(region->call);
   Value device =
       slot ? ir_call("accord_translate", ir_pointer, region->construct->handle, slot) : NULL;
   Value value = capture->kind == CAPTURE_SCALAR ? capture->host_value : device;
+  if (capture->kind == CAPTURE_POINTER && !device && capture->cell.proxy)
+    value = ir_load(ir_pointer, capture->root);
   if (capture->kind == CAPTURE_DESCRIPTOR) {
     value = host_load_optional(capture->type, capture->root);
     value = device ? LLVMBuildInsertValue(ir_builder, value, device, 0, "") : value;
   }
   supply(&capture->present,
          capture->present.proxy ? LLVMBuildIsNotNull(ir_builder, capture->root, "") : NULL);
-  supply(&capture->target, capture->is_reduced ? device : capture->root);
+  supply(&capture->target, has_shared_target(capture) ? device : capture->root);
+  if (capture->cell.proxy)
+    supply(&capture->cell, capture->cell.parameter && !ir_is_unused(capture->cell.parameter)
+                               ? last_value_build_cell(region, capture, value)
+                               : NULL);
   supply(&capture->value, value);
 }
 
 void region_map(Region *region) {
-  FOR_EACH (capture, region->captures)
-    map_capture(region, &capture);
+  for (ptrdiff_t i = 0; i < arrlen(region->captures); i++)
+    map_capture(region, &region->captures[i]);
 }
 
 void region_translate_globals(Region *region) {

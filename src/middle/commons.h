@@ -1,0 +1,15 @@
+// Fortran's common blocks, and the globals that hold a set of equivalenced variables.
+#ifndef ACCORD_MIDDLE_COMMONS_H
+#define ACCORD_MIDDLE_COMMONS_H
+
+#include "middle/variables.h"
+
+// Gives each member a global of its own, until variables_join_commons. A procedure that has
+// constructs gets the members of its own layout, so two of these globals may overlap.
+void commons_split(void);
+// The block that a member's global stands for a part of; null for any other value.
+Value commons_block_of(Value global);
+// Those that overlap a member's global, itself included. Any other global is alone.
+Value *commons_overlapping(Value global);
+
+#endif

@@ -1,0 +1,21 @@
+// What code does to an object, followed through the functions that it is passed to.
+#ifndef ACCORD_MIDDLE_EFFECTS_H
+#define ACCORD_MIDDLE_EFFECTS_H
+
+#include "llvm/ir.h"
+
+typedef struct Effects {
+  bool writes;    // something stores into it
+  bool is_atomic; // and does so atomically
+  bool escapes;   // its address is stored, or made into a number
+  bool is_passed; // to a function that cannot be read
+} Effects;
+
+// Of these users of an address. Works on IR that is not yet in SSA form.
+Effects effects_of(Value address, Value *users);
+
+static inline bool effects_may_write(Effects effects) {
+  return effects.writes || effects.escapes || effects.is_passed;
+}
+
+#endif

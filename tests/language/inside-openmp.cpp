@@ -1,0 +1,36 @@
+// Variables that reach a construct through OpenMP's regions and tasks.
+// RUN: %{check} accord-c++ -fopenmp %s
+#include "Inputs/expect.h"
+
+int main(int argc, char **) {
+  int count = N * argc, table[4][N], *cells = (int *)calloc(4 * count, sizeof(int)), totals[4];
+  double scale = 2;
+#pragma omp parallel num_threads(2)
+#pragma omp single
+  for (int part = 0; part < 4; part++) {
+    int own[N], total = 0;
+    EACH(i) own[i] = part;
+#pragma omp task firstprivate(part, own, total) shared(cells, table, totals)
+    {
+#pragma acc parallel loop copyout(cells[part * count : count], table[part : 1]) reduction(+ : total)
+      for (int i = 0; i < count; i++) {
+        cells[part * count + i] = table[part][i] = scale * own[i];
+        total += part;
+      }
+      totals[part] = total;
+    }
+  }
+  for (int part = 0; part < 4; part++) {
+    EXPECT_EACH(i, cells[part * N + i] == 2 * part && table[part][i] == 2 * part);
+    EXPECT(totals[part] == part * N);
+  }
+#pragma omp parallel for num_threads(2)
+  for (int part = 0; part < 4; part++) {
+#pragma acc kernels copy(cells[part * count : count])
+    for (int i = 0; i < count; i++)
+      cells[part * count + i] += scale;
+  }
+  EXPECT(cells[0] == 2 && cells[4 * N - 1] == 8);
+  free(cells);
+  puts("ok");
+}
