@@ -190,7 +190,7 @@ def function_result(case: Case, scope: Scope, kind: Type, length: int) -> Variab
 
 def add_dummy(case: Case, dummy: Variable, actual: Variable, shape: str, *attributes: str) -> None:
     text = declaration(dummy, shape, *attributes)
-    if dummy.type.family is Family.TEXT and not {"value", "pointer"} & set(attributes):
+    if dummy.type.family is Family.TEXT and not {"optional", "pointer"} & set(attributes):
         text = text.replace(dummy.type.name, case.pick(dummy.type.name, "character(len=*)"))
     case.add(Part.DECLARATIONS, text)
     case.add(Part.PARAMETERS, dummy.name)
