@@ -77,8 +77,7 @@ static Step preprocess_step(const Unit *unit, Source input) {
     tool_keep_directives(&command, unit->options, &input);
     return (Step){command, input};
   }
-  // The first expands macros in pragmas; the others undo its effect on C++.
-  WORDS_ADD(&command, "-fms-extensions", "-U_WCHAR_T_DEFINED", "-U_NATIVE_WCHAR_T_DEFINED");
+  tool_expand_pragmas(&command);
   // Clang does nothing when asked to preprocess what it takes for preprocessed.
   input.type = source->language == LANGUAGE_C ? "c" : "c++";
   return (Step){command, input};

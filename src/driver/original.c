@@ -61,12 +61,14 @@ static bool has_openmp(Words command) {
 }
 
 // Flang keeps the directives of every kind, unless some kinds are named: then it keeps only those.
-Outcome original_preprocess(const Unit *unit) {
+Outcome original_preprocess(const Unit *unit, bool may_have_directives) {
   Words command = producing_command(unit);
   Source source = *unit->source;
   WORDS_ADD(&command, "-E");
   if (is_fortran(unit) && (has_openmp(command) || source.has_cuf_suffix))
     tool_keep_directives(&command, unit->options, &source);
+  if (!is_fortran(unit) && !source.is_opaque && may_have_directives)
+    tool_expand_pragmas(&command);
   return tool_run_on_source(command, &source);
 }
 

@@ -8,7 +8,7 @@
 // All the way to the unit's output. Clang lists the headers that it read in `graph`, if not null.
 Outcome original_compile(const Unit *unit, const char *graph);
 // For -E and -M.
-Outcome original_preprocess(const Unit *unit);
+Outcome original_preprocess(const Unit *unit, bool may_have_directives);
 // Only for the errors and warnings in a file that has these directives. Writes no file.
 Outcome original_diagnose(const Unit *unit, Directive **directives);
 

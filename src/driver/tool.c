@@ -68,6 +68,11 @@ void tool_keep_directives(Words *command, const Options *options, Source *source
   source->type = "cuda";
 }
 
+// The first flag does that; the others undo its effect on C++.
+void tool_expand_pragmas(Words *command) {
+  WORDS_ADD(command, "-fms-extensions", "-U_WCHAR_T_DEFINED", "-U_NATIVE_WCHAR_T_DEFINED");
+}
+
 Outcome tool_run_on_source(Words command, const Source *source) {
   if (source->type)
     WORDS_ADD(&command, "-x", source->type);

@@ -97,7 +97,7 @@ static int build(void *argument) {
       !dependencies_write(options, source, scan.files, unit->rule))
     return EXIT_FAILURE;
   if (options->goal == GOAL_PREPROCESS)
-    return process_show(original_preprocess(unit));
+    return process_show(original_preprocess(unit, scan.suspect));
   if (source->is_opaque)
     return process_show(original_compile(unit, NULL));
   if (scan.suspect || rewrites_all_code(options) ||
