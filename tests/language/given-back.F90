@@ -96,6 +96,19 @@ contains
     end do
   end subroutine
 
+  subroutine optional_of_the_host(words)
+    character(len=3), optional :: words(2:)
+    call inner
+  contains
+    subroutine inner
+      integer :: i
+      !$acc parallel loop
+      do i = 2, n + 1
+        words(i) = 'ab' // achar(i)
+      end do
+    end subroutine
+  end subroutine
+
   subroutine shares_extents(x)
     class(base) :: x(:)
     integer :: i
@@ -113,6 +126,9 @@ program given_back
   use procedures
   integer :: a(n), b(2 * n)
   type(wide) :: x(n)
+  character(len=3) :: words(n)
+  call optional_of_the_host(words)
+  EXPECT(words(64) == "abA")
   call other_names
   call pointers_that_change
   call function_result

@@ -124,6 +124,18 @@ static void atomic_on_a_gangs_own() {
     EXPECT(each == N);
 }
 
+static void temporary_with_padding() {
+  struct Bits {
+    unsigned low : 3;
+    int high : 9;
+  } bits[N];
+  for (int turn = 0; turn < 2; turn++) {
+#pragma acc parallel loop
+    EACH(i) bits[i] = Bits{5, -i};
+  }
+  EXPECT_EACH(i, bits[i].low == 5 && bits[i].high == -i);
+}
+
 int main() {
   references();
   pointer_to_scalar();
@@ -132,5 +144,6 @@ int main() {
   bindings();
   from_one_run_to_the_next();
   atomic_on_a_gangs_own();
+  temporary_with_padding();
   puts("ok");
 }

@@ -2,6 +2,15 @@
 // RUN: %{check} accord-c++ -fopenmp %s
 #include "Inputs/expect.h"
 
+static void by_reference(int (&shared)[N], int (&own)[N]) {
+#pragma omp task shared(shared) firstprivate(own)
+  {
+#pragma acc parallel loop
+    EACH(i) shared[i] = ++own[i];
+  }
+#pragma omp taskwait
+}
+
 int main(int argc, char **) {
   int count = N * argc, table[4][N], *cells = (int *)calloc(4 * count, sizeof(int)), totals[4];
   double scale = 2;
@@ -31,6 +40,8 @@ int main(int argc, char **) {
       cells[part * count + i] += scale;
   }
   EXPECT(cells[0] == 2 && cells[4 * N - 1] == 8);
+  by_reference(table[0], table[1]);
+  EXPECT_EACH(i, table[0][i] == 3 && table[1][i] == 2);
   free(cells);
   puts("ok");
 }

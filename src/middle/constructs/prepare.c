@@ -4,7 +4,9 @@
 #include "middle/constructs/association.h"
 #include "middle/constructs/derived.h"
 #include "middle/constructs/function_result.h"
+#include "middle/constructs/reference.h"
 #include "middle/constructs/referents.h"
+#include "middle/memory.h"
 
 #include <string.h>
 
@@ -73,7 +75,9 @@ static void unshare_descriptor(Value memory) {
 
 static void pin_variable(void *pins, const ShimVariable *found) {
   Value memory = ir_base_of(found->value);
-  if (!found->declared || !LLVMIsAAllocaInst(memory) ||
+  // An optional dummy of the host procedure is a choice between a copy of its descriptor and null.
+  bool is_optional = ir_is(memory, LLVMSelect) && descriptor_temporary(memory);
+  if (!found->declared || !(LLVMIsAAllocaInst(memory) || is_optional) ||
       (found->name_length > 9 && strncmp(found->name, "__accord_", 9) == 0))
     return;
   ir_after(memory);
@@ -100,17 +104,61 @@ void prepare_release_extents(Value function) {
   release_extents(function, false);
 }
 
+static bool has_bit_field_set(Value memory) {
+  FOR_EACH_OF (user, memory_users(memory)) {
+    Value merged = ir_is(user, LLVMStore) ? LLVMGetOperand(user, 0) : NULL;
+    Value kept = merged && ir_is(merged, LLVMOr) ? LLVMGetOperand(merged, 0) : NULL;
+    if (kept && ir_is(kept, LLVMAnd) &&
+        ir_address_of(LLVMGetOperand(kept, 0)) == ir_address_of(user))
+      return true;
+  }
+  return false;
+}
+
+// Setting a bit field reads the bits beside it, which would seem to come from the last iteration.
+static void clear_bit_fields(Value function) {
+  enum { LARGEST_IN_REGISTERS = 256 };
+  FOR_EACH_OF (start, ir_all_instructions(function)) {
+    Value memory = ir_calls_prefix(start, "llvm.lifetime.start") ? LLVMGetOperand(start, 0) : NULL;
+    Type type = memory ? variable_storage_type(memory) : NULL;
+    if (!type || ir_size_of(type) > LARGEST_IN_REGISTERS || !has_bit_field_set(memory))
+      continue;
+    ir_after(start);
+    LLVMBuildMemSet(ir_builder, memory, LLVMConstNull(ir_i8), ir_int64(ir_size_of(type)), 1);
+  }
+}
+
+// Phis that only feed each other would carry a value out of a construct.
+static void erase_idle_phis(Value function) {
+  Value *phis = NULL, *needed = NULL;
+  Set *is_needed = NULL;
+  FOR_EACH_OF (instruction, ir_all_instructions(function))
+    if (ir_is(instruction, LLVMPHI))
+      arrput(phis, instruction);
+    else
+      arrput(needed, instruction);
+  FOR_EACH (user, needed)
+    for (int i = 0; i < LLVMGetNumOperands(user); i++)
+      if (ir_is(LLVMGetOperand(user, i), LLVMPHI) && set_add(&is_needed, LLVMGetOperand(user, i)))
+        arrput(needed, LLVMGetOperand(user, i));
+  FOR_EACH (phi, phis)
+    if (!set_has(is_needed, phi))
+      ir_replace(phi, LLVMGetPoison(LLVMTypeOf(phi)));
+}
+
 // The user's variables stay in memory, and the compiler's temporaries become values.
 static void promote_temporaries(Value function) {
   variables_read(function);
   FOR_EACH_OF (memory, ir_instructions(LLVMGetEntryBasicBlock(function)))
     if (is_descriptor_temporary(memory) && !variable_at(memory))
       unshare_descriptor(memory);
+  clear_bit_fields(function);
   Value *pins = NULL;
   shim_visit_variables(function, pin_variable, &pins);
   shim_visit_variables(function, pin_extent, NULL);
   ir_run_passes(function, "sroa<preserve-cfg>,instsimplify");
   ir_fold_extractions(function);
+  erase_idle_phis(function);
   FOR_EACH (pin, pins)
     ir_erase(pin);
   variables_read(function);

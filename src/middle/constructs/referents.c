@@ -158,7 +158,11 @@ static void expose_indirect(const ShimVariable *found) {
   FOR_EACH (base, place.bases)
     if (base != place.address)
       LLVMReplaceAllUsesWith(base, place.address);
-  variable_add(place.address, variable_from(found));
+  // OpenMP describes what a reference refers to by the reference's type.
+  Variable variable = variable_from(found);
+  variable_add(place.address, type_class(variable.type) == TYPE_REFERENCE
+                                  ? referent_variable(variable.name, variable.type)
+                                  : variable);
 }
 
 // Bindings may be declared by a reference, which is set once, after their records. False if they
