@@ -152,8 +152,10 @@ int32_t accord_add_section(AccordConstruct *construct, const AccordOperand *oper
 // pointer.
 int32_t accord_add_descriptor(AccordConstruct *construct, const AccordOperand *operand,
                               void *holder, const void *whole, const void *part);
-// Widens the inferred extent of an implicit pointer to cover these bytes from its origin.
-void accord_infer_extent(AccordConstruct *construct, int32_t operand, int64_t first, int64_t end);
+// Gives an implicit pointer the bytes from its origin that the construct may touch, and within them
+// those that it is sure to.
+void accord_infer_extent(AccordConstruct *construct, int32_t operand, int64_t first, int64_t end,
+                         int64_t sure_first, int64_t sure_end);
 // Tells which members of an implicit object the construct uses, in order. The table must last.
 void accord_add_members(AccordConstruct *construct, int32_t operand, const AccordRange *members,
                         int32_t count);

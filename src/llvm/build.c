@@ -239,6 +239,11 @@ Value ir_resize(Value value, Type type) {
   return LLVMBuildIntCast2(ir_builder, value, type, true, "");
 }
 
+Value ir_widen(Value value, bool is_signed) {
+  return ir_is_pointer(value) ? ir_resize(value, ir_i64)
+                              : LLVMBuildIntCast2(ir_builder, value, ir_i64, is_signed, "");
+}
+
 Value ir_phi(Block block, Type type) {
   LLVMBuilderRef builder = LLVMCreateBuilderInContext(ir_context);
   LLVMPositionBuilderBeforeDbgRecords(builder, block, LLVMGetFirstInstruction(block));

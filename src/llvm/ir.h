@@ -75,6 +75,8 @@ bool ir_calls_prefix(Value instruction, const char *prefix);
 bool ir_calls_intrinsic(Value instruction, const char *name);
 bool ir_is_pointer(Value value);
 bool ir_is_integer(Value value);
+bool ir_is_integer_cast(Value value);
+unsigned ir_width_of(Value value); // of an integer or a pointer, in bits
 bool ir_constant_of(Value value, int64_t *result);
 int64_t ir_constant_operand(Value user, unsigned index);
 bool ir_is_unused(Value value);
@@ -137,6 +139,7 @@ Value ir_max(Value first, Value second);
 Value ir_absolute(Value value);
 // Sign-extends or truncates an integer, or takes a pointer's address.
 Value ir_resize(Value value, Type type);
+Value ir_widen(Value value, bool is_signed); // to 64 bits
 Value ir_phi(Block block, Type type);
 void ir_add_incoming(Value phi, Value value, Block from);
 void ir_set_incoming(Value phi, Block from, Value value);

@@ -201,6 +201,14 @@ bool ir_is_integer(Value value) {
   return LLVMGetTypeKind(LLVMTypeOf(value)) == LLVMIntegerTypeKind;
 }
 
+bool ir_is_integer_cast(Value value) {
+  return ir_is(value, LLVMSExt) || ir_is(value, LLVMZExt) || ir_is(value, LLVMTrunc);
+}
+
+unsigned ir_width_of(Value value) {
+  return ir_is_pointer(value) ? 64 : LLVMGetIntTypeWidth(LLVMTypeOf(value));
+}
+
 bool ir_constant_of(Value value, int64_t *result) {
   if (!LLVMIsAConstantInt(value) || !ir_is_integer(value) ||
       LLVMGetIntTypeWidth(LLVMTypeOf(value)) > 64)

@@ -219,10 +219,9 @@ static bool is_member_and_element(const Region *region, Value member, Value elem
   return is_indexed && ir_is(memory_base(element), LLVMLoad);
 }
 
-// Looks through the guard of a hoisted load.
-static Value unguarded(Value address) {
+Value memory_unguarded(Value address) {
   return ir_is(address, LLVMSelect) && is_placeholder(LLVMGetOperand(address, 2))
-             ? unguarded(LLVMGetOperand(address, 1))
+             ? memory_unguarded(LLVMGetOperand(address, 1))
              : address;
 }
 
@@ -240,8 +239,8 @@ bool memory_may_overlap(const Region *region, const Access *first, const Access 
     return a_offset < b_offset + b_bytes && b_offset < a_offset + a_bytes;
   if (a != b && (stands_apart(region, a, b) || stands_apart(region, b, a)))
     return false;
-  if (is_member_and_element(region, unguarded(first->address), second->address) ||
-      is_member_and_element(region, unguarded(second->address), first->address))
+  if (is_member_and_element(region, memory_unguarded(first->address), second->address) ||
+      is_member_and_element(region, memory_unguarded(second->address), first->address))
     return false;
   return !shim_types_differ(first->instruction, second->instruction);
 }

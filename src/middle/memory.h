@@ -14,6 +14,8 @@ typedef struct Access {
 Access *memory_accesses(Block *blocks);
 // The object that an address points into, as far as it can be followed.
 Value memory_base(Value address);
+// Looks through the guards of a hoisted load.
+Value memory_unguarded(Value address);
 // Memory that device code set aside itself: an alloca, private storage or a temporary.
 bool memory_is_local(Value base);
 // An alloca that holds one number or pointer, of which each lane can keep its own.

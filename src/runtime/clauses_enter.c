@@ -4,6 +4,7 @@
 #include "runtime/data.h"
 #include "runtime/fail.h"
 #include "runtime/heap.h"
+#include "runtime/margins.h"
 #include "runtime/memory.h"
 #include "runtime/pieces.h"
 #include "runtime/pointers.h"
@@ -267,7 +268,11 @@ static AccordMapping *assemble(const Entry *entry, const AccordItem *item, Accor
 static void yield(const Entry *entry, AccordItem *item) {
   AccordMapping *mapping;
   AccordPieces pieces;
+  if (item->has_margins && has_extent(item))
+    accord_margins_avoid_neighbours(entry->present, item);
   bool is_found = resolve(entry, item, &mapping);
+  if (!is_found && item->has_margins && has_extent(item))
+    accord_margins_keep_readable(item);
   if ((mapping || !is_found) && accord_pieces_find(entry->construct, item, mapping, &pieces))
     mapping = assemble(entry, item, &pieces);
   else if (!is_found)
@@ -436,6 +441,12 @@ void accord_clauses_enter(AccordConstruct *construct) {
       item->translated = target ? accord_mapping_translate(target, item->origin) : item->origin;
     }
     attach(&entry, item);
+  }
+  for (int i = 0; i < construct->operands.count; i++) {
+    AccordItem *item = &construct->operands.items[i];
+    if (item->has_margins && item->is_held && item->action == ACCORD_COPY &&
+        item->mapping->serial > entry.made_before)
+      accord_margins_watch(construct, item);
   }
 }
 

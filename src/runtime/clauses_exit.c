@@ -4,8 +4,10 @@
 #include "runtime/data.h"
 #include "runtime/heap.h"
 #include "runtime/joint.h"
+#include "runtime/margins.h"
 #include "runtime/memory.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 static bool copies_out(const AccordItem *item) {
@@ -30,7 +32,10 @@ static void download(const AccordConstruct *construct, const AccordItem *item) {
   AccordRequest request = accord_item_request(construct, item);
   if (item->mapping->has_been_queued && request.queue->number == acc_async_sync)
     accord_queue_drain(request.device);
-  accord_data_move(&request, item->mapping, &item->section, ACCORD_DOWNLOAD);
+  if (item->snapshot)
+    accord_margins_download(construct, item);
+  else
+    accord_data_move(&request, item->mapping, &item->section, ACCORD_DOWNLOAD);
 }
 
 // All counts fall before anything moves, so that any of several clauses on one variable may be the
@@ -75,6 +80,9 @@ void accord_clauses_leave(AccordConstruct *construct) {
     if (construct->rows.items[i].is_implicit)
       accord_joint_return(&construct->request, construct->rows.items[i].mapping);
   release(construct, ACCORD_STRUCTURED);
+  for (int i = 0; i < construct->operands.count; i++)
+    if (construct->operands.items[i].snapshot)
+      free(construct->operands.items[i].snapshot);
 }
 
 // As with NVIDIA's compilers, delete(p) means what p points to, unless p was mapped by itself.

@@ -17,6 +17,9 @@ typedef struct AccordItem {
   bool is_table; // its elements are the holders of rows
   bool is_done;  // entering has nothing more to do for it
   bool is_attached;
+  bool has_margins; // its section is inferred, and may reach beyond what the construct touches
+  char *sure_start, *sure_end; // the part that does not; null if there is none
+  char *snapshot;              // of such a section's copy, before the construct
   char *holder;
   char *origin;
   int64_t object_bytes;       // -1 if unknown

@@ -5,6 +5,7 @@
 #include "runtime/fail.h"
 #include "runtime/heap.h"
 #include "runtime/lifetime.h"
+#include "runtime/margins.h"
 #include "runtime/memory.h"
 
 #include <stdlib.h>
@@ -84,7 +85,7 @@ void accord_store_scalar(AccordConstruct *construct, void *host, const void *val
   char *address = device_copy(construct, host, bytes);
   if (address)
     accord_write_device(construct, address, value, bytes);
-  else
+  if (!address || accord_margins_swallow(construct, host))
     memmove(host, value, bytes);
 }
 

@@ -150,14 +150,15 @@ void accord_drop_implicit(AccordConstruct *construct) {
     operands->count--;
 }
 
-void accord_infer_extent(AccordConstruct *construct, int32_t operand, int64_t first, int64_t end) {
+void accord_infer_extent(AccordConstruct *construct, int32_t operand, int64_t first, int64_t end,
+                         int64_t sure_first, int64_t sure_end) {
   AccordItem *item = &construct->operands.items[operand];
   if (!item->is_pointer || !item->is_implicit || !item->origin || end <= first)
     return;
-  char *start = item->origin + first, *stop = item->origin + end;
-  if (accord_section_span(&item->section)) {
-    start = item->section.start < start ? item->section.start : start;
-    stop = item->section.end > stop ? item->section.end : stop;
+  accord_section_set(&item->section, item->origin + first, end - first);
+  item->has_margins = sure_first != first || sure_end != end;
+  if (sure_first < sure_end) {
+    item->sure_start = item->origin + sure_first;
+    item->sure_end = item->origin + sure_end;
   }
-  accord_section_set(&item->section, start, stop - start);
 }

@@ -43,7 +43,7 @@ typedef struct Capture {
   ptrdiff_t *rivals;    // list: the captures that may lead to it, which a launch tests
   Value *members;       // list: the AccordRange of each member that is used
   Value slot;           // the runtime's number for its operand
-  Value *extents;       // of a pointer: pairs of first and end offsets, built before the call
+  Value *extents;       // of a pointer: the offsets for accord_infer_extent, built before the call
 } Capture;
 
 typedef struct Region {

@@ -128,17 +128,9 @@ static Value add_pointer(const Region *region, const Capture *capture) {
   Value slot = ir_call(
       "accord_add_section", ir_i32, handle, implicit_operand(region, capture, flags),
       capture->is_value ? ir_null() : capture->root, value, ir_int64(-1), ir_int32(0), ir_null());
-  Value first = ir_int64(INT64_MAX), end = ir_int64(INT64_MIN);
-  for (ptrdiff_t i = 0; i < arrlen(capture->extents); i += 2) {
-    Value runs = ir_compare(LLVMIntSLT, capture->extents[i], capture->extents[i + 1]);
-    first = ir_select(runs, ir_min(first, capture->extents[i]), first);
-    end = ir_select(runs, ir_max(end, capture->extents[i + 1]), end);
-  }
-  if (capture->extents) {
-    Value is_empty = ir_compare(LLVMIntSGE, first, end);
-    ir_call("accord_infer_extent", ir_void, handle, slot, ir_select(is_empty, ir_int64(0), first),
-            ir_select(is_empty, ir_int64(0), end));
-  }
+  if (capture->extents)
+    ir_call("accord_infer_extent", ir_void, handle, slot, capture->extents[0], capture->extents[1],
+            capture->extents[2], capture->extents[3]);
   return slot;
 }
 

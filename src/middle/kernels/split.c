@@ -80,8 +80,9 @@ static bool is_used_in(Span span, Value value) {
 
 static bool suits_host(Span span, Value instruction) {
   bool is_address = ir_is_pointer(instruction) && !ir_is(instruction, LLVMExtractValue);
-  if (is_address || ir_is(instruction, LLVMInsertValue) || ir_is(instruction, LLVMCall) ||
-      !ir_is_pure(instruction) ||
+  // The host's library may round differently.
+  bool is_foreign = ir_is(instruction, LLVMCall) && !ir_has_tag(instruction, TAG_SAFE);
+  if (is_address || ir_is(instruction, LLVMInsertValue) || is_foreign || !ir_is_pure(instruction) ||
       !(shim_can_speculate(instruction) || ir_has_tag(instruction, TAG_SAFE)))
     return false;
   FOR_EACH_OF (operand, ir_operands(instruction))

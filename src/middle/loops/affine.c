@@ -1,8 +1,8 @@
 // Addresses as polynomials in loop counters and in values that the loops do not change.
 //
 // Scalar evolution stops at each sign extension of `i * n + j` whose wrap flags it cannot prove.
-// Here a subscript of 32 bits or more is taken not to wrap, as one that did would lie outside its
-// array.
+// Here a polynomial equals its value, read as a signed number, in all of the 64 bits of an address.
+// An operation that may wrap in fewer is an atom, which ranges.c can look into.
 #include "middle/loops/affine.h"
 
 #include "middle/intrinsics.h"
@@ -67,6 +67,12 @@ static Polynomial single(int64_t factor, Value atom) {
   return polynomial;
 }
 
+Polynomial polynomial_multiple(Polynomial polynomial, int64_t factor) {
+  Polynomial multiple = NULL;
+  add_multiple(&multiple, polynomial, factor);
+  return multiple;
+}
+
 Polynomial polynomial_difference(Polynomial first, Polynomial second) {
   Polynomial difference = NULL;
   add_multiple(&difference, first, 1);
@@ -119,40 +125,54 @@ static bool add_advance(Affine *affine, Polynomial *sum, const Loop *loop, Value
                      single(1, LLVMBasicBlockAsValue(loop->header)));
 }
 
-static bool is_wide(Value value) {
-  return ir_is_integer(value) && LLVMGetIntTypeWidth(LLVMTypeOf(value)) >= 32;
+static bool is_number(Value value) {
+  return ir_is_integer(value) && ir_width_of(value) >= 8;
+}
+
+// Whether to wrap at the value's width changes none of the bits that matter.
+static bool wraps_unseen(const Affine *affine, Value value) {
+  return ir_width_of(value) >= (affine->bits ? affine->bits : 64);
+}
+
+static bool expand_induction(Affine *affine, Value phi, Value start, Polynomial *sum) {
+  add_multiple(sum, affine_value_in(affine, start, phi), 1);
+  return add_advance(affine, sum, loop_of_phi(affine, phi), phi);
+}
+
+static const Induction *induction_of(const Affine *affine, Value phi) {
+  const Loop *loop = loop_of_phi(affine, phi);
+  return loop ? loop_induction(loop, phi) : NULL;
 }
 
 static bool expand_operation(Affine *affine, Value value, Polynomial *sum) {
-  const Loop *loop = loop_of_phi(affine, value);
-  int64_t shift;
-  if (loop) {
-    add_multiple(sum, affine_value_in(affine, loop_induction(loop, value)->start, value), 1);
-    return add_advance(affine, sum, loop, value);
-  }
-  if (!LLVMIsAInstruction(value) || !LLVMGetNumOperands(value) ||
-      !is_wide(LLVMGetOperand(value, 0)))
+  const Induction *induction = induction_of(affine, value);
+  if (induction)
+    return (induction->is_signed || wraps_unseen(affine, value)) &&
+           expand_induction(affine, value, induction->start, sum);
+  Value first =
+      LLVMIsABinaryOperator(value) || ir_is_integer_cast(value) ? LLVMGetOperand(value, 0) : NULL;
+  if (!first || !is_number(first))
     return false;
-  switch (LLVMGetInstructionOpcode(value)) {
-  case LLVMSub:
-  case LLVMAdd:
-    add_multiple(sum, affine_operand(affine, value, 1), ir_is(value, LLVMSub) ? -1 : 1);
-    __attribute__((fallthrough));
-  case LLVMSExt:
-  case LLVMZExt:
-  case LLVMTrunc:
-    add_multiple(sum, affine_operand(affine, value, 0), 1);
-    return true;
-  case LLVMMul:
+  if (ir_is(value, LLVMZExt) && !wraps_unseen(affine, first)) {
+    induction = is_left_behind(affine, first, value) ? NULL : induction_of(affine, first);
+    return induction && induction->unsigned_start &&
+           expand_induction(affine, first, induction->unsigned_start, sum);
+  }
+  bool is_linear = ir_is_integer_cast(value) || ir_is(value, LLVMAdd) || ir_is(value, LLVMSub) ||
+                   ir_is(value, LLVMMul) || ir_is(value, LLVMShl);
+  if (!is_linear || !(wraps_unseen(affine, value) || loop_keeps_sign(value)))
+    return false;
+  int64_t shift = 0;
+  if (ir_is(value, LLVMMul))
     return add_product(sum, affine_operand(affine, value, 0), affine_operand(affine, value, 1));
-  case LLVMShl:
-    if (!ir_constant_of(LLVMGetOperand(value, 1), &shift) || shift > 30)
-      return false;
-    add_multiple(sum, affine_operand(affine, value, 0), (int64_t)1 << shift);
-    return true;
-  default:
+  // Fortran's shifts do drop bits.
+  if (ir_is(value, LLVMShl) && (!ir_constant_of(LLVMGetOperand(value, 1), &shift) || shift < 0 ||
+                                shift > 30 || !(wraps_unseen(affine, value) || LLVMGetNSW(value))))
     return false;
-  }
+  if (ir_is(value, LLVMAdd) || ir_is(value, LLVMSub))
+    add_multiple(sum, affine_operand(affine, value, 1), ir_is(value, LLVMSub) ? -1 : 1);
+  add_multiple(sum, affine_operand(affine, value, 0), (int64_t)1 << shift);
+  return true;
 }
 
 Polynomial affine_value(Affine *affine, Value value) {
@@ -161,11 +181,28 @@ Polynomial affine_value(Affine *affine, Value value) {
     return single(constant, NULL);
   if (hmgeti(affine->memo, value) < 0) {
     Polynomial sum = NULL;
-    if (!is_wide(value) || !expand_operation(affine, value, &sum))
+    if (!is_number(value) || !expand_operation(affine, value, &sum)) {
       sum = single(1, value);
+      // The parts of a trip count are built just before their loop.
+      if (affine->scope && affine->scope->preheader)
+        loop_make_invariant(affine->scope, value, false);
+    }
     hmput(affine->memo, value, sum);
   }
   return hmget(affine->memo, value);
+}
+
+bool affine_wrap_of(const Affine *affine, Value atom, Wrap *wrap) {
+  bool is_extension = ir_is(atom, LLVMZExt);
+  Value number = is_extension ? LLVMGetOperand(atom, 0) : atom;
+  if (!is_number(number) || wraps_unseen(affine, number))
+    return false;
+  Affine ring = {affine->forest, affine->scope, .bits = ir_width_of(number)};
+  *wrap = (Wrap){.bits = ring.bits, .is_signed = !is_extension};
+  if (!is_extension)
+    return expand_operation(&ring, atom, &wrap->unbounded);
+  wrap->unbounded = affine_operand(&ring, atom, 0);
+  return true;
 }
 
 typedef struct Indexing {
@@ -200,15 +237,35 @@ Address affine_address(Affine *affine, Value pointer, Value access) {
   return address;
 }
 
-bool affine_is_invariant(const Affine *affine, Value value) {
-  if (affine->scope || !LLVMIsAInstruction(value))
-    return !LLVMValueIsBasicBlock(value) && !(affine->scope && loop_has(affine->scope, value));
+// Before a construct's data is mapped, the host knows the values of its scalars.
+static bool is_known_to_host(const Region *region, Value argument) {
+  const Capture *capture = region ? region_capture_of(region, argument) : NULL;
+  return capture ? capture->kind == CAPTURE_SCALAR && capture->host_value
+                 : !ir_is_pointer(argument) && LLVMTypeOf(argument) != ir_i1;
+}
+
+static bool rests_on_scalars(const Region *region, Value value, Set **seen) {
+  if (LLVMIsAArgument(value))
+    return is_known_to_host(region, value);
+  if (!LLVMIsAInstruction(value) || !set_add(seen, value))
+    return true;
   if (!ir_is_pure(value) || !(shim_can_speculate(value) || ir_has_tag(value, TAG_SAFE)))
     return false;
   FOR_EACH_OF (operand, ir_operands(value))
-    if (!affine_is_invariant(affine, operand))
+    if (!rests_on_scalars(region, operand, seen))
       return false;
   return true;
+}
+
+bool affine_is_invariant(const Affine *affine, Value value) {
+  if (LLVMValueIsBasicBlock(value))
+    return false;
+  if (affine->scope)
+    return !loop_has(affine->scope, value);
+  Set *seen = NULL;
+  bool is_invariant = rests_on_scalars(affine->forest->region, value, &seen);
+  hmfree(seen);
+  return is_invariant;
 }
 
 static void add_stride(Shape *shape, const Loop *loop, Term term, Value varying) {
@@ -257,32 +314,4 @@ Value polynomial_build(Polynomial polynomial) {
     sum = ir_add(sum, product);
   }
   return sum;
-}
-
-static Value build_greatest(Affine *affine, Polynomial polynomial) {
-  Shape shape = affine_shape(affine, polynomial);
-  Value greatest = polynomial_build(shape.rest);
-  FOR_EACH (stride, shape.strides) {
-    Value last = affine_build_last(affine, stride.loop);
-    if (!last)
-      return NULL;
-    greatest = ir_add(greatest,
-                      ir_multiply(ir_max(polynomial_build(stride.coefficient), ir_int64(0)), last));
-  }
-  return greatest;
-}
-
-Value affine_build_last(Affine *affine, const Loop *loop) {
-  if (!loop || !loop->trips)
-    return NULL;
-  if (affine_is_invariant(affine, loop->trips))
-    return ir_max(ir_subtract(loop->trips, ir_int64(1)), ir_int64(0));
-  if (!affine_is_invariant(affine, loop->stride))
-    return NULL;
-  Value distance =
-      build_greatest(affine, affine_value_in(affine, loop->distance, ir_terminator(loop->header)));
-  return distance ? build_safe_division(LLVMUDiv,
-                                        ir_max(ir_subtract(distance, ir_int64(1)), ir_int64(0)),
-                                        loop->stride)
-                  : NULL;
 }

@@ -28,7 +28,8 @@ static int weight_of(const Forest *forest, Value instruction) {
 }
 
 int loop_contiguity(const Forest *forest, const Loop *loop) {
-  Affine affine = {forest, loop, NULL};
+  // A guess may overlook that an index wraps.
+  Affine affine = {forest, loop, .bits = 8};
   int count = 0;
   FOR_EACH_OF (access, memory_accesses(loop->blocks)) {
     if (!access.address || memory_is_local(memory_base(access.address)))

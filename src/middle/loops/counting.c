@@ -3,21 +3,13 @@
 
 #include "abi/abi.h"
 #include "middle/intrinsics.h"
-
-Value build_safe_division(LLVMOpcode opcode, Value dividend, Value divisor) {
-  if (divisor == ir_int64(1) && (opcode == LLVMUDiv || opcode == LLVMSDiv))
-    return dividend;
-  Value result = LLVMBuildBinOp(ir_builder, opcode, dividend, ir_max(divisor, ir_int64(1)), "");
-  if (LLVMIsAInstruction(result))
-    ir_tag(result, TAG_SAFE, NULL);
-  return result;
-}
+#include "middle/loops/trips.h"
 
 typedef struct Shift {
   const Loop *loop;
   bool promised, failed;
   Value amount; // 64 bits
-  bool may_wrap;
+  bool may_wrap, is_narrowed;
 } Shift;
 
 static void add_scaled(void *context, Value index, int64_t scale) {
@@ -28,17 +20,13 @@ static void add_scaled(void *context, Value index, int64_t scale) {
     shift->amount = ir_add(shift->amount, ir_multiply(ir_resize(index, ir_i64), ir_int64(scale)));
 }
 
-static bool is_integer_cast(Value value) {
-  return ir_is(value, LLVMSExt) || ir_is(value, LLVMZExt) || ir_is(value, LLVMTrunc);
-}
-
 // The header phi that the value is an invariant distance from, or null.
 static Value root_phi(const Loop *loop, Value value, int depth) {
   if (!loop_has(loop, value) || depth > 8)
     return NULL;
   if (ir_is(value, LLVMPHI))
     return ir_block_of(value) == loop->header ? value : NULL;
-  Value first = is_integer_cast(value) || ir_is(value, LLVMGetElementPtr) ||
+  Value first = ir_is_integer_cast(value) || ir_is(value, LLVMGetElementPtr) ||
                         ir_is(value, LLVMAdd) || ir_is(value, LLVMSub)
                     ? root_phi(loop, LLVMGetOperand(value, 0), depth + 1)
                     : NULL;
@@ -46,22 +34,28 @@ static Value root_phi(const Loop *loop, Value value, int depth) {
                                          : root_phi(loop, LLVMGetOperand(value, 1), depth + 1);
 }
 
-static unsigned width_of(Value value) {
-  return ir_is_pointer(value) ? 64 : LLVMGetIntTypeWidth(LLVMTypeOf(value));
+bool loop_keeps_sign(Value operation) {
+  if (ir_is(operation, LLVMZExt))
+    return false;
+  // A Fortran program must not overflow, though flang marks only some operations so.
+  if (unit_is_fortran() || ir_is(operation, LLVMSExt))
+    return true;
+  return ir_is(operation, LLVMTrunc) ? shim_has_no_signed_wrap(operation) : LLVMGetNSW(operation);
 }
 
 static void measure_shift(Shift *shift, Value value, Value phi) {
   while (value != phi && !shift->failed) {
     int side = ir_is(value, LLVMAdd) && root_phi(shift->loop, LLVMGetOperand(value, 0), 0) != phi;
-    shift->failed |= width_of(value) < width_of(phi);
+    shift->is_narrowed |= ir_width_of(value) < ir_width_of(phi);
+    shift->failed |= shift->is_narrowed;
     if (ir_is(value, LLVMGetElementPtr)) {
       int64_t constant = shim_element_offsets(value, add_scaled, shift);
       add_scaled(shift, ir_int64(constant), 1);
-    } else if (is_integer_cast(value)) {
-      shift->may_wrap = true;
+    } else if (ir_is_integer_cast(value)) {
+      shift->may_wrap |= !loop_keeps_sign(value);
     } else {
       add_scaled(shift, LLVMGetOperand(value, !side), ir_is(value, LLVMSub) ? -1 : 1);
-      shift->may_wrap |= !LLVMGetNSW(value);
+      shift->may_wrap |= !loop_keeps_sign(value);
     }
     value = LLVMGetOperand(value, side);
   }
@@ -79,23 +73,21 @@ static bool is_tally(const Loop *loop, Value value, Value phi) {
 
 static void find_induction(Loop *loop, Value phi, bool promised) {
   Value next = ir_incoming(phi, loop->latch);
-  if ((!ir_is_integer(phi) && !ir_is_pointer(phi)) || width_of(phi) > 64 ||
+  if ((!ir_is_integer(phi) && !ir_is_pointer(phi)) || ir_width_of(phi) > 64 ||
       root_phi(loop, next, 0) != phi || is_tally(loop, phi, phi))
     return;
   Shift shift = {loop, promised, .amount = ir_int64(0)};
   measure_shift(&shift, next, phi);
-  if (!shift.failed)
-    arrput(loop->inductions,
-           ((Induction){phi, ir_incoming(phi, loop->preheader), shift.amount, !shift.may_wrap}));
+  if (shift.failed)
+    return;
+  ir_at_end(loop->preheader);
+  Value step =
+      shift.may_wrap ? ir_resize(ir_resize(shift.amount, LLVMTypeOf(phi)), ir_i64) : shift.amount;
+  arrput(loop->inductions,
+         ((Induction){phi, ir_incoming(phi, loop->preheader), step, !shift.may_wrap}));
 }
 
-// The loop goes on while `index predicate bound`.
-typedef struct Test {
-  LLVMIntPredicate predicate;
-  Value index, bound;
-} Test;
-
-static Test read_test(const Loop *loop) {
+static LoopTest read_test(const Loop *loop) {
   static const LLVMIntPredicate negated[] = {LLVMIntNE,  LLVMIntEQ,  LLVMIntULE, LLVMIntULT,
                                              LLVMIntUGE, LLVMIntUGT, LLVMIntSLE, LLVMIntSLT,
                                              LLVMIntSGE, LLVMIntSGT};
@@ -110,72 +102,23 @@ static Test read_test(const Loop *loop) {
        inverted = !inverted)
     compare = LLVMGetOperand(compare, 0);
   if (!ir_is(compare, LLVMICmp))
-    return (Test){0};
-  Test test = {LLVMGetICmpPredicate(compare), LLVMGetOperand(compare, 0),
-               LLVMGetOperand(compare, 1)};
+    return (LoopTest){0};
+  LoopTest test = {LLVMGetICmpPredicate(compare), LLVMGetOperand(compare, 0),
+                   LLVMGetOperand(compare, 1)};
   if (inverted)
     test.predicate = negated[test.predicate - LLVMIntEQ];
   if (!root_phi(loop, test.index, 0))
-    test = (Test){swapped[test.predicate - LLVMIntEQ], test.bound, test.index};
+    test = (LoopTest){swapped[test.predicate - LLVMIntEQ], test.bound, test.index};
   return test;
-}
-
-// The value that something computed from the header's phi has in the first iteration.
-static Value first_value(const Loop *loop, Value value) {
-  if (!loop_has(loop, value))
-    return value;
-  if (ir_is(value, LLVMPHI))
-    return ir_incoming(value, loop->preheader);
-  if (is_integer_cast(value))
-    return LLVMBuildCast(ir_builder, LLVMGetInstructionOpcode(value),
-                         first_value(loop, LLVMGetOperand(value, 0)), LLVMTypeOf(value), "");
-  Value *operands = NULL;
-  FOR_EACH_OF (operand, ir_operands(value))
-    arrput(operands, first_value(loop, operand));
-  Value copy = ir_clone(value);
-  FOR_EACH (operand, operands)
-    LLVMSetOperand(copy, operand_index, operand);
-  return copy;
-}
-
-static Value widen(Value value, bool is_signed) {
-  return ir_is_pointer(value) ? ir_resize(value, ir_i64)
-                              : LLVMBuildIntCast2(ir_builder, value, ir_i64, is_signed, "");
-}
-
-static bool build_trips(Loop *loop, Test test, Value step) {
-  LLVMIntPredicate predicate = test.predicate;
-  int64_t constant = 0;
-  ir_constant_of(step, &constant);
-  bool down = predicate == LLVMIntNE ? constant < 0
-                                     : predicate == LLVMIntUGT || predicate == LLVMIntUGE ||
-                                           predicate == LLVMIntSGT || predicate == LLVMIntSGE;
-  if (predicate == LLVMIntEQ || (predicate == LLVMIntNE && !constant) ||
-      (LLVMIsAConstant(step) && (down ? constant >= 0 : constant <= 0)))
-    return false;
-  bool is_signed = predicate >= LLVMIntSGT;
-  ir_at_end(loop->preheader);
-  Value start = first_value(loop, test.index);
-  Value first = widen(start, is_signed), bound = widen(test.bound, is_signed);
-  loop->distance = down ? ir_subtract(first, bound) : ir_subtract(bound, first);
-  if (predicate == LLVMIntNE && width_of(start) < 64)
-    loop->distance = widen(ir_resize(loop->distance, LLVMTypeOf(start)), false);
-  if (predicate == LLVMIntULE || predicate == LLVMIntUGE || predicate == LLVMIntSLE ||
-      predicate == LLVMIntSGE)
-    loop->distance = ir_add(loop->distance, ir_int64(1));
-  loop->stride = down ? ir_subtract(ir_int64(0), step) : step;
-  Value rounded = ir_add(loop->distance, ir_subtract(loop->stride, ir_int64(1)));
-  loop->trips = ir_select(ir_compare(predicate, start, test.bound),
-                          build_safe_division(LLVMUDiv, rounded, loop->stride), ir_int64(0));
-  return true;
 }
 
 static const char *count(Loop *loop) {
   if (!loop->preheader || !loop->latch)
     return "it has no single start";
-  // The standard wants a fixed trip count of every loop with a directive, unless that says `seq`.
+  // Unless its directive says `seq`, the standard wants of a loop that its index moves steadily
+  // towards its bound, and that its trip count can be worked out before it (3.3, section 2.9).
   bool promised = loop->directive && !directive_find(loop->directive, CLAUSE_SEQ, ACCORD_ON_GPU);
-  Test test = loop->exit ? read_test(loop) : (Test){0};
+  LoopTest test = loop->exit ? read_test(loop) : (LoopTest){0};
   Value index = test.index ? root_phi(loop, test.index, 0) : NULL;
   FOR_EACH_OF (phi, ir_phis(loop->header))
     find_induction(loop, phi, promised && phi == index);
@@ -188,13 +131,14 @@ static const char *count(Loop *loop) {
     return "its condition does not compare an index that advances by a fixed step";
   Shift shift = {loop, promised, .amount = ir_int64(0)};
   measure_shift(&shift, test.index, index);
+  if (shift.is_narrowed)
+    return "its index may wrap round";
   if (shift.failed || !loop_make_invariant(loop, test.bound, promised)) {
     loop->cure = "if it does not, copy the bound to a local variable";
     return "its bound may change while it runs";
   }
-  return build_trips(loop, test, loop_induction(loop, index)->step)
-             ? NULL
-             : "its index does not move towards its bound";
+  return trips_build(loop, test, &loop->inductions[loop_induction(loop, index) - loop->inductions],
+                     promised);
 }
 
 void loop_count(Loop *loop) {
@@ -206,7 +150,7 @@ static Value value_at(const Induction *induction, Value iteration, bool in_range
   Value advance = ir_multiply(iteration, induction->step);
   if (ir_is_pointer(induction->phi))
     return ir_offset(induction->start, advance);
-  Value wide = ir_add(widen(induction->start, induction->is_signed), advance);
+  Value wide = ir_add(ir_widen(induction->start, induction->is_signed), advance);
   Value value = ir_resize(wide, LLVMTypeOf(induction->phi));
   if (value != wide && LLVMIsAInstruction(value) && induction->is_signed && in_range)
     shim_set_no_signed_wrap(value);

@@ -1,7 +1,8 @@
 // Whether the iterations of a loop touch separate memory.
 //
 // Strides and extents are mostly known only at launch, so the test is built as IR. Where they are
-// constants it folds to true or false.
+// constants it folds to true or false. A pair of accesses depends on each other unless a rule here
+// shows otherwise.
 #include "middle/loops/dependence.h"
 
 #include "middle/intrinsics.h"
@@ -17,7 +18,8 @@ typedef struct Site {
   Access access;
   Address address;
   Shape shape;
-  Value range[2]; // as addresses, once built
+  bool is_unwrapped; // its shape is
+  Value range[2];    // as addresses, once built
   Value mapping[2];
 } Site;
 
@@ -117,7 +119,7 @@ static void measure(Test *test, const Site *site, Value step, Footprint *footpri
       continue;
     Value coefficient = polynomial_build(stride.coefficient), size = ir_absolute(coefficient);
     Value is_large = ir_compare(LLVMIntSGT, size, step),
-          last = affine_build_last(&test->affine, stride.loop);
+          last = range_build_last(&test->affine, stride.loop);
     arrput(footprint->periods, ir_select(is_large, size, ir_int64(0)));
     if (!last)
       footprint->valid = ir_and(footprint->valid, is_large);
@@ -150,7 +152,7 @@ static Value build_nearest(Value distance, Value period) {
 
 static Value build_same_stride_test(Test *test, const Site *write, const Site *other,
                                     Polynomial stride, Polynomial shift) {
-  Value step = build_absolute(stride), last = affine_build_last(&test->affine, test->loop);
+  Value step = build_absolute(stride), last = range_build_last(&test->affine, test->loop);
   Footprint footprint = {.valid = ir_bool(last != NULL)};
   measure(test, write, step, &footprint);
   Value own[2] = {footprint.range[0], footprint.range[1]};
@@ -200,7 +202,30 @@ static bool move_alike(const Test *test, const Site *first, const Site *second) 
   return true;
 }
 
+static void set_shape(Test *test, Site *site, Polynomial offset) {
+  site->shape = affine_shape(&test->affine, offset);
+  // A loop's condition runs once more than its body.
+  FOR_EACH (stride, site->shape.strides)
+    if (stride.loop && stride.loop->header == ir_block_of(site->access.instruction))
+      site->shape.strides[stride_index].loop = NULL;
+}
+
+// This adds to the test at launch, so it waits until a shape is needed.
+static void unwrap(Test *test, Site *site) {
+  if (!site->is_unwrapped && is_irregular(site))
+    set_shape(test, site,
+              range_unwrap(&test->affine, site->access.instruction, site->address.offset));
+  site->is_unwrapped = true;
+}
+
+static Value build_undoubted(const Test *test, Value condition) {
+  return test->affine.doubt ? ir_and(condition, LLVMBuildNot(ir_builder, test->affine.doubt, ""))
+                            : condition;
+}
+
 static Value test_same_base(Test *test, Site *write, Site *other) {
+  unwrap(test, write);
+  unwrap(test, other);
   Polynomial stride = shape_coefficient(&write->shape, test->loop);
   if (!move_alike(test, write, other) || !has_fixed_size(test, write) ||
       !has_fixed_size(test, other)) {
@@ -246,13 +271,17 @@ static void explain(Test *test, const Site *write, const Site *other) {
 }
 
 static bool is_blind_update(Value instruction) {
-  return ir_is(instruction, LLVMAtomicRMW) && ir_is_unused(instruction) &&
-         LLVMGetAtomicRMWBinOp(instruction) != LLVMAtomicRMWBinOpXchg;
+  if (!ir_is(instruction, LLVMAtomicRMW) || !ir_is_unused(instruction))
+    return false;
+  LLVMAtomicRMWBinOp operation = LLVMGetAtomicRMWBinOp(instruction);
+  return operation >= LLVMAtomicRMWBinOpAdd && operation <= LLVMAtomicRMWBinOpFMin &&
+         operation != LLVMAtomicRMWBinOpNand;
 }
 
 // Atomic updates of one kind may come in any order, if nothing looks at the values between them.
 static bool commute(Value first, Value second) {
   return is_blind_update(first) && is_blind_update(second) &&
+         LLVMTypeOf(first) == LLVMTypeOf(second) &&
          LLVMGetAtomicRMWBinOp(first) == LLVMGetAtomicRMWBinOp(second);
 }
 
@@ -274,7 +303,7 @@ static bool test_pair(Test *test, Site *write, Site *other) {
   } else if (affine_is_invariant(&test->affine, write->address.base)) {
     condition = test_same_base(test, write, other);
   }
-  if (condition == ir_bool(false))
+  if (condition == ir_bool(false) || test->affine.doubt == ir_bool(true))
     explain(test, write, other);
   else
     test->proof.condition = ir_and(test->proof.condition, condition);
@@ -286,6 +315,8 @@ static bool is_repeat(Site *sites, const Site *site) {
   FOR_EACH (known, sites)
     if (ir_block_of(known.access.instruction) == ir_block_of(site->access.instruction) &&
         known.access.address == site->access.address && known.access.bytes == site->access.bytes &&
+        ir_get_tag(known.access.instruction, "tbaa") ==
+            ir_get_tag(site->access.instruction, "tbaa") &&
         known.access.writes >= site->access.writes && !is_blind_update(known.access.instruction))
       return true;
   return false;
@@ -293,11 +324,7 @@ static bool is_repeat(Site *sites, const Site *site) {
 
 static Site describe_site(Test *test, Access access) {
   Site site = {access, affine_address(&test->affine, access.address, access.instruction)};
-  site.shape = affine_shape(&test->affine, site.address.offset);
-  // A loop's condition runs once more than its body.
-  FOR_EACH (stride, site.shape.strides)
-    if (stride.loop && stride.loop->header == ir_block_of(access.instruction))
-      site.shape.strides[stride_index].loop = NULL;
+  set_shape(test, &site, site.address.offset);
   return site;
 }
 
@@ -338,6 +365,8 @@ Proof dependence_test(const Forest *forest, const Loop *loop, const Loop *scope,
       if (!test_pair(&test, &sites[i], &sites[j]))
         return test.proof;
     }
+  if (test.proof.condition)
+    test.proof.condition = build_undoubted(&test, test.proof.condition);
   return test.proof;
 }
 
@@ -393,5 +422,6 @@ Value dependence_build_may_redirect(const Forest *forest, const Loop *loop, Valu
     condition = ir_and(
         condition, ir_or(build_apart(write.range, other.range), build_same_place(&write, &other)));
   }
+  condition = build_undoubted(&test, condition);
   return condition == ir_bool(false) ? NULL : condition;
 }

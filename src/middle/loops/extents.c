@@ -1,4 +1,8 @@
 // Infers how much of a bare pointer's target a construct uses, from the loops that index it.
+//
+// An extent holds all that the construct may touch. Where a guard cannot be followed it may hold
+// more, so the part that is sure to be touched goes with it. The runtime takes the rest for a
+// margin, which need not exist and may belong to something else.
 #include "middle/loops/extents.h"
 
 #include "middle/intrinsics.h"
@@ -44,27 +48,52 @@ static Value bytes_of(const Access *access) {
                 ir_int64(ir_size_of(LLVMTypeOf(LLVMGetOperand(call, ARRAY_SAMPLE)))));
 }
 
-static bool add_extent(Affine *affine, Capture *capture, const Access *access, ValueMap **built) {
-  const Region *region = affine->forest->region;
-  Value pointer = access->address;
-  if (ir_is(pointer, LLVMSelect) && memory_base(pointer) == capture->value.parameter &&
-      LLVMIsAGlobalVariable(LLVMGetOperand(pointer, 2)))
-    pointer = LLVMGetOperand(pointer, 1);
-  Address address = affine_address(affine, pointer, access->instruction);
+// Offsets from the pointer. It is empty unless `first` is below `end`.
+typedef struct Stretch {
+  Value first, end;
+} Stretch;
+
+// Built on the host, from the accesses so far.
+typedef struct Inference {
+  const Forest *forest;
+  Capture *capture;
+  ValueMap *built;
+  Stretch possible, sure;
+  Value doubt; // under which they are wrong
+} Inference;
+
+static void widen_if(Stretch *stretch, Value condition, Stretch other) {
+  *stretch = (Stretch){ir_select(condition, ir_min(stretch->first, other.first), stretch->first),
+                       ir_select(condition, ir_max(stretch->end, other.end), stretch->end)};
+}
+
+static void add_stretch(Inference *inference, Stretch stretch, Value is_sure) {
+  ir_before(inference->forest->region->construct->enter);
+  Value runs = ir_compare(LLVMIntSLT, stretch.first, stretch.end);
+  widen_if(&inference->possible, runs, stretch);
+  widen_if(&inference->sure, ir_and(runs, is_sure), stretch);
+}
+
+static bool add_extent(Inference *inference, const Access *access) {
+  Affine affine = {inference->forest, .doubt = ir_bool(false)};
+  Address address = affine_address(&affine, memory_unguarded(access->address), access->instruction);
   ir_before(access->instruction);
   Value bytes = bytes_of(access);
-  if (address.base != capture->value.parameter || !bytes || !affine_is_invariant(affine, bytes))
+  if (address.base != inference->capture->value.parameter || !bytes ||
+      !affine_is_invariant(&affine, bytes))
     return false;
-  // What lies beyond the accesses may not exist, or belong to another array.
-  Range range = range_build(affine, access->instruction, address.offset);
-  if (!range.is_tight)
+  Range range = range_build(&affine, access->instruction, address.offset);
+  if (!range.least)
     return false;
-  Value past = ir_add(range.greatest, ir_resize(bytes, ir_i64));
-  Value first = build_on_host(region, range.least, built), end = build_on_host(region, past, built);
-  if (!first || !end)
-    return false;
-  arrput(capture->extents, first);
-  arrput(capture->extents, end);
+  bytes = ir_resize(bytes, ir_i64);
+  Value end = ir_select(ir_compare(LLVMIntSGT, bytes, ir_int64(0)), ir_add(range.greatest, bytes),
+                        range.least);
+  Value parts[] = {range.least, end, range.is_reached, affine.doubt};
+  for (size_t i = 0; i < COUNT_OF(parts); i++)
+    if (!(parts[i] = build_on_host(inference->forest->region, parts[i], &inference->built)))
+      return false;
+  add_stretch(inference, (Stretch){parts[0], parts[1]}, parts[2]);
+  inference->doubt = ir_or(inference->doubt, parts[3]);
   return true;
 }
 
@@ -81,40 +110,65 @@ static bool stays_in_first_record(const Capture *capture, Value address) {
   return true;
 }
 
-static bool add_record(Capture *capture, const Access *access) {
+static bool add_record(Inference *inference, const Access *access) {
+  const Capture *capture = inference->capture;
   Metadata record = capture->is_value ? NULL : type_element(capture->variable.type);
   if (type_class(record) != TYPE_RECORD || type_bytes(record) <= 0 ||
       !LLVMIsAConstantInt(access->bytes) || !stays_in_first_record(capture, access->address))
     return false;
-  arrput(capture->extents, ir_int64(0));
-  arrput(capture->extents, ir_int64(type_bytes(record)));
+  add_stretch(inference, (Stretch){ir_int64(0), ir_int64(type_bytes(record))}, ir_bool(false));
   return true;
 }
 
-static bool is_followed(const Capture *capture) {
-  FOR_EACH_OF (user, memory_users(capture->value.parameter))
-    if (memory_user_leaks(user, capture->value.parameter) ||
-        (ir_address_of(user) && memory_base(ir_address_of(user)) != capture->value.parameter))
+// Whether every access through the pointer is known as such.
+static bool is_followed(Value pointer, Access *accesses) {
+  Set *users = NULL;
+  FOR_EACH_OF (user, memory_users(pointer)) {
+    if (memory_user_leaks(user, pointer) ||
+        (ir_is(user, LLVMPtrToInt) && memory_user_writes(user, pointer)))
       return false;
+    set_add(&users, user);
+  }
+  FOR_EACH (access, accesses) {
+    Value base =
+        set_has(users, access.instruction) && access.address ? memory_base(access.address) : NULL;
+    if (ir_is(base, LLVMPHI) || ir_is(base, LLVMSelect))
+      return false;
+  }
   return true;
+}
+
+static void add_operands(Capture *capture, Stretch stretch, Value doubt) {
+  Value is_empty = ir_or(doubt, ir_compare(LLVMIntSGE, stretch.first, stretch.end));
+  arrput(capture->extents, ir_select(is_empty, ir_int64(0), stretch.first));
+  arrput(capture->extents, ir_select(is_empty, ir_int64(0), stretch.end));
+}
+
+static void infer(const Forest *forest, Capture *capture, Access *accesses) {
+  Stretch nothing = {ir_int64(INT64_MAX), ir_int64(INT64_MIN)};
+  Inference inference = {forest, capture, NULL, nothing, nothing, ir_bool(false)};
+  bool is_indexed = false;
+  FOR_EACH (access, accesses) {
+    if (!access.address || memory_base(access.address) != capture->value.parameter)
+      continue;
+    if (add_extent(&inference, &access) || add_record(&inference, &access))
+      is_indexed = true;
+    else if (!ir_has_tag(access.instruction, TAG_STRAY))
+      return;
+  }
+  if (!is_indexed)
+    return;
+  ir_before(forest->region->construct->enter);
+  add_operands(capture, inference.possible, inference.doubt);
+  add_operands(capture, inference.sure, inference.doubt);
 }
 
 void extents_infer(const Forest *forest) {
   const Region *region = forest->region;
-  Affine affine = {forest, NULL, NULL};
   Access *accesses = memory_accesses(ir_blocks(forest->function));
-  ValueMap *built = NULL;
   for (Capture *capture = region->captures; capture < region->captures + arrlen(region->captures);
-       capture++) {
-    if (capture->kind != CAPTURE_POINTER || !capture->value.parameter || capture->has_section ||
-        region->default_present || !is_followed(capture))
-      continue;
-    FOR_EACH (access, accesses)
-      if (access.address && memory_base(access.address) == capture->value.parameter &&
-          !add_extent(&affine, capture, &access, &built) && !add_record(capture, &access) &&
-          !ir_has_tag(access.instruction, TAG_STRAY)) {
-        capture->extents = NULL;
-        break;
-      }
-  }
+       capture++)
+    if (capture->kind == CAPTURE_POINTER && capture->value.parameter && !capture->has_section &&
+        !region->default_present && is_followed(capture->value.parameter, accesses))
+      infer(forest, capture, accesses);
 }

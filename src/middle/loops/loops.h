@@ -7,7 +7,8 @@
 // phi = start + step * iteration. A pointer's step is in bytes.
 typedef struct Induction {
   Value phi, start, step;
-  bool is_signed; // does not wrap
+  bool is_signed;       // does not wrap as a signed number
+  Value unsigned_start; // in 64 bits, if it does not wrap as an unsigned one
 } Induction;
 
 typedef struct Loop {
@@ -56,6 +57,8 @@ bool loop_always_runs(const Forest *forest, const Loop *loop, Block block);
 bool loop_owns(const Loop *loop, Value base);
 // Computes a value before the loop, if it can be. `promised` says that its loads do not change.
 bool loop_make_invariant(const Loop *loop, Value value, bool promised);
+// Whether a sum, product, shift or conversion gives the true result of its signed operands.
+bool loop_keeps_sign(Value operation);
 // Finds the induction variables and the trip count, and builds the latter.
 void loop_count(Loop *loop);
 // Rewrites a counted loop to have one induction variable, its counter.

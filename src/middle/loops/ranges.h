@@ -1,16 +1,23 @@
 // The least and the greatest offset that an access reaches, built as IR.
+//
+// All of these build at the builder, which must stand where the invariant values are known. What
+// they build is right unless the analysis's `doubt` holds, to which they add.
 #ifndef ACCORD_MIDDLE_LOOPS_RANGES_H
 #define ACCORD_MIDDLE_LOOPS_RANGES_H
 
 #include "middle/loops/affine.h"
 
-// If the access never runs, `least` is far above `greatest`. Both are null if they are not known.
+// If the access never runs, `least` is far above `greatest`. All are null if they are not known.
 typedef struct Range {
   Value least, greatest;
-  bool is_tight; // the loops' bounds leave no doubt that both are reached
+  Value is_reached; // both ends are sure to be; always false within a scope
 } Range;
 
-// Builds at the builder, which must stand where the invariant values are known.
 Range range_build(Affine *affine, Value access, Polynomial offset);
+// The offset with the arithmetic that may wrap spelt out, wherever its range can show that it does
+// not.
+Polynomial range_unwrap(Affine *affine, Value access, Polynomial offset);
+// A bound on a loop's counter, or null if none is known.
+Value range_build_last(Affine *affine, const Loop *loop);
 
 #endif

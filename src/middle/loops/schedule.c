@@ -9,6 +9,7 @@
 #include "middle/loops/contiguity.h"
 #include "middle/loops/extents.h"
 #include "middle/loops/gang_state.h"
+#include "middle/loops/ranges.h"
 #include "middle/routines.h"
 #include "middle/simplify.h"
 
@@ -112,7 +113,7 @@ static bool suits_workers(const Planner *planner, const Plan *plan) {
     Affine affine = {planner->forest, plan->loop, NULL};
     ir_at_end(plan->loop->preheader);
     if (!inner->proof.condition || child->children ||
-        (affine_build_last(&affine, child) && !has_fewer_trips(inner, WARP_SIZED_LOOP + 1)))
+        (range_build_last(&affine, child) && !has_fewer_trips(inner, WARP_SIZED_LOOP + 1)))
       return false;
   }
   return !(levels_inside(planner, outer) & LEVEL_WORKER);

@@ -209,8 +209,8 @@ TEST(aliases_with_inferred_extents_share_one_copy) {
   int values[8] = {0}, *low = values, *high = values + 2;
   AccordConstruct *c = OPEN(KERNELS);
   int32_t first = IMPLICIT_POINTER(c, low), second = IMPLICIT_POINTER(c, high);
-  accord_infer_extent(c, first, 0, 4 * sizeof(int));
-  accord_infer_extent(c, second, 0, 6 * sizeof(int));
+  accord_infer_extent(c, first, 0, 4 * sizeof(int), 0, 4 * sizeof(int));
+  accord_infer_extent(c, second, 0, 6 * sizeof(int), 0, 6 * sizeof(int));
   accord_enter(c);
   assert_ptr_equal((int *)accord_translate(c, first) + 2, accord_translate(c, second));
   ((int *)accord_translate(c, second))[5] = 1;
