@@ -13,6 +13,8 @@
 #include <string.h>
 
 #define IMPORT_ATTRIBUTE "accord-import"
+#define NAME_ATTRIBUTE "accord-name"
+#define PLACE_ATTRIBUTE "accord-place"
 
 typedef struct Gatherer {
   DeviceCode code;
@@ -117,23 +119,28 @@ static bool is_too_wide(Type type) {
          LLVMGetTypeKind(type) == LLVMFP128TypeKind;
 }
 
+static void note_unfit(Gatherer *gatherer, Value instruction, const char *feature) {
+  if (gatherer->code.unfit_for_nvidia)
+    return;
+  Location where = location_of(instruction);
+  gatherer->code.unfit_for_nvidia =
+      arena_format("%s:%u uses %s, which a GPU lacks", where.file, where.line, feature);
+  if (unit_options->devices & ACCORD_ON_NVIDIA)
+    diagnose_warning(where, "a GPU has no %s, so this file's constructs can only run on the CPU",
+                     feature);
+}
+
 static void examine(Gatherer *gatherer, Value instruction) {
   if (ir_is(instruction, LLVMCall) || ir_is(instruction, LLVMInvoke))
     follow_call(gatherer, instruction);
+  if (ir_calls_prefix(instruction, "llvm.x86."))
+    note_unfit(gatherer, instruction, "x86 intrinsics");
   FOR_EACH_OF (operand, ir_operands(instruction)) {
     find_globals(operand, instruction);
     if (LLVMIsAFunction(operand) && starts_with(ir_name(operand), "accord.operator"))
       reach(gatherer, operand);
-    if (gatherer->code.unfit_for_nvidia ||
-        !(is_too_wide(LLVMTypeOf(operand)) || is_too_wide(LLVMTypeOf(instruction))))
-      continue;
-    Location where = location_of(instruction);
-    gatherer->code.unfit_for_nvidia =
-        arena_format("%s:%u uses extended precision, which a GPU lacks", where.file, where.line);
-    if (unit_options->devices & ACCORD_ON_NVIDIA)
-      diagnose_warning(
-          where,
-          "a GPU has no extended precision, so this file's constructs can only run on the CPU");
+    if (is_too_wide(LLVMTypeOf(operand)) || is_too_wide(LLVMTypeOf(instruction)))
+      note_unfit(gatherer, instruction, "extended precision");
   }
 }
 
@@ -316,11 +323,31 @@ static void rename_routines(const char **names, const char *suffix, bool is_expo
 }
 
 bool device_code_is_import(Value function) {
-  return ir_has_text_attribute(function, IMPORT_ATTRIBUTE);
+  return ir_text_attribute(function, IMPORT_ATTRIBUTE);
+}
+
+// Messages name a routine after its symbol has changed and its debug info has gone.
+static void keep_name(Value function) {
+  Location where = location_of_function(function);
+  ir_set_text_attribute(function, NAME_ATTRIBUTE, function_name(function));
+  ir_set_text_attribute(function, PLACE_ATTRIBUTE,
+                        where.line ? arena_format("%s:%u", where.file, where.line) : where.file);
+}
+
+const char *device_code_name(Value function) {
+  const char *name = ir_text_attribute(function, NAME_ATTRIBUTE);
+  return name ? name : function_name(function);
+}
+
+const char *device_code_place(Value function) {
+  const char *place = ir_text_attribute(function, PLACE_ATTRIBUTE);
+  return place ? place : unit_options->source;
 }
 
 void device_code_open(const DeviceCode *code, const char *suffix) {
   ir_module = LLVMCloneModule(code->module);
+  FOR_EACH_OF (function, ir_functions())
+    keep_name(function);
   rename_routines(code->exports, suffix, true);
   rename_routines(code->imports, suffix, false);
 }

@@ -23,6 +23,9 @@ DeviceCode device_code_gather(EntryPoint *entries);
 void device_code_open(const DeviceCode *code, const char *suffix);
 // Whether a function of that module is a routine of another file.
 bool device_code_is_import(Value function);
+// What the user calls a function of that module, and its file and line.
+const char *device_code_name(Value function);
+const char *device_code_place(Value function);
 // Replaces acc_on_device by a test against these acc_device_t values, one bit each.
 void device_code_answer_queries(unsigned types);
 

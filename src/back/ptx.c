@@ -5,6 +5,7 @@
 #include "back/cuf_kernels.h"
 #include "back/gpu.h"
 #include "back/lowering.h"
+#include "back/maths.h"
 #include "back/spaces.h"
 #include "back/target.h"
 #include "back/tuning.h"
@@ -95,82 +96,12 @@ static void lower_printf(Value call) {
   ir_replace(call, ir_call("vprintf", ir_i32, LLVMGetOperand(call, 0), arguments));
 }
 
-// The name in libdevice of what the instruction computes, or null if the back end has it.
-static const char *maths_name(Value instruction) {
-  static const char native[] = " fabs sqrt floor ceil trunc rint nearbyint round copysign fma ";
-  Type type = LLVMTypeOf(instruction);
-  if (ir_is(instruction, LLVMFRem))
-    return type == ir_float ? "__nv_fmodf" : "__nv_fmod";
-  const char *name = ir_callee_name(instruction);
-  if (!starts_with(name, "llvm."))
-    return routine_is_maths(name) && LLVMIsDeclaration(ir_callee(instruction))
-               ? arena_format("__nv_%s", name)
-               : NULL;
-  const char *stem = arena_copy(name + 5, strcspn(name + 5, "."));
-  Type argument =
-      LLVMGetNumArgOperands(instruction) ? LLVMTypeOf(LLVMGetOperand(instruction, 0)) : ir_void;
-  if ((argument != ir_float && argument != ir_double) ||
-      strstr(native, arena_format(" %s ", stem)) ||
-      (!routine_is_maths(stem) && strcmp(stem, "powi") != 0))
-    return NULL;
-  return arena_format("__nv_%s%s", stem, argument == ir_float ? "f" : "");
-}
-
-static void map_maths(Value instruction) {
-  const char *name = maths_name(instruction);
-  if (!name)
-    return;
-  Value *arguments = ir_operands(instruction);
-  size_t count = ir_is(instruction, LLVMCall) ? LLVMGetNumArgOperands(instruction) : 2;
-  ir_before(instruction);
-  // libdevice rounds to long long only.
-  if (strstr(name, "lround") || strstr(name, "lrint")) {
-    name = arena_format("__nv_ll%s%s", strstr(name, "lround") ? "round" : "rint",
-                        LLVMTypeOf(arguments[0]) == ir_float ? "f" : "");
-    ir_replace(instruction,
-               ir_resize(ir_call_with(name, ir_i64, arguments, 1), LLVMTypeOf(instruction)));
-    return;
-  }
-  if (strstr(name, "powi") || strstr(name, "ldexp"))
-    arguments[1] = ir_resize(arguments[1], ir_i32);
-  ir_replace(instruction, ir_call_with(name, LLVMTypeOf(instruction), arguments, count));
-}
-
 static void adapt(Value function) {
   FOR_EACH_OF (instruction, ir_all_instructions(function))
     if (ir_calls(instruction, "printf"))
       lower_printf(instruction);
     else if (LLVMIsAtomic(instruction))
       LLVMSetAtomicSyncScopeID(instruction, LLVMGetSyncScopeID(ir_context, "device", 6));
-}
-
-// libdevice asks these of the compiler, and takes silence for leave to approximate.
-static void answer_reflection(void) {
-  Value reflect = LLVMGetNamedFunction(ir_module, "__nvvm_reflect");
-  FOR_EACH_OF (call, reflect && !unit_options->fast_math ? ir_users(reflect) : NULL) {
-    Value question = LLVMGetOperand(call, 0);
-    while (!LLVMIsAGlobalVariable(question))
-      question = LLVMGetOperand(question, 0);
-    size_t length;
-    const char *text = LLVMGetAsString(LLVMGetInitializer(question), &length);
-    if (text_equals(text, "__CUDA_PREC_SQRT") || text_equals(text, "__CUDA_PREC_DIV"))
-      ir_replace(call, ir_int32(1));
-  }
-}
-
-static bool link_maths(void) {
-  bool is_needed = false;
-  FOR_EACH_OF (function, ir_functions())
-    FOR_EACH_OF (instruction, ir_all_instructions(function))
-      map_maths(instruction);
-  for (Value next = LLVMGetFirstFunction(ir_module); next; next = LLVMGetNextFunction(next))
-    is_needed |= starts_with(ir_name(next), "__nv_") && LLVMIsDeclaration(next);
-  LLVMModuleRef libdevice =
-      is_needed && unit_options->libdevice ? library_open(unit_options->libdevice) : NULL;
-  if (libdevice)
-    library_link(libdevice);
-  answer_reflection();
-  return libdevice || !is_needed;
 }
 
 static void define_table(const char *symbol) {
@@ -298,7 +229,7 @@ Ptx ptx_generate(const DeviceCode *code, const char *table_symbol) {
   FOR_EACH_OF (function, ir_functions())
     arithmetic_follow_options(function);
   module_optimize(machine, "globaldce");
-  if (link_maths()) {
+  if (maths_link()) {
     ptx.stack = optimize(code, kernels, table_symbol, machine);
     ptx.text = emit(machine);
   } else {

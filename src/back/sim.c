@@ -42,7 +42,10 @@ static Value *name_kernels(const DeviceCode *code, const char ***names) {
 // The GPU's passes need no more of the optimiser than this, and the host's runs later.
 static void imitate_gpu(const DeviceCode *code, Value *kernels) {
   gpu_prepare(code->entries, kernels);
-  module_optimize(NULL, "function(early-cse)");
+  library_link(library_read("reduce"));
+  // The second round inlines the operators that the first has made direct calls of.
+  module_optimize(NULL, "always-inline,function(sroa),always-inline,globaldce,"
+                        "function(sroa,early-cse,simplifycfg)");
   gpu_finish(code->entries, kernels);
   sim_add_tests(kernels);
 }

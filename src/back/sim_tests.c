@@ -21,15 +21,22 @@ static Value load_runtime_word(const char *name) {
   return load;
 }
 
-// A GPU moves a value in the widest pieces that its stated alignment allows.
-static unsigned needed_alignment(Value instruction) {
-  if (!ir_address_of(instruction))
-    return 1;
-  unsigned alignment = LLVMGetAlignment(instruction);
-  while (alignment > 1 &&
-         (alignment > WIDEST_ACCESS || alignment > ir_size_of(ir_accessed_type(instruction))))
-    alignment /= 2;
-  return alignment;
+static unsigned stated_alignment(const Access *access) {
+  Value instruction = access->instruction;
+  if (ir_address_of(instruction))
+    return LLVMGetAlignment(instruction);
+  LLVMAttributeRef attribute =
+      LLVMIsAMemIntrinsic(instruction)
+          ? LLVMGetCallSiteEnumAttribute(instruction, access->writes ? 1 : 2,
+                                         LLVMGetEnumAttributeKindForName("align", 5))
+          : NULL;
+  return attribute ? LLVMGetEnumAttributeValue(attribute) : 1;
+}
+
+// A GPU moves values, and their neighbours with them, in the widest pieces that their stated
+// alignment allows.
+static unsigned needed_alignment(const Access *access) {
+  return stated_alignment(access) < WIDEST_ACCESS ? stated_alignment(access) : WIDEST_ACCESS;
 }
 
 static bool is_atomic(const Access *access) {
@@ -50,8 +57,7 @@ static Value access_record(Tester *tester, const Access *access) {
     map_put(&tester->files, where.file, ir_string(where.file));
   return ir_global("accord.access",
                    ir_struct(map_get(tester->files, where.file), ir_int32(where.line),
-                             ir_int32(access->writes),
-                             ir_int32(needed_alignment(access->instruction)),
+                             ir_int32(access->writes), ir_int32(needed_alignment(access)),
                              LLVMConstInt(flag, is_atomic(access), false),
                              LLVMConstInt(flag, space_of(access->address) == SPACE_GLOBAL, false)),
                    true);
@@ -62,7 +68,7 @@ static void test_address(Tester *tester, const Access *access) {
   Value record = access_record(tester, access);
   ir_before(access->instruction);
   Value offset = ir_subtract(ir_resize(access->address, ir_i64), tester->start),
-        shift = ir_int64(__builtin_ctz(needed_alignment(access->instruction)));
+        shift = ir_int64(__builtin_ctz(needed_alignment(access)));
   Value is_doubtful =
       ir_compare(LLVMIntUGE, ir_intrinsic("llvm.fshr", ir_i64, IR_LIST(offset, offset, shift)),
                  LLVMBuildLShr(ir_builder, tester->size, shift, ""));

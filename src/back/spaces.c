@@ -1,6 +1,7 @@
 // Which of a GPU's memories an address lies in, and what follows from that.
 #include "back/spaces.h"
 
+#include "back/device_code.h"
 #include "back/lowering.h"
 #include "middle/memory.h"
 
@@ -64,11 +65,13 @@ static bool only_accesses(Value user, Value address) {
          is_space_cast(user);
 }
 
+// A call may give the address of shared memory.
 static bool may_be_private(Value address) {
   bool found = LLVMGetPointerAddressSpace(LLVMTypeOf(address)) > SPACE_GLOBAL;
   FOR_EACH_OF (origin, origins_of(address))
-    found |= is_space_cast(origin) ? may_be_private(LLVMGetOperand(origin, 0))
-                                   : space_of_origin(origin) != SPACE_GENERIC;
+    found |= is_space_cast(origin)
+                 ? may_be_private(LLVMGetOperand(origin, 0))
+                 : ir_is(origin, LLVMCall) || space_of_origin(origin) != SPACE_GENERIC;
   return found;
 }
 
@@ -84,15 +87,20 @@ static bool holds_private_address(Value operand) {
   return found;
 }
 
-// Whether an address in shared memory or a stack can get into memory. A routine may have such
-// memory of its own. Nothing is read after a call that does not return.
+// A routine may have shared memory of its own. The primitives and the driver's routines have none.
+static bool calls_routine(Value instruction) {
+  Value callee = ir_callee(instruction);
+  return callee && (!LLVMIsDeclaration(callee) || device_code_is_import(callee)) &&
+         shim_has_effects(instruction);
+}
+
+// Whether an address in shared memory or a stack can get into memory. Nothing is read after a call
+// that does not return.
 static bool may_store_private_address(Value kernel) {
   FOR_EACH_OF (instruction, ir_all_instructions(kernel)) {
     if (ir_is(ir_terminator(ir_block_of(instruction)), LLVMUnreachable))
       continue;
-    if (ir_is(instruction, LLVMCall) && !LLVMIsAIntrinsicInst(instruction) &&
-        !ir_calls(instruction, CALL_SHARED) && ir_callee(instruction) &&
-        shim_has_effects(instruction))
+    if (calls_routine(instruction))
       return true;
     FOR_EACH_OF (operand, ir_operands(instruction))
       if (holds_private_address(operand) && !only_accesses(instruction, operand))

@@ -5,7 +5,6 @@
 #include "back/stack.h"
 
 #include "back/device_code.h"
-#include "middle/unit.h"
 #include "middle/variables.h"
 
 // Every lane that a GPU can hold gets a stack: on an H100, each KiB costs 264 MiB.
@@ -139,7 +138,7 @@ static Value build_memory(const Group *group, Value bytes, unsigned alignment) {
   LLVMSetAlignment(block, alignment);
   Block before = ir_block_of(block);
   Value next = ir_begin_if(LLVMBuildNot(ir_builder, fits, ""));
-  const char *purpose = arena_format("the arrays of `%s`", function_name(ir_function_of(block)));
+  const char *purpose = arena_format("the arrays of `%s`", device_code_name(ir_function_of(block)));
   Value spilled = ir_call("accord_stack_spill", ir_pointer, group->spills, block, bytes,
                           ir_int64(alignment), ir_string(purpose));
   Value memory = ir_phi(ir_block_of(next), ir_pointer);
@@ -225,11 +224,10 @@ static bool place_arrays(const Frame *frame, Set *moved) {
 // ---- Calls ----
 
 static void test_depth(Value function) {
-  Location where = location_of_function(function);
   const char *message = arena_format(
-      "%s%s: error: the calls that lead to `%s` have filled a lane's stack\n"
+      "%s: error: the calls that lead to `%s` have filled a lane's stack\n"
       "  help: look for endless recursion, or set ACCORD_CUDA_STACKSIZE to a size such as 256KB",
-      where.file, where.line ? arena_format(":%u", where.line) : "", function_name(function));
+      device_code_place(function), device_code_name(function));
   ir_before(stack_gather_frame(function));
   ir_begin_if(LLVMBuildNot(ir_builder, build_has_room(ir_int64(0), SHARE_OF_CALLS), ""));
   ir_call("accord_stop", ir_void, ir_int32(ACCORD_STOP_STATEMENT), ir_int32(1), ir_string(message));

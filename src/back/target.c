@@ -148,7 +148,7 @@ static void spare_host_code(void) {
   Value *fast = NULL;
   Set *seen = NULL;
   FOR_EACH_OF (function, ir_functions())
-    if (ir_has_text_attribute(function, ALWAYS_OPTIMIZED))
+    if (ir_text_attribute(function, ALWAYS_OPTIMIZED))
       arrput(fast, function);
   FOR_EACH (function, fast)
     FOR_EACH_OF (call, set_add(&seen, function) ? ir_all_instructions(function) : NULL)

@@ -409,8 +409,14 @@ void ir_set_text_attribute(Value function, const char *name, const char *text) {
         LLVMCreateStringAttribute(ir_context, name, strlen(name), text, strlen(text)));
 }
 
-bool ir_has_text_attribute(Value function, const char *name) {
-  return LLVMGetStringAttributeAtIndex(function, LLVMAttributeFunctionIndex, name, strlen(name));
+const char *ir_text_attribute(Value function, const char *name) {
+  LLVMAttributeRef attribute =
+      LLVMGetStringAttributeAtIndex(function, LLVMAttributeFunctionIndex, name, strlen(name));
+  if (!attribute)
+    return NULL;
+  unsigned length;
+  const char *text = LLVMGetStringAttributeValue(attribute, &length);
+  return arena_copy(length ? text : "", length);
 }
 
 void ir_make_internal(Value global) {

@@ -170,7 +170,7 @@ void ir_add_attribute(Value function_or_call, unsigned index, const char *name);
 void ir_remove_attribute(Value function, unsigned index, const char *name);
 bool ir_has_attribute(Value function, unsigned index, const char *name);
 void ir_set_text_attribute(Value function, const char *name, const char *text); // null removes it
-bool ir_has_text_attribute(Value function, const char *name);
+const char *ir_text_attribute(Value function, const char *name); // null if it has none
 void ir_make_internal(Value global);
 void ir_move_body(Value to, Value from); // with its debug info
 // Tags are an instruction's metadata nodes, by name. Null stands for none.

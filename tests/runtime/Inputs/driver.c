@@ -26,6 +26,7 @@ enum { INVALID_PTX = 218, UNKNOWN = 999, MOST_BLOCKS = 256, GPUS = 2 };
 static const size_t memory_bytes = 1UL << 30;
 
 int stand_in_fault, stand_in_objects, stand_in_is_running, stand_in_waits, stand_in_foreign_work;
+size_t stand_in_limits[ACCORD_CU_LIMIT_MALLOC_HEAP_SIZE + 1], stand_in_registers;
 static bool is_reset; // so that the streams and modules of before must not be used
 static int sticky_error, contexts[GPUS], link_inputs;
 static _Thread_local void *current;
@@ -128,6 +129,14 @@ static int destroy(void *handle) {
   return handle ? 0 : ACCORD_CUDA_ERROR_INVALID_VALUE;
 }
 
+static void take_options(unsigned count, const int *options, void **values) {
+  for (unsigned i = 0; i < count; i++)
+    if (options[i] == ACCORD_CU_JIT_ERROR_LOG_BUFFER)
+      error_log = values[i];
+    else if (options[i] == ACCORD_CU_JIT_MAX_REGISTERS)
+      stand_in_registers = (size_t)values[i];
+}
+
 static int compile(const char *ptx) {
   if (!strstr(ptx, "broken"))
     return 0;
@@ -181,7 +190,7 @@ int cuCtxGetCurrent(void **context) { ANYWHERE(*context = current, 0); }
 int cuCtxSetCurrent(void *context) { ANYWHERE(current = context, 0); }
 int cuCtxGetDevice(int *device) { IN_CONTEXT(*device = (int)((int *)current - contexts), 0); }
 int cuCtxSynchronize(void) { IN_CONTEXT(stand_in_foreign_work = 0, synchronize_stream(NULL)); }
-int cuCtxSetLimit(int limit, size_t value) { IN_CONTEXT(0); }
+int cuCtxSetLimit(int limit, size_t value) { IN_CONTEXT(stand_in_limits[limit] = value, 0); }
 int cuMemGetInfo_v2(size_t *free_bytes, size_t *total_bytes) { IN_CONTEXT(*free_bytes = memory_bytes - used_bytes, *total_bytes = memory_bytes, 0); }
 int cuMemAlloc_v2(void **address, size_t bytes) { IN_CONTEXT(allocate(address, bytes, ACCORD_CU_MEMORYTYPE_DEVICE)); }
 int cuMemAllocManaged(void **address, size_t bytes, unsigned flags) { IN_CONTEXT(allocate(address, bytes, ACCORD_CU_MEMORYTYPE_DEVICE)); }
@@ -204,11 +213,11 @@ int cuEventDestroy_v2(void *event) { IN_CONTEXT(destroy(event)); }
 int cuEventRecord(void *event, void *stream) { IN_CONTEXT(0); }
 int cuEventSynchronize(void *event) { IN_CONTEXT(synchronize()); }
 int cuEventElapsedTime(float *milliseconds, void *start, void *end) { IN_CONTEXT(*milliseconds = 0.25F, 0); }
-int cuModuleLoadDataEx(void **module, const void *image, unsigned count, int *options, void **values) { IN_CONTEXT(error_log = count ? values[0] : error_log, compile(image) ? INVALID_PTX : create(module)); }
+int cuModuleLoadDataEx(void **module, const void *image, unsigned count, int *options, void **values) { IN_CONTEXT(take_options(count, options, values), compile(image) ? INVALID_PTX : create(module)); }
 int cuModuleUnload(void *module) { IN_CONTEXT(destroy(module)); }
 int cuModuleGetFunction(void **function, void *module, const char *name) { IN_CONTEXT((*function = dlsym(RTLD_DEFAULT, name)) || getenv("KERNELS_IDLE") ? 0 : ACCORD_CUDA_ERROR_NOT_FOUND); }
 int cuModuleGetGlobal_v2(void **address, size_t *bytes, void *module, const char *name) { IN_CONTEXT(*address = table, *bytes = sizeof table, 0); }
-int cuLinkCreate_v2(unsigned count, int *options, void **values, void **link) { IN_CONTEXT(error_log = values[0], link_inputs = 0, create(link)); }
+int cuLinkCreate_v2(unsigned count, int *options, void **values, void **link) { IN_CONTEXT(take_options(count, options, values), link_inputs = 0, create(link)); }
 int cuLinkAddData_v2(void *link, int type, const void *data, size_t bytes, const char *name, unsigned count, int *options, void **values) { IN_CONTEXT(link_inputs++, compile(data)); }
 int cuLinkComplete(void *link, void **image, size_t *bytes) { IN_CONTEXT(*image = "linked", link_inputs > 1 ? 0 : ACCORD_CUDA_ERROR_NOT_FOUND); }
 int cuLinkDestroy(void *link) { IN_CONTEXT(destroy(link)); }
