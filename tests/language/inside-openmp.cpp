@@ -11,6 +11,18 @@ static void by_reference(int (&shared)[N], int (&own)[N]) {
 #pragma omp taskwait
 }
 
+struct Store {
+  int unused, cells[N];
+  void fill() {
+#pragma omp task
+    {
+#pragma acc parallel loop copyout(cells)
+      EACH(i) cells[i] = i;
+    }
+#pragma omp taskwait
+  }
+};
+
 int main(int argc, char **) {
   int count = N * argc, table[4][N], *cells = (int *)calloc(4 * count, sizeof(int)), totals[4];
   double scale = 2;
@@ -42,6 +54,9 @@ int main(int argc, char **) {
   EXPECT(cells[0] == 2 && cells[4 * N - 1] == 8);
   by_reference(table[0], table[1]);
   EXPECT_EACH(i, table[0][i] == 3 && table[1][i] == 2);
+  Store store;
+  store.fill();
+  EXPECT_EACH(i, store.cells[i] == i);
   free(cells);
   puts("ok");
 }

@@ -242,8 +242,51 @@ static void expose_described(Value function) {
     shim_forget(analyses);
 }
 
+// ---- `this` in an OpenMP task, which has no record ----
+
+static void match_this(void *type, const ShimVariable *found) {
+  if (found->is_argument && is_this(variable_from(found).name) &&
+      !type_is_closure(type_element(found->type)))
+    *(Metadata *)type = found->type;
+}
+
+// The method is among the functions that lead to the task's.
+static Metadata type_of_this(Value task) {
+  Metadata type = NULL;
+  Value *makers = NULL;
+  Set *seen = NULL;
+  arrput(makers, task);
+  FOR_EACH (maker, makers) {
+    shim_visit_variables(maker, match_this, (void *)&type);
+    if (type)
+      break;
+    FOR_EACH_OF (user, ir_users(maker))
+      if (LLVMIsAInstruction(user) && set_add(&seen, ir_function_of(user)))
+        arrput(makers, ir_function_of(user));
+  }
+  return type;
+}
+
+// All the other pointers among what a task shares have been given their names by now.
+static void expose_shared_this(Value function) {
+  FOR_EACH_OF (load, ir_instructions(LLVMGetEntryBasicBlock(function))) {
+    Value shared = ir_is(load, LLVMLoad) && ir_is_pointer(load) && !ir_is_unused(load)
+                       ? ir_base_of(ir_address_of(load))
+                       : NULL;
+    const Variable *context =
+        shared && ir_is(shared, LLVMLoad) ? variable_at(ir_address_of(shared)) : NULL;
+    Metadata type = context && strcmp(context->name, "__context") == 0 && !variable_at(load)
+                        ? type_of_this(function)
+                        : NULL;
+    if (type)
+      add_referent(load, "this", type);
+  }
+}
+
 void referents_expose(Value function) {
-  if (!unit_is_fortran())
+  if (!unit_is_fortran()) {
     expose_described(function);
+    expose_shared_this(function);
+  }
   expose_references(function);
 }

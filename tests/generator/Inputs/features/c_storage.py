@@ -42,7 +42,7 @@ def local(case: Case, scope: Scope, kind: Type, length: int) -> Variable:
 
 
 def variable_length(case: Case, scope: Scope, kind: Type, length: int) -> Variable:
-    require(length and not case.syntax.is_cpp)
+    require(length and not case.syntax.is_cpp and not case.wrapper.copies)
     name = case.name("v")
     case.add(scope.declarations, f"{kind.name} {name}[{length} * one];")
     return replace(named(name, kind, length), operand=case.pick(name, f"{name}[0:{length}]"))
