@@ -10,7 +10,7 @@
 
 #include <stdint.h>
 
-enum { ACCORD_ABI_VERSION = 2 };
+enum { ACCORD_ABI_VERSION = 2, ACCORD_TEMPORARY_ALIGNMENT = 256 };
 
 enum {
   ACCORD_ON_NVIDIA = 1,

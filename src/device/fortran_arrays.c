@@ -163,6 +163,11 @@ __attribute__((noinline)) PROVIDE(void, assign_bytes, Descriptor *to, const Desc
   accord_free(values);
 }
 
+PROVIDE(void, _FortranAAssignExplicitLengthCharacter, Descriptor *to, const Descriptor *from,
+        const char *file, int line) {
+  device_assign_bytes(to, from, file, line);
+}
+
 // The compiler calls assign_bytes for the derived types that it knows to be plain.
 PROVIDE(void, _FortranAAssign, Descriptor *to, const Descriptor *from, const char *file, int line) {
   if (to->type == ACCORD_TYPE_DERIVED)

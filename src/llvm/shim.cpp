@@ -6,6 +6,7 @@
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/Analysis/TypeBasedAliasAnalysis.h>
 #include <llvm/Analysis/ValueTracking.h>
+#include <llvm/BinaryFormat/Dwarf.h>
 #include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/Dominators.h>
@@ -371,8 +372,11 @@ ShimType shim_describe_type(LLVMMetadataRef type) {
     result.encoding = basic->getEncoding();
   if (const auto *derived = dyn_cast<DIDerivedType>(node))
     result.base = wrap(derived->getBaseType());
-  if (const auto *string = dyn_cast<DIStringType>(node))
+  if (const auto *string = dyn_cast<DIStringType>(node)) {
     result.has_descriptor = string->getStringLocationExp() != nullptr;
+    if (string->getEncoding() == dwarf::DW_ATE_ASCII)
+      result.length = wrap(string->getStringLength());
+  }
   if (const auto *composite = dyn_cast<DICompositeType>(node)) {
     result.base = wrap(composite->getBaseType());
     result.element_count = composite->getElements().size();

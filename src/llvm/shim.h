@@ -120,6 +120,7 @@ typedef struct ShimType {
   LLVMMetadataRef base;
   unsigned element_count;
   bool has_descriptor, is_static, is_bit_field;
+  LLVMMetadataRef length; // the variable that holds the length of a string of bytes
 } ShimType;
 ShimType shim_describe_type(LLVMMetadataRef type);
 // A member or subrange; null for other elements, such as methods.

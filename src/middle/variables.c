@@ -125,6 +125,8 @@ Value variable_build_extent(Metadata type, unsigned dimension) {
 }
 
 static Value build_bytes(Metadata type) {
+  if (type_bytes(type) < 0 && type_class(type) == TYPE_STRING)
+    return build_extent((ShimBound){.variable = shim_describe_type(type_plain(type)).length});
   if (type_bytes(type) >= 0 || type_class(type) != TYPE_ARRAY)
     return type_bytes(type) >= 0 ? ir_int64(type_bytes(type)) : NULL;
   ShimType facts = shim_describe_type(type_plain(type));

@@ -109,7 +109,11 @@ static AccordBlock *take(AccordConstruct *construct, bool is_visible, int64_t by
   size_t size = bytes > 0 ? bytes : 0;
   if (!has_device_memory(construct)) {
     AccordBlock *block = accord_host_allocate(sizeof *block);
-    block->address = accord_host_resize(NULL, size);
+    block->address =
+        aligned_alloc(ACCORD_TEMPORARY_ALIGNMENT, (size | (ACCORD_TEMPORARY_ALIGNMENT - 1)) + 1);
+    if (!block->address)
+      accord_fail(&construct->request.cause, acc_error_out_of_memory,
+                  "the host has no memory for a temporary of %zu bytes", size);
     return block;
   }
   AccordDevice *device = construct->request.device;

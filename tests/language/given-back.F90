@@ -109,6 +109,17 @@ contains
     end subroutine
   end subroutine
 
+  subroutine strings(word)
+    character(len=*) :: word
+    character(len=4), allocatable :: tag
+    allocate (tag)
+    !$acc serial
+    tag = word(:len_trim(word))
+    word = tag // '!'
+    !$acc end serial
+    EXPECT(tag == 'ab' .and. word == 'ab  !')
+  end subroutine
+
   subroutine shares_extents(x)
     class(base) :: x(:)
     integer :: i
@@ -127,6 +138,8 @@ program given_back
   integer :: a(n), b(2 * n)
   type(wide) :: x(n)
   character(len=3) :: words(n)
+  character(len=6) :: word = "ab"
+  call strings(word)
   call optional_of_the_host(words)
   EXPECT(words(64) == "abA")
   call other_names

@@ -136,6 +136,28 @@ static void temporary_with_padding() {
   EXPECT_EACH(i, bits[i].low == 5 && bits[i].high == -i);
 }
 
+static void first_capture_in_a_clause() {
+  int last = 0;
+  [last]() mutable {
+#pragma acc parallel num_gangs(1) copy(last)
+    last = 7;
+    EXPECT(last == 7);
+  }();
+}
+
+static void aligned_local() {
+  size_t addresses[2];
+#pragma acc kernels loop seq
+  for (int i = 0; i < 2; i++) {
+    alignas(512) int cells[N];
+#pragma acc loop independent
+    EACH(k) cells[k] = k;
+    volatile size_t address = (size_t)&cells[cells[0]];
+    addresses[i] = address;
+  }
+  EXPECT(addresses[1] % 512 == 0);
+}
+
 int main() {
   references();
   pointer_to_scalar();
@@ -145,5 +167,7 @@ int main() {
   from_one_run_to_the_next();
   atomic_on_a_gangs_own();
   temporary_with_padding();
+  first_capture_in_a_clause();
+  aligned_local();
   puts("ok");
 }

@@ -50,6 +50,12 @@ static Statement read_statement(const Construct *construct) {
 }
 
 // Moves all that depends on the old value down to the store, past the rest of the expression.
+// With less than its own alignment, which flang may claim, LLVM would call a library.
+static void make_atomic(Value access) {
+  LLVMSetOrdering(access, LLVMAtomicOrderingMonotonic);
+  LLVMSetAlignment(access, ir_size_of(ir_accessed_type(access)));
+}
+
 // Returns the first load, or null if there is a branch in the way.
 static Value gather_dependents(Statement *statement) {
   if (statement->address_escapes ||
@@ -163,7 +169,7 @@ static void lower_to_retry(const Statement *statement, Value first) {
   Block before = ir_block_of(first), retry = shim_split_block(first);
   ir_at_end(before);
   Value cell = ir_alloca(type), initial = ir_load(bits, statement->address);
-  LLVMSetOrdering(initial, LLVMAtomicOrderingMonotonic);
+  make_atomic(initial);
   Value expected = ir_phi(retry, bits);
   ir_before(first);
   ir_store(expected, cell);
@@ -208,13 +214,13 @@ static bool is_one_word(const Statement *statement) {
 static void lower_statement(Statement *statement) {
   if (!statement->store) {
     FOR_EACH (load, statement->before)
-      LLVMSetOrdering(load, LLVMAtomicOrderingMonotonic);
+      make_atomic(load);
     return;
   }
   FOR_EACH (load, statement->after)
     LLVMReplaceAllUsesWith(load, LLVMGetOperand(statement->store, 0));
   if (!statement->before && !statement->address_escapes) {
-    LLVMSetOrdering(statement->store, LLVMAtomicOrderingMonotonic);
+    make_atomic(statement->store);
   } else {
     Value old = statement->before ? gather_dependents(statement) : NULL;
     if (!old || !lower_to_instruction(statement, old))

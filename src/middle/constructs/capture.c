@@ -225,7 +225,8 @@ static void classify_scalar(Capture *capture, const Region *region, Span span) {
 static void classify_descriptor(Capture *capture, const Region *region, Span span) {
   Value *users = NULL;
   FOR_EACH_OF (user, span_users(span, capture->root))
-    if (!ir_calls(user, "_FortranAAssign"))
+    if (!ir_calls(user, "_FortranAAssign") &&
+        !ir_calls(user, "_FortranAAssignExplicitLengthCharacter"))
       arrput(users, user);
   Effects effects = effects_of(capture->root, users);
   capture->kind = CAPTURE_DESCRIPTOR;

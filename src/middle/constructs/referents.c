@@ -40,6 +40,11 @@ static void replace_loads(Value address, Value value) {
       ir_replace(user, value);
 }
 
+static bool keeps_this(Value user) {
+  const Variable *variable = ir_is(user, LLVMStore) ? variable_at(ir_address_of(user)) : NULL;
+  return variable && is_this(variable->name) && LLVMIsAAllocaInst(ir_address_of(user));
+}
+
 static void expose_captures(Value closure, Metadata type) {
   Value *users = ir_users(closure);
   FOR_EACH_OF (member, type_members(type)) {
@@ -52,7 +57,7 @@ static void expose_captures(Value closure, Metadata type) {
           offset == member.offset)
         LLVMReplaceAllUsesWith(user, field);
       // A field at offset 0 is reached with no address arithmetic.
-      else if (!member.offset && !ir_is(user, LLVMGetElementPtr) && ir_address_of(user) == closure)
+      else if (!member.offset && !ir_is(user, LLVMGetElementPtr) && !keeps_this(user))
         ir_replace_operand(user, closure, field);
     }
     if (!referent_is_behind(member.name, member.type)) {

@@ -1,6 +1,7 @@
 // Makes the host's share of a kernels construct reach the device's memory through the runtime.
 #include "middle/kernels/kernel.h"
 
+#include "abi/abi.h"
 #include "middle/intrinsics.h"
 
 static bool is_on_host(Value address) {
@@ -46,7 +47,16 @@ static void move_to_device(Value handle, Value memory) {
   ir_before(memory);
   Value bytes =
       LLVMIsAAllocaInst(memory) ? variable_build_bytes(memory, NULL) : LLVMGetOperand(memory, 1);
-  ir_replace(memory, ir_call("accord_temporary", ir_pointer, handle, bytes ? bytes : ir_int64(1)));
+  int64_t alignment = LLVMIsAAllocaInst(memory) ? LLVMGetAlignment(memory) : 1;
+  int64_t slack = alignment > ACCORD_TEMPORARY_ALIGNMENT ? alignment - 1 : 0;
+  Value address = ir_call("accord_temporary", ir_pointer, handle,
+                          ir_add(bytes ? bytes : ir_int64(1), ir_int64(slack)));
+  if (slack) {
+    Value negated =
+        LLVMBuildNeg(ir_builder, LLVMBuildPtrToInt(ir_builder, address, ir_i64, ""), "");
+    address = ir_offset(address, ir_and(negated, ir_int64(slack)));
+  }
+  ir_replace(memory, address);
 }
 
 void region_finish_host_code(const Region *region) {
