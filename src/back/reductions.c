@@ -40,6 +40,12 @@ Value build_combination(Lowering *lowering, Value code, Value part, Scope outsid
   Type type = LLVMTypeOf(part);
   if (!lowering->has_lanes || outside == inside)
     return part;
+  Value rank = reduction_rank(code, part);
+  if (rank) {
+    Value on_ranks = reduction_code(reduction_operator(code), NUMBER_SIGNED);
+    return reduction_unrank(code, build_combination(lowering, on_ranks, rank, outside, inside),
+                            type);
+  }
   lowering->needs.flags |= ACCORD_KERNEL_BARRIERS;
   if (inside == SCOPE_WORKER)
     part = ir_select(build_is_leader(lowering, inside), part, reduction_identity(code, type));

@@ -130,7 +130,8 @@ typedef struct Operand {
   const char *root;   // the first name: `mesh`; lower case in Fortran
   const char *common; // the block, if the clause names it as `/block/`; else null
   Bounds *bounds;     // list, in the order written
-  bool implicit;      // a loop index that the front made private
+  bool implicit;      // added by the front: a private loop index, or a reduction's copy
+  bool optional;      // its root is an optional dummy argument
 } Operand;
 
 // An integer or logical expression in a clause that is evaluated when the program runs.

@@ -74,7 +74,8 @@ static void add_operand(Line **lines, const Directive *directive, unsigned k, Sc
   const Operand *operand = &directive->operands[k];
   const char *part = operand->bounds ? arena_format(",%s", operand->text) : "";
   const char *text = call("operand", directive, arena_format(",%u_4,%s%s", k, operand->base, part));
-  if (scope_find(scope, operand->root).optional)
+  directive->operands[k].optional = scope_find(scope, operand->root).optional;
+  if (operand->optional)
     text = arena_format("if (present(%s)) %s", operand->root, text);
   add(lines, directive, text);
 }

@@ -252,6 +252,28 @@ static void resolve_devices(Directive *directive, unsigned named_devices) {
   }
 }
 
+static bool has_data_clause_for(const Directive *directive, const char *base) {
+  FOR_EACH (operand, directive->operands)
+    if (!operand.implicit && directive->clauses[operand.clause].kind != CLAUSE_REDUCTION &&
+        strcmp(operand.base, base) == 0)
+      return true;
+  return false;
+}
+
+// A reduction on a compute construct implies `copy` (2.5.15). Variables are copied implicitly
+// anyway, but not what their members point to.
+static void imply_copies(Directive *compute, const Directive *owner) {
+  FOR_EACH (operand, owner->operands) {
+    if (owner->clauses[operand.clause].kind != CLAUSE_REDUCTION || !strpbrk(operand.base, "%.>") ||
+        has_data_clause_for(compute, operand.base))
+      continue;
+    clause_add(compute, CLAUSE_COPY);
+    operand.clause = (unsigned)arrlen(compute->clauses) - 1;
+    operand.implicit = true;
+    arrput(compute->operands, operand);
+  }
+}
+
 static void parse_rest(Parser *parser) {
   Directive *halves[] = {parser->result.directive, parser->result.loop};
   unsigned errors = diagnostic_error_count();
@@ -263,6 +285,8 @@ static void parse_rest(Parser *parser) {
     if (sound)
       clauses_check(halves[i]);
   }
+  if (sound && directive_is(halves[0], ON_COMPUTE))
+    imply_copies(halves[0], halves[halves[0]->combined]);
 }
 
 // The text with single blanks between its tokens and none around them. Programs often end a

@@ -376,6 +376,7 @@ ShimType shim_describe_type(LLVMMetadataRef type) {
     result.has_descriptor = string->getStringLocationExp() != nullptr;
     if (string->getEncoding() == dwarf::DW_ATE_ASCII)
       result.length = wrap(string->getStringLength());
+    result.encoding = string->getEncoding();
   }
   if (const auto *composite = dyn_cast<DICompositeType>(node)) {
     result.base = wrap(composite->getBaseType());

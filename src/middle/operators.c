@@ -176,6 +176,49 @@ static Value apply_real_extreme(Value code, Value first, Value second) {
                    LLVMBuildBitCast(ir_builder, bits, type, ""), ir_select(wins, second, first));
 }
 
+// Turns the bits of a real into an integer of the same order, and back.
+static Value flip_negative(Value bits) {
+  Type type = LLVMTypeOf(bits);
+  Value sign =
+      LLVMBuildAShr(ir_builder, bits, LLVMConstInt(type, LLVMGetIntTypeWidth(type) - 1, false), "");
+  return LLVMBuildXor(ir_builder, bits,
+                      LLVMBuildLShr(ir_builder, sign, LLVMConstInt(type, 1, false), ""), "");
+}
+
+// No number has a rank at either end of the range, which leaves room for these two.
+static Value rank_of_identity(Value code, Type integer) {
+  return reduction_identity(reduction_code(reduction_operator(code), NUMBER_SIGNED), integer);
+}
+
+static Value rank_of_nan(Value code, Type integer) {
+  Value weakest = rank_of_identity(code, integer);
+  return part_of(code, KEEPS_NAN_AT, WIDTH_AT)
+             ? LLVMConstNot(weakest)
+             : LLVMConstXor(weakest, LLVMConstInt(integer, 1, false));
+}
+
+Value reduction_rank(Value code, Value number) {
+  Type type = LLVMTypeOf(number);
+  unsigned operation = reduction_operator(code);
+  if ((operation != REDUCTION_MAX && operation != REDUCTION_MIN) ||
+      (type != ir_float && type != ir_double))
+    return NULL;
+  Type integer = integer_like(type);
+  Value rank = flip_negative(LLVMBuildBitCast(ir_builder, number, integer, ""));
+  rank = ir_select(compare_reals(LLVMRealUNO, number, number), rank_of_nan(code, integer), rank);
+  return ir_select(compare_reals(LLVMRealOEQ, number, reduction_identity(code, type)),
+                   rank_of_identity(code, integer), rank);
+}
+
+Value reduction_unrank(Value code, Value rank, Type type) {
+  Type integer = LLVMTypeOf(rank);
+  Value number = LLVMBuildBitCast(ir_builder, flip_negative(rank), type, "");
+  number = ir_select(ir_compare(LLVMIntEQ, rank, rank_of_nan(code, integer)),
+                     LLVMConstReal(type, NAN), number);
+  return ir_select(ir_compare(LLVMIntEQ, rank, rank_of_identity(code, integer)),
+                   reduction_identity(code, type), number);
+}
+
 static Value apply_extreme(Value code, Value first, Value second) {
   NumberKind kind = reduction_kind(code);
   if (kind == NUMBER_REAL)

@@ -19,6 +19,10 @@ const char *reduction_spelling(unsigned operation);
 Value reduction_identity(Value code, Type type);
 // Commutative to the bit, so that lanes which combine in different orders agree.
 Value reduction_apply(Value code, Value first, Value second);
+// For a maximum or minimum of floats or doubles: a signed integer that the same operator picks
+// alike, in fewer steps. Null for any other reduction.
+Value reduction_rank(Value code, Value number);
+Value reduction_unrank(Value code, Value rank, Type type);
 // Gives a load or store of a reduction's number the alignment that it has in memory.
 Value reduction_access(Value access);
 // A value of at most 16 bytes as the device library takes it, and back.

@@ -40,7 +40,8 @@ static Callee examine(Value function) {
   return callee;
 }
 
-static bool should_inline(Value function, Callee **known, ptrdiff_t *size) {
+// Only an inlined routine can tell the private part of an object from the rest.
+static bool should_inline(Value function, Callee **known, ptrdiff_t *size, bool has_overlays) {
   if (!function || LLVMIsDeclaration(function) || LLVMGetLinkage(function) == LLVMWeakAnyLinkage ||
       routine_bound(function) != function)
     return false;
@@ -51,7 +52,8 @@ static bool should_inline(Value function, Callee **known, ptrdiff_t *size) {
   Callee callee = hmgets(*known, function);
   bool is_small = callee.size < LARGEST_CALLEE && *size < LARGEST_REGION &&
                   !ir_has_attribute(function, LLVMAttributeFunctionIndex, "noinline");
-  if (callee.is_recursive || !(is_small || callee.has_loops))
+  if (callee.is_recursive ||
+      !(is_small || callee.has_loops || (has_overlays && *size < LARGEST_REGION)))
     return false;
   *size += callee.size;
   return true;
@@ -73,8 +75,10 @@ void simplify_inline(Value function, const char *info_name) {
   ptrdiff_t size = 0;
   for (bool changed = true; changed;) {
     changed = false;
+    bool has_overlays = intrinsics_in(function, INTRINSIC_OVERLAY);
     FOR_EACH_OF (call, ir_all_instructions(function)) {
-      if (set_has(refused, ir_callee(call)) || !should_inline(ir_callee(call), &known, &size))
+      if (set_has(refused, ir_callee(call)) ||
+          !should_inline(ir_callee(call), &known, &size, has_overlays))
         continue;
       note_implicit_routine(call, info_name, &noted);
       if (LLVMGetCalledFunctionType(call) == LLVMGlobalGetValueType(ir_callee(call))) {

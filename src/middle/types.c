@@ -35,6 +35,7 @@ enum {
   ENCODING_UNSIGNED = 0x07,
   ENCODING_UNSIGNED_CHAR = 0x08,
   ENCODING_UTF = 0x10,
+  ENCODING_UCS = 0x11,
   ENCODING_COMPLEX_INTEGER = 0x80, // as GNU C has it
 };
 
@@ -154,6 +155,9 @@ int64_t type_bytes(Metadata type) {
     return 8;
   if (facts.tag == TAG_BASE && unit_is_fortran() && facts.bits % 80 == 0)
     return (int64_t)facts.bits / 80 * 16;
+  // Flang leaves out the padding at the end of a derived type.
+  if (facts.tag == TAG_STRUCTURE && unit_is_fortran() && facts.bits)
+    return ((int64_t)facts.bits / 8 + type_alignment(type) - 1) & -(int64_t)type_alignment(type);
   if (facts.tag != TAG_ARRAY)
     return facts.bits ? (int64_t)facts.bits / 8 : -1;
   int64_t bytes = type_bytes(facts.base);
@@ -174,6 +178,11 @@ static unsigned number_alignment(Type type) {
                                 is_complex ? LLVMGetElementType(type) : type);
 }
 
+// Flang describes characters of two and of four bytes alike.
+static unsigned wide_character_bytes(ShimType string) {
+  return string.bits % 32 ? sizeof(char16_t) : sizeof(char32_t);
+}
+
 unsigned type_alignment(Metadata type) {
   ShimType facts = shim_describe_type(type);
   unsigned alignment = type ? LLVMDITypeGetAlignInBits(type) / 8 : 1, inner = 1;
@@ -185,8 +194,10 @@ unsigned type_alignment(Metadata type) {
                                                         : type_alignment(facts.base);
   else if (type_class(type) == TYPE_NUMBER)
     inner = number_alignment(type_of_number(type, &kind));
+  else if (type_class(type) == TYPE_STRING)
+    inner = facts.encoding == ENCODING_UCS ? wide_character_bytes(facts) : 1;
   else if (type_class(type) != TYPE_RECORD)
-    inner = type_class(type) == TYPE_STRING ? sizeof(char32_t) : sizeof(void *);
+    inner = sizeof(void *);
   alignment = inner > alignment ? inner : alignment;
   for (unsigned i = 0; is_record(facts.tag) && i < facts.element_count; i++) {
     Metadata member = shim_type_element(type, i);

@@ -4,6 +4,15 @@
 program private_parts
   implicit none
   integer, parameter :: n = 100
+  type padded
+    real(8) :: weight = 0
+    integer(1) :: count = 0
+  end type
+  type holder
+    integer :: step = 2
+    integer, allocatable :: sums(:)
+  end type
+  type(padded) :: items(3)
   integer, target :: table(4, 6)
   integer, pointer :: backwards(:, :)
   integer :: i, work(8)
@@ -21,6 +30,7 @@ program private_parts
   call strings(tag, tags, wide)
   EXPECT(tag == 'copper' .and. tags(2) == 'nickel' .and. wide == 4_'tin')
   call allocatables
+  call records(items)
   print '(a)', 'ok'
 contains
   subroutine elements(m)
@@ -87,12 +97,50 @@ contains
       out(i) = sum(v)
     end do
     EXPECT(all(out == [(21 * i, i = 1, n)]) .and. v(2) == first + step)
+    ! Flang has worked out where v(2) is, and a descriptor to pass on, before this construct.
+    !$acc parallel loop private(v)
+    do i = 1, n
+      call fill(v, i)
+      v(2) = 0
+      out(i) = v(1 + mod(i, 6))
+    end do
+    EXPECT(all(out == [(merge(0, i, mod(i, 6) == 1), i = 1, n)]))
     !$acc parallel loop reduction(+:v)
     do i = 1, 60
       v(1 + mod(i, 6)) = v(1 + mod(i, 6)) + 1
     end do
     EXPECT(all(v == [(first + step * i + 10, i = 0, 5)]))
     v = v - 10
+  end subroutine
+
+  subroutine fill(v, value)
+    !$acc routine seq
+    integer :: v(:), value
+    v = value
+  end subroutine
+
+  ! The last member of a padded element lies beyond what the members alone add up to.
+  subroutine records(items)
+    type(padded) :: items(3)
+    type(holder) :: whole
+    integer :: out(n), i
+    !$acc parallel loop
+    do i = 1, 3
+      items(i)%count = i
+    end do
+    EXPECT(all(items%count == [1, 2, 3]))
+    !$acc parallel loop gang firstprivate(items)
+    do i = 1, n
+      items(1)%count = i
+      out(i) = items(1)%count + items(3)%count
+    end do
+    EXPECT(out(4) == 7)
+    allocate (whole%sums(2), source=1)
+    !$acc parallel loop reduction(+:whole%sums)
+    do i = 1, n
+      whole%sums(2) = whole%sums(2) + whole%step
+    end do
+    EXPECT(all(whole%sums == [1, 201]))
   end subroutine
 
   subroutine strided_plane(p)

@@ -98,6 +98,24 @@ typedef struct Tally {
 
 static void weigh(Tally *tally, int i) { tally->sum += tally->weight * i; }
 
+#pragma acc routine seq
+__attribute__((noinline)) static void add_last(double *cells, int i) { cells[i % 4] += cells[7]; }
+
+// The routine reaches both the section and the rest, and the member's data is in no data clause.
+static void through_others(void) {
+  double cells[8] = {[7] = 2};
+#pragma acc parallel loop reduction(+ : cells[0 : 4])
+  EACH(i) add_last(cells, i);
+  EXPECT(cells[0] == 50 && cells[3] == 50);
+  struct {
+    int step;
+    double *cells;
+  } view = {3, cells};
+#pragma acc parallel loop reduction(+ : view.cells[0 : 2])
+  EACH(i) view.cells[i % 2] += view.step;
+  EXPECT(cells[1] == 200 && view.cells == cells);
+}
+
 static void members(Tally *many) {
   Tally tally = {1, 2, {0}}, three[3] = {{1, 1}, {2, 2}, {3, 3}};
 #pragma acc parallel loop reduction(+ : tally.sum, tally.bins[1], tally.bins[2])
@@ -174,6 +192,9 @@ static void alignment(Line *lines, int n) {
       line.v[k] = many[k].v[0] = k;
     bad += misplaced(&line, 64) + misplaced(many, 64) + misplaced(tag, 128);
   }
+  _Alignas(64) double number = 1;
+#pragma acc parallel loop firstprivate(number) reduction(+ : bad)
+  EACH(i) bad += misplaced(&number, 64);
   EXPECT(!bad);
 }
 
@@ -184,6 +205,7 @@ int main(int argc, char **argv) {
   elements(numbers, argc);
   rows();
   sections(numbers, 2 * argc);
+  through_others();
   members(many);
   own_targets(numbers);
   in_routine();

@@ -270,6 +270,11 @@ static void lower_operand(Construct *construct, ptrdiff_t index) {
   Reference reference = reference_of(construct, index);
   if (clause->kind == CLAUSE_FIRSTPRIVATE && reference_is_scalar_variable(&reference))
     return;
+  if (reference.operand->implicit && !reference_leads_elsewhere(&reference)) {
+    marker_erase(reference.marker);
+    construct->operands[index] = NULL;
+    return;
+  }
   ir_before(construct->open);
   construct->slots[index] = ir_alloca(ir_i32);
   ir_store(ir_int32(-1), construct->slots[index]);

@@ -27,6 +27,9 @@ static void localize(const Region *region, Capture *capture, Span span, Value en
       LLVMBuildAlloca(ir_builder, capture->type, arena_format("%s.", capture->variable.name));
   if (ir_size_of(capture->type) >= 8 && LLVMGetAlignment(home) < 8)
     LLVMSetAlignment(home, 8);
+  if (variable_storage_type(capture->root) &&
+      LLVMGetAlignment(capture->root) > LLVMGetAlignment(home))
+    LLVMSetAlignment(home, LLVMGetAlignment(capture->root));
   ir_store(value, home);
   Value address = ir_select(present, home, ir_null());
   span_replace(span, capture->root,

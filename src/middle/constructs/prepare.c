@@ -4,6 +4,8 @@
 #include "middle/constructs/association.h"
 #include "middle/constructs/derived.h"
 #include "middle/constructs/function_result.h"
+#include "middle/constructs/openmp.h"
+#include "middle/constructs/optionals.h"
 #include "middle/constructs/reference.h"
 #include "middle/constructs/referents.h"
 #include "middle/memory.h"
@@ -39,6 +41,10 @@ static void align_copies(Value function) {
 
 void prepare_early(Value function) {
   expose_thread_locals(function);
+  if (unit_is_fortran())
+    openmp_expose(function);
+  if (unit_is_fortran() && function_has_markers(function))
+    optionals_expose(function);
   derived_prepare(function);
   align_copies(function);
   function_result_separate(function);
@@ -195,12 +201,30 @@ static bool encloses(const Construct *outer, const Construct *inner) {
   return inner == outer;
 }
 
+// A private copy of a strided array has strides of its own.
+static bool depends_on_stride(Value value, Set **seen) {
+  int64_t offset;
+  if (ir_is(value, LLVMLoad))
+    return variable_descriptor_type(ir_split_offset(ir_address_of(value), &offset)) &&
+           offset >= DESCRIPTOR_FIRST_STRIDE &&
+           (offset - DESCRIPTOR_FIRST_STRIDE) % DESCRIPTOR_DIMENSION_BYTES == 0;
+  if (LLVMIsAInstruction(value) && ir_is_integer(value) && ir_is_pure(value) &&
+      set_add(seen, value))
+    FOR_EACH_OF (operand, ir_operands(value))
+      if (depends_on_stride(operand, seen))
+        return true;
+  return false;
+}
+
 static bool must_recompute(Value value, Block use) {
   if (!LLVMIsAInstruction(value))
     return false;
   Construct *defined = construct_around(ir_block_of(value)), *used = construct_around(use);
   if (defined == used || variable_at(value))
     return false;
+  Set *seen = NULL;
+  if (unit_is_fortran() && depends_on_stride(value, &seen))
+    return true;
   if (ir_is_pure(value))
     return holds_pointer(value) || !encloses(defined, used);
   // Flang shares a read of a descriptor only where the descriptor cannot change.

@@ -47,7 +47,7 @@ bool privatees_are_siblings(const Privatee *first, const Privatee *second) {
 static const Operand *mapping_of(const Construct *construct, const Operand *own) {
   for (; construct; construct = construct->parent)
     FOR_EACH (other, construct->directive->operands)
-      if (same_text(other.base, own->base) &&
+      if (!other.implicit && same_text(other.base, own->base) &&
           !clause_is_private(construct_clause_of(construct, other_index)->kind))
         return &construct->directive->operands[other_index];
   return NULL;
@@ -91,12 +91,38 @@ static unsigned alignment_of(const Privatee *privatee) {
   return own > alignment ? own : alignment;
 }
 
+// It is tested outside the construct, where that does not count as a use of the data.
+static void note_presence(Privatee *privatee, const Construct *construct) {
+  Value root = ir_base_of(privatee->reference.address);
+  if (!privatee->reference.operand->optional || variable_storage_type(root))
+    return;
+  if (LLVMIsAInstruction(root))
+    ir_after(root);
+  else
+    ir_at_entry(ir_function_of(construct->begin));
+  privatee->is_present = LLVMBuildIsNotNull(ir_builder, root, "");
+  privatee->may_be_null = privatee->reference.kind == REFERENCE_DESCRIPTOR &&
+                          !construct_compute((Construct *)construct);
+}
+
+// An absent array's descriptor reads as zeroes.
+static Value readable(const Privatee *privatee, Value variable) {
+  if (!privatee->may_be_null)
+    return variable;
+  Type type = reference_descriptor_type(&privatee->reference);
+  return ir_select(privatee->is_present, variable,
+                   ir_global("accord.absent", LLVMConstNull(type), true));
+}
+
 static void measure(Privatee *privatee, const Construct *construct, Metadata element) {
   Reference *reference = &privatee->reference;
+  note_presence(privatee, construct);
   ir_before(construct->begin);
   reference->address = reference_rebuild(reference->address, construct);
+  Reference source = *reference;
+  source.address = readable(privatee, reference->address);
   Measures measures =
-      measures_build(construct, reference, privatee->leaves ? ir_int64(type_bytes(element)) : NULL);
+      measures_build(construct, &source, privatee->leaves ? ir_int64(type_bytes(element)) : NULL);
   if (!measures.named.element_bytes)
     return;
   privatee->section = measures.named;
@@ -106,6 +132,12 @@ static void measure(Privatee *privatee, const Construct *construct, Metadata ele
   privatee->alignment = alignment_of(privatee);
   if (reference->kind == REFERENCE_DESCRIPTOR)
     privatee->descriptor = reference_descriptor_type(reference);
+  // Nothing is read from what is absent, or combined into it.
+  if (privatee->is_present && privatee->clause == CLAUSE_FIRSTPRIVATE)
+    privatee->bytes = ir_select(privatee->is_present, privatee->bytes, ir_int64(0));
+  if (privatee->is_present && privatee->leaves && privatee->section.dimensions)
+    arrlast(privatee->section.dimensions).count =
+        ir_select(privatee->is_present, arrlast(privatee->section.dimensions).count, ir_int64(0));
   // With no values to bring, the copy can be of the whole, and needs none of the original's gaps.
   if (privatee->clause == CLAUSE_PRIVATE && !privatee->has_rest && measures.whole.element_bytes) {
     privatee->section = measures_pack(&measures.whole);
@@ -186,7 +218,7 @@ static Value build_origin(const Privatee *privatee, Value variable) {
 }
 
 Value privatee_build_origin(const Privatee *privatee) {
-  return build_origin(privatee, privatee->reference.address);
+  return build_origin(privatee, readable(privatee, privatee->reference.address));
 }
 
 static Value build_private_origin(const Privatee *privatee, Value variable, Value copy) {
@@ -234,10 +266,23 @@ static Value earlier_stand_in(const Scope *scope, const Privatee *privatee) {
   return found;
 }
 
+// Presence is told from the address, here and in the routines that get it.
+static void keep_absent(const Scope *scope, const Privatee *privatee, Value stand_in) {
+  FOR_EACH_OF (user, span_users(scope->span, stand_in)) {
+    bool passes_on = ir_is(user, LLVMCall) && !marker_name(user) &&
+                     !ir_calls_prefix(user, "llvm.") && intrinsic_of(user) == INTRINSIC_NONE;
+    if (!passes_on && !ir_is(user, LLVMICmp) && !ir_is(user, LLVMPtrToInt))
+      continue;
+    ir_before(user);
+    ir_replace_operand(user, stand_in, ir_select(privatee->is_present, stand_in, ir_null()));
+  }
+}
+
 Value scope_substitute(Scope *scope, const Privatee *privatee, Value copy) {
   const Reference *reference = &privatee->reference;
   Value earlier = earlier_stand_in(scope, privatee);
-  Value stand_in = build_stand_in(privatee, earlier ? earlier : reference->address, copy);
+  Value stand_in =
+      build_stand_in(privatee, earlier ? earlier : readable(privatee, reference->address), copy);
   arrput(scope->stand_ins, ((StandIn){reference->operand->base, stand_in}));
   int64_t bytes =
       privatee->descriptor ? ir_size_of(privatee->descriptor) : type_bytes(reference->type);
@@ -245,6 +290,8 @@ Value scope_substitute(Scope *scope, const Privatee *privatee, Value copy) {
     span_replace(scope->span, earlier, stand_in);
   else
     members_redirect(scope->span, reference, bytes, stand_in, true);
+  if (privatee->is_present)
+    keep_absent(scope, privatee, stand_in);
   return stand_in;
 }
 

@@ -15,6 +15,8 @@ typedef struct Privatee {
   unsigned alignment;
   Leaf *leaves; // of a reduction
   Type descriptor;
+  Value is_present; // null unless it is an optional argument
+  bool may_be_null; // its descriptor may not exist; in a compute construct one always does
 } Privatee;
 
 typedef struct Scope {

@@ -38,19 +38,24 @@ static bool target_is_shared(const Scope *scope, const Privatee *privatee) {
   return compute->directive->kind != DIRECTIVE_KERNELS && !in_parallel_loop(scope->construct);
 }
 
-static void reduce_scalar(const Scope *scope, const Leaf *leaf, Value own, Value to, bool shared) {
+static void reduce_scalar(const Scope *scope, const Privatee *privatee, const Leaf *leaf, Value own,
+                          Value to, bool shared) {
   Value identity = reduction_identity(leaf->code, leaf->type), offset = ir_int64(leaf->offset);
   ir_before(scope->entry);
   reduction_access(ir_store(identity, ir_offset(own, offset)));
   if (!scope->exit)
     return;
   ir_before(scope->exit);
+  if (privatee->is_present && !shared)
+    to = ir_select(privatee->is_present, to, own);
   to = ir_offset(to, offset);
   Value part = reduction_access(ir_load(leaf->type, ir_offset(own, offset)));
   if (scope->token != NO_LOOP) {
     Value old = shared ? identity : reduction_access(ir_load(leaf->type, to));
     part = intrinsic_build(INTRINSIC_FOLD, leaf->type, scope->token, leaf->code, old, part);
   }
+  if (privatee->is_present && shared)
+    ir_begin_if(privatee->is_present);
   if (shared)
     intrinsic_build(INTRINSIC_CONTRIBUTE, ir_void, leaf->code, to, part);
   else
@@ -103,7 +108,7 @@ void reduction_clause_apply(Scope *scope, Privatee privatee) {
   Value stand_in = scope_substitute(scope, &privatee, copy);
   FOR_EACH (leaf, privatee.leaves)
     if (is_single(&privatee))
-      reduce_scalar(scope, &leaf, copy, to, shared);
+      reduce_scalar(scope, &privatee, &leaf, copy, to, shared);
     else
       reduce_array(scope, &privatee, &leaf, copy, to, shared);
   if (is_single(&privatee))
@@ -115,6 +120,8 @@ void reduction_clause_apply(Scope *scope, Privatee privatee) {
     if (privatees_are_siblings(&scope->construct->reductions[i], &privatee))
       scope->construct->reductions[i].reference.address = stand_in;
   privatee.reference.address = stand_in;
+  privatee.is_present = NULL;
+  privatee.may_be_null = false;
   arrput(scope->construct->reductions, privatee);
 }
 

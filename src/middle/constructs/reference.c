@@ -135,6 +135,11 @@ bool reference_is_scalar_variable(const Reference *reference) {
          (variable->type == reference->type || !unit_is_fortran());
 }
 
+bool reference_leads_elsewhere(const Reference *reference) {
+  return reference->kind == REFERENCE_DESCRIPTOR ||
+         (reference->kind == REFERENCE_POINTER && reference_rank(reference));
+}
+
 Type reference_descriptor_type(const Reference *reference) {
   if (type_class(reference->type) == TYPE_DESCRIPTOR)
     return type_of_descriptor(reference->type);
@@ -167,9 +172,17 @@ void reference_build_subscript(const Reference *reference, int64_t depth, Value 
   parts[1] = ir_subtract(LLVMBuildSDiv(ir_builder, enclosing, parts[2], ""), parts[0]);
 }
 
+// What was computed before the directive is at hand, and may have read what has changed since.
+static bool is_among_operands(Value value, const Construct *construct) {
+  Block first = ir_block_of(construct->open), last = ir_block_of(construct->begin);
+  FOR_EACH_OF (block, ir_blocks_from(first, last))
+    if (block == ir_block_of(value))
+      return block != first;
+  return ir_block_of(value) == last && last != first;
+}
+
 Value reference_rebuild(Value value, const Construct *construct) {
-  if (variable_at(value) || !LLVMIsAInstruction(value) ||
-      ir_block_of(value) == ir_block_of(construct->open) ||
+  if (variable_at(value) || !LLVMIsAInstruction(value) || !is_among_operands(value, construct) ||
       ir_block_of(value) == LLVMGetInsertBlock(ir_builder) ||
       (!ir_is_pure(value) && !ir_is(value, LLVMLoad)))
     return value;

@@ -35,6 +35,8 @@ Reference reference_of(const Construct *construct, ptrdiff_t operand);
 // Implicit typing makes a new variable of a misspelt name.
 void references_warn_of_typos(const Construct *construct);
 bool reference_is_scalar_variable(const Reference *reference);
+// Whether the data lies behind a pointer or a descriptor that is at the address.
+bool reference_leads_elsewhere(const Reference *reference);
 Type reference_descriptor_type(const Reference *reference);
 int64_t reference_rank(const Reference *reference); // of a C section
 // Builds a C subscript's lower bound, count and stride.

@@ -1,0 +1,227 @@
+// Makes a Fortran OpenMP region compute addresses and descriptors from the variables themselves.
+#include "middle/constructs/openmp.h"
+
+#include "middle/constructs/construct.h"
+#include "middle/constructs/optionals.h"
+#include "middle/memory.h"
+
+#include <llvm-c/DebugInfo.h>
+#include <string.h>
+
+// A pointer in the record that the region is started with.
+typedef struct Field {
+  Value store, load;
+} Field;
+
+typedef struct Handover {
+  Value call, region;
+  Field *fields;
+  Value position;   // in the region, once it has its fields
+  ValueMap *copies; // what stands in the region for a value of the caller
+  Value *extras;    // list: further values that the region needs
+  Value table;      // in the region: where it finds them
+} Handover;
+
+enum { EXTRA_BYTES = 16 };
+
+static Value last_argument(Value call) {
+  return LLVMGetOperand(call, LLVMGetNumArgOperands(call) - 1);
+}
+
+static Value loaded_from(Value address) {
+  FOR_EACH_OF (user, ir_users(address))
+    if (ir_is(user, LLVMLoad))
+      return user;
+  return NULL;
+}
+
+static void match_fields(Handover *handover, Value record, Value received) {
+  FOR_EACH_OF (store, record && received ? memory_users(record) : NULL)
+    FOR_EACH_OF (load, ir_is(store, LLVMStore) ? memory_users(received) : NULL) {
+      int64_t written, read;
+      if (ir_is(load, LLVMLoad) && ir_split_offset(ir_address_of(store), &written) == record &&
+          ir_split_offset(ir_address_of(load), &read) == received && written == read)
+        arrput(handover->fields, ((Field){store, load}));
+    }
+}
+
+// A task's record is copied to memory that the task's first word points to.
+static void find_task(Handover *handover) {
+  Value shared = loaded_from(handover->call);
+  handover->region = last_argument(handover->call);
+  FOR_EACH_OF (copy, shared ? ir_users(shared) : NULL)
+    if (ir_calls_prefix(copy, "llvm.memcpy") && LLVMCountParams(handover->region) == 2) {
+      match_fields(handover, LLVMGetOperand(copy, 1),
+                   loaded_from(LLVMGetParam(handover->region, 1)));
+      handover->call = copy;
+    }
+}
+
+static Handover find_handover(Value call) {
+  Handover handover = {.call = call};
+  if (ir_calls(call, "__kmpc_omp_task_alloc")) {
+    find_task(&handover);
+  } else if (ir_calls(call, "__kmpc_fork_call") || ir_calls(call, "__kmpc_fork_teams")) {
+    handover.region = LLVMGetOperand(call, 2);
+    if (LLVMCountParams(handover.region) == 3)
+      match_fields(&handover, last_argument(call), LLVMGetParam(handover.region, 2));
+  }
+  return handover;
+}
+
+static bool leads_to_directives(Value region) {
+  FOR_EACH_OF (instruction, ir_all_instructions(region)) {
+    Value inner = find_handover(instruction).region;
+    if (marker_name(instruction) || (inner && leads_to_directives(inner)))
+      return true;
+  }
+  return false;
+}
+
+// What a temporary descriptor of existing data is set to. Such a descriptor never changes.
+static Value description_in(Value memory) {
+  Value found = NULL;
+  if (!LLVMIsAAllocaInst(memory) || variable_at(memory) || !variable_descriptor_type(memory))
+    return NULL;
+  FOR_EACH_OF (user, ir_users(memory)) {
+    bool is_store = ir_is(user, LLVMStore) && ir_address_of(user) == memory;
+    if ((is_store && found) ||
+        (ir_calls_prefix(user, "llvm.memcpy") && LLVMGetOperand(user, 0) == memory))
+      return NULL;
+    found = is_store ? LLVMGetOperand(user, 0) : found;
+  }
+  Value base = found ? shim_inserted_value(found, 0) : NULL;
+  return base && !LLVMIsNull(base) ? found : NULL;
+}
+
+// Flang reads a variable's descriptor in place only if it is that of an assumed shape, and fixed.
+static bool can_be_repeated(Value value) {
+  if (!LLVMIsAInstruction(value) || variable_at(value))
+    return false;
+  Value source = ir_is(value, LLVMLoad) ? ir_base_of(ir_address_of(value)) : NULL;
+  if (!source)
+    return ir_is_pure(value);
+  return description_in(source) || (variable_at(source) && variable_descriptor_type(source) &&
+                                    ir_size_of(LLVMTypeOf(value)) <= 8);
+}
+
+static void declare_as(const Handover *handover, Value address, const Variable *variable) {
+  Metadata scope = LLVMGetSubprogram(handover->region);
+  if (!scope || !variable->type)
+    return;
+  LLVMDIBuilderRef builder = LLVMCreateDIBuilder(ir_module);
+  Metadata node = LLVMDIBuilderCreateAutoVariable(
+      builder, scope, variable->name, strlen(variable->name), LLVMDIScopeGetFile(scope),
+      variable->line, variable->type, false, LLVMDIFlagZero, 0);
+  LLVMDIBuilderInsertDeclareRecordBefore(
+      builder, address, node, LLVMDIBuilderCreateExpression(builder, NULL, 0),
+      LLVMDIBuilderCreateDebugLocation(ir_context, variable->line, 0, scope, NULL),
+      handover->position);
+  LLVMDisposeDIBuilder(builder);
+}
+
+static Value receive(Handover *handover, Value value) {
+  Value place = ir_offset(handover->table, ir_int64(arrlen(handover->extras) * EXTRA_BYTES));
+  Value received = ir_load(LLVMTypeOf(value), place);
+  for (int64_t bytes = 0; bytes < ir_size_of(LLVMTypeOf(value)); bytes += EXTRA_BYTES)
+    arrput(handover->extras, bytes ? NULL : value);
+  if (variable_at(value))
+    declare_as(handover, received, variable_at(value));
+  return received;
+}
+
+static Value repeat(Handover *handover, Value value) {
+  if (LLVMIsAConstant(value) || map_get(handover->copies, value))
+    return LLVMIsAConstant(value) ? value : map_get(handover->copies, value);
+  Value copy;
+  if (description_in(value)) {
+    Value description = repeat(handover, description_in(value));
+    ir_store(description, copy = ir_alloca(LLVMGetAllocatedType(value)));
+  } else if (can_be_repeated(value)) {
+    Value *operands = ir_operands(value);
+    FOR_EACH (operand, operands)
+      operands[operand_index] = repeat(handover, operand);
+    copy = ir_clone(value);
+    LLVMInstructionSetDebugLoc(copy, NULL);
+    FOR_EACH (operand, operands)
+      LLVMSetOperand(copy, operand_index, operand);
+  } else {
+    copy = receive(handover, value);
+  }
+  map_put(&handover->copies, value, copy);
+  return copy;
+}
+
+// The field of a value that the region now computes carries the table instead.
+static void send_extras(const Handover *handover, Value store) {
+  ir_before(store);
+  Value table = ir_alloca(LLVMArrayType2(ir_i8, (arrlen(handover->extras) + 1) * EXTRA_BYTES));
+  LLVMSetAlignment(table, EXTRA_BYTES);
+  LLVMSetOperand(store, 0, table);
+  ir_before(handover->call);
+  FOR_EACH (extra, handover->extras)
+    if (extra)
+      ir_store(extra, ir_offset(table, ir_int64(extra_index * EXTRA_BYTES)));
+}
+
+static Value after_fields(const Handover *handover) {
+  Value last = NULL;
+  FOR_EACH_OF (instruction, ir_all_instructions(handover->region))
+    FOR_EACH (field, handover->fields)
+      last = field.load == instruction ? instruction : last;
+  return LLVMGetNextInstruction(last);
+}
+
+static void note_address(void *addresses, const ShimVariable *found) {
+  set_add((Set **)addresses, found->value);
+}
+
+// Flang tells nothing of the variables that a task shares.
+static void declare_fields(const Handover *handover) {
+  Set *declared = NULL;
+  shim_visit_variables(handover->region, note_address, (void *)&declared);
+  FOR_EACH (field, handover->fields)
+    if (variable_at(LLVMGetOperand(field.store, 0)) && !set_has(declared, field.load))
+      declare_as(handover, field.load, variable_at(LLVMGetOperand(field.store, 0)));
+}
+
+static void rewrite(Handover *handover) {
+  Field *derived = NULL;
+  FOR_EACH (field, handover->fields) {
+    Value value = LLVMGetOperand(field.store, 0);
+    if (description_in(value) || optional_inputs(value) ||
+        (ir_is(value, LLVMGetElementPtr) && can_be_repeated(value)) ||
+        (ir_is(value, LLVMLoad) && ir_is_pointer(value) && can_be_repeated(value)))
+      arrput(derived, field);
+    else
+      map_put(&handover->copies, value, field.load);
+  }
+  if (!derived)
+    return;
+  ir_before(handover->position);
+  handover->table = ir_load(ir_pointer, ir_address_of(derived[0].load));
+  FOR_EACH (field, derived) {
+    Value value = LLVMGetOperand(field.store, 0), *inputs = optional_inputs(value);
+    ir_before(handover->position);
+    FOR_EACH (input, inputs)
+      repeat(handover, input);
+    if (!inputs)
+      LLVMReplaceAllUsesWith(field.load, repeat(handover, value));
+  }
+  FOR_EACH (field, derived)
+    optional_redirect(LLVMGetOperand(field.store, 0), field.load, &handover->copies);
+  send_extras(handover, derived[0].store);
+}
+
+void openmp_expose(Value function) {
+  FOR_EACH_OF (call, ir_all_instructions(function)) {
+    Handover handover = find_handover(call);
+    if (!handover.fields || !leads_to_directives(handover.region))
+      continue;
+    variables_read(function);
+    handover.position = after_fields(&handover);
+    declare_fields(&handover);
+    rewrite(&handover);
+    openmp_expose(handover.region);
+  }
+}

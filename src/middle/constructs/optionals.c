@@ -1,0 +1,130 @@
+// Makes each use of an optional array start from the dummy argument itself.
+#include "middle/constructs/optionals.h"
+
+#include "middle/types.h"
+
+#include <llvm-c/DebugInfo.h>
+
+// `present(dummy) ? &temporary : null`, where the block fills the temporary from the dummy.
+typedef struct Redescription {
+  Value dummy, temporary;
+  Block block;
+  bool has_descriptor; // the dummy is the address of one, and not of the data
+} Redescription;
+
+// The pointer that is known not to be null in the block, or null.
+static Value tested_for(Block block) {
+  Block *before = ir_predecessors(block);
+  Value branch = arrlen(before) == 1 ? ir_is(ir_terminator(before[0]), LLVMBr) : NULL;
+  if (!branch || !LLVMIsConditional(branch) || LLVMGetSuccessor(branch, 0) != block)
+    return NULL;
+  Value test = ir_is(LLVMGetCondition(branch), LLVMICmp);
+  bool is_null_test = test && LLVMGetICmpPredicate(test) == LLVMIntNE &&
+                      LLVMIsNull(LLVMGetOperand(test, 1)) &&
+                      ir_is(LLVMGetOperand(test, 0), LLVMPtrToInt);
+  return is_null_test ? LLVMGetOperand(LLVMGetOperand(test, 0), 0) : NULL;
+}
+
+// Relies on the block reading only the dummy's descriptor, which never changes.
+static bool only_redescribes(Redescription *found) {
+  Value base = NULL;
+  FOR_EACH_OF (instruction, ir_instructions(found->block))
+    if (ir_is(instruction, LLVMStore) && ir_address_of(instruction) == found->temporary)
+      base = shim_inserted_value(LLVMGetOperand(instruction, 0), 0);
+    else if (ir_is(instruction, LLVMLoad) ? ir_base_of(ir_address_of(instruction)) != found->dummy
+                                          : !ir_is_pure(instruction) && !ir_is(instruction, LLVMBr))
+      return false;
+  found->has_descriptor = ir_is(base, LLVMLoad);
+  return found->has_descriptor || base == found->dummy;
+}
+
+static bool recognise(Value phi, Redescription *found) {
+  if (!ir_is(phi, LLVMPHI) || LLVMCountIncoming(phi) != 2)
+    return false;
+  unsigned present = LLVMIsNull(LLVMGetIncomingValue(phi, 0));
+  *found =
+      (Redescription){NULL, LLVMGetIncomingValue(phi, present), LLVMGetIncomingBlock(phi, present)};
+  if (!LLVMIsNull(LLVMGetIncomingValue(phi, !present)) || !LLVMIsAAllocaInst(found->temporary) ||
+      descriptor_rank(LLVMGetAllocatedType(found->temporary)) < 1)
+    return false;
+  found->dummy = tested_for(found->block);
+  return LLVMIsAArgument(found->dummy) && only_redescribes(found);
+}
+
+// The two descriptors agree in whether they exist, and in where the elements are.
+static bool reads_shared_fact(const Redescription *found, Value user) {
+  int64_t offset;
+  if (!found->has_descriptor || !ir_is(user, LLVMGetElementPtr) ||
+      ir_split_offset(user, &offset) == user)
+    return ir_is(user, LLVMPtrToInt);
+  if (offset < DESCRIPTOR_DIMENSIONS)
+    return offset <= DESCRIPTOR_ELEMENT_BYTES;
+  return (offset - DESCRIPTOR_DIMENSIONS) % DESCRIPTOR_DIMENSION_BYTES != 0;
+}
+
+static Value copy_of(ValueMap *copies, Value value) {
+  return map_get(copies, value) ? map_get(copies, value) : value;
+}
+
+static Value describe_again(const Redescription *found, Value user, ValueMap **copies) {
+  ir_before(user);
+  Value own = ir_alloca(LLVMGetAllocatedType(found->temporary));
+  // Only what is present has its fields read.
+  Value is_present = ir_is(user, LLVMGetElementPtr)
+                         ? NULL
+                         : LLVMBuildIsNotNull(ir_builder, copy_of(*copies, found->dummy), "");
+  map_put(copies, found->temporary, own);
+  if (is_present)
+    ir_begin_if(is_present);
+  FOR_EACH_OF (instruction, ir_instructions(found->block)) {
+    if (instruction == ir_terminator(found->block))
+      break;
+    Value copy = ir_clone(instruction);
+    LLVMInstructionSetDebugLoc(copy, LLVMInstructionGetDebugLoc(user));
+    map_put(copies, instruction, copy);
+    FOR_EACH_OF (operand, ir_operands(copy))
+      LLVMSetOperand(copy, operand_index, copy_of(*copies, operand));
+  }
+  ir_before(user);
+  return is_present ? ir_select(is_present, own, ir_null()) : own;
+}
+
+Value *optional_inputs(Value description) {
+  Redescription found;
+  Value *inputs = NULL;
+  if (!recognise(description, &found))
+    return NULL;
+  FOR_EACH_OF (instruction, ir_instructions(found.block))
+    FOR_EACH_OF (operand,
+                 instruction == ir_terminator(found.block) ? NULL : ir_operands(instruction))
+      if (operand != found.temporary &&
+          (LLVMIsAArgument(operand) ||
+           (LLVMIsAInstruction(operand) && ir_block_of(operand) != found.block)))
+        arrput(inputs, operand);
+  return inputs;
+}
+
+void optional_redirect(Value description, Value used, ValueMap **copies) {
+  Redescription found;
+  FOR_EACH_OF (user, recognise(description, &found) ? ir_users(used) : NULL) {
+    if (reads_shared_fact(&found, user)) {
+      ir_replace_operand(user, used, copy_of(*copies, found.dummy));
+    } else if (!ir_is(user, LLVMPHI)) {
+      ir_replace_operand(user, used, describe_again(&found, user, copies));
+    } else {
+      FOR_EACH_OF (operand, ir_operands(user)) {
+        Value last = ir_terminator(LLVMGetIncomingBlock(user, operand_index));
+        if (operand == used)
+          LLVMSetOperand(user, operand_index, describe_again(&found, last, copies));
+      }
+    }
+  }
+}
+
+void optionals_expose(Value function) {
+  FOR_EACH_OF (instruction, ir_all_instructions(function)) {
+    ValueMap *copies = NULL;
+    optional_redirect(instruction, instruction, &copies);
+    hmfree(copies);
+  }
+}
