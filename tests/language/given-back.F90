@@ -120,6 +120,32 @@ contains
     EXPECT(tag == 'ab' .and. word == 'ab  !')
   end subroutine
 
+  subroutine aligned_equivalence
+    complex(8) :: whole(4), last
+    equivalence (whole(4), last)
+    !$acc serial
+    whole = (1, 2)
+    !$acc end serial
+    EXPECT(last == (1, 2) .and. mod(loc(whole), 16) == 0)
+  end subroutine
+
+  subroutine plain_structures
+    type pair
+      integer :: counts(3)
+      real :: weight
+    end type
+    type(pair), allocatable :: one
+    type(pair), save :: all(4)
+    integer :: k
+    allocate (one)
+    k = 2
+    !$acc serial
+    one = pair(k, 1.5)
+    all = pair(k + 1, 2.5)
+    !$acc end serial
+    EXPECT(one%counts(3) == 2 .and. all(4)%counts(1) == 3)
+  end subroutine
+
   subroutine shares_extents(x)
     class(base) :: x(:)
     integer :: i
@@ -142,6 +168,8 @@ program given_back
   call strings(word)
   call optional_of_the_host(words)
   EXPECT(words(64) == "abA")
+  call aligned_equivalence
+  call plain_structures
   call other_names
   call pointers_that_change
   call function_result

@@ -99,9 +99,27 @@ static void initialize_inline(Value call) {
   ir_erase(call);
 }
 
+// Any table that a descriptor is given, through any copies.
+static Value table_given(Value descriptor) {
+  Value *sources = NULL;
+  Set *seen = NULL;
+  arrput(sources, descriptor);
+  FOR_EACH (memory, sources)
+    FOR_EACH_OF (user, LLVMIsAAllocaInst(memory) ? ir_users(memory) : NULL) {
+      if (ir_calls_prefix(user, "llvm.memcpy") && set_add(&seen, LLVMGetOperand(user, 1)))
+        arrput(sources, LLVMGetOperand(user, 1));
+      bool describes = ir_is(user, LLVMStore) && ir_address_of(user) == memory &&
+                       descriptor_rank(ir_accessed_type(user)) >= 0;
+      if (describes && table_of(LLVMGetOperand(user, 0)))
+        return table_of(LLVMGetOperand(user, 0));
+    }
+  return NULL;
+}
+
+// The left side is not polymorphic, and the right side has its type or an extension of it.
 static void tag_assignment(Value call) {
-  Value table = table_of(description_before(call, LLVMGetOperand(call, 0)));
-  table = table ? table : table_of(description_before(call, LLVMGetOperand(call, 1)));
+  Value table = table_given(LLVMGetOperand(call, 0));
+  table = table ? table : table_given(LLVMGetOperand(call, 1));
   if (!table)
     return;
   Value type = LLVMGetInitializer(table);

@@ -39,7 +39,21 @@ static void align_copies(Value function) {
   }
 }
 
+// Flang keeps equivalenced locals in an array of bytes, which it does not align.
+static void align_equivalences(Value function) {
+  FOR_EACH_OF (memory, unit_is_fortran() ? ir_all_instructions(function) : NULL) {
+    Type type = LLVMIsAAllocaInst(memory) ? LLVMGetAllocatedType(memory) : NULL;
+    bool is_bytes =
+        type && LLVMGetTypeKind(type) == LLVMArrayTypeKind && LLVMGetElementType(type) == ir_i8;
+    uint64_t bytes = is_bytes ? LLVMGetArrayLength2(type) : 0;
+    for (unsigned alignment = 2; alignment <= 16 && alignment <= bytes; alignment *= 2)
+      if (LLVMGetAlignment(memory) < alignment)
+        LLVMSetAlignment(memory, alignment);
+  }
+}
+
 void prepare_early(Value function) {
+  align_equivalences(function);
   expose_thread_locals(function);
   if (unit_is_fortran())
     openmp_expose(function);
