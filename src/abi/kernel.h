@@ -37,9 +37,15 @@ enum {
   ACCORD_MODULE_SYNCHRONOUS = 16,
 };
 
-// What a module's PTX needs of each lane's stack, in bytes.
+// Bytes of a lane's stack, beyond the fixed frames of a call graph with no cycle.
+typedef struct AccordStackRoom {
+  uint32_t arrays; // for those of run-time size
+  uint32_t calls;  // for recursion
+} AccordStackRoom;
+
+// What a module's PTX needs of each lane's stack.
 typedef struct AccordStackNeeds {
-  uint32_t wish;   // for arrays of run-time size and for recursion; 0 if it has neither
+  AccordStackRoom wish;
   uint32_t frames; // the most that its routines use without testing for room
 } AccordStackNeeds;
 
@@ -59,7 +65,7 @@ typedef struct AccordModule {
   const AccordGlobal *globals;
   void *state; // the runtime's
   AccordStackNeeds stack;
-  uint64_t max_registers; // for a lane on nvidia; 0 for no limit
+  uint32_t max_registers; // for a lane on nvidia; 0 for no limit
 } AccordModule;
 
 enum {
@@ -76,7 +82,7 @@ enum {
   ACCORD_KERNEL_GANG_DIMENSIONS = 128,       // uses gang(dim:2) or gang(dim:3)
   ACCORD_KERNEL_HEAP = 256,                  // allocates on the device's heap
   ACCORD_KERNEL_PRINTS = 512,
-  ACCORD_KERNEL_STACK = 1024,          // reads stack_bytes in its header
+  ACCORD_KERNEL_STACK = 1024,          // reads `stack` in its header
   ACCORD_KERNEL_FAR_PARAMETERS = 2048, // takes only its header by value
   // Its lanes take one iteration and no more, so there must be gangs enough for all iterations.
   ACCORD_KERNEL_ONE_ROUND = 1 << 16,
@@ -119,10 +125,10 @@ enum { ACCORD_COUNTERS = 64, ACCORD_MOST_PARAMETER_BYTES = 4096 };
 
 // Filled in by the runtime at each launch.
 typedef struct AccordHeader {
-  void *scratch;        // gangs * (gang_bytes + lanes per gang * lane_bytes), aligned to 16
-  uint32_t *counters;   // ACCORD_COUNTERS zeroes, which the kernel leaves at zero
-  void *checks;         // of a checked kernel on nvidia: its AccordGpuTable
-  uint64_t stack_bytes; // that a lane may use for arrays of run-time size and for recursion
+  void *scratch;      // gangs * (gang_bytes + lanes per gang * lane_bytes), aligned to 16
+  uint32_t *counters; // ACCORD_COUNTERS zeroes, which the kernel leaves at zero
+  void *checks;       // of a checked kernel on nvidia: its AccordGpuTable
+  AccordStackRoom stack;
   void *far_parameters; // a copy of the whole block in device memory, if the kernel asks for one
 } AccordHeader;
 
@@ -165,10 +171,9 @@ extern uintptr_t accord_sim_start, accord_sim_size, accord_sim_global_start, acc
 void accord_sim_check(const void *address, const AccordAccess *access);
 // The stack's primitives; see device/primitives.h.
 bool accord_sim_is_in_stack(const void *address);
-void accord_sim_start_stack(const void *stack_pointer, uint64_t bytes);
-bool accord_sim_stack_has_room(const void *stack_pointer, uint64_t more, uint32_t quarters);
-// Stops the program if a GPU's stack could not hold an array, of run-time size or in a frame.
-void accord_sim_check_array(uint64_t bytes, bool is_fixed);
+void **accord_sim_stack_slot(void);
+// Stops the program for an array that a GPU's stack could not hold.
+void accord_sim_refuse_array(uint64_t bytes);
 // Waits for the other lanes of the gang, or of this worker. A lane that has ended has arrived.
 void accord_sim_gang_barrier(void);
 void accord_sim_worker_barrier(void);

@@ -11,8 +11,8 @@ static Value module_fields(Value flags, Ptx ptx, Value ptx_table, Value sim_tabl
   return ir_struct(ir_int32(ACCORD_ABI_VERSION), ir_int32(unit_options->devices), flags,
                    ir_int32(arrlen(globals_used())), ir_string(unit_options->source),
                    ir_string(ptx.text), ir_string(ptx.why_not), ptx_table, sim_table, globals,
-                   ir_null(), ir_int32(ptx.stack.wish), ir_int32(ptx.stack.frames),
-                   ir_int64(unit_options->max_registers));
+                   ir_null(), ir_int32(ptx.stack.wish.arrays), ir_int32(ptx.stack.wish.calls),
+                   ir_int32(ptx.stack.frames), ir_int32(unit_options->max_registers));
 }
 
 Value object_start(void) {

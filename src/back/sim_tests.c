@@ -6,7 +6,7 @@
 #include "middle/memory.h"
 #include "middle/unit.h"
 
-enum { WIDEST_ACCESS = 16, LARGEST_UNTESTED_ARRAY = 64 << 10 };
+enum { WIDEST_ACCESS = 16, LARGEST_FRAME = 512 << 10 };
 
 typedef struct Tester {
   Set *parameters; // of kernels
@@ -81,13 +81,11 @@ static void test_address(Tester *tester, const Access *access) {
 
 static void test_array(Value array, Value after_frame) {
   bool is_fixed = stack_is_fixed(array);
-  if (is_fixed && ir_size_of(variable_storage_type(array)) <= LARGEST_UNTESTED_ARRAY)
+  if (is_fixed ? ir_size_of(variable_storage_type(array)) <= LARGEST_FRAME : stack_is_arena(array))
     return;
   ir_before(is_fixed ? after_frame : array);
   Value bytes = variable_build_bytes(array, NULL);
-  Value check =
-      ir_call("accord_sim_check_array", ir_void, bytes ? bytes : ir_int64(0), ir_bool(is_fixed));
-  ir_add_attribute(check, 2, "zeroext");
+  ir_call("accord_sim_refuse_array", ir_void, bytes ? bytes : ir_int64(0));
 }
 
 static void test_function(Tester *tester, Value function) {

@@ -2,9 +2,14 @@
 //
 // The driver gives a kernel enough for a call graph of fixed frames with no cycle. For any other,
 // the launch says how much more there is, and the code tests that before each use of it.
+//
+// Only a kernel's frame has a size that varies: it holds one arena, from which all arrays of
+// run-time size are taken. In a routine with such a frame, ptxas 13 may save registers through a
+// frame pointer that it has not yet set.
 #include "back/stack.h"
 
 #include "back/device_code.h"
+#include "device/stack.h"
 #include "middle/variables.h"
 
 // Every lane that a GPU can hold gets a stack: on an H100, each KiB costs 264 MiB.
@@ -17,21 +22,19 @@ enum {
   WISH_FOR_ARRAYS = 24 << 10,
   WISH_FOR_RECURSION = 64 << 10,
 };
-// How much of the stack may be in use, in quarters. Arrays leave the rest to calls.
-enum { SHARE_OF_RECURSIVE_ARRAYS = 1, SHARE_OF_ARRAYS = 3, SHARE_OF_CALLS = 4 };
-enum { HEAP_ALIGNMENT = 16, SPILL_RECORD_BYTES = 16 };
+enum { LEAST_ALIGNMENT = 16 };
+
+#define TAG_ARENA "accord.arena"
 
 typedef struct Frame {
   Value key, *callees;
-  bool is_recursive, reaches_foreign, has_tests;
+  bool is_recursive, reaches_foreign, has_arrays, has_tests;
   int64_t bytes, deepest; // its own, and with its deepest chain of callees
 } Frame;
 
-// Arrays that are made together, with the function's list of those that went to the heap.
-typedef struct Group {
-  Value *arrays, spills;
-  int share;
-} Group;
+bool stack_is_arena(Value memory) {
+  return ir_has_tag(memory, TAG_ARENA);
+}
 
 bool stack_is_fixed(Value memory) {
   return LLVMIsAAllocaInst(memory) && variable_storage_type(memory) &&
@@ -95,14 +98,6 @@ static int64_t deepest_chain(Frame *frames, Value function) {
 
 // ---- Arrays ----
 
-static Value build_stack_pointer(void) {
-  return ir_intrinsic("llvm.stacksave", ir_pointer, NULL, 0);
-}
-
-static Value build_has_room(Value bytes, int share) {
-  return ir_call("accord_stack_has_room", ir_i1, build_stack_pointer(), bytes, ir_int32(share));
-}
-
 static int64_t fixed_bytes(Value memory) {
   return ir_size_of(variable_storage_type(memory));
 }
@@ -130,95 +125,98 @@ static Value build_array_bytes(Value array, int64_t alignment) {
   return ir_and(ir_add(bytes, ir_int64(alignment - 1)), ir_int64(-alignment));
 }
 
-// On the heap, the memory is recorded in a small block of the stack, and ends when that does.
-static Value build_memory(const Group *group, Value bytes, unsigned alignment) {
-  Value fits = build_has_room(bytes, group->share);
-  Value block = LLVMBuildArrayAlloca(ir_builder, ir_i8,
-                                     ir_select(fits, bytes, ir_int64(SPILL_RECORD_BYTES)), "");
-  LLVMSetAlignment(block, alignment);
-  Block before = ir_block_of(block);
-  Value next = ir_begin_if(LLVMBuildNot(ir_builder, fits, ""));
-  const char *purpose = arena_format("the arrays of `%s`", device_code_name(ir_function_of(block)));
-  Value spilled = ir_call("accord_stack_spill", ir_pointer, group->spills, block, bytes,
-                          ir_int64(alignment), ir_string(purpose));
-  Value memory = ir_phi(ir_block_of(next), ir_pointer);
-  ir_add_incoming(memory, block, before);
-  ir_add_incoming(memory, spilled, ir_block_of(spilled));
-  return memory;
-}
-
 // One request for all: lanes that each held a part, and waited for the rest, would wait for ever.
-static void place_group(Group *group) {
-  unsigned alignment = HEAP_ALIGNMENT;
-  FOR_EACH (array, group->arrays)
+static void place_group(Value *arrays) {
+  unsigned alignment = LEAST_ALIGNMENT;
+  FOR_EACH (array, arrays)
     alignment = LLVMGetAlignment(array) > alignment ? LLVMGetAlignment(array) : alignment;
-  Value last = arrlast(group->arrays), bytes = ir_int64(0), *offsets = NULL;
+  Value last = arrlast(arrays), bytes = ir_int64(0), *offsets = NULL;
   ir_before(last);
-  FOR_EACH (array, group->arrays) {
+  FOR_EACH (array, arrays) {
     arrput(offsets, bytes);
     bytes = ir_add(bytes, build_array_bytes(array, alignment));
   }
-  Value memory = build_memory(group, bytes, alignment);
+  const char *purpose = arena_format("the arrays of `%s`", device_code_name(ir_function_of(last)));
+  Value memory =
+      ir_call("accord_stack_take", ir_pointer, bytes, ir_int64(alignment), ir_string(purpose));
   FOR_EACH (offset, offsets) {
-    Value array = group->arrays[offset_index];
+    Value array = arrays[offset_index];
     FOR_EACH_OF (user, ir_users(array))
       if (ir_is_annotation(user))
         ir_erase(user);
     ir_before(last);
     ir_replace(array, ir_offset(memory, offset));
   }
-  arrfree(group->arrays);
 }
 
-static bool ends_group(const Group *group, Value instruction) {
-  bool ends = LLVMIsATerminatorInst(instruction) ||
-              ir_calls_intrinsic(instruction, "llvm.stacksave") ||
-              ir_calls_intrinsic(instruction, "llvm.stackrestore");
+static bool is_save(Value instruction) {
+  return ir_calls_intrinsic(instruction, "llvm.stacksave");
+}
+
+static bool is_restore(Value instruction) {
+  return ir_calls_intrinsic(instruction, "llvm.stackrestore");
+}
+
+static bool ends_group(Value *arrays, Value instruction) {
+  bool ends = LLVMIsATerminatorInst(instruction) || is_save(instruction) || is_restore(instruction);
   FOR_EACH_OF (operand, ir_is_annotation(instruction) ? NULL : ir_operands(instruction))
-    FOR_EACH (array, group->arrays)
+    FOR_EACH (array, arrays)
       ends |= operand == array;
   return ends;
 }
 
-static void release_spills(Value instruction, Value spills) {
-  bool is_return = ir_is(instruction, LLVMRet);
-  if (!is_return && !ir_calls_intrinsic(instruction, "llvm.stackrestore"))
-    return;
-  ir_before(instruction);
-  ir_call("accord_stack_release", ir_void, spills,
-          is_return ? LLVMConstIntToPtr(ir_int64(-1), ir_pointer) : LLVMGetOperand(instruction, 0));
+static Value build_mark(void) {
+  return ir_call_with("accord_stack_mark", ir_i64, NULL, 0);
 }
 
-static bool is_tested(Value instruction, Set *moved) {
-  return LLVMIsAAllocaInst(instruction) &&
-         (!stack_is_fixed(instruction) || set_has(moved, instruction));
+// `first_mark` is null in a function that takes nothing from the arena.
+static void replace_marks(Value function, Value first_mark) {
+  FOR_EACH_OF (instruction, ir_all_instructions(function)) {
+    ir_before(instruction);
+    if (is_save(instruction)) {
+      ir_replace(instruction, first_mark
+                                  ? LLVMBuildIntToPtr(ir_builder, build_mark(), ir_pointer, "")
+                                  : ir_null());
+    } else if (is_restore(instruction)) {
+      if (first_mark)
+        ir_call("accord_stack_release", ir_void, ir_resize(LLVMGetOperand(instruction, 0), ir_i64));
+      ir_erase(instruction);
+    } else if (first_mark && ir_is(instruction, LLVMRet)) {
+      ir_call("accord_stack_release", ir_void, first_mark);
+    }
+  }
+}
+
+static void place_groups(Value function, Set *arrays) {
+  Value **groups = NULL, *group = NULL;
+  FOR_EACH_OF (instruction, ir_all_instructions(function)) {
+    if (group && ends_group(group, instruction)) {
+      arrput(groups, group);
+      group = NULL;
+    }
+    if (set_has(arrays, instruction))
+      arrput(group, instruction);
+  }
+  FOR_EACH (members, groups)
+    place_group(members);
 }
 
 // Returns whether there were any.
-static bool place_arrays(const Frame *frame, Set *moved) {
-  Value rest = stack_gather_frame(frame->key);
-  Set *tested = NULL;
-  FOR_EACH_OF (memory, ir_all_instructions(frame->key))
-    if (is_tested(memory, moved))
-      set_add(&tested, memory);
-  if (!tested)
-    return false;
-  ir_before(rest);
-  Group group = {.spills = ir_alloca(ir_pointer),
-                 .share = frame->is_recursive ? SHARE_OF_RECURSIVE_ARRAYS : SHARE_OF_ARRAYS};
-  ir_store(ir_null(), group.spills);
+static bool place_arrays(Value function, Set *moved) {
+  Value rest = stack_gather_frame(function), first_mark = NULL;
+  Set *arrays = NULL;
+  FOR_EACH_OF (memory, ir_all_instructions(function))
+    if (LLVMIsAAllocaInst(memory) && (!stack_is_fixed(memory) || set_has(moved, memory)))
+      set_add(&arrays, memory);
+  if (arrays) {
+    ir_before(rest);
+    first_mark = build_mark();
+  }
   for (ptrdiff_t i = 0; i < hmlen(moved); i++)
     shim_move_before((Value)moved[i].key, rest);
-  FOR_EACH_OF (instruction, ir_all_instructions(frame->key)) {
-    if (!ir_block_of(instruction))
-      continue;
-    if (group.arrays && ends_group(&group, instruction))
-      place_group(&group);
-    if (set_has(tested, instruction))
-      arrput(group.arrays, instruction);
-    release_spills(instruction, group.spills);
-  }
-  return true;
+  place_groups(function, arrays);
+  replace_marks(function, first_mark);
+  return arrays != NULL;
 }
 
 // ---- Calls ----
@@ -229,26 +227,52 @@ static void test_depth(Value function) {
       "  help: look for endless recursion, or set ACCORD_CUDA_STACKSIZE to a size such as 256KB",
       device_code_place(function), device_code_name(function));
   ir_before(stack_gather_frame(function));
-  ir_begin_if(LLVMBuildNot(ir_builder, build_has_room(ir_int64(0), SHARE_OF_CALLS), ""));
+  ir_begin_if(ir_call("accord_stack_is_full", ir_i1, ir_alloca(ir_i8)));
   ir_call("accord_stop", ir_void, ir_int32(ACCORD_STOP_STATEMENT), ir_int32(1), ir_string(message));
 }
 
-static void start_stack(const EntryPoint *entry, Value kernel) {
+// With no bytes the stack has not been enlarged, and must not grow even by an alignment.
+static Value build_arena(Value bytes) {
+  Value is_needed = ir_compare(LLVMIntNE, bytes, ir_int32(0));
+  Block before = LLVMGetInsertBlock(ir_builder);
+  Value next = ir_begin_if(is_needed);
+  Value memory = LLVMBuildArrayAlloca(ir_builder, ir_i8, bytes, "");
+  LLVMSetAlignment(memory, LEAST_ALIGNMENT);
+  ir_tag(memory, TAG_ARENA, NULL);
+  Value arena = ir_phi(ir_block_of(next), ir_pointer);
+  ir_add_incoming(arena, ir_null(), before);
+  ir_add_incoming(arena, memory, ir_block_of(memory));
+  ir_before(next);
+  return arena;
+}
+
+static Value load_header_word(Value kernel, size_t offset) {
+  return ir_load(ir_i32, ir_offset(LLVMGetParam(kernel, 0), ir_int64(offset)));
+}
+
+static void start_stack(const EntryPoint *entry, Value kernel, bool has_arena) {
   ir_remove_attribute(kernel, 1, "readnone");
   ir_before(stack_gather_frame(kernel));
-  Value bytes = ir_load(
-      ir_i64, ir_offset(LLVMGetParam(kernel, 0), ir_int64(offsetof(AccordHeader, stack_bytes))));
-  ir_call("accord_stack_start", ir_void, build_stack_pointer(), bytes);
+  Value record = ir_alloca(LLVMArrayType2(ir_i64, sizeof(LaneStack) / sizeof(uint64_t)));
+  Value calls = load_header_word(kernel, offsetof(AccordHeader, stack.calls));
+  Value arrays =
+      has_arena ? load_header_word(kernel, offsetof(AccordHeader, stack.arrays)) : ir_int32(0);
+  Value arena = has_arena ? build_arena(arrays) : ir_null();
+  ir_call("accord_stack_start", ir_void, record, arena, arrays,
+          ir_intrinsic("llvm.stacksave", ir_pointer, NULL, 0), calls);
   launch_add_flags(entry, ACCORD_KERNEL_STACK);
 }
 
 static void start_stacks(Frame *frames, const EntryPoint *entries, Value *kernels) {
   FOR_EACH (kernel, kernels) {
-    bool is_needed = hmgets(frames, kernel).has_tests || hmgets(frames, kernel).reaches_foreign;
-    FOR_EACH_OF (callee, reached_from(frames, kernel))
-      is_needed |= hmgets(frames, callee).has_tests;
-    if (is_needed)
-      start_stack(&entries[kernel_index], kernel);
+    Frame own = hmgets(frames, kernel);
+    bool has_arena = own.has_arrays || own.reaches_foreign, has_tests = false;
+    FOR_EACH_OF (callee, reached_from(frames, kernel)) {
+      has_arena |= hmgets(frames, callee).has_arrays;
+      has_tests |= hmgets(frames, callee).has_tests;
+    }
+    if (has_arena || has_tests)
+      start_stack(&entries[kernel_index], kernel, has_arena);
   }
 }
 
@@ -261,16 +285,15 @@ static void bound_frame(Frame *frame, bool is_kernel, AccordStackNeeds *needs) {
   Set *moved = shrink_frame(frame, is_kernel             ? LARGEST_KERNEL_FRAME
                                    : frame->is_recursive ? LARGEST_RECURSIVE_FRAME
                                                          : LARGEST_ROUTINE_FRAME);
-  bool has_arrays = place_arrays(frame, moved);
-  bool may_recur = frame->is_recursive || (!is_kernel && frame->reaches_foreign &&
-                                           LLVMGetLinkage(frame->key) != LLVMInternalLinkage);
-  if (may_recur)
+  frame->has_arrays = place_arrays(frame->key, moved);
+  frame->has_tests = frame->is_recursive || (!is_kernel && frame->reaches_foreign &&
+                                             LLVMGetLinkage(frame->key) != LLVMInternalLinkage);
+  if (frame->has_arrays)
+    raise_to(&needs->wish.arrays, WISH_FOR_ARRAYS);
+  if (frame->has_tests) {
     test_depth(frame->key);
-  frame->has_tests = has_arrays || may_recur;
-  raise_to(&needs->wish, frame->is_recursive ? WISH_FOR_RECURSION
-                         : has_arrays        ? WISH_FOR_ARRAYS
-                         : may_recur         ? WISH_FOR_FOREIGN_CALLS
-                                             : 0);
+    raise_to(&needs->wish.calls, frame->is_recursive ? WISH_FOR_RECURSION : WISH_FOR_FOREIGN_CALLS);
+  }
 }
 
 AccordStackNeeds stack_bound(const EntryPoint *entries, Value *kernels) {

@@ -10,6 +10,8 @@
 AccordStackNeeds stack_bound(const EntryPoint *entries, Value *kernels);
 // Only the second of these, for checked code on sim: the checker knows arrays by their frames.
 void stack_bound_recursion(const EntryPoint *entries, Value *kernels);
+// Whether an alloca is the one of a kernel from which those arrays are taken.
+bool stack_is_arena(Value memory);
 // Whether an alloca is part of its function's frame.
 bool stack_is_fixed(Value memory);
 // Moves those to the start of the function, and returns what follows them.

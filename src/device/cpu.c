@@ -75,12 +75,12 @@ INLINE bool accord_is_in_stack(const void *address) {
   return accord_sim_is_in_stack(address);
 }
 
-INLINE void accord_stack_start(const void *stack_pointer, uint64_t bytes) {
-  accord_sim_start_stack(stack_pointer, bytes);
+INLINE void accord_set_lane_stack(void *record) {
+  *accord_sim_stack_slot() = record;
 }
 
-INLINE bool accord_stack_has_room(const void *stack_pointer, uint64_t more, uint32_t quarters) {
-  return accord_sim_stack_has_room(stack_pointer, more, quarters);
+INLINE void *accord_lane_stack(void) {
+  return *accord_sim_stack_slot();
 }
 
 void *accord_allocate(size_t bytes) {

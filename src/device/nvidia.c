@@ -76,17 +76,15 @@ INLINE bool accord_is_in_stack(const void *address) {
 
 // Weak variables are one for all modules that are linked together. Every lane's stack has the same
 // addresses, so all lanes of a gang write the same here, and each reads only after it has written.
-__attribute__((weak, loader_uninitialized, address_space(3))) uint32_t accord_lane_stack[2];
-enum { STACK_START, STACK_BYTES };
+typedef void *Address;
+__attribute__((weak, loader_uninitialized, address_space(3))) Address accord_stack_record;
 
-INLINE void accord_stack_start(const void *stack_pointer, uint64_t bytes) {
-  accord_lane_stack[STACK_START] = (uint32_t)(uintptr_t)stack_pointer;
-  accord_lane_stack[STACK_BYTES] = bytes;
+INLINE void accord_set_lane_stack(void *record) {
+  accord_stack_record = record;
 }
 
-INLINE bool accord_stack_has_room(const void *stack_pointer, uint64_t more, uint32_t quarters) {
-  uint32_t used = accord_lane_stack[STACK_START] - (uint32_t)(uintptr_t)stack_pointer;
-  return used + more <= (uint64_t)accord_lane_stack[STACK_BYTES] / 4 * quarters;
+INLINE void *accord_lane_stack(void) {
+  return accord_stack_record;
 }
 
 __attribute__((weak)) struct {

@@ -28,10 +28,9 @@ void accord_fence(void);
 double accord_estimate_reciprocal(double value);
 
 bool accord_is_in_stack(const void *address);
-// A kernel says where its lane's stack pointer is, and how many bytes may be used beyond that.
-void accord_stack_start(const void *stack_pointer, uint64_t bytes);
-// Whether at most so many quarters of those are in use after taking more.
-bool accord_stack_has_room(const void *stack_pointer, uint64_t more, uint32_t quarters);
+// Where the running lane keeps the address of a record in its kernel's frame.
+void accord_set_lane_stack(void *record);
+void *accord_lane_stack(void);
 
 // Null when the heap is spent.
 void *accord_allocate(size_t bytes);

@@ -2,6 +2,14 @@
 // RUN: %{check} accord-cc -O2 %s
 // RUN: env ACC_DEVICE_TYPE=sim ACCORD_CUDA_HEAPSIZE=4MB ACCORD_CUDA_STACKSIZE=16KB %t/program | grep -x ok
 //
+// ptxas miscompiles routines whose frames vary, so only the kernel's does.
+// RUN: FileCheck %s --check-prefix PTX --input-file %t/stack.ptx --implicit-check-not alloca.u64 --implicit-check-not stacksave
+// PTX: .entry
+// PTX-NOT: .func
+// PTX: alloca.u64
+// PTX-NOT: .func
+// PTX: stacksave
+//
 // RUN: not env ACC_DEVICE_TYPE=sim %t/program endless 2>&1 | FileCheck %s
 // RUN: accord-cc -acc=check %s -o %t/checked && not %t/checked endless 2>&1 | FileCheck %s
 #include <stdio.h>

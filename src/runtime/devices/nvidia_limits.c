@@ -22,7 +22,7 @@ static size_t spare_bytes(AccordDevice *device) {
 }
 
 static void find_wish(AccordModule *module, void *has_wish) {
-  *(bool *)has_wish |= module->stack.wish != 0;
+  *(bool *)has_wish |= module->stack.wish.arrays != 0;
 }
 
 // The driver's own heap is 8 MiB. It refuses another size once any kernel has used the heap, and
@@ -42,13 +42,13 @@ void accord_nvidia_size_heap(AccordDevice *device, const AccordKernel *kernel) {
   gpu->has_sized_heap = true;
 }
 
-// Beyond what the lane tests for, the stack holds the kernel's frame, and the routines that are
-// called after the last test: a chain in one file, which may end in a chain in another.
+// Beyond what is shared out, the stack holds the kernel's frame, a chain of routines that leads to
+// the first test, and one after the last, which may end in a chain in another file.
 static size_t untested_bytes(AccordDevice *device, AccordStackNeeds needs, void *function) {
   int frame = 0;
   ACCORD_CUDA(device, cuFuncGetAttribute, &frame, ACCORD_CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES,
               function);
-  return frame + 2UL * needs.frames + LIBRARY_FRAME_BYTES;
+  return frame + 3UL * needs.frames + LIBRARY_FRAME_BYTES;
 }
 
 static void set_stack_limit(AccordDevice *device, size_t bytes) {
@@ -57,19 +57,28 @@ static void set_stack_limit(AccordDevice *device, size_t bytes) {
     ACCORD_CUDA(device, cuCtxSetLimit, ACCORD_CU_LIMIT_STACK_SIZE, gpu->stack_limit = bytes);
 }
 
+// Each purpose gets its part of what there is.
+static AccordStackRoom divide(AccordStackRoom wish, size_t bytes) {
+  size_t arrays = bytes * wish.arrays / (wish.arrays + wish.calls) / 16 * 16;
+  return (AccordStackRoom){arrays, bytes - arrays};
+}
+
 // With less than they wish for, lanes put more arrays on the heap. The driver allocates a stack for
 // every lane that the GPU can hold, so the limit only ever rises, until memory runs short.
-uint64_t accord_nvidia_size_stack(AccordDevice *device, AccordStackNeeds needs, void *function) {
+AccordStackRoom accord_nvidia_size_stack(AccordDevice *device, AccordStackNeeds needs,
+                                         void *function) {
   const AccordGpu *gpu = device->native;
-  size_t asked = accord_settings()->stack_bytes;
-  if (!needs.wish && !asked)
-    return 0;
-  size_t untested = untested_bytes(device, needs, function),
-         bytes = smaller(untested + (asked ? asked : needs.wish + needs.frames), LARGEST_STACK);
+  size_t asked = accord_settings()->stack_bytes, wish = needs.wish.arrays + needs.wish.calls;
+  if (!wish)
+    return needs.wish;
+  size_t untested = untested_bytes(device, needs, function);
+  size_t bytes = smaller(untested + (asked ? asked : wish), LARGEST_STACK);
   if (bytes > gpu->stack_limit && !asked) {
     size_t affordable = spare_bytes(device) / gpu->multiprocessors / LANES_IN_MULTIPROCESSOR;
-    bytes = smaller(bytes, untested + needs.frames + affordable);
+    bytes = smaller(bytes, untested + affordable);
   }
   set_stack_limit(device, bytes);
-  return bytes - untested;
+  AccordStackRoom room = divide(needs.wish, bytes > untested ? bytes - untested : 0);
+  room.calls += needs.frames;
+  return room;
 }

@@ -7,6 +7,7 @@
 // Before the kernel's module is loaded.
 void accord_nvidia_size_heap(AccordDevice *device, const AccordKernel *kernel);
 // Returns what the kernel's header is to say. `needs` are those of all code that it can reach.
-uint64_t accord_nvidia_size_stack(AccordDevice *device, AccordStackNeeds needs, void *function);
+AccordStackRoom accord_nvidia_size_stack(AccordDevice *device, AccordStackNeeds needs,
+                                         void *function);
 
 #endif

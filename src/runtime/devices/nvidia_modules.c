@@ -18,7 +18,8 @@ typedef struct Member {
 // What a kernel was given, which holds while the GPU's limit is at least what it was then.
 typedef struct Stack {
   const AccordKernel *kernel;
-  size_t limit, bytes;
+  size_t limit;
+  AccordStackRoom room;
   struct Stack *next;
 } Stack;
 
@@ -192,17 +193,22 @@ static void load_function(AccordDevice *device, AccordKernelState *state) {
   state->occupancy_lanes = 0;
 }
 
+static uint32_t larger(uint32_t first, uint32_t second) {
+  return first > second ? first : second;
+}
+
 static AccordStackNeeds stack_needs(const AccordImage *image) {
   AccordStackNeeds most = {0};
   for (int i = 0; i < image->member_count; i++) {
     AccordStackNeeds own = image->members[i].module->stack;
-    most.wish = own.wish > most.wish ? own.wish : most.wish;
-    most.frames = own.frames > most.frames ? own.frames : most.frames;
+    most.wish.arrays = larger(most.wish.arrays, own.wish.arrays);
+    most.wish.calls = larger(most.wish.calls, own.wish.calls);
+    most.frames = larger(most.frames, own.frames);
   }
   return most;
 }
 
-static uint64_t stack_bytes(AccordDevice *device, const AccordKernelState *state) {
+static AccordStackRoom stack_room(AccordDevice *device, const AccordKernelState *state) {
   const AccordGpu *gpu = device->native;
   AccordImage *image = state->image;
   Stack *stack = image->stacks;
@@ -214,17 +220,17 @@ static uint64_t stack_bytes(AccordDevice *device, const AccordKernelState *state
     image->stacks = stack;
   }
   if (gpu->stack_limit < stack->limit) {
-    stack->bytes = accord_nvidia_size_stack(device, stack_needs(image), state->function);
+    stack->room = accord_nvidia_size_stack(device, stack_needs(image), state->function);
     stack->limit = gpu->stack_limit;
   }
-  return stack->bytes;
+  return stack->room;
 }
 
 void accord_nvidia_load(AccordDevice *device, const AccordLaunch *launch) {
   if (!launch->state->image)
     load_function(device, launch->state);
   if (launch->kernel->flags & ACCORD_KERNEL_STACK)
-    ((AccordHeader *)launch->parameters)->stack_bytes = stack_bytes(device, launch->state);
+    ((AccordHeader *)launch->parameters)->stack = stack_room(device, launch->state);
   AccordImage *image = launch->state->image;
   if (image->globals_version == device->globals_version)
     return;

@@ -48,8 +48,6 @@ void accord_sim_execute(AccordDevice *device, const AccordLaunch *launch);
 
 // Whether the address is in the running gang's shared memory, or in its parameters.
 bool accord_sim_is_shared(const void *address);
-// What the running lane has been given for arrays of run-time size.
-uint64_t accord_sim_stack_grant(void);
 
 // ---- sim_limits.c ----
 

@@ -7,13 +7,6 @@
 #include <string.h>
 
 enum { GANG_BARRIER = 0, WORKER_BARRIER = 1, SHUFFLE = 2, JUNK = 0xCB };
-enum { UNASKED_STACK_BYTES = 1024 }; // what a GPU gives a kernel that asks for nothing
-
-// As the kernel has said; zeroes if it has not.
-typedef struct Grant {
-  const char *start;
-  uint64_t bytes;
-} Grant;
 
 // Visits the numbers below `count`, each once.
 typedef struct Order {
@@ -23,7 +16,7 @@ typedef struct Order {
 typedef struct Fiber {
   void *stack;
   const char *stack_top;
-  Grant grant;
+  void *stack_slot;
   uint32_t worker, lane;
   bool has_ended, is_waiting;
   uint8_t meeting;       // which kind it waits at
@@ -41,8 +34,8 @@ static struct {
   Fiber *running; // null unless lanes are fibers
   uint32_t fiber_count;
   Fiber fibers[ACCORD_MAX_LANES];
-  Grant grant;    // unless lanes are fibers
-  uint64_t draws; // of random numbers, in all launches
+  void *stack_slot; // unless lanes are fibers
+  uint64_t draws;   // of random numbers, in all launches
 } gang;
 
 // SplitMix64.
@@ -84,23 +77,8 @@ bool accord_sim_is_in_stack(const void *address) {
   return (uintptr_t)top - 1 - (uintptr_t)address < accord_sim_stack_bytes(gang.running != NULL);
 }
 
-static Grant *running_grant(void) {
-  return gang.running ? &gang.running->grant : &gang.grant;
-}
-
-void accord_sim_start_stack(const void *stack_pointer, uint64_t bytes) {
-  *running_grant() = (Grant){stack_pointer, bytes};
-}
-
-bool accord_sim_stack_has_room(const void *stack_pointer, uint64_t more, uint32_t quarters) {
-  const Grant *grant = running_grant();
-  uint64_t used = (uintptr_t)grant->start - (uintptr_t)stack_pointer;
-  return grant->start && used + more <= grant->bytes / 4 * quarters;
-}
-
-uint64_t accord_sim_stack_grant(void) {
-  return running_grant()->bytes > UNASKED_STACK_BYTES ? running_grant()->bytes
-                                                      : UNASKED_STACK_BYTES;
+void **accord_sim_stack_slot(void) {
+  return gang.running ? &gang.running->stack_slot : &gang.stack_slot;
 }
 
 // Saves the registers that a call preserves, leaves the stack pointer in *from, and resumes `to`.
@@ -275,7 +253,7 @@ void accord_sim_execute(AccordDevice *device, const AccordLaunch *launch) {
   char *parameters = carve(accord_sim_stack_top(0), kernel->parameter_bytes);
   char *shared = carve(parameters, kernel->shared_bytes);
   gang.code = kernel->sim;
-  gang.grant = (Grant){0};
+  gang.stack_slot = NULL;
   gang.parameters = memcpy(parameters, launch->parameters, kernel->parameter_bytes);
   AccordLane outside = accord_lane;
   accord_lane = (AccordLane){

@@ -6,12 +6,16 @@
 #include "runtime/registry.h"
 #include "runtime/settings.h"
 
-enum {
-  LARGEST_FRAME = 512 << 10,
-  // What a large GPU gives a recursive kernel. Checked code has larger frames, and all its arrays.
-  STACK_BYTES = 64 << 10,
-  CHECKED_STACK_BYTES = 8 << 20,
-};
+// What a large GPU gives. Checked code has larger frames, which hold all its arrays.
+enum { ARRAY_BYTES = 24 << 10, CALL_BYTES = 64 << 10, CHECKED_CALL_BYTES = 8 << 20 };
+
+static AccordStackRoom stack_room(bool is_checked) {
+  uint64_t asked = accord_settings()->stack_bytes;
+  if (asked)
+    return (AccordStackRoom){asked < ARRAY_BYTES ? asked : ARRAY_BYTES,
+                             asked < INT32_MAX ? asked : INT32_MAX};
+  return (AccordStackRoom){ARRAY_BYTES, is_checked ? CHECKED_CALL_BYTES : CALL_BYTES};
+}
 
 static void require(const AccordLaunch *launch, const char *what, uint64_t count, uint64_t most) {
   if (count > most)
@@ -33,21 +37,16 @@ void accord_sim_admit(AccordLaunch *launch) {
     require(launch, "bytes of shared memory", kernel->shared_bytes, ACCORD_CUDA_SHARED_BYTES);
   if (!(kernel->flags & ACCORD_KERNEL_FAR_PARAMETERS) && !is_checked)
     require(launch, "bytes of parameters", kernel->parameter_bytes, ACCORD_MOST_PARAMETER_BYTES);
-  uint64_t asked = accord_settings()->stack_bytes;
-  ((AccordHeader *)launch->parameters)->stack_bytes = asked        ? asked
-                                                      : is_checked ? CHECKED_STACK_BYTES
-                                                                   : STACK_BYTES;
+  ((AccordHeader *)launch->parameters)->stack = stack_room(is_checked);
 }
 
-void accord_sim_check_array(uint64_t bytes, bool is_fixed) {
-  uint64_t most = is_fixed ? LARGEST_FRAME : accord_sim_stack_grant();
-  if (bytes <= most)
-    return;
+void accord_sim_refuse_array(uint64_t bytes) {
   const AccordSite *site = accord_sim_run.launch->site;
   accord_sim_run = (AccordSimRun){0};
   accord_fail(&(AccordCause){.site = site}, acc_error_out_of_memory,
-              "an array of %s overflows a lane's stack of %s; this is a fault in Accord",
-              accord_text_size(bytes).text, accord_text_size(most).text);
+              "an array of %s is on a lane's stack, where a GPU has no room for it; this is a "
+              "fault in Accord",
+              accord_text_size(bytes).text);
 }
 
 void accord_sim_check_range(const AccordCause *cause, const void *start, size_t bytes) {
