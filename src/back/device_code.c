@@ -2,6 +2,7 @@
 #include "back/device_code.h"
 
 #include "abi/abi.h"
+#include "back/quads.h"
 #include "back/target.h"
 #include "back/variadic.h"
 #include "middle/constructs/derived.h"
@@ -19,6 +20,8 @@
 typedef struct Gatherer {
   DeviceCode code;
   LLVMModuleRef library;
+  const char *lacking; // something that a GPU does not have, or null
+  Location lacking_at;
   Value *functions; // in the host module
   Set *seen;
   Value *bound; // functions that device code calls under another name
@@ -114,20 +117,25 @@ static void find_globals(Value constant, Value instruction) {
       find_globals(operand, instruction);
 }
 
-static bool is_too_wide(Type type) {
-  return LLVMGetTypeKind(type) == LLVMX86_FP80TypeKind ||
-         LLVMGetTypeKind(type) == LLVMFP128TypeKind;
+static bool is_extended(Value value) {
+  return LLVMGetTypeKind(LLVMTypeOf(value)) == LLVMX86_FP80TypeKind;
 }
 
+// Keeps the first that has a line.
 static void note_unfit(Gatherer *gatherer, Value instruction, const char *feature) {
-  if (gatherer->code.unfit_for_nvidia)
+  if (gatherer->lacking && gatherer->lacking_at.line)
     return;
-  Location where = location_of(instruction);
+  gatherer->lacking = feature;
+  gatherer->lacking_at = location_of(instruction);
+}
+
+static void report_unfit(Gatherer *gatherer) {
+  Location where = gatherer->lacking_at;
   gatherer->code.unfit_for_nvidia =
-      arena_format("%s:%u uses %s, which a GPU lacks", where.file, where.line, feature);
+      arena_format("%s:%u uses %s, which a GPU lacks", where.file, where.line, gatherer->lacking);
   if (unit_options->devices & ACCORD_ON_NVIDIA)
     diagnose_warning(where, "a GPU has no %s, so this file's constructs can only run on the CPU",
-                     feature);
+                     gatherer->lacking);
 }
 
 static void examine(Gatherer *gatherer, Value instruction) {
@@ -139,9 +147,11 @@ static void examine(Gatherer *gatherer, Value instruction) {
     find_globals(operand, instruction);
     if (LLVMIsAFunction(operand) && starts_with(ir_name(operand), "accord.operator"))
       reach(gatherer, operand);
-    if (is_too_wide(LLVMTypeOf(operand)) || is_too_wide(LLVMTypeOf(instruction)))
+    if (is_extended(operand) || is_extended(instruction))
       note_unfit(gatherer, instruction, "extended precision");
   }
+  if (quads_lack(instruction))
+    note_unfit(gatherer, instruction, "maths library for 128-bit reals");
 }
 
 // Exception handlers are no part of device code.
@@ -300,6 +310,8 @@ DeviceCode device_code_gather(EntryPoint *entries) {
   FOR_EACH (function, gatherer.functions)
     FOR_EACH_OF (instruction, ir_instructions_of(normal_blocks(function)))
       examine(&gatherer, instruction);
+  if (gatherer.lacking)
+    report_unfit(&gatherer);
   if (gatherer.functions && !diagnostic_error_count()) {
     const char **targets = NULL;
     FOR_EACH (function, gatherer.bound)

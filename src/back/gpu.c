@@ -4,6 +4,7 @@
 #include "back/arithmetic.h"
 #include "back/conversions.h"
 #include "back/division.h"
+#include "back/quads.h"
 #include "back/spaces.h"
 #include "back/stack.h"
 #include "back/tuning.h"
@@ -35,6 +36,7 @@ AccordStackNeeds gpu_finish(const EntryPoint *entries, Value *kernels) {
     spaces_guard_atomics(function);
     arithmetic_keep_denormals(function);
     conversions_expand(function);
+    quads_expand(function);
   }
   FOR_EACH (kernel, kernels)
     if (entries[kernel_index].is_unrolled)

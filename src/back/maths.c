@@ -13,6 +13,8 @@ static const char *stem_of(Value instruction) {
   static const char native[] = " fabs sqrt floor ceil trunc rint nearbyint round copysign fma abs ";
   if (ir_is(instruction, LLVMFRem))
     return "fmod";
+  if (LLVMGetTypeKind(LLVMTypeOf(instruction)) == LLVMFP128TypeKind)
+    return NULL;
   if (!ir_calls_prefix(instruction, "llvm."))
     return NULL;
   const char *name = ir_callee_name(instruction) + strlen("llvm.");

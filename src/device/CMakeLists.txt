@@ -25,4 +25,4 @@ add_device_library(nvidia "--target=nvptx64-nvidia-cuda;-march=sm_70;--cuda-feat
 add_device_library(reduce "-Xclang;-disable-llvm-passes" reduce.c)
 add_device_library(library "-fno-builtin-printf;-fno-builtin-strlen;-fno-builtin-memcmp;-fno-builtin-bcmp"
                    libc.c complex.c fortran_allocation.c fortran_arrays.c fortran_intrinsics.c
-                   fortran_output.c fortran_reductions.c fortran_strings.c stack.c)
+                   fortran_output.c fortran_reductions.c fortran_strings.c quad.c stack.c)
