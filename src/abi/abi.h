@@ -190,6 +190,9 @@ void accord_resume_waits(void);
 // These two may also be called before enter.
 void accord_fetch_scalar(AccordConstruct *construct, const void *host, void *value, int64_t bytes);
 void accord_store_scalar(AccordConstruct *construct, void *host, const void *value, int64_t bytes);
+// Whether the host should reallocate a string, which may be absent, to give it so many bytes. It is
+// called before enter.
+int32_t accord_needs_new_length(AccordConstruct *construct, const void *descriptor, int64_t bytes);
 // Gives a pointer variable or a descriptor the value that device code has left in it, with a device
 // address translated back. With `if_present`, only a variable that has a device copy changes.
 void accord_store_pointer(AccordConstruct *construct, void *host, const void *value, int64_t bytes,

@@ -24,5 +24,6 @@ add_device_library(nvidia "--target=nvptx64-nvidia-cuda;-march=sm_70;--cuda-feat
 # Left unoptimised until the sizes and operators are known.
 add_device_library(reduce "-Xclang;-disable-llvm-passes" reduce.c)
 add_device_library(library "-fno-builtin-printf;-fno-builtin-strlen;-fno-builtin-memcmp;-fno-builtin-bcmp"
-                   libc.c complex.c fortran_allocation.c fortran_arrays.c fortran_intrinsics.c
-                   fortran_output.c fortran_reductions.c fortran_strings.c quad.c stack.c)
+                   libc.c complex.c fortran_allocation.c fortran_arrays.c fortran_forall.c
+                   fortran_intrinsics.c fortran_output.c fortran_reductions.c fortran_strings.c
+                   quad.c stack.c)

@@ -143,10 +143,11 @@ PROVIDE(void, _FortranATransfer, Descriptor *result, const Descriptor *source,
   transfer(result, source);
 }
 
-// What the compiler has not turned into loops. The two sides may overlap.
-__attribute__((noinline)) PROVIDE(void, assign_bytes, Descriptor *to, const Descriptor *from,
-                                  const char *file, int line) {
-  bool fits = to->base;
+// The two sides may overlap.
+static void assign(Descriptor *to, const Descriptor *from, bool takes_length, const char *file,
+                   int line) {
+  bool fits = (to->base || !from->element_bytes) &&
+              (!takes_length || to->element_bytes == from->element_bytes);
   for (int i = 0; i < from->rank; i++)
     fits &= to->dimensions[i].extent == from->dimensions[i].extent;
   if (!fits)
@@ -163,9 +164,15 @@ __attribute__((noinline)) PROVIDE(void, assign_bytes, Descriptor *to, const Desc
   accord_free(values);
 }
 
-PROVIDE(void, _FortranAAssignExplicitLengthCharacter, Descriptor *to, const Descriptor *from,
-        const char *file, int line) {
-  device_assign_bytes(to, from, file, line);
+// What the compiler has not turned into loops.
+__attribute__((noinline)) PROVIDE(void, assign_bytes, Descriptor *to, const Descriptor *from,
+                                  const char *file, int line) {
+  assign(to, from, to->attribute == ACCORD_DESCRIPTOR_ALLOCATABLE, file, line);
+}
+
+__attribute__((noinline)) PROVIDE(void, _FortranAAssignExplicitLengthCharacter, Descriptor *to,
+                                  const Descriptor *from, const char *file, int line) {
+  assign(to, from, false, file, line);
 }
 
 // The compiler calls assign_bytes for the derived types that it knows to be plain.

@@ -51,6 +51,8 @@ Access *memory_accesses(Block *blocks) {
                    !ir_is(instruction, LLVMLoad));
       else if (ir_is(instruction, LLVMCall))
         add_call(&list, instruction);
+      else if (shim_has_effects(instruction) && !LLVMIsATerminatorInst(instruction))
+        add_access(&list, instruction, NULL, NULL, true);
   }
   return list;
 }
@@ -144,9 +146,11 @@ bool memory_user_writes(Value user, Value base) {
   return memory_user_leaks(user, base) || (ir_address_of(user) && !ir_is(user, LLVMLoad));
 }
 
+// An address may also leave as a number.
 static bool leaks(Value base) {
   FOR_EACH_OF (user, memory_users(base))
-    if (memory_user_leaks(user, base))
+    if (memory_user_leaks(user, base) ||
+        (ir_is(user, LLVMPtrToInt) && memory_user_writes(user, base)))
       return true;
   return false;
 }
@@ -205,12 +209,13 @@ static bool is_scalar_member(const Region *region, Value address) {
   int64_t offset;
   const Capture *capture = capture_of(region, ir_split_offset(address, &offset));
   Metadata member;
-  return capture && capture->kind == CAPTURE_OBJECT &&
+  return capture && capture->kind == CAPTURE_OBJECT && capture->is_distinct &&
          type_class(capture->variable.type) == TYPE_RECORD &&
          !strchr(type_path_at(capture->variable.type, offset, &member), '(');
 }
 
-// No Fortran array has a scalar member of a scalar object for an element.
+// No Fortran array has a scalar member of a scalar variable for an element. An associate name may
+// stand for an element itself, and is not distinct.
 static bool is_member_and_element(const Region *region, Value member, Value element) {
   bool is_indexed = false;
   if (!unit_is_fortran() || !is_scalar_member(region, member))

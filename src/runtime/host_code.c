@@ -89,6 +89,15 @@ void accord_store_scalar(AccordConstruct *construct, void *host, const void *val
     memmove(host, value, bytes);
 }
 
+// `extra` marks a derived type, or an allocator other than malloc.
+int32_t accord_needs_new_length(AccordConstruct *construct, const void *descriptor, int64_t bytes) {
+  const AccordDescriptor *string = descriptor;
+  if (!string || string->attribute != ACCORD_DESCRIPTOR_ALLOCATABLE || string->extra ||
+      (string->base && string->element_bytes == bytes))
+    return false;
+  return !string->base || !device_copy(construct, string->base, 1);
+}
+
 void *accord_translate_global(AccordConstruct *construct, const AccordGlobal *global) {
   if (!has_device_memory(construct))
     return global->host;

@@ -89,6 +89,62 @@ contains
     EXPECT(all(shared(k:) == [(i, i = 1, n + 1 - k)]))
     EXPECT(all(b(:100) == [(101 - i, i = 1, 100)]))
   end subroutine
+
+  subroutine foralls()
+    type(field) :: f
+    real(8), allocatable :: m(:, :)
+    integer :: i, order(100)
+    f%u = [(i, i = 1, 100)]
+    m = reshape(f%u, [10, 10])
+    order = [(101 - i, i = 1, 100)]
+    !$acc kernels copy(f, f%u)
+    forall (i = 1:99) f%u(i) = f%u(i + 1)
+    forall (i = 1:100, f%u(i) > 50) f%u(101 - i) = -f%u(i)
+    forall (i = 2:10) m(:i, i) = m(:i, i - 1)
+    forall (i = 1:100) order(order(i)) = order(i)
+    !$acc end kernels
+    EXPECT(all(f%u(:51) == [-100, (-i, i = 100, 51, -1)]) .and. f%u(52) == 53)
+    EXPECT(m(1, 3) == 11 .and. m(4, 3) == 24 .and. m(10, 10) == 90)
+    EXPECT(all(order == [(i, i = 1, 100)]))
+  end subroutine
+
+  subroutine targets()
+    integer, allocatable, target :: a(:)
+    integer, pointer :: p(:), q(:)
+    integer :: i
+    a = [(i, i = 1, 100)]
+    p => a
+    q => a(100:1:-1)
+    !$acc kernels copy(a)
+    p = cshift(p, 2)
+    a = cshift(a, -3)
+    p = q
+    p(2:) = a(:99)
+    !$acc end kernels
+    EXPECT(all(a == [99, (i, i = 99, 1, -1)]))
+  end subroutine
+
+  subroutine lengths(k)
+    integer, intent(in) :: k
+    character(:), allocatable :: longer, shorter, unset
+    character(3), allocatable :: fixed(:)
+    character(8) :: word
+    fixed = ['abc', 'def']
+    word = 'abcdefgh'
+    longer = 'ab'
+    shorter = 'something'
+    !$acc kernels
+    longer = 'hello'
+    shorter = word(:k) // '!'
+    !$acc end kernels
+    !$acc serial
+    unset = longer
+    fixed = fixed(2:1:-1)(:2)
+    !$acc end serial
+    EXPECT(len(longer) == 5 .and. len(shorter) == k + 1 .and. len(unset) == 5)
+    EXPECT(all(fixed == ['de ', 'ab ']))
+    EXPECT(longer == 'hello' .and. shorter == 'ab!' .and. unset == 'hello')
+  end subroutine
 end module
 
 program main
@@ -96,5 +152,8 @@ program main
   call own_elements(2)
   call late_copies(.true.)
   call overlaps(2)
+  call foralls()
+  call targets()
+  call lengths(2)
   print '(a)', 'ok'
 end program

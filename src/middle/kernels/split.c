@@ -6,6 +6,7 @@
 #include "middle/constructs/prepare.h"
 #include "middle/intrinsics.h"
 #include "middle/kernels/nest_parts.h"
+#include "middle/kernels/storage.h"
 
 #include <stdlib.h>
 
@@ -23,47 +24,6 @@ static Span span_of(Block *blocks) {
   FOR_EACH (block, blocks)
     set_add(&span.members, block);
   return span;
-}
-
-// Makes firstprivate copies, or shares the original if nothing writes it.
-static void resolve_copies(Value function) {
-  FOR_EACH_OF (copy, intrinsics_in(function, INTRINSIC_COPY_OF)) {
-    Value source = LLVMGetOperand(copy, 0), bytes = LLVMGetOperand(copy, 1),
-          *users = memory_users(copy);
-    bool is_written = false;
-    FOR_EACH (user, users)
-      is_written |= memory_user_writes(user, copy);
-    FOR_EACH (user, is_written ? NULL : users)
-      if (intrinsic_of(user) == INTRINSIC_RELEASE)
-        ir_erase(user);
-    ir_before(copy);
-    Value own =
-        is_written ? intrinsic_build(INTRINSIC_STORAGE, ir_pointer, NO_LOOP, bytes) : source;
-    if (is_written) {
-      intrinsic_raise_alignment(own, intrinsic_alignment(copy));
-      ir_copy(own, source, bytes);
-    }
-    ir_replace(copy, own);
-  }
-}
-
-// Memory that is allocated and freed on the spot is private storage.
-static void resolve_temporaries(Value function) {
-  FOR_EACH_OF (call, ir_all_instructions(function)) {
-    Value memory = ir_calls(call, "free") ? LLVMGetOperand(call, 0) : NULL;
-    if (!memory || !ir_block_of(call) || !ir_calls(memory, "malloc"))
-      continue;
-    ir_before(memory);
-    Value storage =
-        intrinsic_build(INTRINSIC_STORAGE, ir_pointer, NO_LOOP, LLVMGetOperand(memory, 0));
-    ir_replace(memory, storage);
-    FOR_EACH_OF (user, ir_users(storage))
-      if (ir_calls(user, "free")) {
-        ir_before(user);
-        intrinsic_build(INTRINSIC_RELEASE, ir_void, storage);
-        ir_erase(user);
-      }
-  }
 }
 
 static void erase_dead_code(Value function) {
@@ -382,8 +342,7 @@ Kernel **region_split(Region *region, Nest *nests) {
   erase_dead_code(region->function);
   // What stays on the host must see the device's address of a global, wherever it stands.
   prepare_constants(ir_blocks(region->function));
-  resolve_copies(region->function);
-  resolve_temporaries(region->function);
+  storage_resolve(region->function);
   Forest *forest = forest_build(region, region->function);
   if (region_is(region, DIRECTIVE_KERNELS)) {
     split_kernels(&splitter, forest);

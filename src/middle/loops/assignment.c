@@ -5,6 +5,7 @@
 #include "middle/constructs/reference.h"
 #include "middle/intrinsics.h"
 #include "middle/loops/bypass.h"
+#include "middle/loops/lengths.h"
 #include "middle/loops/view.h"
 #include "middle/memory.h"
 
@@ -157,6 +158,53 @@ static bool needs_no_buffer(const Region *region, Value call, Value source) {
           !memory_may_overlap(region, &(Access){call, target}, &(Access){call, source}));
 }
 
+// The capture whose descriptor has been stored here.
+static const Capture *capture_in(const Region *region, Value home) {
+  Value base = region && descriptor_temporary(home) == home ? descriptor_field(home, 0) : NULL;
+  const Capture *capture =
+      ir_is(base, LLVMExtractValue) ? region_capture_of(region, LLVMGetOperand(base, 0)) : NULL;
+  return capture && capture->kind == CAPTURE_DESCRIPTOR ? capture : NULL;
+}
+
+static Value load_field(Type type, Value descriptor, size_t offset) {
+  return ir_load(type, ir_offset(descriptor, ir_int64((int64_t)offset)));
+}
+
+static Value build_differs(Value first, Value second, size_t offset) {
+  return ir_compare(LLVMIntNE, load_field(ir_i64, first, offset),
+                    load_field(ir_i64, second, offset));
+}
+
+// On the CPU the call goes to flang's own runtime, which would reallocate the construct's copy of a
+// descriptor and leave the variable's dangling.
+static bool guard_descriptor(const Region *region, Value call) {
+  Value to = LLVMGetOperand(call, 0), from = LLVMGetOperand(call, 1);
+  const Capture *capture = capture_in(region, to);
+  if (!capture)
+    return false;
+  bool takes_length = ir_calls(call, "_FortranAAssign");
+  if (takes_length)
+    length_set_early(region, call, capture);
+  ir_before(call);
+  Value rank = load_field(ir_i8, from, offsetof(AccordDescriptor, rank));
+  Value shape = ir_select(LLVMBuildIsNull(ir_builder, rank, ""), to, from);
+  Value differs = takes_length ? build_differs(to, from, DESCRIPTOR_ELEMENT_BYTES) : ir_bool(false);
+  Value bytes = load_field(ir_i64, from, DESCRIPTOR_ELEMENT_BYTES);
+  for (int i = 0; i < view_rank(to); i++) {
+    size_t extent = DESCRIPTOR_FIRST_EXTENT + (size_t)i * DESCRIPTOR_DIMENSION_BYTES;
+    differs = ir_or(differs, build_differs(to, shape, extent));
+    bytes = ir_multiply(bytes, load_field(ir_i64, shape, extent));
+  }
+  Value is_absent = ir_and(LLVMBuildIsNull(ir_builder, ir_load(ir_pointer, to), ""),
+                           LLVMBuildIsNotNull(ir_builder, bytes, ""));
+  Value is_allocatable =
+      ir_compare(LLVMIntEQ, load_field(ir_i8, to, offsetof(AccordDescriptor, attribute)),
+                 LLVMConstInt(ir_i8, ACCORD_DESCRIPTOR_ALLOCATABLE, false));
+  build_stop_if(ir_and(is_allocatable, ir_or(is_absent, differs)), call,
+                "the left side of this assignment needs another length or shape");
+  return true;
+}
+
 static bool expand(const Region *region, Value call) {
   Value to = LLVMGetOperand(call, 0), from = LLVMGetOperand(call, 1);
   Value description = descriptor_temporary(from);
@@ -167,7 +215,7 @@ static bool expand(const Region *region, Value call) {
   if (!assignment.element)
     assignment.element = declared_element(region, to);
   if (assignment.rank < 0 || !description || !assignment.element)
-    return false;
+    return guard_descriptor(region, call);
   ir_before(call);
   assignment.to = view_read(to, assignment.rank, assignment.rank);
   assignment.from = view_read(from, view_rank(from), assignment.rank);
@@ -190,5 +238,7 @@ bool assignments_expand(const Region *region, Value function) {
   FOR_EACH_OF (call, ir_all_instructions(function))
     if (ir_calls(call, "_FortranAAssign") || ir_calls(call, "_FortranAAssignTemporary"))
       changed |= expand(region, call);
+    else if (ir_calls(call, "_FortranAAssignExplicitLengthCharacter"))
+      changed |= guard_descriptor(region, call);
   return changed;
 }

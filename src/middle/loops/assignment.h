@@ -4,7 +4,7 @@
 
 #include "middle/constructs/region.h"
 
-// Leaves those of derived and character types alone. Returns whether there were any others.
+// Those of derived and character types stay calls. Returns whether the function has changed.
 // The region is null for a routine.
 bool assignments_expand(const Region *region, Value function);
 

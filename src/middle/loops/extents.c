@@ -6,37 +6,8 @@
 #include "middle/loops/extents.h"
 
 #include "middle/intrinsics.h"
+#include "middle/loops/on_host.h"
 #include "middle/loops/ranges.h"
-
-#include <llvm-c/DebugInfo.h>
-
-// Computes a value of the region before its call, from the same arguments. Null if it needs more
-// than the scalars, which are known before anything is mapped.
-static Value build_on_host(const Region *region, Value value, ValueMap **built) {
-  if (LLVMIsAArgument(value)) {
-    const Capture *capture = region_capture_of(region, value);
-    for (unsigned i = 0; !capture && !ir_is_pointer(value) && i < LLVMCountParams(region->function);
-         i++)
-      if (LLVMGetParam(region->function, i) == value && LLVMTypeOf(value) != ir_i1)
-        return LLVMGetOperand(region->call, i);
-    return capture && capture->kind == CAPTURE_SCALAR ? capture->host_value : NULL;
-  }
-  if (!LLVMIsAInstruction(value) || map_get(*built, value))
-    return LLVMIsAInstruction(value) ? map_get(*built, value) : value;
-  Value *operands = NULL;
-  FOR_EACH_OF (operand, ir_operands(value)) {
-    arrput(operands, build_on_host(region, operand, built));
-    if (!arrlast(operands))
-      return NULL;
-  }
-  ir_before(region->construct->enter);
-  Value copy = ir_clone(value);
-  LLVMInstructionSetDebugLoc(copy, LLVMInstructionGetDebugLoc(region->construct->enter));
-  FOR_EACH (operand, operands)
-    LLVMSetOperand(copy, operand_index, operand);
-  map_put(built, value, copy);
-  return copy;
-}
 
 // A reduction of a section combines into all of it.
 static Value bytes_of(const Access *access) {
@@ -90,7 +61,7 @@ static bool add_extent(Inference *inference, const Access *access) {
                         range.least);
   Value parts[] = {range.least, end, range.is_reached, affine.doubt};
   for (size_t i = 0; i < COUNT_OF(parts); i++)
-    if (!(parts[i] = build_on_host(inference->forest->region, parts[i], &inference->built)))
+    if (!(parts[i] = on_host_build(inference->forest->region, parts[i], &inference->built)))
       return false;
   add_stretch(inference, (Stretch){parts[0], parts[1]}, parts[2]);
   inference->doubt = ir_or(inference->doubt, parts[3]);

@@ -190,11 +190,40 @@ static bool could_be_invariant(const Loop *loop, Value value, bool promised, int
   return true;
 }
 
+// Makes a load read zeroes instead unless the condition holds.
+static void guard_load(Value load, Value condition) {
+  Value nothing = LLVMGetNamedGlobal(ir_module, "accord.nothing");
+  if (!nothing) {
+    nothing = ir_global("accord.nothing", LLVMConstNull(LLVMArrayType2(ir_i64, 2)), true);
+    LLVMSetAlignment(nothing, 16);
+  }
+  LLVMSetOperand(load, 0, ir_select(condition, ir_address_of(load), nothing));
+  ir_set_tag(load, "noundef", NULL);
+  ir_set_tag(load, "nonnull", NULL);
+}
+
+// A promise covers the values that a loop works out, and says nothing of an empty loop.
+static void make_harmless(const Loop *loop, Value value) {
+  ir_at_end(loop->preheader);
+  if (ir_is(value, LLVMLoad) && loop->trips) {
+    guard_load(value, ir_compare(LLVMIntSGT, loop->trips, ir_int64(0)));
+  } else if (LLVMIsABinaryOperator(value) && ir_is_integer(value)) {
+    Value divisor = LLVMGetOperand(value, 1);
+    LLVMSetOperand(value, 1,
+                   ir_select(LLVMBuildIsNull(ir_builder, divisor, ""),
+                             LLVMConstInt(LLVMTypeOf(divisor), 1, false), divisor));
+    ir_tag(value, TAG_SAFE, NULL);
+  }
+}
+
 static void move_out(const Loop *loop, Value value) {
   if (!loop_has(loop, value))
     return;
   FOR_EACH_OF (operand, ir_operands(value))
     move_out(loop, operand);
+  if (ir_block_of(value) != loop->header && !shim_can_speculate(value) &&
+      !ir_has_tag(value, TAG_SAFE))
+    make_harmless(loop, value);
   shim_move_before(value, ir_terminator(loop->preheader));
 }
 
@@ -221,18 +250,6 @@ static bool is_overwritten(const Forest *forest, const Loop *loop, Access *acces
   return memory_may_change(forest->region, accesses, load);
 }
 
-// Makes a load read zeroes instead unless the condition holds.
-static void guard_load(Value load, Value condition) {
-  Value nothing = LLVMGetNamedGlobal(ir_module, "accord.nothing");
-  if (!nothing) {
-    nothing = ir_global("accord.nothing", LLVMConstNull(LLVMArrayType2(ir_i64, 2)), true);
-    LLVMSetAlignment(nothing, 16);
-  }
-  LLVMSetOperand(load, 0, ir_select(condition, ir_address_of(load), nothing));
-  ir_set_tag(load, "noundef", NULL);
-  ir_set_tag(load, "nonnull", NULL);
-}
-
 // The captured object that a load reads a member of, or null.
 static const Capture *object_read_by(const Forest *forest, Value load) {
   int64_t offset, bytes;
@@ -245,7 +262,8 @@ static const Capture *object_read_by(const Forest *forest, Value load) {
   return is_member ? capture : NULL;
 }
 
-// Builds the condition under which a load may run before the loop. Null if none is known.
+// Builds the condition under which a load may run before the loop: it cannot fault, or the loop
+// would make it too, unless the program stops first. Null if none is known.
 static Value build_may_load(const Forest *forest, const Loop *loop, Value load) {
   if (ir_block_of(load) == loop->header || shim_can_speculate(load) || ir_has_tag(load, TAG_SAFE))
     return ir_bool(true);
@@ -262,7 +280,8 @@ static Value build_may_load(const Forest *forest, const Loop *loop, Value load) 
              : NULL;
 }
 
-// Only what addresses and bounds are made of; the optimiser sees to the rest.
+// Only what addresses and bounds are made of; the optimiser sees to the rest. A load moves only if
+// no write in the loop can reach it. One by another gang meanwhile would be a race.
 static void hoist_from(const Forest *forest, const Loop *loop, Block *blocks, Access *accesses) {
   FOR_EACH_OF (instruction, ir_instructions_of(blocks)) {
     bool is_load =

@@ -1,0 +1,50 @@
+// Works out values of a region before its construct is entered.
+#include "middle/loops/on_host.h"
+
+#include "middle/constructs/host_calls.h"
+#include "middle/intrinsics.h"
+
+#include <llvm-c/DebugInfo.h>
+
+static Value scalar_argument(const Region *region, Value argument) {
+  const Capture *capture = region_capture_of(region, argument);
+  if (capture)
+    return capture->kind == CAPTURE_SCALAR ? capture->host_value : NULL;
+  if (ir_is_pointer(argument) || LLVMTypeOf(argument) == ir_i1)
+    return NULL;
+  for (unsigned i = 0; i < LLVMCountParams(region->function); i++)
+    if (LLVMGetParam(region->function, i) == argument)
+      return LLVMGetOperand(region->call, i);
+  return NULL;
+}
+
+static Value build_operand(const Region *region, Value user, Value operand, ValueMap **built) {
+  const Capture *capture = LLVMIsAArgument(operand) ? region_capture_of(region, operand) : NULL;
+  if (!capture || capture->kind != CAPTURE_DESCRIPTOR || !ir_is(user, LLVMExtractValue) ||
+      !LLVMGetIndices(user)[0])
+    return on_host_build(region, operand, built);
+  ir_before(region->construct->enter);
+  return host_load_optional(capture->type, capture->root);
+}
+
+Value on_host_build(const Region *region, Value value, ValueMap **built) {
+  if (LLVMIsAArgument(value))
+    return scalar_argument(region, value);
+  if (!LLVMIsAInstruction(value) || map_get(*built, value))
+    return LLVMIsAInstruction(value) ? map_get(*built, value) : value;
+  if (!ir_is_pure(value) || !(shim_can_speculate(value) || ir_has_tag(value, TAG_SAFE)))
+    return NULL;
+  Value *operands = NULL;
+  FOR_EACH_OF (operand, ir_operands(value)) {
+    arrput(operands, build_operand(region, value, operand, built));
+    if (!arrlast(operands))
+      return NULL;
+  }
+  ir_before(region->construct->enter);
+  Value copy = ir_clone(value);
+  LLVMInstructionSetDebugLoc(copy, LLVMInstructionGetDebugLoc(region->construct->enter));
+  FOR_EACH (operand, operands)
+    LLVMSetOperand(copy, operand_index, operand);
+  map_put(built, value, copy);
+  return copy;
+}
