@@ -1,6 +1,7 @@
 // The middle's library is also a pass plug-in for flang. That way a file with no directives has its
-// alias tags mended, and is still compiled in one run with all of flang's flags.
+// faults mended, and is still compiled in one run with all of flang's flags.
 #include "middle/alias_tags.h"
+#include "middle/shifts.h"
 
 // llvm::PassPluginLibraryInfo. LLVM refuses the plug-in if its own version of this is another.
 enum { PLUGIN_VERSION = 2 };
@@ -14,6 +15,7 @@ typedef struct Plugin {
 static void mend(LLVMModuleRef module) {
   ir_module = module;
   ir_context = LLVMGetModuleContext(module);
+  shifts_mend();
   alias_tags_widen_host();
 }
 

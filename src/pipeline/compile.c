@@ -19,6 +19,7 @@
 #include "middle/constructs/prepare.h"
 #include "middle/constructs/privatize.h"
 #include "middle/routines.h"
+#include "middle/shifts.h"
 #include "middle/simplify.h"
 
 #include "middle/constructs/reference.h"
@@ -146,6 +147,8 @@ static void compile_routines(void) {
 
 static void run_pipeline(void) {
   unit_name_source();
+  if (unit_is_fortran())
+    shifts_mend();
   cuf_prepare();
   variables_start();
   globals_start();
