@@ -135,7 +135,9 @@ static void guard_instruction(Lowering *lowering, Value instruction, Scope scope
 
 // Each worker has its own copy of a worker loop's private memory, also before the loop starts.
 static Scope acting_scope(const Lowering *lowering, Value instruction) {
-  Value address = ir_address_of(instruction), base = address ? memory_base(address) : NULL;
+  Value address = ir_calls_prefix(instruction, "llvm.mem") ? LLVMGetOperand(instruction, 0)
+                                                           : ir_address_of(instruction);
+  Value base = address ? memory_base(address) : NULL;
   int64_t token =
       base && intrinsic_of(base) == INTRINSIC_STORAGE ? ir_constant_operand(base, 0) : -1;
   Scope scope = scope_of(lowering, instruction);

@@ -70,13 +70,28 @@ static Scope scope_of_storage(const Lowering *lowering, Value storage) {
   return token < 0 ? scope_of(lowering, storage) : lowering->nests[token].inside;
 }
 
+// What holds the address of a loop's private memory, as a descriptor does, is as private as that,
+// though it is set before the loop.
+static const Nest *home_of_contents(const Lowering *lowering, Value memory, Value *users,
+                                    const Nest *home) {
+  FOR_EACH (user, users) {
+    Value stored = ir_is(user, LLVMStore) ? LLVMGetOperand(user, 0) : NULL;
+    Value base = stored && ir_is_pointer(stored) ? memory_base(stored) : memory;
+    int64_t token = intrinsic_of(base) == INTRINSIC_STORAGE ? ir_constant_operand(base, 0) : -1;
+    if (token >= 0 && encloses(lowering, home, &lowering->nests[token]))
+      home = &lowering->nests[token];
+  }
+  return home;
+}
+
 static void classify_variable(Lowering *lowering, Value memory) {
   Value *users = memory_users(memory);
   if (!users)
     return;
   Type type = variable_storage_type(memory);
   // The life of a variable starts at one of its users; that of a sized array, where it is made.
-  const Nest *home = type ? home_of(lowering, users) : nest_around(lowering, memory);
+  const Nest *home = type ? home_of_contents(lowering, memory, users, home_of(lowering, users))
+                          : nest_around(lowering, memory);
   Scope scope = !lowering->has_lanes ? SCOPE_LANE : home ? home->inside : SCOPE_GANG;
   bool is_large = type ? ir_size_of(type) > LARGEST_IN_LANE
                        : LLVMIsAArgument(LLVMGetOperand(memory, 0)) != NULL;

@@ -127,11 +127,19 @@ static Part *layout_in(Part *all, Value function, Set **seen) {
   return own;
 }
 
+// It hands addresses in the block to its regions.
+static bool uses_openmp(Value function) {
+  FOR_EACH_OF (call, ir_all_instructions(function))
+    if (ir_calls_prefix(call, "__kmpc_"))
+      return true;
+  return false;
+}
+
 // Device code may inline any routine beside any other, where LLVM takes two globals to be apart.
 // So all functions that can be called on the device share one layout, merged from all the others.
 static Part *layout_for(Part *all, Value function) {
   Set *seen = NULL;
-  if (!function_has_host_directives(function))
+  if (!function_has_host_directives(function) && !uses_openmp(function))
     return NULL;
   Part *own = layout_in(all, function, &seen);
   return merge(own ? own : parts_of(all, NULL));

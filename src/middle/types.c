@@ -327,3 +327,12 @@ int descriptor_rank(Type type) {
   Type dimensions = LLVMStructGetTypeAtIndex(type, DESCRIPTOR_FIELD_DIMENSIONS);
   return dimensions == ir_pointer ? 0 : (int)LLVMGetArrayLength2(dimensions);
 }
+
+Type type_of_stored_number(Metadata type) {
+  NumberKind kind;
+  Type number = type_of_number(type, &kind);
+  if (kind != NUMBER_COMPLEX)
+    return number;
+  Type parts[] = {LLVMGetElementType(number), LLVMGetElementType(number)};
+  return LLVMStructTypeInContext(ir_context, parts, 2, false);
+}

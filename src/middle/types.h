@@ -62,6 +62,8 @@ const char *type_path_at(Metadata type, int64_t offset, Metadata *found);
 // The innermost member that holds that place and has a name, in any letter case; or null.
 Metadata type_of_member_at(Metadata type, int64_t offset, const char *name);
 Type type_of_number(Metadata type, NumberKind *kind);
+// As the front ends keep it, with a complex number as a pair that is set one half at a time.
+Type type_of_stored_number(Metadata type);
 // Another real format that the debug info of a number may mean, or null.
 Type type_other_format(Metadata type);
 // The width of a _BitInt that does not fill its storage; otherwise 0.

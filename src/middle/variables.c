@@ -3,6 +3,8 @@
 
 #include "middle/unit.h"
 
+#define STATED_BYTES "accord.bytes"
+
 typedef struct VariableMap {
   Value key;
   Variable *value;
@@ -27,6 +29,10 @@ Variable *variable_add(Value address, Variable variable) {
   if (LLVMIsAAllocaInst(address))
     ir_rename(address, arena_format("%s.", variable.name));
   return entry;
+}
+
+void variable_forget(Value address) {
+  (void)hmdel(locals, address);
 }
 
 Variable variable_from(const ShimVariable *found) {
@@ -60,6 +66,15 @@ static bool covers(Metadata type, const Variable *other) {
              : type_class(type) != TYPE_NUMBER && type_class(other->type) == TYPE_NUMBER;
 }
 
+// An internal procedure has an optional array of its host as `present ? &descriptor : null`.
+static Value address_in(const ShimVariable *found) {
+  Value choice = ir_is(found->value, LLVMSelect);
+  bool is_optional = choice && LLVMIsNull(LLVMGetOperand(choice, 2)) &&
+                     LLVMIsAAllocaInst(LLVMGetOperand(choice, 1)) &&
+                     type_class(found->type) == TYPE_DESCRIPTOR;
+  return is_optional ? LLVMGetOperand(choice, 1) : found->value;
+}
+
 static void add_local(void *context, const ShimVariable *found) {
   (void)context;
   // The record's value is the variable's address only if no expression leads on from it.
@@ -69,10 +84,11 @@ static void add_local(void *context, const ShimVariable *found) {
   if (!found->declared || LLVMIsAConstant(found->value))
     return;
   // An associate name is declared at the address of its selector, which keeps its own name.
-  const Variable *other = variable_at(found->value);
-  if (!other || (unit_is_fortran() && LLVMIsAAllocaInst(ir_base_of(found->value)) &&
-                 covers(found->type, other)))
-    variable_add(found->value, variable_from(found));
+  Value address = address_in(found);
+  const Variable *other = variable_at(address);
+  if (!other ||
+      (unit_is_fortran() && LLVMIsAAllocaInst(ir_base_of(address)) && covers(found->type, other)))
+    variable_add(address, variable_from(found));
 }
 
 void variables_read(Value function) {
@@ -80,6 +96,20 @@ void variables_read(Value function) {
   hmfree(extent_values);
   hmfree(extent_addresses);
   shim_visit_variables(function, add_local, NULL);
+  FOR_EACH_OF (call,
+               LLVMGetNamedFunction(ir_module, STATED_BYTES) ? ir_all_instructions(function) : NULL)
+    if (ir_calls(call, STATED_BYTES) && variable_at(LLVMGetOperand(call, 0)))
+      variable_at(LLVMGetOperand(call, 0))->bytes = LLVMGetOperand(call, 1);
+}
+
+void variable_state_bytes(Value address, Value bytes) {
+  ir_call(STATED_BYTES, ir_void, address, bytes);
+}
+
+void variables_erase_stated_bytes(void) {
+  Value stating = LLVMGetNamedFunction(ir_module, STATED_BYTES);
+  FOR_EACH_OF (call, stating ? ir_users(stating) : NULL)
+    ir_erase(call);
 }
 
 Type variable_storage_type(Value address) {
@@ -139,6 +169,8 @@ static Value build_bytes(Metadata type) {
 }
 
 Value variable_build_bytes(Value address, Metadata type) {
+  if (address && variable_at(address) && variable_at(address)->bytes)
+    return variable_at(address)->bytes;
   Type storage = variable_storage_type(address);
   if (storage)
     return LLVMTypeIsSized(storage) && ir_size_of(storage) ? ir_int64(ir_size_of(storage)) : NULL;

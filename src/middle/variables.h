@@ -15,6 +15,7 @@ typedef struct Variable {
   // the object.
   bool is_member;
   bool is_enclosed; // no alloca, but as with one, only its own uses can make a pointer to it
+  Value bytes;      // of an array whose extents are in another function's variables, or null
 } Variable;
 
 void variables_start(void);
@@ -22,9 +23,14 @@ void variables_start(void);
 void variables_join_commons(void);
 // Records the locals of a function. Those of the function before are forgotten.
 void variables_read(Value function);
+// Builds a call that keeps a size alive and tells it to variables_read, until they are all erased.
+void variable_state_bytes(Value address, Value bytes);
+void variables_erase_stated_bytes(void);
 
 // Null unless the value is the very address of a variable.
 Variable *variable_at(Value address);
+// The address of a local then stands for no variable.
+void variable_forget(Value address);
 Variable variable_from(const ShimVariable *found);
 Variable *variable_add(Value address, Variable variable);
 // The IR type that an alloca or a global holds, or null.

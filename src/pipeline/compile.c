@@ -85,6 +85,7 @@ static Region **outline_all(void) {
   FOR_EACH (function, functions)
     if (function_has_markers(function) || (unit_options->check && instrument_names(function)))
       outline_function(function, &regions);
+  variables_erase_stated_bytes();
   if (unit_options->check)
     instrument_unset(regions);
   return regions;

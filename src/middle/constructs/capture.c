@@ -110,8 +110,7 @@ static void find_usage(Span span, Value address, Usage *usage) {
 static bool needs_address(const Region *region, const Capture *capture, Span span) {
   Usage usage = {0};
   find_usage(span, capture->root, &usage);
-  bool is_gangs_own = usage.is_assigned && region_is(region, DIRECTIVE_PARALLEL) &&
-                      !capture->is_mapped && !region_copies(region, capture);
+  bool is_gangs_own = usage.is_assigned && !capture->is_mapped && !region_copies(region, capture);
   return usage.is_reduced || (usage.is_atomic && !is_gangs_own);
 }
 
@@ -171,15 +170,10 @@ static bool is_own(const Region *region, Span span, Value root) {
 }
 
 static Type scalar_type(Value root, Metadata type) {
-  NumberKind kind;
   Type storage = variable_storage_type(root);
   if (type_class(type) != TYPE_NUMBER)
     return storage ? storage : ir_pointer;
-  Type number = type_of_number(type, &kind);
-  if (kind != NUMBER_COMPLEX)
-    return number;
-  Type parts[] = {LLVMGetElementType(number), LLVMGetElementType(number)};
-  return LLVMStructTypeInContext(ir_context, parts, 2, false);
+  return type_of_stored_number(type);
 }
 
 // A pointer that a data clause names is not firstprivate, unless the clause is about its target.

@@ -7,6 +7,7 @@
 #include "middle/constructs/reference.h"
 #include "middle/info.h"
 #include "middle/routines.h"
+#include "middle/section.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -156,8 +157,47 @@ static Value build_dimensions(const Reference *reference) {
   return table;
 }
 
+// The pointer that an operand such as `s.p[i]` is an element of, or null. The front cannot tell it
+// from a call of `operator[]`.
+static Value subscripted_pointer(const Reference *reference) {
+  Value pointer = reference->address;
+  if (!pointer || reference_rank(reference) || reference->kind != REFERENCE_OBJECT ||
+      reference->operand->text[strlen(reference->operand->text) - 1] != ']')
+    return NULL;
+  while (ir_is(pointer, LLVMGetElementPtr) && LLVMGetNumOperands(pointer) == 2)
+    pointer = LLVMGetOperand(pointer, 0);
+  return ir_is(pointer, LLVMLoad) ? pointer : NULL;
+}
+
+static const char *subscripted_name(const Operand *operand) {
+  const char *end = operand->text + strlen(operand->text);
+  for (int depth = 0; end > operand->text && (depth || end[-1] == ']'); end--)
+    depth += (end[-1] == ']') - (end[-1] == '[');
+  return arena_copy(operand->text, end - operand->text);
+}
+
+// An element is a section of length 1, so that its pointer is attached and translated.
+static Value add_element(const Construct *construct, const Reference *reference, Value pointer,
+                         Value operand) {
+  Value bytes = LLVMGetOperand(reference->marker, MARKER_BYTES);
+  Value distance = section_build_distance(reference->address, pointer);
+  Value parts[] = {LLVMBuildSDiv(ir_builder, distance, ir_max(bytes, ir_int64(1)), ""), ir_int64(1),
+                   bytes, ir_int64(false)};
+  Value table = ir_alloca(LLVMArrayType2(ir_i64, COUNT_OF(parts)));
+  for (size_t i = 0; i < COUNT_OF(parts); i++)
+    ir_store(parts[i], ir_offset(table, ir_int64(8 * (int64_t)i)));
+  return ir_call("accord_add_section", ir_i32, construct->handle, operand,
+                 variable_at(pointer) ? ir_null() : ir_address_of(pointer), pointer, ir_int64(-1),
+                 ir_int32(1), table);
+}
+
 static Value add_c_operand(const Construct *construct, const Reference *reference, unsigned action,
                            unsigned flags) {
+  const Operand *named = reference->operand;
+  Value pointer = action == ACCORD_USE_DEVICE ? NULL : subscripted_pointer(reference);
+  if (pointer)
+    return add_element(construct, reference, pointer,
+                       host_operand(named->text, subscripted_name(named), action, flags));
   int64_t rank = reference_rank(reference);
   Value holder = ir_null(), origin = LLVMGetOperand(reference->marker, MARKER_ORIGIN);
   Value bytes = LLVMGetOperand(reference->marker, MARKER_BYTES);

@@ -185,11 +185,31 @@ static void declare_fields(const Handover *handover) {
       declare_as(handover, field.load, variable_at(LLVMGetOperand(field.store, 0)));
 }
 
+// Null unless the value is an array or a string whose size only the caller's variables tell.
+static Value build_variable_size(const Handover *handover, Value value) {
+  const Variable *variable = variable_at(value);
+  TypeClass class = type_class(variable ? variable->type : NULL);
+  if ((class != TYPE_ARRAY && class != TYPE_STRING) || type_bytes(variable->type) >= 0)
+    return NULL;
+  ir_before(handover->call);
+  return variable_build_bytes(value, variable->type);
+}
+
+static void hand_over_size(Handover *handover, const Field *field, Value bytes) {
+  Value value = LLVMGetOperand(field->store, 0);
+  ir_before(handover->position);
+  Value address = repeat(handover, value);
+  LLVMReplaceAllUsesWith(field->load, address);
+  variable_state_bytes(address, receive(handover, bytes));
+}
+
 static void rewrite(Handover *handover) {
   Field *derived = NULL;
+  ValueMap *sizes = NULL;
   FOR_EACH (field, handover->fields) {
     Value value = LLVMGetOperand(field.store, 0);
-    if (description_in(value) || optional_inputs(value) ||
+    map_put(&sizes, value, build_variable_size(handover, value));
+    if (description_in(value) || optional_inputs(value) || map_get(sizes, value) ||
         (ir_is(value, LLVMGetElementPtr) && can_be_repeated(value)) ||
         (ir_is(value, LLVMLoad) && ir_is_pointer(value) && can_be_repeated(value)))
       arrput(derived, field);
@@ -205,7 +225,9 @@ static void rewrite(Handover *handover) {
     ir_before(handover->position);
     FOR_EACH (input, inputs)
       repeat(handover, input);
-    if (!inputs)
+    if (map_get(sizes, value))
+      hand_over_size(handover, &field, map_get(sizes, value));
+    else if (!inputs)
       LLVMReplaceAllUsesWith(field.load, repeat(handover, value));
   }
   FOR_EACH (field, derived)

@@ -1,7 +1,7 @@
 // Makes each use of an optional array start from the dummy argument itself.
 #include "middle/constructs/optionals.h"
 
-#include "middle/types.h"
+#include "middle/variables.h"
 
 #include <llvm-c/DebugInfo.h>
 
@@ -34,8 +34,14 @@ static bool only_redescribes(Redescription *found) {
     else if (ir_is(instruction, LLVMLoad) ? ir_base_of(ir_address_of(instruction)) != found->dummy
                                           : !ir_is_pure(instruction) && !ir_is(instruction, LLVMBr))
       return false;
-  found->has_descriptor = ir_is(base, LLVMLoad);
+  found->has_descriptor = base != found->dummy && ir_is(base, LLVMLoad);
   return found->has_descriptor || base == found->dummy;
+}
+
+// An internal procedure has the dummies of its host from a table.
+static bool is_dummy(Value pointer) {
+  return LLVMIsAArgument(pointer) ||
+         variable_at(ir_is(pointer, LLVMSelect) ? LLVMGetOperand(pointer, 1) : pointer);
 }
 
 static bool recognise(Value phi, Redescription *found) {
@@ -48,7 +54,7 @@ static bool recognise(Value phi, Redescription *found) {
       descriptor_rank(LLVMGetAllocatedType(found->temporary)) < 1)
     return false;
   found->dummy = tested_for(found->block);
-  return LLVMIsAArgument(found->dummy) && only_redescribes(found);
+  return found->dummy && is_dummy(found->dummy) && only_redescribes(found);
 }
 
 // The two descriptors agree in whether they exist, and in where the elements are.
@@ -122,6 +128,7 @@ void optional_redirect(Value description, Value used, ValueMap **copies) {
 }
 
 void optionals_expose(Value function) {
+  variables_read(function);
   FOR_EACH_OF (instruction, ir_all_instructions(function)) {
     ValueMap *copies = NULL;
     optional_redirect(instruction, instruction, &copies);

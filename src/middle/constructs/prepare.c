@@ -52,7 +52,29 @@ static void align_equivalences(Value function) {
   }
 }
 
+static bool is_in_cycle(Block block) {
+  FOR_EACH_OF (successor, ir_successors(block))
+    FOR_EACH_OF (later, ir_blocks_from(successor, NULL))
+      if (later == block)
+        return true;
+  return false;
+}
+
+// Flang leaves an OpenMP region's temporaries outside the entry block, where LLVM promotes none.
+static void gather_temporaries(Value function) {
+  FOR_EACH_OF (block, ir_blocks(function)) {
+    Value *fixed = NULL;
+    FOR_EACH_OF (memory, block == LLVMGetEntryBasicBlock(function) ? NULL : ir_instructions(block))
+      if (LLVMIsAAllocaInst(memory) && variable_storage_type(memory))
+        arrput(fixed, memory);
+    FOR_EACH_OF (memory, fixed && !is_in_cycle(block) ? fixed : NULL)
+      shim_move_before(memory, LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(function)));
+  }
+}
+
 void prepare_early(Value function) {
+  if (unit_is_fortran() && function_has_markers(function))
+    gather_temporaries(function);
   align_equivalences(function);
   expose_thread_locals(function);
   if (unit_is_fortran())
@@ -268,6 +290,18 @@ static void recompute_operands(Value user, ValueMap **copies) {
   }
 }
 
+// An associate name in a compute construct may have its address from outside, where the same
+// element was named before. It must follow the element's variable into a private copy.
+static void forget_shared_association(void *context, const ShimVariable *found) {
+  (void)context;
+  const Variable *variable = variable_at(found->value);
+  if (!variable || variable->line != found->line || !ir_is(found->value, LLVMGetElementPtr))
+    return;
+  Construct *around = construct_around(ir_block_of(found->position));
+  if (around != construct_around(ir_block_of(found->value)))
+    variable_forget(found->value);
+}
+
 // A dummy argument may be read and written at a `wait`, long after the call that mapped it.
 static void let_arguments_escape(Value function) {
   for (unsigned i = 0; i < LLVMCountParams(function); i++) {
@@ -287,6 +321,8 @@ Construct **prepare_function(Value function) {
   Construct **constructs = constructs_find(function);
   shim_remove_unreachable(function);
   release_extents(function, true);
+  if (unit_is_fortran())
+    shim_visit_variables(function, forget_shared_association, NULL);
   FOR_EACH_OF (block, ir_blocks(function)) {
     ValueMap *copies = NULL;
     FOR_EACH_OF (instruction, ir_instructions(block))

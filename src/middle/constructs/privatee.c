@@ -140,8 +140,14 @@ static void measure(Privatee *privatee, const Construct *construct, Metadata ele
         ir_select(privatee->is_present, arrlast(privatee->section.dimensions).count, ir_int64(0));
   // With no values to bring, the copy can be of the whole, and needs none of the original's gaps.
   if (privatee->clause == CLAUSE_PRIVATE && !privatee->has_rest && measures.whole.element_bytes) {
+    Value end = ir_add(privatee->section.first, privatee->bytes);
     privatee->section = measures_pack(&measures.whole);
-    privatee->bytes = privatee->section.element_bytes;
+    Value *bytes = &privatee->section.element_bytes;
+    // An internal procedure learns only as it runs that an array of its host has an assumed size.
+    if (reference->operand->bounds && reference->kind == REFERENCE_OBJECT &&
+        !LLVMIsAConstant(*bytes))
+      *bytes = ir_max(*bytes, end);
+    privatee->bytes = *bytes;
   }
 }
 
@@ -177,15 +183,14 @@ bool privatee_is_scalar(const Privatee *privatee) {
 static Type storage_type(const Privatee *privatee) {
   int64_t bytes = LLVMConstIntGetSExtValue(privatee->bytes);
   Type type = variable_storage_type(privatee->reference.address);
-  NumberKind kind;
   if (privatee->reference.kind == REFERENCE_OBJECT && type && ir_size_of(type) == bytes &&
       !(LLVMGetTypeKind(type) == LLVMArrayTypeKind && privatee_is_scalar(privatee)))
     return type;
-  if (privatee_is_scalar(privatee))
-    return type_class(privatee->reference.type) == TYPE_POINTER
-               ? ir_pointer
-               : type_of_number(privatee->reference.type, &kind);
-  return LLVMArrayType2(ir_i8, bytes);
+  if (!privatee_is_scalar(privatee))
+    return LLVMArrayType2(ir_i8, bytes);
+  return type_class(privatee->reference.type) == TYPE_POINTER
+             ? ir_pointer
+             : type_of_stored_number(privatee->reference.type);
 }
 
 static Value named_as(const Privatee *privatee, Value address) {

@@ -45,6 +45,14 @@ static bool keeps_this(Value user) {
   return variable && is_this(variable->name) && LLVMIsAAllocaInst(ir_address_of(user));
 }
 
+// A field at offset 0 is reached with no address arithmetic of its own.
+static bool reaches_first_field(Value user, Value closure, int64_t bytes) {
+  int64_t offset;
+  if (!ir_is(user, LLVMGetElementPtr))
+    return !keeps_this(user);
+  return ir_split_offset(user, &offset) != closure || offset < bytes;
+}
+
 static void expose_captures(Value closure, Metadata type) {
   Value *users = ir_users(closure);
   FOR_EACH_OF (member, type_members(type)) {
@@ -56,8 +64,7 @@ static void expose_captures(Value closure, Metadata type) {
       if (ir_is(user, LLVMGetElementPtr) && ir_split_offset(user, &offset) == closure &&
           offset == member.offset)
         LLVMReplaceAllUsesWith(user, field);
-      // A field at offset 0 is reached with no address arithmetic.
-      else if (!member.offset && !ir_is(user, LLVMGetElementPtr) && !keeps_this(user))
+      else if (!member.offset && reaches_first_field(user, closure, type_bytes(member.type)))
         ir_replace_operand(user, closure, field);
     }
     if (!referent_is_behind(member.name, member.type)) {
@@ -247,7 +254,19 @@ static void expose_described(Value function) {
     shim_forget(analyses);
 }
 
-// ---- `this` in an OpenMP task, which has no record ----
+// ---- What an OpenMP region has from the functions around it ----
+
+// The function itself, those that refer to it, and so on.
+static Value *makers_of(Value function) {
+  Value *makers = NULL;
+  Set *seen = NULL;
+  arrput(makers, function);
+  FOR_EACH (maker, makers)
+    FOR_EACH_OF (user, ir_users(maker))
+      if (LLVMIsAInstruction(user) && set_add(&seen, ir_function_of(user)))
+        arrput(makers, ir_function_of(user));
+  return makers;
+}
 
 static void match_this(void *type, const ShimVariable *found) {
   if (found->is_argument && is_this(variable_from(found).name) &&
@@ -255,20 +274,12 @@ static void match_this(void *type, const ShimVariable *found) {
     *(Metadata *)type = found->type;
 }
 
-// The method is among the functions that lead to the task's.
+// A task has no record of `this`. The method is among the functions that lead to the task's.
 static Metadata type_of_this(Value task) {
   Metadata type = NULL;
-  Value *makers = NULL;
-  Set *seen = NULL;
-  arrput(makers, task);
-  FOR_EACH (maker, makers) {
-    shim_visit_variables(maker, match_this, (void *)&type);
-    if (type)
-      break;
-    FOR_EACH_OF (user, ir_users(maker))
-      if (LLVMIsAInstruction(user) && set_add(&seen, ir_function_of(user)))
-        arrput(makers, ir_function_of(user));
-  }
+  FOR_EACH_OF (maker, makers_of(task))
+    if (!type)
+      shim_visit_variables(maker, match_this, (void *)&type);
   return type;
 }
 
@@ -288,10 +299,70 @@ static void expose_shared_this(Value function) {
   }
 }
 
+typedef struct Original {
+  Variable wanted;
+  Metadata type;
+} Original;
+
+static void match_sized_array(void *context, const ShimVariable *found) {
+  Original *original = context;
+  if (found->line == original->wanted.line && type_class(found->type) == TYPE_ARRAY &&
+      type_bytes(found->type) < 0 && strcmp(variable_from(found).name, original->wanted.name) == 0)
+    original->type = found->type;
+}
+
+static Value argument_in(Value memory) {
+  FOR_EACH_OF (user, ir_users(memory))
+    if (ir_is(user, LLVMStore))
+      return LLVMIsAArgument(LLVMGetOperand(user, 0));
+  return NULL;
+}
+
+static void restore_sized_array(Value address, const ShimVariable *record, Value *extents) {
+  Original original = {variable_from(record)};
+  FOR_EACH_OF (maker, makers_of(LLVMGetParamParent(address)))
+    shim_visit_variables(maker, match_sized_array, &original);
+  if (!original.type)
+    return;
+  Variable *variable = variable_at(address);
+  Metadata row = variable->type;
+  variable->type = original.type;
+  if (arrlenu(extents) + (type_class(row) == TYPE_ARRAY ? type_rank(row) : 0) !=
+      type_rank(original.type))
+    return;
+  ir_at_entry(LLVMGetParamParent(address));
+  variable->bytes = ir_int64(type_bytes(row));
+  FOR_EACH (extent, extents)
+    variable->bytes = ir_multiply(variable->bytes, extent);
+  variable_state_bytes(address, variable->bytes);
+}
+
+// A parallel region has a variable-length array as a reference to its first element. The extents
+// that no earlier array has brought come just before it.
+static void expose_sized_arrays(Value function) {
+  ShimVariable *records = NULL;
+  Value *extents = NULL;
+  shim_visit_variables(function, collect, (void *)&records);
+  if (!records || strcmp(variable_from(records).name, ".global_tid.") != 0)
+    return;
+  FOR_EACH (record, records) {
+    Value argument = record.is_argument ? argument_in(record.value) : NULL;
+    if (argument && !record.line && strcmp(variable_from(&record).name, "vla") == 0) {
+      arrput(extents, argument);
+      continue;
+    }
+    if (argument && record.line && type_class(record.type) == TYPE_REFERENCE)
+      restore_sized_array(argument, &record, extents);
+    extents = NULL;
+  }
+}
+
 void referents_expose(Value function) {
   if (!unit_is_fortran()) {
     expose_described(function);
     expose_shared_this(function);
   }
   expose_references(function);
+  if (!unit_is_fortran())
+    expose_sized_arrays(function);
 }

@@ -182,6 +182,18 @@ static Nest *take_nests(const Splitter *splitter, Span span) {
   return nests;
 }
 
+// A value that the host needs is stored where it is made. The lowerings rely on the header of a
+// nest holding only its test, so there the store goes to the exit.
+static void clear_headers(const Kernel *kernel) {
+  FOR_EACH (nest, kernel->nests) {
+    Block header = ir_block_of(nest.counters[0]);
+    Value after = ir_first_after_phis(LLVMGetSuccessor(ir_terminator(header), 1));
+    FOR_EACH_OF (store, ir_instructions(header))
+      if (ir_is(store, LLVMStore))
+        shim_move_before(store, after);
+  }
+}
+
 static void add_kernel(Splitter *splitter, Span span, Location location) {
   unsigned outputs;
   Kernel *kernel = ARENA_NEW(Kernel);
@@ -197,6 +209,8 @@ static void add_kernel(Splitter *splitter, Span span, Location location) {
   for (unsigned i = LLVMGetNumArgOperands(kernel->call) - outputs;
        i < LLVMGetNumArgOperands(kernel->call); i++)
     ir_tag(LLVMGetOperand(kernel->call, i), TAG_HOST, NULL);
+  if (outputs)
+    clear_headers(kernel);
   Value first = LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(kernel->function));
   FOR_EACH_OF (instruction, ir_all_instructions(kernel->function))
     if (variable_storage_type(instruction))

@@ -176,11 +176,18 @@ static bool results_flow_through(const Plan *plan, const Plan *inner) {
   FOR_EACH_OF (user, inner->loop->directive ? ir_users(inner->loop->token) : NULL)
     if (intrinsic_of(user) == INTRINSIC_FOLD && !is_in_a_web(plan->recurrences, user))
       return false;
-  FOR_EACH (recurrence, plan->recurrences)
-    FOR_EACH (step, recurrence.kind == RECURRENCE_LAST ? NULL : recurrence.steps)
-      if (!loop_has(inner->loop, step) && !ir_is(step, LLVMPHI) && !LLVMIsACastInst(step) &&
-          intrinsic_of(step) != INTRINSIC_FOLD)
-        return false;
+  return true;
+}
+
+// A step between the loops would be taken again in each iteration of the inner one. Each loop that
+// has joined the nest may have reductions of its own.
+static bool steps_are_inside(const Planner *planner, const Plan *plan, const Loop *inner) {
+  FOR_EACH (loop, plan->nest)
+    FOR_EACH (recurrence, plan_of(planner, loop)->recurrences)
+      FOR_EACH (step, recurrence.kind == RECURRENCE_LAST ? NULL : recurrence.steps)
+        if (!loop_has(inner, step) && !ir_is(step, LLVMPHI) && !LLVMIsACastInst(step) &&
+            intrinsic_of(step) != INTRINSIC_FOLD)
+          return false;
   return true;
 }
 
@@ -211,8 +218,8 @@ bool plan_absorb_inner(const Planner *planner, Plan *plan) {
         !set_has(recurrence.web, ir_incoming(recurrence.phi, plan->loop->latch)))
       return false;
   return other->proof.condition && !has_effects_between(outer, inner) &&
-         results_flow_through(plan, other) && reads_between_are_safe(planner, outer, inner) &&
-         join(planner, plan, inner, false);
+         results_flow_through(plan, other) && steps_are_inside(planner, plan, inner) &&
+         reads_between_are_safe(planner, outer, inner) && join(planner, plan, inner, false);
 }
 
 bool plan_writes_gang_memory(const Plan *plan) {

@@ -149,7 +149,7 @@ def inner_total(builder: Builder) -> None:
     variable = builder.unchanged(
         operation.type, builder.small_length(), Trait.PRIVATE | Trait.REDUCTION
     )
-    privatize(builder, variable, depth)
+    privatize(builder, variable, depth, not operation.is_atomic)
     start = case.syntax.assign(element(variable, "y"), operation.start(case))
     nest.heads[depth].lines += for_each(case, variable, start, "y")
     place = nest.pick_place(depth + 1)

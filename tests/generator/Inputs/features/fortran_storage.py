@@ -259,7 +259,7 @@ def pointer(case: Case, target: Variable) -> Variable:
 def associate(case: Case, selector: Variable) -> Variable:
     traits = Trait.USUAL & ~Trait.PRIVATE & ~Trait.REDUCTION & ~Trait.CONTIGUOUS
     result = named(case, "n", selector.type, selector.length, traits)
-    is_whole = not selector.name.endswith(")")
+    is_whole = ":" not in selector.name
     case.add(Part.OPENINGS, f"associate ({result.name} => {selector.name})")
     case.add_first(Part.CLOSINGS, "end associate")
     return replace(result, lower=selector.lower if is_whole else 1)

@@ -9,7 +9,7 @@ from routines import change_each
 from variables import digest
 
 
-def privatize(builder: Builder, variable: Variable, depth: int) -> None:
+def privatize(builder: Builder, variable: Variable, depth: int, is_reduced: bool = False) -> None:
     """Gives each iteration at this depth a copy, in one of the ways that do so."""
     case, nest = builder.case, builder.nest
     may_be_gangs = not nest.is_kernels and nest.is_one_thread_per_gang(depth)
@@ -17,7 +17,8 @@ def privatize(builder: Builder, variable: Variable, depth: int) -> None:
         nest.loop_at(depth).clauses.append(f"private({variable.operand})")
         return
     require(may_be_gangs)
-    if not is_firstprivate_unasked(variable) or case.chance(0.5):
+    # OpenACC wants a clause for a scalar that a loop reduces.
+    if not is_firstprivate_unasked(variable) or case.chance(0.5) or is_reduced:
         nest.clauses.append(f"{case.pick('private', 'firstprivate')}({variable.operand})")
 
 
