@@ -41,6 +41,7 @@ enum {
   DESCRIPTOR_DIMENSION_BYTES = offsetof(AccordDescriptor, dimensions[1]) - DESCRIPTOR_DIMENSIONS,
   DESCRIPTOR_FIELD_DIMENSIONS = 7,
 };
+enum { FIELD_EXTENT = 1, FIELD_STRIDE }; // of each dimension
 
 // Without typedefs and qualifiers.
 Metadata type_plain(Metadata type);

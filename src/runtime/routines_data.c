@@ -77,8 +77,8 @@ bool accord_routine_is_present(const char *start, const char *end_of_data) {
   if (!request.queue)
     return true;
   const AccordMapping *mapping = accord_present_find(&request.device->present, start);
-  bool is_present =
-      !start || accord_heap_is_managed(start) || (mapping && end_of_data <= mapping->end);
+  bool is_present = (!start && !end_of_data) || accord_heap_is_managed(start) ||
+                    (mapping && end_of_data <= mapping->end);
   end(&request);
   return is_present;
 }

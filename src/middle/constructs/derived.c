@@ -85,14 +85,23 @@ static Value table_of(Value description) {
   return table && LLVMIsAGlobalVariable(table) && !LLVMIsDeclaration(table) ? table : NULL;
 }
 
+static Value field_of(Value aggregate, unsigned index) {
+  return LLVMBuildExtractValue(ir_builder, aggregate, index, "");
+}
+
 static void initialize_inline(Value call) {
   Value description = description_before(call, LLVMGetOperand(call, 0));
   Value table = table_of(description);
   Value object = table ? shim_inserted_value(description, 0) : NULL;
   Default *defaults = NULL;
-  if (!object || descriptor_rank(LLVMTypeOf(description)) || !find_defaults(table, 0, &defaults))
+  if (!object || !find_defaults(table, 0, &defaults))
     return;
   ir_before(call);
+  for (int i = descriptor_rank(LLVMTypeOf(description)) - 1; i >= 0; i--) {
+    Value dimension = field_of(field_of(description, DESCRIPTOR_FIELD_DIMENSIONS), i), after;
+    Value index = ir_begin_loop(field_of(dimension, FIELD_EXTENT), &after);
+    object = ir_offset(object, ir_multiply(index, field_of(dimension, FIELD_STRIDE)));
+  }
   FOR_EACH (each, defaults)
     ir_copy(ir_offset(object, ir_int64(each.offset)), each.value,
             ir_int64(ir_size_of(LLVMGlobalGetValueType(each.value))));

@@ -3,8 +3,6 @@
 
 #include "middle/constructs/host_calls.h"
 
-enum { FIELD_EXTENT = 1, FIELD_STRIDE };
-
 static Section section_of_bytes(Value bytes, Value element_bytes) {
   Section section = {ir_int64(0), element_bytes && bytes ? element_bytes : bytes, NULL};
   if (bytes && element_bytes)

@@ -271,12 +271,20 @@ static Value earlier_stand_in(const Scope *scope, const Privatee *privatee) {
   return found;
 }
 
+// The marker of an `atomic` takes an address as a number too.
+static bool is_tested_address(Value number) {
+  FOR_EACH_OF (user, ir_is(number, LLVMPtrToInt) ? ir_users(number) : NULL)
+    if (!marker_name(user))
+      return true;
+  return false;
+}
+
 // Presence is told from the address, here and in the routines that get it.
 static void keep_absent(const Scope *scope, const Privatee *privatee, Value stand_in) {
   FOR_EACH_OF (user, span_users(scope->span, stand_in)) {
     bool passes_on = ir_is(user, LLVMCall) && !marker_name(user) &&
                      !ir_calls_prefix(user, "llvm.") && intrinsic_of(user) == INTRINSIC_NONE;
-    if (!passes_on && !ir_is(user, LLVMICmp) && !ir_is(user, LLVMPtrToInt))
+    if (!passes_on && !ir_is(user, LLVMICmp) && !is_tested_address(user))
       continue;
     ir_before(user);
     ir_replace_operand(user, stand_in, ir_select(privatee->is_present, stand_in, ir_null()));

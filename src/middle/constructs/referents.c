@@ -1,6 +1,8 @@
 // Gives one address to each variable that the front end reaches through a pointer of its own.
 #include "middle/constructs/referents.h"
 
+#include "middle/memory.h"
+#include "middle/overlay.h"
 #include "middle/unit.h"
 
 #include <string.h>
@@ -175,6 +177,10 @@ static void expose_indirect(const ShimVariable *found) {
   variable_add(place.address, type_class(variable.type) == TYPE_REFERENCE
                                   ? referent_variable(variable.name, variable.type)
                                   : variable);
+  // A task's copy of a large array lacks the alignment that clang claims for the original.
+  if (type_class(variable.type) == TYPE_ARRAY)
+    FOR_EACH_OF (user, memory_users(place.address))
+      access_limit_alignment(user, type_alignment(variable.type));
 }
 
 // Bindings may be declared by a reference, which is set once, after their records. False if they

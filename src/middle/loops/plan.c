@@ -179,15 +179,37 @@ static bool results_flow_through(const Plan *plan, const Plan *inner) {
   return true;
 }
 
-// A step between the loops would be taken again in each iteration of the inner one. Each loop that
+// Whether a value is the phi's own, changed nowhere but in the inner loop.
+static bool is_handed_through(Value value, Value phi, const Loop *inner, Set **seen) {
+  if (value == phi || !set_add(seen, value))
+    return true;
+  if (!LLVMIsAInstruction(value))
+    return false;
+  if (loop_has(inner, value))
+    return ir_is(value, LLVMPHI) && ir_block_of(value) == inner->header &&
+           is_handed_through(ir_incoming(value, inner->preheader), phi, inner, seen);
+  if (intrinsic_of(value) == INTRINSIC_FOLD)
+    return is_handed_through(LLVMGetOperand(value, 2), phi, inner, seen);
+  if (!ir_is(value, LLVMPHI) && !LLVMIsACastInst(value))
+    return false;
+  FOR_EACH_OF (operand, ir_operands(value))
+    if (!is_handed_through(operand, phi, inner, seen))
+      return false;
+  return true;
+}
+
+// A step between the loops would be taken once for each iteration of the inner one. Each loop that
 // has joined the nest may have reductions of its own.
 static bool steps_are_inside(const Planner *planner, const Plan *plan, const Loop *inner) {
   FOR_EACH (loop, plan->nest)
-    FOR_EACH (recurrence, plan_of(planner, loop)->recurrences)
-      FOR_EACH (step, recurrence.kind == RECURRENCE_LAST ? NULL : recurrence.steps)
-        if (!loop_has(inner, step) && !ir_is(step, LLVMPHI) && !LLVMIsACastInst(step) &&
-            intrinsic_of(step) != INTRINSIC_FOLD)
-          return false;
+    FOR_EACH (recurrence, plan_of(planner, loop)->recurrences) {
+      Set *seen = NULL;
+      bool accumulates =
+          recurrence.kind == RECURRENCE_REDUCTION || recurrence.kind == RECURRENCE_DECLARED;
+      if (accumulates && !is_handed_through(ir_incoming(recurrence.phi, loop->latch),
+                                            recurrence.phi, inner, &seen))
+        return false;
+    }
   return true;
 }
 

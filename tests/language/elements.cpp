@@ -1,0 +1,47 @@
+// Clauses that name one element, and a lambda's first capture.
+// RUN: %{check} accord-c++ -O2 %s
+#include "Inputs/expect.h"
+#include <map>
+
+struct Holder {
+  char before;
+  int *cells;
+};
+
+static void element_of_member(int index) {
+  int cells[4] = {1, 2, 3, 4};
+  Holder holder = {0, cells};
+#pragma acc serial copyin(holder) copy(holder.cells[index])
+  holder.cells[index] *= 10;
+  EXPECT(cells[index] == 10 * (index + 1) && holder.cells == cells);
+}
+
+static void element_of_map() {
+  std::map<int, int> counts = {{7, 1}};
+  int *count = &counts[7];
+#pragma acc serial copy(counts[7])
+  ++*count;
+  EXPECT(counts.size() == 1 && counts[7] == 2);
+}
+
+static void first_capture() {
+  int table[3] = {1, 2, 3};
+  [table]() mutable {
+    int seen = 0;
+#pragma acc serial firstprivate(table) copyout(seen)
+    {
+      table[2] = 10;
+      seen = table[table[1]];
+    }
+    EXPECT(seen == 10 && table[2] == 3);
+  }();
+}
+
+int main() {
+  element_of_member(0);
+  element_of_member(2);
+  element_of_map();
+  first_capture();
+  EXPECT(!APART || !acc_is_present(nullptr, 8));
+  puts("ok");
+}

@@ -1,0 +1,58 @@
+! Private and reduced variables that an internal procedure has from its host.
+! RUN: %{check} accord-fortran -O2 %s
+#include "Inputs/expect.fh"
+module hosts
+  implicit none
+  integer, parameter :: n = 100
+contains
+  subroutine host(shaped, sized, assumed, single)
+    integer, optional :: shaped(:), sized(-2:6), single
+    integer :: assumed(-2:*), local(-2:1), out(n), i, j
+    local = 0
+    call optionals
+    call assumed_size
+    call atomic_element
+  contains
+    subroutine optionals
+      !$acc parallel loop reduction(+:shaped(2), sized(4:4)) copy(shaped, sized)
+      do i = 1, n
+        shaped(2) = shaped(2) + shaped(1)
+        sized(4) = sized(4) + sized(0)
+      end do
+      EXPECT(shaped(2) == n + 1 .and. sized(4) == n + 1)
+    end subroutine
+
+    subroutine assumed_size
+      !$acc parallel loop private(assumed(-2:0))
+      do i = 1, n
+        assumed(-2:0) = i
+        out(i) = assumed(mod(i, 3) - 2)
+      end do
+      EXPECT(all(out == [(i, i = 1, n)]))
+    end subroutine
+
+    subroutine atomic_element
+      !$acc parallel loop gang private(local(0), single)
+      do i = 1, n
+        local(0) = i
+        single = 0
+        !$acc loop vector
+        do j = 1, n
+          !$acc atomic
+          local(0) = local(0) + 1
+          !$acc atomic
+          single = single + 1
+        end do
+        out(i) = local(0) + single
+      end do
+      EXPECT(all(out == [(i + 2 * n, i = 1, n)]))
+    end subroutine
+  end subroutine
+end module
+
+program main
+  use hosts
+  integer :: shaped(3) = 1, sized(9) = 1, assumed(3), single
+  call host(shaped, sized, assumed, single)
+  print '(a)', 'ok'
+end program
