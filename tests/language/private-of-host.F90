@@ -50,9 +50,29 @@ contains
   end subroutine
 end module
 
+! The atomic's address is the object's own, which the host's code needs again.
+subroutine first_element()
+  type holder
+    integer :: cells(4)
+  end type
+  type(holder) :: object
+  object%cells = 1
+  call count_in(object)
+contains
+  subroutine count_in(self)
+    class(holder) :: self
+    !$acc serial copy(self)
+    !$acc atomic
+    self%cells(1) = self%cells(1) + 1
+    !$acc end serial
+    EXPECT(self%cells(1) == 2)
+  end subroutine
+end subroutine
+
 program main
   use hosts
   integer :: shaped(3) = 1, sized(9) = 1, assumed(3), single
   call host(shaped, sized, assumed, single)
+  call first_element()
   print '(a)', 'ok'
 end program

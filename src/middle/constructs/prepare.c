@@ -290,16 +290,24 @@ static void recompute_operands(Value user, ValueMap **copies) {
   }
 }
 
-// An associate name in a compute construct may have its address from outside, where the same
-// element was named before. It must follow the element's variable into a private copy.
+// An associate name in device code may share its address with code beyond a marker that names the
+// same element. Once it is no variable, each side computes the address from the element's own.
 static void forget_shared_association(void *context, const ShimVariable *found) {
   (void)context;
-  const Variable *variable = variable_at(found->value);
-  if (!variable || variable->line != found->line || !ir_is(found->value, LLVMGetElementPtr))
+  Value address = found->value;
+  const Variable *variable = variable_at(address);
+  if (!variable || variable->line != found->line ||
+      !(ir_is(address, LLVMGetElementPtr) || ir_is(address, LLVMLoad)))
     return;
+  Construct *home = construct_around(ir_block_of(address));
   Construct *around = construct_around(ir_block_of(found->position));
-  if (around != construct_around(ir_block_of(found->value)))
-    variable_forget(found->value);
+  if (!around || !(construct_compute(around) || around->directive->kind == DIRECTIVE_LOOP))
+    return;
+  bool is_shared = around != home;
+  FOR_EACH_OF (user, home ? ir_users(address) : NULL)
+    is_shared |= !encloses(home, construct_around(ir_block_of(user)));
+  if (is_shared)
+    variable_forget(address);
 }
 
 // A dummy argument may be read and written at a `wait`, long after the call that mapped it.
