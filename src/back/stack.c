@@ -246,7 +246,7 @@ static Value build_arena(Value bytes) {
   return arena;
 }
 
-static Value load_header_word(Value kernel, size_t offset) {
+static Value load_header_word(Value kernel, int64_t offset) {
   return ir_load(ir_i32, ir_offset(LLVMGetParam(kernel, 0), ir_int64(offset)));
 }
 

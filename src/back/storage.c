@@ -70,14 +70,25 @@ static Scope scope_of_storage(const Lowering *lowering, Value storage) {
   return token < 0 ? scope_of(lowering, storage) : lowering->nests[token].inside;
 }
 
-// What holds the address of a loop's private memory, as a descriptor does, is as private as that,
-// though it is set before the loop.
+// The storage whose address a user of the memory stores there, or the fold of what it reads; or
+// null.
+static Value owner_shown_by(Value user, Value memory) {
+  Value stored = ir_is(user, LLVMStore) ? LLVMGetOperand(user, 0) : NULL;
+  if (stored && ir_is_pointer(stored) && intrinsic_of(memory_base(stored)) == INTRINSIC_STORAGE)
+    return memory_base(stored);
+  FOR_EACH_OF (fold, ir_has_tag(memory, TAG_PER_LANE) ? ir_users(user) : NULL)
+    if (intrinsic_of(fold) == INTRINSIC_FOLD && LLVMGetOperand(fold, 3) == user)
+      return fold;
+  return NULL;
+}
+
+// A reduction's copy belongs to its loop, though it is set before it and read after it. So does
+// what holds the address of the loop's private memory, as a descriptor does.
 static const Nest *home_of_contents(const Lowering *lowering, Value memory, Value *users,
                                     const Nest *home) {
   FOR_EACH (user, users) {
-    Value stored = ir_is(user, LLVMStore) ? LLVMGetOperand(user, 0) : NULL;
-    Value base = stored && ir_is_pointer(stored) ? memory_base(stored) : memory;
-    int64_t token = intrinsic_of(base) == INTRINSIC_STORAGE ? ir_constant_operand(base, 0) : -1;
+    Value owner = owner_shown_by(user, memory);
+    int64_t token = owner ? ir_constant_operand(owner, 0) : -1;
     if (token >= 0 && encloses(lowering, home, &lowering->nests[token]))
       home = &lowering->nests[token];
   }

@@ -173,12 +173,19 @@ uint32_t accord_quad_compare(Quad first, Quad second) {
   return rank_of(first) < rank_of(second) ? QUAD_LESS : QUAD_GREATER;
 }
 
+static Format narrower(int fraction_bits, int exponent_bits) {
+  if (fraction_bits < 1 || fraction_bits > QUAD.fraction_bits || exponent_bits < 1 ||
+      exponent_bits > QUAD.exponent_bits)
+    __builtin_unreachable();
+  return (Format){fraction_bits, exponent_bits};
+}
+
 Quad accord_quad_from_real(Quad bits, int32_t fraction_bits, int32_t exponent_bits) {
-  return pack(unpack(bits, (Format){fraction_bits, exponent_bits}), QUAD);
+  return pack(unpack(bits, narrower(fraction_bits, exponent_bits)), QUAD);
 }
 
 Quad accord_quad_to_real(Quad bits, int32_t fraction_bits, int32_t exponent_bits) {
-  return pack(unpack(bits, QUAD), (Format){fraction_bits, exponent_bits});
+  return pack(unpack(bits, QUAD), narrower(fraction_bits, exponent_bits));
 }
 
 Quad accord_quad_from_integer(Quad bits, int32_t is_signed) {

@@ -3,6 +3,8 @@
 
 #include "middle/unit.h"
 
+#include <llvm-c/DebugInfo.h>
+
 #define STATED_BYTES "accord.bytes"
 
 typedef struct VariableMap {
@@ -36,10 +38,12 @@ void variable_forget(Value address) {
 }
 
 Variable variable_from(const ShimVariable *found) {
+  Metadata file = found->node ? LLVMDIVariableGetFile(found->node) : NULL;
   return (Variable){.name = found->name_length ? arena_copy(found->name, found->name_length) : "",
                     .type = found->type,
                     .line = found->line,
-                    .is_local = found->local};
+                    .is_local = found->local,
+                    .file = file ? file_of_scope(file) : NULL};
 }
 
 static void add_global(void *context, const ShimVariable *found) {

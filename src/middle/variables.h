@@ -15,6 +15,7 @@ typedef struct Variable {
   // the object.
   bool is_member;
   bool is_enclosed; // no alloca, but as with one, only its own uses can make a pointer to it
+  const char *file; // that `line` is in, or null
   Value bytes;      // of an array whose extents are in another function's variables, or null
 } Variable;
 

@@ -39,6 +39,8 @@ static void lower_directives(Construct **constructs) {
   FOR_EACH (construct, constructs)
     if (construct->directive->kind == DIRECTIVE_ATOMIC)
       atomic_lower(construct);
+    else
+      privatize_drop_unread_indices(construct);
 }
 
 static void outline_function(Value function, Region ***regions) {

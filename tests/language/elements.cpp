@@ -1,4 +1,4 @@
-// Clauses that name one element, and a lambda's first capture.
+// Clauses that name one element, and lambdas' captures.
 // RUN: %{check} accord-c++ -O2 %s
 #include "Inputs/expect.h"
 #include <map>
@@ -37,11 +37,21 @@ static void first_capture() {
   }();
 }
 
+static void firstprivate_lambda() {
+  int cells[N], out[N], *pointer = cells;
+  EACH(i) cells[i] = i;
+  auto twice = [=](int i) { return 2 * pointer[i]; };
+#pragma acc parallel loop copyin(pointer[0 : N]) firstprivate(twice)
+  EACH(i) out[i] = twice(i);
+  EXPECT_EACH(i, out[i] == 2 * i);
+}
+
 int main() {
   element_of_member(0);
   element_of_member(2);
   element_of_map();
   first_capture();
+  firstprivate_lambda();
   EXPECT(!APART || !acc_is_present(nullptr, 8));
   puts("ok");
 }

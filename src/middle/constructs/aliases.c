@@ -23,6 +23,32 @@ static Value place_of(const Capture *capture) {
 
 // ---- What may touch a scalar ----
 
+// The pointer in a value that is stored, or null. A descriptor that came whole stands for its own.
+static Value pointer_in(Value stored) {
+  if (descriptor_rank(LLVMTypeOf(stored)) < 0)
+    return ir_is_pointer(stored) ? stored : NULL;
+  Value base = shim_inserted_value(stored, 0);
+  return base ? base : stored;
+}
+
+// A call's pointers, and those in the locals that they lead to.
+static Value *handed_to(Value call) {
+  Value *pointers = NULL;
+  Set *seen = NULL;
+  FOR_EACH_OF (operand, ir_operands(call))
+    if (ir_is_pointer(operand))
+      arrput(pointers, operand);
+  FOR_EACH (pointer, pointers) {
+    Value base = memory_base(pointer);
+    FOR_EACH_OF (user, memory_is_local(base) && set_add(&seen, base) ? memory_users(base) : NULL)
+      if (ir_is(user, LLVMStore) && pointer_in(LLVMGetOperand(user, 0)))
+        arrput(pointers, pointer_in(LLVMGetOperand(user, 0)));
+      else if (ir_calls_prefix(user, "llvm.memcpy"))
+        arrput(pointers, LLVMGetOperand(user, 1));
+  }
+  return pointers;
+}
+
 // A routine names no variable that is not declared for the device, so a call that cannot be read
 // reaches the scalar only through its arguments.
 static Access *find_accesses(const Region *region) {
@@ -31,9 +57,9 @@ static Access *find_accesses(const Region *region) {
     if (access.address)
       arrput(accesses, access);
     bool is_call = !access.address && !ir_calls(access.instruction, CALL_PLACE);
-    FOR_EACH_OF (operand, is_call ? ir_operands(access.instruction) : NULL)
-      if (ir_is_pointer(operand) && !LLVMIsAConstant(operand))
-        arrput(accesses, ((Access){access.instruction, operand, NULL, access.writes}));
+    FOR_EACH_OF (pointer, is_call ? handed_to(access.instruction) : NULL)
+      if (!LLVMIsAConstant(pointer))
+        arrput(accesses, ((Access){access.instruction, pointer, NULL, access.writes}));
   }
   return accesses;
 }

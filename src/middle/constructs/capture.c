@@ -122,25 +122,47 @@ static bool is_only_accessed(Value memory) {
   return true;
 }
 
+// Whose copy of a scalar the code at some place works on. A gang's starts with the host's value.
+typedef enum Holder { HOLDER_HOST, HOLDER_GANG, HOLDER_GANG_AFTER_STORE, HOLDER_COUNT } Holder;
+
+typedef struct Path {
+  Block block;
+  Holder holder;
+} Path;
+
+// Only compute constructs still have their markers. A kernels construct copies its scalars.
+static Holder holder_after(Value instruction, Holder holder) {
+  const char *marker = marker_name(instruction);
+  if (marker && strcmp(marker, "begin") == 0)
+    return marker_directive(instruction)->kind == DIRECTIVE_KERNELS ? HOLDER_HOST : HOLDER_GANG;
+  return marker && strcmp(marker, "end") == 0 ? HOLDER_HOST : holder;
+}
+
 // Whether a variable may be read after the construct, or in its next run, before it is set again.
 static bool is_read_later(const Construct *construct, Value root) {
   if (!construct->ends || !LLVMIsAAllocaInst(root) || !is_only_accessed(root))
     return construct->ends;
-  Set *using = NULL, *seen = NULL;
+  Set *using = NULL, *seen[HOLDER_COUNT] = {0};
   FOR_EACH_OF (user, ir_users(root))
     if (!ir_is_annotation(user))
       set_add(&using, user);
-  Block *pending = NULL;
-  arrput(pending, ir_block_of(construct->ends[0]));
-  FOR_EACH (block, pending) {
-    Value first = LLVMGetFirstInstruction(block);
-    while (first && !set_has(using, first))
-      first = LLVMGetNextInstruction(first);
-    if (first && !ir_is(first, LLVMStore))
-      return true;
-    FOR_EACH_OF (next, first ? NULL : ir_successors(block))
-      if (set_add(&seen, next))
-        arrput(pending, next);
+  Path *pending = NULL;
+  arrput(pending, ((Path){ir_block_of(construct->ends[0]), HOLDER_HOST}));
+  FOR_EACH (path, pending) {
+    Value at = LLVMGetFirstInstruction(path.block);
+    for (; at; at = LLVMGetNextInstruction(at)) {
+      path.holder = holder_after(at, path.holder);
+      if (!set_has(using, at) || path.holder == HOLDER_GANG_AFTER_STORE)
+        continue;
+      if (!ir_is(at, LLVMStore))
+        return true;
+      if (path.holder == HOLDER_HOST)
+        break;
+      path.holder = HOLDER_GANG_AFTER_STORE;
+    }
+    FOR_EACH_OF (next, at ? NULL : ir_successors(path.block))
+      if (set_add(&seen[path.holder], next))
+        arrput(pending, ((Path){next, path.holder}));
   }
   return false;
 }
@@ -163,9 +185,7 @@ static bool is_own(const Region *region, Span span, Value root) {
     if (ir_is_annotation(user))
       return true;
   return !region_is(region, DIRECTIVE_KERNELS) || !variable || !variable->line ||
-         type_class(variable->type) != TYPE_NUMBER ||
-         (variable->line > construct->directive->location.line &&
-          variable->line <= construct->directive->end_line) ||
+         type_class(variable->type) != TYPE_NUMBER || construct_declares(construct, variable) ||
          !is_read_later(construct, root) || !runs_again(construct);
 }
 

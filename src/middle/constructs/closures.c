@@ -47,10 +47,11 @@ static bool open_closure(const Construct *construct, Span span, Value closure) {
     return false;
   // Gangs that update its state atomically must share the lambda itself.
   Effects effects = effects_of(closure, span_users(span, closure));
-  if (effects.is_atomic)
+  bool is_own = set_has(construct->firstprivates, closure);
+  if (effects.is_atomic && !is_own)
     return false;
   Opening opening = {construct, closure, NULL, LLVMGetFirstInstruction(span.blocks[0]),
-                     effects_may_write(effects) ? last_position(construct) : NULL};
+                     effects_may_write(effects) && !is_own ? last_position(construct) : NULL};
   ir_before(opening.entry);
   opening.copy = ir_alloca(LLVMArrayType2(ir_i8, type_bytes(variable->type)));
   span_replace(span, closure, opening.copy);

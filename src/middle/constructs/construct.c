@@ -6,6 +6,8 @@
 #include "middle/routines.h"
 #include "middle/variables.h"
 
+#include "support/path.h"
+
 #include <string.h>
 
 typedef struct ConstructMap {
@@ -70,16 +72,20 @@ static int64_t directive_id(Value marker) {
   return ir_constant_operand(marker, 0);
 }
 
+const Directive *marker_directive(Value marker) {
+  return unit_options->directives[directive_id(marker)];
+}
+
 bool function_has_host_directives(Value function) {
   FOR_EACH_OF (marker, routine_of(function) ? NULL : ir_all_instructions(function))
     if (marker_name(marker) && strcmp(marker_name(marker), "open") == 0 &&
-        unit_options->directives[directive_id(marker)]->kind != DIRECTIVE_LOOP)
+        marker_directive(marker)->kind != DIRECTIVE_LOOP)
       return true;
   return false;
 }
 
 static Construct *construct_for(ConstructMap **found, Value marker) {
-  const Directive *directive = unit_options->directives[directive_id(marker)];
+  const Directive *directive = marker_directive(marker);
   const void *key = directive;
   Construct *construct = hmget(*found, key);
   if (construct)
@@ -304,6 +310,20 @@ Value *span_users(Span span, Value value) {
   return users;
 }
 
+bool construct_declares(const Construct *construct, const Variable *variable) {
+  const Directive *directive = construct->directive;
+  return variable->line > directive->location.line && variable->line <= directive->end_line &&
+         (!variable->file ||
+          strcmp(path_name(variable->file), path_name(directive->location.file)) == 0);
+}
+
+bool construct_holds(const Construct *construct, const Directive *directive) {
+  FOR_EACH (child, construct->children)
+    if (construct_holds(child, directive))
+      return true;
+  return construct->directive == directive;
+}
+
 bool span_owns(Span span, const Construct *construct, Value memory) {
   if (!LLVMIsAAllocaInst(memory))
     return false;
@@ -320,6 +340,5 @@ bool span_owns(Span span, const Construct *construct, Value memory) {
     return false;
   if (starts_inside || !variable || !variable->line || type_class(variable->type) == TYPE_NUMBER)
     return true;
-  return variable->line > construct->directive->location.line &&
-         variable->line <= construct->directive->end_line;
+  return construct_declares(construct, variable);
 }

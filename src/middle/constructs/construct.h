@@ -3,19 +3,21 @@
 #define ACCORD_MIDDLE_CONSTRUCTS_CONSTRUCT_H
 
 #include "middle/unit.h"
+#include "middle/variables.h"
 
 typedef struct Construct {
   const Directive *directive;
   struct Construct *parent; // the innermost data, compute or loop construct around it
   struct Construct **children, **declares; // lists; the second is of the whole function
   Value open, begin, body;
-  Value *ends;                 // list
-  Value *values, *operands;    // markers by the directive's numbering; null where there is none
-  Value *named;                // list: the addresses of the variables in its data clauses
-  Value handle, enter;         // the calls of accord_open and accord_enter
-  Value *slots;                // by operand: a local that holds the runtime's number for it, or -1
-  Set *firstprivates;          // scalars, by address
-  Set *device_values;          // pointers from outside that already are device addresses
+  Value *ends;              // list
+  Value *values, *operands; // markers by the directive's numbering; null where there is none
+  Value *named;             // list: the addresses of the variables in its data clauses
+  Value handle, enter;      // the calls of accord_open and accord_enter
+  Value *slots;             // by operand: a local that holds the runtime's number for it, or -1
+  Set *firstprivates;       // scalars and lambdas, by address
+  Set *device_values;       // pointers from outside that already are device addresses
+  Value *index_results;     // list: stores that leave a `seq` loop's indices to the code after it
   struct Privatee *reductions; // list: those in force inside it
 } Construct;
 
@@ -27,6 +29,7 @@ typedef struct Span {
 
 // "begin" for a call of that marker, and so on; null for anything else.
 const char *marker_name(Value instruction);
+const Directive *marker_directive(Value marker);
 bool function_has_markers(Value function);
 // Whether it has a directive that device code cannot hold. Needs its markers.
 bool function_has_host_directives(Value function);
@@ -39,6 +42,10 @@ bool construct_is_compute(const Construct *construct);
 // The compute construct that it is, or lies in; null if there is none.
 Construct *construct_compute(Construct *construct);
 bool construct_has(const Construct *construct, ClauseKind kind);
+// Whether the variable's declaration stands within the construct's text.
+bool construct_declares(const Construct *construct, const Variable *variable);
+// Whether the directive is that of the construct, or of one within it.
+bool construct_holds(const Construct *construct, const Directive *directive);
 const Clause *construct_clause_of(const Construct *construct, ptrdiff_t operand);
 
 Span construct_span(const Construct *construct);

@@ -198,7 +198,8 @@ static void promote_temporaries(Value function) {
   Value *pins = NULL;
   shim_visit_variables(function, pin_variable, &pins);
   shim_visit_variables(function, pin_extent, NULL);
-  ir_run_passes(function, "sroa<preserve-cfg>,instsimplify");
+  // One round leaves a table of descriptors that is copied whole, as for an internal procedure.
+  ir_run_passes(function, "sroa<preserve-cfg>,sroa<preserve-cfg>,instsimplify");
   ir_fold_extractions(function);
   erase_idle_phis(function);
   FOR_EACH (pin, pins)

@@ -2,6 +2,7 @@
 #include "middle/constructs/privatize.h"
 
 #include "middle/constructs/reduction_clause.h"
+#include "middle/effects.h"
 #include "middle/intrinsics.h"
 #include "middle/routines.h"
 
@@ -26,16 +27,51 @@ static void start_lifetime(Value memory, Value position) {
   ir_intrinsic("llvm.lifetime.start", ir_pointer, IR_LIST(memory));
 }
 
-// Nothing may change a loop index, so calls can take a copy and leave the index in a register.
+// Calls take a copy, so that each lane keeps the index in a register. Nothing may change a loop's
+// own index, but that of a whole construct may also serve as a variable between its loops.
 static void pass_index_by_copy(const Scope *scope, Value index) {
   FOR_EACH_OF (user, ir_users(index)) {
     if (!unit_is_fortran() || !ir_is(user, LLVMCall) || marker_name(user) ||
-        ir_calls_prefix(user, "llvm.") || scope->construct->directive->kind != DIRECTIVE_LOOP)
+        ir_calls_prefix(user, "llvm."))
       continue;
+    Value *call = NULL;
+    arrput(call, user);
+    bool may_change = effects_may_write(effects_of(index, call));
     ir_before(user);
     Value copy = ir_alloca(LLVMGetAllocatedType(index));
     ir_store(ir_load(LLVMGetAllocatedType(index), index), copy);
     ir_replace_operand(user, index, copy);
+    if (scope->construct->directive->kind == DIRECTIVE_LOOP || !may_change)
+      continue;
+    ir_after(user);
+    ir_store(ir_load(LLVMGetAllocatedType(index), copy), index);
+  }
+}
+
+// The thread that runs a `seq` loop may go on to read the index, as after a search.
+static void leave_index(const Scope *scope, const Privatee *privatee, Value index) {
+  Construct *loop = scope->construct;
+  if (!scope->exit || !construct_has(loop, CLAUSE_SEQ) || loop->directive->combined ||
+      !reference_is_scalar_variable(&privatee->reference))
+    return;
+  ir_before(scope->exit);
+  arrput(loop->index_results,
+         ir_store(ir_load(LLVMGetAllocatedType(index), index), privatee->reference.address));
+}
+
+void privatize_drop_unread_indices(Construct *loop) {
+  FOR_EACH (store, loop->index_results) {
+    Value index = ir_address_of(store), last = LLVMGetOperand(store, 0);
+    Construct *compute = construct_compute(loop);
+    bool is_read = false;
+    FOR_EACH_OF (user, compute                    ? span_users(construct_span(compute), index)
+                       : LLVMIsAAllocaInst(index) ? ir_users(index)
+                                                  : NULL)
+      is_read |= !ir_is(user, LLVMStore) && !ir_is_annotation(user);
+    if (!is_read) {
+      ir_erase(store);
+      ir_erase(last);
+    }
   }
 }
 
@@ -53,10 +89,12 @@ static void make_private(Scope *scope, const Privatee *privatee) {
   }
   Value copy = privatee_new_variable(privatee);
   scope_substitute(scope, privatee, copy);
-  if (is_index)
+  if (is_index) {
     pass_index_by_copy(scope, copy);
-  else if (!privatee_is_scalar(privatee))
+    leave_index(scope, privatee, copy);
+  } else if (!privatee_is_scalar(privatee)) {
     start_lifetime(copy, start);
+  }
 }
 
 // Of an array, only the section is on the device.
@@ -81,13 +119,12 @@ static void scope_block_locals(const Scope *scope) {
       const Variable *variable = LLVMIsAAllocaInst(operand) ? variable_at(operand) : NULL;
       if (variable && variable->line && type_class(variable->type) != TYPE_NUMBER &&
           set_add(&seen, operand) && !span_has(scope->span, operand) &&
-          variable->line > scope->construct->directive->location.line &&
+          construct_declares(scope->construct, variable) &&
           span_owns(scope->span, scope->construct, operand)) {
         bool is_inner = false;
         FOR_EACH (other, scope->construct->children)
-          is_inner |= other->directive->kind == DIRECTIVE_LOOP &&
-                      variable->line > other->directive->location.line &&
-                      variable->line <= other->directive->end_line;
+          is_inner |=
+              other->directive->kind == DIRECTIVE_LOOP && construct_declares(other, variable);
         if (!is_inner)
           start_lifetime(operand, scope->construct->body ? scope->construct->body : scope->entry);
       }
@@ -144,7 +181,7 @@ static void apply_clause(Scope *scope, ptrdiff_t operand) {
     reduction_clause_apply(scope, privatee);
   } else if (kind == CLAUSE_PRIVATE) {
     make_private(scope, &privatee);
-  } else if (!construct->slots[operand]) {
+  } else if (!construct->slots[operand] || type_is_closure(privatee.reference.type)) {
     set_add(&construct->firstprivates, privatee.reference.address);
   } else {
     make_firstprivate(scope, &privatee, operand);

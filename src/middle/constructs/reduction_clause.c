@@ -2,6 +2,7 @@
 #include "middle/constructs/reduction_clause.h"
 
 #include "middle/constructs/privatize.h"
+#include "middle/effects.h"
 #include "middle/intrinsics.h"
 
 #include <string.h>
@@ -15,6 +16,24 @@ static bool in_parallel_loop(const Construct *construct) {
 
 static bool is_private_storage(Value root) {
   return intrinsic_of(root) == INTRINSIC_STORAGE || intrinsic_of(root) == INTRINSIC_COPY_OF;
+}
+
+static bool may_take_gangs(const Construct *loop) {
+  return loop->directive->kind == DIRECTIVE_LOOP &&
+         (construct_has(loop, CLAUSE_GANG) ||
+          !(construct_has(loop, CLAUSE_WORKER) || construct_has(loop, CLAUSE_VECTOR) ||
+            construct_has(loop, CLAUSE_SEQ)));
+}
+
+// Every one of several gangs sets the scalar and runs the whole loop, so none can mean to share it.
+static bool is_redone_by_each_gang(const Scope *scope, Construct *compute, Value address) {
+  bool has_gangs = false, is_set = false;
+  FOR_EACH (loop, compute->children)
+    has_gangs |= may_take_gangs(loop);
+  FOR_EACH_OF (user, span_users(construct_span(compute), address))
+    is_set |= ir_is(user, LLVMStore) && !span_has(scope->span, user);
+  return compute->directive->kind == DIRECTIVE_PARALLEL && has_gangs && is_set &&
+         !may_take_gangs(scope->construct);
 }
 
 // Whether a reduction's result may go to memory that all gangs share, rather than to a gang's own
@@ -35,7 +54,8 @@ static bool target_is_shared(const Scope *scope, const Privatee *privatee) {
   if (!privatee_is_scalar(privatee) || !variable_at(address) ||
       variable_is_mapped(address, compute))
     return true;
-  return compute->directive->kind != DIRECTIVE_KERNELS && !in_parallel_loop(scope->construct);
+  return compute->directive->kind != DIRECTIVE_KERNELS && !in_parallel_loop(scope->construct) &&
+         !is_redone_by_each_gang(scope, compute, address);
 }
 
 static void reduce_scalar(const Scope *scope, const Privatee *privatee, const Leaf *leaf, Value own,
@@ -125,11 +145,14 @@ void reduction_clause_apply(Scope *scope, Privatee privatee) {
   arrput(scope->construct->reductions, privatee);
 }
 
-static bool is_used_in(const Scope *scope, const Privatee *outer) {
+// A loop that only reads the variable sees the copy that is in force around it.
+static bool is_updated_in(const Scope *scope, const Privatee *outer) {
   FOR_EACH (own, scope->construct->reductions)
     if (own.reference.operand != outer->reference.operand && privatees_are_siblings(&own, outer))
       return true;
-  return span_users(scope->span, outer->reference.address);
+  Value address = outer->reference.address, *users = span_users(scope->span, address);
+  return users && (outer->reference.kind != REFERENCE_OBJECT ||
+                   effects_may_write(effects_of(address, users)));
 }
 
 static bool is_named_again(const Construct *construct, const Privatee *outer) {
@@ -146,7 +169,8 @@ void reduction_clauses_inherit(Scope *scope) {
   FOR_EACH (outer, construct->parent->reductions) {
     if (construct_has(construct, CLAUSE_SEQ))
       arrput(construct->reductions, outer);
-    else if (is_single(&outer) && !is_named_again(construct, &outer) && is_used_in(scope, &outer))
+    else if (is_single(&outer) && !is_named_again(construct, &outer) &&
+             is_updated_in(scope, &outer))
       reduction_clause_apply(scope, outer);
   }
 }

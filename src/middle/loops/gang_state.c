@@ -44,6 +44,21 @@ bool gang_memory_may_change(const Planner *planner, const Plan *plan) {
   return false;
 }
 
+bool gang_scalars_may_change(const Planner *planner, const Plan *plan) {
+  FOR_EACH_OF (memory, memory_around(planner, plan->loop, true))
+    if (!ir_has_tag(memory, TAG_PER_LANE) && may_be_written_in(planner, plan->loop, memory))
+      return true;
+  return false;
+}
+
+// Lanes would share such a scalar.
+static bool has_atomics(Value memory) {
+  FOR_EACH_OF (user, memory_users(memory))
+    if (ir_address_of(user) && LLVMIsAtomic(user))
+      return true;
+  return false;
+}
+
 static bool is_read_after(const Loop *loop, Value memory) {
   Set *later = NULL;
   FOR_EACH_OF (block, ir_blocks_from(loop->exit, loop->header))
@@ -79,7 +94,7 @@ bool gang_scalars_may_tell(const Planner *planner, const Plan *plan) {
       return true;
   FOR_EACH_OF (memory, memory_around(planner, plan->loop, true))
     if (may_be_written_in(planner, plan->loop, memory) &&
-        (are_gangs_fixed || is_read_after(plan->loop, memory)))
+        (are_gangs_fixed || is_read_after(plan->loop, memory) || has_atomics(memory)))
       return true;
   return false;
 }

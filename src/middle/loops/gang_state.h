@@ -6,6 +6,8 @@
 
 // Whether the loop may write a gang's private array, which lanes would then share.
 bool gang_memory_may_change(const Planner *planner, const Plan *plan);
+// Whether it may write one of the gang's scalars that stay in memory, which workers would share.
+bool gang_scalars_may_change(const Planner *planner, const Plan *plan);
 // For a loop that says `gang`: whether its scalars could show which gang ran which iteration.
 bool gang_scalars_may_tell(const Planner *planner, const Plan *plan);
 // Once the loops are placed: gives the loop's lanes one copy of each scalar they update together.

@@ -75,11 +75,7 @@ static Proof prove(const Planner *planner, const Plan *plan) {
 }
 
 bool plan_is_orphan(const Planner *planner, const Plan *plan) {
-  const Directive *loop = plan->loop->directive;
-  if (!planner->region)
-    return true;
-  const Directive *compute = planner->region->construct->directive;
-  return loop->id < compute->id || loop->location.line > compute->end_line;
+  return !planner->region || !construct_holds(planner->region->construct, plan->loop->directive);
 }
 
 static void read_directive(const Planner *planner, Plan *plan) {

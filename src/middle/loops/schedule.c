@@ -116,7 +116,7 @@ static bool suits_workers(const Planner *planner, const Plan *plan) {
         (range_build_last(&affine, child) && !has_fewer_trips(inner, WARP_SIZED_LOOP + 1)))
       return false;
   }
-  return !(levels_inside(planner, outer) & LEVEL_WORKER);
+  return !(levels_inside(planner, outer) & LEVEL_WORKER) && !gang_scalars_may_change(planner, plan);
 }
 
 static bool takes_gangs(const Planner *planner, const Plan *plan, Context context) {

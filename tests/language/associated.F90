@@ -1,4 +1,4 @@
-! Private and reduced variables that an internal procedure has from its host.
+! Variables that an internal procedure has from its host, and associate names.
 ! RUN: %{check} accord-fortran -O2 %s
 #include "Inputs/expect.fh"
 module hosts
@@ -69,10 +69,42 @@ contains
   end subroutine
 end subroutine
 
+subroutine two_arrays(first, second, n)
+  integer :: n, first(n), second(n), out(n), i
+  !$acc parallel loop
+  do i = 1, n
+    out(i) = both(i)
+  end do
+  EXPECT(all(out == first + second))
+contains
+  integer function both(k)
+    !$acc routine seq
+    integer :: k
+    both = first(k) + second(k)
+  end function
+end subroutine
+
+! The assignment reaches the scalar through a descriptor.
+subroutine assigned_under_other_name()
+  integer, allocatable :: count
+  integer :: i
+  count = 1
+  associate (alias => count)
+    !$acc kernels copy(count)
+    do i = 1, 3
+      count = 2 * alias
+    end do
+    !$acc end kernels
+  end associate
+  EXPECT(count == 8)
+end subroutine
+
 program main
   use hosts
   integer :: shaped(3) = 1, sized(9) = 1, assumed(3), single
   call host(shaped, sized, assumed, single)
   call first_element()
+  call two_arrays(shaped, sized, 3)
+  call assigned_under_other_name()
   print '(a)', 'ok'
 end program
