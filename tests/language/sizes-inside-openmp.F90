@@ -35,6 +35,21 @@ contains
     EXPECT(totals(6) == n .and. all(shaped == n / 2))
   end subroutine
 
+  subroutine any_length(word)
+    character(len=*) :: word
+    integer :: out(n), i
+    !$omp parallel num_threads(2)
+    !$omp single
+    !$acc parallel loop private(word)
+    do i = 1, n
+      word = achar(i)
+      out(i) = iachar(word(1:1))
+    end do
+    !$omp end single
+    !$omp end parallel
+    EXPECT(all(out == [(i, i = 1, n)]) .and. word == 'kept')
+  end subroutine
+
   subroutine in_common()
     integer :: before, work(-2:0), out(n), i
     common /space/ before, work
@@ -55,10 +70,12 @@ end module
 program main
   use inside
   integer :: pair(2), whole(4)
+  character(len=4) :: word = 'kept'
   common /space/ whole
   whole = 0
   call automatic_array(n)
   call in_task(pair)
+  call any_length(word)
   call in_common()
   print '(a)', 'ok'
 end program

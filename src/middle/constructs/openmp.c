@@ -78,10 +78,17 @@ static bool leads_to_directives(Value region) {
   return false;
 }
 
+// A string's address and length, which reach a region as one value in a cell.
+static bool holds_string(Value memory) {
+  Type parts[] = {ir_pointer, ir_i64};
+  return LLVMGetAllocatedType(memory) == LLVMStructTypeInContext(ir_context, parts, 2, false);
+}
+
 // What a temporary descriptor of existing data is set to. Such a descriptor never changes.
 static Value description_in(Value memory) {
   Value found = NULL;
-  if (!LLVMIsAAllocaInst(memory) || variable_at(memory) || !variable_descriptor_type(memory))
+  if (!LLVMIsAAllocaInst(memory) || variable_at(memory) ||
+      !(variable_descriptor_type(memory) || holds_string(memory)))
     return NULL;
   FOR_EACH_OF (user, ir_users(memory)) {
     bool is_store = ir_is(user, LLVMStore) && ir_address_of(user) == memory;
