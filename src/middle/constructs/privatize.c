@@ -59,6 +59,14 @@ static void leave_index(const Scope *scope, const Privatee *privatee, Value inde
          ir_store(ir_load(LLVMGetAllocatedType(index), index), privatee->reference.address));
 }
 
+// What a marker's descriptor was made of is still there.
+static bool is_dead(Value instruction) {
+  FOR_EACH_OF (user, ir_users(instruction))
+    if (!ir_is_pure(instruction) || !is_dead(user))
+      return false;
+  return ir_is_pure(instruction);
+}
+
 void privatize_drop_unread_indices(Construct *loop) {
   FOR_EACH (store, loop->index_results) {
     Value index = ir_address_of(store), last = LLVMGetOperand(store, 0);
@@ -67,7 +75,7 @@ void privatize_drop_unread_indices(Construct *loop) {
     FOR_EACH_OF (user, compute                    ? span_users(construct_span(compute), index)
                        : LLVMIsAAllocaInst(index) ? ir_users(index)
                                                   : NULL)
-      is_read |= !ir_is(user, LLVMStore) && !ir_is_annotation(user);
+      is_read |= !ir_is(user, LLVMStore) && !ir_is_annotation(user) && !is_dead(user);
     if (!is_read) {
       ir_erase(store);
       ir_erase(last);
