@@ -46,11 +46,27 @@ static void firstprivate_lambda() {
   EXPECT_EACH(i, out[i] == 2 * i);
 }
 
+struct alignas(64) Line {
+  int first;
+};
+
+static void aligned_capture() {
+  auto misalignment = [line = Line{1}]() {
+    const void *volatile address = &line;
+    return (long)address % 64;
+  };
+  long seen = -1;
+#pragma acc serial copyout(seen)
+  seen = misalignment();
+  EXPECT(seen == 0);
+}
+
 int main() {
   element_of_member(0);
   element_of_member(2);
   element_of_map();
   first_capture();
+  aligned_capture();
   firstprivate_lambda();
   EXPECT(!APART || !acc_is_present(nullptr, 8));
   puts("ok");

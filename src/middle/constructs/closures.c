@@ -54,6 +54,8 @@ static bool open_closure(const Construct *construct, Span span, Value closure) {
                      effects_may_write(effects) && !is_own ? last_position(construct) : NULL};
   ir_before(opening.entry);
   opening.copy = ir_alloca(LLVMArrayType2(ir_i8, type_bytes(variable->type)));
+  LLVMSetAlignment(opening.copy, LLVMIsAAllocaInst(closure) ? LLVMGetAlignment(closure)
+                                                            : type_alignment(variable->type));
   span_replace(span, closure, opening.copy);
   FOR_EACH_OF (member, type_members(variable->type))
     open_member(&opening, member);
