@@ -15,8 +15,17 @@ static bool encloses(const Lowering *lowering, const Nest *outer, const Nest *in
   return inner == outer;
 }
 
-// The innermost nest around all uses.
+// The innermost nest around all uses. Where a variable's life starts in an iteration, it is that
+// iteration's, though arithmetic on its address may have left the loop.
 static const Nest *home_of(const Lowering *lowering, Value *users) {
+  Value *accesses = NULL;
+  bool has_start = false;
+  FOR_EACH (user, users) {
+    has_start |= ir_calls_prefix(user, "llvm.lifetime.start");
+    if (!ir_is_pure(user))
+      arrput(accesses, user);
+  }
+  users = has_start && accesses ? accesses : users;
   const Nest *home = nest_around(lowering, users[0]);
   FOR_EACH (user, users)
     while (!encloses(lowering, home, nest_around(lowering, user)))

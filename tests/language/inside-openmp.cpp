@@ -11,6 +11,16 @@ static void by_reference(int (&shared)[N], int (&own)[N]) {
 #pragma omp taskwait
 }
 
+// Clang claims the alignment of a pointer for what the reference refers to.
+static void odd_element(float &element) {
+#pragma omp task shared(element)
+  {
+#pragma acc serial copy(element)
+    element += 1;
+  }
+#pragma omp taskwait
+}
+
 struct Store {
   int unused, cells[N];
   void fill() {
@@ -58,5 +68,8 @@ int main(int argc, char **) {
   store.fill();
   EXPECT_EACH(i, store.cells[i] == i);
   free(cells);
+  alignas(8) float pair[2] = {};
+  odd_element(pair[1]);
+  EXPECT(pair[1] == 1);
   puts("ok");
 }

@@ -54,6 +54,22 @@ static int conditional_temporary(const int *wanted) {
   return scale;
 }
 
+// The test of the address is the same in each iteration, and leaves the loop.
+static void address_as_number(void) {
+  static int cells[N][4];
+  int own[40];
+#pragma acc parallel loop gang worker num_workers(4) private(own)
+  EACH(i) {
+#pragma acc loop vector
+    for (int j = 0; j < 40; j++)
+      own[j] = i;
+#pragma acc loop vector
+    for (int j = 0; j < 4; j++)
+      cells[i][j] = own[j] + (int)((unsigned long)own % 4);
+  }
+  EXPECT_EACH(i, cells[i][3] == i);
+}
+
 // With no clause it is firstprivate, whatever atomics follow its assignment.
 static void atomic_on_own_scalar(void) {
   int count = -1, seen = 0;
@@ -75,6 +91,7 @@ int main(int argc, char **argv) {
   step_of_middle_loop();
   unknown_steps(argc - 1);
   conditional_temporary(wanted);
+  address_as_number();
   atomic_on_own_scalar();
   puts("ok");
 }

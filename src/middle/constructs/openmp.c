@@ -195,11 +195,11 @@ static void declare_fields(const Handover *handover) {
 // Null unless the value is an array or a string whose size only the caller's variables tell.
 static Value build_variable_size(const Handover *handover, Value value) {
   const Variable *variable = variable_at(value);
-  TypeClass class = type_class(variable ? variable->type : NULL);
-  if ((class != TYPE_ARRAY && class != TYPE_STRING) || type_bytes(variable->type) >= 0)
+  Metadata type = variable ? variable->type : NULL;
+  if ((type_class(type) != TYPE_ARRAY && type_class(type) != TYPE_STRING) || type_bytes(type) >= 0)
     return NULL;
   ir_before(handover->call);
-  return variable_build_bytes(value, variable->type);
+  return variable_build_bytes(value, type);
 }
 
 static void hand_over_size(Handover *handover, const Field *field, Value bytes) {

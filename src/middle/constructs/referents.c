@@ -174,13 +174,13 @@ static void expose_indirect(const ShimVariable *found) {
       LLVMReplaceAllUsesWith(base, place.address);
   // OpenMP describes what a reference refers to by the reference's type.
   Variable variable = variable_from(found);
-  variable_add(place.address, type_class(variable.type) == TYPE_REFERENCE
-                                  ? referent_variable(variable.name, variable.type)
-                                  : variable);
-  // A task's copy of a large array lacks the alignment that clang claims for the original.
-  if (type_class(variable.type) == TYPE_ARRAY)
-    FOR_EACH_OF (user, memory_users(place.address))
-      access_limit_alignment(user, type_alignment(variable.type));
+  if (type_class(variable.type) == TYPE_REFERENCE)
+    variable = referent_variable(variable.name, variable.type);
+  variable_add(place.address, variable);
+  // In a task, clang claims a large array's alignment for its copy, and a reference's for its
+  // target.
+  FOR_EACH_OF (user, memory_users(place.address))
+    access_limit_alignment(user, type_alignment(variable.type));
 }
 
 // Bindings may be declared by a reference, which is set once, after their records. False if they
