@@ -21,6 +21,27 @@ static void odd_element(float &element) {
 #pragma omp taskwait
 }
 
+// Clang reads the global itself, and writes through the reference.
+static void reference_to_global() {
+  static int global = 1;
+  int &name = global, seen[2];
+#pragma omp parallel num_threads(1)
+  {
+#pragma acc serial copyout(seen[0 : 1])
+    {
+      name = 5;
+      seen[0] = name;
+    }
+#pragma omp task
+#pragma acc serial copyout(seen[1 : 1])
+    {
+      name = 6;
+      seen[1] = name;
+    }
+  }
+  EXPECT(seen[0] == 5 && seen[1] == 6);
+}
+
 struct Store {
   int unused, cells[N];
   void fill() {
@@ -68,6 +89,7 @@ int main(int argc, char **) {
   store.fill();
   EXPECT_EACH(i, store.cells[i] == i);
   free(cells);
+  reference_to_global();
   alignas(8) float pair[2] = {};
   odd_element(pair[1]);
   EXPECT(pair[1] == 1);

@@ -1,6 +1,7 @@
 // Gives one address to each variable that the front end reaches through a pointer of its own.
 #include "middle/constructs/referents.h"
 
+#include "middle/constructs/openmp_originals.h"
 #include "middle/memory.h"
 #include "middle/overlay.h"
 #include "middle/unit.h"
@@ -181,6 +182,9 @@ static void expose_indirect(const ShimVariable *found) {
   // target.
   FOR_EACH_OF (user, memory_users(place.address))
     access_limit_alignment(user, type_alignment(variable.type));
+  // A task's own copies are found through locals, and what it shares through a loaded record.
+  if (ir_is(found->value, LLVMLoad))
+    openmp_bind_to_global(place.address, found);
 }
 
 // Bindings may be declared by a reference, which is set once, after their records. False if they
@@ -260,19 +264,7 @@ static void expose_described(Value function) {
     shim_forget(analyses);
 }
 
-// ---- What an OpenMP region has from the functions around it ----
-
-// The function itself, those that refer to it, and so on.
-static Value *makers_of(Value function) {
-  Value *makers = NULL;
-  Set *seen = NULL;
-  arrput(makers, function);
-  FOR_EACH (maker, makers)
-    FOR_EACH_OF (user, ir_users(maker))
-      if (LLVMIsAInstruction(user) && set_add(&seen, ir_function_of(user)))
-        arrput(makers, ir_function_of(user));
-  return makers;
-}
+// ---- `this` in an OpenMP task ----
 
 static void match_this(void *type, const ShimVariable *found) {
   if (found->is_argument && is_this(variable_from(found).name) &&
@@ -283,7 +275,7 @@ static void match_this(void *type, const ShimVariable *found) {
 // A task has no record of `this`. The method is among the functions that lead to the task's.
 static Metadata type_of_this(Value task) {
   Metadata type = NULL;
-  FOR_EACH_OF (maker, makers_of(task))
+  FOR_EACH_OF (maker, openmp_makers_of(task))
     if (!type)
       shim_visit_variables(maker, match_this, (void *)&type);
   return type;
@@ -305,64 +297,6 @@ static void expose_shared_this(Value function) {
   }
 }
 
-typedef struct Original {
-  Variable wanted;
-  Metadata type;
-} Original;
-
-static void match_sized_array(void *context, const ShimVariable *found) {
-  Original *original = context;
-  if (found->line == original->wanted.line && type_class(found->type) == TYPE_ARRAY &&
-      type_bytes(found->type) < 0 && strcmp(variable_from(found).name, original->wanted.name) == 0)
-    original->type = found->type;
-}
-
-static Value argument_in(Value memory) {
-  FOR_EACH_OF (user, ir_users(memory))
-    if (ir_is(user, LLVMStore))
-      return LLVMIsAArgument(LLVMGetOperand(user, 0));
-  return NULL;
-}
-
-static void restore_sized_array(Value address, const ShimVariable *record, Value *extents) {
-  Original original = {variable_from(record)};
-  FOR_EACH_OF (maker, makers_of(LLVMGetParamParent(address)))
-    shim_visit_variables(maker, match_sized_array, &original);
-  if (!original.type)
-    return;
-  Variable *variable = variable_at(address);
-  Metadata row = variable->type;
-  variable->type = original.type;
-  if (arrlenu(extents) + (type_class(row) == TYPE_ARRAY ? type_rank(row) : 0) !=
-      type_rank(original.type))
-    return;
-  ir_at_entry(LLVMGetParamParent(address));
-  variable->bytes = ir_int64(type_bytes(row));
-  FOR_EACH (extent, extents)
-    variable->bytes = ir_multiply(variable->bytes, extent);
-  variable_state_bytes(address, variable->bytes);
-}
-
-// A parallel region has a variable-length array as a reference to its first element. The extents
-// that no earlier array has brought come just before it.
-static void expose_sized_arrays(Value function) {
-  ShimVariable *records = NULL;
-  Value *extents = NULL;
-  shim_visit_variables(function, collect, (void *)&records);
-  if (!records || strcmp(variable_from(records).name, ".global_tid.") != 0)
-    return;
-  FOR_EACH (record, records) {
-    Value argument = record.is_argument ? argument_in(record.value) : NULL;
-    if (argument && !record.line && strcmp(variable_from(&record).name, "vla") == 0) {
-      arrput(extents, argument);
-      continue;
-    }
-    if (argument && record.line && type_class(record.type) == TYPE_REFERENCE)
-      restore_sized_array(argument, &record, extents);
-    extents = NULL;
-  }
-}
-
 void referents_expose(Value function) {
   if (!unit_is_fortran()) {
     expose_described(function);
@@ -370,5 +304,5 @@ void referents_expose(Value function) {
   }
   expose_references(function);
   if (!unit_is_fortran())
-    expose_sized_arrays(function);
+    openmp_restore_arguments(function);
 }
