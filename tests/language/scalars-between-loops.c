@@ -40,7 +40,7 @@ static void sum_of_each_gang(void) {
   EXPECT_EACH(i, out[i] == N);
 }
 
-static void index_after_search(void) {
+static void index_keeps_its_value(void) {
   int found[N], k = -1;
 #pragma acc parallel loop gang vector
   EACH(i) {
@@ -50,7 +50,7 @@ static void index_after_search(void) {
         break;
     found[i] = k;
   }
-  EXPECT(found[0] == 0 && found[50] == 8 && found[81] == 9);
+  EXPECT_EACH(i, found[i] == -1);
 }
 
 // In kernels a loop is `auto`, whichever file its text comes from.
@@ -71,7 +71,7 @@ int main(void) {
   result_before_own_copy();
   loop_that_only_reads();
   sum_of_each_gang();
-  index_after_search();
+  index_keeps_its_value();
   included_loop();
   puts("ok");
 }

@@ -48,11 +48,12 @@ static void pass_index_by_copy(const Scope *scope, Value index) {
   }
 }
 
-// The thread that runs a `seq` loop may go on to read the index, as after a search.
+// In Fortran the index is private to the thread that runs a `seq` loop, which may go on to read it,
+// as after a search. In C it is private to the loop, and the original keeps its value.
 static void leave_index(const Scope *scope, const Privatee *privatee, Value index) {
   Construct *loop = scope->construct;
-  if (!scope->exit || !construct_has(loop, CLAUSE_SEQ) || loop->directive->combined ||
-      !reference_is_scalar_variable(&privatee->reference))
+  if (!unit_is_fortran() || !scope->exit || !construct_has(loop, CLAUSE_SEQ) ||
+      loop->directive->combined || !reference_is_scalar_variable(&privatee->reference))
     return;
   ir_before(scope->exit);
   arrput(loop->index_results,

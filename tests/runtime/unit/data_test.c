@@ -176,7 +176,8 @@ TEST(empty_and_null_operands_do_nothing) {
   DIRECTIVE(UPDATE, SET(c, IF_PRESENT, 1), SECTION(c, UPDATE_HOST, data, 0, 1));
   DIRECTIVE(ENTER_DATA, SET(c, IF, 0), SECTION(c, COPYIN, data, 0, 1));
   assert_false(acc_is_present(data, sizeof value));
-  assert_true(acc_is_present(null, 4));
+  assert_true(acc_is_present(null, 0));
+  assert_false(acc_is_present(null, 4));
 }
 
 static int *translated(int *pointer) {
