@@ -6,6 +6,7 @@
 #include "back/gpu.h"
 #include "back/lowering.h"
 #include "back/maths.h"
+#include "back/ptx_text.h"
 #include "back/spaces.h"
 #include "back/target.h"
 #include "back/tuning.h"
@@ -14,8 +15,6 @@
 
 #include <llvm-c/DebugInfo.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 
 enum { PTX_KERNEL_CONVENTION = 71, REGISTERS_WHEN_UNROLLED = 64 };
 // acc_device_not_host and acc_device_nvidia.
@@ -149,38 +148,14 @@ static LLVMTargetMachineRef retarget(void) {
   return machine;
 }
 
-// ptxas converts the value, where it should truncate it, if a store is narrower than a register
-// that last held a real number. Such stores get an explicit truncation.
-static void write_line(FILE *output, const char *line) {
-  const char *source = strstr(line, "], %r"), *type = source ? strstr(line, ".b") : NULL;
-  long register_bits = !source ? 0 : source[5] == 'd' ? 64 : source[5] == 's' ? 16 : 32;
-  long bits = type && type < source && starts_with(line, "\tst.") ? strtol(type + 2, NULL, 10) : 64;
-  bits = bits < 16 ? 16 : bits;
-  if (bits >= register_bits)
-    fprintf(output, "%s\n", line);
-  else
-    fprintf(output, "\t{ .reg .b%ld %%narrow; cvt.u%ld.u%ld %%narrow, %s %.*s], %%narrow; }\n",
-            bits, bits, register_bits, source + 3, (int)(source - line), line);
-}
-
-static const char *mend_stores(char *ptx) {
-  char *text = NULL, *rest = NULL;
-  size_t length = 0;
-  FILE *output = open_memstream(&text, &length);
-  for (char *line = strtok_r(ptx, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest))
-    write_line(output, line);
-  fclose(output);
-  const char *mended = arena_copy(text, length);
-  free(text);
-  return mended;
-}
-
 static const char *emit(LLVMTargetMachineRef machine) {
   LLVMMemoryBufferRef buffer;
   char *message;
+  ptx_text_spell_symbols();
   if (LLVMTargetMachineEmitToMemoryBuffer(machine, ir_module, LLVMAssemblyFile, &message, &buffer))
     diagnose_internal((Location){0}, "%s", message);
-  const char *ptx = mend_stores(arena_copy(LLVMGetBufferStart(buffer), LLVMGetBufferSize(buffer)));
+  const char *ptx =
+      ptx_text_mend(arena_copy(LLVMGetBufferStart(buffer), LLVMGetBufferSize(buffer)));
   LLVMDisposeMemoryBuffer(buffer);
   FILE *kept = unit_options->keep_prefix
                    ? fopen(arena_format("%s.ptx", unit_options->keep_prefix), "w")
