@@ -31,7 +31,8 @@ set(CMAKE_C_FLAGS_RELWITHDEBINFO "-O2 -g")
 set(CMAKE_CXX_FLAGS_RELWITHDEBINFO "-O2 -g")
 add_compile_options(-Wall -Wextra -Werror)
 add_compile_definitions(_GNU_SOURCE)
-include_directories(src)
+# Each half sees its own headers and the interface's, so neither can include the other's.
+include_directories(src/interface)
 
 add_library(accord_llvm INTERFACE)
 target_include_directories(accord_llvm SYSTEM INTERFACE "${llvm_includedir}")
@@ -39,11 +40,9 @@ target_link_libraries(accord_llvm INTERFACE "${llvm_libdir}/libLLVM.so")
 
 include(cmake/testing.cmake)
 
-file(GLOB parts CONFIGURE_DEPENDS src/*/CMakeLists.txt)
-foreach(part IN LISTS parts)
-  cmake_path(GET part PARENT_PATH folder)
-  add_subdirectory("${folder}")
-endforeach()
-
+add_subdirectory(src/interface/report)
+add_subdirectory(src/compiler)
+add_subdirectory(src/kernel)
+add_subdirectory(src/program)
 add_subdirectory(tests)
 include(cmake/packaging.cmake)

@@ -5,7 +5,7 @@
 #   make test       install missing packages, build, and run the tests (TESTS=driver runs a part)
 #   make test-gpu   run the tests' programs on a GPU, or with PACK=DIR pack them for another machine
 #   make bench      time the workloads (BENCH=gpu, cpu, compile or growth)
-#   make lint       check C, C++ and Python (FILES=src/back checks a part); `make format` lays them out
+#   make lint       check C, C++ and Python (FILES=src/kernel checks a part); `make format` lays them out
 #   make install    copy into $(DESTDIR)$(PREFIX)
 #   make package    make a Debian package in $(BUILD)
 BUILD ?= build

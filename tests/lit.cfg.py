@@ -48,6 +48,7 @@ config.recursiveExpansionLimit = 5
 config.substitutions += [
     ("%{check}", "sh %{root}/tests/language/Inputs/check.sh %t"),
     ("%{ptxas}", "sh %{root}/tests/Inputs/ptxas.sh"),
+    ("%{internals}", "-I%{root}/src/interface -I%{root}/src/program"),
     ("%{build}", str(BUILD)),
     ("%{library}", str(BUILD / "lib/accord")),
     ("%{root}", str(TESTS.parent)),

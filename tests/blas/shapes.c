@@ -1,6 +1,6 @@
 // The table's shapes against the host's BLAS, for every routine, precision and option: with NaN in
 // whatever a call is not said to read, it gives no NaN, and it writes only what it is said to.
-// RUN: accord-cc -O1 -D_GNU_SOURCE -I%{root}/src -cudalib=cublas %s -o %t
+// RUN: accord-cc -O1 -D_GNU_SOURCE %{internals} -cudalib=cublas %s -o %t
 // RUN: env ACC_DEVICE_TYPE=host %t | FileCheck %s
 // CHECK: 140 routines
 #include "blas/call.h"

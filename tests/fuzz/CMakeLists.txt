@@ -5,11 +5,10 @@ set(sanitizers address,undefined)
 
 add_library(accord_front_fuzzed STATIC EXCLUDE_FROM_ALL check.c)
 foreach(library IN ITEMS accord_front accord_support)
-  get_target_property(folder ${library} SOURCE_DIR)
   get_target_property(sources ${library} SOURCES)
-  list(TRANSFORM sources PREPEND "${folder}/")
   target_sources(accord_front_fuzzed PRIVATE ${sources})
 endforeach()
+target_include_directories(accord_front_fuzzed PUBLIC "${PROJECT_SOURCE_DIR}/src/compiler")
 target_compile_options(accord_front_fuzzed PUBLIC
   -O1 -fsanitize=fuzzer-no-link,${sanitizers} -fno-sanitize-recover=all)
 

@@ -1,7 +1,7 @@
 // What the fuzzers hold the front to, beyond not crashing.
 #include "check.h"
 
-#include "front/grammar.h"
+#include "front/directives/grammar.h"
 #include "support/arena.h"
 #include "support/list.h"
 

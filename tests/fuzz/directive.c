@@ -1,7 +1,7 @@
 // Parses what follows `acc` in each line of the input, in each language.
 #include "check.h"
 
-#include "front/parse.h"
+#include "front/directives/parse.h"
 #include "support/arena.h"
 
 #include <string.h>

@@ -1,6 +1,6 @@
 // The thread's CUDA context is shared with the program: which GPU is current after each routine,
 // choices made through CUDA, and a context that the program ends. Only ever on the stand-in driver.
-// RUN: accord-cc -O2 -I%{root}/src %s %{link-driver} -o %t
+// RUN: accord-cc -O2 %{internals} %s %{link-driver} -o %t
 // DEFINE: %{run} = %{status} %{on-idle-gpu}
 // RUN: %{run} %t stays | FileCheck %s
 // RUN: %{run} %t follows | FileCheck %s

@@ -7,7 +7,7 @@
 // CHECK: NVIDIA devicenum=0
 // CHECK: device time(us): total=250 max=250 min=250 avg=250
 // CHECK: status 0
-// RUN: sh %S/Inputs/fail_each_call.sh %{root}/src/runtime/devices/cuda.h %{run}
+// RUN: sh %S/Inputs/fail_each_call.sh %{root}/src/program/runtime/devices/cuda.h %{run}
 //
 // RUN: %{status} %{run} broken | FileCheck %s --check-prefix BROKEN
 // BROKEN: error: cuModuleLoadDataEx failed with CUDA_ERROR_STAND_IN (as the test asked)

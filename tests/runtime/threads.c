@@ -1,6 +1,6 @@
 // Many host threads and queues at once, with the runtime under ThreadSanitizer.
-// RUN: %{cc} -O1 -fsanitize=thread -DACCORD_LIBOMP='""' %s %{root}/src/report/*.c \
-// RUN:   %{root}/src/runtime/*.c %{root}/src/runtime/*/*.c -o %t
+// RUN: %{cc} -O1 -fsanitize=thread -DACCORD_LIBOMP='""' %s %{root}/src/interface/report/*.c \
+// RUN:   %{root}/src/program/runtime/*.c %{root}/src/program/runtime/*/*.c -o %t
 // RUN: env ACCORD_SIM_DEVICES=2 setarch -R %t
 // RUN: env ACCORD_TIME=1 ACCORD_TRACE=%t.json setarch -R %t
 // RUN: env ACC_DEVICE_TYPE=host setarch -R %t

@@ -1,6 +1,6 @@
 // Our declarations of the CUDA driver agree with the toolkit's.
 // REQUIRES: nvcc
-// RUN: nvcc -c -I%{root}/src %s -o %t.o
+// RUN: nvcc -c %{internals} %s -o %t.o
 #include "runtime/devices/cuda.h"
 
 #include <cuda.h>

@@ -1,0 +1,144 @@
+// Runs the linker, and explains its complaints about missing device code.
+#include "driver/link.h"
+
+#include "driver/installation.h"
+#include "driver/process.h"
+#include "driver/tool.h"
+#include "driver/workspace.h"
+#include "support/arena.h"
+#include "support/list.h"
+
+#include "front/fortran/syntax.h"
+#include <ctype.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static void add_for_linker(Words *flags, const char *word) {
+  WORDS_ADD(flags, "-Xlinker", word);
+}
+
+// The runtime's symbols are exported, so that libraries and plug-ins share the program's copy.
+static void add_static_runtime(Words *flags, const Options *options) {
+  const char *checker = installation_path("libaccord-check.a");
+  add_for_linker(flags, "--whole-archive");
+  add_for_linker(flags, installation_path("libaccord.a"));
+  if (options->compile.check && file_is_regular(checker))
+    add_for_linker(flags, checker);
+  add_for_linker(flags, "--no-whole-archive");
+  add_for_linker(flags, arena_format("--dynamic-list=%s", installation_path("exports.list")));
+}
+
+static void add_shared_runtime(Words *flags) {
+  WORDS_ADD(flags, arena_format("-L%s", installation_folder()), "-laccord");
+  add_for_linker(flags, arena_format("-rpath=%s", installation_folder()));
+}
+
+// Without the flag it still serves Fortran's module, but yields to a -lcublas of the user's.
+static void add_blas(Words *flags, const Options *options) {
+  if (options->cublas)
+    add_for_linker(flags, "--whole-archive");
+  add_for_linker(flags, installation_path("libaccord-blas.a"));
+  if (options->cublas)
+    add_for_linker(flags, "--no-whole-archive");
+}
+
+Words link_runtime_flags(const Options *options) {
+  Words flags = NULL;
+  add_blas(&flags, options);
+  if (options->shared)
+    add_shared_runtime(&flags);
+  else
+    add_static_runtime(&flags, options);
+  // Fortran's runtime is an archive, and adds nothing to a program that does not need it.
+  WORDS_ADD(&flags, ACCORD_FORTRAN_RUNTIME, "-lm", "-ldl", "-lpthread");
+  return flags;
+}
+
+// The function whose device version a line of the linker's output misses, or null.
+static const char *missing_device_function(const char *line) {
+  static const char *const OPENINGS[] = {"undefined reference to ", "undefined symbol: "};
+  // Plain, and as the demanglers of GNU ld and lld leave it.
+  static const char *const ENDINGS[] = {" [clone .accord", " (.accord.device)", ".accord.device"};
+  for (size_t i = 0; i < COUNT_OF(OPENINGS); i++) {
+    const char *name = strstr(line, OPENINGS[i]);
+    if (!name)
+      continue;
+    name += strlen(OPENINGS[i]);
+    name += *name == '`' || *name == '\'';
+    for (size_t j = 0; j < COUNT_OF(ENDINGS); j++)
+      if (strstr(name, ENDINGS[j]))
+        return arena_copy(name, (size_t)(strstr(name, ENDINGS[j]) - name));
+  }
+  return NULL;
+}
+
+// place: [linker ': '] file ':' line (':' | ' ')
+static Location place_in(const char *line) {
+  for (const char *colon = strchr(line, ':'); colon; colon = strchr(colon + 1, ':')) {
+    if (colon[1] == ' ')
+      line = colon + 2;
+    else if (isdigit((unsigned char)colon[1]))
+      return (Location){arena_copy(line, (size_t)(colon - line)), strtoul(colon + 1, NULL, 10), 0};
+  }
+  return NOWHERE;
+}
+
+static void report_missing(const Options *options, const char *symbol, Location call) {
+  bool is_fortran = options_uses_language(options, LANGUAGE_FORTRAN);
+  const char *name = is_fortran ? fortran_symbol_name(symbol) : symbol;
+  diagnose_error(call, "device code calls `%s`, which has no device version", name);
+  diagnose_help("add `%s routine seq` to its definition, and compile that file with Accord",
+                text_equals(name, symbol) ? "#pragma acc" : "!$acc");
+}
+
+// GNU ld names the calling function on the line before; lld names the place on the lines after.
+static void show_messages(const Options *options, const char *messages) {
+  static const char LLD_PLACE[] = ">>> referenced by ";
+  Words lines = words_split(messages, "\n");
+  bool in_report = false;
+  for (ptrdiff_t i = 0; i < arrlen(lines); i++) {
+    const char *next = i + 1 < arrlen(lines) ? lines[i + 1] : "";
+    const char *symbol = missing_device_function(lines[i]);
+    const char *place = starts_with(next, LLD_PLACE) ? next + strlen(LLD_PLACE) : lines[i];
+    if (symbol)
+      report_missing(options, symbol, place_in(place));
+    bool continues = starts_with(lines[i], ">>>") || strstr(lines[i], "more undefined ref");
+    in_report = symbol || (in_report && continues);
+    if (!in_report && !(strstr(lines[i], "in function") && missing_device_function(next)))
+      fprintf(stderr, "%s\n", lines[i]);
+  }
+}
+
+// For objects from nvcc. The archive adds nothing to a program that has none.
+static void add_cuda_runtime(Words *command) {
+  const char *library = installation_toolkit_file("lib64/libcudart_static.a");
+  if (library)
+    WORDS_ADD(command, library, "-Wl,--push-state,--as-needed", "-lstdc++", "-Wl,--pop-state");
+}
+
+static Words link_command(const Options *options, const char *output) {
+  bool has_cxx = options_uses_language(options, LANGUAGE_CXX);
+  bool has_fortran = options_uses_language(options, LANGUAGE_FORTRAN);
+  Language language = has_fortran ? LANGUAGE_FORTRAN : has_cxx ? LANGUAGE_CXX : LANGUAGE_C;
+  Words command = tool_command(options, language, AT_LINK);
+  if (!options->relocatable)
+    words_append(&command, link_runtime_flags(options));
+  if (options->cuda && !options->relocatable)
+    add_cuda_runtime(&command);
+  if (has_cxx && has_fortran)
+    WORDS_ADD(&command, "-lstdc++");
+  WORDS_ADD(&command, "-o", output);
+  return command;
+}
+
+int link_program(const Options *options, const char *destination) {
+  const char *staged = path_join(workspace_new_folder(), path_name(destination));
+  Outcome outcome = process_run_tool(link_command(options, staged), NULL);
+  show_messages(options, outcome.messages);
+  if (outcome.status != 0)
+    return EXIT_FAILURE;
+  bool made_nothing = access(staged, F_OK) != 0; // as with -Wl,--version
+  return made_nothing || workspace_publish(staged, destination) ? EXIT_SUCCESS : EXIT_FAILURE;
+}

@@ -1,0 +1,146 @@
+// Finds the device data in the expressions of host code, and what each use needs.
+#include "front/cudafor/file.h"
+#include "support/list.h"
+#include "support/text.h"
+
+#include <string.h>
+
+typedef enum Passing {
+  PASS_VALUES,    // the shadow must hold the device's values
+  PASS_SHADOW,    // the callee asks about the variable, or is CUDA Fortran too
+  PASS_ADDRESSES, // the callee takes device addresses
+} Passing;
+
+// For an argument of a CUDA Fortran procedure whose dummy is not known.
+enum { UNMATCHED = '?' };
+
+#define INQUIRIES                                                                                  \
+  "size shape lbound ubound rank kind len allocated associated present is_contiguous sizeof "      \
+  "c_sizeof storage_size bit_size digits epsilon huge tiny precision range move_alloc nullify"
+#define ADDRESS_FUNCTIONS "c_loc c_devloc loc"
+#define BLAS_FUNCTIONS                                                                             \
+  "sdot ddot cdotu zdotu cdotc zdotc snrm2 dnrm2 scnrm2 dznrm2 sasum dasum scasum dzasum isamax "  \
+  "idamax icamax izamax isamin idamin icamin izamin"
+
+static const char *const library_prefixes[] = {"cudamem",  "cublas",   "cufft",    "curand",
+                                               "cusparse", "cusolver", "cutensor", "nccl"};
+
+static const Token *after_groups(const Token *at) {
+  while (token_opens(at, "("))
+    at = token_after(at);
+  return at;
+}
+
+CufDesignator cuf_designator(CufFile *file, const CufScope *scope, const Token *name) {
+  CufDesignator found = {.last = cuf_name_find(scope, token_name(name))};
+  for (const Token *part = name;; part = found.whole.end + 1) {
+    if (!found.is_device && (found.last.flags & CUF_DEVICE)) {
+      found.is_device = true;
+      found.base = (Span){name, part + 1};
+    }
+    found.whole = (Span){name, after_groups(part + 1)};
+    if (!token_is(found.whole.end, "%") || found.whole.end[1].kind != TOKEN_NAME)
+      return found;
+    found.last = cuf_component_find(&file->names, found.last.type, token_name(found.whole.end + 1));
+  }
+}
+
+CufDesignator cuf_designator_of(CufFile *file, const CufScope *scope, Span span) {
+  if (span_is_empty(span) || span.first->kind != TOKEN_NAME)
+    return (CufDesignator){0};
+  CufDesignator found = cuf_designator(file, scope, span.first);
+  return found.whole.end == span.end ? found : (CufDesignator){0};
+}
+
+static void add_once(const char ***list, Span span) {
+  const char *text = span_text(span);
+  FOR_EACH (known, *list)
+    if (strcmp(known, text) == 0)
+      return;
+  arrput(*list, text);
+}
+
+void cuf_scan_subscripts(CufUses *uses, Span designator) {
+  for (const Token *at = designator.first; at < designator.end; at = token_after(at))
+    if (token_opens(at, "("))
+      cuf_scan_expression(uses, token_contents(at));
+}
+
+static Passing passing_of(const Token *name, CufName callee, bool is_subroutine) {
+  if (token_is(name - 1, "%"))
+    return PASS_SHADOW;
+  if (callee.flags & CUF_PROCEDURE)
+    return (callee.flags & (CUF_BOUND_TO_C | CUF_KERNEL)) == CUF_BOUND_TO_C ? PASS_ADDRESSES
+                                                                            : PASS_SHADOW;
+  if (token_is_any(name, INQUIRIES))
+    return PASS_SHADOW;
+  for (size_t i = 0; i < COUNT_OF(library_prefixes); i++)
+    if (after_prefix(name->text, library_prefixes[i]))
+      return PASS_ADDRESSES;
+  return is_subroutine || token_is_any(name, ADDRESS_FUNCTIONS " " BLAS_FUNCTIONS) ? PASS_ADDRESSES
+                                                                                   : PASS_VALUES;
+}
+
+static void scan_argument(CufUses *uses, Span argument, Passing passing, char dummy) {
+  CufDesignator actual = cuf_designator_of(uses->file, uses->scope, argument);
+  if (!actual.is_device || passing == PASS_VALUES || dummy == CUF_TAKES_VALUE) {
+    cuf_scan_expression(uses, argument);
+    return;
+  }
+  cuf_scan_subscripts(uses, argument);
+  if (dummy == UNMATCHED && !(actual.last.flags & (CUF_ARRAY | CUF_DUMMY))) // it may go by value
+    add_once(&uses->fetched, argument);
+  if (passing == PASS_ADDRESSES)
+    add_once(&uses->lent, actual.base);
+  if (dummy == CUF_TAKES_HOST) {
+    diagnose_error(uses->file->location, "`%s` is device data, but its dummy argument is not",
+                   span_text(argument));
+    diagnose_help("give the dummy argument the `device` attribute, or pass a copy on the host");
+  }
+}
+
+void cuf_scan_call(CufUses *uses, const Token *name, Span arguments, bool is_subroutine) {
+  CufName callee =
+      token_is(name - 1, "%") ? (CufName){0} : cuf_name_find(uses->scope, token_name(name));
+  Passing passing = passing_of(name, callee, is_subroutine);
+  const char *dummy = callee.dummies ? callee.dummies : "";
+  FOR_EACH_OF (argument, span_split(arguments, ",")) {
+    if (!span_is_empty(argument) && token_is(argument.first + 1, "=")) {
+      argument.first += 2;
+      dummy = "";
+    }
+    scan_argument(uses, argument, passing,
+                  !*dummy && callee.flags & CUF_PROCEDURE ? UNMATCHED : *dummy);
+    dummy += *dummy != '\0';
+  }
+}
+
+static const Token *scan_name(CufUses *uses, const Token *name) {
+  CufDesignator found = cuf_designator(uses->file, uses->scope, name);
+  bool is_call = !found.is_device && token_opens(name + 1, "(") &&
+                 token_after(name + 1) == found.whole.end && !(found.last.flags & CUF_ARRAY);
+  if (is_call)
+    cuf_scan_call(uses, name, token_contents(name + 1), false);
+  else
+    cuf_scan_subscripts(uses, found.whole);
+  if (found.is_device)
+    add_once(&uses->fetched, uses->reads_whole ? found.base : found.whole);
+  return found.whole.end;
+}
+
+static bool has_implied_do(Span span) {
+  for (const Token *at = span.first; at < span.end; at++) {
+    const Token *equals = token_opens(at, "(") && at[-1].kind != TOKEN_NAME
+                              ? span_find(token_contents(at), "=")
+                              : NULL;
+    if (equals && span_find((Span){equals, at + at->partner}, ","))
+      return true;
+  }
+  return false;
+}
+
+void cuf_scan_expression(CufUses *uses, Span span) {
+  uses->reads_whole |= has_implied_do(span);
+  for (const Token *at = span.first; at < span.end;)
+    at = at->kind == TOKEN_NAME && !token_is(at + 1, "=") ? scan_name(uses, at) : at + 1;
+}

@@ -1,0 +1,12 @@
+// The variables, members and sections in a clause.
+#ifndef ACCORD_FRONT_DIRECTIVES_OPERAND_H
+#define ACCORD_FRONT_DIRECTIVES_OPERAND_H
+
+#include "front/directives/constant.h"
+
+// Adds the operands of a list to the directive's last clause, or reports what is wrong with them.
+void operands_parse(Directive *directive, Span list, const Names *names);
+// Whether the tokens have the form of a variable, with any members and subscripts.
+bool operand_is_variable(Span span);
+
+#endif

@@ -1,0 +1,31 @@
+// The executable part of a Fortran procedure: pairs the ends of its own constructs and of OpenACC's
+// with their starts, associates directives with loops, and puts markers around them.
+#ifndef ACCORD_FRONT_FORTRAN_BODY_H
+#define ACCORD_FRONT_FORTRAN_BODY_H
+
+#include "front/directives/nesting.h"
+#include "front/directives/parse.h"
+#include "front/fortran/scope.h"
+
+typedef struct Open Open;
+
+typedef struct Body {
+  Nesting nesting;
+  Scope *scope;
+  Open *open; // list of the constructs around the current statement, outermost first
+  // The directive that waits for its loop or its assignments, and what it has so far.
+  Parsed waiting;
+  Statement *waiting_at;
+  Statement **assignments;
+  Directive **closed; // list of the constructs whose optional `end` directive may come next
+  Directive *excused; // was reported already, so its `end` directive is not
+} Body;
+
+// Takes a directive that is neither `routine` nor `declare`.
+void body_directive(Body *body, Statement *statement, Parsed parsed);
+// Takes a statement of any form.
+void body_statement(Body *body, Statement *statement, Classified classified);
+// Reports what is still open where a procedure's executable part ends.
+void body_finish(Body *body);
+
+#endif

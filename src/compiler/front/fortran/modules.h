@@ -1,0 +1,14 @@
+// Flang's module files, and what the front leaves in them for the files that use a module.
+#ifndef ACCORD_FRONT_FORTRAN_MODULES_H
+#define ACCORD_FRONT_FORTRAN_MODULES_H
+
+#include "front/fortran/scope.h"
+
+// The text of a module's file, found as flang finds it. Empty if there is none.
+const char *fortran_module_text(const FortranOptions *options, const char *module);
+// Declares a constant that lists the variables in the module's `declare` directives.
+void fortran_module_record_declares(Scope *module);
+// Whether that list has the name. A submodule is called `ancestor-name`, as its file is.
+bool fortran_module_declares(const FortranOptions *options, const char *module, const char *name);
+
+#endif

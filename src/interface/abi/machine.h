@@ -1,0 +1,23 @@
+// What Accord takes for granted about the host and about a GPU. A port starts here.
+#ifndef ACCORD_ABI_MACHINE_H
+#define ACCORD_ABI_MACHINE_H
+
+// ---- The host: Linux on x86-64 ----
+
+enum {
+  ACCORD_PAGE_BITS = 12,
+  ACCORD_PAGE_BYTES = 1 << ACCORD_PAGE_BITS,
+  ACCORD_CACHE_LINE_BYTES = 64,
+  ACCORD_ADDRESS_BITS = 47, // of a user program
+  // Linux maps nothing below this, so such an address comes from a null pointer.
+  ACCORD_NULL_BYTES = 1 << 16,
+};
+
+// ---- A GPU, and so sim ----
+
+enum {
+  ACCORD_WARP = 32,         // lanes that run in step, and can exchange values without memory
+  ACCORD_MOST_LANES = 1024, // in a gang
+};
+
+#endif

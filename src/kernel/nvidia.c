@@ -1,0 +1,167 @@
+// The primitives on an NVIDIA GPU. A gang is a block, a worker a row of it, and a lane a thread.
+#include "abi/abi.h"
+#include "primitives.h"
+
+extern void *accord_table[];
+void *malloc(size_t bytes);
+void free(void *memory);
+int vprintf(const char *format, const void *arguments);
+
+INLINE uint32_t accord_gang(uint32_t dimension) {
+  return dimension == 0   ? __nvvm_read_ptx_sreg_ctaid_x()
+         : dimension == 1 ? __nvvm_read_ptx_sreg_ctaid_y()
+                          : __nvvm_read_ptx_sreg_ctaid_z();
+}
+
+INLINE uint32_t accord_gangs(uint32_t dimension) {
+  return dimension == 0   ? __nvvm_read_ptx_sreg_nctaid_x()
+         : dimension == 1 ? __nvvm_read_ptx_sreg_nctaid_y()
+                          : __nvvm_read_ptx_sreg_nctaid_z();
+}
+
+INLINE uint32_t accord_worker(void) {
+  return __nvvm_read_ptx_sreg_tid_y();
+}
+
+INLINE uint32_t accord_workers(void) {
+  return __nvvm_read_ptx_sreg_ntid_y();
+}
+
+INLINE uint32_t accord_lane_number(void) {
+  return __nvvm_read_ptx_sreg_tid_x();
+}
+
+INLINE uint32_t accord_lanes(void) {
+  return __nvvm_read_ptx_sreg_ntid_x();
+}
+
+// The lanes of the warp that are in this one's group.
+INLINE static uint32_t group_mask(uint32_t width) {
+  return (UINT32_MAX >> (32 - width)) << (__nvvm_read_ptx_sreg_laneid() & (32 - width));
+}
+
+INLINE void accord_gang_barrier(void) {
+  __nvvm_barrier_sync(0);
+}
+
+INLINE void accord_worker_barrier(void) {
+  __nvvm_bar_warp_sync(group_mask(accord_lanes()));
+}
+
+INLINE uint64_t accord_shuffle(uint64_t value, uint32_t bytes, uint32_t distance, uint32_t width) {
+  uint32_t mask = group_mask(width);
+  uint64_t low = (uint32_t)__nvvm_shfl_sync_bfly_i32(mask, (int)value, (int)distance, 31);
+  if (bytes <= 4)
+    return low;
+  return low | (uint64_t)__nvvm_shfl_sync_bfly_i32(mask, (int)(value >> 32), (int)distance, 31)
+                   << 32;
+}
+
+INLINE int64_t accord_hide(int64_t value) {
+  __asm__("" : "+l"(value));
+  return value;
+}
+
+INLINE void accord_fence(void) {
+  __nvvm_membar_gl();
+}
+
+INLINE double accord_estimate_reciprocal(double value) {
+  return __nvvm_rcp_approx_ftz_d(value);
+}
+
+INLINE bool accord_is_in_stack(const void *address) {
+  return __nvvm_isspacep_local(address);
+}
+
+// Weak variables are one for all modules that are linked together. Every lane's stack has the same
+// addresses, so all lanes of a gang write the same here, and each reads only after it has written.
+typedef void *Address;
+__attribute__((weak, loader_uninitialized, address_space(3))) Address accord_stack_record;
+
+INLINE void accord_set_lane_stack(void *record) {
+  accord_stack_record = record;
+}
+
+INLINE void *accord_lane_stack(void) {
+  return accord_stack_record;
+}
+
+__attribute__((weak)) struct {
+  uint32_t taken, freed; // blocks, ever
+  uint32_t retried;      // the value of `freed` up to which waiting lanes have tried again
+} accord_heap_counts;
+
+enum { NAP_NANOSECONDS = 200000 };
+// How long nothing may be freed before the heap counts as spent: if blocks are held, and if not.
+static const uint64_t long_wait = 20000000000, short_wait = 100000000;
+
+INLINE static uint32_t read_count(uint32_t *count) {
+  return __atomic_load_n(count, __ATOMIC_RELAXED);
+}
+
+INLINE static uint64_t nanoseconds(void) {
+  return __nvvm_read_ptx_sreg_globaltimer();
+}
+
+// Each block that is freed lets one lane try, since failed attempts hold up the lanes that run.
+INLINE static bool may_retry(uint32_t freed) {
+  uint32_t retried = read_count(&accord_heap_counts.retried);
+  return (int32_t)(freed - retried) > 0 &&
+         __atomic_compare_exchange_n(&accord_heap_counts.retried, &retried, retried + 1, false,
+                                     __ATOMIC_RELAXED, __ATOMIC_RELAXED);
+}
+
+// More lanes may be running than the heap has room for. Those that hold it will end and free it.
+__attribute__((noinline, cold)) static void *wait_for_heap(size_t bytes) {
+  uint32_t seen = read_count(&accord_heap_counts.freed);
+  for (uint64_t since = nanoseconds();;) {
+    __asm__ volatile("nanosleep.u32 %0;" : : "r"(NAP_NANOSECONDS));
+    uint32_t freed = read_count(&accord_heap_counts.freed);
+    bool is_held = read_count(&accord_heap_counts.taken) != freed;
+    since = freed == seen ? since : nanoseconds();
+    seen = freed;
+    bool is_last = nanoseconds() - since > (is_held ? long_wait : short_wait);
+    void *memory = is_last || !is_held || may_retry(freed) ? malloc(bytes) : NULL;
+    if (memory || is_last)
+      return memory;
+  }
+}
+
+void *accord_allocate(size_t bytes) {
+  void *memory = malloc(bytes);
+  memory = memory ? memory : wait_for_heap(bytes);
+  if (memory)
+    __atomic_fetch_add(&accord_heap_counts.taken, 1, __ATOMIC_RELAXED);
+  return memory;
+}
+
+void accord_free(void *memory) {
+  free(memory);
+  if (memory)
+    __atomic_fetch_add(&accord_heap_counts.freed, 1, __ATOMIC_RELAXED);
+}
+
+void accord_print(const char *format, const uint64_t *words) {
+  vprintf(format, words);
+}
+
+__attribute__((weak)) uint32_t accord_has_stopped;
+
+// The first lane to stop leaves its reason. The others must not end the kernel before it has.
+__attribute__((noinline, cold)) void accord_stop(uint32_t reason, int32_t code, const char *text) {
+  volatile AccordDeviceStatus *status = accord_table[0];
+  if (__atomic_exchange_n(&accord_has_stopped, 1, __ATOMIC_RELAXED) == 0) {
+    size_t length = 0;
+    for (; text[length] && length + 1 < sizeof status->text; length++)
+      status->text[length] = text[length];
+    status->text[length] = '\0';
+    status->code = code;
+    status->reason = reason;
+    __nvvm_membar_sys();
+    __builtin_trap();
+  }
+  while (__atomic_load_n(&accord_has_stopped, __ATOMIC_RELAXED))
+    ;
+  __builtin_trap();
+}

@@ -1,0 +1,130 @@
+// Reductions across lanes and gangs, for any type of up to 16 bytes. The compiler passes the size
+// and the operator as constants, so each use is inlined and specialised.
+#include "primitives.h"
+
+#include <stdbool.h>
+
+enum { WARP = 32, PARTS_AT_ONCE = 8 };
+
+typedef uint64_t Bits __attribute__((vector_size(16)));
+typedef Bits (*Operator)(Bits first, Bits second);
+
+INLINE Bits accord_combine_lanes(Bits value, uint32_t bytes, Operator combine, uint32_t width) {
+#pragma clang loop unroll(full)
+  for (uint32_t distance = WARP / 2; distance; distance /= 2) {
+    if (distance >= width)
+      continue;
+    Bits other = {accord_shuffle(value[0], bytes, distance, width), 0};
+    if (bytes > 8)
+      other[1] = accord_shuffle(value[1], 8, distance, width);
+    value = combine(value, other);
+  }
+  return value;
+}
+
+// Every lane gets the result. `shared` has room for a value per warp.
+INLINE Bits accord_combine_gang(Bits value, uint32_t bytes, Operator combine, uint32_t thread,
+                                uint32_t threads, Bits *shared) {
+  if (threads == 1)
+    return value;
+  value = accord_combine_lanes(value, bytes, combine, WARP);
+  if (thread % WARP == 0)
+    shared[thread / WARP] = value;
+  accord_gang_barrier();
+  value = shared[0];
+#pragma clang loop unroll(disable)
+  for (uint32_t warp = 1; warp < threads / WARP; warp++)
+    value = combine(value, shared[warp]);
+  accord_gang_barrier();
+  return value;
+}
+
+INLINE static void combine_into(void *target, Bits value, uint32_t bytes, Operator combine) {
+  Bits old = {0, 0};
+  target = bytes % 8 == 0 ? __builtin_assume_aligned(target, 4) : target;
+  __builtin_memcpy(&old, target, bytes);
+  value = combine(old, value);
+  __builtin_memcpy(target, &value, bytes);
+}
+
+INLINE static Bits read_part(const Bits *part, uint32_t bytes) {
+  const volatile uint64_t *words = (const volatile uint64_t *)part;
+  return (Bits){words[0], bytes > 8 ? words[1] : 0};
+}
+
+// Each gang leaves its part. The last to do so combines them all, in an order that does not vary.
+INLINE void accord_contribute_once(Bits value, uint32_t bytes, Operator combine, Bits identity,
+                                   void *target, Bits *parts, uint32_t *counter, uint32_t thread,
+                                   uint32_t threads, Bits *shared) {
+  uint32_t gangs = accord_gangs(0) * accord_gangs(1) * accord_gangs(2);
+  bool is_last = false;
+  if (thread == 0) {
+    parts[accord_gang(0) + accord_gangs(0) * (accord_gang(1) + accord_gangs(1) * accord_gang(2))] =
+        value;
+    accord_fence();
+    is_last = __atomic_fetch_add(counter, 1, __ATOMIC_RELAXED) == gangs - 1;
+  }
+  if (threads > 1) {
+    if (thread == 0)
+      shared[WARP][0] = is_last;
+    accord_gang_barrier();
+    is_last = shared[WARP][0];
+    accord_gang_barrier();
+  }
+  if (!is_last)
+    return;
+  accord_fence();
+  value = identity;
+#pragma clang loop unroll(disable)
+  for (uint32_t first = thread; first < gangs; first += PARTS_AT_ONCE * threads) {
+    // With no branch between them, the loads overlap.
+    Bits loaded[PARTS_AT_ONCE];
+#pragma clang loop unroll(full)
+    for (uint32_t i = 0; i < PARTS_AT_ONCE; i++)
+      loaded[i] = read_part(&parts[first + i * threads < gangs ? first + i * threads : 0], bytes);
+#pragma clang loop unroll(full)
+    for (uint32_t i = 0; i < PARTS_AT_ONCE; i++)
+      value = combine(value, first + i * threads < gangs ? loaded[i] : identity);
+  }
+  value = accord_combine_gang(value, bytes, combine, thread, threads, shared);
+  if (thread == 0) {
+    combine_into(target, value, bytes, combine);
+    *counter = 0;
+  }
+}
+
+#define RETRY(Word)                                                                                \
+  for (Word old = __atomic_load_n((Word *)target, __ATOMIC_RELAXED);                               \
+       !__atomic_compare_exchange_n((Word *)target, &old, (Word)combine((Bits){old, 0}, value)[0], \
+                                    false, __ATOMIC_RELAXED, __ATOMIC_RELAXED);)
+
+// LLVM gives a GPU's exchange no order, whatever is asked. Without the fences, the lock's next
+// owner would read the target from its own stale cache.
+INLINE static void combine_under_lock(void *target, Bits value, uint32_t bytes, Operator combine,
+                                      uint32_t *lock) {
+  // Lanes of one warp may contend, so the lock is released on the path that took it.
+  for (bool done = false; !done;)
+    if (__atomic_exchange_n(lock, 1, __ATOMIC_ACQUIRE) == 0) {
+      accord_fence();
+      combine_into(target, value, bytes, combine);
+      accord_fence();
+      __atomic_store_n(lock, 0, __ATOMIC_RELEASE);
+      done = true;
+    }
+}
+
+INLINE void accord_contribute_atomic(Bits value, uint32_t bytes, Operator combine, void *target,
+                                     uint32_t *lock) {
+  bool is_aligned = (uintptr_t)target % bytes == 0;
+  if (bytes == 1) {
+    RETRY(uint8_t) {}
+  } else if (bytes == 2 && is_aligned) {
+    RETRY(uint16_t) {}
+  } else if (bytes == 4 && is_aligned) {
+    RETRY(uint32_t) {}
+  } else if (bytes == 8 && is_aligned) {
+    RETRY(uint64_t) {}
+  } else {
+    combine_under_lock(target, value, bytes, combine, lock);
+  }
+}

@@ -1,0 +1,19 @@
+// What a directive's data clauses do together. But for the local one, these need the device's lock.
+#ifndef ACCORD_RUNTIME_CONSTRUCTS_CLAUSES_H
+#define ACCORD_RUNTIME_CONSTRUCTS_CLAUSES_H
+
+#include "runtime/constructs/construct.h"
+
+// Maps, translates and attaches, for a construct or for enter data.
+void accord_clauses_enter(AccordConstruct *construct);
+// The same for a construct that runs on the host's memory.
+void accord_clauses_enter_locally(AccordConstruct *construct);
+// Undoes accord_clauses_enter at the end of a construct.
+void accord_clauses_leave(AccordConstruct *construct);
+void accord_clauses_exit_data(AccordConstruct *construct);
+void accord_clauses_update(AccordConstruct *construct);
+
+// The mapping that holds the item's section, or null if it is absent. An overlap is an error.
+AccordMapping *accord_item_find(const AccordConstruct *construct, const AccordItem *item);
+
+#endif

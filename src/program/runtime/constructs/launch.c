@@ -1,0 +1,151 @@
+// Launches a construct's kernels, and gives them their scratch memory.
+#include "runtime/constructs/construct.h"
+#include "runtime/events.h"
+#include "runtime/explanations/fail.h"
+#include "runtime/lifetime.h"
+#include "runtime/memory/retired.h"
+#include "runtime/registry.h"
+
+#include <assert.h>
+#include <stdlib.h>
+#include <string.h>
+
+static void require_code(const AccordRequest *request, const AccordKernel *kernel) {
+  const AccordOperations *operations = request->device->operations;
+  const AccordModule *module = kernel->module;
+  bool has_code = operations == &accord_nvidia ? module->ptx != NULL
+                  : operations == &accord_sim  ? kernel->sim != NULL
+                                               : kernel->cpu != NULL;
+  if (has_code)
+    return;
+  if (operations == &accord_nvidia && module->no_ptx)
+    accord_fail(&request->cause, acc_error_wrong_device_type,
+                "this construct has no code for the nvidia device: %s", module->no_ptx);
+  accord_fail(&request->cause, acc_error_wrong_device_type,
+              "this construct has no code for the %s device\n"
+              "  help: name that device in -acc=, or choose another with ACC_DEVICE_TYPE",
+              operations->name);
+}
+
+static size_t scratch_bytes(const AccordLaunch *launch) {
+  const AccordGeometry *geometry = &launch->geometry;
+  size_t bytes = launch->work.lane_bytes;
+  bool overflows = __builtin_mul_overflow(bytes, geometry->workers * geometry->lanes, &bytes) ||
+                   __builtin_add_overflow(bytes, launch->work.gang_bytes, &bytes);
+  for (int i = 0; i < 3; i++)
+    overflows |= __builtin_mul_overflow(bytes, geometry->gangs[i], &bytes);
+  return overflows ? SIZE_MAX : bytes;
+}
+
+static void give_host_memory(AccordConstruct *construct, AccordHeader *header, size_t bytes) {
+  if (bytes > construct->scratch_bytes) {
+    free(construct->scratch);
+    construct->scratch = accord_host_resize(NULL, bytes);
+    construct->scratch_bytes = bytes;
+  }
+  header->scratch = construct->scratch;
+  header->counters = construct->counters;
+}
+
+// Kernels on one queue run one at a time, so they share its memory.
+static void give_device_memory(const AccordRequest *request, AccordHeader *header, size_t bytes) {
+  AccordQueue *queue = request->queue;
+  AccordPool *pool = &request->device->pool;
+  if (!queue->counters) {
+    queue->counters = accord_memory_take(request, pool, ACCORD_COUNTERS * sizeof(uint32_t),
+                                         "the counters of a queue");
+    accord_queue_zero(queue, queue->counters->address, queue->counters->bytes);
+  }
+  if (queue->scratch && bytes > queue->scratch->bytes) {
+    accord_memory_give(request, queue->scratch);
+    queue->scratch = NULL;
+  }
+  if (!queue->scratch && bytes)
+    queue->scratch = accord_memory_take(request, pool, bytes, "private copies and reductions");
+  header->scratch = queue->scratch ? queue->scratch->address : NULL;
+  header->counters = (uint32_t *)queue->counters->address;
+}
+
+static void announce(AccordEventKind kind, const AccordConstruct *construct,
+                     const AccordLaunch *launch) {
+  const AccordRequest *request = &construct->request;
+  ACCORD_EMIT(kind, .cause = request->cause, .device = request->device, .queue = request->queue,
+              .construct = construct, .launch = launch);
+}
+
+static void launch_on_host_memory(AccordConstruct *construct, AccordLaunch *launch) {
+  AccordDevice *device = construct->request.device;
+  device->operations->plan(device, launch);
+  give_host_memory(construct, launch->parameters, scratch_bytes(launch));
+  announce(ACCORD_EVENT_LAUNCH_BEGIN, construct, launch);
+  device->operations->launch(&device->synchronous, launch);
+  announce(ACCORD_EVENT_LAUNCH_END, construct, launch);
+  if (launch->kernel->flags & ACCORD_KERNEL_PRINTS)
+    fflush(stdout);
+}
+
+static void remember(AccordQueue *queue, const AccordLaunch *launch) {
+  AccordKernelState *state = launch->state;
+  state->site = launch->site;
+  state->queue_number = queue->number;
+  state->ticket = queue->submitted + 1;
+  state->serial = ++queue->device->launch_count;
+  memcpy(state->parameters, launch->parameters, launch->kernel->parameter_bytes);
+}
+
+static size_t far_bytes(const AccordLaunch *launch) {
+  const AccordKernel *kernel = launch->kernel;
+  return kernel->flags & ACCORD_KERNEL_FAR_PARAMETERS ? (kernel->parameter_bytes + 15UL) / 16 * 16
+                                                      : 0;
+}
+
+// Parameters that are too large for a launch go before the kernel's own scratch.
+static void send_parameters(const AccordRequest *request, const AccordLaunch *launch) {
+  AccordHeader *header = launch->parameters;
+  assert(header->scratch);
+  header->far_parameters = header->scratch;
+  header->scratch = (char *)header->scratch + far_bytes(launch);
+  accord_queue_write(request, header->far_parameters, header, launch->kernel->parameter_bytes);
+}
+
+static void launch_on_queue(AccordConstruct *construct, AccordLaunch *launch) {
+  AccordDevice *device = construct->request.device;
+  AccordQueue *queue = construct->request.queue;
+  accord_device_lock(device);
+  device->operations->plan(device, launch);
+  size_t scratch = scratch_bytes(launch), far = far_bytes(launch);
+  give_device_memory(&construct->request, launch->parameters,
+                     scratch > SIZE_MAX - far ? SIZE_MAX : scratch + far);
+  announce(ACCORD_EVENT_LAUNCH_BEGIN, construct, launch);
+  if (far)
+    send_parameters(&construct->request, launch);
+  device->operations->launch(queue, launch);
+  remember(queue, launch);
+  queue->submitted++;
+  if (launch->kernel->flags & ACCORD_KERNEL_PRINTS)
+    queue->prints = true;
+  announce(ACCORD_EVENT_LAUNCH_END, construct, launch);
+  accord_device_unlock(device);
+}
+
+void accord_launch(AccordConstruct *construct, AccordKernel *kernel, void *parameters,
+                   const AccordWork *work) {
+  const AccordRequest *request = &construct->request;
+  if (!construct->is_entered || accord_is_failing)
+    return;
+  require_code(request, kernel);
+  *(AccordHeader *)parameters = (AccordHeader){0};
+  AccordLaunch launch = {.kernel = kernel,
+                         .state = accord_registry_kernel(kernel, request->device),
+                         .site = request->cause.site,
+                         .parameters = parameters,
+                         .work = work ? *work : (AccordWork){.iterations = -1},
+                         .shape = construct->shape};
+  // Device code prints through C's buffer, which must not overtake Fortran's.
+  if ((kernel->flags & ACCORD_KERNEL_PRINTS) && launch.site->is_fortran)
+    accord_flush_output();
+  if (request->queue)
+    launch_on_queue(construct, &launch);
+  else
+    launch_on_host_memory(construct, &launch);
+}

@@ -1,0 +1,11 @@
+// Pointer variables and descriptors that device code changes.
+#ifndef ACCORD_RUNTIME_DATA_POINTERS_H
+#define ACCORD_RUNTIME_DATA_POINTERS_H
+
+#include "runtime/constructs/construct.h"
+
+// Gives each implicit pointer the value that an earlier construct has left in its device copy.
+// Needs the device's lock.
+void accord_pointers_fetch(AccordConstruct *construct);
+
+#endif

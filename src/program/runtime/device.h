@@ -1,0 +1,184 @@
+// A device, the table of operations behind it, and the choice of the current one.
+//
+// Locks: each device has one recursive lock, which guards everything in AccordDevice. A thread
+// holds the locks of two devices only when they are the same lock. The registry's lock comes after
+// it.
+#ifndef ACCORD_RUNTIME_DEVICE_H
+#define ACCORD_RUNTIME_DEVICE_H
+
+#include "runtime/data/present.h"
+#include "runtime/include/openacc.h"
+
+#include <pthread.h>
+#include <stdio.h>
+
+typedef struct AccordDevice AccordDevice;
+
+// Work on a queue runs in order. The one numbered acc_async_sync serves synchronous directives.
+typedef struct AccordQueue {
+  AccordDevice *device;
+  int64_t number;
+  void *native;                          // the device's
+  _Atomic uint64_t submitted, completed; // pieces of work given, and known to have ended
+  uint64_t retirement_mark;              // what must complete before retired memory is reused
+  uint64_t last_download, last_transfer; // the value of `submitted` after each
+  _Atomic bool prints;                   // a kernel that prints has not been waited for
+  AccordBlock *scratch, *counters;
+  AccordNode node;
+} AccordQueue;
+
+typedef enum AccordDirection { ACCORD_UPLOAD, ACCORD_DOWNLOAD, ACCORD_WITHIN } AccordDirection;
+
+// Rows of bytes, with the same pitch on both sides.
+typedef struct AccordTransfer {
+  AccordDirection direction;
+  bool is_fleeting; // the source of this upload is the runtime's, and gone when the call returns
+  char *to;
+  const char *from;
+  size_t bytes, rows, pitch;
+  AccordCause cause;
+} AccordTransfer;
+
+typedef struct AccordGeometry {
+  uint32_t gangs[3];
+  uint32_t workers, lanes; // lanes in each worker
+} AccordGeometry;
+
+// What the clauses ask for; 0 where they are silent.
+typedef struct AccordShape {
+  int64_t gangs[3], workers, lanes;
+  // Of a CUDA kernel: the extent in z, over which the workers are spread; dynamic shared memory.
+  int64_t layers, shared_bytes;
+} AccordShape;
+
+typedef struct AccordLaunch {
+  AccordKernel *kernel;
+  struct AccordKernelState *state;
+  const AccordSite *site;
+  void *parameters;
+  AccordWork work;
+  AccordShape shape;
+  AccordGeometry geometry;
+} AccordLaunch;
+
+typedef struct AccordProperties {
+  char name[128], vendor[32], driver[64];
+  size_t memory;
+} AccordProperties;
+
+// An operation that fails ends the program. `count`, `describe` and `new_choice` may be called at
+// any time, and `select`, `reaches`, the waits and `poll` at any time after `start`. The others are
+// called with the lock held. A device that shares the host's memory has only the first four, and
+// never needs the lock.
+typedef struct AccordOperations {
+  const char *name;
+  acc_device_t type;
+  uint32_t bit; // ACCORD_ON_*
+  bool shares_memory;
+  bool has_one_lock; // for all devices of the type
+  // How many there are. With none, it says why.
+  int (*count)(const char **reason);
+  void (*describe)(int number, AccordProperties *properties);
+  // Sets the launch's geometry.
+  void (*plan)(AccordDevice *device, AccordLaunch *launch);
+  // Copies the parameters before it returns.
+  void (*launch)(AccordQueue *queue, const AccordLaunch *launch);
+
+  // Sets up both pools.
+  void (*start)(AccordDevice *device);
+  // The queues are closed and the pools empty by then.
+  void (*stop)(AccordDevice *device);
+  // Makes the device current for other libraries on this thread. May be null.
+  void (*select)(AccordDevice *device);
+  // The device that those libraries have newly been told to use on this thread, or -1. May be null.
+  int (*new_choice)(void);
+  size_t (*free_bytes)(AccordDevice *device);
+  // Whether device code can use the address as it is.
+  bool (*is_device_address)(AccordDevice *device, const void *address);
+  // Whether kernels can use this address of the host's. Null if synchronous work ends at its
+  // launch.
+  bool (*reaches)(AccordDevice *device, const void *address);
+  // Drops what it keeps for a module that is being unloaded. May be null.
+  void (*forget)(AccordDevice *device, const AccordModule *module);
+
+  void (*open_queue)(AccordQueue *queue);
+  void (*close_queue)(AccordQueue *queue);
+  void (*transfer)(AccordQueue *queue, const AccordTransfer *transfer);
+  void (*zero)(AccordQueue *queue, void *address, size_t bytes);
+  // Makes later work on `queue` follow the work so far on `other`.
+  void (*join)(AccordQueue *queue, AccordQueue *other);
+  void (*wait)(AccordQueue *queue);
+  // Waits for all work, also the program's own on other streams. Null if there can be none.
+  void (*wait_device)(AccordDevice *device);
+  // Whether the queue is idle. Repeated calls find it so in the end.
+  bool (*poll)(AccordQueue *queue);
+  // Queues a reading of the clock. read_stamp waits for it, frees it, and gives accord_now's time.
+  void *(*stamp)(AccordQueue *queue);
+  int64_t (*read_stamp)(AccordQueue *queue, void *stamp);
+} AccordOperations;
+
+enum { ACCORD_MAX_DEVICES_OF_TYPE = 16, ACCORD_MAX_DEVICES = 4 * ACCORD_MAX_DEVICES_OF_TYPE };
+
+struct AccordDevice {
+  const AccordOperations *operations;
+  int number; // among those of its type
+  int index;  // among all
+  pthread_mutex_t *lock;
+  pthread_mutex_t own_lock;
+  _Atomic bool is_started;
+  bool is_ending; // the program has ended, so host memory is no longer there to download to
+  uint64_t epoch; // counts its starts
+  void *native;   // the device's
+  AccordProperties properties;
+
+  AccordQueue synchronous;
+  AccordNode *queues; // the others, by number
+
+  AccordPool pool;         // device memory
+  AccordPool visible_pool; // memory that both sides can reach
+  AccordNode *user_blocks; // from acc_malloc, by address
+  // Freed memory that queued work may still use: the newer batch, and the one with marks.
+  AccordBlock *retiring, *retired;
+  size_t retired_bytes, retired_count;
+  _Atomic bool has_retired;
+
+  AccordPresent present;
+  uint64_t globals_version;         // changes when a global gains or loses its device copy
+  uint64_t declarations_seen;       // the serial of the last global `declare` applied
+  struct AccordFollower *followers; // declared allocatables
+  uint64_t launch_count;
+};
+
+extern const AccordOperations accord_nvidia, accord_sim, accord_multicore, accord_host;
+
+// The operations that a program means by a type, or null for none or an unknown one. sim answers
+// for nvidia when it stands in for a GPU.
+const AccordOperations *accord_device_type(acc_device_t type);
+int accord_device_count(const AccordOperations *operations);
+// In place of a number: the one that this thread last chose of a type, or the one it began with.
+enum { ACCORD_LAST_CHOICE = -1, ACCORD_FIRST_CHOICE = -2 };
+// A device that does not exist is an error. This does not start it.
+AccordDevice *accord_device_get(const AccordOperations *operations, int64_t number,
+                                const AccordCause *cause);
+// If it has been started, this also makes it current for the libraries that this thread calls.
+AccordDevice *accord_device_current(void);
+void accord_device_choose(AccordDevice *device);
+// Notes the name by which the program chooses a type, which is the one that it is then told.
+void accord_device_note_type(acc_device_t type);
+// Notes that the program has named a device of this type by its number, or has taken that back.
+// Until it does, this thread follows the choices that it makes through CUDA.
+void accord_device_note_number(const AccordOperations *operations, bool is_named);
+// Makes this thread's last choice of every other type the device with this number, if there is one.
+void accord_device_share_number(int64_t number);
+// The device with this index, if it has been started.
+AccordDevice *accord_device_started(int index);
+// Whether more than one thread has used a device.
+bool accord_device_is_contended(void);
+
+// Lists the devices and libraries found, and why one is missing.
+__attribute__((visibility("default"))) void accord_describe_devices(FILE *output);
+
+// Nanoseconds on the host's monotonic clock.
+int64_t accord_now(void);
+
+#endif

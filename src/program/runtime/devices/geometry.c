@@ -1,0 +1,199 @@
+// Chooses the geometry of each launch, for every device.
+#include "runtime/devices/geometry.h"
+
+#include "runtime/explanations/fail.h"
+
+enum {
+  WARP = 32,
+  MAX_LANES = ACCORD_MAX_LANES,
+  MAX_GANGS = INT32_MAX,
+  SHARE_OF_MEMORY_FOR_SCRATCH = 32,
+  SHARE_OF_MEMORY_FOR_FIXED_GANGS = 4,
+
+  GPU_LANES = 128,
+  GPU_LANES_IN_FLAT_LOOPS = 256, // where each lane takes whole iterations of the gang loop
+
+  GPU_LANES_WITH_WORKERS = 128,
+  GPU_WAVES_FOR_SCRATCH = 2,
+  GPU_WAVES_FOR_REDUCTIONS = 16,
+  GPU_WAVES_FOR_UNKNOWN_LOOPS = 8,
+  GPU_ROUNDS_WHEN_UNROLLED = 4,
+  GPU_ROUNDS_FOR_A_PART = 16,
+  MOST_BYTES_OF_PARTS = 256,
+  // Rows of uneven length are mostly shorter than a warp. Few lanes waste little on short rows, and
+  // still read whole sectors of long ones.
+  GPU_LANES_IN_UNEVEN_ROWS = 8,
+  GPU_MANY_ROWS = 1 << 16,
+
+  // Two warps exercise every path of the lowering. Lanes run one after another, so a lane's
+  // iterations must be few enough for the next lane to find their lines in the cache, and an odd
+  // number of gangs keeps those lines in different sets.
+  SIM_LANES = 64,
+  SIM_FEW_GANGS = 7,
+  SIM_GANGS_FOR_UNKNOWN_LOOPS = 61,
+  SIM_ROUNDS = 16,
+  SIM_ROUNDS_WITH_BARRIERS = 64,
+  SIM_CHECKED_GANGS = 2, // the fewest that run gang-redundant code more than once
+};
+
+static uint64_t at_most(uint64_t value, uint64_t limit) {
+  return value < limit ? value : limit;
+}
+
+static uint64_t at_least(uint64_t value, uint64_t limit) {
+  return value > limit ? value : limit;
+}
+
+static uint64_t divide_up(uint64_t value, uint64_t divisor) {
+  return value / divisor + (value % divisor != 0);
+}
+
+static uint64_t hint(int64_t value, uint64_t otherwise, uint64_t limit) {
+  return at_most(value > 0 ? (uint64_t)value : otherwise, limit);
+}
+
+static bool has(const AccordLaunch *launch, uint32_t flag) {
+  return launch->site->kind != ACCORD_SITE_SERIAL && (launch->kernel->flags & flag);
+}
+
+static void choose_lanes(AccordLaunch *launch, uint64_t usual, uint64_t usual_with_workers,
+                         uint64_t limit) {
+  const AccordShape *shape = &launch->shape;
+  uint64_t workers = 1, lanes = 1;
+  limit = at_least(at_most(limit, MAX_LANES) / WARP * WARP, WARP);
+  if (has(launch, ACCORD_KERNEL_CUDA)) {
+    workers = shape->workers;
+    lanes = shape->lanes;
+  } else if (has(launch, ACCORD_KERNEL_WORKERS)) {
+    while (lanes < hint(shape->lanes, WARP, WARP))
+      lanes *= 2;
+    uint64_t total = lanes * hint(shape->workers, usual_with_workers / lanes, MAX_LANES);
+    workers = at_most(divide_up(total, WARP) * WARP, limit) / lanes;
+  } else if (has(launch, ACCORD_KERNEL_LANES)) {
+    uint64_t total = hint(shape->lanes, shape->workers > 0 ? WARP : usual, MAX_LANES) *
+                     hint(shape->workers, 1, MAX_LANES);
+    if (has(launch, ACCORD_KERNEL_ONE_ROUND) && launch->work.iterations > 0)
+      total = at_least(total, divide_up(launch->work.iterations, MAX_GANGS));
+    lanes = at_most(divide_up(total, WARP) * WARP, limit);
+  }
+  launch->geometry = (AccordGeometry){{1, 1, 1}, workers, lanes};
+}
+
+static uint64_t scratch_per_gang(const AccordLaunch *launch) {
+  uint64_t lanes = (uint64_t)launch->geometry.workers * launch->geometry.lanes;
+  return launch->work.gang_bytes + lanes * launch->work.lane_bytes;
+}
+
+static void fit_gangs_to_memory(AccordLaunch *launch, size_t memory) {
+  if (!scratch_per_gang(launch))
+    return;
+  uint64_t most = memory / SHARE_OF_MEMORY_FOR_FIXED_GANGS / scratch_per_gang(launch);
+  for (int i = 0; i < 3; i++) {
+    launch->geometry.gangs[i] = at_least(at_most(launch->geometry.gangs[i], most), 1);
+    most /= launch->geometry.gangs[i];
+  }
+}
+
+// Sets the gangs where the program leaves no choice, lowering them to a GPU's limits as the
+// standard allows. Gangs along a dimension that no loop shares out would repeat each other's work,
+// so a kernel with several dimensions gets only what it asks for.
+static bool has_fixed_gangs(AccordLaunch *launch, size_t memory) {
+  const int64_t *asked = launch->shape.gangs;
+  if (launch->site->kind == ACCORD_SITE_PARALLEL &&
+      (asked[0] > 0 || asked[1] > 0 || asked[2] > 0)) {
+    for (int i = 0; i < 3; i++)
+      launch->geometry.gangs[i] = hint(asked[i], 1, accord_geometry_most_gangs(i));
+    if (!has(launch, ACCORD_KERNEL_CUDA))
+      fit_gangs_to_memory(launch, memory);
+    return true;
+  }
+  return !has(launch, ACCORD_KERNEL_GANGS) || has(launch, ACCORD_KERNEL_GANG_DIMENSIONS);
+}
+
+// How many gangs would take one round of the gang loop each.
+static uint64_t gangs_for_one_round(const AccordLaunch *launch) {
+  uint64_t width = 1;
+  if (has(launch, ACCORD_KERNEL_GANG_LOOP_SPANS_LANES))
+    width = (uint64_t)launch->geometry.workers * launch->geometry.lanes;
+  else if (has(launch, ACCORD_KERNEL_GANG_LOOP_SPANS_WORKERS))
+    width = launch->geometry.workers;
+  return divide_up(launch->work.iterations, width);
+}
+
+static void set_gangs(AccordLaunch *launch, uint64_t gangs, size_t memory) {
+  if (launch->work.iterations >= 0)
+    gangs = at_most(gangs, gangs_for_one_round(launch));
+  if (scratch_per_gang(launch))
+    gangs = at_most(gangs, memory / SHARE_OF_MEMORY_FOR_SCRATCH / scratch_per_gang(launch));
+  launch->geometry.gangs[0] = at_least(at_most(gangs, MAX_GANGS), 1);
+}
+
+static bool has_many_uneven_rows(const AccordLaunch *launch) {
+  return has(launch, ACCORD_KERNEL_UNEVEN_ROWS) && !has(launch, ACCORD_KERNEL_GANG_DIMENSIONS) &&
+         launch->work.iterations >= GPU_MANY_ROWS;
+}
+
+void accord_geometry_gpu_lanes(AccordLaunch *launch, uint32_t max_lanes) {
+  bool is_flat = has(launch, ACCORD_KERNEL_GANG_LOOP_SPANS_LANES);
+  if (has_many_uneven_rows(launch))
+    launch->shape =
+        (AccordShape){.gangs = {launch->shape.gangs[0]}, .lanes = GPU_LANES_IN_UNEVEN_ROWS};
+  choose_lanes(launch, is_flat && max_lanes >= MAX_LANES ? GPU_LANES_IN_FLAT_LOOPS : GPU_LANES,
+               GPU_LANES_WITH_WORKERS, max_lanes);
+}
+
+// More gangs end more evenly and keep closer together in memory, but each has a part to combine.
+static uint64_t gangs_for_light_reduction(const AccordLaunch *launch, uint64_t resident_gangs) {
+  uint64_t rounds = launch->work.iterations < 0 ? 0 : gangs_for_one_round(launch);
+  uint64_t waves = rounds / GPU_ROUNDS_FOR_A_PART / resident_gangs;
+  return resident_gangs * at_most(at_least(waves, GPU_WAVES_FOR_SCRATCH), GPU_WAVES_FOR_REDUCTIONS);
+}
+
+void accord_geometry_gpu_gangs(AccordLaunch *launch, uint64_t resident_gangs, size_t memory) {
+  if (has_fixed_gangs(launch, memory))
+    return;
+  uint64_t gangs = MAX_GANGS;
+  if (has(launch, ACCORD_KERNEL_REDUCES) && has(launch, ACCORD_KERNEL_UNROLLED) &&
+      scratch_per_gang(launch) <= MOST_BYTES_OF_PARTS)
+    gangs = gangs_for_light_reduction(launch, resident_gangs);
+  else if (has(launch, ACCORD_KERNEL_REDUCES) || scratch_per_gang(launch))
+    gangs = resident_gangs * GPU_WAVES_FOR_SCRATCH;
+  else if (launch->work.iterations < 0 || has_many_uneven_rows(launch) || launch->kernel->gpu_sites)
+    gangs = resident_gangs * GPU_WAVES_FOR_UNKNOWN_LOOPS;
+  else if (has(launch, ACCORD_KERNEL_UNROLLED))
+    gangs =
+        at_least(divide_up(gangs_for_one_round(launch), GPU_ROUNDS_WHEN_UNROLLED), resident_gangs);
+  if (!has(launch, ACCORD_KERNEL_ONE_ROUND))
+    gangs = hint(launch->shape.gangs[0], gangs, MAX_GANGS);
+  else if (gangs_for_one_round(launch) > MAX_GANGS && launch->work.iterations > 0)
+    accord_fail(&(AccordCause){.site = launch->site}, acc_error_execution,
+                "this loop has more iterations than a GPU's grid has lanes\n"
+                "  help: give it num_gangs, so that each lane takes several");
+  set_gangs(launch, gangs, memory);
+}
+
+static uint64_t sim_gangs(const AccordLaunch *launch) {
+  if (launch->kernel->module->flags & ACCORD_MODULE_CHECKED)
+    return SIM_CHECKED_GANGS;
+  if (launch->work.iterations < 0)
+    return SIM_GANGS_FOR_UNKNOWN_LOOPS;
+  if (has(launch, ACCORD_KERNEL_ONE_ROUND))
+    return MAX_GANGS;
+  uint64_t rounds = has(launch, ACCORD_KERNEL_BARRIERS) ? SIM_ROUNDS_WITH_BARRIERS : SIM_ROUNDS;
+  return at_least(gangs_for_one_round(launch) / rounds, SIM_FEW_GANGS) | 1;
+}
+
+void accord_geometry_sim(AccordLaunch *launch, size_t memory) {
+  choose_lanes(launch, SIM_LANES, GPU_LANES_WITH_WORKERS, MAX_LANES);
+  if (launch->kernel->module->flags & ACCORD_MODULE_CHECKED && !has(launch, ACCORD_KERNEL_CUDA))
+    launch->geometry.workers = launch->geometry.lanes = 1;
+  // Large private copies would all pass through the cache, and take real memory.
+  if (!has_fixed_gangs(launch, memory))
+    set_gangs(launch, sim_gangs(launch), at_most(memory, 2UL << 30));
+}
+
+void accord_geometry_cpu(AccordLaunch *launch, int threads) {
+  launch->geometry = (AccordGeometry){{1, 1, 1}, 1, 1};
+  if (!has_fixed_gangs(launch, SIZE_MAX))
+    set_gangs(launch, threads, SIZE_MAX);
+}

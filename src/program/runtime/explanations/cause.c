@@ -1,0 +1,57 @@
+// Puts causes into words.
+#include "runtime/explanations/cause.h"
+
+#include "abi/cuda.h"
+
+#include <string.h>
+
+AccordPlace accord_cause_place(const AccordCause *cause) {
+  const AccordSite *site = cause->site;
+  if (site && site->file)
+    return (AccordPlace){.file = site->file, .folder = site->folder, .line = site->line};
+  return cause->caller ? accord_place_of_call(cause->caller) : (AccordPlace){0};
+}
+
+const char *accord_cause_text(const AccordCause *cause) {
+  return cause->operand && cause->operand->text ? cause->operand->text : accord_cause_name(cause);
+}
+
+const char *accord_cause_name(const AccordCause *cause) {
+  return cause->operand && cause->operand->name ? cause->operand->name : "(unnamed)";
+}
+
+bool accord_cause_is_implicit(const AccordCause *cause) {
+  return cause->operand && (cause->operand->flags & ACCORD_OPERAND_IMPLICIT);
+}
+
+bool accord_site_is_cuda(const AccordSite *site) {
+  return site && site->text && strcmp(site->text, ACCORD_CUDA_SITE_TEXT) == 0;
+}
+
+const char *accord_site_name(const AccordSite *site) {
+  static const char *const names[] = {
+      [ACCORD_SITE_PARALLEL] = "parallel",
+      [ACCORD_SITE_SERIAL] = "serial",
+      [ACCORD_SITE_KERNELS] = "kernels",
+      [ACCORD_SITE_DATA] = "data",
+      [ACCORD_SITE_ENTER_DATA] = "enter data",
+      [ACCORD_SITE_EXIT_DATA] = "exit data",
+      [ACCORD_SITE_HOST_DATA] = "host_data",
+      [ACCORD_SITE_UPDATE] = "update",
+      [ACCORD_SITE_WAIT] = "wait",
+      [ACCORD_SITE_DECLARE] = "declare",
+      [ACCORD_SITE_DECLARE_GLOBAL] = "declare",
+      [ACCORD_SITE_INIT] = "init",
+      [ACCORD_SITE_SHUTDOWN] = "shutdown",
+      [ACCORD_SITE_SET] = "set",
+  };
+  if (!site)
+    return "unloaded library";
+  if (accord_site_is_cuda(site))
+    return accord_site_computes(site) ? "kernel launch" : "device data";
+  return site->file ? names[site->kind] : site->text;
+}
+
+const char *accord_site_sentinel(const AccordSite *site) {
+  return site && site->is_fortran ? "!$acc" : "#pragma acc";
+}

@@ -1,0 +1,238 @@
+// Registers and unregisters modules.
+#include "runtime/registry.h"
+
+#include "runtime/data/data.h"
+#include "runtime/data/declare.h"
+#include "runtime/explanations/fail.h"
+#include "runtime/lifetime.h"
+#include "runtime/queues/queue.h"
+
+#include <link.h>
+#include <stdlib.h>
+
+typedef struct Entry {
+  AccordModule *module;
+  AccordKernelState *kernels;
+  AccordNode *globals; // its nodes in the tree of globals
+  struct Entry *next;
+} Entry;
+
+typedef AccordKernelState *_Atomic KernelSlot;
+
+// Guards the entries and the tree. No device's lock is taken under it.
+static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+static Entry *entries;
+static AccordNode *globals;
+static _Atomic uintptr_t lowest_global = UINTPTR_MAX, highest_global;
+static _Atomic uint32_t all_flags;
+static _Atomic uint64_t version;
+
+static void add_globals(Entry *entry) {
+  const AccordModule *module = entry->module;
+  entry->globals = accord_host_allocate(module->global_count * sizeof *entry->globals);
+  for (uint32_t i = 0; i < module->global_count; i++) {
+    uintptr_t host = (uintptr_t)module->globals[i].host;
+    accord_tree_insert(&globals, &entry->globals[i], host);
+    if (host < lowest_global)
+      lowest_global = host;
+    if (host > highest_global)
+      highest_global = host;
+  }
+}
+
+void accord_register_module(AccordModule *module) {
+  if (module->version != ACCORD_ABI_VERSION)
+    accord_fail(NULL, acc_error_other,
+                "an object was compiled for version %u of Accord's runtime interface, and this "
+                "runtime has version %d\n"
+                "  help: compile and link all of the program with one release of Accord",
+                module->version, ACCORD_ABI_VERSION);
+  pthread_mutex_lock(&lock);
+  if (!module->state) {
+    Entry *entry = accord_host_allocate(sizeof *entry);
+    *entry = (Entry){.module = module, .next = entries};
+    add_globals(entry);
+    module->state = entries = entry;
+    all_flags |= module->flags;
+    version++;
+  }
+  pthread_mutex_unlock(&lock);
+}
+
+// Turns an extent that starts at some address into that of the shared library which holds it.
+static int find_library(struct dl_phdr_info *object, size_t size, void *context) {
+  (void)size;
+  AccordExtent *wanted = context, extent = {UINTPTR_MAX, 0};
+  for (int i = 0; i < object->dlpi_phnum; i++) {
+    const ElfW(Phdr) *segment = &object->dlpi_phdr[i];
+    uintptr_t start = object->dlpi_addr + segment->p_vaddr, end = start + segment->p_memsz;
+    if (segment->p_type != PT_LOAD)
+      continue;
+    extent.start = start < extent.start ? start : extent.start;
+    extent.end = end > extent.end ? end : extent.end;
+  }
+  if (wanted->start < extent.start || wanted->start >= extent.end)
+    return 0;
+  if (*object->dlpi_name)
+    *wanted = extent;
+  return 1;
+}
+
+static void forget_cause(AccordCause *cause, AccordExtent library) {
+  if (accord_extent_holds(library, cause->site) || accord_extent_holds(library, cause->caller))
+    *cause = (AccordCause){0};
+}
+
+// Mappings may outlive the library that holds their names.
+static void forget_on(AccordDevice *device, const AccordModule *module, AccordExtent library) {
+  accord_device_lock(device);
+  accord_queue_drain(device);
+  accord_declare_undo(device, library);
+  if (device->operations->forget)
+    device->operations->forget(device, module);
+  ACCORD_EACH_NODE(node, device->present.by_host) {
+    AccordMapping *mapping = ACCORD_OWNER(node, AccordMapping, by_host);
+    forget_cause(&mapping->cause, library);
+    ACCORD_EACH_NODE(attached, mapping->attachments) {
+      forget_cause(&ACCORD_OWNER(attached, AccordAttachment, node)->cause, library);
+    }
+  }
+  device->present.past_count = 0;
+  accord_device_unlock(device);
+}
+
+static void remove_entry(Entry *entry) {
+  Entry **link = &entries;
+  while (*link != entry)
+    link = &(*link)->next;
+  *link = entry->next;
+  for (uint32_t i = 0; i < entry->module->global_count; i++)
+    accord_tree_remove(&globals, &entry->globals[i]);
+  for (AccordKernelState *state = entry->kernels, *next; state; state = next) {
+    next = state->next;
+    free(state->kernel->state);
+    state->kernel->state = NULL;
+    free(state);
+  }
+  entry->module->state = NULL;
+  free(entry->globals);
+  free(entry);
+  version++;
+}
+
+// The program's own modules stay: its later destructors may still use them.
+void accord_unregister_module(AccordModule *module) {
+  AccordExtent library = {(uintptr_t)module, 0};
+  dl_iterate_phdr(find_library, &library);
+  if (!library.end || !module->state || accord_is_failing || accord_lifetime_is_over())
+    return;
+  for (int i = 0; i < ACCORD_MAX_DEVICES; i++) {
+    AccordDevice *device = accord_device_started(i);
+    if (device && !device->operations->shares_memory)
+      forget_on(device, module, library);
+  }
+  accord_declare_forget(library);
+  pthread_mutex_lock(&lock);
+  remove_entry(module->state);
+  pthread_mutex_unlock(&lock);
+}
+
+static void add_to_program(AccordModule *module, void *context) {
+  AccordProgram *program = context;
+  program->devices &= module->devices;
+  if (module->no_ptx) {
+    program->devices &= ~ACCORD_ON_NVIDIA;
+    program->without_ptx = module;
+  }
+}
+
+AccordProgram accord_registry_program(void) {
+  AccordProgram program = {.devices = ACCORD_ON_ALL, .is_checked = accord_registry_is_checked()};
+  accord_registry_each_module(add_to_program, &program);
+  return program;
+}
+
+bool accord_registry_is_checked(void) {
+  return all_flags & ACCORD_MODULE_CHECKED;
+}
+
+bool accord_registry_shares_heap(void) {
+  return all_flags & ACCORD_MODULE_MANAGED;
+}
+
+bool accord_registry_is_synchronous(void) {
+  return all_flags & ACCORD_MODULE_SYNCHRONOUS;
+}
+
+bool accord_registry_has_global(const char *start, const char *end) {
+  if ((uintptr_t)end <= lowest_global || (uintptr_t)start > highest_global)
+    return false;
+  pthread_mutex_lock(&lock);
+  const AccordNode *node = accord_tree_ceiling(globals, (uintptr_t)start);
+  bool has_global = node && node->key < (uintptr_t)end;
+  pthread_mutex_unlock(&lock);
+  return has_global;
+}
+
+uint64_t accord_registry_version(void) {
+  return version;
+}
+
+void accord_registry_each_module(void (*visit)(AccordModule *module, void *context),
+                                 void *context) {
+  pthread_mutex_lock(&lock);
+  for (Entry *entry = entries; entry; entry = entry->next)
+    visit(entry->module, context);
+  pthread_mutex_unlock(&lock);
+}
+
+void accord_registry_each_kernel(const AccordDevice *device,
+                                 void (*visit)(AccordKernelState *state, void *context),
+                                 void *context) {
+  pthread_mutex_lock(&lock);
+  for (Entry *entry = entries; entry; entry = entry->next)
+    for (AccordKernelState *state = entry->kernels; state; state = state->next)
+      if (state->device_index == device->index)
+        visit(state, context);
+  pthread_mutex_unlock(&lock);
+}
+
+static AccordKernelState *add_kernel(AccordKernel *kernel, int device_index) {
+  pthread_mutex_lock(&lock);
+  // A constructor of the program's may launch a kernel before its module's has run.
+  accord_register_module(kernel->module);
+  if (!kernel->state)
+    __atomic_store_n(&kernel->state, accord_host_allocate(ACCORD_MAX_DEVICES * sizeof(KernelSlot)),
+                     __ATOMIC_RELEASE);
+  KernelSlot *slot = (KernelSlot *)kernel->state + device_index;
+  if (!*slot) {
+    Entry *entry = kernel->module->state;
+    AccordKernelState *state = accord_host_allocate(sizeof *state + kernel->parameter_bytes);
+    state->kernel = kernel;
+    state->device_index = device_index;
+    state->next = entry->kernels;
+    *slot = entry->kernels = state;
+  }
+  pthread_mutex_unlock(&lock);
+  return *slot;
+}
+
+AccordKernelState *accord_registry_kernel(AccordKernel *kernel, const AccordDevice *device) {
+  KernelSlot *slots = __atomic_load_n(&kernel->state, __ATOMIC_ACQUIRE);
+  AccordKernelState *state = slots ? slots[device->index] : NULL;
+  return state ? state : add_kernel(kernel, device->index);
+}
+
+void *accord_registry_translate_global(AccordDevice *device, const AccordGlobal *global) {
+  const AccordMapping *mapping = accord_present_find(&device->present, global->host);
+  if (!mapping)
+    mapping = accord_present_with_origin(&device->present, global->host);
+  return mapping ? accord_mapping_translate(mapping, global->host) : NULL;
+}
+
+void accord_registry_fill_table(const AccordModule *module, AccordDevice *device, void *status,
+                                void **table) {
+  table[0] = status;
+  for (uint32_t i = 0; i < module->global_count; i++)
+    table[1 + i] = accord_registry_translate_global(device, &module->globals[i]);
+}
