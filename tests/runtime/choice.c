@@ -24,11 +24,15 @@
 #include <stdio.h>
 #include <string.h>
 
+static const AccordImages without =
+    ONE_IMAGE(ACCORD_TARGET_NVIDIA, ACCORD_FORMAT_REASON, "no toolkit");
+
 int main(int count, char **arguments) {
   const char *mode = count > 1 ? arguments[1] : "";
   module.flags = strcmp(mode, "checked") ? 0 : ACCORD_MODULE_CHECKED;
   module.version = strcmp(mode, "old") ? ACCORD_ABI_VERSION : 0;
-  module.no_ptx = strcmp(mode, "without") ? NULL : "no toolkit";
+  if (!strcmp(mode, "without"))
+    module.images = without;
   accord_register_module(&module);
   acc_device_t type = acc_get_device_type();
   printf("type %d number %d\n", type, acc_get_device_num(type));

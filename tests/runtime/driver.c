@@ -50,19 +50,22 @@ void add_offset(const void *block) {
   }
 }
 
+static const AccordImages with_table = PTX(.text = "harness", .table = "table"),
+                          broken = PTX(.text = "broken");
+
 // A module that spoils the link of all importers must not stop the others.
 static void register_modules(void) {
   static const AccordGlobal global = {"offset", &offset, __FILE__, __LINE__};
   static AccordModule exporter, spoiler;
   exporter = spoiler = module;
   exporter.flags = ACCORD_MODULE_EXPORTS;
-  exporter.ptx_table = "table";
+  exporter.images = with_table;
   exporter.globals = &global;
   exporter.global_count = 1;
-  spoiler.ptx = "broken";
+  spoiler.images = broken;
   module.flags = spoiler.flags = ACCORD_MODULE_IMPORTS;
   if (!strcmp(mode, "broken"))
-    module = (AccordModule){ACCORD_ABI_VERSION, ACCORD_ON_ALL, .file = "harness", .ptx = "broken"};
+    module = (AccordModule){ACCORD_ABI_VERSION, ACCORD_ON_ALL, .file = "harness", .images = broken};
   accord_register_module(&exporter);
   accord_register_module(&spoiler);
   accord_register_module(&module);

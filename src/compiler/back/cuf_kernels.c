@@ -4,21 +4,18 @@
 #include "back/cuf_kernels.h"
 
 #include "abi/cuda.h"
-#include "back/spaces.h"
-#include "instrument/instrument.h"
+#include "back/records.h"
+#include "back/targets/targets.h"
 #include "middle/constructs/cuf.h"
 #include "middle/constructs/host_calls.h"
+#include "middle/hooks.h"
+#include "middle/info.h"
 #include "middle/routines.h"
 #include "middle/simplify.h"
 #include "middle/variables.h"
 
-#include "middle/info.h"
-#include <assert.h>
-#include <llvm-c/DebugInfo.h>
-#include <llvm-c/Target.h>
 #include <string.h>
 
-enum { HEADER_FIELDS = sizeof(AccordHeader) / sizeof(void *) };
 enum { SHARED_PADDING = 1024 };
 
 typedef enum Passing {
@@ -106,41 +103,29 @@ static Dummy describe_dummy(Value function, unsigned number, const char **signat
 
 static void describe_parameters(CudaKernel *kernel, const char *signature) {
   Type *fields = NULL;
-  for (int i = 0; i < HEADER_FIELDS; i++)
-    arrput(fields, ir_pointer);
   variables_read(kernel->function);
   for (unsigned i = 0; i < LLVMCountParams(kernel->function); i++) {
     Dummy dummy = describe_dummy(kernel->function, i, &signature);
-    dummy.field = arrlen(fields);
+    dummy.field = HEADER_FIELDS + arrlen(fields);
     arrput(kernel->dummies, dummy);
     arrput(fields, dummy.type);
     if (dummy.has_flag)
       arrput(fields, ir_i1);
   }
-  kernel->entry.parameters = LLVMStructTypeInContext(ir_context, fields, arrlen(fields), false);
-}
-
-static Value field_address(const CudaKernel *kernel, Value block, unsigned field) {
-  return LLVMBuildStructGEP2(ir_builder, kernel->entry.parameters, block, field, "");
+  kernel->entry.parameters = entry_parameters(fields);
 }
 
 // ---- The entry point ----
 
-static Value load_parameter(Type type, Value address) {
-  Value load = ir_load(type, address);
-  ir_tag(load, "invariant.load", NULL);
-  return load;
-}
-
 static Value receive(const CudaKernel *kernel, const Dummy *dummy, Value block) {
-  Value address = field_address(kernel, block, dummy->field);
-  Value value = load_parameter(dummy->type, address);
+  Value address = entry_field_address(&kernel->entry, block, dummy->field);
+  Value value = entry_load_parameter(dummy->type, address);
   if (dummy->passing == PASS_NUMBER || dummy->passing == PASS_ADDRESS) {
     ir_rename(value, dummy->name);
     return value;
   }
   if (dummy->passing == PASS_DESCRIPTOR) { // loaded alone, it is known to point to global memory
-    Value base = load_parameter(ir_pointer, address);
+    Value base = entry_load_parameter(ir_pointer, address);
     ir_rename(base, dummy->name);
     value = LLVMBuildInsertValue(ir_builder, value, base, 0, "");
   }
@@ -149,16 +134,14 @@ static Value receive(const CudaKernel *kernel, const Dummy *dummy, Value block) 
   ir_store(value, copy);
   if (!dummy->has_flag)
     return copy;
-  return ir_select(load_parameter(ir_i1, field_address(kernel, block, dummy->field + 1)), copy,
-                   ir_null());
+  return ir_select(
+      entry_load_parameter(ir_i1, entry_field_address(&kernel->entry, block, dummy->field + 1)),
+      copy, ir_null());
 }
 
 static Value make_entry_point(const CudaKernel *kernel) {
   Value body = kernel->function;
-  const char *name =
-      arena_format("%s_%u_gpu_%s", kernel->name, kernel->entry.location.line, unit_tag);
-  Value function =
-      LLVMAddFunction(ir_module, name, LLVMFunctionType(ir_void, &ir_pointer, 1, false));
+  Value function = entry_add_function(&kernel->entry, "");
   ir_add_attribute(function, LLVMAttributeFunctionIndex, "nounwind");
   ir_add_attribute(function, LLVMAttributeFunctionIndex, "convergent");
   ir_move_body(function, body);
@@ -186,10 +169,10 @@ static void survey_call(CudaKernel *kernel, Value call, Set **shared) {
     diagnose_error(location_of(call), "only host code can call CUDA's runtime or launch a kernel");
 }
 
-static void survey(CudaKernel *kernel) {
+static void survey(CudaKernel *kernel, Value lanes) {
   Value *reached = NULL;
   Set *seen = NULL, *shared = NULL;
-  arrput(reached, kernel->entry.lanes);
+  arrput(reached, lanes);
   FOR_EACH (function, reached)
     FOR_EACH_OF (call, ir_all_instructions(function)) {
       if (!ir_callee(call))
@@ -208,36 +191,20 @@ static bool has_address(const Dummy *dummy) {
   return dummy->passing == PASS_ADDRESS || dummy->passing == PASS_DESCRIPTOR;
 }
 
-static Value *list_paths(const CudaKernel *kernel) {
-  Value *paths = NULL;
-  Location where = kernel->entry.location;
+static KernelPath *list_paths(const CudaKernel *kernel) {
+  KernelPath *paths = NULL;
   FOR_EACH (dummy, kernel->dummies)
     if (has_address(&dummy))
-      arrput(paths,
-             ir_struct(
-                 ir_string(dummy.name), ir_string(where.file), ir_int32(where.line), ir_int32(-1),
-                 ir_int64((int64_t)LLVMOffsetOfElement(LLVMGetModuleDataLayout(ir_module),
-                                                       kernel->entry.parameters, dummy.field))));
+      arrput(paths, ((KernelPath){dummy.name, kernel->entry.location, -1,
+                                  entry_field_offset(&kernel->entry, dummy.field)}));
   return paths;
 }
 
-// Threads that wait for each other need a GPU, real or imitated, so there is no version for the
-// CPU.
 static void make_record(CudaKernel *kernel, Value module_record) {
-  EntryPoint *entry = &kernel->entry;
-  const char *name = ir_name(entry->lanes);
-  if (unit_options->devices & ACCORD_ON_SIM)
-    entry->sim = LLVMAddFunction(ir_module, arena_format("%s.sim", name),
-                                 LLVMGlobalGetValueType(entry->lanes));
-  Value *paths = list_paths(kernel);
-  Value record = ir_struct(
-      module_record, ir_string(name), ir_null(), ir_null(), entry->sim ? entry->sim : ir_null(),
-      ir_table("accord.paths", paths), ir_int32(arrlen(paths)), ir_int32(entry->location.line),
-      ir_int32(kernel->flags), ir_int32(ir_size_of(entry->parameters)),
-      ir_int32(kernel->has_shared ? ACCORD_CUDA_SHARED_BYTES + SHARED_PADDING : 0), ir_int32(0),
-      ir_null(), ir_null());
-  assert(ir_size_of(LLVMTypeOf(record)) == sizeof(AccordKernel));
-  entry->record = ir_global("accord.kernel", record, false);
+  KernelFacts facts = {.flags = kernel->flags, .paths = list_paths(kernel)};
+  if (kernel->has_shared)
+    facts.shared_bytes = ACCORD_CUDA_SHARED_BYTES + SHARED_PADDING;
+  record_kernel(&kernel->entry, module_record, facts);
 }
 
 // ---- The stub ----
@@ -246,15 +213,15 @@ static void make_record(CudaKernel *kernel, Value module_record) {
 static Value send(const CudaKernel *kernel, const Dummy *dummy, Value argument, Value block,
                   Value handle) {
   bool is_copied = dummy->passing == PASS_COPY || dummy->passing == PASS_DESCRIPTOR;
-  Value address = field_address(kernel, block, dummy->field);
+  Value address = entry_field_address(&kernel->entry, block, dummy->field);
   ir_store(is_copied ? host_load_optional(dummy->type, argument) : argument, address);
   if (dummy->has_flag)
     ir_store(LLVMBuildIsNotNull(ir_builder, argument, ""),
-             field_address(kernel, block, dummy->field + 1));
+             entry_field_address(&kernel->entry, block, dummy->field + 1));
   if (!has_address(dummy))
     return NULL;
-  if (unit_options->check && dummy->passing == PASS_DESCRIPTOR)
-    instrument_argument(argument);
+  if (dummy->passing == PASS_DESCRIPTOR)
+    RUN_HOOK(cuda_descriptor_sent, argument);
   Value operand = host_operand(dummy->name, dummy->name, ACCORD_COPY,
                                ACCORD_OPERAND_IMPLICIT | ACCORD_OPERAND_POINTER);
   return ir_call("accord_add_section", ir_i32, handle, operand, ir_null(),
@@ -276,7 +243,7 @@ static void make_stub(const CudaKernel *kernel) {
   FOR_EACH (operand, operands)
     if (operand)
       ir_store(ir_call("accord_translate", ir_pointer, handle, operand),
-               field_address(kernel, block, kernel->dummies[operand_index].field));
+               entry_field_address(&kernel->entry, block, kernel->dummies[operand_index].field));
   ir_call("accord_launch", ir_void, handle, kernel->entry.record, block, ir_null());
   ir_call("accord_close", ir_void, handle);
 }
@@ -303,10 +270,9 @@ static EntryPoint build_kernel(Value mark, Value module_record) {
   const char *signature = read_signature(mark);
   ir_erase(mark);
   describe_parameters(&kernel, signature);
-  kernel.entry.lanes = make_entry_point(&kernel);
-  if (unit_options->check)
-    kernel.entry.checked = instrument_copy_cuda_kernel(kernel.entry.lanes);
-  survey(&kernel);
+  kernel.entry.name = entry_name(kernel.name, kernel.entry.location);
+  survey(&kernel, make_entry_point(&kernel));
+  targets_lower_kernel(&kernel.entry, NULL);
   make_record(&kernel, module_record);
   make_stub(&kernel);
   info_add(kernel.name, kernel.entry.location, "Generating a CUDA kernel");
@@ -317,21 +283,4 @@ void cuf_kernels_build(Value module_record, EntryPoint **entries) {
   Value marker = LLVMGetNamedFunction(ir_module, CUF_MARK_KERNEL);
   FOR_EACH_OF (mark, marker ? ir_users(marker) : NULL)
     arrput(*entries, build_kernel(mark, module_record));
-}
-
-void cuf_place_shared_for_nvidia(void) {
-  Value function = LLVMGetNamedFunction(ir_module, CUF_STATIC_SHARED);
-  ValueMap *globals = NULL;
-  FOR_EACH_OF (call, function ? ir_users(function) : NULL) {
-    Value key = LLVMGetOperand(call, 0);
-    if (!map_get(globals, key)) {
-      Type bytes = LLVMArrayType2(ir_i8, ir_constant_operand(call, 1));
-      Value global = LLVMAddGlobalInAddressSpace(ir_module, bytes, "accord_shared", SPACE_SHARED);
-      LLVMSetInitializer(global, LLVMGetUndef(bytes));
-      LLVMSetAlignment(global, ir_size_of(bytes) % 16 ? 8 : 16);
-      ir_make_internal(global);
-      map_put(&globals, key, global);
-    }
-    ir_replace(call, LLVMConstAddrSpaceCast(map_get(globals, key), ir_pointer));
-  }
 }

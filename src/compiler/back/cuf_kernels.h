@@ -2,11 +2,9 @@
 #ifndef ACCORD_BACK_CUF_KERNELS_H
 #define ACCORD_BACK_CUF_KERNELS_H
 
-#include "back/launch.h"
+#include "back/entry.h"
 
 // Appends to the list of entry points.
 void cuf_kernels_build(Value module_record, EntryPoint **entries);
-// In a module for nvidia: makes shared variables globals in that address space.
-void cuf_place_shared_for_nvidia(void);
 
 #endif

@@ -1,25 +1,35 @@
-// The unit's device code as a module of its own, and what sim and nvidia make of it.
+// The unit's device code as a module of its own, from which each target takes a copy.
 #ifndef ACCORD_BACK_DEVICE_CODE_H
 #define ACCORD_BACK_DEVICE_CODE_H
 
-#include "abi/kernel.h"
-#include "back/launch.h"
+#include "back/entry.h"
 
 // The table of addresses in device code; see AccordModule.
 #define TABLE_SYMBOL "accord_table"
 
+// Under a bind clause, device code calls one function where the source names another.
+typedef struct Binding {
+  const char *named, *called;
+} Binding;
+
+// Functions go by their symbols in the host's module, which hold in every copy of it.
 typedef struct DeviceCode {
-  LLVMModuleRef module;
+  LLVMModuleRef module; // null if there are no functions
   EntryPoint *entries;
-  const char **exports, **imports; // lists of routines, by their host symbols
-  const char *unfit_for_nvidia;    // why there can be no PTX, or null
+  const char **functions, **exports, **imports; // lists
+  Binding *bindings;
+  const char *unfit_for_nvidia; // why there can be no PTX, or null
 } DeviceCode;
 
-// Copies the kernels and all they call out of the current module. Reports calls that cannot be
-// made.
-DeviceCode device_code_gather(EntryPoint *entries);
-// Makes a copy of the device code the current module. Routines that other files share get the
-// suffix.
+// Whether a function that has no body gets one from the device library or from the target.
+bool device_code_is_provided(LLVMModuleRef library, const char *name);
+// Takes out all that is the host's, and makes globals reached through the table.
+// Needs: the code's module current, as a fresh copy of the host's; no errors in gathering.
+// Spoils: every other function's body, and every variable that is not constant.
+void device_code_trim(const DeviceCode *code);
+// Gives routines that other files share the suffix.
+// Needs: a fresh copy of the code's module current.
+// Spoils: the symbols in `exports` and `imports`.
 void device_code_open(const DeviceCode *code, const char *suffix);
 // Whether a function of that module is a routine of another file.
 bool device_code_is_import(Value function);
@@ -28,15 +38,5 @@ const char *device_code_name(Value function);
 const char *device_code_place(Value function);
 // Replaces acc_on_device by a test against these acc_device_t values, one bit each.
 void device_code_answer_queries(unsigned types);
-
-// Links sim's version into the current module, whose table it uses.
-void sim_generate(const DeviceCode *code, Value table);
-
-typedef struct Ptx {
-  const char *text, *why_not; // one of them is null
-  AccordStackNeeds stack;
-} Ptx;
-
-Ptx ptx_generate(const DeviceCode *code, const char *table_symbol);
 
 #endif

@@ -1,29 +1,16 @@
-// Makes a kernel's entry points, and the host code that launches it.
+// Makes the host code that launches a kernel.
 #ifndef ACCORD_BACK_LAUNCH_H
 #define ACCORD_BACK_LAUNCH_H
 
-#include "middle/kernels/kernel.h"
+#include "back/entry.h"
+#include "back/lowering/lowering.h"
 
-typedef struct EntryPoint {
-  Value lanes;   // the function for nvidia and sim, which device modules take over
-  Value checked; // in a checked build, the one for sim instead
-  Value sim;     // what the host module calls the sim version until that is linked in
-  Value record;  // its AccordKernel
-  Type parameters;
-  int64_t shared_bytes;
-  bool is_unrolled;
-  Location location;
-} EntryPoint;
-
-// `module_record` is the unit's AccordModule.
-EntryPoint launch_build(Kernel *kernel, Value module_record);
-// Whether they are too large to be passed by value.
-bool launch_has_far_parameters(const EntryPoint *entry);
-// Adds to the flags that the runtime sees.
-void launch_add_flags(const EntryPoint *entry, unsigned flags);
-// Ends symbols that must differ from those of every other object.
-extern const char *unit_tag;
-// Sets it.
-void launches_start(void);
+// Builds the AccordWork before the kernel's call.
+// Needs: the lowered copy in which the sizes are computed, with its arguments still in use.
+Value launch_build_work(const Kernel *kernel, const Needs *needs);
+// Puts the launch in the place of the kernel's call.
+// Needs: the entry point's record, and the kernels before this one in the region launched.
+// Spoils: the kernel's call and its function, which are deleted.
+void launch_build(const Kernel *kernel, const EntryPoint *entry, Value work);
 
 #endif

@@ -13,10 +13,11 @@ typedef struct Plugin {
 } Plugin;
 
 static void mend(LLVMModuleRef module) {
-  ir_module = module;
   ir_context = LLVMGetModuleContext(module);
-  shifts_mend();
-  alias_tags_widen_host();
+  IR_IN_MODULE (module) {
+    shifts_mend();
+    alias_tags_widen_host();
+  }
 }
 
 static void add_passes(void *pass_builder) {

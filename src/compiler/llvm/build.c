@@ -1,13 +1,14 @@
 // Builds and changes LLVM IR. Integer arithmetic is folded where an operand decides it.
 #include "llvm/ir.h"
 
+#include <assert.h>
 #include <llvm-c/Comdat.h>
 #include <llvm-c/DebugInfo.h>
 #include <llvm-c/Transforms/PassBuilder.h>
 #include <string.h>
 
 LLVMContextRef ir_context;
-LLVMModuleRef ir_module;
+LLVMModuleRef ir_current_module;
 LLVMBuilderRef ir_builder;
 Type ir_void, ir_i1, ir_i8, ir_i32, ir_i64, ir_float, ir_double, ir_pointer;
 
@@ -33,7 +34,17 @@ void ir_stop(void) {
   erased_instructions = NULL;
   LLVMDisposeBuilder(ir_builder);
   LLVMContextDispose(ir_context);
-  ir_module = NULL;
+}
+
+IrVisit ir_enter(LLVMModuleRef module) {
+  assert(LLVMGetModuleContext(module) == ir_context);
+  IrVisit visit = {.former = ir_current_module};
+  ir_current_module = module;
+  return visit;
+}
+
+void ir_leave(const IrVisit *visit) {
+  ir_current_module = visit->former;
 }
 
 // A call that may be inlined needs a location, so line 0 stands in where there is none.

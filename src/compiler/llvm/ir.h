@@ -31,12 +31,27 @@ Value map_get(ValueMap *map, const void *key);
 void map_put(ValueMap **map, const void *key, Value value);
 
 extern LLVMContextRef ir_context;
-extern LLVMModuleRef ir_module;
 extern LLVMBuilderRef ir_builder;
 extern Type ir_void, ir_i1, ir_i8, ir_i32, ir_i64, ir_float, ir_double, ir_pointer;
 
 void ir_start(void);
 void ir_stop(void);
+
+// The current module. It cannot be assigned to: `IR_IN_MODULE (module) statement` is the one way to
+// change it, and puts the former one back however the statement ends. Passes never use that. They
+// work on the module that their caller has entered.
+#define ir_module ((LLVMModuleRef)ir_current_module)
+#define IR_IN_MODULE(module)                                                                       \
+  for (IrVisit visit __attribute__((cleanup(ir_leave))) = ir_enter(module); !visit.is_over;        \
+       visit.is_over = true)
+
+typedef struct IrVisit {
+  LLVMModuleRef former;
+  bool is_over;
+} IrVisit;
+extern LLVMModuleRef ir_current_module;
+IrVisit ir_enter(LLVMModuleRef module);
+void ir_leave(const IrVisit *visit);
 
 // ---- Walking. Each returns a list that is safe to use while the IR changes. ----
 

@@ -2,6 +2,7 @@
 #include "middle/unit.h"
 
 #include "front/fortran/syntax.h"
+#include "middle/hooks.h"
 #include "support/path.h"
 #include <limits.h>
 #include <llvm-c/DebugInfo.h>
@@ -10,6 +11,7 @@
 #include <unistd.h>
 
 const CompileOptions *unit_options;
+const Hooks *unit_hooks;
 
 static struct {
   Metadata key;

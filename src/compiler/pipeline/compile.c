@@ -2,10 +2,15 @@
 #include "pipeline/compile.h"
 
 #include "back/cuf_kernels.h"
+#include "back/device_code.h"
+#include "back/gather.h"
 #include "back/heap.h"
-#include "back/lowering.h"
+#include "back/host.h"
+#include "back/kernels.h"
+#include "back/lowering/cpu.h"
+#include "back/modules.h"
 #include "back/object.h"
-#include "back/target.h"
+#include "back/targets/targets.h"
 #include "front/markers.h"
 #include "instrument/instrument.h"
 #include "middle/alias_tags.h"
@@ -18,12 +23,13 @@
 #include "middle/constructs/last_values.h"
 #include "middle/constructs/prepare.h"
 #include "middle/constructs/privatize.h"
+#include "middle/constructs/reference.h"
+#include "middle/info.h"
 #include "middle/routines.h"
 #include "middle/shifts.h"
 #include "middle/simplify.h"
+#include "pipeline/builds.h"
 
-#include "middle/constructs/reference.h"
-#include "middle/info.h"
 #include <string.h>
 
 static void lower_directives(Construct **constructs) {
@@ -49,8 +55,7 @@ static void outline_function(Value function, Region ***regions) {
   FOR_EACH (construct, constructs)
     references_warn_of_typos(construct);
   advise_on_clauses(constructs);
-  if (unit_options->check)
-    instrument_name(function, constructs);
+  RUN_HOOK(function_prepared, function, constructs);
   if (diagnostic_error_count() == errors)
     lower_directives(constructs);
   if (diagnostic_error_count() > errors)
@@ -59,10 +64,8 @@ static void outline_function(Value function, Region ***regions) {
   FOR_EACH (construct, constructs)
     if (construct_is_compute(construct))
       arrput(*regions, region_capture(construct));
-  for (ptrdiff_t i = first; unit_options->check && i < arrlen(*regions); i++) {
-    advise_on_scalars((*regions)[i], constructs);
-    instrument_shapes((*regions)[i]);
-  }
+  for (ptrdiff_t i = first; i < arrlen(*regions); i++)
+    RUN_HOOK(region_captured, (*regions)[i], constructs);
   prepare_release_extents(function);
   for (ptrdiff_t i = first; i < arrlen(*regions); i++)
     region_outline((*regions)[i]);
@@ -70,6 +73,11 @@ static void outline_function(Value function, Region ***regions) {
 
 static bool is_declare_function(Value function) {
   return strstr(ir_name(function), MARKER_DECLARE_FUNCTION);
+}
+
+static bool needs_preparing(Value function) {
+  return function_has_markers(function) ||
+         (unit_hooks->wants_function && unit_hooks->wants_function(function));
 }
 
 static Region **outline_all(void) {
@@ -85,53 +93,42 @@ static Region **outline_all(void) {
       ir_run_at("llvm.global_ctors", function, PRIORITY_DECLARE);
     }
   FOR_EACH (function, functions)
-    if (function_has_markers(function) || (unit_options->check && instrument_names(function)))
+    if (needs_preparing(function))
       outline_function(function, &regions);
   variables_erase_stated_bytes();
-  if (unit_options->check)
-    instrument_unset(regions);
+  RUN_HOOK(regions_outlined, regions);
   return regions;
 }
 
-static void check_loops(const Planner *planner) {
-  advise_on_loops(planner);
-  instrument_loops(planner);
-}
-
-static PlanObserver *plan_observer(void) {
-  return unit_options->check ? check_loops : NULL;
-}
-
-static void compile_version(Region *region, Value module_record, EntryPoint **entries) {
+static void compile_version(Region *region, Object *object) {
   if (!region_is(region, DIRECTIVE_KERNELS)) {
     last_values_lower(region);
     simplify_tidy(region->function);
   }
   region_read_scalars(region);
-  if (unit_options->check)
-    instrument_region(region);
-  Kernel **kernels = region_split(region, schedule_region(region, plan_observer()));
+  RUN_HOOK(region_simplified, region);
+  Kernel **kernels = region_split(region, schedule_region(region, unit_hooks->loops_planned));
   region_finish_host_code(region);
   alias_tags_widen_function(region->function);
   FOR_EACH (kernel, kernels)
-    arrput(*entries, launch_build(kernel, module_record));
+    arrput(object->entries, kernel_compile(kernel, object->record));
   region_map(region);
   // Only the launches are left in it, and the waits between them are judged in their caller.
   ir_remove_attribute(region->function, LLVMAttributeFunctionIndex, "noinline");
   ir_add_attribute(region->function, LLVMAttributeFunctionIndex, "alwaysinline");
 }
 
-static void compile_region(Region *region, Value module_record, EntryPoint **entries) {
+static void compile_region(Region *region, Object *object) {
   simplify_inline(region->function, region->function_name);
   simplify_to_values(region->function);
   Region *twin = aliases_settle(region, true);
-  compile_version(region, module_record, entries);
+  compile_version(region, object);
   if (!twin)
     return;
   info_mute(true);
   aliases_call_twin(region, twin);
   aliases_settle(twin, false);
-  compile_version(twin, module_record, entries);
+  compile_version(twin, object);
   info_mute(false);
 }
 
@@ -143,9 +140,27 @@ static void compile_routines(void) {
       arrput(functions, function);
   FOR_EACH (function, functions) {
     Lowering lowering = {.function = function,
-                         .nests = schedule_routine(function, plan_observer())};
+                         .nests = schedule_routine(function, unit_hooks->loops_planned)};
     lower_for_cpu(&lowering);
   }
+}
+
+static void emit_device_code(Object *object) {
+  DeviceCode code = device_code_gather(object->entries);
+  if (diagnostic_error_count())
+    return;
+  if (code.functions) {
+    code.module = LLVMCloneModule(ir_module);
+    IR_IN_MODULE (code.module)
+      device_code_trim(&code);
+  }
+  object_take_device_code(object, &code);
+  globals_finish();
+  variables_join_commons();
+  RUN_HOOK(host_module);
+  object->images = targets_emit(&code, object->table);
+  if (code.module)
+    LLVMDisposeModule(code.module);
 }
 
 static void run_pipeline(void) {
@@ -164,29 +179,32 @@ static void run_pipeline(void) {
   if (diagnostic_error_count())
     return;
   alias_tags_widen(regions);
-  Value module_record = object_start();
-  EntryPoint *entries = NULL;
+  Object object = object_start();
   FOR_EACH (region, regions)
-    compile_region(region, module_record, &entries);
+    compile_region(region, &object);
   cuf_move_shadows();
-  cuf_kernels_build(module_record, &entries);
+  cuf_kernels_build(object.record, &object.entries);
   compile_routines();
   module_checkpoint("lowered");
-  object_finish(module_record, entries);
+  emit_device_code(&object);
+  if (diagnostic_error_count())
+    return;
+  object_finish(&object);
   heap_redirect();
   module_checkpoint("linked");
-  if (!diagnostic_error_count())
-    host_emit();
+  host_emit();
 }
 
 bool compile_unit(const CompileOptions *options) {
   unsigned errors = diagnostic_error_count();
   unit_options = options;
+  unit_hooks = build_hooks(options);
   ir_start();
-  targets_start();
-  ir_module = module_read(options->bitcode);
-  if (ir_module)
-    run_pipeline();
+  modules_start();
+  LLVMModuleRef host = module_read(options->bitcode);
+  if (host)
+    IR_IN_MODULE (host)
+      run_pipeline();
   info_print();
   ir_stop();
   return diagnostic_error_count() == errors;

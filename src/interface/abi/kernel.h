@@ -3,6 +3,8 @@
 #ifndef ACCORD_ABI_KERNEL_H
 #define ACCORD_ABI_KERNEL_H
 
+#include "abi/image.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -30,24 +32,12 @@ typedef enum AccordStopReason {
 } AccordStopReason;
 
 enum {
-  ACCORD_MODULE_IMPORTS = 1, // its PTX calls routines of other modules, and needs linking to them
+  ACCORD_MODULE_IMPORTS = 1, // its device code calls routines of other modules
   ACCORD_MODULE_EXPORTS = 2,
   ACCORD_MODULE_CHECKED = 4,
   ACCORD_MODULE_MANAGED = 8,
   ACCORD_MODULE_SYNCHRONOUS = 16,
 };
-
-// Bytes of a lane's stack, beyond the fixed frames of a call graph with no cycle.
-typedef struct AccordStackRoom {
-  uint32_t arrays; // for those of run-time size
-  uint32_t calls;  // for recursion
-} AccordStackRoom;
-
-// What a module's PTX needs of each lane's stack.
-typedef struct AccordStackNeeds {
-  AccordStackRoom wish;
-  uint32_t frames; // the most that its routines use without testing for room
-} AccordStackNeeds;
 
 // One per object, writable. Device code finds the status block and the globals in a table of 1 +
 // global_count addresses: the status first, then each global's device copy, or null while it has
@@ -58,14 +48,10 @@ typedef struct AccordModule {
   uint32_t flags;
   uint32_t global_count;
   const char *file;
-  const char *ptx;       // null if it has none
-  const char *no_ptx;    // why not, where nvidia was wanted
-  const char *ptx_table; // the table's symbol in the PTX; null if the PTX does not use it
-  void **sim_table;
+  AccordImages images; // that hold all of its kernels
+  void **table;        // the one that images of functions read
   const AccordGlobal *globals;
   void *state; // the runtime's
-  AccordStackNeeds stack;
-  uint32_t max_registers; // for a lane on nvidia; 0 for no limit
 } AccordModule;
 
 enum {
@@ -106,17 +92,14 @@ typedef struct AccordPath {
 // AccordHeader: by value on nvidia, by address on the CPU.
 typedef struct AccordKernel {
   AccordModule *module;
-  const char *name;                    // in the PTX
-  void (*cpu)(const void *parameters); // multicore and host: one call per gang, which has one lane
-  void (*cpu_avx2)(const void *parameters); // the same for x86-64-v3, or null
-  void (*sim)(const void *parameters);      // one call per lane; if checked, one call per gang
+  const char *name;    // in the module's images
+  AccordImages images; // its own
   const AccordPath *paths;
   uint32_t path_count;
   uint32_t line; // of its outermost loop
   uint32_t flags;
   uint32_t parameter_bytes;
-  uint32_t shared_bytes; // that sim must give each gang; the PTX declares its own
-  uint32_t reserved;
+  uint32_t shared_bytes;                 // that sim must give each gang; the PTX declares its own
   void *state;                           // the runtime's
   const struct AccordGpuSite *gpu_sites; // of a checked kernel; see gpu_check.h
 } AccordKernel;

@@ -13,6 +13,10 @@ enum {
   ACCORD_NULL_BYTES = 1 << 16,
 };
 
+// LLVM's names. Unless the user names a processor, loops are compiled for both.
+#define ACCORD_PLAIN_PROCESSOR "x86-64"
+#define ACCORD_WIDE_PROCESSOR "x86-64-v3"
+
 // ---- A GPU, and so sim ----
 
 enum {

@@ -40,8 +40,8 @@ typedef struct Search {
 
 static void search_table(AccordModule *module, void *context) {
   Search *search = context;
-  for (uint32_t i = 0; module->sim_table && i < module->global_count; i++)
-    if (search->slot == &module->sim_table[1 + i] && !*search->slot)
+  for (uint32_t i = 0; module->table && i < module->global_count; i++)
+    if (search->slot == &module->table[1 + i] && !*search->slot)
       search->global = &module->globals[i];
 }
 

@@ -2,6 +2,7 @@
 #include "runtime/device.h"
 #include "runtime/devices/nvidia.h"
 #include "runtime/explanations/fail.h"
+#include "runtime/images.h"
 #include "runtime/lifetime.h"
 #include "runtime/registry.h"
 #include "runtime/settings.h"
@@ -47,7 +48,7 @@ static const AccordOperations *preferred_type(void) {
   if (program.without_ptx && (program.devices & ~ACCORD_ON_NVIDIA) &&
       accord_device_count(&accord_nvidia))
     accord_warn("the GPU is not used, because %s has no code for it: %s", program.without_ptx->file,
-                program.without_ptx->no_ptx);
+                (const char *)accord_image_data(program.without_ptx, ACCORD_FORMAT_REASON));
   for (int i = 0; i < TYPE_COUNT; i++)
     if ((program.devices & types[i]->bit) && accord_device_count(types[i]))
       return types[i];

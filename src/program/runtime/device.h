@@ -53,6 +53,7 @@ typedef struct AccordShape {
 
 typedef struct AccordLaunch {
   AccordKernel *kernel;
+  const AccordImage *image; // the best that the device can run
   struct AccordKernelState *state;
   const AccordSite *site;
   void *parameters;
@@ -66,10 +67,10 @@ typedef struct AccordProperties {
   size_t memory;
 } AccordProperties;
 
-// An operation that fails ends the program. `count`, `describe` and `new_choice` may be called at
-// any time, and `select`, `reaches`, the waits and `poll` at any time after `start`. The others are
-// called with the lock held. A device that shares the host's memory has only the first four, and
-// never needs the lock.
+// An operation that fails ends the program. `count`, `describe`, `targets` and `new_choice` may be
+// called at any time, and `select`, `reaches`, the waits and `poll` at any time after `start`. The
+// others are called with the lock held. A device that shares the host's memory has only the first
+// five, and never needs the lock.
 typedef struct AccordOperations {
   const char *name;
   acc_device_t type;
@@ -79,6 +80,8 @@ typedef struct AccordOperations {
   // How many there are. With none, it says why.
   int (*count)(const char **reason);
   void (*describe)(int number, AccordProperties *properties);
+  // The ACCORD_TARGET_* bits of the code that it runs.
+  uint32_t (*targets)(void);
   // Sets the launch's geometry.
   void (*plan)(AccordDevice *device, AccordLaunch *launch);
   // Copies the parameters before it returns.

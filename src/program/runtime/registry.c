@@ -4,6 +4,7 @@
 #include "runtime/data/data.h"
 #include "runtime/data/declare.h"
 #include "runtime/explanations/fail.h"
+#include "runtime/images.h"
 #include "runtime/lifetime.h"
 #include "runtime/queues/queue.h"
 
@@ -40,13 +41,18 @@ static void add_globals(Entry *entry) {
   }
 }
 
-void accord_register_module(AccordModule *module) {
+void accord_registry_require_version(const AccordModule *module) {
   if (module->version != ACCORD_ABI_VERSION)
-    accord_fail(NULL, acc_error_other,
-                "an object was compiled for version %u of Accord's runtime interface, and this "
-                "runtime has version %d\n"
-                "  help: compile and link all of the program with one release of Accord",
-                module->version, ACCORD_ABI_VERSION);
+    accord_fail(
+        NULL, acc_error_other,
+        "an object was compiled for version %u of Accord's runtime interface, and this "
+        "runtime has version %d\n"
+        "  help: recompile every object and library of the program with one release of Accord",
+        module->version, ACCORD_ABI_VERSION);
+}
+
+void accord_register_module(AccordModule *module) {
+  accord_registry_require_version(module);
   pthread_mutex_lock(&lock);
   if (!module->state) {
     Entry *entry = accord_host_allocate(sizeof *entry);
@@ -140,7 +146,7 @@ void accord_unregister_module(AccordModule *module) {
 static void add_to_program(AccordModule *module, void *context) {
   AccordProgram *program = context;
   program->devices &= module->devices;
-  if (module->no_ptx) {
+  if (accord_image_data(module, ACCORD_FORMAT_REASON)) {
     program->devices &= ~ACCORD_ON_NVIDIA;
     program->without_ptx = module;
   }

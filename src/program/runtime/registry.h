@@ -37,6 +37,8 @@ static inline bool accord_extent_holds(AccordExtent extent, const void *address)
   return extent.start <= (uintptr_t)address && (uintptr_t)address < extent.end;
 }
 
+// Ends the program for a module of another release, of which no other field may be read.
+void accord_registry_require_version(const AccordModule *module);
 AccordProgram accord_registry_program(void);
 bool accord_registry_is_checked(void);
 bool accord_registry_is_synchronous(void);

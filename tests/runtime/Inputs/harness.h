@@ -55,17 +55,26 @@ typedef struct Parameters {
   int64_t count;
 } Parameters;
 
-__attribute__((unused)) static AccordModule module = {
-    .version = ACCORD_ABI_VERSION, .devices = ACCORD_ON_ALL, .file = "harness", .ptx = "harness"};
+// These last as long as the block that they stand in.
+#define ONE_IMAGE(target, format, data) {&(AccordImage){target, format, data}, 1}
+#define PTX(...) ONE_IMAGE(ACCORD_TARGET_NVIDIA, ACCORD_FORMAT_PTX, (&(AccordPtx){__VA_ARGS__}))
+
+__attribute__((unused)) static AccordModule module = {.version = ACCORD_ABI_VERSION,
+                                                      .devices = ACCORD_ON_ALL,
+                                                      .file = "harness",
+                                                      .images = PTX(.text = "harness")};
 
 #define KERNEL(function, kernel_flags, ...)                                                        \
-  LASTING(AccordKernel, {.module = &module,                                                        \
-                         .name = #function,                                                        \
-                         .cpu = (function),                                                        \
-                         .sim = (function),                                                        \
-                         .flags = (kernel_flags),                                                  \
-                         .parameter_bytes = sizeof(Parameters),                                    \
-                         __VA_ARGS__})
+  ({                                                                                               \
+    static const AccordImage image = {ACCORD_TARGET_CPU | ACCORD_TARGET_SIM,                       \
+                                      ACCORD_FORMAT_FUNCTION, (function)};                         \
+    LASTING(AccordKernel, {.module = &module,                                                      \
+                           .name = #function,                                                      \
+                           .images = {&image, 1},                                                  \
+                           .flags = (kernel_flags),                                                \
+                           .parameter_bytes = sizeof(Parameters),                                  \
+                           __VA_ARGS__});                                                          \
+  })
 
 enum { FLAT = ACCORD_KERNEL_GANGS | ACCORD_KERNEL_LANES | ACCORD_KERNEL_GANG_LOOP_SPANS_LANES };
 

@@ -10,15 +10,21 @@ typedef struct Kernel {
   Value call;  // in the region's function, until it becomes a launch
   Nest *nests; // by token
   Location location;
-  Value paths; // its table of AccordPath
-  ptrdiff_t path_count;
 } Kernel;
+
+// A pointer that a kernel follows; see AccordPath.
+typedef struct KernelPath {
+  const char *text;
+  Location where;
+  ptrdiff_t parent;
+  int64_t offset;
+} KernelPath;
 
 // Cuts the kernels out of a scheduled region. What remains runs on the host, with device addresses.
 Kernel **region_split(Region *region, Nest *nests);
 // Makes what remains reach the device's memory through the runtime.
 void region_finish_host_code(const Region *region);
 // Lists the pointers that the kernel follows, given where each argument lies in its parameters.
-void kernel_find_paths(Kernel *kernel, const int64_t *offsets);
+KernelPath *kernel_find_paths(const Kernel *kernel, const int64_t *offsets);
 
 #endif

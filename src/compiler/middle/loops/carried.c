@@ -1,6 +1,7 @@
 // Explains a scalar that iterations hand on although they are declared independent.
 #include "middle/loops/carried.h"
 
+#include "middle/hooks.h"
 #include "middle/intrinsics.h"
 
 bool carried_only_chooses(Value value) {
@@ -48,7 +49,7 @@ void carried_report(const Planner *planner, const Plan *plan, const Recurrence *
       LLVMIsUndef(start))
     return;
   const char *name = recurrence_name(recurrence);
-  diagnose_finding(location_of(reader), unit_options->check, "race",
+  diagnose_finding(location_of(reader), unit_hooks->is_race_an_error, "race",
                    "`%s` carries its value from one iteration to the next, but the iterations are "
                    "declared independent",
                    name);

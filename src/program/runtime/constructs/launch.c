@@ -2,6 +2,7 @@
 #include "runtime/constructs/construct.h"
 #include "runtime/events.h"
 #include "runtime/explanations/fail.h"
+#include "runtime/images.h"
 #include "runtime/lifetime.h"
 #include "runtime/memory/retired.h"
 #include "runtime/registry.h"
@@ -10,21 +11,20 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void require_code(const AccordRequest *request, const AccordKernel *kernel) {
+static const AccordImage *require_image(const AccordRequest *request, const AccordKernel *kernel) {
   const AccordOperations *operations = request->device->operations;
-  const AccordModule *module = kernel->module;
-  bool has_code = operations == &accord_nvidia ? module->ptx != NULL
-                  : operations == &accord_sim  ? kernel->sim != NULL
-                                               : kernel->cpu != NULL;
-  if (has_code)
-    return;
-  if (operations == &accord_nvidia && module->no_ptx)
+  const AccordImage *image = accord_image_of_kernel(kernel, operations->targets());
+  if (image && image->format != ACCORD_FORMAT_REASON)
+    return image;
+  if (image)
     accord_fail(&request->cause, acc_error_wrong_device_type,
-                "this construct has no code for the nvidia device: %s", module->no_ptx);
+                "this construct has no code for the %s device: %s", operations->name,
+                (const char *)image->data);
   accord_fail(&request->cause, acc_error_wrong_device_type,
               "this construct has no code for the %s device\n"
               "  help: name that device in -acc=, or choose another with ACC_DEVICE_TYPE",
               operations->name);
+  return NULL;
 }
 
 static size_t scratch_bytes(const AccordLaunch *launch) {
@@ -133,9 +133,12 @@ void accord_launch(AccordConstruct *construct, AccordKernel *kernel, void *param
   const AccordRequest *request = &construct->request;
   if (!construct->is_entered || accord_is_failing)
     return;
-  require_code(request, kernel);
+  // A constructor of the program's may launch a kernel before its module's has run.
+  accord_registry_require_version(kernel->module);
+  const AccordImage *image = require_image(request, kernel);
   *(AccordHeader *)parameters = (AccordHeader){0};
   AccordLaunch launch = {.kernel = kernel,
+                         .image = image,
                          .state = accord_registry_kernel(kernel, request->device),
                          .site = request->cause.site,
                          .parameters = parameters,

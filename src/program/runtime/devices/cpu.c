@@ -12,7 +12,7 @@ _Thread_local AccordLane accord_lane = {.gangs = {1, 1, 1}, .workers = 1, .lanes
 
 typedef struct Job {
   const AccordLaunch *launch;
-  void (*code)(const void *parameters);
+  AccordFunction *code;
   bool is_timed;
 } Job;
 
@@ -57,10 +57,9 @@ static bool is_too_short_to_share(const AccordLaunch *launch) {
 }
 
 static void run(const AccordLaunch *launch, uint64_t threads) {
-  const AccordKernel *kernel = launch->kernel;
   uint64_t gangs = accord_geometry_gang_count(&launch->geometry);
   int64_t iterations = launch->work.iterations;
-  Job job = {launch, kernel->cpu_avx2 && has_x86_64_v3() ? kernel->cpu_avx2 : kernel->cpu,
+  Job job = {launch, (AccordFunction *)launch->image->data,
              threads > 1 && gangs > 1 && iterations > 0 && iterations <= MOST_ITERATIONS_TIMED};
   if (job.is_timed && is_too_short_to_share(launch))
     threads = 1;
@@ -90,6 +89,10 @@ static void describe_multicore(int number, AccordProperties *properties) {
   snprintf(properties->driver, sizeof properties->driver, "%s", accord_threads_library());
 }
 
+static uint32_t targets(void) {
+  return ACCORD_TARGET_CPU | (has_x86_64_v3() ? ACCORD_TARGET_WIDE_CPU : 0);
+}
+
 static void plan_host(AccordDevice *device, AccordLaunch *launch) {
   (void)device;
   accord_geometry_cpu(launch, 1);
@@ -116,6 +119,7 @@ const AccordOperations accord_host = {.name = "host",
                                       .shares_memory = true,
                                       .count = count_host,
                                       .describe = describe_host,
+                                      .targets = targets,
                                       .plan = plan_host,
                                       .launch = launch_host};
 
@@ -125,5 +129,6 @@ const AccordOperations accord_multicore = {.name = "multicore",
                                            .shares_memory = true,
                                            .count = count_multicore,
                                            .describe = describe_multicore,
+                                           .targets = targets,
                                            .plan = plan_multicore,
                                            .launch = launch_multicore};

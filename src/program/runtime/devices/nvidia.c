@@ -155,6 +155,10 @@ static bool reaches(AccordDevice *device, const void *address) {
   return accord_nvidia_memory_type(device, address);
 }
 
+static uint32_t targets(void) {
+  return ACCORD_TARGET_NVIDIA;
+}
+
 static void plan(AccordDevice *device, AccordLaunch *launch) {
   ACCORD_VISIT(device);
   const AccordGpu *gpu = visit.gpu;
@@ -300,6 +304,7 @@ const AccordOperations accord_nvidia = {.name = "nvidia",
                                         .bit = ACCORD_ON_NVIDIA,
                                         .count = accord_driver_count,
                                         .describe = describe,
+                                        .targets = targets,
                                         .plan = plan,
                                         .launch = launch,
                                         .start = start,

@@ -16,7 +16,7 @@ typedef struct AccordGpu {
   _Atomic bool has_ended; // the program has ended the context, and with it all that we made there
   AccordDeviceStatus *status;
   bool is_status_known; // to the driver, when it was made
-  struct AccordImage *images;
+  struct AccordGpuImage *images;
   struct {
     char *memory; // pinned
     void *event;  // after the last transfer that used it

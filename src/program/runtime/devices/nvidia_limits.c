@@ -2,6 +2,7 @@
 #include "runtime/devices/nvidia_limits.h"
 
 #include "runtime/devices/nvidia.h"
+#include "runtime/images.h"
 #include "runtime/settings.h"
 
 enum {
@@ -22,7 +23,8 @@ static size_t spare_bytes(AccordDevice *device) {
 }
 
 static void find_wish(AccordModule *module, void *has_wish) {
-  *(bool *)has_wish |= module->stack.wish.arrays != 0;
+  const AccordPtx *ptx = accord_image_data(module, ACCORD_FORMAT_PTX);
+  *(bool *)has_wish |= ptx && ptx->stack.wish.arrays;
 }
 
 // The driver's own heap is 8 MiB. It refuses another size once any kernel has used the heap, and

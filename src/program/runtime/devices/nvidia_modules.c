@@ -3,6 +3,7 @@
 #include "runtime/devices/nvidia.h"
 #include "runtime/devices/nvidia_limits.h"
 #include "runtime/explanations/fail.h"
+#include "runtime/images.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -11,6 +12,7 @@ enum { LOG_BYTES = 4096 };
 
 typedef struct Member {
   const AccordModule *module;
+  const AccordPtx *ptx;
   void *table;   // on the device; null if the PTX has none
   void **values; // that were last written there
 } Member;
@@ -24,14 +26,14 @@ typedef struct Stack {
 } Stack;
 
 // One CUDA module, made from one or more of ours.
-typedef struct AccordImage {
+typedef struct AccordGpuImage {
   void *handle;
   uint64_t globals_version;
   Member *members;
   int member_count;
   Stack *stacks;
-  struct AccordImage *next;
-} AccordImage;
+  struct AccordGpuImage *next;
+} AccordGpuImage;
 
 typedef struct Options {
   char log[LOG_BYTES];
@@ -41,7 +43,7 @@ typedef struct Options {
 } Options;
 
 typedef struct Gathering {
-  AccordImage *image;
+  AccordGpuImage *image;
   uint32_t flags; // of the modules to take
 } Gathering;
 
@@ -53,10 +55,10 @@ static void add_option(Options *options, int name, uintptr_t value) {
 
 // No routine may use more registers than a kernel that calls it, so one limit holds for all
 // members.
-static void start_options(Options *options, const AccordImage *image) {
+static void start_options(Options *options, const AccordGpuImage *image) {
   uint64_t registers = 0;
   for (int i = 0; i < image->member_count; i++) {
-    uint64_t own = image->members[i].module->max_registers;
+    uint64_t own = image->members[i].ptx->max_registers;
     registers = own && (!registers || own < registers) ? own : registers;
   }
   options->log[0] = options->log[LOG_BYTES - 1] = '\0';
@@ -67,27 +69,28 @@ static void start_options(Options *options, const AccordImage *image) {
     add_option(options, ACCORD_CU_JIT_MAX_REGISTERS, registers);
 }
 
-static bool has_member(const AccordImage *image, const AccordModule *module) {
+static bool has_member(const AccordGpuImage *image, const AccordModule *module) {
   for (int i = 0; i < image->member_count; i++)
     if (image->members[i].module == module)
       return true;
   return false;
 }
 
-static void add_member(AccordImage *image, const AccordModule *module) {
+static void add_member(AccordGpuImage *image, const AccordModule *module) {
   image->members = accord_host_resize(image->members, (image->member_count + 1) * sizeof(Member));
-  image->members[image->member_count++] = (Member){.module = module};
+  image->members[image->member_count++] =
+      (Member){module, accord_image_data(module, ACCORD_FORMAT_PTX), NULL, NULL};
 }
 
 static void gather(AccordModule *module, void *context) {
   const Gathering *gathering = context;
-  if (module->ptx && (module->flags & gathering->flags) &&
+  if (accord_image_data(module, ACCORD_FORMAT_PTX) && (module->flags & gathering->flags) &&
       module != gathering->image->members[0].module)
     add_member(gathering->image, module);
 }
 
 // Returns the first failure, and the call that it came from.
-static int link_members(AccordDevice *device, AccordImage *image, Options *options,
+static int link_members(AccordDevice *device, AccordGpuImage *image, Options *options,
                         const char **call) {
   void *link, *binary;
   size_t bytes;
@@ -96,9 +99,10 @@ static int link_members(AccordDevice *device, AccordImage *image, Options *optio
   int result = ACCORD_CUDA_SUCCESS;
   *call = "cuLinkAddData";
   for (int i = 0; i < image->member_count && !result; i++) {
-    const AccordModule *module = image->members[i].module;
-    result = accord_driver.cuLinkAddData(link, ACCORD_CU_JIT_INPUT_PTX, module->ptx,
-                                         strlen(module->ptx) + 1, module->file, 0, NULL, NULL);
+    const Member *member = &image->members[i];
+    result = accord_driver.cuLinkAddData(link, ACCORD_CU_JIT_INPUT_PTX, member->ptx->text,
+                                         strlen(member->ptx->text) + 1, member->module->file, 0,
+                                         NULL, NULL);
   }
   if (!result) {
     *call = "cuLinkComplete";
@@ -113,7 +117,7 @@ static int link_members(AccordDevice *device, AccordImage *image, Options *optio
 }
 
 // One link serves all modules that import. If some other module spoils it, this one goes alone.
-static int link_image(AccordDevice *device, AccordImage *image, Options *options,
+static int link_image(AccordDevice *device, AccordGpuImage *image, Options *options,
                       const char **call) {
   accord_registry_each_module(gather,
                               &(Gathering){image, ACCORD_MODULE_IMPORTS | ACCORD_MODULE_EXPORTS});
@@ -126,12 +130,12 @@ static int link_image(AccordDevice *device, AccordImage *image, Options *options
 }
 
 // The linker drops a table that only unreachable routines use.
-static void find_table(AccordDevice *device, const AccordImage *image, Member *member) {
+static void find_table(AccordDevice *device, const AccordGpuImage *image, Member *member) {
   size_t bytes;
-  if (!member->module->ptx_table)
+  if (!member->ptx->table)
     return;
-  int result = accord_driver.cuModuleGetGlobal(&member->table, &bytes, image->handle,
-                                               member->module->ptx_table);
+  int result =
+      accord_driver.cuModuleGetGlobal(&member->table, &bytes, image->handle, member->ptx->table);
   if (result == ACCORD_CUDA_ERROR_NOT_FOUND)
     member->table = NULL;
   else
@@ -139,17 +143,17 @@ static void find_table(AccordDevice *device, const AccordImage *image, Member *m
   member->values = accord_host_allocate((1 + member->module->global_count) * sizeof(void *));
 }
 
-static AccordImage *load_image(AccordDevice *device, const AccordModule *module) {
+static AccordGpuImage *load_image(AccordDevice *device, const AccordModule *module) {
   AccordGpu *gpu = device->native;
-  AccordImage *image = accord_host_allocate(sizeof *image);
+  AccordGpuImage *image = accord_host_allocate(sizeof *image);
   add_member(image, module);
   Options options;
   start_options(&options, image);
   const char *call = "cuModuleLoadDataEx";
   int result = module->flags & ACCORD_MODULE_IMPORTS
                    ? link_image(device, image, &options, &call)
-                   : accord_driver.cuModuleLoadDataEx(&image->handle, module->ptx, options.count,
-                                                      options.names, options.values);
+                   : accord_driver.cuModuleLoadDataEx(&image->handle, image->members[0].ptx->text,
+                                                      options.count, options.names, options.values);
   if (result) {
     AccordText text = {0};
     accord_text_add(&text, "while loading the GPU code of %s%s%s", module->file,
@@ -180,13 +184,13 @@ static void load_function(AccordDevice *device, AccordKernelState *state) {
   const AccordGpu *gpu = device->native;
   const AccordKernel *kernel = state->kernel;
   accord_nvidia_size_heap(device, kernel);
-  AccordImage *image = gpu->images;
+  AccordGpuImage *image = gpu->images;
   while (image && !has_member(image, kernel->module))
     image = image->next;
   state->image = image ? image : load_image(device, kernel->module);
   int max_lanes = 0;
-  ACCORD_CUDA(device, cuModuleGetFunction, &state->function, ((AccordImage *)state->image)->handle,
-              kernel->name);
+  ACCORD_CUDA(device, cuModuleGetFunction, &state->function,
+              ((AccordGpuImage *)state->image)->handle, kernel->name);
   ACCORD_CUDA(device, cuFuncGetAttribute, &max_lanes,
               ACCORD_CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, state->function);
   state->max_lanes = max_lanes;
@@ -197,10 +201,10 @@ static uint32_t larger(uint32_t first, uint32_t second) {
   return first > second ? first : second;
 }
 
-static AccordStackNeeds stack_needs(const AccordImage *image) {
+static AccordStackNeeds stack_needs(const AccordGpuImage *image) {
   AccordStackNeeds most = {0};
   for (int i = 0; i < image->member_count; i++) {
-    AccordStackNeeds own = image->members[i].module->stack;
+    AccordStackNeeds own = image->members[i].ptx->stack;
     most.wish.arrays = larger(most.wish.arrays, own.wish.arrays);
     most.wish.calls = larger(most.wish.calls, own.wish.calls);
     most.frames = larger(most.frames, own.frames);
@@ -210,7 +214,7 @@ static AccordStackNeeds stack_needs(const AccordImage *image) {
 
 static AccordStackRoom stack_room(AccordDevice *device, const AccordKernelState *state) {
   const AccordGpu *gpu = device->native;
-  AccordImage *image = state->image;
+  AccordGpuImage *image = state->image;
   Stack *stack = image->stacks;
   while (stack && stack->kernel != state->kernel)
     stack = stack->next;
@@ -231,7 +235,7 @@ void accord_nvidia_load(AccordDevice *device, const AccordLaunch *launch) {
     load_function(device, launch->state);
   if (launch->kernel->flags & ACCORD_KERNEL_STACK)
     ((AccordHeader *)launch->parameters)->stack = stack_room(device, launch->state);
-  AccordImage *image = launch->state->image;
+  AccordGpuImage *image = launch->state->image;
   if (image->globals_version == device->globals_version)
     return;
   image->globals_version = device->globals_version;
@@ -246,8 +250,8 @@ static void forget_function(AccordKernelState *state, void *image) {
 }
 
 void accord_nvidia_unload(AccordDevice *device, const AccordModule *module) {
-  for (AccordImage **link = &((AccordGpu *)device->native)->images; *link;) {
-    AccordImage *image = *link;
+  for (AccordGpuImage **link = &((AccordGpu *)device->native)->images; *link;) {
+    AccordGpuImage *image = *link;
     if (module && !has_member(image, module)) {
       link = &image->next;
       continue;

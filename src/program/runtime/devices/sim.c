@@ -150,8 +150,8 @@ void accord_sim_free(void *memory) {
 
 static void fill_table(AccordModule *module, void *context) {
   AccordDevice *device = context;
-  if (module->sim_table)
-    accord_registry_fill_table(module, device, ((Sim *)device->native)->status, module->sim_table);
+  if (module->table)
+    accord_registry_fill_table(module, device, ((Sim *)device->native)->status, module->table);
 }
 
 static void run_launch(AccordQueue *queue, const AccordLaunch *launch) {
@@ -241,6 +241,10 @@ static void add_task(AccordQueue *queue, Task *task) {
   tasks->added++;
   if (is_immediate(queue) || tasks->added - tasks->done > LONGEST_QUEUE)
     run_until(queue, tasks->done + 1);
+}
+
+static uint32_t targets(void) {
+  return ACCORD_TARGET_SIM;
 }
 
 static void plan(AccordDevice *device, AccordLaunch *launch) {
@@ -343,6 +347,7 @@ const AccordOperations accord_sim = {.name = "sim",
                                      .has_one_lock = true,
                                      .count = count,
                                      .describe = describe,
+                                     .targets = targets,
                                      .plan = plan,
                                      .launch = launch,
                                      .start = start,

@@ -252,7 +252,7 @@ void accord_sim_execute(AccordDevice *device, const AccordLaunch *launch) {
   accord_sim_watch_faults();
   char *parameters = carve(accord_sim_stack_top(0), kernel->parameter_bytes);
   char *shared = carve(parameters, kernel->shared_bytes);
-  gang.code = kernel->sim;
+  gang.code = (AccordFunction *)launch->image->data;
   gang.stack_slot = NULL;
   gang.parameters = memcpy(parameters, launch->parameters, kernel->parameter_bytes);
   AccordLane outside = accord_lane;

@@ -1,0 +1,119 @@
+// Makes the functions that take a kernel's block of parameters.
+#include "back/entry.h"
+
+#include "back/host.h"
+#include "back/lowering/lowering.h"
+
+#include <assert.h>
+#include <ctype.h>
+#include <llvm-c/Target.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+const char *unit_tag;
+
+void entries_start(void) {
+  char *folder = getcwd(NULL, 0);
+  char *identity = arena_format("%s/%s", folder ? folder : "", unit_options->source);
+  free(folder);
+  for (Value function = LLVMGetFirstFunction(ir_module); function;
+       function = LLVMGetNextFunction(function))
+    if (!LLVMIsDeclaration(function) && LLVMGetLinkage(function) == LLVMExternalLinkage &&
+        !starts_with(ir_name(function), "accord")) {
+      identity = arena_format("%s %s", identity, ir_name(function));
+      break;
+    }
+  unit_tag = arena_format("%08x", (unsigned)stbds_hash_string(identity, 0));
+}
+
+const char *entry_name(const char *function, Location where) {
+  char *spelling = arena_format("%s", function);
+  for (char *next = spelling; *next; next++)
+    if (!isalnum((unsigned char)*next))
+      *next = '_';
+  const char *stem = arena_format("%s_%u_gpu_%s", spelling, where.line, unit_tag), *name = stem;
+  for (int count = 2; LLVMGetNamedFunction(ir_module, name); count++)
+    name = arena_format("%s_%d", stem, count);
+  return name;
+}
+
+Type entry_parameters(Type *fields) {
+  Type *all = NULL;
+  for (int i = 0; i < HEADER_FIELDS; i++)
+    arrput(all, ir_pointer);
+  FOR_EACH (field, fields)
+    arrput(all, field);
+  return LLVMStructTypeInContext(ir_context, all, arrlen(all), false);
+}
+
+int64_t entry_field_offset(const EntryPoint *entry, unsigned field) {
+  return (int64_t)LLVMOffsetOfElement(LLVMGetModuleDataLayout(ir_module), entry->parameters, field);
+}
+
+Value entry_field_address(const EntryPoint *entry, Value block, unsigned field) {
+  return LLVMBuildStructGEP2(ir_builder, entry->parameters, block, field, "");
+}
+
+Value entry_load_parameter(Type type, Value address) {
+  Value load = ir_load(type, address);
+  ir_tag(load, "invariant.load", NULL);
+  return load;
+}
+
+static Value load_field(const EntryPoint *entry, Value block, unsigned field) {
+  return entry_load_parameter(LLVMStructGetTypeAtIndex(entry->parameters, field),
+                              entry_field_address(entry, block, field));
+}
+
+bool entry_has_far_parameters(const EntryPoint *entry) {
+  return ir_size_of(entry->parameters) > ACCORD_MOST_PARAMETER_BYTES;
+}
+
+Value entry_add_function(const EntryPoint *entry, const char *suffix) {
+  const char *name = arena_format("%s%s", entry->name, suffix);
+  assert(!LLVMGetNamedFunction(ir_module, name));
+  return LLVMAddFunction(ir_module, name, LLVMFunctionType(ir_void, &ir_pointer, 1, false));
+}
+
+static void copy_attributes(Value to, Value from) {
+  unsigned count = LLVMGetAttributeCountAtIndex(from, LLVMAttributeFunctionIndex);
+  LLVMAttributeRef *attributes = arena_allocate((count + 1) * sizeof *attributes);
+  LLVMGetAttributesAtIndex(from, LLVMAttributeFunctionIndex, attributes);
+  for (unsigned i = 0; i < count; i++)
+    if (LLVMIsStringAttribute(attributes[i]))
+      LLVMAddAttributeAtIndex(to, LLVMAttributeFunctionIndex, attributes[i]);
+  ir_add_attribute(to, LLVMAttributeFunctionIndex, "nounwind");
+}
+
+static int header_field(Value instruction) {
+  static const char *const calls[] = {CALL_SCRATCH, CALL_COUNTERS, CALL_CHECKS};
+  int field = COUNT_OF(calls) - 1;
+  while (field >= 0 && !ir_calls(instruction, calls[field]))
+    field--;
+  return field;
+}
+
+Value entry_wrap(const EntryPoint *entry, Value body, const char *suffix) {
+  unsigned count = LLVMCountParams(body);
+  bool has_result = LLVMGetReturnType(LLVMGlobalGetValueType(body)) != ir_void;
+  assert(LLVMCountStructElementTypes(entry->parameters) == HEADER_FIELDS + count + has_result);
+  Value function = entry_add_function(entry, suffix), block = LLVMGetParam(function, 0);
+  copy_attributes(function, body);
+  host_always_optimize(function);
+  ir_move_body(function, body);
+  ir_at_entry(function);
+  for (unsigned i = 0; i < count; i++)
+    LLVMReplaceAllUsesWith(LLVMGetParam(body, i), load_field(entry, block, HEADER_FIELDS + i));
+  FOR_EACH_OF (instruction, ir_all_instructions(function)) {
+    ir_before(instruction);
+    if (header_field(instruction) >= 0) {
+      ir_replace(instruction, load_field(entry, block, header_field(instruction)));
+    } else if (ir_is(instruction, LLVMRet) && has_result) {
+      ir_store(LLVMGetOperand(instruction, 0), load_field(entry, block, HEADER_FIELDS + count));
+      LLVMBuildRetVoid(ir_builder);
+      ir_erase(instruction);
+    }
+  }
+  LLVMDeleteFunction(body);
+  return function;
+}

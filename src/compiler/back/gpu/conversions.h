@@ -1,0 +1,10 @@
+// Spells out conversions between reals and integers of more than 64 bits.
+#ifndef ACCORD_BACK_GPU_CONVERSIONS_H
+#define ACCORD_BACK_GPU_CONVERSIONS_H
+
+#include "llvm/ir.h"
+
+// For optimised code. LLVM would leave them to a library that a GPU lacks.
+void conversions_expand(Value function);
+
+#endif

@@ -1,0 +1,168 @@
+// Makes runs of double-precision divisions cheap on a GPU, with every result still correctly
+// rounded.
+//
+// The GPU's own division works out a reciprocal each time, and branches to handle extreme operands,
+// which keeps loads and arithmetic from overlapping. Here a run of code without side effects is
+// computed with one reciprocal per divisor and no branch. If any operand was extreme, it is then
+// computed again in the ordinary way.
+//
+// With r the correctly rounded 1/d, q = x * r corrected once by fused multiply-adds is the
+// correctly rounded x / d (Markstein; Brisebarre, Muller and Raina), as long as nothing overflows
+// or underflows.
+#include "back/gpu/division.h"
+
+#include "back/gpu/tuning.h"
+
+// Operands from 2^-400 to 2^400 are safe. These are the high words of those bounds.
+enum { FEWEST_DIVISIONS = 4, LOWEST = (1023 - 400) << 20, HIGHEST = (1023 + 400) << 20 };
+
+typedef struct Run {
+  ValueMap *reciprocals;
+  Value least, most; // of the operands' magnitudes
+} Run;
+
+static Value fused(Value first, Value second, Value addend) {
+  return ir_intrinsic("llvm.fma", ir_double, IR_LIST(first, second, addend));
+}
+
+static Value negated(Value value) {
+  return LLVMBuildFNeg(ir_builder, value, "");
+}
+
+static Value word_of(Value value, int index) {
+  Value words = LLVMBuildBitCast(ir_builder, value, LLVMVectorType(ir_i32, 2), "");
+  return LLVMBuildExtractElement(ir_builder, words, ir_int32(index), "");
+}
+
+static Value unsigned_min(Value first, Value second) {
+  return ir_intrinsic("llvm.umin", ir_i32, IR_LIST(first, second));
+}
+
+static void note_magnitude(Run *run, Value for_least, Value for_most) {
+  run->least = unsigned_min(run->least, for_least);
+  run->most = ir_intrinsic("llvm.umax", ir_i32, IR_LIST(run->most, for_most));
+}
+
+// Newton's method from the hardware's estimate. Its last step rounds correctly unless every bit of
+// the divisor's significand is set.
+static Value build_reciprocal(Run *run, Value divisor) {
+  Value one = LLVMConstReal(ir_double, 1),
+        magnitude = ir_and(word_of(divisor, 1), ir_int32(INT32_MAX));
+  Value may_be_all_ones = ir_compare(LLVMIntEQ, word_of(divisor, 0), ir_int32(-1));
+  may_be_all_ones =
+      ir_and(may_be_all_ones,
+             ir_compare(LLVMIntEQ, ir_and(magnitude, ir_int32(0xfffff)), ir_int32(0xfffff)));
+  note_magnitude(run, ir_select(may_be_all_ones, ir_int32(0), magnitude), magnitude);
+  if (LLVMIsAConstant(divisor))
+    return LLVMBuildFDiv(ir_builder, one, divisor, "");
+  Value estimate = ir_call("accord_estimate_reciprocal", ir_double, divisor);
+  Value error = fused(negated(divisor), estimate, one);
+  estimate = fused(estimate, fused(error, error, error), estimate);
+  return fused(estimate, fused(negated(divisor), estimate, one), estimate);
+}
+
+static Value build_quotient(Run *run, Value dividend, Value divisor) {
+  if (!map_get(run->reciprocals, divisor))
+    map_put(&run->reciprocals, divisor, build_reciprocal(run, divisor));
+  if (dividend == LLVMConstReal(ir_double, 1))
+    return map_get(run->reciprocals, divisor);
+  // Zero is common and harmless: less one, it wraps out of the way.
+  Value magnitude = ir_or(ir_and(word_of(dividend, 1), ir_int32(INT32_MAX)),
+                          unsigned_min(word_of(dividend, 0), ir_int32(1)));
+  note_magnitude(run, ir_subtract(magnitude, ir_int32(1)), magnitude);
+  Value reciprocal = map_get(run->reciprocals, divisor),
+        first = LLVMBuildFMul(ir_builder, dividend, reciprocal, "");
+  Value quotient = fused(fused(negated(divisor), first, dividend), reciprocal, first);
+  return ir_intrinsic("llvm.copysign", ir_double, IR_LIST(quotient, first));
+}
+
+static bool is_division(Value instruction) {
+  return ir_is(instruction, LLVMFDiv) && LLVMTypeOf(instruction) == ir_double;
+}
+
+// The copy starts from disguised inputs. Otherwise it would share the first run's addresses and
+// loads, which would then all be held in registers in case it is needed.
+static ValueMap *clone_run(Value *instructions) {
+  ValueMap *copies = NULL;
+  Set *inside = NULL;
+  FOR_EACH (instruction, instructions) {
+    set_add(&inside, instruction);
+    FOR_EACH_OF (operand, ir_operands(instruction))
+      if (LLVMIsAInstruction(operand) && !ir_is_pointer(operand) && set_add(&inside, operand))
+        map_put(&copies, operand, tuning_disguise(operand));
+  }
+  FOR_EACH (instruction, instructions) {
+    Value copy = ir_clone(instruction);
+    FOR_EACH_OF (operand, ir_operands(copy))
+      if (map_get(copies, operand))
+        LLVMSetOperand(copy, operand_index, map_get(copies, operand));
+    map_put(&copies, instruction, copy);
+  }
+  return copies;
+}
+
+static void merge_results(Value *instructions, ValueMap *copies, Block fast, Block slow,
+                          Block after) {
+  FOR_EACH (instruction, instructions) {
+    Value merged = NULL;
+    FOR_EACH_OF (user, ir_users(instruction)) {
+      if (ir_block_of(user) == fast && !ir_is(user, LLVMPHI))
+        continue;
+      merged = merged ? merged : ir_phi(after, LLVMTypeOf(instruction));
+      ir_replace_operand(user, instruction, merged);
+    }
+    if (merged) {
+      ir_add_incoming(merged, instruction, fast);
+      ir_add_incoming(merged, map_get(copies, instruction), slow);
+    }
+  }
+}
+
+static void rewrite_run(Value *instructions) {
+  Value next = LLVMGetNextInstruction(arrlast(instructions));
+  Block fast = ir_block_of(next);
+  ir_before(next);
+  ir_begin_if(LLVMGetPoison(ir_i1));
+  Block slow = LLVMGetInsertBlock(ir_builder);
+  merge_results(instructions, clone_run(instructions), fast, slow, ir_block_of(next));
+  Run run = {NULL, ir_int32(-1), ir_int32(0)};
+  FOR_EACH (instruction, instructions)
+    if (is_division(instruction)) {
+      ir_before(instruction);
+      ir_replace(instruction, build_quotient(&run, LLVMGetOperand(instruction, 0),
+                                             LLVMGetOperand(instruction, 1)));
+    }
+  ir_at_end(fast);
+  LLVMSetCondition(ir_terminator(fast), ir_or(ir_compare(LLVMIntULT, run.least, ir_int32(LOWEST)),
+                                              ir_compare(LLVMIntUGT, run.most, ir_int32(HIGHEST))));
+}
+
+// A wrong quotient must not be able to do harm before it is replaced, as it could in an address.
+static bool may_repeat(Value instruction, Set **tainted) {
+  bool is_tainted = is_division(instruction);
+  FOR_EACH_OF (operand, ir_operands(instruction))
+    is_tainted |= set_has(*tainted, operand);
+  if (is_tainted)
+    set_add(tainted, instruction);
+  if (ir_is(instruction, LLVMLoad))
+    return !is_tainted && !shim_has_effects(instruction);
+  return ir_is_pure(instruction) && shim_can_speculate(instruction);
+}
+
+void divisions_speed_up(Value function) {
+  Value *run = NULL;
+  Set *tainted = NULL;
+  int divisions = 0;
+  FOR_EACH_OF (instruction, ir_all_instructions(function)) {
+    if (may_repeat(instruction, &tainted)) {
+      divisions += is_division(instruction);
+      arrput(run, instruction);
+      continue;
+    }
+    if (divisions >= FEWEST_DIVISIONS)
+      rewrite_run(run);
+    arrfree(run);
+    hmfree(tainted);
+    divisions = 0;
+  }
+}

@@ -1,0 +1,46 @@
+// The passes that fit device code to a GPU, as two lists of calls.
+#include "back/gpu/gpu.h"
+
+#include "back/gpu/arithmetic.h"
+#include "back/gpu/conversions.h"
+#include "back/gpu/division.h"
+#include "back/gpu/quads.h"
+#include "back/gpu/spaces.h"
+#include "back/gpu/stack.h"
+#include "back/gpu/tuning.h"
+#include "back/records.h"
+
+static void read_far_parameters(const EntryPoint *entry, Value kernel) {
+  Value header = LLVMGetParam(kernel, 0), *users = ir_users(header);
+  ir_at_entry(kernel);
+  Value copy =
+      ir_load(ir_pointer, ir_offset(header, ir_int64(offsetof(AccordHeader, far_parameters))));
+  ir_tag(copy, "invariant.load", NULL);
+  FOR_EACH (user, users)
+    ir_replace_operand(user, header, copy);
+  record_add_kernel_flags(entry, ACCORD_KERNEL_FAR_PARAMETERS);
+}
+
+void gpu_prepare(const EntryPoint *entries, Value *kernels) {
+  FOR_EACH (kernel, kernels)
+    if (entry_has_far_parameters(&entries[kernel_index]))
+      read_far_parameters(&entries[kernel_index], kernel);
+}
+
+AccordStackNeeds gpu_finish(const EntryPoint *entries, Value *kernels) {
+  FOR_EACH (kernel, kernels)
+    spaces_mark_global(kernel);
+  AccordStackNeeds needs = stack_bound(entries, kernels);
+  FOR_EACH_OF (function, ir_functions()) {
+    tuning_recompute_addresses(function);
+    divisions_speed_up(function);
+    spaces_guard_atomics(function);
+    arithmetic_keep_denormals(function);
+    conversions_expand(function);
+    quads_expand(function);
+  }
+  FOR_EACH (kernel, kernels)
+    if (entries[kernel_index].is_unrolled)
+      tuning_issue_loads_first(kernel);
+  return needs;
+}

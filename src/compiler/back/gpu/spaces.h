@@ -1,0 +1,17 @@
+// Which of a GPU's memories an address lies in, and what follows from that.
+#ifndef ACCORD_BACK_GPU_SPACES_H
+#define ACCORD_BACK_GPU_SPACES_H
+
+#include "llvm/ir.h"
+
+// NVPTX's numbers.
+enum { SPACE_GENERIC = 0, SPACE_GLOBAL = 1, SPACE_SHARED = 3, SPACE_LOCAL = 5 };
+
+// The one space that an address is known to lie in, or else SPACE_GENERIC.
+unsigned space_of(Value address);
+// Marks the pointers that are proved to lead to global memory, which is cheaper to reach.
+void spaces_mark_global(Value kernel);
+// A GPU has no atomic operations on a lane's stack. Gives such memory ordinary ones.
+void spaces_guard_atomics(Value function);
+
+#endif

@@ -1,0 +1,60 @@
+// Optimises the host's module and writes the output.
+#include "back/host.h"
+
+#include "abi/machine.h"
+#include "back/modules.h"
+#include "back/waits.h"
+#include "middle/hooks.h"
+
+#include <llvm-c/DebugInfo.h>
+
+#define ALWAYS_OPTIMIZED "accord-optimized"
+
+void host_always_optimize(Value function) {
+  ir_set_text_attribute(function, ALWAYS_OPTIMIZED, "");
+}
+
+// Without -O the user's host code stays as written, for the debugger. Kernels and what they call do
+// not.
+static void spare_host_code(void) {
+  Value *fast = NULL;
+  Set *seen = NULL;
+  FOR_EACH_OF (function, ir_functions())
+    if (ir_text_attribute(function, ALWAYS_OPTIMIZED))
+      arrput(fast, function);
+  FOR_EACH (function, fast)
+    FOR_EACH_OF (call, set_add(&seen, function) ? ir_all_instructions(function) : NULL)
+      if (ir_callee(call) && !LLVMIsDeclaration(ir_callee(call)))
+        arrput(fast, ir_callee(call));
+  FOR_EACH_OF (function, ir_functions())
+    if (!set_has(seen, function) &&
+        !ir_has_attribute(function, LLVMAttributeFunctionIndex, "alwaysinline")) {
+      ir_remove_attribute(function, LLVMAttributeFunctionIndex, "optsize");
+      ir_remove_attribute(function, LLVMAttributeFunctionIndex, "minsize");
+      ir_add_attribute(function, LLVMAttributeFunctionIndex, "optnone");
+      ir_add_attribute(function, LLVMAttributeFunctionIndex, "noinline");
+    }
+}
+
+void host_emit(void) {
+  unsigned level = unit_options->optimization > 2 ? 3 : 2;
+  LLVMTargetMachineRef machine =
+      machine_create(LLVMGetTarget(ir_module), ACCORD_PLAIN_PROCESSOR, "", level);
+  if (!unit_options->debug_info && !unit_hooks->needs_lines)
+    LLVMStripModuleDebugInfo(ir_module);
+  if (!unit_options->optimization)
+    spare_host_code();
+  module_optimize(machine, level == 3 ? "default<O3>" : "default<O2>");
+  // With managed memory, any access of the host could tell whether a kernel has ended.
+  if (unit_hooks->may_defer_waits && !unit_options->managed)
+    FOR_EACH_OF (function, ir_functions())
+      waits_defer(function);
+  char *message = NULL;
+  LLVMCodeGenFileType kind =
+      unit_options->output_kind == OUTPUT_ASSEMBLY ? LLVMAssemblyFile : LLVMObjectFile;
+  if (unit_options->output_kind == OUTPUT_IR
+          ? LLVMPrintModuleToFile(ir_module, unit_options->output, &message)
+          : LLVMTargetMachineEmitToFile(machine, ir_module, unit_options->output, kind, &message))
+    diagnose_error((Location){unit_options->source, 0, 0}, "cannot write the output: %s", message);
+  LLVMDisposeTargetMachine(machine);
+}

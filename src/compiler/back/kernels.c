@@ -1,0 +1,61 @@
+// Makes an OpenACC kernel into an entry point with a version for each target.
+#include "back/kernels.h"
+
+#include "abi/abi.h"
+#include "back/gpu/tuning.h"
+#include "back/launch.h"
+#include "back/lowering/lanes.h"
+#include "back/records.h"
+#include "back/targets/targets.h"
+#include "middle/hooks.h"
+
+static Type parameters_of(Value function) {
+  Type *fields = NULL;
+  for (unsigned i = 0; i < LLVMCountParams(function); i++)
+    arrput(fields, LLVMTypeOf(LLVMGetParam(function, i)));
+  // A loop with several exits says which it took.
+  if (LLVMGetReturnType(LLVMGlobalGetValueType(function)) != ir_void)
+    arrput(fields, ir_pointer);
+  return entry_parameters(fields);
+}
+
+static KernelPath *find_paths(const Kernel *kernel, const EntryPoint *entry) {
+  int64_t *offsets = NULL;
+  for (unsigned i = 0; i < LLVMCountParams(kernel->function); i++)
+    arrput(offsets, entry_field_offset(entry, HEADER_FIELDS + i));
+  return kernel_find_paths(kernel, offsets);
+}
+
+static Lowering lower_copy_for_lanes(const Kernel *kernel) {
+  Lowering lanes = lowering_start(kernel);
+  RUN_HOOK(before_lanes, lanes.function);
+  if (unit_hooks->may_tune) {
+    const Directive *directive = kernel->region->construct->directive;
+    lanes.may_choose_gangs = !directive_find(directive, CLAUSE_NUM_GANGS, ACCORD_ON_ALL);
+    tuning_mark_read_only(kernel, lanes.function);
+  }
+  tuning_widen_subscripts(lanes.function, unit_is_fortran());
+  lower_for_lanes(&lanes);
+  return lanes;
+}
+
+// The version for lanes is made whatever the targets are: its flags and its scratch shape the
+// launch on every device, and it asks for all that the other versions do.
+EntryPoint kernel_compile(const Kernel *kernel, Value module_record) {
+  EntryPoint entry = {.name = entry_name(kernel->region->function_name, kernel->location),
+                      .location = kernel->location,
+                      .parameters = parameters_of(kernel->function)};
+  KernelFacts facts = {.paths = find_paths(kernel, &entry)};
+  Lowering lanes = lower_copy_for_lanes(kernel);
+  if (unit_hooks->after_lanes)
+    facts.gpu_sites = unit_hooks->after_lanes(lanes.function);
+  Value work = launch_build_work(kernel, &lanes.needs);
+  facts.flags = lanes.needs.flags;
+  facts.shared_bytes = entry.shared_bytes = lanes.needs.shared_bytes;
+  entry.is_unrolled = lanes.needs.flags & ACCORD_KERNEL_UNROLLED;
+  entry_wrap(&entry, lanes.function, "");
+  targets_lower_kernel(&entry, kernel);
+  record_kernel(&entry, module_record, facts);
+  launch_build(kernel, &entry, work);
+  return entry;
+}

@@ -1,0 +1,146 @@
+// Lowers a kernel for CPU threads: a gang is a thread, and its lanes are left to the vectoriser.
+#include "back/lowering/cpu.h"
+
+#include "back/lowering/nests.h"
+#include "back/lowering/reductions.h"
+#include "back/lowering/scopes.h"
+#include "middle/memory.h"
+
+#include <stdalign.h>
+
+enum { LARGEST_ON_STACK = 64 * 1024 };
+
+static void share_among_gangs(const Nest *nest) {
+  ir_before(nest->share);
+  int dimension = (int)nest->gang_dimension - 1;
+  Value gang = build_query("accord_gang", dimension),
+        total = LLVMGetOperand(nest->share, SHARE_TOTAL);
+  Value gangs = ir_select(LLVMGetOperand(nest->share, SHARE_CONDITION),
+                          build_query("accord_gangs", dimension), ir_int64(1));
+  Value each = build_safe_division(LLVMUDiv, ir_add(total, ir_subtract(gangs, ir_int64(1))), gangs);
+  Value first = ir_min(ir_multiply(gang, each), total), end = ir_min(ir_add(first, each), total);
+  ptrdiff_t last = arrlen(nest->counters) - 1;
+  if (last == 0) {
+    nest_flatten(nest, 1, first, end, ir_int64(1), false);
+    return;
+  }
+  // The innermost loop stays whole, but for the first and last of the rows that the gang touches.
+  Value width = nest_trips(nest, last), first_row = build_safe_division(LLVMUDiv, first, width);
+  Value end_row =
+      build_safe_division(LLVMUDiv, ir_add(end, ir_subtract(width, ir_int64(1))), width);
+  end_row = ir_select(ir_compare(LLVMIntSLT, first, end), end_row, first_row);
+  Value row = nest_flatten(nest, last, first_row, end_row, ir_int64(1), false);
+  ir_before(ir_first_after_phis(nest_header(nest, 0)));
+  Value start = ir_multiply(row, width);
+  loop_set_range(nest->counters[last], ir_max(ir_subtract(first, start), ir_int64(0)),
+                 ir_min(ir_subtract(end, start), width), ir_int64(1));
+}
+
+static Block *body_of(const Nest *nest, ptrdiff_t loop) {
+  Block header = nest_header(nest, loop);
+  return ir_blocks_from(LLVMGetSuccessor(ir_terminator(header), 0), header);
+}
+
+// Spares the vectoriser its tests for overlap. Private memory is reused, so it rules this out.
+static void assert_independence(const Nest *nest) {
+  ptrdiff_t last = arrlen(nest->counters) - 1;
+  Block *blocks = body_of(nest, last);
+  Access *accesses = memory_accesses(blocks);
+  FOR_EACH (access, accesses)
+    if (!access.address || (access.writes && memory_is_local(memory_base(access.address))))
+      return;
+  Metadata group = shim_distinct_node(ir_context, NULL);
+  FOR_EACH (access, accesses)
+    ir_set_tag(access.instruction, "llvm.access.group", group);
+  loop_hint(nest->counters[last], "llvm.loop.parallel_accesses", group);
+}
+
+// Puts the identity in the place of a new number that is a NaN.
+static void shield_from_nan(Value step, Value code) {
+  Value which;
+  LLVMGetMDNodeOperands(ir_get_tag(step, TAG_EXTREME), &which);
+  Value number = LLVMGetOperand(step, (unsigned)LLVMConstIntGetZExtValue(which));
+  Value test = ir_is(step, LLVMSelect) ? LLVMGetOperand(step, 0) : step;
+  ir_before(test);
+  Value identity = reduction_identity(code, LLVMTypeOf(number));
+  LLVMRealPredicate order = reduction_operator(code) == REDUCTION_MAX ? LLVMRealOGT : LLVMRealOLT;
+  Value safe = ir_select(LLVMBuildFCmp(ir_builder, order, number, identity, ""), number, identity);
+  ir_replace_operand(test, number, safe);
+  ir_replace_operand(step, number, safe);
+  ir_set_tag(step, TAG_EXTREME, NULL);
+}
+
+// The steps of a reduction may be taken in any order. The vectoriser also wants a maximum to meet
+// no NaN, which holds if it starts from the identity and all of its steps are known and shielded.
+static void allow_reordering(Value fold) {
+  Value *steps = NULL;
+  Set *seen = NULL;
+  bool is_extreme = ir_has_tag(fold, TAG_EXTREME);
+  LLVMFastMathFlags flags =
+      LLVMFastMathAllowReassoc | (is_extreme ? LLVMFastMathNoNaNs | LLVMFastMathNoSignedZeros : 0);
+  arrput(steps, LLVMGetOperand(fold, 3));
+  FOR_EACH (step, steps)
+    FOR_EACH_OF (user, LLVMIsAInstruction(step) ? ir_users(step) : NULL)
+      if (intrinsic_of(user) == INTRINSIC_NONE && LLVMCanValueUseFastMathFlags(user) &&
+          set_add(&seen, user)) {
+        if (is_extreme && ir_has_tag(user, TAG_EXTREME))
+          shield_from_nan(user, LLVMGetOperand(fold, 1));
+        LLVMSetFastMathFlags(user, LLVMGetFastMathFlags(user) | flags);
+        arrput(steps, user);
+      }
+}
+
+static Value place_on_stack(int64_t bytes, unsigned alignment) {
+  Value memory = ir_alloca(LLVMArrayType2(ir_i8, bytes > 0 ? bytes : 1));
+  LLVMSetAlignment(memory, alignment);
+  return memory;
+}
+
+static Value align_up(Value memory, unsigned alignment) {
+  if (alignment <= alignof(max_align_t))
+    return memory;
+  Value address = ir_resize(memory, ir_i64);
+  return ir_offset(memory, ir_and(ir_subtract(ir_int64(0), address), ir_int64(alignment - 1)));
+}
+
+static void lower_storage(Value storage) {
+  int64_t bytes;
+  bool on_stack = ir_constant_of(LLVMGetOperand(storage, 1), &bytes) && bytes <= LARGEST_ON_STACK;
+  unsigned alignment = intrinsic_alignment(storage);
+  ir_before(storage);
+  Value memory =
+      on_stack
+          ? place_on_stack(bytes, alignment)
+          : ir_call("malloc", ir_pointer,
+                    ir_add(ir_max(LLVMGetOperand(storage, 1), ir_int64(0)), ir_int64(alignment)));
+  Value aligned = on_stack ? memory : align_up(memory, alignment);
+  FOR_EACH_OF (user, ir_users(storage))
+    if (intrinsic_of(user) == INTRINSIC_RELEASE) {
+      ir_before(user);
+      if (!on_stack)
+        ir_call("free", ir_void, memory);
+      ir_erase(user);
+    }
+  ir_replace(storage, aligned);
+}
+
+void lower_for_cpu(Lowering *lowering) {
+  lowering->thread = lowering->lane = ir_int32(0);
+  lowering->threads = lowering->lanes = ir_int32(1);
+  FOR_EACH_OF (fold, intrinsics_in(lowering->function, INTRINSIC_FOLD))
+    allow_reordering(fold);
+  FOR_EACH (nest, lowering->nests) {
+    if (!nest.share)
+      continue;
+    if (nest.is_innermost && nest.inside == SCOPE_LANE &&
+        LLVMGetOperand(nest.share, SHARE_CONDITION) == ir_bool(true))
+      assert_independence(&nest);
+    if (nest.gang_dimension)
+      share_among_gangs(&nest);
+    ir_erase(nest.share);
+  }
+  lower_array_reductions(lowering);
+  lower_reductions(lowering);
+  FOR_EACH_OF (storage, intrinsics_in(lowering->function, INTRINSIC_STORAGE))
+    lower_storage(storage);
+}

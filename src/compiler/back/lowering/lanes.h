@@ -1,0 +1,10 @@
+// Lowers a kernel for a GPU, real or imitated.
+#ifndef ACCORD_BACK_LOWERING_LANES_H
+#define ACCORD_BACK_LOWERING_LANES_H
+
+#include "back/lowering/lowering.h"
+
+// Every lane runs the whole kernel, and takes every so many iterations of each loop.
+void lower_for_lanes(Lowering *lowering);
+
+#endif

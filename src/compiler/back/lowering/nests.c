@@ -1,0 +1,192 @@
+// Reshapes the canonical loops of a nest.
+#include "back/lowering/nests.h"
+
+#include <string.h>
+
+Block nest_header(const Nest *nest, ptrdiff_t loop) {
+  return ir_block_of(nest->counters[loop]);
+}
+
+static Value test_of(Value counter) {
+  return LLVMGetCondition(ir_terminator(ir_block_of(counter)));
+}
+
+Value nest_trips(const Nest *nest, ptrdiff_t loop) {
+  return LLVMGetOperand(test_of(nest->counters[loop]), 1);
+}
+
+// The preheader comes first among a counter's sources, but cutting out the kernel may reorder them.
+static unsigned latch_side(Value counter) {
+  Value next = LLVMGetIncomingValue(counter, 1);
+  return ir_is(next, LLVMAdd) && LLVMGetOperand(next, 0) == counter;
+}
+
+void loop_set_range(Value counter, Value first, Value end, Value step) {
+  unsigned latch = latch_side(counter);
+  LLVMSetOperand(LLVMGetIncomingValue(counter, latch), 1, step);
+  LLVMSetOperand(counter, !latch, first);
+  LLVMSetOperand(test_of(counter), 1, end);
+}
+
+// Gives the body another value for the counter, which goes on steering the loop.
+static void replace_in_body(Value counter, Value *users, Value index) {
+  Value test = test_of(counter), next = LLVMGetIncomingValue(counter, latch_side(counter));
+  FOR_EACH (user, users)
+    if (user != test && user != next)
+      ir_replace_operand(user, counter, index);
+}
+
+// The reciprocal 2^63 / divisor + 1 gives the quotient, or for huge numbers one more.
+static Value divide_by_reciprocal(Value dividend, Value divisor, Value reciprocal) {
+  Type wide = LLVMInt128TypeInContext(ir_context);
+  Value product = ir_multiply(LLVMBuildZExt(ir_builder, ir_add(dividend, dividend), wide, ""),
+                              LLVMBuildZExt(ir_builder, reciprocal, wide, ""));
+  Value quotient =
+      ir_resize(LLVMBuildLShr(ir_builder, product, LLVMConstInt(wide, 64, false), ""), ir_i64);
+  Value is_over =
+      ir_compare(LLVMIntSLT, ir_subtract(dividend, ir_multiply(quotient, divisor)), ir_int64(0));
+  return ir_add(quotient, ir_resize(is_over, ir_i64));
+}
+
+static Value *build_indices(const Nest *nest, ptrdiff_t *order, Value rest, bool by_reciprocal) {
+  Value *indices = NULL;
+  arrsetlen(indices, arrlen(order));
+  if (!indices)
+    return NULL;
+  FOR_EACH (loop, order) {
+    Value trips = nest_trips(nest, loop);
+    indices[loop] = rest;
+    if (loop_index + 1 == arrlen(order))
+      break;
+    rest = by_reciprocal && !LLVMIsAConstant(trips)
+               ? divide_by_reciprocal(rest, trips,
+                                      LLVMGetOperand(nest->share, SHARE_RECIPROCALS + loop))
+               : LLVMBuildUDiv(ir_builder, rest, ir_max(trips, ir_int64(1)), "");
+    indices[loop] = ir_subtract(indices[loop], ir_multiply(rest, trips));
+  }
+  return indices;
+}
+
+// The fastest first.
+static ptrdiff_t *loop_order(const Nest *nest, ptrdiff_t count, bool may_reorder) {
+  ptrdiff_t *order = NULL;
+  if (may_reorder)
+    arrput(order, nest->fastest);
+  for (ptrdiff_t loop = count - 1; loop >= 0; loop--)
+    if (!may_reorder || loop != nest->fastest)
+      arrput(order, loop);
+  return order;
+}
+
+// What the header computes from the counter moves into the body, where the true index is known.
+static Value enter_body(Value counter) {
+  Block header = ir_block_of(counter);
+  Value branch = ir_terminator(header);
+  Value position = ir_terminator(shim_split_edge(header, LLVMGetSuccessor(branch, 0)));
+  FOR_EACH_OF (instruction, ir_instructions(header))
+    if (!ir_is(instruction, LLVMPHI) && instruction != branch && instruction != test_of(counter))
+      shim_move_before(instruction, position);
+  return LLVMGetFirstInstruction(ir_block_of(position));
+}
+
+Value nest_flatten(const Nest *nest, ptrdiff_t count, Value first, Value end, Value step,
+                   bool by_reciprocal) {
+  Value flat = nest->counters[0], *users = ir_users(flat);
+  if (count > 1) {
+    ir_before(enter_body(flat));
+    FOR_EACH_OF (index,
+                 build_indices(nest, loop_order(nest, count, by_reciprocal), flat, by_reciprocal))
+      replace_in_body(nest->counters[index_index],
+                      index_index ? ir_users(nest->counters[index_index]) : users, index);
+  }
+  for (ptrdiff_t loop = 1; loop < count; loop++)
+    loop_set_range(nest->counters[loop], ir_int64(0), ir_int64(1), ir_int64(1));
+  loop_set_range(flat, first, end, step);
+  return flat;
+}
+
+// Puts a canonical loop around the nest, through which its reductions run on. Returns the counter.
+static Value wrap_in_loop(const Nest *nest, Value first, Value end, Value step) {
+  Value inner = nest->counters[0];
+  Block header = ir_block_of(inner), before = LLVMGetIncomingBlock(inner, !latch_side(inner));
+  Block exit = LLVMGetSuccessor(ir_terminator(header), 1), latch = shim_split_edge(header, exit);
+  Block test = shim_split_edge(before, header), body = shim_split_edge(test, header);
+  Set *inside = NULL;
+  FOR_EACH_OF (block, ir_blocks_from(header, latch))
+    set_add(&inside, block);
+  FOR_EACH_OF (phi, ir_phis(header)) {
+    Value *users = ir_users(phi), carried = phi == inner ? NULL : ir_phi(test, LLVMTypeOf(phi));
+    if (!carried)
+      continue;
+    FOR_EACH (user, users)
+      if (!set_has(inside, ir_block_of(user)))
+        ir_replace_operand(user, phi, carried);
+    ir_add_incoming(carried, ir_incoming(phi, body), before);
+    ir_add_incoming(carried, phi, latch);
+    ir_set_incoming(phi, body, carried);
+  }
+  Value counter = ir_phi(test, ir_i64);
+  ir_at_end(latch);
+  ir_add_incoming(counter, first, before);
+  ir_add_incoming(counter, LLVMBuildNSWAdd(ir_builder, counter, step, ""), latch);
+  LLVMSetSuccessor(ir_terminator(latch), 0, test);
+  shim_replace_predecessor(exit, latch, test);
+  ir_erase(ir_terminator(test));
+  ir_at_end(test);
+  LLVMBuildCondBr(ir_builder, ir_compare(LLVMIntSLT, counter, end), body, exit);
+  return counter;
+}
+
+Value nest_count_strips(const Nest *nest, Value length) {
+  ptrdiff_t *order = loop_order(nest, arrlen(nest->counters), true);
+  Value count = ir_int64(1);
+  FOR_EACH (loop, order) {
+    Value trips = nest_trips(nest, loop);
+    if (loop == arrlast(order))
+      trips = ir_select(ir_compare(LLVMIntEQ, length, ir_int64(1)), trips,
+                        LLVMBuildUDiv(ir_builder, ir_add(trips, ir_int64(STRIP_LENGTH - 1)),
+                                      ir_int64(STRIP_LENGTH), ""));
+    count = ir_multiply(count, trips);
+  }
+  return count;
+}
+
+void nest_flatten_strips(const Nest *nest, Value first, Value end, Value step, Value length) {
+  ptrdiff_t *order = loop_order(nest, arrlen(nest->counters), true), slowest = arrlast(order);
+  Value flat = wrap_in_loop(nest, first, end, step), one = ir_int64(1);
+  loop_hint(flat, "llvm.loop.unroll.disable", NULL);
+  ir_at_end(LLVMGetSuccessor(ir_terminator(ir_block_of(flat)), 0));
+  // Hidden, the index is not turned into a running sum for each address, which would cost
+  // registers.
+  Value hidden = ir_call("accord_hide", ir_i64, flat),
+        *indices = build_indices(nest, order, hidden, true);
+  shim_set_memory_effects(hidden, false);
+  Value start = ir_multiply(indices[slowest], length);
+  Value count = ir_intrinsic("llvm.umin", ir_i64,
+                             IR_LIST(length, ir_subtract(nest_trips(nest, slowest), start)));
+  FOR_EACH (counter, nest->counters) {
+    Value *users = ir_users(counter);
+    ir_before(ir_first_after_phis(ir_block_of(counter)));
+    replace_in_body(counter, users,
+                    counter_index == slowest ? LLVMBuildNSWAdd(ir_builder, start, counter, "")
+                                             : indices[counter_index]);
+    loop_set_range(counter, ir_int64(0), counter_index == slowest ? count : one, one);
+  }
+  loop_hint(nest->counters[slowest], "llvm.loop.unroll.count",
+            LLVMValueAsMetadata(ir_int32(STRIP_LENGTH)));
+}
+
+void latch_hint(Block latch, const char *name, Metadata argument) {
+  Metadata parts[] = {LLVMMDStringInContext2(ir_context, name, strlen(name)), argument};
+  Metadata identity =
+      shim_distinct_node(ir_context, LLVMMDNodeInContext2(ir_context, parts, argument ? 2 : 1));
+  ir_set_tag(ir_terminator(latch), "llvm.loop", identity);
+}
+
+void loop_hint(Value counter, const char *name, Metadata argument) {
+  latch_hint(LLVMGetIncomingBlock(counter, latch_side(counter)), name, argument);
+}
+
+void loop_end_after_one_round(Value counter) {
+  LLVMSetOperand(counter, latch_side(counter), LLVMGetOperand(test_of(counter), 1));
+}

@@ -1,0 +1,32 @@
+// Builds the records of abi/kernel.h and abi/image.h, and holds each to its layout there.
+#ifndef ACCORD_BACK_RECORDS_H
+#define ACCORD_BACK_RECORDS_H
+
+#include "back/entry.h"
+
+// What the runtime must know of a kernel, beyond its entry point.
+typedef struct KernelFacts {
+  unsigned flags;       // ACCORD_KERNEL_*
+  int64_t shared_bytes; // that sim must give each gang
+  KernelPath *paths;    // list
+  Value gpu_sites;      // or null
+} KernelFacts;
+
+typedef struct ModuleFacts {
+  unsigned flags; // ACCORD_MODULE_*
+  Value *images;  // list
+  Value table;    // or null
+  Value *globals; // list of AccordGlobal
+} ModuleFacts;
+
+Value record_image(AccordTarget target, AccordFormat format, Value data);
+// Gives its address.
+Value record_ptx(const char *text, const char *table_symbol, AccordStackNeeds stack);
+// Sets the entry point's record.
+// Needs: all of its images.
+void record_kernel(EntryPoint *entry, Value module_record, KernelFacts facts);
+// Adds to the flags that the runtime sees. Any module may be current.
+void record_add_kernel_flags(const EntryPoint *entry, unsigned flags);
+Value record_module(ModuleFacts facts);
+
+#endif

@@ -1,0 +1,59 @@
+// The target of multicore and host. Its kernels are functions among the host's own.
+#include "back/targets/target.h"
+
+#include "abi/abi.h"
+#include "abi/machine.h"
+#include "back/gpu/tuning.h"
+#include "back/lowering/cpu.h"
+#include "back/modules.h"
+#include "back/records.h"
+#include "middle/hooks.h"
+
+static bool has_parallel_loop(const Kernel *kernel) {
+  FOR_EACH (nest, kernel->nests)
+    if (nest.share)
+      return true;
+  return false;
+}
+
+// Unless the user chose a processor, loops are also compiled for the vector units of recent ones.
+static bool wants_wide_version(const Kernel *kernel, Value plain) {
+  const char *processor = ir_text_attribute(plain, "target-cpu");
+  return has_parallel_loop(kernel) && unit_options->optimization && unit_hooks->may_tune &&
+         processor && text_equals(processor, ACCORD_PLAIN_PROCESSOR);
+}
+
+static Value make_wide_version(Value plain) {
+  ShimClone *clone = shim_clone_function(plain);
+  Value wide = shim_cloned(clone, plain);
+  shim_drop_clone_map(clone);
+  ir_set_text_attribute(wide, "target-cpu", ACCORD_WIDE_PROCESSOR);
+  if (!unit_options->fma)
+    ir_set_text_attribute(wide, "target-features", "-fma");
+  return wide;
+}
+
+// CUDA's threads wait for each other, which takes a GPU, real or imitated.
+static void lower_kernel(EntryPoint *entry, const Kernel *kernel) {
+  if (!kernel)
+    return;
+  Lowering lowering = lowering_start(kernel);
+  tuning_widen_subscripts(lowering.function, true);
+  lower_for_cpu(&lowering);
+  Value plain = entry_wrap(entry, lowering.function, ".cpu");
+  ir_make_internal(plain);
+  if (wants_wide_version(kernel, plain))
+    arrput(entry->images,
+           record_image(ACCORD_TARGET_WIDE_CPU, ACCORD_FORMAT_FUNCTION, make_wide_version(plain)));
+  arrput(entry->images, record_image(ACCORD_TARGET_CPU, ACCORD_FORMAT_FUNCTION, plain));
+}
+
+static Value emit(Build *build) {
+  (void)build;
+  library_link(library_read("reduce"));
+  library_link(library_read("cpu"));
+  return NULL;
+}
+
+// It is built for every device, since `if` and `self` may keep any construct on the host.
+const Target target_cpu = {.devices = ACCORD_ON_ALL, .lower_kernel = lower_kernel, .emit = emit};

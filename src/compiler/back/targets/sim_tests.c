@@ -1,0 +1,123 @@
+// Adds the tests by which sim's code faults where a GPU would.
+#include "back/targets/sim_tests.h"
+
+#include "back/gpu/spaces.h"
+#include "back/gpu/stack.h"
+#include "middle/memory.h"
+#include "middle/unit.h"
+
+enum { WIDEST_ACCESS = 16, LARGEST_FRAME = 512 << 10 };
+
+typedef struct Tester {
+  Set *parameters; // of kernels
+  ValueMap *files;
+  Value start, size; // of global memory, in the current function
+} Tester;
+
+static Value load_runtime_word(const char *name) {
+  Value global = LLVMGetNamedGlobal(ir_module, name);
+  Value load = ir_load(ir_i64, global ? global : LLVMAddGlobal(ir_module, ir_i64, name));
+  ir_tag(load, "invariant.load", NULL);
+  return load;
+}
+
+static unsigned stated_alignment(const Access *access) {
+  Value instruction = access->instruction;
+  if (ir_address_of(instruction))
+    return LLVMGetAlignment(instruction);
+  LLVMAttributeRef attribute =
+      LLVMIsAMemIntrinsic(instruction)
+          ? LLVMGetCallSiteEnumAttribute(instruction, access->writes ? 1 : 2,
+                                         LLVMGetEnumAttributeKindForName("align", 5))
+          : NULL;
+  return attribute ? LLVMGetEnumAttributeValue(attribute) : 1;
+}
+
+// A GPU moves values, and their neighbours with them, in the widest pieces that their stated
+// alignment allows.
+static unsigned needed_alignment(const Access *access) {
+  return stated_alignment(access) < WIDEST_ACCESS ? stated_alignment(access) : WIDEST_ACCESS;
+}
+
+static bool is_atomic(const Access *access) {
+  return ir_address_of(access->instruction) && LLVMIsAtomic(access->instruction);
+}
+
+static bool is_surely_allowed(const Tester *tester, const Access *access) {
+  unsigned space = space_of(access->address);
+  Value base = memory_base(access->address);
+  return (space == SPACE_LOCAL && !is_atomic(access)) || space == SPACE_SHARED ||
+         LLVMIsAGlobalVariable(base) || set_has(tester->parameters, base);
+}
+
+static Value access_record(Tester *tester, const Access *access) {
+  Location where = location_of(access->instruction);
+  Type flag = LLVMInt16TypeInContext(ir_context);
+  if (!map_get(tester->files, where.file))
+    map_put(&tester->files, where.file, ir_string(where.file));
+  return ir_global("accord.access",
+                   ir_struct(map_get(tester->files, where.file), ir_int32(where.line),
+                             ir_int32(access->writes), ir_int32(needed_alignment(access)),
+                             LLVMConstInt(flag, is_atomic(access), false),
+                             LLVMConstInt(flag, space_of(access->address) == SPACE_GLOBAL, false)),
+                   true);
+}
+
+// Rotating the offset puts any misalignment in its highest bits, so one comparison tests both.
+static void test_address(Tester *tester, const Access *access) {
+  Value record = access_record(tester, access);
+  ir_before(access->instruction);
+  Value offset = ir_subtract(ir_resize(access->address, ir_i64), tester->start),
+        shift = ir_int64(__builtin_ctz(needed_alignment(access)));
+  Value is_doubtful =
+      ir_compare(LLVMIntUGE, ir_intrinsic("llvm.fshr", ir_i64, IR_LIST(offset, offset, shift)),
+                 LLVMBuildLShr(ir_builder, tester->size, shift, ""));
+  ir_begin_if(
+      ir_and(is_doubtful, ir_compare(LLVMIntNE, ir_resize(access->bytes, ir_i64), ir_int64(0))));
+  Value check = ir_call("accord_sim_check", ir_void, access->address, record);
+  shim_set_memory_effects(check, true);
+  ir_add_attribute(check, LLVMAttributeFunctionIndex, "cold");
+}
+
+static void test_array(Value array, Value after_frame) {
+  bool is_fixed = stack_is_fixed(array);
+  if (is_fixed ? ir_size_of(variable_storage_type(array)) <= LARGEST_FRAME : stack_is_arena(array))
+    return;
+  ir_before(is_fixed ? after_frame : array);
+  Value bytes = variable_build_bytes(array, NULL);
+  ir_call("accord_sim_refuse_array", ir_void, bytes ? bytes : ir_int64(0));
+}
+
+static void test_function(Tester *tester, Value function) {
+  Access *accesses = memory_accesses(ir_blocks(function));
+  Value after_frame = stack_gather_frame(function);
+  ir_before(after_frame);
+  tester->start = load_runtime_word("accord_sim_global_start");
+  tester->size = load_runtime_word("accord_sim_global_size");
+  FOR_EACH_OF (array, ir_all_instructions(function))
+    if (LLVMIsAAllocaInst(array))
+      test_array(array, after_frame);
+  FOR_EACH (access, accesses)
+    if (access.address && access.bytes && !is_surely_allowed(tester, &access))
+      test_address(tester, &access);
+}
+
+static void remove_marks(Value function) {
+  FOR_EACH_OF (generic, ir_all_instructions(function)) {
+    Value marked = ir_is(generic, LLVMAddrSpaceCast) ? LLVMGetOperand(generic, 0) : NULL;
+    if (marked && ir_is(marked, LLVMAddrSpaceCast) && LLVMTypeOf(generic) == ir_pointer) {
+      ir_replace(generic, LLVMGetOperand(marked, 0));
+      ir_erase_if_dead(marked);
+    }
+  }
+}
+
+void sim_add_tests(Value *kernels) {
+  Tester tester = {0};
+  FOR_EACH (kernel, kernels)
+    set_add(&tester.parameters, LLVMGetParam(kernel, 0));
+  FOR_EACH_OF (function, ir_functions()) {
+    test_function(&tester, function);
+    remove_marks(function);
+  }
+}

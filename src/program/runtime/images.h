@@ -1,0 +1,12 @@
+// Chooses among the images that an object carries.
+#ifndef ACCORD_RUNTIME_IMAGES_H
+#define ACCORD_RUNTIME_IMAGES_H
+
+#include "abi/kernel.h"
+
+// The first for one of these ACCORD_TARGET_* bits, or null.
+const AccordImage *accord_image_of_kernel(const AccordKernel *kernel, uint32_t targets);
+// The data of the module's first image in this format, or null.
+const void *accord_image_data(const AccordModule *module, AccordFormat format);
+
+#endif
