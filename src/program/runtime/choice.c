@@ -1,6 +1,6 @@
 // Decides which device a thread uses.
 #include "runtime/device.h"
-#include "runtime/devices/nvidia.h"
+#include "runtime/devices/types.h"
 #include "runtime/explanations/fail.h"
 #include "runtime/images.h"
 #include "runtime/lifetime.h"
@@ -12,21 +12,16 @@
 #include <strings.h>
 #include <unistd.h>
 
-// In order of preference.
-static const AccordOperations *const types[] = {&accord_nvidia, &accord_multicore, &accord_host,
-                                                &accord_sim};
-enum { TYPE_COUNT = sizeof types / sizeof types[0] };
-
 static AccordDevice *_Atomic devices[ACCORD_MAX_DEVICES];
 static const AccordOperations *_Atomic default_type;
 // Threads that have made no choice of their own follow the main thread.
 static AccordDevice *_Atomic main_choice;
 static _Atomic int thread_count;
-static _Atomic bool is_sim_called_nvidia;
+static _Atomic bool is_stand_in_renamed; // the program chose it by the name that it stands in for
 
 static _Thread_local AccordDevice *current;
-static _Thread_local AccordDevice *chosen[TYPE_COUNT];
-static _Thread_local bool is_counted, has_named_number[TYPE_COUNT];
+static _Thread_local AccordDevice *chosen[ACCORD_DEVICE_TYPES];
+static _Thread_local bool is_counted, has_named_number[ACCORD_DEVICE_TYPES];
 static _Thread_local int64_t shared_number = -1;
 
 static int type_index(const AccordOperations *operations) {
@@ -36,26 +31,42 @@ static int type_index(const AccordOperations *operations) {
 int accord_device_count(const AccordOperations *operations) {
   const char *reason;
   int count = operations ? operations->count(&reason) : 0;
-  if (operations == &accord_nvidia)
-    accord_driver_warn_if_broken();
+  if (operations && operations->warn_if_broken)
+    operations->warn_if_broken();
   return count < ACCORD_MAX_DEVICES_OF_TYPE ? count : ACCORD_MAX_DEVICES_OF_TYPE;
 }
 
+// The type that can run only targets for which code is lacking, or null.
+static const AccordOperations *type_without_code(const AccordProgram *program) {
+  for (int i = 0; i < ACCORD_DEVICE_TYPES; i++)
+    if (!(accord_types[i]->targets() & ~program->lacking_targets))
+      return accord_types[i];
+  return NULL;
+}
+
+// A type is taken even if it has no device or no code, when nothing better is left: the error at
+// its first use then says what is missing.
 static const AccordOperations *preferred_type(void) {
   AccordProgram program = accord_registry_program();
   if (program.is_checked)
-    return &accord_sim;
-  if (program.without_ptx && (program.devices & ~ACCORD_ON_NVIDIA) &&
-      accord_device_count(&accord_nvidia))
-    accord_warn("the GPU is not used, because %s has no code for it: %s", program.without_ptx->file,
-                (const char *)accord_image_data(program.without_ptx, ACCORD_FORMAT_REASON));
-  for (int i = 0; i < TYPE_COUNT; i++)
-    if ((program.devices & types[i]->bit) && accord_device_count(types[i]))
-      return types[i];
-  for (int i = 0; i < TYPE_COUNT; i++)
-    if (program.devices & types[i]->bit)
-      return types[i];
-  return program.without_ptx ? &accord_nvidia : &accord_host;
+    return accord_checking_type;
+  const AccordOperations *spoiled = type_without_code(&program);
+  if (spoiled) {
+    program.devices &= ~spoiled->bit;
+    if (!program.devices)
+      return spoiled;
+    if (accord_device_count(spoiled))
+      accord_warn("the GPU is not used, because %s has no code for it: %s",
+                  program.lacking_module->file,
+                  (const char *)accord_image_data(program.lacking_module, ACCORD_FORMAT_REASON));
+  }
+  for (int i = 0; i < ACCORD_DEVICE_TYPES; i++)
+    if ((program.devices & accord_types[i]->bit) && accord_device_count(accord_types[i]))
+      return accord_types[i];
+  for (int i = 0; i < ACCORD_DEVICE_TYPES; i++)
+    if (program.devices & accord_types[i]->bit)
+      return accord_types[i];
+  return accord_local_type;
 }
 
 static const AccordOperations *named_type(const char *setting) {
@@ -64,10 +75,11 @@ static const AccordOperations *named_type(const char *setting) {
   if (length == strlen("default") && !strncasecmp(name, "default", length))
     return preferred_type();
   if (length == strlen("not_host") && !strncasecmp(name, "not_host", length))
-    return &accord_nvidia;
-  for (int i = 0; i < TYPE_COUNT; i++)
-    if (length == strlen(types[i]->name) && !strncasecmp(name, types[i]->name, length))
-      return types[i];
+    return accord_accelerator_type;
+  for (int i = 0; i < ACCORD_DEVICE_TYPES; i++)
+    if (length == strlen(accord_types[i]->name) &&
+        !strncasecmp(name, accord_types[i]->name, length))
+      return accord_types[i];
   accord_fail(NULL, acc_error_device_type_unavailable,
               "ACC_DEVICE_TYPE is `%s`, which is not one of nvidia, multicore, host and sim",
               setting);
@@ -81,19 +93,26 @@ static const AccordOperations *get_default_type(void) {
   return default_type;
 }
 
+static bool is_in_use(const AccordOperations *operations) {
+  const AccordDevice *device = current ? current : main_choice;
+  return (device && device->operations == operations) || get_default_type() == operations;
+}
+
 const AccordOperations *accord_device_type(acc_device_t type) {
+  if (type == acc_device_none)
+    return NULL;
   if (type == acc_device_default)
     return get_default_type();
   if (type == acc_device_current)
     return accord_device_current()->operations;
-  if (type == acc_device_nvidia || type == acc_device_not_host) {
-    const AccordDevice *device = current ? current : main_choice;
-    bool is_on_sim = device && device->operations == &accord_sim;
-    return is_on_sim || get_default_type() == &accord_sim ? &accord_sim : &accord_nvidia;
-  }
-  for (int i = 0; i < TYPE_COUNT; i++)
-    if (types[i]->type == type)
-      return types[i];
+  if (type == acc_device_not_host)
+    type = accord_accelerator_type->type;
+  for (int i = 0; i < ACCORD_DEVICE_TYPES; i++)
+    if (accord_types[i]->stands_in_for == type && is_in_use(accord_types[i]))
+      return accord_types[i];
+  for (int i = 0; i < ACCORD_DEVICE_TYPES; i++)
+    if (accord_types[i]->type == type)
+      return accord_types[i];
   return NULL;
 }
 
@@ -151,6 +170,10 @@ AccordDevice *accord_device_get(const AccordOperations *operations, int64_t numb
   return numbered(operations, number < 0 ? 0 : number, cause);
 }
 
+AccordDevice *accord_device_local(void) {
+  return accord_device_get(accord_local_type, 0, NULL);
+}
+
 static AccordDevice *main_device(void) {
   if (!is_counted) {
     is_counted = true;
@@ -177,15 +200,23 @@ AccordDevice *accord_device_current(void) {
   return device;
 }
 
+AccordDevice *accord_device_usable(void) {
+  return accord_is_failing ? NULL : accord_device_current();
+}
+
 void accord_device_note_type(acc_device_t type) {
-  if (type != acc_device_current && type != acc_device_none &&
-      accord_device_type(type) == &accord_sim)
-    is_sim_called_nvidia = type == acc_device_nvidia;
+  if (type == acc_device_current || type == acc_device_none)
+    return;
+  acc_device_t other_name = accord_device_type(type)->stands_in_for;
+  if (other_name != acc_device_none)
+    is_stand_in_renamed = type == other_name;
 }
 
 acc_device_t acc_get_device_type(void) {
   const AccordOperations *operations = accord_device_current()->operations;
-  return operations == &accord_sim && is_sim_called_nvidia ? acc_device_nvidia : operations->type;
+  if (operations->stands_in_for != acc_device_none && is_stand_in_renamed)
+    return operations->stands_in_for;
+  return operations->type;
 }
 
 void accord_device_note_number(const AccordOperations *operations, bool is_named) {
@@ -215,15 +246,15 @@ bool accord_device_is_contended(void) {
 }
 
 void accord_describe_devices(FILE *output) {
-  for (int i = 0; i < TYPE_COUNT; i++) {
+  for (int i = 0; i < ACCORD_DEVICE_TYPES; i++) {
     const char *reason = "";
-    int count = types[i]->count(&reason) ? accord_device_count(types[i]) : 0;
+    int count = accord_types[i]->count(&reason) ? accord_device_count(accord_types[i]) : 0;
     if (!count)
-      fprintf(output, "%-12s missing: %s\n", types[i]->name, reason);
+      fprintf(output, "%-12s missing: %s\n", accord_types[i]->name, reason);
     for (int number = 0; number < count; number++) {
       AccordProperties properties = {0};
-      types[i]->describe(number, &properties);
-      fprintf(output, "%-9s %2d %s, %s; %s\n", types[i]->name, number, properties.name,
+      accord_types[i]->describe(number, &properties);
+      fprintf(output, "%-9s %2d %s, %s; %s\n", accord_types[i]->name, number, properties.name,
               accord_text_size(properties.memory).text, properties.driver);
     }
   }

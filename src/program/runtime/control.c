@@ -1,6 +1,7 @@
 // Starts, stops and chooses devices at the program's request.
 #include "runtime/control.h"
 
+#include "runtime/devices/types.h"
 #include "runtime/explanations/fail.h"
 #include "runtime/lifetime.h"
 
@@ -42,21 +43,9 @@ void accord_control_type(const AccordCause *cause, acc_device_t type, int64_t nu
 }
 
 static void control_types(const AccordConstruct *construct) {
-  static const struct {
-    uint32_t bits;
-    acc_device_t type;
-  } types[] = {{ACCORD_ON_HOST, acc_device_host},
-               {ACCORD_ON_MULTICORE, acc_device_multicore},
-               {ACCORD_ON_GPU, acc_device_nvidia},
-               {ACCORD_ON_NVIDIA, acc_device_nvidia},
-               {ACCORD_ON_SIM, acc_device_sim}};
-  uint32_t wanted = construct->device_types;
-  for (size_t i = 0; i < sizeof types / sizeof *types; i++) {
-    if ((wanted & types[i].bits) != types[i].bits)
-      continue;
-    wanted &= ~types[i].bits;
-    accord_control_type(&construct->request.cause, types[i].type, construct->device_number);
-  }
+  uint32_t left = construct->device_types;
+  for (acc_device_t type; (type = accord_types_take(&left)) != acc_device_none;)
+    accord_control_type(&construct->request.cause, type, construct->device_number);
 }
 
 void accord_control(const AccordConstruct *construct) {

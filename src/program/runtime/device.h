@@ -1,4 +1,5 @@
-// A device, the table of operations behind it, and the choice of the current one.
+// A device, the table of operations behind it, and the choice of the current one. Outside devices/,
+// code asks the table what a device can do, never which one it is.
 //
 // Locks: each device has one recursive lock, which guards everything in AccordDevice. A thread
 // holds the locks of two devices only when they are the same lock. The registry's lock comes after
@@ -6,6 +7,7 @@
 #ifndef ACCORD_RUNTIME_DEVICE_H
 #define ACCORD_RUNTIME_DEVICE_H
 
+#include "abi/heap.h"
 #include "runtime/data/present.h"
 #include "runtime/include/openacc.h"
 
@@ -44,6 +46,10 @@ typedef struct AccordGeometry {
   uint32_t workers, lanes; // lanes in each worker
 } AccordGeometry;
 
+static inline uint64_t accord_geometry_gang_count(const AccordGeometry *geometry) {
+  return (uint64_t)geometry->gangs[0] * geometry->gangs[1] * geometry->gangs[2];
+}
+
 // What the clauses ask for; 0 where they are silent.
 typedef struct AccordShape {
   int64_t gangs[3], workers, lanes;
@@ -67,18 +73,62 @@ typedef struct AccordProperties {
   size_t memory;
 } AccordProperties;
 
-// An operation that fails ends the program. `count`, `describe`, `targets` and `new_choice` may be
-// called at any time, and `select`, `reaches`, the waits and `poll` at any time after `start`. The
-// others are called with the lock held. A device that shares the host's memory has only the first
-// five, and never needs the lock.
+// Where the program's own heap gets its managed or pinned chunks. They belong to the device with
+// this number, but outlast its shutdown.
+// Needs: the heap's lock. The device need be neither locked nor started.
+typedef struct AccordHeapSource {
+  bool can_pin; // any source can give managed memory
+  // The device's free bytes. Managed memory that has been obtained may or may not be among them.
+  size_t (*room)(const AccordDevice *device);
+  // Null when there is no more.
+  void *(*obtain)(int number, AccordHeapKind kind, size_t bytes);
+  void (*surrender)(int number, AccordHeapKind kind, void *address, size_t bytes);
+} AccordHeapSource;
+
+// What a device that is driven through CUDA shares with the program, its libraries and its tools.
+typedef struct AccordCudaAccess {
+  // These two may be called at any time. An attribute that an older driver does not know is 0.
+  int (*attribute)(int number, int attribute);
+  void (*version)(int *version);
+
+  // The rest need a started device.
+  void *(*handle)(const AccordDevice *device); // the address of its CUdevice
+  void *(*context)(const AccordDevice *device);
+  // Calls the function with the device's context current.
+  void (*visit)(AccordDevice *device, void (*function)(void *argument), void *argument);
+  // Gives a queue a stream, which stays the program's own, once its present one is idle.
+  void (*set_stream)(AccordQueue *queue, void *stream);
+  // Waits for a stream that is no queue's.
+  void (*wait_for_stream)(AccordDevice *device, void *stream);
+} AccordCudaAccess;
+
+// An operation that fails ends the program. `count`, `warn_if_broken`, `describe`, `targets` and
+// `new_choice` may be called at any time, and `select`, `reaches`, `stream`, the waits and `poll`
+// at any time after `start`. The others are called with the lock held. A device that shares the
+// host's memory has none from `start` on, and never needs the lock.
 typedef struct AccordOperations {
   const char *name;
   acc_device_t type;
   uint32_t bit; // ACCORD_ON_*
+  // The type whose name it also answers to while it is in use, or acc_device_none.
+  acc_device_t stands_in_for;
   bool shares_memory;
   bool has_one_lock; // for all devices of the type
+  // Its memory is apart from the program's and yet in this process. So the host can read it, a
+  // stray access from the host traps, and is_device_address knows all of it, even after a fault.
+  bool has_readable_memory;
+  // Its kernels run in this process, under the device's lock, where the checker hears each access.
+  // It sends the RUN and TRANSFERRED events, and devices/watched.h tells of the running kernel.
+  bool can_be_watched;
+  // Its checked kernels test their own accesses, against the table of abi/gpu_check.h.
+  bool checks_by_table;
+  const AccordHeapSource *heap; // null if the ordinary heap suits it
+  const AccordCudaAccess *cuda; // null unless CUDA drives it
+
   // How many there are. With none, it says why.
   int (*count)(const char **reason);
+  // After `count`: warns, once, if there are none because their driver does not work. May be null.
+  void (*warn_if_broken)(void);
   void (*describe)(int number, AccordProperties *properties);
   // The ACCORD_TARGET_* bits of the code that it runs.
   uint32_t (*targets)(void);
@@ -108,11 +158,18 @@ typedef struct AccordOperations {
   void (*close_queue)(AccordQueue *queue);
   void (*transfer)(AccordQueue *queue, const AccordTransfer *transfer);
   void (*zero)(AccordQueue *queue, void *address, size_t bytes);
+  // What the program passes to a library to put a call on this queue.
+  void *(*stream)(const AccordQueue *queue);
+  // Queues a call of a host function on a copy of the bytes. Null unless it has readable memory.
+  void (*call)(AccordQueue *queue, void (*function)(void *copy), const void *record, size_t bytes);
   // Makes later work on `queue` follow the work so far on `other`.
   void (*join)(AccordQueue *queue, AccordQueue *other);
   void (*wait)(AccordQueue *queue);
   // Waits for all work, also the program's own on other streams. Null if there can be none.
   void (*wait_device)(AccordDevice *device);
+  // Waits, and says whether a kernel has faulted, which here does not end the program: the next
+  // operation does that. Null unless it checks by table.
+  bool (*wait_for_fault)(AccordQueue *queue);
   // Whether the queue is idle. Repeated calls find it so in the end.
   bool (*poll)(AccordQueue *queue);
   // Queues a reading of the clock. read_stamp waits for it, frees it, and gives accord_now's time.
@@ -120,14 +177,25 @@ typedef struct AccordOperations {
   int64_t (*read_stamp)(AccordQueue *queue, void *stamp);
 } AccordOperations;
 
-enum { ACCORD_MAX_DEVICES_OF_TYPE = 16, ACCORD_MAX_DEVICES = 4 * ACCORD_MAX_DEVICES_OF_TYPE };
+enum {
+  ACCORD_DEVICE_TYPES = 4,
+  ACCORD_MAX_DEVICES_OF_TYPE = 16,
+  ACCORD_MAX_DEVICES = ACCORD_DEVICE_TYPES * ACCORD_MAX_DEVICES_OF_TYPE,
+};
+
+// A recursive lock that can say who holds it.
+typedef struct AccordLock {
+  pthread_mutex_t mutex;
+  _Atomic pthread_t holder; // 0 while it is free
+  int depth;
+} AccordLock;
 
 struct AccordDevice {
   const AccordOperations *operations;
   int number; // among those of its type
   int index;  // among all
-  pthread_mutex_t *lock;
-  pthread_mutex_t own_lock;
+  AccordLock *lock;
+  AccordLock own_lock;
   _Atomic bool is_started;
   bool is_ending; // the program has ended, so host memory is no longer there to download to
   uint64_t epoch; // counts its starts
@@ -154,8 +222,8 @@ struct AccordDevice {
 
 extern const AccordOperations accord_nvidia, accord_sim, accord_multicore, accord_host;
 
-// The operations that a program means by a type, or null for none or an unknown one. sim answers
-// for nvidia when it stands in for a GPU.
+// The operations that a program means by a type, or null for none or an unknown one. While a
+// stand-in is in use, it answers for the type that it stands in for.
 const AccordOperations *accord_device_type(acc_device_t type);
 int accord_device_count(const AccordOperations *operations);
 // In place of a number: the one that this thread last chose of a type, or the one it began with.
@@ -163,10 +231,15 @@ enum { ACCORD_LAST_CHOICE = -1, ACCORD_FIRST_CHOICE = -2 };
 // A device that does not exist is an error. This does not start it.
 AccordDevice *accord_device_get(const AccordOperations *operations, int64_t number,
                                 const AccordCause *cause);
+// The one that runs a construct on the calling thread, for a false `if` or for `self`.
+AccordDevice *accord_device_local(void);
 // If it has been started, this also makes it current for the libraries that this thread calls.
 AccordDevice *accord_device_current(void);
+// The current one, or null once the program is failing and leaves devices alone.
+AccordDevice *accord_device_usable(void);
 void accord_device_choose(AccordDevice *device);
 // Notes the name by which the program chooses a type, which is the one that it is then told.
+// Needs: a type that accord_device_type knows, or acc_device_none.
 void accord_device_note_type(acc_device_t type);
 // Notes that the program has named a device of this type by its number, or has taken that back.
 // Until it does, this thread follows the choices that it makes through CUDA.

@@ -21,3 +21,11 @@ const void *accord_image_data(const AccordModule *module, AccordFormat format) {
       return module->images.list[i].data;
   return NULL;
 }
+
+uint32_t accord_image_lacking_targets(const AccordModule *module) {
+  uint32_t targets = 0;
+  for (uint64_t i = 0; i < module->images.count; i++)
+    if (module->images.list[i].format == ACCORD_FORMAT_REASON)
+      targets |= module->images.list[i].target;
+  return targets;
+}

@@ -8,5 +8,7 @@
 const AccordImage *accord_image_of_kernel(const AccordKernel *kernel, uint32_t targets);
 // The data of the module's first image in this format, or null.
 const void *accord_image_data(const AccordModule *module, AccordFormat format);
+// The ACCORD_TARGET_* bits for which the module has a reason in place of code.
+uint32_t accord_image_lacking_targets(const AccordModule *module);
 
 #endif

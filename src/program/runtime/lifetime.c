@@ -8,14 +8,15 @@
 #include "runtime/queues/queue.h"
 #include "runtime/tools/tools.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <time.h>
 #include <unistd.h>
 
 // Guards the making of devices. No other lock is taken under it.
 static pthread_mutex_t making_lock = PTHREAD_MUTEX_INITIALIZER;
-static pthread_mutex_t common_lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
-static const pthread_mutex_t fresh_lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+static AccordLock common_lock = {.mutex = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP};
+static const pthread_mutex_t fresh_mutex = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 static pid_t first_process;
 static _Atomic bool has_finished;
 static AccordDevice *locked_for_fork[ACCORD_MAX_DEVICES];
@@ -35,7 +36,7 @@ AccordDevice *accord_lifetime_device(AccordDevice *_Atomic *slot,
   device->operations = operations;
   device->index = index;
   device->number = index % ACCORD_MAX_DEVICES_OF_TYPE;
-  device->own_lock = fresh_lock;
+  device->own_lock.mutex = fresh_mutex;
   device->lock = operations->has_one_lock ? &common_lock : &device->own_lock;
   device->synchronous.device = device;
   device->synchronous.number = acc_async_sync;
@@ -50,11 +51,18 @@ AccordDevice *accord_lifetime_device(AccordDevice *_Atomic *slot,
 }
 
 void accord_device_lock(AccordDevice *device) {
-  pthread_mutex_lock(device->lock);
+  AccordLock *lock = device->lock;
+  pthread_mutex_lock(&lock->mutex);
+  if (lock->depth++ == 0)
+    atomic_store_explicit(&lock->holder, pthread_self(), memory_order_relaxed);
 }
 
 void accord_device_unlock(AccordDevice *device) {
-  pthread_mutex_unlock(device->lock);
+  AccordLock *lock = device->lock;
+  assert(accord_device_is_locked(device));
+  if (--lock->depth == 0)
+    atomic_store_explicit(&lock->holder, 0, memory_order_relaxed);
+  pthread_mutex_unlock(&lock->mutex);
 }
 
 static void start(AccordDevice *device, const AccordCause *cause) {
@@ -151,11 +159,20 @@ static void after_fork_in_parent(void) {
       accord_device_unlock(locked_for_fork[i]);
 }
 
-// A recursive lock knows its owner by a number that the child does not have.
+// A recursive mutex knows its owner by a number that the child does not have. So it is made anew,
+// and taken as often as it was: a callback may fork while its thread holds the lock.
+static void retake(AccordLock *lock) {
+  lock->mutex = fresh_mutex;
+  for (int i = 0; i < lock->depth; i++)
+    pthread_mutex_lock(&lock->mutex);
+}
+
 static void after_fork_in_child(void) {
   for (int i = 0; i < ACCORD_MAX_DEVICES; i++)
-    if (locked_for_fork[i])
-      *locked_for_fork[i]->lock = fresh_lock;
+    if (locked_for_fork[i]) {
+      retake(locked_for_fork[i]->lock);
+      accord_device_unlock(locked_for_fork[i]);
+    }
 }
 
 // Runs early, so that finish_program runs after the program's own destructors.

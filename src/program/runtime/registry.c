@@ -146,10 +146,10 @@ void accord_unregister_module(AccordModule *module) {
 static void add_to_program(AccordModule *module, void *context) {
   AccordProgram *program = context;
   program->devices &= module->devices;
-  if (accord_image_data(module, ACCORD_FORMAT_REASON)) {
-    program->devices &= ~ACCORD_ON_NVIDIA;
-    program->without_ptx = module;
-  }
+  uint32_t lacking = accord_image_lacking_targets(module);
+  program->lacking_targets |= lacking;
+  if (lacking)
+    program->lacking_module = module;
 }
 
 AccordProgram accord_registry_program(void) {

@@ -6,9 +6,11 @@
 
 // What holds for all modules loaded so far.
 typedef struct AccordProgram {
-  uint32_t devices; // that all have code for
+  uint32_t devices; // that all were compiled for
   bool is_checked;
-  const AccordModule *without_ptx; // one that was meant for a GPU and has no code for it
+  // The ACCORD_TARGET_* bits for which some module was to have code and has none, and one such.
+  uint32_t lacking_targets;
+  const AccordModule *lacking_module;
 } AccordProgram;
 
 // One kernel on one device. The device's lock guards it, but for `picoseconds`.

@@ -1,13 +1,12 @@
 // CUDA Fortran's choice of a device, and what it may ask about one.
 #include "runtime/cudafor/calls.h"
-#include "runtime/devices/nvidia.h"
 #include "runtime/lifetime.h"
 
 #include <string.h>
 
 typedef struct Property {
-  int attribute; // the driver's number for it
-  int32_t on_sim;
+  int attribute;    // the driver's number for it
+  int32_t imitated; // on a device that CUDA does not drive
 } Property;
 
 // The fields of cudaDeviceProp in their order, after the name and the size of the memory.
@@ -46,13 +45,9 @@ static bool exists(int32_t number) {
   return number >= 0 && number < accord_device_count(current_type());
 }
 
-// What an older driver does not know is 0.
 static int32_t read_property(Property property, int number) {
-  if (current_type() != &accord_nvidia)
-    return property.on_sim;
-  int handle = 0, value = 0;
-  ACCORD_CUDA(NULL, cuDeviceGet, &handle, number);
-  return accord_driver.cuDeviceGetAttribute(&value, property.attribute, handle) ? 0 : value;
+  const AccordCudaAccess *cuda = current_type()->cuda;
+  return cuda ? cuda->attribute(number, property.attribute) : property.imitated;
 }
 
 ACCORD_EXPORT int32_t accord_cuda_properties_(Properties *properties, int32_t number) {
@@ -85,8 +80,9 @@ ACCORD_EXPORT int32_t accord_cuda_attribute_(int32_t *value, int32_t attribute, 
 
 ACCORD_EXPORT int32_t accord_cuda_version_(int32_t *version) {
   *version = IMITATED_VERSION;
-  if (current_type() == &accord_nvidia)
-    ACCORD_CUDA(NULL, cuDriverGetVersion, version);
+  const AccordCudaAccess *cuda = current_type()->cuda;
+  if (cuda)
+    cuda->version(version);
   return ACCORD_CUF_OK;
 }
 

@@ -24,7 +24,7 @@ typedef struct View {
 // The request has a queue only if the device has memory of its own, and then holds its lock.
 static AccordRequest begin(void) {
   AccordRequest request = {.cause = accord_cuda_cause()};
-  request.device = accord_is_failing ? NULL : accord_device_current();
+  request.device = accord_device_usable();
   if (request.device && !request.device->operations->shares_memory) {
     accord_device_acquire(request.device);
     accord_declare_refresh(request.device);

@@ -1,4 +1,6 @@
 // The host and multicore devices, which run gangs of one lane on the host's own memory.
+#include "runtime/devices/cpu.h"
+
 #include "runtime/devices/geometry.h"
 #include "runtime/devices/threads.h"
 #include "runtime/registry.h"

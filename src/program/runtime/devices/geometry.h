@@ -19,10 +19,6 @@ void accord_geometry_gpu_gangs(AccordLaunch *launch, uint64_t resident_gangs, si
 void accord_geometry_sim(AccordLaunch *launch, size_t memory);
 void accord_geometry_cpu(AccordLaunch *launch, int threads);
 
-static inline uint64_t accord_geometry_gang_count(const AccordGeometry *geometry) {
-  return (uint64_t)geometry->gangs[0] * geometry->gangs[1] * geometry->gangs[2];
-}
-
 // Makes accord_lane the gang with this number, counting the first dimension fastest.
 static inline void accord_geometry_enter_gang(const AccordGeometry *geometry, uint64_t number) {
   for (int i = 0; i < 3; i++) {

@@ -43,12 +43,6 @@ static void describe(int number, AccordProperties *properties) {
            attribute(ACCORD_CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, handle));
 }
 
-static void *obtained(AccordDevice *device, int result, const char *call, void *address) {
-  if (result != ACCORD_CUDA_ERROR_OUT_OF_MEMORY)
-    accord_driver_check(device, result, call);
-  return result == ACCORD_CUDA_SUCCESS ? address : NULL;
-}
-
 static void *obtain(AccordDevice *device, size_t bytes) {
   void *address = NULL;
   ACCORD_VISIT(device);
@@ -59,7 +53,7 @@ static void *obtain(AccordDevice *device, size_t bytes) {
     visit.gpu->stack_limit = 0;
     result = accord_driver.cuMemAlloc(&address, bytes);
   }
-  return obtained(device, result, "cuMemAlloc", address);
+  return accord_driver_obtained(device, result, "cuMemAlloc", address);
 }
 
 // With unified addressing, mapped pinned memory has the same address on both sides.
@@ -68,7 +62,7 @@ static void *obtain_visible(AccordDevice *device, size_t bytes) {
   ACCORD_VISIT(device);
   int result = accord_driver.cuMemHostAlloc(
       &address, bytes, ACCORD_CU_MEMHOSTALLOC_PORTABLE | ACCORD_CU_MEMHOSTALLOC_DEVICEMAP);
-  return obtained(device, result, "cuMemHostAlloc", address);
+  return accord_driver_obtained(device, result, "cuMemHostAlloc", address);
 }
 
 static void surrender(AccordDevice *device, void *address, size_t bytes) {
@@ -239,6 +233,10 @@ static void wait_for_device(AccordDevice *device) {
   ACCORD_CUDA_UNLESS_ENDED(device, cuCtxSynchronize);
 }
 
+static bool wait_for_fault(AccordQueue *queue) {
+  return accord_driver.cuStreamSynchronize(accord_nvidia_stream(queue)) != ACCORD_CUDA_SUCCESS;
+}
+
 static bool poll_queue(AccordQueue *queue) {
   ACCORD_VISIT(queue->device);
   if (accord_context_has_ended(queue->device))
@@ -281,11 +279,21 @@ static int64_t read_stamp(AccordQueue *queue, void *event) {
   return gpu->base_time;
 }
 
-void *accord_nvidia_handle(const AccordDevice *device) {
+static int attribute_or_zero(int number, int name) {
+  int handle = 0, value = 0;
+  ACCORD_CUDA(NULL, cuDeviceGet, &handle, number);
+  return accord_driver.cuDeviceGetAttribute(&value, name, handle) ? 0 : value;
+}
+
+static void read_version(int *version) {
+  ACCORD_CUDA(NULL, cuDriverGetVersion, version);
+}
+
+static void *handle_of(const AccordDevice *device) {
   return &((AccordGpu *)device->native)->handle;
 }
 
-void *accord_nvidia_context(const AccordDevice *device) {
+static void *context_of(const AccordDevice *device) {
   return ((const AccordGpu *)device->native)->context;
 }
 
@@ -293,16 +301,39 @@ void *accord_nvidia_stream(const AccordQueue *queue) {
   return ((const Stream *)queue->native)->handle;
 }
 
-void accord_nvidia_set_stream(AccordQueue *queue, void *stream) {
+static void set_stream(AccordQueue *queue, void *stream) {
   if (accord_nvidia_stream(queue) != stream)
     wait_for(queue);
   ((Stream *)queue->native)->handle = stream;
 }
 
+static void call_in_context(AccordDevice *device, void (*function)(void *argument),
+                            void *argument) {
+  ACCORD_VISIT(device);
+  function(argument);
+}
+
+static void wait_for_stream(AccordDevice *device, void *stream) {
+  ACCORD_VISIT(device);
+  ACCORD_CUDA(device, cuStreamSynchronize, stream);
+}
+
+static const AccordCudaAccess cuda_access = {.attribute = attribute_or_zero,
+                                             .version = read_version,
+                                             .handle = handle_of,
+                                             .context = context_of,
+                                             .visit = call_in_context,
+                                             .set_stream = set_stream,
+                                             .wait_for_stream = wait_for_stream};
+
 const AccordOperations accord_nvidia = {.name = "nvidia",
                                         .type = acc_device_nvidia,
                                         .bit = ACCORD_ON_NVIDIA,
+                                        .checks_by_table = true,
+                                        .heap = &accord_nvidia_heap,
+                                        .cuda = &cuda_access,
                                         .count = accord_driver_count,
+                                        .warn_if_broken = accord_driver_warn_if_broken,
                                         .describe = describe,
                                         .targets = targets,
                                         .plan = plan,
@@ -319,9 +350,11 @@ const AccordOperations accord_nvidia = {.name = "nvidia",
                                         .close_queue = close_queue,
                                         .transfer = accord_nvidia_transfer,
                                         .zero = zero,
+                                        .stream = accord_nvidia_stream,
                                         .join = join,
                                         .wait = wait_for,
                                         .wait_device = wait_for_device,
+                                        .wait_for_fault = wait_for_fault,
                                         .poll = poll_queue,
                                         .stamp = stamp,
                                         .read_stamp = read_stamp};

@@ -1,4 +1,4 @@
-// What the files of the nvidia device share, and the CUDA handles that programs may ask for.
+// What the files of the nvidia device share.
 #ifndef ACCORD_RUNTIME_DEVICES_NVIDIA_H
 #define ACCORD_RUNTIME_DEVICES_NVIDIA_H
 
@@ -51,6 +51,9 @@ static inline void accord_driver_check(AccordDevice *device, int result, const c
     accord_driver_fail(device, result, call, NULL);
 }
 
+// The address that an allocating call has given, or null if the driver has no more memory.
+void *accord_driver_obtained(AccordDevice *device, int result, const char *call, void *address);
+
 #define ACCORD_CUDA(device, call, ...)                                                             \
   accord_driver_check(device, accord_driver.call(__VA_ARGS__), #call)
 
@@ -101,12 +104,14 @@ void accord_nvidia_drop_staging(AccordDevice *device);
 // An ACCORD_CU_MEMORYTYPE_*, or 0 for memory that the driver does not know.
 int accord_nvidia_memory_type(AccordDevice *device, const void *address);
 
-// ---- nvidia.c: these need a started device ----
+// ---- nvidia_heap.c ----
 
-void *accord_nvidia_handle(const AccordDevice *device);
-void *accord_nvidia_context(const AccordDevice *device);
+extern const AccordHeapSource accord_nvidia_heap;
+
+// ---- nvidia.c ----
+
+extern const AccordOperations accord_nvidia;
+
 void *accord_nvidia_stream(const AccordQueue *queue);
-// The stream stays the program's own.
-void accord_nvidia_set_stream(AccordQueue *queue, void *stream);
 
 #endif

@@ -183,3 +183,9 @@ void accord_driver_fail(AccordDevice *device, int result, const char *call, cons
               is_from_kernel ? "\n  " : "", is_from_kernel ? accord_text_string(&constructs) : "",
               log ? "\n  " : "", log ? log : "", advice(result));
 }
+
+void *accord_driver_obtained(AccordDevice *device, int result, const char *call, void *address) {
+  if (result != ACCORD_CUDA_ERROR_OUT_OF_MEMORY)
+    accord_driver_check(device, result, call);
+  return result == ACCORD_CUDA_SUCCESS ? address : NULL;
+}

@@ -11,6 +11,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 enum {
   JUNK = 0xCB, // neither a small number nor a valid address
@@ -124,7 +125,7 @@ static void stop(AccordDevice *device) {
 
 static bool is_device_address(AccordDevice *device, const void *address) {
   (void)device;
-  return (uintptr_t)address - accord_sim_start < accord_sim_size;
+  return accord_sim_holds(address);
 }
 
 void *accord_sim_allocate(uint64_t bytes) {
@@ -142,7 +143,7 @@ void *accord_sim_allocate(uint64_t bytes) {
 }
 
 void accord_sim_free(void *memory) {
-  if (is_device_address(NULL, memory))
+  if (accord_sim_holds(memory))
     accord_pool_give(*(AccordBlock **)((char *)memory - HEAP_HEADER));
   else
     free(memory);
@@ -286,7 +287,12 @@ static void zero(AccordQueue *queue, void *address, size_t bytes) {
   add_task(queue, task);
 }
 
-void accord_sim_call(AccordQueue *queue, void (*function)(void *copy), void *record, size_t bytes) {
+static void *stream(const AccordQueue *queue) {
+  return queue->number == acc_async_sync ? NULL : (void *)queue;
+}
+
+static void call(AccordQueue *queue, void (*function)(void *copy), const void *record,
+                 size_t bytes) {
   Task *task = new_task(CALL, record, bytes);
   task->function = function;
   add_task(queue, task);
@@ -341,10 +347,33 @@ static void close_queue(AccordQueue *queue) {
   free(queue->native);
 }
 
+static size_t heap_room(const AccordDevice *device) {
+  return device->properties.memory;
+}
+
+// It lies outside sim's range, and kernels may use it because the heap says that it is managed.
+static void *obtain_for_heap(int number, AccordHeapKind kind, size_t bytes) {
+  (void)number, (void)kind;
+  void *address = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  return address == MAP_FAILED ? NULL : address;
+}
+
+static void surrender_from_heap(int number, AccordHeapKind kind, void *address, size_t bytes) {
+  (void)number, (void)kind;
+  munmap(address, bytes);
+}
+
+static const AccordHeapSource heap_source = {
+    .room = heap_room, .obtain = obtain_for_heap, .surrender = surrender_from_heap};
+
 const AccordOperations accord_sim = {.name = "sim",
                                      .type = acc_device_sim,
                                      .bit = ACCORD_ON_SIM,
+                                     .stands_in_for = acc_device_nvidia,
                                      .has_one_lock = true,
+                                     .has_readable_memory = true,
+                                     .can_be_watched = true,
+                                     .heap = &heap_source,
                                      .count = count,
                                      .describe = describe,
                                      .targets = targets,
@@ -358,6 +387,8 @@ const AccordOperations accord_sim = {.name = "sim",
                                      .close_queue = close_queue,
                                      .transfer = transfer,
                                      .zero = zero,
+                                     .stream = stream,
+                                     .call = call,
                                      .join = join,
                                      .wait = wait_for,
                                      .poll = poll_queue,

@@ -4,16 +4,11 @@
 #ifndef ACCORD_RUNTIME_DEVICES_SIM_H
 #define ACCORD_RUNTIME_DEVICES_SIM_H
 
-#include "runtime/device.h"
+#include "runtime/devices/watched.h"
 
 // ---- sim.c ----
 
-// Queues a call of the function on a copy of the bytes.
-void accord_sim_call(AccordQueue *queue, void (*function)(void *copy), void *record, size_t bytes);
-// What stands for the queue where a program would pass a CUDA stream.
-static inline void *accord_sim_stream(AccordQueue *queue) {
-  return queue->number == acc_async_sync ? NULL : queue;
-}
+extern const AccordOperations accord_sim;
 
 // ---- sim_space.c ----
 
@@ -31,8 +26,6 @@ size_t accord_sim_bytes_after(const void *address);
 // the range, so that device code needs no call to use them.
 char *accord_sim_stack_top(uint32_t number);
 size_t accord_sim_stack_bytes(uint32_t number);
-// Whether the address is in a stack, or in the gap below one. Parameters and shared memory are too.
-bool accord_sim_is_private(const void *address);
 
 // ---- sim_lanes.c ----
 
@@ -58,8 +51,6 @@ void accord_sim_check_range(const AccordCause *cause, const void *start, size_t 
 
 // ---- sim_faults.c ----
 
-// Whether the address is in a read-only part of the program, which device code may read.
-bool accord_sim_is_constant(const void *address);
 // Makes a fault in a kernel on this thread end in a finding.
 void accord_sim_watch_faults(void);
 

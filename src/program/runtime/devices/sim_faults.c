@@ -83,11 +83,10 @@ static void check_private(const void *address, const AccordAccess *access) {
 void accord_sim_check(const void *address, const AccordAccess *access) {
   if (!accord_sim_run.launch)
     return;
-  bool is_inside = (uintptr_t)address - accord_sim_start < accord_sim_size;
   bool is_lane = (uintptr_t)address - (uintptr_t)&accord_lane < sizeof accord_lane;
   if (accord_sim_is_private(address))
     check_private(address, access);
-  else if (!is_inside && !is_lane && !accord_heap_is_managed(address) &&
+  else if (!accord_sim_holds(address) && !is_lane && !accord_heap_is_managed(address) &&
            (access->is_write || !accord_sim_is_constant(address)))
     stop(address, access);
   if (access->alignment && (uintptr_t)address & (access->alignment - 1))

@@ -68,6 +68,10 @@ static uint64_t next_in(Order *order) {
   return number;
 }
 
+const AccordLaunch *accord_sim_launch(void) {
+  return accord_sim_run.launch;
+}
+
 bool accord_sim_is_shared(const void *address) {
   return address >= accord_lane.shared && (const char *)address < accord_sim_stack_top(0);
 }

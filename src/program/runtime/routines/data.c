@@ -64,7 +64,7 @@ static AccordRequest begin_on(AccordDevice *device, const AccordCause *cause, in
 
 // While the program is failing, the request has no device either.
 static AccordRequest begin(const AccordCause *cause, int async) {
-  return begin_on(accord_is_failing ? NULL : accord_device_current(), cause, async);
+  return begin_on(accord_device_usable(), cause, async);
 }
 
 static void end(const AccordRequest *request) {

@@ -2,8 +2,6 @@
 #include "runtime/routines/routines.h"
 
 #include "runtime/control.h"
-#include "runtime/devices/nvidia.h"
-#include "runtime/devices/sim.h"
 #include "runtime/events.h"
 #include "runtime/explanations/fail.h"
 #include "runtime/lifetime.h"
@@ -175,57 +173,52 @@ int acc_wait_any_device(int count, int wait_arg[], int dev_num) {
   return wait_any(numbered(dev_num, &cause), count, wait_arg, &cause);
 }
 
-// Takes the lock of the current device, if that is a GPU.
-static AccordDevice *acquire_gpu(void) {
-  AccordDevice *device = accord_is_failing ? NULL : accord_device_current();
-  if (!device || device->operations != &accord_nvidia)
+// Starts the current device and takes its lock, if CUDA drives it.
+static AccordDevice *acquire_cuda_device(void) {
+  AccordDevice *device = accord_device_usable();
+  if (!device || !device->operations->cuda)
     return NULL;
   accord_device_acquire(device);
   return device;
 }
 
 void *acc_get_current_cuda_device(void) {
-  AccordDevice *device = acquire_gpu();
-  void *handle = device ? accord_nvidia_handle(device) : NULL;
-  if (device)
-    accord_device_unlock(device);
+  AccordDevice *device = acquire_cuda_device();
+  if (!device)
+    return NULL;
+  void *handle = device->operations->cuda->handle(device);
+  accord_device_unlock(device);
   return handle;
 }
 
 void *acc_get_current_cuda_context(void) {
-  AccordDevice *device = acquire_gpu();
-  void *context = device ? accord_nvidia_context(device) : NULL;
-  if (device)
-    accord_device_unlock(device);
-  return context;
-}
-
-static void *sim_stream(AccordDevice *device, int64_t number) {
-  accord_device_acquire(device);
-  void *stream = accord_sim_stream(accord_queue_get(device, number));
+  AccordDevice *device = acquire_cuda_device();
+  if (!device)
+    return NULL;
+  void *context = device->operations->cuda->context(device);
   accord_device_unlock(device);
-  return stream;
+  return context;
 }
 
 void *acc_get_cuda_stream(int async_arg) {
   ACCORD_ROUTINE("acc_get_cuda_stream", SET);
   int64_t number = accord_queue_number(async_arg, &cause);
-  if (!accord_is_failing && accord_device_current()->operations == &accord_sim)
-    return sim_stream(accord_device_current(), number);
-  AccordDevice *device = acquire_gpu();
-  void *stream = device ? accord_nvidia_stream(accord_queue_get(device, number)) : NULL;
-  if (device)
-    accord_device_unlock(device);
+  AccordDevice *device = accord_device_usable();
+  if (!device || device->operations->shares_memory)
+    return NULL;
+  accord_device_acquire(device);
+  void *stream = device->operations->stream(accord_queue_get(device, number));
+  accord_device_unlock(device);
   return stream;
 }
 
 int acc_set_cuda_stream(int async_arg, void *stream) {
   ACCORD_ROUTINE("acc_set_cuda_stream", SET);
   int64_t number = accord_queue_number(async_arg, &cause);
-  AccordDevice *device = acquire_gpu();
-  if (device) {
-    accord_nvidia_set_stream(accord_queue_get(device, number), stream);
-    accord_device_unlock(device);
-  }
-  return device != NULL;
+  AccordDevice *device = acquire_cuda_device();
+  if (!device)
+    return false;
+  device->operations->cuda->set_stream(accord_queue_get(device, number), stream);
+  accord_device_unlock(device);
+  return true;
 }

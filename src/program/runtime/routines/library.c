@@ -2,8 +2,6 @@
 #include "runtime/routines/library.h"
 
 #include "runtime/constructs/construct.h"
-#include "runtime/devices/nvidia.h"
-#include "runtime/devices/sim.h"
 #include "runtime/explanations/fail.h"
 #include "runtime/include/accord_check.h"
 #include "runtime/lifetime.h"
@@ -78,7 +76,7 @@ static const char *end_of(const AccordLibraryOperand *operand) {
   return operand->address;
 }
 
-// On sim the host's library would run into a gap, with nothing to say why.
+// In readable memory the host's library would run into a gap, with nothing to say why.
 static void require_extent(AccordDevice *device, const AccordLibraryCall *call,
                            const AccordLibraryOperand *operand) {
   const AccordMapping *mapping = accord_present_at_address(&device->present, operand->address);
@@ -109,7 +107,7 @@ static void check_operands(AccordDevice *device, const AccordLibraryCall *call) 
       fail_device_pointer(device, call, operand);
     if (!operand->is_on_host && !is_on_device(device, operand))
       fail_host_pointer(device, call, operand);
-    if (!operand->is_on_host && device->operations == &accord_sim)
+    if (!operand->is_on_host && device->operations->has_readable_memory)
       require_extent(device, call, operand);
   }
 }
@@ -164,34 +162,37 @@ static bool wants_device(AccordDevice *device, const AccordLibraryCall *call) {
   return is_all_managed && around && around->request.cause.site->kind == ACCORD_SITE_HOST_DATA;
 }
 
-// Null for a stream that the program made and gave to no queue.
+// Null for a stream that the program made and gave to no queue, which only CUDA can do.
 static AccordQueue *queue_of(AccordDevice *device, const void *stream) {
-  bool is_sim = device->operations == &accord_sim;
   for (AccordQueue *queue = &device->synchronous; queue; queue = accord_queue_next(queue))
-    if (stream == (is_sim ? accord_sim_stream(queue) : accord_nvidia_stream(queue)))
+    if (stream == device->operations->stream(queue))
       return queue;
-  return is_sim || !stream ? &device->synchronous : NULL;
+  return stream && device->operations->cuda ? NULL : &device->synchronous;
 }
 
-static void run_on_sim(void *call) {
+static void run_on_cpu(void *call) {
   ((AccordLibraryCall *)call)->on_cpu(call);
 }
 
+static void run_on_gpu(void *call) {
+  ((AccordLibraryCall *)call)->on_gpu(call);
+}
+
 static AccordQueue *submit(AccordDevice *device, AccordLibraryCall *call) {
+  const AccordOperations *operations = device->operations;
   AccordQueue *queue = queue_of(device, call->stream);
   accord_deferral_switch(queue);
-  if (accord_check_library && device->operations == &accord_sim && !passes_checker(call, queue))
+  if (accord_check_library && operations->can_be_watched && !passes_checker(call, queue))
     return NULL;
   check_operands(device, call);
   for (int i = 0; i < call->operand_count; i++)
     if (call->operands[i].is_on_host)
       accord_await_access(call->operands[i].address, (int64_t)call->operands[i].element_bytes);
-  if (device->operations == &accord_sim) {
-    accord_sim_call(queue, run_on_sim, call, call->bytes);
-  } else {
-    ACCORD_VISIT(device);
+  if (operations->cuda) {
     call->gpu = (AccordLibraryGpu){device->number, device->epoch};
-    call->on_gpu(call);
+    operations->cuda->visit(device, run_on_gpu, call);
+  } else {
+    operations->call(queue, run_on_cpu, call, call->bytes);
   }
   if (queue)
     queue->submitted++;
@@ -235,7 +236,7 @@ void accord_library_run(AccordLibraryCall *call) {
 
 // Takes the lock of the current device, if that is running and has memory of its own.
 static AccordDevice *lock_separate_device(void) {
-  AccordDevice *device = accord_is_failing ? NULL : accord_device_current();
+  AccordDevice *device = accord_device_usable();
   if (!device || device->operations->shares_memory || !device->is_started)
     return NULL;
   accord_device_lock(device);
@@ -255,10 +256,8 @@ int accord_library_queue_of(void *stream) {
   if (!device)
     return acc_async_sync;
   const AccordQueue *queue = queue_of(device, stream);
-  if (!queue) {
-    ACCORD_VISIT(device);
-    ACCORD_CUDA(device, cuStreamSynchronize, stream);
-  }
+  if (!queue)
+    device->operations->cuda->wait_for_stream(device, stream);
   accord_device_unlock(device);
   return queue ? (int)queue->number : acc_async_sync;
 }
@@ -271,6 +270,10 @@ AccordLibraryGpu accord_library_gpu(void) {
 }
 
 bool accord_library_is_running(AccordLibraryGpu gpu) {
-  const AccordDevice *device = accord_device_get(&accord_nvidia, gpu.number, NULL);
-  return device->is_started && device->epoch == gpu.epoch && !accord_is_failing;
+  for (int i = 0; i < ACCORD_MAX_DEVICES && !accord_is_failing; i++) {
+    const AccordDevice *device = accord_device_started(i);
+    if (device && device->operations->cuda && device->number == gpu.number)
+      return device->epoch == gpu.epoch;
+  }
+  return false;
 }

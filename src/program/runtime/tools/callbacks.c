@@ -1,7 +1,5 @@
 // The standard's interface for profiling and error callbacks: OpenACC 3.3, chapter 5.
 #include "runtime/constructs/construct.h"
-#include "runtime/devices/geometry.h"
-#include "runtime/devices/nvidia.h"
 #include "runtime/explanations/fail.h"
 #include "runtime/tools/spans.h"
 
@@ -131,13 +129,18 @@ static acc_event_info specific_information(acc_event_t type, const AccordEvent *
 static acc_api_info api_information(const AccordEvent *event) {
   const AccordDevice *device = event->device;
   acc_api_info information = {.valid_bytes = VALID_BYTES(acc_api_info, async_handle),
-                              .device_type = device ? device->operations->type : acc_device_none};
-  if (device && device->operations == &accord_nvidia)
+                              .device_type = acc_device_none};
+  if (!device)
+    return information;
+  const AccordOperations *operations = device->operations;
+  information.device_type = operations->type;
+  if (operations->cuda)
     information.device_api = acc_device_api_cuda;
-  if (information.device_api && device->is_started) {
-    information.device_handle = accord_nvidia_handle(device);
-    information.context_handle = accord_nvidia_context(device);
-    information.async_handle = event->queue ? accord_nvidia_stream(event->queue) : NULL;
+  if (operations->cuda && device->is_started) {
+    information.device_handle = operations->cuda->handle(device);
+    information.context_handle = operations->cuda->context(device);
+    if (event->queue)
+      information.async_handle = operations->stream(event->queue);
   }
   return information;
 }

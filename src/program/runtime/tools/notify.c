@@ -1,5 +1,4 @@
 // ACCORD_NOTIFY: a line on standard error for each launch, transfer, region, wait or allocation.
-#include "runtime/devices/geometry.h"
 #include "runtime/settings.h"
 #include "runtime/tools/tools.h"
 
@@ -55,7 +54,7 @@ static void hear(const AccordEvent *event) {
     accord_text_add(&text, "rank %d: ", accord_rank());
   const AccordOperations *type = event->device->operations;
   if (phrase->noun)
-    accord_text_add(&text, "%s %s %s ", phrase->verb, type == &accord_nvidia ? "CUDA" : type->name,
+    accord_text_add(&text, "%s %s %s ", phrase->verb, type->cuda ? "CUDA" : type->name,
                     phrase->noun);
   else
     accord_text_add(&text, "%s %s region", phrase->verb, accord_site_name(event->cause.site));

@@ -1,6 +1,6 @@
 // What sim adds to a gang to make it a CUDA block. Its shared memory starts with what the launch
 // asked for, and the kernel's own variables follow.
-#include "runtime/cudafor/calls.h"
+#include "abi/cuda.h"
 #include "runtime/devices/sim.h"
 #include "runtime/explanations/fail.h"
 
