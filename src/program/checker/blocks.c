@@ -8,6 +8,7 @@
 #include "checker/queues.h"
 #include "checker/session.h"
 #include "runtime/data/section.h"
+#include "runtime/devices/watched.h"
 #include "runtime/explanations/fail.h"
 #include "runtime/memory/heap.h"
 
@@ -143,7 +144,7 @@ void accord_check_free(const AccordCheckSite *site, char *start, int64_t bytes) 
                    .address = start,
                    .bytes = size,
                    .is_release = true};
-  if (accord_is_device_address(start)) {
+  if (accord_sim_holds(start)) {
     accord_host_check(&access);
     accord_session_stop();
   }

@@ -8,7 +8,6 @@
 #include "checker/pointers.h"
 #include "checker/races.h"
 #include "checker/session.h"
-#include "runtime/devices/nvidia.h"
 #include "runtime/events.h"
 #include "runtime/explanations/fail.h"
 #include "runtime/lifetime.h"
@@ -28,7 +27,7 @@ typedef struct Gpu {
   AccordBlock *table, *report;
 } Gpu;
 
-static Gpu gpus[ACCORD_MAX_DEVICES_OF_TYPE];
+static Gpu gpus[ACCORD_MAX_DEVICES];
 static _Atomic bool has_mappings;
 
 // The first region that ends after the address.
@@ -137,8 +136,13 @@ static void upload_table(Gpu *gpu, AccordDevice *device) {
   AccordGpuTable *table = accord_host_allocate(bytes);
   table->report = memset(gpu->report->address, 0, sizeof(AccordGpuReport));
   fill_rows(gpu, table);
-  ACCORD_CUDA(device, cuMemcpyHtoDAsync, gpu->table->address, table, bytes, NULL);
-  ACCORD_CUDA(device, cuStreamSynchronize, NULL);
+  AccordTransfer transfer = {.direction = ACCORD_UPLOAD,
+                             .to = gpu->table->address,
+                             .from = (char *)table,
+                             .bytes = bytes,
+                             .rows = 1};
+  device->operations->transfer(&device->synchronous, &transfer);
+  device->operations->wait(&device->synchronous);
   free(table);
   gpu->is_current = true;
 }
@@ -215,13 +219,13 @@ static bool is_hosts(AccordDevice *device, const AccordGpuFault *fault, bool has
   // Some machines let the GPU read any host address. Pinned and managed memory are meant to be
   // read.
   return accord_host_read(&(char){0}, address, 1) && !accord_heap_is_managed(address) &&
-         (has_failed || !accord_nvidia_memory_type(device, address));
+         (has_failed || !device->operations->reaches(device, address));
 }
 
 static void after_launch(Gpu *gpu, const AccordEvent *event) {
   if (!event->launch->kernel->gpu_sites)
     return;
-  bool has_failed = accord_driver.cuStreamSynchronize(accord_nvidia_stream(event->queue));
+  bool has_failed = event->device->operations->wait_for_fault(event->queue);
   const AccordGpuReport *found = (const AccordGpuReport *)gpu->report->address;
   for (int i = 0; i < ACCORD_GPU_FAULTS; i++) {
     if (found->is_filled[i] && (i == 0 || is_hosts(event->device, &found->faults[i], has_failed)))
@@ -233,7 +237,7 @@ static void after_launch(Gpu *gpu, const AccordEvent *event) {
 void accord_gpu_each_twin(char *start, size_t bytes, RegionVisitor *visit, void *context) {
   for (int i = 0; has_mappings && i < ACCORD_MAX_DEVICES; i++) {
     AccordDevice *device = accord_device_started(i);
-    if (!device || device->operations != &accord_nvidia)
+    if (!device || !device->operations->checks_by_table)
       continue;
     accord_device_lock(device);
     const AccordMapping *mapping;
@@ -264,9 +268,9 @@ static void follow_host(const AccordEvent *event, const Region *region) {
 }
 
 static void hear(const AccordEvent *event) {
-  if (!event->device || event->device->operations != &accord_nvidia)
+  if (!event->device || !event->device->operations->checks_by_table)
     return;
-  Gpu *gpu = &gpus[event->device->number];
+  Gpu *gpu = &gpus[event->device->index];
   Region region = {REGION_RAW, (char *)event->address, .bytes = event->bytes, .made = event->cause};
   if (event->kind == ACCORD_EVENT_MAP && event->mapping->block) {
     region.kind = REGION_MAPPED;

@@ -7,6 +7,7 @@
 #include "checker/session.h"
 #include "checker/values.h"
 #include "runtime/data/section.h"
+#include "runtime/devices/watched.h"
 #include "runtime/explanations/fail.h"
 
 enum { PAGE = 1 << ACCORD_WATCH_PAGE_BITS };
@@ -65,7 +66,7 @@ bool accord_host_check(Access *access) {
     return true;
   bool is_safe = true, is_page_in_use = accord_managed_check_host(access);
   accord_lock_share();
-  if (accord_is_device_address(access->address))
+  if (accord_sim_holds(access->address))
     is_safe = check_device_address(access);
   else
     check_host_address(access, is_page_in_use);

@@ -17,6 +17,7 @@ void accord_launch_begin(const AccordLaunch *launch, const AccordQueue *queue) {
   accord_running.timeline = accord_queues_find(queue);
   accord_unlock_all();
   accord_running.number++;
+  accord_running.launch = launch;
   accord_running.site = launch->site;
   accord_running.site_count = accord_running.call_depth = 0;
   accord_is_in_kernel = true;

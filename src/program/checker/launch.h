@@ -8,6 +8,7 @@ enum { MOST_CALLS = 16, MOST_SITES = 256 };
 
 typedef struct Running {
   uint64_t number; // of the launch, from 1
+  const AccordLaunch *launch;
   const AccordSite *site;
   Timeline *timeline;
   AccordCheckSite *first_site;

@@ -6,6 +6,7 @@
 #include "checker/queues.h"
 #include "checker/session.h"
 #include "checker/values.h"
+#include "runtime/devices/watched.h"
 #include "runtime/explanations/fail.h"
 #include "runtime/lifetime.h"
 #include "runtime/queues/queue.h"
@@ -51,11 +52,11 @@ static bool check_operand(const AccordLibraryAccess *operand, bool is_on_host, T
 }
 
 int accord_check_library(const AccordLibraryAccess *access) {
-  AccordDevice *device = accord_is_failing ? NULL : accord_device_current();
-  if (!device || device->operations != &accord_sim || !access->bytes)
+  AccordDevice *device = accord_device_usable();
+  if (!device || !device->operations->can_be_watched || !access->bytes)
     return true;
   if (access->side == ACCORD_LIBRARY_HOST ||
-      (access->side == ACCORD_LIBRARY_EITHER && !accord_is_device_address(access->address)))
+      (access->side == ACCORD_LIBRARY_EITHER && !accord_sim_holds(access->address)))
     return check_operand(access, true, NULL);
   accord_device_acquire(device);
   AccordQueue *queue = accord_queue_get(device, accord_queue_number(access->async, NULL));
@@ -100,7 +101,7 @@ void accord_check_message(AccordCheckSite *site, char *address, int32_t count, i
                    .address = address,
                    .bytes = count * datatype_bytes(datatype, site->flags & ACCORD_CHECK_FORTRAN),
                    .caller = __builtin_return_address(0)};
-  if (!accord_is_device_address(address)) {
+  if (!accord_sim_holds(address)) {
     accord_host_check(&access);
     return;
   }

@@ -60,7 +60,7 @@ static void (*const handlers[ACCORD_EVENT_FINISH])(const AccordEvent *event) = {
 static void finish(void) {
   for (int i = 0; i < ACCORD_MAX_DEVICES && !accord_is_failing; i++) {
     AccordDevice *device = accord_device_started(i);
-    if (!device || device->operations != &accord_sim)
+    if (!device || !device->operations->can_be_watched)
       continue;
     accord_device_lock(device);
     accord_warn_of_leftovers(device);
@@ -73,7 +73,7 @@ static void hear(const AccordEvent *event) {
     finish();
   } else if (event->kind == ACCORD_EVENT_ERROR) {
     accord_session_report_deferred();
-  } else if (handlers[event->kind] && event->device && event->device->operations == &accord_sim) {
+  } else if (handlers[event->kind] && event->device && event->device->operations->can_be_watched) {
     accord_device_lock(event->device);
     handlers[event->kind](event);
     accord_device_unlock(event->device);

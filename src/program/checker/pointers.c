@@ -5,7 +5,7 @@
 #include "checker/session.h"
 #include "checker/strays.h"
 #include "runtime/data/data.h"
-#include "runtime/devices/sim.h"
+#include "runtime/devices/watched.h"
 #include "runtime/explanations/fail.h"
 #include "runtime/memory/heap.h"
 #include "runtime/registry.h"
@@ -17,10 +17,6 @@ enum { PAGE = 4096, MOST_STRAYS = 1 << 22 };
 static const size_t reach = 1UL << 25; // half the gap between sim's allocations
 
 typedef enum Verdict { SOUND, OUTSIDE, DELETED, FREED, FOREIGN, UNDECLARED } Verdict;
-
-bool accord_is_device_address(const void *address) {
-  return (uintptr_t)address - accord_sim_start < accord_sim_size;
-}
 
 static bool is_readable(const char *address) {
   char byte;
@@ -57,10 +53,10 @@ static const AccordGlobal *missing_global(const Access *access) {
 static Verdict judge_stray(Access *access) {
   const char *address = access->address;
   if (access->origin && (access->region = live_region(access->origin)) &&
-      (accord_is_device_address(address) || access->region->kind == REGION_PRIVATE ||
+      (accord_sim_holds(address) || access->region->kind == REGION_PRIVATE ||
        !accord_sim_is_constant(address)))
     return OUTSIDE;
-  if (!accord_is_device_address(address)) {
+  if (!accord_sim_holds(address)) {
     access->region = NULL;
     if (accord_heap_is_managed(address))
       return accord_managed_find_freed(address, &(Freed){0}) ? FREED : OUTSIDE;

@@ -14,7 +14,5 @@ bool accord_pointers_locate(Access *access);
 void accord_pointers_report(Access *access, AccordFindingKind kind);
 // Reports an access whose `stray` is set.
 void accord_pointers_report_subscript(Access *access);
-// Whether the address is in sim's range.
-bool accord_is_device_address(const void *address);
 
 #endif

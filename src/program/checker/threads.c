@@ -3,7 +3,6 @@
 
 #include "checker/launch.h"
 #include "checker/races.h"
-#include "runtime/devices/sim.h"
 
 enum { MOST_SHARED = 256 };
 
@@ -18,7 +17,7 @@ static struct {
 } last;
 
 bool accord_threads_are_running(void) {
-  return accord_is_in_kernel && accord_sim_run.launch->kernel->flags & ACCORD_KERNEL_CUDA;
+  return accord_is_in_kernel && accord_running.launch->kernel->flags & ACCORD_KERNEL_CUDA;
 }
 
 // Sim runs a block's threads in order, each until it ends or waits, and then goes round again.
@@ -60,7 +59,7 @@ void accord_check_shared(AccordCheckSite *site, char *address, int64_t bytes) {
   for (size_t i = 0; i < last.shared_count; i++)
     if (last.shared[i] == address)
       return;
-  bytes = bytes < 0 ? accord_sim_run.launch->shape.shared_bytes : bytes;
+  bytes = bytes < 0 ? accord_running.launch->shape.shared_bytes : bytes;
   if (!bytes)
     return;
   last.shared[last.shared_count++] = address;

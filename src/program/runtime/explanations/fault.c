@@ -33,7 +33,7 @@ typedef struct Step {
 } Step;
 
 static bool is_in_device(AccordDevice *device, const void *address) {
-  if (device->operations == &accord_sim)
+  if (device->operations->has_readable_memory)
     return device->operations->is_device_address(device, address);
   return accord_present_at_address(&device->present, address) ||
          accord_pool_owns(&device->pool, address) ||
@@ -77,7 +77,7 @@ static void load(AccordDevice *device, Step *step, char *address) {
   const AccordAttachment *attachment = accord_data_attachment(parent, holder);
   bool is_known = accord_host_read((void *)&step->host_value, holder, sizeof(void *)) && !is_unsure;
   step->value = attachment ? attachment->image[0] : step->host_value;
-  if (device->operations == &accord_sim)
+  if (device->operations->has_readable_memory)
     is_known = accord_host_read((void *)&step->value, address, sizeof(void *));
   if (!is_known)
     return;
@@ -85,7 +85,7 @@ static void load(AccordDevice *device, Step *step, char *address) {
   if (attachment && is_deleted(device, step->value))
     step->verdict = DELETED;
   else if (!attachment && step->verdict != SOUND && !was_copied(parent) &&
-           (step->value != step->host_value || device->operations != &accord_sim))
+           (step->value != step->host_value || !device->operations->has_readable_memory))
     step->verdict = UNSET;
 }
 
