@@ -80,8 +80,9 @@ COMPLEX_FUNCTION(clog) {
 COMPLEX_FUNCTION(csqrt) {
   double large = sqrt(0.5 * (compute_cabs(z) + fabs(REAL(z))));
   double small = large == 0 ? 0 : 0.5 * fabs(IMAGINARY(z)) / large;
-  return REAL(z) >= 0 ? MAKE(large, copysign(small, IMAGINARY(z)))
-                      : MAKE(small, copysign(large, IMAGINARY(z)));
+  if (REAL(z) >= 0)
+    return MAKE(large, copysign(small, IMAGINARY(z)));
+  return MAKE(small, copysign(large, IMAGINARY(z)));
 }
 
 COMPLEX_FUNCTION(csinh) {
@@ -92,9 +93,11 @@ COMPLEX_FUNCTION(ccosh) {
   return MAKE(cosh(REAL(z)) * cos(IMAGINARY(z)), sinh(REAL(z)) * sin(IMAGINARY(z)));
 }
 
+// Far from the imaginary axis the quotient is 1 or -1 to the last bit, and its terms may overflow.
 COMPLEX_FUNCTION(ctanh) {
-  return fabs(REAL(z)) > 40 ? MAKE(copysign(1, REAL(z)), 0)
-                            : divide(compute_csinh(z), compute_ccosh(z));
+  if (fabs(REAL(z)) > 40)
+    return MAKE(copysign(1, REAL(z)), 0);
+  return divide(compute_csinh(z), compute_ccosh(z));
 }
 
 COMPLEX_FUNCTION(csin) {
@@ -144,7 +147,9 @@ COMPLEX_FUNCTION(catan) {
 }
 
 PROVIDE(Complex, cpow, Complex base, Complex exponent) {
-  return base == 0 ? MAKE(exponent == 0, 0) : compute_cexp(multiply(exponent, compute_clog(base)));
+  if (base == 0)
+    return MAKE(exponent == 0, 0);
+  return compute_cexp(multiply(exponent, compute_clog(base)));
 }
 
 PROVIDE(Single, cpowf, Single base, Single exponent) {
@@ -155,7 +160,8 @@ PROVIDE(Complex, _FortranAzpowk, Complex base, int64_t exponent) {
   Complex power = 1;
   for (uint64_t rest = exponent < 0 ? -(uint64_t)exponent : (uint64_t)exponent; rest;
        rest /= 2, base = multiply(base, base))
-    power = rest % 2 ? multiply(power, base) : power;
+    if (rest % 2)
+      power = multiply(power, base);
   return exponent < 0 ? divide(1, power) : power;
 }
 

@@ -4,15 +4,15 @@
 extern __attribute__((address_space(3), aligned(16))) char accord_cuda_dynamic_memory[];
 
 INLINE uint32_t accord_cuda_thread(uint32_t dimension) {
-  return dimension == 0   ? __nvvm_read_ptx_sreg_tid_x()
-         : dimension == 1 ? __nvvm_read_ptx_sreg_tid_y()
-                          : __nvvm_read_ptx_sreg_tid_z();
+  if (dimension == 0)
+    return __nvvm_read_ptx_sreg_tid_x();
+  return dimension == 1 ? __nvvm_read_ptx_sreg_tid_y() : __nvvm_read_ptx_sreg_tid_z();
 }
 
 INLINE uint32_t accord_cuda_threads(uint32_t dimension) {
-  return dimension == 0   ? __nvvm_read_ptx_sreg_ntid_x()
-         : dimension == 1 ? __nvvm_read_ptx_sreg_ntid_y()
-                          : __nvvm_read_ptx_sreg_ntid_z();
+  if (dimension == 0)
+    return __nvvm_read_ptx_sreg_ntid_x();
+  return dimension == 1 ? __nvvm_read_ptx_sreg_ntid_y() : __nvvm_read_ptx_sreg_ntid_z();
 }
 
 INLINE void *accord_cuda_dynamic_shared(uint64_t bytes) {
@@ -47,10 +47,11 @@ INLINE static uint32_t warp_lane(void) {
 }
 
 INLINE static uint64_t warp_read(uint64_t value, uint32_t bytes, uint32_t lane) {
-  uint64_t low = (uint32_t)__nvvm_shfl_sync_idx_i32(UINT32_MAX, (int)value, (int)lane, WARP - 1);
+  uint64_t low =
+      (uint32_t)__nvvm_shfl_sync_idx_i32(UINT32_MAX, (int)value, (int)lane, ACCORD_WARP - 1);
   if (bytes <= 4)
     return low;
-  int high = __nvvm_shfl_sync_idx_i32(UINT32_MAX, (int)(value >> 32), (int)lane, WARP - 1);
+  int high = __nvvm_shfl_sync_idx_i32(UINT32_MAX, (int)(value >> 32), (int)lane, ACCORD_WARP - 1);
   return low | (uint64_t)high << 32;
 }
 

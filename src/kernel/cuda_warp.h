@@ -2,9 +2,8 @@
 #ifndef ACCORD_KERNEL_CUDA_WARP_H
 #define ACCORD_KERNEL_CUDA_WARP_H
 
+#include "abi/machine.h"
 #include "primitives.h"
-
-enum { WARP = 32 };
 
 static uint32_t warp_lane(void);
 static uint64_t warp_read(uint64_t value, uint32_t bytes, uint32_t lane);
@@ -32,7 +31,8 @@ INLINE static uint32_t lane_xor(uint32_t own, uint32_t mask, uint32_t width) {
                                                         const uint32_t *width) {                   \
     uint64_t bits = 0;                                                                             \
     __builtin_memcpy(&bits, &value, sizeof value);                                                 \
-    bits = warp_read(bits, sizeof value, lane_##mode(warp_lane(), lane, width ? *width : WARP));   \
+    bits = warp_read(bits, sizeof value,                                                           \
+                     lane_##mode(warp_lane(), lane, width ? *width : ACCORD_WARP));                \
     __builtin_memcpy(&value, &bits, sizeof value);                                                 \
     return value;                                                                                  \
   }

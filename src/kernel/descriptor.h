@@ -8,10 +8,13 @@
 typedef AccordDescriptor Descriptor;
 
 static inline int64_t integer_at(const void *address, int64_t bytes) {
-  return bytes == 1   ? *(const int8_t *)address
-         : bytes == 2 ? *(const int16_t *)address
-         : bytes == 4 ? *(const int32_t *)address
-                      : *(const int64_t *)address;
+  if (bytes == 1)
+    return *(const int8_t *)address;
+  if (bytes == 2)
+    return *(const int16_t *)address;
+  if (bytes == 4)
+    return *(const int32_t *)address;
+  return *(const int64_t *)address;
 }
 
 // The host's byte order lets any kind take the low bytes.
@@ -22,7 +25,7 @@ static inline void set_integer(const Descriptor *array, int64_t index, int64_t v
 // Characters are cut, or padded with blanks.
 static inline void copy_element(const Descriptor *to, int64_t place, const Descriptor *from,
                                 int64_t index) {
-  int64_t size = to->element_bytes, given = from->element_bytes < size ? from->element_bytes : size;
+  int64_t size = to->element_bytes, given = MIN(from->element_bytes, size);
   char *target = accord_element_at(to, place);
   __builtin_memcpy(target, accord_element_at(from, index), given);
   __builtin_memset(target + given, ' ', size - given);
@@ -30,7 +33,7 @@ static inline void copy_element(const Descriptor *to, int64_t place, const Descr
 
 static inline void set_extent(Descriptor *array, int dimension, int64_t extent) {
   array->dimensions[dimension].lower = 1;
-  array->dimensions[dimension].extent = extent > 0 ? extent : 0;
+  array->dimensions[dimension].extent = MAX(extent, 0);
 }
 
 static inline void allocate_contiguous(Descriptor *array, const char *file) {
@@ -39,7 +42,7 @@ static inline void allocate_contiguous(Descriptor *array, const char *file) {
     array->dimensions[i].stride = bytes;
     bytes *= array->dimensions[i].extent;
   }
-  array->base = accord_allocate_private(bytes > 0 ? bytes : 1, file);
+  array->base = accord_allocate_private(MAX(bytes, 1), file);
 }
 
 static inline int64_t integer_of(const Descriptor *array, int64_t index) {

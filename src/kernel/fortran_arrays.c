@@ -14,7 +14,8 @@ PROVIDE(void, _FortranASpread, Descriptor *result, const Descriptor *source, int
   int64_t inner = 1;
   for (int i = 0; i < source->rank; i++) {
     set_extent(result, i + (i >= dimension - 1), source->dimensions[i].extent);
-    inner *= i < dimension - 1 ? source->dimensions[i].extent : 1;
+    if (i < dimension - 1)
+      inner *= source->dimensions[i].extent;
   }
   set_extent(result, dimension - 1, copies);
   allocate_result(result, source, source->rank + 1, file);
@@ -96,7 +97,7 @@ static void make_room(Constructor *constructor, int64_t more) {
   int64_t count = constructor->count + more, known = accord_element_count(result);
   char *old = result->base;
   if (!old || count > constructor->capacity) {
-    constructor->capacity = known > 2 * count ? known : 2 * count;
+    constructor->capacity = MAX(known, 2 * count);
     set_extent(result, 0, constructor->capacity);
     allocate_contiguous(result, constructor->file);
   }
@@ -104,7 +105,7 @@ static void make_room(Constructor *constructor, int64_t more) {
     __builtin_memcpy(result->base, old, constructor->count * result->element_bytes);
     accord_free(old);
   }
-  set_extent(result, 0, known > count ? known : count);
+  set_extent(result, 0, MAX(known, count));
 }
 
 PROVIDE(void, _FortranAPushArrayConstructorValue, Constructor *constructor,
@@ -153,7 +154,7 @@ static void assign(Descriptor *to, const Descriptor *from, bool takes_length, co
   if (!fits)
     accord_refuse(file, line, "device code cannot reallocate in an assignment");
   int64_t count = accord_element_count(to), size = to->element_bytes;
-  int64_t given = from->element_bytes < size ? from->element_bytes : size;
+  int64_t given = MIN(from->element_bytes, size);
   char *values = accord_allocate_private(count * size + 1, file);
   for (int64_t i = 0; i < count; i++) {
     __builtin_memcpy(values + i * size, accord_element_at(from, i), given);

@@ -22,7 +22,9 @@ static double scaled_erfc(double x) {
     return rest != 0 && (rest < 0) != (period < 0) ? rest + period : rest;                         \
   }                                                                                                \
   PROVIDE(int32_t, _FortranAExponent##kind##_4, Real value) {                                      \
-    return value == 0 ? 0 : isfinite(value) ? ilogb##suffix(value) + 1 : INT32_MAX;                \
+    if (value == 0)                                                                                \
+      return 0;                                                                                    \
+    return isfinite(value) ? ilogb##suffix(value) + 1 : INT32_MAX;                                 \
   }                                                                                                \
   PROVIDE(Real, _FortranAFraction##kind, Real value) {                                             \
     return ldexp##suffix(value, -device__FortranAExponent##kind##_4(value));                       \
@@ -39,7 +41,7 @@ static double scaled_erfc(double x) {
   PROVIDE(Real, _FortranASpacing##kind, Real value) {                                              \
     int power =                                                                                    \
         value == 0 ? (least_exponent) : device__FortranAExponent##kind##_4(value) - (digits);      \
-    return ldexp##suffix(1, power > (least_exponent) ? power : (least_exponent));                  \
+    return ldexp##suffix(1, MAX(power, least_exponent));                                           \
   }                                                                                                \
   PROVIDE(Real, _FortranAErfcScaled##kind, Real value) {                                           \
     return (Real)scaled_erfc(value);                                                               \

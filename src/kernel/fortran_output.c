@@ -121,7 +121,8 @@ PROVIDE(bool, _FortranAioOutputDescriptor, Record *record, const Descriptor *arr
 
 static Message stop_message(bool is_error, bool quiet) {
   Message message = {0};
-  accord_append(&message, quiet ? "" : is_error ? "Fortran ERROR STOP" : "Fortran STOP", SIZE_MAX);
+  const char *statement = is_error ? "Fortran ERROR STOP" : "Fortran STOP";
+  accord_append(&message, quiet ? "" : statement, SIZE_MAX);
   return message;
 }
 

@@ -24,7 +24,8 @@ static Line line_along(const Descriptor *array, const Descriptor *mask, int dime
 // Null if the mask leaves it out.
 static const void *line_at(const Line *line, int64_t position) {
   int64_t index = line->first + position * line->step;
-  return !line->mask || is_true(line->mask, index) ? accord_element_at(line->array, index) : NULL;
+  bool is_chosen = !line->mask || is_true(line->mask, index);
+  return is_chosen ? accord_element_at(line->array, index) : NULL;
 }
 
 static void allocate_without(Descriptor *result, const Descriptor *array, int dimension,
@@ -69,7 +70,8 @@ static Order order_of(const Descriptor *left, const void *first, const Descripto
     return (a > b) - (a < b);
   }
   int64_t a = integer_at(first, left->element_bytes), b = integer_at(second, right->element_bytes);
-  return left->type > ACCORD_TYPE_LAST_INTEGER ? !a != !b : (a > b) - (a < b);
+  bool are_logical = left->type > ACCORD_TYPE_LAST_INTEGER;
+  return are_logical ? !a != !b : (a > b) - (a < b);
 }
 
 typedef struct Search {
@@ -163,10 +165,14 @@ static int64_t fold_line(Line line, Fold fold) {
     if (!next)
       continue;
     int64_t value = integer_at(next, line.array->element_bytes);
-    total = fold == FOLD_AND   ? total & value
-            : fold == FOLD_OR  ? total | value
-            : fold == FOLD_XOR ? total ^ value
-                               : total + (value != 0);
+    if (fold == FOLD_AND)
+      total &= value;
+    else if (fold == FOLD_OR)
+      total |= value;
+    else if (fold == FOLD_XOR)
+      total ^= value;
+    else
+      total += value != 0;
   }
   return total;
 }

@@ -55,9 +55,9 @@ static void report(AccordGpuTable *table, uint32_t *flag, const AccordGpuFault *
   uint32_t expected = 0;
   if (__atomic_load_n(flag, __ATOMIC_RELAXED) == 0 &&
       __atomic_compare_exchange_n(flag, &expected, 1, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {
-    uint32_t number = fault->verdict == ACCORD_GPU_UNKNOWN
-                          ? 1 + __atomic_fetch_add(&table->fault_count, 1, __ATOMIC_RELAXED)
-                          : 0;
+    uint32_t number = 0; // kept for the one fault that is sure
+    if (fault->verdict == ACCORD_GPU_UNKNOWN)
+      number = 1 + __atomic_fetch_add(&table->fault_count, 1, __ATOMIC_RELAXED);
     if (number < ACCORD_GPU_FAULTS) {
       table->report->faults[number] = *fault;
       table->report->is_filled[number] = true;

@@ -1,5 +1,6 @@
 // The C and C++ library in device code, apart from most of maths.
 #include "library.h"
+
 #include <stdlib.h>
 
 int printf(const char *format, ...);
@@ -69,7 +70,7 @@ PROVIDE(void, free, void *memory) {
 
 // operator new, new[], delete and delete[], the last two also with a size.
 PROVIDE(void *, _Znwm, size_t bytes) {
-  return device_malloc(bytes ? bytes : 1);
+  return device_malloc(MAX(bytes, 1));
 }
 
 PROVIDE(void *, _Znam, size_t bytes) {

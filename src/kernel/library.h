@@ -6,7 +6,7 @@
 #include "abi/abi.h"
 #include "primitives.h"
 
-#include <stdbool.h>
+#include <sys/param.h>
 
 // Defines what device code calls in place of `name`.
 #define PROVIDE(result, name, ...)                                                                 \

@@ -1,5 +1,6 @@
 // The primitives on an NVIDIA GPU. A gang is a block, a worker a row of it, and a lane a thread.
 #include "abi/abi.h"
+#include "abi/machine.h"
 #include "primitives.h"
 
 extern void *accord_table[];
@@ -8,15 +9,15 @@ void free(void *memory);
 int vprintf(const char *format, const void *arguments);
 
 INLINE uint32_t accord_gang(uint32_t dimension) {
-  return dimension == 0   ? __nvvm_read_ptx_sreg_ctaid_x()
-         : dimension == 1 ? __nvvm_read_ptx_sreg_ctaid_y()
-                          : __nvvm_read_ptx_sreg_ctaid_z();
+  if (dimension == 0)
+    return __nvvm_read_ptx_sreg_ctaid_x();
+  return dimension == 1 ? __nvvm_read_ptx_sreg_ctaid_y() : __nvvm_read_ptx_sreg_ctaid_z();
 }
 
 INLINE uint32_t accord_gangs(uint32_t dimension) {
-  return dimension == 0   ? __nvvm_read_ptx_sreg_nctaid_x()
-         : dimension == 1 ? __nvvm_read_ptx_sreg_nctaid_y()
-                          : __nvvm_read_ptx_sreg_nctaid_z();
+  if (dimension == 0)
+    return __nvvm_read_ptx_sreg_nctaid_x();
+  return dimension == 1 ? __nvvm_read_ptx_sreg_nctaid_y() : __nvvm_read_ptx_sreg_nctaid_z();
 }
 
 INLINE uint32_t accord_worker(void) {
@@ -37,7 +38,8 @@ INLINE uint32_t accord_lanes(void) {
 
 // The lanes of the warp that are in this one's group.
 INLINE static uint32_t group_mask(uint32_t width) {
-  return (UINT32_MAX >> (32 - width)) << (__nvvm_read_ptx_sreg_laneid() & (32 - width));
+  return (UINT32_MAX >> (ACCORD_WARP - width))
+         << (__nvvm_read_ptx_sreg_laneid() & (ACCORD_WARP - width));
 }
 
 INLINE void accord_gang_barrier(void) {
@@ -50,11 +52,12 @@ INLINE void accord_worker_barrier(void) {
 
 INLINE uint64_t accord_shuffle(uint64_t value, uint32_t bytes, uint32_t distance, uint32_t width) {
   uint32_t mask = group_mask(width);
-  uint64_t low = (uint32_t)__nvvm_shfl_sync_bfly_i32(mask, (int)value, (int)distance, 31);
+  uint64_t low =
+      (uint32_t)__nvvm_shfl_sync_bfly_i32(mask, (int)value, (int)distance, ACCORD_WARP - 1);
   if (bytes <= 4)
     return low;
-  return low | (uint64_t)__nvvm_shfl_sync_bfly_i32(mask, (int)(value >> 32), (int)distance, 31)
-                   << 32;
+  int high = __nvvm_shfl_sync_bfly_i32(mask, (int)(value >> 32), (int)distance, ACCORD_WARP - 1);
+  return low | (uint64_t)high << 32;
 }
 
 INLINE int64_t accord_hide(int64_t value) {
@@ -119,10 +122,13 @@ __attribute__((noinline, cold)) static void *wait_for_heap(size_t bytes) {
     __asm__ volatile("nanosleep.u32 %0;" : : "r"(NAP_NANOSECONDS));
     uint32_t freed = read_count(&accord_heap_counts.freed);
     bool is_held = read_count(&accord_heap_counts.taken) != freed;
-    since = freed == seen ? since : nanoseconds();
+    if (freed != seen)
+      since = nanoseconds();
     seen = freed;
     bool is_last = nanoseconds() - since > (is_held ? long_wait : short_wait);
-    void *memory = is_last || !is_held || may_retry(freed) ? malloc(bytes) : NULL;
+    void *memory = NULL;
+    if (is_last || !is_held || may_retry(freed))
+      memory = malloc(bytes);
     if (memory || is_last)
       return memory;
   }

@@ -2,6 +2,7 @@
 #include "abi/quad.h"
 
 #include <stdbool.h>
+#include <sys/param.h>
 
 typedef unsigned __int128 Wide;
 
@@ -70,7 +71,7 @@ static Wide pack_magnitude(Real real, Format format) {
     return 0;
   if (real.is_infinite || leading > bias_of(format))
     return infinity;
-  leading = leading < least ? least : leading;
+  leading = MAX(leading, least);
   Wide quarters = shift_down(real.significand, leading - format.fraction_bits - 2 - real.exponent);
   Wide rounded = (quarters + 1 + (quarters >> 2 & 1)) >> 2;
   return ((Wide)(leading - least) << format.fraction_bits) + rounded;
@@ -154,7 +155,8 @@ Quad accord_quad_root(Quad square) {
 Quad accord_quad_power(Quad base, int64_t exponent) {
   Quad one = pack(finite(false, 1, 0), QUAD), result = one;
   for (int64_t rest = exponent; rest; rest /= 2) {
-    result = rest % 2 ? accord_quad_multiply(result, base) : result;
+    if (rest % 2)
+      result = accord_quad_multiply(result, base);
     base = accord_quad_multiply(base, base);
   }
   return exponent < 0 ? accord_quad_divide(one, result) : result;
@@ -200,6 +202,6 @@ Quad accord_quad_to_integer(Quad bits, int32_t is_signed, int32_t width) {
   Wide most = ones(width - is_signed) + real.is_negative, whole = most;
   if (!real.is_infinite && real.exponent <= 0)
     whole = -real.exponent < WIDE_BITS ? real.significand >> -real.exponent : 0;
-  whole = whole < most ? whole : most;
+  whole = MIN(whole, most);
   return bits_of(real.is_negative ? -whole : whole);
 }

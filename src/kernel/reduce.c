@@ -1,17 +1,24 @@
 // Reductions across lanes and gangs, for any type of up to 16 bytes. The compiler passes the size
 // and the operator as constants, so each use is inlined and specialised.
+//
+// The operator is taken to be commutative and associative. A gang has one lane or whole warps, and
+// `thread` numbers a lane among the gang's `threads`.
+#include "abi/machine.h"
 #include "primitives.h"
 
-#include <stdbool.h>
-
-enum { WARP = 32, PARTS_AT_ONCE = 8 };
+enum { PARTS_AT_ONCE = 8 };
+// A gang's `shared` memory holds a value for each warp, and after them this flag.
+enum { IS_LAST_SLOT = ACCORD_MOST_LANES / ACCORD_WARP };
 
 typedef uint64_t Bits __attribute__((vector_size(16)));
 typedef Bits (*Operator)(Bits first, Bits second);
 
+// Every lane gets the result. Each round joins two groups whose numbers differ in one bit, and both
+// combine the same two values.
+// Needs: all lanes of an aligned group of `width`, a power of two up to a warp.
 INLINE Bits accord_combine_lanes(Bits value, uint32_t bytes, Operator combine, uint32_t width) {
 #pragma clang loop unroll(full)
-  for (uint32_t distance = WARP / 2; distance; distance /= 2) {
+  for (uint32_t distance = ACCORD_WARP / 2; distance; distance /= 2) {
     if (distance >= width)
       continue;
     Bits other = {accord_shuffle(value[0], bytes, distance, width), 0};
@@ -22,18 +29,20 @@ INLINE Bits accord_combine_lanes(Bits value, uint32_t bytes, Operator combine, u
   return value;
 }
 
-// Every lane gets the result. `shared` has room for a value per warp.
+// Every lane gets the result. Two barriers suffice: the first keeps the reads of `shared` behind
+// the writes, and the second keeps whatever writes it next behind the reads.
+// Needs: all lanes of the gang.
 INLINE Bits accord_combine_gang(Bits value, uint32_t bytes, Operator combine, uint32_t thread,
                                 uint32_t threads, Bits *shared) {
   if (threads == 1)
     return value;
-  value = accord_combine_lanes(value, bytes, combine, WARP);
-  if (thread % WARP == 0)
-    shared[thread / WARP] = value;
+  value = accord_combine_lanes(value, bytes, combine, ACCORD_WARP);
+  if (thread % ACCORD_WARP == 0)
+    shared[thread / ACCORD_WARP] = value;
   accord_gang_barrier();
   value = shared[0];
 #pragma clang loop unroll(disable)
-  for (uint32_t warp = 1; warp < threads / WARP; warp++)
+  for (uint32_t warp = 1; warp < threads / ACCORD_WARP; warp++)
     value = combine(value, shared[warp]);
   accord_gang_barrier();
   return value;
@@ -53,6 +62,17 @@ INLINE static Bits read_part(const Bits *part, uint32_t bytes) {
 }
 
 // Each gang leaves its part. The last to do so combines them all, in an order that does not vary.
+//
+// The last gang sees every part. Each gang writes its part, fences, and only then counts itself.
+// The additions to the counter are in one order, so the gang that finds all others counted comes
+// after all their fences. Its other lanes learn of that through a barrier. Each then fences, and
+// reads with volatile loads, which a GPU does not serve from a multiprocessor's own cache.
+//
+// No gang waits for another, so they need not be running at once. All have counted themselves
+// before the counter goes back to zero, and the next kernel to use it starts after this one ends.
+//
+// Needs: one call by all lanes of every gang; a counter at zero and `parts` that no other call
+// uses.
 INLINE void accord_contribute_once(Bits value, uint32_t bytes, Operator combine, Bits identity,
                                    void *target, Bits *parts, uint32_t *counter, uint32_t thread,
                                    uint32_t threads, Bits *shared) {
@@ -66,9 +86,9 @@ INLINE void accord_contribute_once(Bits value, uint32_t bytes, Operator combine,
   }
   if (threads > 1) {
     if (thread == 0)
-      shared[WARP][0] = is_last;
+      shared[IS_LAST_SLOT][0] = is_last;
     accord_gang_barrier();
-    is_last = shared[WARP][0];
+    is_last = shared[IS_LAST_SLOT][0];
     accord_gang_barrier();
   }
   if (!is_last)
@@ -113,6 +133,7 @@ INLINE static void combine_under_lock(void *target, Bits value, uint32_t bytes, 
     }
 }
 
+// For a contribution that any lane may make any number of times. The order varies.
 INLINE void accord_contribute_atomic(Bits value, uint32_t bytes, Operator combine, void *target,
                                      uint32_t *lock) {
   bool is_aligned = (uintptr_t)target % bytes == 0;
