@@ -47,8 +47,8 @@ AccordConstruct *accord_open(const AccordSite *site) {
   construct->request.cause.site = site;
   construct->async = acc_async_sync;
   construct->device_number = construct->wait_device_number = ACCORD_LAST_CHOICE;
-  if (site->kind != ACCORD_SITE_DECLARE_GLOBAL && !accord_is_failing)
-    construct->current = accord_device_current();
+  if (site->kind != ACCORD_SITE_DECLARE_GLOBAL)
+    construct->current = accord_device_usable();
   return construct;
 }
 
@@ -179,7 +179,7 @@ void accord_construct_prepare(AccordConstruct *construct) {
   if (construct->async != acc_async_sync)
     number = accord_queue_number(construct->async, &request->cause);
   bool is_local = construct->is_off || construct->is_on_self;
-  request->device = is_local ? accord_device_get(&accord_host, 0, NULL) : construct->current;
+  request->device = is_local ? accord_device_local() : construct->current;
   choose_queue(construct, number);
   accord_deferral_switch(request->queue);
   if (is_local && number != acc_async_sync)

@@ -1,19 +1,18 @@
 // Gets the large pieces of the managed or pinned heap, and knows which addresses lie in them.
 #include "runtime/memory/heap.h"
 
-#include "runtime/devices/nvidia.h"
 #include "runtime/explanations/fail.h"
+#include "runtime/registry.h"
 #include "runtime/settings.h"
 
+#include <assert.h>
 #include <stdlib.h>
-#include <sys/mman.h>
+#include <sys/param.h>
 
 enum { REMEMBERED_CHUNKS = 4 };
 
-// The memory that chunks count against: a GPU's, or sim's. The heap keeps its own hold on the
-// context, so that the program's data outlasts acc_shutdown.
+// The memory of one device, which chunks count against.
 typedef struct Card {
-  void *context;
   size_t held_bytes;
   size_t first_free_bytes; // the driver counts managed pages only while they are on the card
 } Card;
@@ -21,7 +20,7 @@ typedef struct Card {
 typedef struct Chunk {
   AccordNode node;
   size_t bytes;
-  Card *card;
+  int card; // the number of its device
 } Chunk;
 
 static AccordHeapKind kind;
@@ -37,9 +36,8 @@ static _Atomic uint64_t removals;
 // Counting the GPUs starts the driver now, so that it shuts down after the program's destructors.
 AccordHeapKind accord_heap_choose(AccordHeapKind wanted) {
   type = accord_device_type(acc_device_default);
-  bool needs_it = type == &accord_sim ? wanted == ACCORD_HEAP_MANAGED
-                                      : type == &accord_nvidia && accord_device_count(type);
-  return kind = needs_it ? wanted : ACCORD_HEAP_ORDINARY;
+  bool has_source = type->heap && (wanted == ACCORD_HEAP_MANAGED || type->heap->can_pin);
+  return kind = has_source && accord_device_count(type) ? wanted : ACCORD_HEAP_ORDINARY;
 }
 
 void accord_heap_reset_lock(void) {
@@ -83,100 +81,55 @@ bool accord_heap_is_managed(const void *address) {
   return extent.end;
 }
 
-static void add_chunk(Card *card, uintptr_t start, size_t bytes) {
+static void add_chunk(int card, uintptr_t start, size_t bytes) {
   Chunk *chunk = accord_host_allocate(sizeof *chunk);
   *chunk = (Chunk){.bytes = bytes, .card = card};
-  card->held_bytes += bytes;
+  cards[card].held_bytes += bytes;
   pthread_mutex_lock(&lock);
   accord_tree_insert(&chunks, &chunk->node, start);
-  lowest = start < lowest ? start : lowest;
-  highest = start + bytes > highest ? start + bytes : highest;
+  lowest = MIN(start, lowest);
+  highest = MAX(start + bytes, highest);
   pthread_mutex_unlock(&lock);
 }
 
-static Card *remove_chunk(const void *start) {
+// Returns the number of its device.
+static int remove_chunk(const void *start) {
   pthread_mutex_lock(&lock);
   Chunk *chunk = ACCORD_OWNER(accord_tree_find(chunks, (uintptr_t)start), Chunk, node);
   accord_tree_remove(&chunks, &chunk->node);
   removals++;
   pthread_mutex_unlock(&lock);
-  Card *card = chunk->card;
-  card->held_bytes -= chunk->bytes;
+  int card = chunk->card;
+  assert(cards[card].held_bytes >= chunk->bytes);
+  cards[card].held_bytes -= chunk->bytes;
   free(chunk);
   return card;
 }
 
-static bool has_room(Card *card, size_t free_bytes, size_t bytes) {
+static bool has_room(const AccordDevice *device, size_t bytes) {
+  Card *card = &cards[device->number];
+  size_t free_bytes = type->heap->room(device);
   if (!card->held_bytes)
     card->first_free_bytes = free_bytes;
-  size_t left = card->first_free_bytes - card->held_bytes;
-  last_room = card->held_bytes > card->first_free_bytes ? 0 : left < free_bytes ? left : free_bytes;
+  size_t left = card->first_free_bytes - MIN(card->held_bytes, card->first_free_bytes);
+  last_room = MIN(left, free_bytes);
   return bytes <= last_room || accord_settings()->oversubscribes;
 }
 
-static void *obtain_for_sim(Card *card, const AccordDevice *device, size_t bytes) {
-  if (!has_room(card, device->properties.memory, bytes))
-    return NULL;
-  void *address = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  return address == MAP_FAILED ? NULL : address;
-}
-
-// Returns the context that was current.
-static void *enter_context(void *context) {
-  void *outer = NULL;
-  ACCORD_CUDA(NULL, cuCtxGetCurrent, &outer);
-  ACCORD_CUDA(NULL, cuCtxSetCurrent, context);
-  return outer;
-}
-
-static void *obtain_from_driver(Card *card, size_t bytes) {
-  void *address = NULL;
-  size_t free_bytes = 0, total;
-  int result = ACCORD_CUDA_ERROR_OUT_OF_MEMORY;
-  ACCORD_CUDA(NULL, cuMemGetInfo, &free_bytes, &total);
-  if (kind == ACCORD_HEAP_PINNED)
-    result = accord_driver.cuMemHostAlloc(&address, bytes, ACCORD_CU_MEMHOSTALLOC_PORTABLE);
-  else if (has_room(card, free_bytes, bytes))
-    result = accord_driver.cuMemAllocManaged(&address, bytes, ACCORD_CU_MEM_ATTACH_GLOBAL);
-  if (result != ACCORD_CUDA_ERROR_OUT_OF_MEMORY)
-    accord_driver_check(NULL, result,
-                        kind == ACCORD_HEAP_PINNED ? "cuMemHostAlloc" : "cuMemAllocManaged");
-  return result == ACCORD_CUDA_SUCCESS ? address : NULL;
-}
-
-static void *obtain_for_gpu(Card *card, const AccordDevice *device, size_t bytes) {
-  int handle = 0;
-  if (!card->context) {
-    ACCORD_CUDA(NULL, cuDeviceGet, &handle, device->number);
-    ACCORD_CUDA(NULL, cuDevicePrimaryCtxRetain, &card->context, handle);
-  }
-  void *outer = enter_context(card->context), *address = obtain_from_driver(card, bytes);
-  enter_context(outer);
-  return address;
-}
-
 void *accord_heap_obtain(AccordDevice *device, size_t bytes) {
+  assert(kind != ACCORD_HEAP_ORDINARY);
   device = accord_device_get(type, ACCORD_LAST_CHOICE, NULL);
-  Card *card = &cards[device->number];
-  void *address = (type == &accord_sim ? obtain_for_sim : obtain_for_gpu)(card, device, bytes);
+  if (kind == ACCORD_HEAP_MANAGED && !has_room(device, bytes))
+    return NULL;
+  void *address = type->heap->obtain(device->number, kind, bytes);
   if (address)
-    add_chunk(card, (uintptr_t)address, bytes);
+    add_chunk(device->number, (uintptr_t)address, bytes);
   return address;
 }
 
 void accord_heap_surrender(AccordDevice *device, void *address, size_t bytes) {
   (void)device;
-  const Card *card = remove_chunk(address);
-  if (type == &accord_sim) {
-    munmap(address, bytes);
-    return;
-  }
-  void *outer = enter_context(card->context);
-  if (kind == ACCORD_HEAP_PINNED)
-    ACCORD_CUDA(NULL, cuMemFreeHost, address);
-  else
-    ACCORD_CUDA(NULL, cuMemFree, address);
-  enter_context(outer);
+  type->heap->surrender(remove_chunk(address), kind, address, bytes);
 }
 
 void accord_heap_refuse(size_t bytes, size_t used_bytes, const void *caller) {
