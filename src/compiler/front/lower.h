@@ -1,4 +1,8 @@
-// The front's entry points: preprocessed source in, source with markers (markers.h) out.
+// The front's entry points: preprocessed source in, source with markers (front/markers.h) out.
+//
+//   directives/   one parser for all languages, and the rules that both lowerers apply
+//   c/, fortran/  the two lowerers; each includes only directives/
+//   cudafor/      CUDA Fortran to Fortran with directives; includes fortran/
 //
 // Faults are reported through support/diagnostic.h. If diagnostic_error_count() grew during a call,
 // its result must not be compiled. All results live in the arena.
@@ -6,15 +10,9 @@
 #define ACCORD_FRONT_LOWER_H
 
 #include "front/directives/directive.h"
+#include "front/fortran/options.h"
 
 #include <stddef.h>
-
-// Past these the front refuses a directive.
-enum {
-  LOWER_MAX_DIRECTIVE_LENGTH = 100000, // characters, continuation lines joined and macros expanded
-  LOWER_MAX_NESTING = 200,             // constructs within one another; brackets in a directive
-  LOWER_MAX_LOOP_DEPTH = 32,           // loops that one directive is associated with
-};
 
 typedef struct Lowered {
   // Ends in a null character. Null if nothing in the file concerns OpenACC: compile the original.
@@ -32,21 +30,6 @@ typedef struct Lowered {
 // user's warnings come from compiling the original with -fsyntax-only.
 Lowered lower_c(const char *preprocessed, size_t length, const char *source_name,
                 Language language);
-
-typedef struct FortranOptions {
-  bool fixed_form;
-  // Where `include` looks after the folder of the including file: a list (list.h) of -I folders.
-  const char **include_folders;
-  // Runs the preprocess command on a file that an `include` line names, with the same flags as for
-  // the source and with -ffixed-form or -ffree-form. Returns its output, which
-  // must stay valid during the lowering, or null on failure. Called once for each file, and only
-  // if the source or one of its includes mentions OpenACC.
-  const char *(*preprocess)(void *context, const char *path, size_t *length);
-  void *context;
-  bool cuda;                 // the file is CUDA Fortran
-  bool managed;              // its heap is visible to the device
-  const char *module_folder; // or null
-} FortranOptions;
 
 // Takes the output of
 //   flang -E -fopenacc -I<folder of FILE> USER-FLAGS FILE

@@ -3,9 +3,9 @@
 
 #include "support/arena.h"
 #include "support/list.h"
+#include "support/path.h"
 #include "support/text.h"
 
-#include "support/path.h"
 #include <string.h>
 
 enum { LONGEST_ALIGNED_LINE = 1000 };

@@ -1,16 +1,16 @@
 // Lowers C and C++: finds what each directive applies to, and puts markers around that.
-#include "front/lower.h"
+#include "front/c/lower.h"
+
 #include "front/c/markers.h"
 #include "front/c/routines.h"
 #include "front/c/syntax.h"
+#include "front/directives/association.h"
 #include "front/directives/grammar.h"
 #include "front/directives/nesting.h"
 #include "front/directives/parse.h"
 #include "support/arena.h"
 #include "support/list.h"
 #include "support/text.h"
-
-#include <string.h>
 
 enum { LONGEST_REGISTER_DECLARATION = 8 };
 
@@ -172,19 +172,12 @@ static Span *atomic_statements(Span span) {
   return statements;
 }
 
-static bool holds_directive(Span span) {
-  for (const Token *at = span.first; at < span.end; at++)
-    if (at->kind == TOKEN_DIRECTIVE)
-      return true;
-  return false;
-}
-
 static void lower_atomic(Lowerer *lowerer, Directive *directive) {
   Span span = {lowerer->token + 1, construct_end(lowerer, directive)};
   if (!span.end)
     return;
   open_construct(lowerer, directive, span.end);
-  Span *statements = holds_directive(span) ? NULL : atomic_statements(span);
+  Span *statements = c_holds_directive(span) ? NULL : atomic_statements(span);
   Atomic atomic;
   if (!atomic_analyse(directive, statements, &atomic))
     return;
@@ -306,17 +299,6 @@ static void drop_registers(Lowerer *lowerer) {
       drop_register(lowerer, at);
 }
 
-// Where statements end cannot be told then, so every other message would be a guess.
-static bool check_brackets(const Lowerer *lowerer) {
-  Span tokens = lowerer->source->tokens;
-  for (const Token *at = tokens.end - 1; at >= tokens.first; at--)
-    if (at->kind == TOKEN_PUNCTUATION && !at->partner && strchr("([{", *at->text)) {
-      diagnose_error(location_of(lowerer, at), "this `%c` is never closed", *at->text);
-      return false;
-    }
-  return true;
-}
-
 static void lower_directives(Lowerer *lowerer) {
   Span tokens = lowerer->source->tokens;
   for (const Token *at = tokens.first; at < tokens.end && !lowerer->nesting.too_deep; at++)
@@ -326,21 +308,16 @@ static void lower_directives(Lowerer *lowerer) {
       lower_directive(lowerer);
     }
   close_constructs(lowerer, tokens.end);
-  FOR_EACH (site, lowerer->sites)
-    write_site(lowerer, site);
 }
 
-Lowered lower_c(const char *preprocessed, size_t length, const char *source_name,
-                Language language) {
-  Lowerer lowerer = {.language = language,
-                     .source = c_source_read(preprocessed, length, source_name, language)};
-  if (!lowerer.source || !holds_directive(lowerer.source->tokens) || !check_brackets(&lowerer))
-    return (Lowered){0};
-  lowerer.syntax = c_syntax_of(lowerer.source->tokens);
+Directive **c_lower(CSource *source) {
+  Lowerer lowerer = {.language = source->tokens.first->language,
+                     .source = source,
+                     .syntax = c_syntax_of(source->tokens)};
   lower_directives(&lowerer);
+  FOR_EACH (site, lowerer.sites)
+    write_site(&lowerer, site);
   drop_registers(&lowerer);
-  c_routines_mark(lowerer.source, &lowerer.syntax, lowerer.routines);
-  Lowered lowered = {.directives = lowerer.nesting.directives};
-  lowered.text = c_source_write(lowerer.source, c_marker_declarations(language), &lowered.length);
-  return lowered;
+  c_routines_mark(source, &lowerer.syntax, lowerer.routines);
+  return lowerer.nesting.directives;
 }

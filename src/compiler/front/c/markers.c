@@ -1,8 +1,7 @@
-// The C and C++ text of the markers that markers.h describes.
+// The C and C++ text of the markers that front/markers.h describes.
 #include "front/c/markers.h"
 
 #include "front/directives/grammar.h"
-#include "front/directives/nesting.h"
 #include "front/markers.h"
 #include "support/arena.h"
 #include "support/list.h"

@@ -1,4 +1,4 @@
-// The C and C++ text of the markers that markers.h describes.
+// The C and C++ text of the markers that front/markers.h describes.
 #ifndef ACCORD_FRONT_C_MARKERS_H
 #define ACCORD_FRONT_C_MARKERS_H
 

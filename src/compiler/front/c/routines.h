@@ -10,7 +10,7 @@ typedef struct CRoutine {
   const Token *token; // where it stands
 } CRoutine;
 
-// Marks their declarations as markers.h describes, and reports names that the file lacks.
+// Marks their declarations as front/markers.h describes, and reports names that the file lacks.
 void c_routines_mark(CSource *source, const CSyntax *syntax, CRoutine *routines);
 
 #endif

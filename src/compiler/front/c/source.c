@@ -17,7 +17,9 @@ struct Place {
   const char *file;
   unsigned line;
   unsigned indent;
-  bool in_system_header;
+  // Flag 3 of the line marker, which silences clang's warnings. It is only written back, and spares
+  // such lines their alignment; the middle decides by its path what a system header is.
+  bool has_quiet_flag;
 };
 
 struct Edit {
@@ -47,7 +49,7 @@ static const char *after_sentinel(const char *hash) {
   return after_word(after_word(hash + 1, "pragma"), "acc");
 }
 
-static bool has_directive(const char *text) {
+static bool may_have_directive(const char *text) {
   for (const char *at = text; (at = strchr(at, '#')); at++)
     if (after_sentinel(at))
       return true;
@@ -85,7 +87,7 @@ static void read_line_marker(Reader *reader, const char *number, const char *end
     text_add(&name, &character, 1);
   }
   reader->place.file = text_finish(&name);
-  reader->place.in_system_header = memchr(at, '3', (size_t)(end - at));
+  reader->place.has_quiet_flag = memchr(at, '3', (size_t)(end - at));
 }
 
 static void add_token(Reader *reader, Token token) {
@@ -167,7 +169,7 @@ static void align_lines(Reader *reader) {
     do
       end++;
     while (end < tokens.end && !memchr(end[-1].text, '\n', (size_t)(end->text - end[-1].text)));
-    if (first->kind != TOKEN_DIRECTIVE && !places[first - tokens.first].in_system_header)
+    if (first->kind != TOKEN_DIRECTIVE && !places[first - tokens.first].has_quiet_flag)
       align_line(reader, (Span){first, end});
   }
 }
@@ -182,14 +184,21 @@ static void read_tokens(CSource *source, const char *name, Language language) {
   align_lines(&reader);
 }
 
+bool c_holds_directive(Span span) {
+  for (const Token *at = span.first; at < span.end; at++)
+    if (at->kind == TOKEN_DIRECTIVE)
+      return true;
+  return false;
+}
+
 CSource *c_source_read(const char *text, size_t length, const char *name, Language language) {
   const char *original = arena_copy(text, length);
-  if (!has_directive(original))
+  if (!may_have_directive(original))
     return NULL;
   CSource *source = ARENA_NEW(CSource);
   *source = (CSource){.original = original, .text = arena_copy(text, length)};
   read_tokens(source, name, language);
-  return source;
+  return c_holds_directive(source->tokens) ? source : NULL;
 }
 
 static Place place_of(const CSource *source, const Token *token) {
@@ -199,6 +208,16 @@ static Place place_of(const CSource *source, const Token *token) {
 Location c_source_location(const CSource *source, const Token *token) {
   Place place = place_of(source, token);
   return (Location){place.file, place.line, 0};
+}
+
+// Where statements end cannot be told otherwise, so every other message would be a guess.
+bool c_source_check_brackets(const CSource *source) {
+  for (const Token *at = source->tokens.end - 1; at >= source->tokens.first; at--)
+    if (at->kind == TOKEN_PUNCTUATION && !at->partner && strchr("([{", *at->text)) {
+      diagnose_error(c_source_location(source, at), "this `%c` is never closed", *at->text);
+      return false;
+    }
+  return true;
 }
 
 const char *c_directive_text(const Token *directive) {
@@ -214,7 +233,7 @@ static void add_line_marker(Text *text, Place place) {
       text_add(text, at, 1);
   }
   int indent = place.indent > WIDEST_KEPT_COLUMN ? 0 : (int)place.indent;
-  text_format(text, "\"%s\n%*s", place.in_system_header ? " 3" : "", indent, "");
+  text_format(text, "\"%s\n%*s", place.has_quiet_flag ? " 3" : "", indent, "");
 }
 
 const char *c_line_marker(Location location) {

@@ -17,8 +17,11 @@ typedef struct CSource {
   Edit *edits;
 } CSource;
 
-// Null if the file plainly has no directive.
+// Null if the file has no directive.
 CSource *c_source_read(const char *text, size_t length, const char *name, Language language);
+// False after reporting a bracket that is never closed.
+bool c_source_check_brackets(const CSource *source);
+bool c_holds_directive(Span span);
 Location c_source_location(const CSource *source, const Token *token);
 // What follows `#pragma acc`.
 const char *c_directive_text(const Token *directive);

@@ -2,10 +2,11 @@
 //
 // Device data is a host variable, its shadow, that is mapped for as long as it exists. A kernel is
 // a subroutine with a marker, of which the middle makes an entry point and a stub that launches it.
-// The generated calls are declared in src/cudafor/accord_cuda.f90.
+// The generated calls are declared in program/runtime/cudafor/modules/accord_cuda.f90.
 #ifndef ACCORD_FRONT_CUDAFOR_CUF_H
 #define ACCORD_FRONT_CUDAFOR_CUF_H
 
+#include "front/directives/directive.h"
 #include "front/fortran/source.h"
 
 typedef struct CufLowered {

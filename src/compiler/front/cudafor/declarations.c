@@ -1,5 +1,7 @@
 // The first pass over CUDA Fortran: scopes, procedures and declarations.
-#include "front/cudafor/file.h"
+#include "front/cudafor/declarations.h"
+
+#include "front/cudafor/uses.h"
 #include "front/fortran/names.h"
 #include "support/arena.h"
 #include "support/list.h"
@@ -93,7 +95,7 @@ static unsigned shape_flags(const Token *opener) {
 }
 
 static CufName *declare(Reader *reader, const char *name) {
-  const Scope *scope = reader->scope->scope;
+  const FortranScope *scope = reader->scope->scope;
   if (scope->form == FORM_TYPE)
     return cuf_name_in(&reader->file->names.components, arena_format("%s%%%s", scope->name, name));
   return cuf_name_in(&reader->scope->names, name);
@@ -387,7 +389,7 @@ static void note_intrinsics(const Reader *reader) {
 }
 
 static void read_executable(Reader *reader, Classified classified) {
-  Scope *scope = reader->scope->scope;
+  FortranScope *scope = reader->scope->scope;
   if (classified.form == FORM_ASSIGNMENT && !scope->executable && scope->form != FORM_BLOCK &&
       fortran_names_is_statement_function(&reader->names, scope, classified.start)) {
     note_specification(reader);
@@ -430,7 +432,7 @@ static void append(Reader *reader, CufStatement statement) {
 }
 
 static void read_code(Reader *reader, Statement source) {
-  const Scope *scope = reader->scope ? reader->scope->scope : NULL;
+  const FortranScope *scope = reader->scope ? reader->scope->scope : NULL;
   Classified classified = fortran_classify(source.squeezed, scope_position(scope));
   bool opens_unit = classified.form >= FORM_MODULE && classified.form <= FORM_PROCEDURE;
   if (!scope && !opens_unit) { // a main program needs no `program` statement

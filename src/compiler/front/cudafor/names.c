@@ -2,6 +2,7 @@
 // each module gets a string constant that lists them.
 #include "front/cudafor/names.h"
 
+#include "front/directives/limits.h"
 #include "front/fortran/modules.h"
 #include "support/arena.h"
 #include "support/list.h"

@@ -41,7 +41,7 @@ typedef struct CufName {
 } CufName;
 
 typedef struct CufScope {
-  Scope *scope;
+  FortranScope *scope;
   struct CufScope *parent;
   CufName *names;       // a map
   const char **dummies; // list

@@ -1,5 +1,7 @@
 // Rewrites the statements of host code that launch kernels or touch device data.
-#include "front/cudafor/file.h"
+#include "front/cudafor/statements.h"
+
+#include "front/cudafor/uses.h"
 #include "support/arena.h"
 #include "support/list.h"
 #include "support/text.h"

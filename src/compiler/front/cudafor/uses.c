@@ -1,5 +1,6 @@
 // Finds the device data in the expressions of host code, and what each use needs.
-#include "front/cudafor/file.h"
+#include "front/cudafor/uses.h"
+
 #include "support/list.h"
 #include "support/text.h"
 

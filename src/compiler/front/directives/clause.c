@@ -3,8 +3,8 @@
 
 #include "abi/abi.h"
 #include "front/directives/grammar.h"
+#include "front/directives/limits.h"
 #include "front/directives/operand.h"
-#include "front/lower.h"
 #include "support/arena.h"
 #include "support/list.h"
 

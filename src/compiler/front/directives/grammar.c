@@ -198,3 +198,15 @@ void clauses_check(const Directive *directive) {
   check_required(directive);
   check_private(directive);
 }
+
+bool directive_is_conditional(const Directive *directive, unsigned *condition) {
+  for (*condition = 0; *condition < arrlenu(directive->values); ++*condition)
+    if (directive->clauses[directive->values[*condition].clause].kind == CLAUSE_IF)
+      return directive_is(directive, ON_DATA_DIRECTIVE);
+  return false;
+}
+
+bool value_is_condition(const Directive *directive, unsigned value) {
+  ClauseKind kind = directive->clauses[directive->values[value].clause].kind;
+  return clause_rule(kind)->argument == ARGUMENT_CONDITION;
+}

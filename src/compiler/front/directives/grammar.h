@@ -49,6 +49,9 @@ typedef struct ClauseRule {
 bool directive_is(const Directive *directive, unsigned kinds);
 // The name as the user wrote it: `parallel loop` for the compute half of that.
 const char *directive_title(const Directive *directive);
+// Whether the values and operands of the directive are evaluated only if values[*condition] holds.
+bool directive_is_conditional(const Directive *directive, unsigned *condition);
+bool value_is_condition(const Directive *directive, unsigned value);
 
 const ClauseRule *clause_rule(ClauseKind kind);
 // The clause that `name` means on one of `directives`, or failing that elsewhere.

@@ -18,18 +18,7 @@ void nesting_close(Nesting *nesting, unsigned end_line);
 // The compute construct around the current point, or null.
 Directive *nesting_compute(const Nesting *nesting);
 
-// Makes a loop index private to a construct, unless one of its clauses already does.
-void construct_privatize(Directive *construct, const char *index);
-// Whether the values and operands of the directive are evaluated only if values[*condition] holds.
-bool directive_is_conditional(const Directive *directive, unsigned *condition);
-bool value_is_condition(const Directive *directive, unsigned value);
-// Whether other statements may stand between the associated loops.
-bool loop_is_forced(const Directive *loop);
-
-// Faults that both lowerers find.
-void report_missing_loop(const Directive *loop);
-void report_loose_nest(const Directive *loop, Location statement);
-void report_second_loop_directive(const Directive *loop, Location second);
+// For a directive that needs executable statements around it, and has none.
 void report_outside_procedure(const Directive *directive);
 
 #endif

@@ -5,13 +5,13 @@
 #include "front/directives/clause.h"
 #include "front/directives/fortran_words.h"
 #include "front/directives/grammar.h"
+#include "front/directives/guess.h"
+#include "front/directives/limits.h"
 #include "front/directives/operand.h"
-#include "front/lower.h"
 #include "support/arena.h"
 #include "support/list.h"
 #include "support/text.h"
 
-#include "front/directives/guess.h"
 #include <ctype.h>
 #include <string.h>
 

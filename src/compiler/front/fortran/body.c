@@ -3,6 +3,7 @@
 #include "front/fortran/body.h"
 
 #include "abi/abi.h"
+#include "front/directives/association.h"
 #include "front/directives/clause.h"
 #include "front/directives/grammar.h"
 #include "front/fortran/markers.h"
@@ -14,7 +15,7 @@ typedef enum OpenKind { OPEN_DO, OPEN_CONSTRUCT, OPEN_DIRECTIVE } OpenKind;
 
 struct Open {
   OpenKind kind;
-  Scope *scope;
+  FortranScope *scope;
   // A directive that ends at its `end`, or with this loop: then `parsed.loop` is set.
   Parsed parsed;
   Line **markers; // where its begin goes, once inner loops have added their indices to it
@@ -162,7 +163,7 @@ static void end_directive(Body *body, Statement *statement, const Directive *end
 
 // A variable of a `block` inside the construct does not exist yet where the markers stand.
 static void privatize(Body *body, Directive *construct, const char *index) {
-  const Scope *declaring = scope_declaring(body->scope, index);
+  const FortranScope *declaring = scope_declaring(body->scope, index);
   if (declaring && declaring->form == FORM_BLOCK)
     FOR_EACH (open, body->open)
       if ((open.parsed.directive == construct || open.parsed.loop == construct) &&

@@ -11,7 +11,7 @@ typedef struct Open Open;
 
 typedef struct Body {
   Nesting nesting;
-  Scope *scope;
+  FortranScope *scope;
   Open *open; // list of the constructs around the current statement, outermost first
   // The directive that waits for its loop or its assignments, and what it has so far.
   Parsed waiting;

@@ -1,7 +1,8 @@
 // Lowers Fortran: follows the program units of a file, and places `routine` and `declare`.
-#include "front/lower.h"
-#include "front/cudafor/cuf.h"
+#include "front/fortran/lower.h"
+
 #include "front/directives/grammar.h"
+#include "front/directives/limits.h"
 #include "front/fortran/body.h"
 #include "front/fortran/markers.h"
 #include "front/fortran/modules.h"
@@ -11,8 +12,8 @@
 
 typedef struct Routine {
   Directive *directive;
-  Scope *scope; // in which its names are meant
-  bool is_own;  // it marks that very procedure
+  FortranScope *scope; // in which its names are meant
+  bool is_own;         // it marks that very procedure
 } Routine;
 
 typedef struct Lowerer {
@@ -40,7 +41,7 @@ static const char *find_name(void *context, const char *name) {
 }
 
 static void open_scope(Lowerer *lowerer, Classified classified) {
-  Scope *scope = lowerer->body.scope = scope_open(lowerer->body.scope, classified);
+  FortranScope *scope = lowerer->body.scope = scope_open(lowerer->body.scope, classified);
   scope->declarations = &lowerer->statement->after;
   scope->line = lowerer->statement->line.location.line;
   fortran_names_add(&lowerer->names, scope);
@@ -59,7 +60,7 @@ static void open_scope(Lowerer *lowerer, Classified classified) {
 }
 
 // A main program needs no `program` statement.
-static Scope *current_scope(Lowerer *lowerer) {
+static FortranScope *current_scope(Lowerer *lowerer) {
   if (!lowerer->body.scope) {
     open_scope(lowerer, (Classified){.form = FORM_MAIN, .start = ""});
     lowerer->body.scope->declarations = &lowerer->statement->before;
@@ -67,7 +68,7 @@ static Scope *current_scope(Lowerer *lowerer) {
   return lowerer->body.scope;
 }
 
-static void place_module_declares(Scope *module, Statement *end) {
+static void place_module_declares(FortranScope *module, Statement *end) {
   if (!module->declares)
     return;
   fortran_module_record_declares(module);
@@ -79,7 +80,7 @@ static void place_module_declares(Scope *module, Statement *end) {
 
 // The current statement is executable, or ends the part in which such statements may stand.
 static void reach_executable(Lowerer *lowerer) {
-  Scope *scope = current_scope(lowerer);
+  FortranScope *scope = current_scope(lowerer);
   if (scope->executable ||
       (scope->form != FORM_PROCEDURE && scope->form != FORM_MAIN && !scope->is_block))
     return;
@@ -88,15 +89,15 @@ static void reach_executable(Lowerer *lowerer) {
     fortran_markers_begin(&lowerer->statement->before, declare, scope);
 }
 
-static const char *module_name(Scope *scope) {
-  const Scope *module = scope_enclosing(scope, FORM_MODULE, FORM_MODULE);
+static const char *module_name(FortranScope *scope) {
+  const FortranScope *module = scope_enclosing(scope, FORM_MODULE, FORM_MODULE);
   return module ? module->name : NULL;
 }
 
 // ---- Directives ----
 
 static void lower_routine(Lowerer *lowerer, Directive *directive) {
-  Scope *scope = lowerer->body.scope;
+  FortranScope *scope = lowerer->body.scope;
   directive->module = module_name(scope);
   nesting_add(&lowerer->body.nesting, directive);
   if (!directive->routine && scope_position(scope) <= POSITION_CONTAINS) {
@@ -115,7 +116,7 @@ static void lower_routine(Lowerer *lowerer, Directive *directive) {
 // Modules, and the procedures that contain others, may each have a procedure of the same name.
 static void find_definitions(FortranNames *names, Routine routine) {
   Directive *directive = routine.directive;
-  Scope *scope = routine.scope;
+  FortranScope *scope = routine.scope;
   if (routine.is_own && !scope_is_interface_body(scope))
     directive->definition_line = scope->line;
   else
@@ -136,7 +137,7 @@ static void make_data_construct(Directive *declare) {
       declare->clauses[i].kind = CLAUSE_CREATE;
 }
 
-static bool may_declare(const Scope *scope, const Directive *directive) {
+static bool may_declare(const FortranScope *scope, const Directive *directive) {
   if (scope->is_block)
     return !scope->executable && !directive_find(directive, CLAUSE_LINK, ~0U);
   return scope->form == FORM_MODULE ||
@@ -145,7 +146,7 @@ static bool may_declare(const Scope *scope, const Directive *directive) {
 }
 
 static void lower_declare(Lowerer *lowerer, Directive *directive) {
-  Scope *scope = current_scope(lowerer);
+  FortranScope *scope = current_scope(lowerer);
   if (scope_is_interface_body(scope))
     return; // it describes the procedure's own body, which repeats it
   directive->module = module_name(scope);
@@ -163,7 +164,7 @@ static void lower_declare(Lowerer *lowerer, Directive *directive) {
   arrput(scope->declares, directive);
 }
 
-static bool may_execute(const Scope *scope) {
+static bool may_execute(const FortranScope *scope) {
   bool in_body = scope->form == FORM_PROCEDURE || scope->form == FORM_MAIN;
   return scope->form == FORM_BLOCK || (in_body && !scope->has_contains && !scope->is_block_data &&
                                        !scope_is_interface_body(scope));
@@ -204,7 +205,7 @@ static void end_executable_part(Lowerer *lowerer) {
     lowerer->body.scope = lowerer->body.scope->parent;
 }
 
-static void end_block(Lowerer *lowerer, Scope *block) {
+static void end_block(Lowerer *lowerer, FortranScope *block) {
   Line *end = &lowerer->statement->line;
   if (block->declares)
     statement_move_label(lowerer->statement, &lowerer->statement->before);
@@ -216,7 +217,7 @@ static void end_block(Lowerer *lowerer, Scope *block) {
 }
 
 static void lower_executable(Lowerer *lowerer, Classified classified) {
-  Scope *scope = current_scope(lowerer);
+  FortranScope *scope = current_scope(lowerer);
   if (classified.form == FORM_ASSIGNMENT && !scope->executable && scope->form != FORM_BLOCK &&
       !lowerer->body.waiting.directive &&
       fortran_names_is_statement_function(&lowerer->names, scope, classified.start))
@@ -230,7 +231,7 @@ static void lower_executable(Lowerer *lowerer, Classified classified) {
 }
 
 static void lower_specification(Lowerer *lowerer, Classified classified) {
-  Scope *scope = current_scope(lowerer);
+  FortranScope *scope = current_scope(lowerer);
   scope_declare(scope, classified);
   if (classified.form == FORM_PROLOGUE && !scope->executable)
     scope->declarations = &lowerer->statement->after;
@@ -238,14 +239,14 @@ static void lower_specification(Lowerer *lowerer, Classified classified) {
 
 static void close_scope(Lowerer *lowerer) {
   reach_executable(lowerer);
-  Scope *scope = lowerer->body.scope;
+  FortranScope *scope = lowerer->body.scope;
   if (scope->form == FORM_MODULE)
     place_module_declares(scope, lowerer->statement);
   lowerer->body.scope = scope->parent;
 }
 
 static void lower_statement(Lowerer *lowerer) {
-  Scope *scope = lowerer->body.scope;
+  FortranScope *scope = lowerer->body.scope;
   Classified classified = fortran_classify(lowerer->statement->squeezed, scope_position(scope));
   if (scope && scope->form == FORM_TYPE && classified.form != FORM_END_TYPE)
     return;
@@ -291,7 +292,7 @@ static void lower_foreign(Lowerer *lowerer) {
 
 static void finish_file(Body *body) {
   body_finish(body);
-  for (const Scope *scope = body->scope; scope; scope = scope->parent)
+  for (const FortranScope *scope = body->scope; scope; scope = scope->parent)
     if (scope->declares && !scope->executable)
       diagnose_error(scope->declares[0]->location, "the program unit of this `declare` has no end");
 }
@@ -304,13 +305,7 @@ static void check_routines(const Nesting *nesting) {
     }
 }
 
-Lowered lower_fortran(const char *preprocessed, size_t length, const char *source_name,
-                      const FortranOptions *options) {
-  Statement *statements = fortran_source_read(preprocessed, length, source_name, options);
-  if (!statements)
-    return (Lowered){0};
-  CufLowered cuda = options->cuda ? cuf_lower(statements, options) : (CufLowered){0};
-  statements = options->cuda ? cuda.statements : statements;
+Directive **fortran_lower(Statement *statements, const FortranOptions *options) {
   Lowerer lowerer = {.names.options = options};
   for (ptrdiff_t i = 0; i < arrlen(statements) && !lowerer.body.nesting.too_deep; i++) {
     lowerer.statement = &statements[i];
@@ -326,8 +321,5 @@ Lowered lower_fortran(const char *preprocessed, size_t length, const char *sourc
   check_routines(&lowerer.body.nesting);
   FOR_EACH (routine, lowerer.routines)
     find_definitions(&lowerer.names, routine);
-  Lowered lowered = {.directives = lowerer.body.nesting.directives, .needs_gpu = cuda.needs_gpu};
-  cuf_mark_directives(&cuda, lowered.directives);
-  lowered.text = fortran_source_write(statements, &lowered.length);
-  return lowered;
+  return lowerer.body.nesting.directives;
 }

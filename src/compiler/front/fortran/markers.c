@@ -1,8 +1,8 @@
-// The Fortran text of the markers that markers.h describes. Each function appends to a list.
+// The Fortran text of the markers that front/markers.h describes.
 #include "front/fortran/markers.h"
 
 #include "front/directives/atomic.h"
-#include "front/directives/nesting.h"
+#include "front/directives/grammar.h"
 #include "front/markers.h"
 #include "support/arena.h"
 #include "support/list.h"
@@ -45,8 +45,8 @@ static void add_interfaces(Line **lines, const Directive *directive) {
   arrins(*lines, 0, line);
 }
 
-static void declare_markers(Scope *scope, const Directive *directive) {
-  Scope *procedure = scope_enclosing(scope, FORM_PROCEDURE, FORM_MAIN);
+static void declare_markers(FortranScope *scope, const Directive *directive) {
+  FortranScope *procedure = scope_enclosing(scope, FORM_PROCEDURE, FORM_MAIN);
   if (!procedure || procedure->declares_markers)
     return;
   procedure->declares_markers = true;
@@ -56,7 +56,7 @@ static void declare_markers(Scope *scope, const Directive *directive) {
 // Adding 0_8 converts an integer without `int`, which the user may have as a variable. No operator
 // converts a logical.
 static void add_value(Line **lines, const Directive *directive, unsigned k, const char *value,
-                      const Scope *scope) {
+                      const FortranScope *scope) {
   bool is_condition = value_is_condition(directive, k);
   bool needs_block = is_condition && scope->hides_merge;
   if (needs_block) {
@@ -70,7 +70,7 @@ static void add_value(Line **lines, const Directive *directive, unsigned k, cons
     add(lines, directive, "end block; end associate");
 }
 
-static void add_operand(Line **lines, const Directive *directive, unsigned k, Scope *scope) {
+static void add_operand(Line **lines, const Directive *directive, unsigned k, FortranScope *scope) {
   const Operand *operand = &directive->operands[k];
   const char *part = operand->bounds ? arena_format(",%s", operand->text) : "";
   const char *text = call("operand", directive, arena_format(",%u_4,%s%s", k, operand->base, part));
@@ -80,7 +80,7 @@ static void add_operand(Line **lines, const Directive *directive, unsigned k, Sc
   add(lines, directive, text);
 }
 
-void fortran_markers_begin(Line **lines, const Directive *directive, Scope *scope) {
+void fortran_markers_begin(Line **lines, const Directive *directive, FortranScope *scope) {
   declare_markers(scope, directive);
   add(lines, directive, call("open", directive, ""));
   unsigned condition;
@@ -110,7 +110,7 @@ void fortran_markers_end(Line **lines, const Directive *directive) {
 }
 
 // The module's name keeps this subroutine apart from those of the modules in use.
-void fortran_markers_declare(Line **lines, const Directive *directive, Scope *module) {
+void fortran_markers_declare(Line **lines, const Directive *directive, FortranScope *module) {
   Line *body = NULL;
   fortran_markers_begin(&body, directive, module);
   add_interfaces(&body, directive);
@@ -123,7 +123,8 @@ void fortran_markers_declare(Line **lines, const Directive *directive, Scope *mo
 }
 
 // %loc is loc() whatever the user calls `loc`.
-void fortran_markers_atomic(Statement **statements, const Directive *directive, Scope *scope) {
+void fortran_markers_atomic(Statement **statements, const Directive *directive,
+                            FortranScope *scope) {
   Span *spans = NULL;
   FOR_EACH (statement, statements)
     arrput(spans, tokens_of(statement->squeezed, LANGUAGE_FORTRAN));

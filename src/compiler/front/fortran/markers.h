@@ -1,16 +1,17 @@
-// The Fortran text of the markers that markers.h describes. Each function appends to a list.
+// The Fortran text of the markers that front/markers.h describes, appended to lists.
 #ifndef ACCORD_FRONT_FORTRAN_MARKERS_H
 #define ACCORD_FRONT_FORTRAN_MARKERS_H
 
 #include "front/fortran/scope.h"
 
 // open, the values, the operands and begin. Also declares the markers in the enclosing procedure.
-void fortran_markers_begin(Line **lines, const Directive *directive, Scope *scope);
+void fortran_markers_begin(Line **lines, const Directive *directive, FortranScope *scope);
 void fortran_markers_body(Line **lines, const Directive *loop);
 void fortran_markers_end(Line **lines, const Directive *directive);
 // The subroutine that stands for a declare directive of a module.
-void fortran_markers_declare(Line **lines, const Directive *directive, Scope *module);
+void fortran_markers_declare(Line **lines, const Directive *directive, FortranScope *module);
 // Rewrites the list of statements of an atomic construct, or reports that they do not fit.
-void fortran_markers_atomic(Statement **statements, const Directive *directive, Scope *scope);
+void fortran_markers_atomic(Statement **statements, const Directive *directive,
+                            FortranScope *scope);
 
 #endif

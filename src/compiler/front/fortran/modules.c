@@ -20,7 +20,7 @@ const char *fortran_module_text(const FortranOptions *options, const char *modul
 }
 
 // Private constants are in the module's file too, and cannot clash with those of other modules.
-void fortran_module_record_declares(Scope *module) {
+void fortran_module_record_declares(FortranScope *module) {
   Text text = {0};
   text_format(&text, "character(*),parameter%s::" DECLARED "=\",",
               module->ancestor ? "" : ",private");

@@ -7,7 +7,7 @@
 // The text of a module's file, found as flang finds it. Empty if there is none.
 const char *fortran_module_text(const FortranOptions *options, const char *module);
 // Declares a constant that lists the variables in the module's `declare` directives.
-void fortran_module_record_declares(Scope *module);
+void fortran_module_record_declares(FortranScope *module);
 // Whether that list has the name. A submodule is called `ancestor-name`, as its file is.
 bool fortran_module_declares(const FortranOptions *options, const char *module, const char *name);
 

@@ -9,7 +9,7 @@
 #include <string.h>
 
 // Gives the scope that the next statement is in.
-static Scope *read_statement(Scope *scope, const Statement *statement) {
+static FortranScope *read_statement(FortranScope *scope, const Statement *statement) {
   Classified classified = fortran_classify(statement->squeezed, scope_position(scope));
   Form form = classified.form;
   if (!scope)
@@ -26,28 +26,28 @@ static Scope *read_statement(Scope *scope, const Statement *statement) {
 }
 
 // A module's file is Fortran: its declarations, one to a line.
-static Scope *read_module(const char *text) {
-  Scope *scope = NULL;
+static FortranScope *read_module(const char *text) {
+  FortranScope *scope = NULL;
   for (const char *at = text; *at; at = line_end(at) + (*line_end(at) != '\0'))
     FOR_EACH_OF (statement, fortran_source_parse(arena_copy(at, line_end(at) - at), NOWHERE))
       scope = statement.kind == LINE_CODE ? read_statement(scope, &statement) : scope;
   return scope_enclosing(scope, FORM_MODULE, FORM_MODULE);
 }
 
-static Scope *module_named(FortranNames *names, const char *name) {
+static FortranScope *module_named(FortranNames *names, const char *name) {
   if (shgeti(names->modules, name) < 0)
     shput(names->modules, name, read_module(fortran_module_text(names->options, name)));
   return shget(names->modules, name);
 }
 
-static Entity find_in(FortranNames *names, Scope *scope, const char *name);
+static Entity find_in(FortranNames *names, FortranScope *scope, const char *name);
 
 // Remembering the answers keeps the search linear, and ends it if stale files use each other.
 static Entity find_in_module(FortranNames *names, const char *module, const char *name) {
   const char *key = arena_format("%s %s", module, name);
   if (shgeti(names->exported, key) < 0) {
     shputs(names->exported, ((Entity){.key = key}));
-    Scope *scope = module_named(names, module);
+    FortranScope *scope = module_named(names, module);
     Entity found = scope ? find_in(names, scope, name) : (Entity){0};
     found.key = key;
     shputs(names->exported, found);
@@ -55,7 +55,7 @@ static Entity find_in_module(FortranNames *names, const char *module, const char
   return shgets(names->exported, key);
 }
 
-static bool is_private(Scope *module, const char *name) {
+static bool is_private(FortranScope *module, const char *name) {
   return shgeti(module->access, name) >= 0 ? shget(module->access, name) : module->is_private;
 }
 
@@ -79,12 +79,12 @@ static Entity find_through(FortranNames *names, const char *use, const char *nam
     return (Entity){0};
   const char *own =
       imported_as((Span){module + 1 < whole.end ? module + 2 : whole.end, whole.end}, name);
-  Scope *scope = own ? module_named(names, token_name(module)) : NULL;
+  FortranScope *scope = own ? module_named(names, token_name(module)) : NULL;
   return scope && !is_private(scope, own) ? find_in_module(names, token_name(module), own)
                                           : (Entity){0};
 }
 
-static Entity find_in(FortranNames *names, Scope *scope, const char *name) {
+static Entity find_in(FortranNames *names, FortranScope *scope, const char *name) {
   if (shgeti(scope->entities, name) >= 0)
     return shgets(scope->entities, name);
   Entity found = {0};
@@ -93,7 +93,7 @@ static Entity find_in(FortranNames *names, Scope *scope, const char *name) {
   return !found.owner && scope->ancestor ? find_in_module(names, scope->parent_file, name) : found;
 }
 
-Entity fortran_names_find(FortranNames *names, Scope *scope, const char *name) {
+Entity fortran_names_find(FortranNames *names, FortranScope *scope, const char *name) {
   Entity found = {0};
   for (; scope && !found.owner; scope = scope->parent)
     found = find_in(names, scope, name);
@@ -101,13 +101,14 @@ Entity fortran_names_find(FortranNames *names, Scope *scope, const char *name) {
 }
 
 // `module procedure` takes its dummies from its interface.
-static void inherit_dummies(FortranNames *names, Scope *procedure) {
-  const Scope *interface = fortran_names_find(names, procedure->parent, procedure->name).procedure;
+static void inherit_dummies(FortranNames *names, FortranScope *procedure) {
+  const FortranScope *interface =
+      fortran_names_find(names, procedure->parent, procedure->name).procedure;
   for (ptrdiff_t i = 0; interface && i < shlen(interface->entities); i++)
     shputs(procedure->entities, interface->entities[i]);
 }
 
-void fortran_names_add(FortranNames *names, Scope *scope) {
+void fortran_names_add(FortranNames *names, FortranScope *scope) {
   if (scope->form == FORM_MODULE)
     shput(names->modules,
           scope->ancestor ? arena_format("%s-%s", scope->ancestor, scope->name) : scope->name,
@@ -120,14 +121,14 @@ void fortran_names_add(FortranNames *names, Scope *scope) {
 }
 
 // The module whose procedure this is, or null for an external or internal one.
-static const char *home_of(const Scope *owner) {
+static const char *home_of(const FortranScope *owner) {
   if (!owner || owner->form != FORM_MODULE)
     return NULL;
   return owner->ancestor ? owner->ancestor : owner->name;
 }
 
 // Without a definition in sight, it is an external procedure or the body of a separate one.
-unsigned fortran_names_definition(FortranNames *names, Scope *scope, const char *name) {
+unsigned fortran_names_definition(FortranNames *names, FortranScope *scope, const char *name) {
   Entity entity = fortran_names_find(names, scope, name);
   if (entity.procedure && !scope_is_interface_body(entity.procedure))
     return entity.procedure->line;
@@ -141,7 +142,7 @@ unsigned fortran_names_definition(FortranNames *names, Scope *scope, const char 
   return 0;
 }
 
-bool fortran_names_is_statement_function(FortranNames *names, Scope *scope,
+bool fortran_names_is_statement_function(FortranNames *names, FortranScope *scope,
                                          const char *assignment) {
   const Token *name = tokens_of(assignment, LANGUAGE_FORTRAN).first, *arguments = name + 1;
   if (!token_opens(arguments, "(") || !token_is(token_after(arguments), "="))

@@ -5,14 +5,14 @@
 #include "support/list.h"
 #include "support/text.h"
 
-static Entity *entity_of(Scope *scope, const char *name) {
+static Entity *entity_of(FortranScope *scope, const char *name) {
   if (shgeti(scope->entities, name) < 0)
     shputs(scope->entities, ((Entity){.key = name, .owner = scope}));
   return shgetp(scope->entities, name);
 }
 
 // entities: name shape? ("*" length)? ("=" value)? ("," entities)?
-static void declare_entities(Scope *scope, Span list, Span attributes, bool is_constant) {
+static void declare_entities(FortranScope *scope, Span list, Span attributes, bool is_constant) {
   bool optional = span_find(attributes, "optional"), array = span_find(attributes, "dimension");
   const Token *access = span_find(attributes, "public private");
   FOR_EACH_OF (item, span_split(list, ",")) {
@@ -28,7 +28,7 @@ static void declare_entities(Scope *scope, Span list, Span attributes, bool is_c
   }
 }
 
-static void declare_list(Scope *scope, Classified statement) {
+static void declare_list(FortranScope *scope, Classified statement) {
   Span whole = tokens_of(statement.start, LANGUAGE_FORTRAN);
   const Token *colons = span_find(whole, "::");
   if (colons) {
@@ -43,7 +43,7 @@ static void declare_list(Scope *scope, Classified statement) {
 }
 
 // common: ("/" name? "/" entities ","?)*
-static void declare_common(Scope *scope, Span list) {
+static void declare_common(FortranScope *scope, Span list) {
   Span *parts = span_split(list, "/");
   for (ptrdiff_t i = 0; i < arrlen(parts); i += 2) {
     declare_entities(scope, parts[i], (Span){0}, false);
@@ -60,7 +60,7 @@ static void declare_common(Scope *scope, Span list) {
 }
 
 // The names may be those of other modules, so they are not declared here.
-static void declare_access(Scope *scope, Span list, bool is_private) {
+static void declare_access(FortranScope *scope, Span list, bool is_private) {
   scope->is_private |= is_private && span_is_empty(list);
   list.first += token_is(list.first, "::");
   FOR_EACH_OF (item, span_split(list, ","))
@@ -68,7 +68,7 @@ static void declare_access(Scope *scope, Span list, bool is_private) {
       shput(scope->access, token_name(item.first), is_private);
 }
 
-void scope_declare(Scope *scope, Classified statement) {
+void scope_declare(FortranScope *scope, Classified statement) {
   bool is_private = after_prefix(statement.start, "private");
   if (statement.form == FORM_SPECIFICATION &&
       (is_private || after_prefix(statement.start, "public")))
@@ -85,14 +85,14 @@ void scope_declare(Scope *scope, Classified statement) {
 }
 
 // associations: (name "=>")? selector ("," associations)?
-static void declare_associations(Scope *scope, Span list, bool selects_type) {
+static void declare_associations(FortranScope *scope, Span list, bool selects_type) {
   FOR_EACH_OF (item, span_split(list, ","))
     if (!span_is_empty(item) && (token_is(item.first + 1, "=>") || selects_type))
       entity_of(scope, token_name(item.first));
 }
 
 // submodule: "submodule" "(" ancestor (":" parent)? ")" name
-static void note_ancestry(Scope *scope, const char *start) {
+static void note_ancestry(FortranScope *scope, const char *start) {
   const Token *opener = tokens_of(start, LANGUAGE_FORTRAN).first + 1;
   if (!after_prefix(start, "submodule(") || !token_opens(opener, "("))
     return;
@@ -101,17 +101,17 @@ static void note_ancestry(Scope *scope, const char *start) {
     scope->parent_file = arena_format("%s-%s", scope->ancestor, token_name(opener + 3));
 }
 
-static void declare_procedure(Scope *procedure) {
-  Scope *owner = procedure->parent;
+static void declare_procedure(FortranScope *procedure) {
+  FortranScope *owner = procedure->parent;
   owner = owner && owner->form == FORM_INTERFACE ? owner->parent : owner;
   if (owner && !procedure->is_separate)
     entity_of(owner, procedure->name)->procedure = procedure;
 }
 
-Scope *scope_open(Scope *parent, Classified statement) {
-  Scope *scope = ARENA_NEW(Scope);
-  *scope =
-      (Scope){.form = statement.form, .parent = parent, .depth = parent ? parent->depth + 1 : 0};
+FortranScope *scope_open(FortranScope *parent, Classified statement) {
+  FortranScope *scope = ARENA_NEW(FortranScope);
+  *scope = (FortranScope){
+      .form = statement.form, .parent = parent, .depth = parent ? parent->depth + 1 : 0};
   Span header = tokens_of(statement.rest ? statement.rest : "", LANGUAGE_FORTRAN);
   scope->name = token_name(header.first);
   scope->is_block_data = after_prefix(statement.start, "blockdata");
@@ -130,28 +130,28 @@ Scope *scope_open(Scope *parent, Classified statement) {
   return scope;
 }
 
-Scope *scope_declaring(Scope *scope, const char *name) {
+FortranScope *scope_declaring(FortranScope *scope, const char *name) {
   while (scope && shgeti(scope->entities, name) < 0)
     scope = scope->parent;
   return scope;
 }
 
-Entity scope_find(Scope *scope, const char *name) {
+Entity scope_find(FortranScope *scope, const char *name) {
   scope = scope_declaring(scope, name);
   return scope ? shgets(scope->entities, name) : (Entity){0};
 }
 
-Scope *scope_enclosing(Scope *scope, Form one, Form other) {
+FortranScope *scope_enclosing(FortranScope *scope, Form one, Form other) {
   while (scope && scope->form != one && scope->form != other)
     scope = scope->parent;
   return scope;
 }
 
-bool scope_is_interface_body(const Scope *scope) {
+bool scope_is_interface_body(const FortranScope *scope) {
   return scope->parent && scope->parent->form == FORM_INTERFACE;
 }
 
-Position scope_position(const Scope *scope) {
+Position scope_position(const FortranScope *scope) {
   if (!scope)
     return POSITION_FILE;
   if (scope->form == FORM_INTERFACE)

@@ -8,8 +8,8 @@
 typedef struct Entity {
   const char *key;   // its name; a common block's is `/name/`
   const char *value; // a named constant's initialiser, or a common block's members
-  struct Scope *owner;
-  struct Scope *procedure; // its definition or interface body
+  struct FortranScope *owner;
+  struct FortranScope *procedure; // its definition or interface body
   bool optional, array;
 } Entity;
 
@@ -18,9 +18,9 @@ typedef struct Access {
   bool value; // it is private
 } Access;
 
-typedef struct Scope {
+typedef struct FortranScope {
   Form form; // of the statement that opened it
-  struct Scope *parent;
+  struct FortranScope *parent;
   int depth;
   const char *name;
   Entity *entities; // a map
@@ -39,18 +39,18 @@ typedef struct Scope {
   bool declares_markers;
   bool hides_merge;     // the intrinsic, by a name of the user's
   Directive **declares; // list of the declare directives that wait for their place
-} Scope;
+} FortranScope;
 
-Scope *scope_open(Scope *parent, Classified statement);
+FortranScope *scope_open(FortranScope *parent, Classified statement);
 // Takes note of what a specification statement declares.
-void scope_declare(Scope *scope, Classified statement);
+void scope_declare(FortranScope *scope, Classified statement);
 // The innermost scope that declares `name`, or null. Modules in use are not searched.
-Scope *scope_declaring(Scope *scope, const char *name);
+FortranScope *scope_declaring(FortranScope *scope, const char *name);
 // What that scope knows; all zero if there is none.
-Entity scope_find(Scope *scope, const char *name);
+Entity scope_find(FortranScope *scope, const char *name);
 // The innermost scope that one of two forms opened, or null.
-Scope *scope_enclosing(Scope *scope, Form one, Form other);
-bool scope_is_interface_body(const Scope *scope);
-Position scope_position(const Scope *scope);
+FortranScope *scope_enclosing(FortranScope *scope, Form one, Form other);
+bool scope_is_interface_body(const FortranScope *scope);
+Position scope_position(const FortranScope *scope);
 
 #endif

@@ -7,9 +7,9 @@
 #include "front/directives/token.h"
 #include "support/arena.h"
 #include "support/list.h"
+#include "support/path.h"
 #include "support/text.h"
 
-#include "support/path.h"
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>

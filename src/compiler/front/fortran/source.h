@@ -2,7 +2,8 @@
 #ifndef ACCORD_FRONT_FORTRAN_SOURCE_H
 #define ACCORD_FRONT_FORTRAN_SOURCE_H
 
-#include "front/lower.h"
+#include "front/fortran/options.h"
+#include "support/diagnostic.h"
 
 typedef enum LineKind {
   LINE_CODE,
