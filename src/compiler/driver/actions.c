@@ -2,7 +2,6 @@
 #include "driver/actions.h"
 
 #include "driver/dependencies.h"
-#include "driver/flags.h"
 #include "support/arena.h"
 #include "support/list.h"
 
@@ -23,7 +22,7 @@ static const char *as_written(const Use *use) {
   return use->took_next ? arena_format("%s %s", use->word, use->value) : use->word;
 }
 
-static void warn_no_effect(const Use *use, const char *reason) {
+void use_warn_no_effect(const Use *use, const char *reason) {
   diagnose_warning(NOWHERE, "%s has no effect: %s", as_written(use), reason);
 }
 
@@ -33,22 +32,6 @@ static void *field(const Use *use) {
 
 void action_pass(const Use *use) {
   pass(use, use->number);
-}
-
-void action_alias(const Use *use) {
-  Words words = words_split(use->text, " ");
-  FOR_EACH (word, words)
-    flags_apply(use->options, word, use->value);
-}
-
-static void apply_each(Options *options, const char *prefix, const char *list) {
-  Words items = words_split(list, ",");
-  FOR_EACH (item, items)
-    flags_apply(options, arena_format("%s%s", prefix, item), NULL);
-}
-
-void action_each(const Use *use) {
-  apply_each(use->options, use->text, use->value);
 }
 
 void action_enable(const Use *use) {
@@ -68,7 +51,7 @@ void action_nothing(const Use *use) {
 }
 
 void action_warn(const Use *use) {
-  warn_no_effect(use, use->text);
+  use_warn_no_effect(use, use->text);
 }
 
 void action_refuse(const Use *use) {
@@ -179,28 +162,12 @@ void action_device(const Use *use) {
   use->options->compile.devices |= use->number;
 }
 
-// targets: item (',' item)*    item: target [':' option] | option
-void action_old_target(const Use *use) {
-  Words items = words_split(use->value, ",");
-  FOR_EACH (item, items) {
-    size_t length = strcspn(item, ":");
-    const char *name = arena_copy(item, length);
-    if (text_equals(name, "tesla") || text_equals(name, "nvidia")) {
-      flags_apply(use->options, "-acc=gpu", NULL);
-      apply_each(use->options, "-gpu=", item[length] ? item + length + 1 : "");
-    } else {
-      bool is_target = text_equals(item, "multicore") || text_equals(item, "host");
-      apply_each(use->options, is_target ? "-acc=" : "-gpu=", item);
-    }
-  }
-}
-
 // PTX also runs on every later GPU, so of several capabilities the oldest serves them all.
 void action_capability(const Use *use) {
   unsigned asked = strtoul(use->value, NULL, 10);
   unsigned *chosen = &use->options->compile.compute_capability;
   if (asked < OLDEST_CAPABILITY)
-    warn_no_effect(use, "Accord has no code for that GPU, and builds for the current ones");
+    use_warn_no_effect(use, "Accord has no code for that GPU, and builds for the current ones");
   else if (!*chosen || asked < *chosen)
     *chosen = asked;
 }
@@ -221,23 +188,4 @@ void action_fast_math(const Use *use) {
 void action_contract(const Use *use) {
   use->options->compile.fma = !text_equals(use->value, "off");
   pass(use, IN_ANY | TO_COMPILER);
-}
-
-void action_processor(const Use *use) {
-  static const char *const PROCESSORS[][2] = {
-      {"host", "native"},     {"native", "native"},
-      {"px", "x86-64"},       {"x64", "x86-64"},
-      {"nehalem", "nehalem"}, {"sandybridge", "sandybridge"},
-      {"haswell", "haswell"}, {"skylake", "skylake-avx512"},
-      {"zen", "znver1"},      {"icelake", "icelake-server"},
-      {"zen2", "znver2"},     {"sapphirerapids", "sapphirerapids"},
-      {"zen3", "znver3"},     {"zen4", "znver4"},
-  };
-  for (size_t i = 0; i < COUNT_OF(PROCESSORS); i++) {
-    if (text_equals(use->value, PROCESSORS[i][0])) {
-      flags_apply(use->options, arena_format("-march=%s", PROCESSORS[i][1]), NULL);
-      return;
-    }
-  }
-  warn_no_effect(use, "Accord does not know that processor; name it with -march=");
 }

@@ -1,15 +1,8 @@
-// What a flag can do to the options. Each row of the table in flags.c names one of these.
+// What a flag can do to the options. The rows of the table in flags.c name these.
 #ifndef ACCORD_DRIVER_ACTIONS_H
 #define ACCORD_DRIVER_ACTIONS_H
 
 #include "driver/options.h"
-
-// Scopes of the arguments that are handed on.
-enum {
-  TO_SOURCE = AT_ORIGINAL | AT_PREPROCESS, // where the user's own text is read
-  TO_COMPILER = TO_SOURCE | AT_LOWERED,
-  TO_ALL = TO_COMPILER | AT_LINK,
-};
 
 // One flag on the command line.
 typedef struct Use {
@@ -21,11 +14,11 @@ typedef struct Use {
   const char *text;
 } Use;
 
+void use_warn_no_effect(const Use *use, const char *reason);
+
 typedef void Action(const Use *use);
 
 Action action_pass;    // hands the flag on, to the scope `number`
-Action action_alias;   // applies the flags in `text` instead; the value follows the last
-Action action_each;    // applies `text` followed by each item of the value
 Action action_enable;  // sets the bool at offset `number`
 Action action_disable; // clears it
 Action action_store;   // keeps the value in the string at offset `number`
@@ -35,8 +28,8 @@ Action action_refuse;  // an unknown item of a list; `text` names the known ones
 Action action_goal, action_type, action_optimize, action_debug, action_standard, action_quiet;
 Action action_include_folder, action_define, action_force_include, action_link_input;
 Action action_depend, action_depend_target, action_side_files, action_instrument;
-Action action_form, action_device, action_old_target, action_capability, action_registers;
-Action action_fast_math, action_contract, action_processor, action_link_kind;
+Action action_form, action_device, action_capability, action_registers;
+Action action_fast_math, action_contract, action_link_kind;
 
 // The `number` of action_depend.
 enum { DEPEND_WANTED = 1, DEPEND_ONLY = 2, DEPEND_PHONY = 4 };

@@ -4,7 +4,7 @@
 #include "driver/link.h"
 #include "driver/mpi.h"
 #include "driver/process.h"
-#include "driver/unit.h"
+#include "driver/stages.h"
 #include "support/arena.h"
 #include "support/list.h"
 
@@ -46,7 +46,7 @@ int build_all(Options *options) {
     return EXIT_FAILURE;
   int worst = EXIT_SUCCESS;
   FOR_EACH (source, options->sources) {
-    int status = unit_build(options, source, destination_of(options, source));
+    int status = stages_run(options, source, destination_of(options, source));
     worst = status > worst ? status : worst;
   }
   if (worst != EXIT_SUCCESS || options->goal != GOAL_LINK)

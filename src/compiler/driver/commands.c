@@ -2,11 +2,12 @@
 #include "driver/commands.h"
 
 #include "driver/build.h"
+#include "driver/command_line.h"
 #include "driver/flags.h"
 #include "driver/installation.h"
 #include "driver/link.h"
+#include "driver/stages.h"
 #include "driver/tool.h"
-#include "driver/unit.h"
 #include "driver/workspace.h"
 #include "support/arena.h"
 #include "support/list.h"
@@ -43,7 +44,7 @@ static int ask_tool(const Options *options) {
 
 int command_compile(const char *name, Language personality, Words arguments) {
   Options options;
-  if (!options_parse(&options, personality, arguments))
+  if (!command_line_parse(&options, personality, arguments))
     return EXIT_FAILURE;
   if (options.help)
     return print_help(arena_format("%s [FLAG]... FILE...", name));
@@ -104,7 +105,7 @@ static int run_with(const char *name, Words flags, Words arguments) {
       arrput(*collecting, argument);
   }
   Options options;
-  if (!options_parse(&options, LANGUAGE_C, flags))
+  if (!command_line_parse(&options, LANGUAGE_C, flags))
     return EXIT_FAILURE;
   if (options.help)
     return print_help(arena_format("accord %s", usage));
@@ -143,7 +144,7 @@ int command_flags(Words arguments) {
     return usage_error("flags needs --link", "flags --link [-shared] [-acc=check]");
   arrdel(arguments, 0);
   Options options;
-  if (!options_parse(&options, LANGUAGE_C, arguments))
+  if (!command_line_parse(&options, LANGUAGE_C, arguments))
     return EXIT_FAILURE;
   puts(words_quote(link_runtime_flags(&options)));
   return EXIT_SUCCESS;

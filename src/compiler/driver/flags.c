@@ -27,6 +27,63 @@ typedef struct Flag {
   const char *usage; // how --help writes the flag, then a tab and what it does; null if unlisted
 } Flag;
 
+// ---- Flags that stand for others ----
+
+// Applies the flags in `text` instead; the value follows the last.
+static void action_alias(const Use *use) {
+  Words words = words_split(use->text, " ");
+  FOR_EACH (word, words)
+    flags_apply(use->options, word, use->value);
+}
+
+static void apply_each(Options *options, const char *prefix, const char *list) {
+  Words items = words_split(list, ",");
+  FOR_EACH (item, items)
+    flags_apply(options, arena_format("%s%s", prefix, item), NULL);
+}
+
+// Applies `text` followed by each item of the value.
+static void action_each(const Use *use) {
+  apply_each(use->options, use->text, use->value);
+}
+
+// targets: item (',' item)*    item: target [':' option] | option
+static void action_old_target(const Use *use) {
+  Words items = words_split(use->value, ",");
+  FOR_EACH (item, items) {
+    size_t length = strcspn(item, ":");
+    const char *name = arena_copy(item, length);
+    if (text_equals(name, "tesla") || text_equals(name, "nvidia")) {
+      flags_apply(use->options, "-acc=gpu", NULL);
+      apply_each(use->options, "-gpu=", item[length] ? item + length + 1 : "");
+    } else {
+      bool is_target = text_equals(item, "multicore") || text_equals(item, "host");
+      apply_each(use->options, is_target ? "-acc=" : "-gpu=", item);
+    }
+  }
+}
+
+static void action_processor(const Use *use) {
+  static const char *const PROCESSORS[][2] = {
+      {"host", "native"},     {"native", "native"},
+      {"px", "x86-64"},       {"x64", "x86-64"},
+      {"nehalem", "nehalem"}, {"sandybridge", "sandybridge"},
+      {"haswell", "haswell"}, {"skylake", "skylake-avx512"},
+      {"zen", "znver1"},      {"icelake", "icelake-server"},
+      {"zen2", "znver2"},     {"sapphirerapids", "sapphirerapids"},
+      {"zen3", "znver3"},     {"zen4", "znver4"},
+  };
+  for (size_t i = 0; i < COUNT_OF(PROCESSORS); i++) {
+    if (text_equals(use->value, PROCESSORS[i][0])) {
+      flags_apply(use->options, arena_format("-march=%s", PROCESSORS[i][1]), NULL);
+      return;
+    }
+  }
+  use_warn_no_effect(use, "Accord does not know that processor; name it with -march=");
+}
+
+// ---- The table ----
+
 // clang-format off
 #define TITLE(title) {"", HEADING, NULL, 0, NULL, title}
 #define DO(name, number) action_##name, number, NULL
@@ -177,6 +234,8 @@ static const Flag FLAGS[] = {
 // clang-format on
 
 static const Flag UNKNOWN = {"", BARE, DO(pass, IN_ANY | TO_ALL), NULL};
+
+// ---- Looking a flag up ----
 
 typedef struct Match {
   const Flag *flag;

@@ -17,10 +17,6 @@ typedef struct Step {
   Source input;
 } Step;
 
-static bool is_fortran(const Unit *unit) {
-  return unit->source->language == LANGUAGE_FORTRAN;
-}
-
 static Outcome run(const Step *step, bool quietly) {
   Words command = NULL;
   words_append(&command, step->command);
@@ -33,9 +29,9 @@ static Outcome run(const Step *step, bool quietly) {
 // compile CUDA Fortran.
 static bool original_stands_alone(const Frontend *frontend) {
   const char *text = frontend->preprocessed.text;
-  if (is_fortran(frontend->unit) && frontend->unit->options->cuda)
+  if (unit_is_fortran(frontend->unit) && frontend->unit->options->cuda)
     return false;
-  return !is_fortran(frontend->unit) || !text || !strcasestr(text, "@acc");
+  return !unit_is_fortran(frontend->unit) || !text || !strcasestr(text, "@acc");
 }
 
 static bool original_is_sound(Frontend *frontend) {
@@ -72,7 +68,7 @@ static Step preprocess_step(const Unit *unit, Source input) {
   Words command = tool_command(unit->options, source->language, AT_PREPROCESS);
   WORDS_ADD(&command, "-E", "-o", preprocessed_path(unit));
   words_append(&command, dependencies_clang_flags(unit->options, source, unit->rule));
-  if (is_fortran(unit)) {
+  if (unit_is_fortran(unit)) {
     WORDS_ADD(&command, form_flag(source), "-I", path_folder(source->name));
     tool_keep_directives(&command, unit->options, &input);
     return (Step){command, input};
@@ -117,7 +113,7 @@ bool frontend_module_declares(const Unit *unit, const char *module, const char *
 static Lowered lower(Frontend *frontend) {
   const Source *source = frontend->unit->source;
   const Lowered *input = &frontend->preprocessed;
-  if (!is_fortran(frontend->unit))
+  if (!unit_is_fortran(frontend->unit))
     return lower_c(input->text, input->length, source->name, source->language);
   FortranOptions options = fortran_options(frontend->unit);
   options.preprocess = preprocess_included;
@@ -154,7 +150,7 @@ static const char *lowered_suffix(const Source *source) {
 static Words bitcode_command(const Unit *unit, Stage stage, const char *bitcode) {
   Words command = tool_command(unit->options, unit->source->language, stage);
   WORDS_ADD(&command, "-c", "-emit-llvm", "-O2", "-g", "-o", bitcode);
-  if (!is_fortran(unit)) {
+  if (!unit_is_fortran(unit)) {
     WORDS_ADD(&command, "-fstandalone-debug", "-Xclang", "-disable-llvm-passes");
     return command;
   }
@@ -171,7 +167,7 @@ static Words bitcode_command(const Unit *unit, Stage stage, const char *bitcode)
 // text, where our -O2 cannot change what the macros mean.
 static bool compile_to(Frontend *frontend, const char *bitcode) {
   const Unit *unit = frontend->unit;
-  if (!frontend->lowered.text && is_fortran(unit))
+  if (!frontend->lowered.text && unit_is_fortran(unit))
     return run_step(frontend,
                     &(Step){bitcode_command(unit, AT_PREPROCESS, bitcode), *unit->source});
   const Lowered *input = frontend->lowered.text ? &frontend->lowered : &frontend->preprocessed;

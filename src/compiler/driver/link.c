@@ -5,10 +5,10 @@
 #include "driver/process.h"
 #include "driver/tool.h"
 #include "driver/workspace.h"
+#include "front/fortran/syntax.h"
 #include "support/arena.h"
 #include "support/list.h"
 
-#include "front/fortran/syntax.h"
 #include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>

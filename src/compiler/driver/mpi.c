@@ -1,7 +1,6 @@
 // Builds mpif.h and the mpi module for flang from the headers of the MPI in use.
 #include "driver/mpi.h"
 
-#include "driver/actions.h"
 #include "driver/process.h"
 #include "driver/workspace.h"
 #include "support/arena.h"

@@ -23,6 +23,12 @@ typedef enum Stage {
   AT_LOWERED = 32,    // compiling the lowered text
   AT_LINK = 64,
 } Stage;
+// Sets of stages.
+enum {
+  TO_SOURCE = AT_ORIGINAL | AT_PREPROCESS, // where the user's own text is read
+  TO_COMPILER = TO_SOURCE | AT_LOWERED,
+  TO_ALL = TO_COMPILER | AT_LINK,
+};
 
 typedef enum SourceForm { FORM_BY_SUFFIX, FORM_FREE, FORM_FIXED } SourceForm;
 
@@ -70,8 +76,6 @@ typedef struct Options {
   bool cuda, cublas;
 } Options;
 
-// Reports what is wrong, and then gives false.
-bool options_parse(Options *options, Language personality, Words arguments);
 void options_add(Options *options, const char *word, unsigned scope);
 // The user's arguments for one command.
 Words options_select(const Options *options, Language language, Stage stage);

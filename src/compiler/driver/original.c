@@ -11,10 +11,6 @@
 #include <string.h>
 #include <unistd.h>
 
-static bool is_fortran(const Unit *unit) {
-  return unit->source->language == LANGUAGE_FORTRAN;
-}
-
 static Words base_command(const Unit *unit) {
   Words command = tool_command(unit->options, unit->source->language, AT_ORIGINAL);
   if (isatty(STDERR_FILENO)) // the tool itself writes to us, and would see no terminal
@@ -40,12 +36,12 @@ Outcome original_compile(const Unit *unit, const char *graph) {
                                                        : "-c");
   if (options->emit_llvm)
     WORDS_ADD(&command, "-emit-llvm");
-  if (is_fortran(unit)) // see plugin.c
+  if (unit_is_fortran(unit)) // see plugin.c
     WORDS_ADD(&command, arena_format("-fpass-plugin=%s", installation_path(MODULE_LIBRARY)));
-  if (is_fortran(unit) && options->module_folder)
+  if (unit_is_fortran(unit) && options->module_folder)
     WORDS_ADD(&command, "-J", options->module_folder);
   // Such files as coverage notes are named after the program, and not the temporary object.
-  if (options->names_side_files && options->goal == GOAL_LINK && !is_fortran(unit))
+  if (options->names_side_files && options->goal == GOAL_LINK && !unit_is_fortran(unit))
     WORDS_ADD(&command, "-dumpdir", arena_format("%s-", options->output ? options->output : "a"));
   if (graph)
     WORDS_ADD(&command, "-Xclang", "-dependency-dot", "-Xclang", graph);
@@ -65,9 +61,9 @@ Outcome original_preprocess(const Unit *unit, bool may_have_directives) {
   Words command = producing_command(unit);
   Source source = *unit->source;
   WORDS_ADD(&command, "-E");
-  if (is_fortran(unit) && (has_openmp(command) || source.has_cuf_suffix))
+  if (unit_is_fortran(unit) && (has_openmp(command) || source.has_cuf_suffix))
     tool_keep_directives(&command, unit->options, &source);
-  if (!is_fortran(unit) && !source.is_opaque && may_have_directives)
+  if (!unit_is_fortran(unit) && !source.is_opaque && may_have_directives)
     tool_expand_pragmas(&command);
   return tool_run_on_source(command, &source);
 }
@@ -100,7 +96,7 @@ static Outcome check_syntax(const Unit *unit, bool judge_use) {
   const char *modules = unit->options->module_folder;
   Words command = base_command(unit);
   WORDS_ADD(&command, "-fsyntax-only");
-  if (is_fortran(unit)) // the real .mod files come from the lowered text
+  if (unit_is_fortran(unit)) // the real .mod files come from the lowered text
     WORDS_ADD(&command, "-J", unit->folder, "-I", modules ? modules : ".");
   else
     WORDS_ADD(&command, "-Wno-source-uses-openacc");
@@ -111,6 +107,6 @@ static Outcome check_syntax(const Unit *unit, bool judge_use) {
 
 Outcome original_diagnose(const Unit *unit, Directive **directives) {
   Outcome outcome = check_syntax(unit, true);
-  bool misjudged = !is_fortran(unit) && misjudges_use(outcome.messages, directives);
+  bool misjudged = !unit_is_fortran(unit) && misjudges_use(outcome.messages, directives);
   return misjudged ? check_syntax(unit, false) : outcome;
 }

@@ -4,9 +4,6 @@
 
 #include "driver/options.h"
 
-// The status of a compilation, or a checked run, that found a fault in the program.
-enum { STATUS_FINDING = 70 };
-
 typedef struct Unit {
   const Options *options;
   const Source *source;
@@ -16,8 +13,8 @@ typedef struct Unit {
   const char *keep_prefix; // set under --save-temps
 } Unit;
 
-// Takes the source as far as the options' goal, and gives an exit status. The result goes to
-// `destination`; if that is null it stays in the workspace, as source->object.
-int unit_build(const Options *options, Source *source, const char *destination);
+static inline bool unit_is_fortran(const Unit *unit) {
+  return unit->source->language == LANGUAGE_FORTRAN;
+}
 
 #endif

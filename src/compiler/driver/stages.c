@@ -2,7 +2,7 @@
 //
 //   no directives:  clang or flang
 //   directives:     preprocess -> lower -> clang or flang, to bitcode -> the middle
-#include "driver/unit.h"
+#include "driver/stages.h"
 
 #include "abi/abi.h"
 #include "driver/dependencies.h"
@@ -149,7 +149,7 @@ static bool publish(const Unit *unit, const char *destination) {
   return !file_is_regular(unit->output) || workspace_publish(unit->output, destination);
 }
 
-int unit_build(const Options *options, Source *source, const char *destination) {
+int stages_run(const Options *options, Source *source, const char *destination) {
   Unit unit = {.options = options, .source = source, .folder = workspace_new_folder()};
   const char *object_name = path_with_suffix(path_name(source->name), ".o");
   source->object = path_join(unit.folder, object_name);

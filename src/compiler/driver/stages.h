@@ -1,0 +1,14 @@
+// Takes one source file through its stages.
+#ifndef ACCORD_DRIVER_STAGES_H
+#define ACCORD_DRIVER_STAGES_H
+
+#include "driver/options.h"
+
+// The status of a compilation, or a checked run, that found a fault in the program.
+enum { STATUS_FINDING = 70 };
+
+// Takes the source as far as the options' goal, and gives an exit status. The result goes to
+// `destination`; if that is null it stays in the workspace, as source->object.
+int stages_run(const Options *options, Source *source, const char *destination);
+
+#endif
