@@ -1,7 +1,7 @@
 // The front's entry points: preprocessed source in, source with markers (front/markers.h) out.
 //
 //   directives/   one parser for all languages, and the rules that both lowerers apply
-//   c/, fortran/  the two lowerers; each includes only directives/
+//   c/, fortran/  the two lowerers; each includes only directives/ and markers.h
 //   cudafor/      CUDA Fortran to Fortran with directives; includes fortran/
 //
 // Faults are reported through support/diagnostic.h. If diagnostic_error_count() grew during a call,

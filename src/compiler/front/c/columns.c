@@ -7,6 +7,7 @@
 #include "support/text.h"
 
 #include <string.h>
+#include <sys/param.h>
 
 enum { LONGEST_ALIGNED_LINE = 1000 };
 
@@ -30,8 +31,10 @@ static const char *original_line(OriginalFile **files, Location where) {
     shput(*files, where.file, lines);
   }
   char **lines = shget(*files, where.file);
-  const char *line = where.line - 1 < arrlenu(lines) ? lines[where.line - 1] : "";
-  return strnlen(line, LONGEST_ALIGNED_LINE) < LONGEST_ALIGNED_LINE ? line : "";
+  if (where.line - 1 >= arrlenu(lines) ||
+      strnlen(lines[where.line - 1], LONGEST_ALIGNED_LINE) == LONGEST_ALIGNED_LINE)
+    return "";
+  return lines[where.line - 1];
 }
 
 static Token *tokens_without_comments(const char *line, Language language) {
@@ -39,7 +42,9 @@ static Token *tokens_without_comments(const char *line, Language language) {
   for (const char *at = skip_blanks(line); *at && !after_prefix(at, "//"); at = skip_blanks(at)) {
     if (after_prefix(at, "/*")) {
       const char *end = strstr(at + 2, "*/");
-      at = end ? end + 2 : "";
+      if (!end)
+        break;
+      at = end + 2;
       continue;
     }
     arrput(tokens, token_scan(at, language));
@@ -48,11 +53,13 @@ static Token *tokens_without_comments(const char *line, Language language) {
   return tokens;
 }
 
+// Macros change only a stretch of the line, so the tokens that both lines start with, and those
+// that both end with, are taken to be the user's own.
 int *c_original_offsets(OriginalFile **files, Location line, Span tokens) {
   const char *text = original_line(files, line);
   Token *original = tokens_without_comments(text, tokens.first->language);
   ptrdiff_t count = tokens.end - tokens.first, left = 0, right = 1, written = arrlen(original);
-  ptrdiff_t shared = count < written ? count : written;
+  ptrdiff_t shared = MIN(count, written);
   int *offsets = arena_allocate((size_t)count * sizeof(int));
   for (ptrdiff_t i = 0; i < count; i++)
     offsets[i] = -1;

@@ -12,6 +12,8 @@
 #include "support/list.h"
 #include "support/text.h"
 
+#include <assert.h>
+
 enum { LONGEST_REGISTER_DECLARATION = 8 };
 
 // The tokens that a directive's begin and end markers enclose.
@@ -29,7 +31,7 @@ typedef struct Lowerer {
   Nesting nesting;
   const Token *token; // the directive being lowered
   Site *sites;        // in order; written last, since inner directives add to outer ones
-  const Token **ends; // of the unit's open constructs
+  const Token **ends; // list, one for each of nesting.open
   CRoutine *routines; // list
 } Lowerer;
 
@@ -40,10 +42,13 @@ static Location location_of(const Lowerer *lowerer, const Token *token) {
 static const char *find_constant(void *context, const char *name) {
   Lowerer *lowerer = context;
   Span value = c_find_constant(&lowerer->syntax, lowerer->token, name);
-  return span_is_empty(value) ? NULL : span_joined(value);
+  if (span_is_empty(value))
+    return NULL;
+  return span_joined(value);
 }
 
 static void close_constructs(Lowerer *lowerer, const Token *token) {
+  assert(arrlen(lowerer->ends) == arrlen(lowerer->nesting.open));
   while (arrlen(lowerer->ends) > 0 && arrlast(lowerer->ends) <= token)
     nesting_close(&lowerer->nesting, location_of(lowerer, arrpop(lowerer->ends) - 1).line);
 }
@@ -63,16 +68,15 @@ static bool is_directive(const Token *token, DirectiveKind kind) {
 
 // Passes over what may stand between a directive or a loop and the next loop without being code.
 static const Token *skip_to_loop(const Token *at) {
-  while (token_opens(at, "{") || token_is(at, ";") || is_directive(at, DIRECTIVE_CACHE) ||
-         c_skip_labels(at) != at)
-    at = at->kind == TOKEN_NAME ? c_skip_labels(at) : at + 1;
+  for (at = c_skip_labels(at);
+       token_opens(at, "{") || token_is(at, ";") || is_directive(at, DIRECTIVE_CACHE);)
+    at = c_skip_labels(at + 1);
   return at;
 }
 
 static const Token *find_inner_loop(Lowerer *lowerer, const Directive *loop, Span body,
                                     CLoop *inner) {
-  const Token *at = skip_to_loop(body.first);
-  for (; at && at < body.end; at = at ? skip_to_loop(at) : NULL) {
+  for (const Token *at = skip_to_loop(body.first); at < body.end; at = skip_to_loop(at)) {
     if (c_parse_loop(&lowerer->syntax, at, inner))
       return at;
     if (is_directive(at, DIRECTIVE_LOOP)) {
@@ -80,6 +84,8 @@ static const Token *find_inner_loop(Lowerer *lowerer, const Directive *loop, Spa
       return NULL;
     }
     at = token_is(at, "}") ? at + 1 : c_statement_end(&lowerer->syntax, at);
+    if (!at)
+      break;
   }
   report_missing_loop(loop);
   return NULL;
@@ -162,7 +168,10 @@ static void lower_construct(Lowerer *lowerer, Parsed parsed) {
     lower_loop(lowerer, parsed.loop);
 }
 
+// A list; empty if a directive stands among them, which no form of atomic allows.
 static Span *atomic_statements(Span span) {
+  if (c_holds_directive(span))
+    return NULL;
   while (token_opens(span.first, "{") && token_after(span.first) == span.end)
     span = token_contents(span.first);
   Span *statements = NULL, *parts = span_split(span, ";");
@@ -177,7 +186,7 @@ static void lower_atomic(Lowerer *lowerer, Directive *directive) {
   if (!span.end)
     return;
   open_construct(lowerer, directive, span.end);
-  Span *statements = c_holds_directive(span) ? NULL : atomic_statements(span);
+  Span *statements = atomic_statements(span);
   Atomic atomic;
   if (!atomic_analyse(directive, statements, &atomic))
     return;
@@ -210,10 +219,13 @@ static void lower_standalone(Lowerer *lowerer, Directive *directive) {
 static void lower_declare(Lowerer *lowerer, Directive *directive) {
   directive->global = !c_is_in_function(&lowerer->syntax, lowerer->token);
   nesting_add(&lowerer->nesting, directive);
-  if (check_not_lone_body(lowerer, directive))
+  if (!check_not_lone_body(lowerer, directive))
+    return;
+  if (directive->global)
     c_insert_before(lowerer->source, lowerer->token,
-                    directive->global ? c_markers_startup(directive, lowerer->language)
-                                      : c_markers_scope(directive, lowerer->language));
+                    c_markers_startup(directive, lowerer->language));
+  else
+    c_insert_before(lowerer->source, lowerer->token, c_markers_scope(directive, lowerer->language));
 }
 
 // An `update` there gives the variables of a `declare` their first values.
@@ -267,6 +279,8 @@ static void lower_directive(Lowerer *lowerer) {
 
 // ---- The file ----
 
+// Sites are written in the order of their directives, the outer first. A later insertion goes
+// closer to its token, so where constructs start or end at one token their markers nest as they do.
 static void write_site(Lowerer *lowerer, Site site) {
   CSource *source = lowerer->source;
   const Directive *directive = site.directive;
@@ -308,6 +322,7 @@ static void lower_directives(Lowerer *lowerer) {
       lower_directive(lowerer);
     }
   close_constructs(lowerer, tokens.end);
+  assert(arrlen(lowerer->nesting.open) == 0);
 }
 
 Directive **c_lower(CSource *source) {

@@ -7,6 +7,8 @@
 #include "support/list.h"
 #include "support/text.h"
 
+#include <assert.h>
+
 #define PREFIX MARKER_PREFIX_C
 
 static const char *const prototypes[] = {
@@ -43,8 +45,11 @@ static const char *located(const Directive *directive, const char *text) {
   return arena_format("%s%s", c_line_marker(directive->location), text);
 }
 
+// C++ may overload `&`.
 static const char *address_of(const char *variable, Language language) {
-  return arena_format(language == LANGUAGE_CXX ? "__builtin_addressof(%s)" : "&(%s)", variable);
+  if (language == LANGUAGE_CXX)
+    return arena_format("__builtin_addressof(%s)", variable);
+  return arena_format("&(%s)", variable);
 }
 
 static bool has_address(const Operand *operand, Language language) {
@@ -67,13 +72,16 @@ static void add_subscripts(Text *text, const Operand *operand) {
 static void add_operand(Text *text, const Directive *directive, unsigned k, Language language) {
   const Operand *operand = &directive->operands[k];
   const char *base = operand->base, *probe = arena_format(PREFIX "probe_%u_%u", directive->id, k);
-  const char *address = has_address(operand, language) ? address_of(base, language) : "0";
-  const char *origin = operand->bounds ? address_of(arena_format("(%s)[0]", base), language) : "0";
-  bool whole = !operand->bounds || !operand->bounds[0].extent;
+  const char *address = "0", *origin = "0", *bytes = "-1L";
+  if (has_address(operand, language))
+    address = address_of(base, language);
+  if (operand->bounds)
+    origin = address_of(arena_format("(%s)[0]", base), language);
+  if (!operand->bounds || !operand->bounds[0].extent)
+    bytes = arena_format("(long)sizeof(%s)", base);
   text_format(text, "{ __typeof__(%s) *%s = 0; ", base, probe);
   text_format(text, PREFIX "operand(%u, %u, (void *)%s, (void *)&%s, (void *)%s, %s, %td",
-              directive->id, k, address, probe, origin,
-              whole ? arena_format("(long)sizeof(%s)", base) : "-1L", arrlen(operand->bounds));
+              directive->id, k, address, probe, origin, bytes, arrlen(operand->bounds));
   add_subscripts(text, operand);
   text_add_string(text, "); } ");
 }
@@ -84,6 +92,7 @@ static void add_value(Text *text, const Directive *directive, unsigned k, const 
 }
 
 static const char *opening(const Directive *directive, Language language) {
+  assert(!directive_is(directive, ON_ROUTINE | ON_CACHE | ON_ATOMIC));
   Text text = {0};
   text_format(&text, PREFIX "open(%u); ", directive->id);
   unsigned condition;
@@ -98,7 +107,9 @@ static const char *opening(const Directive *directive, Language language) {
       add_value(&text, directive, k, directive->values[k].text);
   for (unsigned k = 0; k < arrlenu(directive->operands); k++)
     add_operand(&text, directive, k, language);
-  text_format(&text, "%s" PREFIX "begin(%u);", conditional ? "} } " : "", directive->id);
+  if (conditional)
+    text_add_string(&text, "} } ");
+  text_format(&text, PREFIX "begin(%u);", directive->id);
   return guarded(text_finish(&text), language);
 }
 
@@ -107,11 +118,13 @@ const char *c_markers_begin(const Directive *directive, Language language) {
 }
 
 const char *c_markers_end(const Directive *directive, Language language) {
-  const char *end = directive_is(directive, ON_CONSTRUCT) ? call("end", directive, language) : "";
-  return located(directive, arena_format("%s }", end));
+  if (!directive_is(directive, ON_CONSTRUCT))
+    return located(directive, " }");
+  return located(directive, arena_format("%s }", call("end", directive, language)));
 }
 
 const char *c_markers_body(const Directive *loop, Language language) {
+  assert(loop->depth == arrlenu(loop->index_names));
   return located(loop, arena_format("{ %s", call("body", loop, language)));
 }
 
@@ -120,6 +133,7 @@ const char *c_markers_body_end(const Directive *loop) {
 }
 
 const char *c_markers_scope(const Directive *directive, Language language) {
+  assert(directive->kind == DIRECTIVE_DECLARE && !directive->global);
   return located(directive,
                  arena_format("; int " PREFIX "scope_%u __attribute__((__cleanup__(" PREFIX
                               "leave))) = %u; { %s }",
@@ -127,6 +141,7 @@ const char *c_markers_scope(const Directive *directive, Language language) {
 }
 
 const char *c_markers_startup(const Directive *directive, Language language) {
+  assert(directive->global || directive->kind == DIRECTIVE_UPDATE);
   return located(directive,
                  arena_format("__attribute__((__used__)) static void " MARKER_DECLARE_FUNCTION
                               "%u(void) { %s }",

@@ -5,9 +5,11 @@
 #include "front/c/source.h"
 #include "front/directives/atomic.h"
 
-// Each of the texts below starts with a line marker for the directive.
-
 const char *c_marker_declarations(Language language);
+
+// The texts of statements and functions below start with a line marker, and need a directive that
+// has its id.
+
 // Opens a brace, then open, the values, the operands and begin.
 const char *c_markers_begin(const Directive *directive, Language language);
 // end, if it is a construct, and the closing brace.

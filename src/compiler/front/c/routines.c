@@ -8,6 +8,7 @@
 #include "support/list.h"
 #include "support/text.h"
 
+#include <assert.h>
 #include <string.h>
 
 // How well a declaration answers to a name. From RANK_IN_SCOPE on, the inner scope's is higher.
@@ -57,7 +58,9 @@ static size_t rank_of(CScope declared, const char *wanted, bool is_absolute, con
     return RANK_LAST_NAME;
   if (strncmp(declared.path, from, outer) == 0 && (!is_absolute || outer == 0))
     return RANK_IN_SCOPE + outer;
-  return qualifiers || !declared.is_class ? RANK_ELSEWHERE : RANK_LAST_NAME;
+  if (declared.is_class && !qualifiers) // a bare name hardly means a member of another class
+    return RANK_LAST_NAME;
+  return RANK_ELSEWHERE;
 }
 
 // The names in the best declarations before `limit`. The low ranks stand in for what tokens do not
@@ -74,8 +77,10 @@ static const Token **look_up(Finder *finder, const char *name, const Token *from
       continue;
     size_t rank =
         rank_of(c_scope_of(finder->syntax, at), wanted, token_is(written.first, "::"), scope);
-    found = rank > best ? NULL : found;
-    best = rank > best ? rank : best;
+    if (rank > best) {
+      found = NULL;
+      best = rank;
+    }
     if (rank == best)
       arrput(found, at);
   }
@@ -92,10 +97,12 @@ static void mark_named(Finder *finder, CRoutine routine) {
   if (language != LANGUAGE_CXX)
     return;
   const Token **found = look_up(finder, name, routine.token, routine.token);
-  found = found ? found : look_up(finder, name, routine.token, finder->source->tokens.end);
+  if (!found)
+    found = look_up(finder, name, routine.token, finder->source->tokens.end);
   FOR_EACH (at, found)
     c_insert_after(finder->source, at, c_markers_named_routine(directive));
-  directive->routine = found ? NULL : name;
+  if (found)
+    directive->routine = NULL; // the annotations stand for it
 }
 
 // Nothing calls the target of a bind clause yet, and clang omits unused static and inline
@@ -123,6 +130,7 @@ void c_routines_mark(CSource *source, const CSyntax *syntax, CRoutine *routines)
   Finder finder = {source, syntax, NULL};
   find_occurrences(&finder, routines);
   FOR_EACH (routine, routines) {
+    assert(routine.directive->kind == DIRECTIVE_ROUTINE);
     if (routine.directive->routine)
       mark_named(&finder, routine);
     for (unsigned i = 0; i < arrlenu(routine.directive->clauses); i++)

@@ -11,6 +11,8 @@ typedef struct CRoutine {
 } CRoutine;
 
 // Marks their declarations as front/markers.h describes, and reports names that the file lacks.
+// Needs: a list of all the file's `routine` directives, with their ids.
+// Spoils: Directive.routine, which becomes null where annotations take its place.
 void c_routines_mark(CSource *source, const CSyntax *syntax, CRoutine *routines);
 
 #endif

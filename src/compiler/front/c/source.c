@@ -6,6 +6,7 @@
 #include "support/list.h"
 #include "support/text.h"
 
+#include <assert.h>
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
@@ -25,7 +26,7 @@ struct Place {
 struct Edit {
   const Token *token;
   bool after;
-  ptrdiff_t sequence;
+  ptrdiff_t sequence; // orders the edits on one side of a token
   const char *text;
 };
 
@@ -39,9 +40,11 @@ typedef struct Reader {
   OriginalFile *originals;
 } Reader;
 
-// What follows `words` in a `#` line, or null.
+// What follows `word` in a `#` line, or null. `at` may be null too, so that calls can be chained.
 static const char *after_word(const char *at, const char *word) {
-  const char *rest = at ? after_prefix(skip_blanks(at), word) : NULL;
+  if (!at)
+    return NULL;
+  const char *rest = after_prefix(skip_blanks(at), word);
   return rest && !is_name_character(*rest) ? rest : NULL;
 }
 
@@ -56,9 +59,11 @@ static bool may_have_directive(const char *text) {
   return false;
 }
 
+// hint: "pragma" ("GCC"? ("unroll" | "nounroll") | "clang" "loop")
 static bool is_loop_hint(const char *hash) {
   const char *pragma = after_word(hash + 1, "pragma"), *gcc = after_word(pragma, "GCC");
-  return after_word(gcc ? gcc : pragma, "unroll") || after_word(gcc ? gcc : pragma, "nounroll") ||
+  const char *name = gcc ? gcc : pragma;
+  return after_word(name, "unroll") || after_word(name, "nounroll") ||
          after_word(after_word(pragma, "clang"), "loop");
 }
 
@@ -69,7 +74,11 @@ static char read_escape(const char **at) {
   if (digits > 0)
     return (char)value;
   char letter = *(*at)++;
-  return (char)(letter == 'n' ? '\n' : letter == 't' ? '\t' : letter);
+  if (letter == 'n')
+    return '\n';
+  if (letter == 't')
+    return '\t';
+  return letter;
 }
 
 // line marker: "#" number (string flag*)?
@@ -99,7 +108,8 @@ static void add_token(Reader *reader, Token token) {
 
 static void blank(CSource *source, const char *from, const char *to) {
   for (char *at = source->text + (from - source->original); from < to; from++, at++)
-    *at = *at == '\n' ? '\n' : ' ';
+    if (*at != '\n')
+      *at = ' ';
 }
 
 // A hint such as `#pragma unroll` must touch its loop, and markers will stand in between.
@@ -181,6 +191,7 @@ static void read_tokens(CSource *source, const char *name, Language language) {
     at = read_line(&reader, at + 1);
   arrput(source->places, reader.place);
   source->tokens = tokens_finish(reader.tokens);
+  assert(arrlen(source->places) == source->tokens.end - source->tokens.first + 1);
   align_lines(&reader);
 }
 
@@ -202,6 +213,7 @@ CSource *c_source_read(const char *text, size_t length, const char *name, Langua
 }
 
 static Place place_of(const CSource *source, const Token *token) {
+  assert(token >= source->tokens.first && token <= source->tokens.end);
   return source->places[token - source->tokens.first];
 }
 
@@ -221,6 +233,7 @@ bool c_source_check_brackets(const CSource *source) {
 }
 
 const char *c_directive_text(const Token *directive) {
+  assert(directive->kind == TOKEN_DIRECTIVE);
   return after_sentinel(token_text(directive));
 }
 
@@ -243,16 +256,17 @@ const char *c_line_marker(Location location) {
 }
 
 static void add_edit(CSource *source, Edit edit) {
-  edit.sequence = edit.after ? -arrlen(source->edits) : arrlen(source->edits);
+  assert(edit.token >= source->tokens.first && edit.token < source->tokens.end);
   arrput(source->edits, edit);
 }
 
 void c_insert_before(CSource *source, const Token *token, const char *text) {
-  add_edit(source, (Edit){.token = token, .text = text});
+  add_edit(source, (Edit){.token = token, .sequence = arrlen(source->edits), .text = text});
 }
 
 void c_insert_after(CSource *source, const Token *token, const char *text) {
-  add_edit(source, (Edit){.token = token, .after = true, .text = text});
+  add_edit(source,
+           (Edit){.token = token, .after = true, .sequence = -arrlen(source->edits), .text = text});
 }
 
 void c_erase(CSource *source, Span span) {
@@ -265,7 +279,7 @@ static int compare_edits(const void *one, const void *other) {
   if (left->token != right->token)
     return left->token < right->token ? -1 : 1;
   if (left->after != right->after)
-    return left->after ? 1 : -1;
+    return left->after - right->after;
   return (left->sequence > right->sequence) - (left->sequence < right->sequence);
 }
 
@@ -278,6 +292,8 @@ static void write_prologue(Text *output, const CSource *source, const char *prol
     text_format(output, "%s%s", prologue, c_line_marker((Location){source->places->file, 1, 0}));
 }
 
+// Erasing moves nothing, and each insertion ends in a line marker and an indent that put the next
+// character back in its place. So clang's lines and columns stay those of the user's file.
 char *c_source_write(CSource *source, const char *prologue, size_t *length) {
   Text output = {0};
   write_prologue(&output, source, prologue);
@@ -287,6 +303,7 @@ char *c_source_write(CSource *source, const char *prologue, size_t *length) {
   FOR_EACH (edit, source->edits) {
     unsigned width = edit.after ? edit.token->length : 0;
     size_t offset = (size_t)(edit.token->text - source->original) + width;
+    assert(offset >= written);
     text_add(&output, source->text + written, offset - written);
     text_add_string(&output, edit.text);
     Place resume = place_of(source, edit.token);

@@ -7,6 +7,8 @@
 #include "support/list.h"
 #include "support/text.h"
 
+#include <assert.h>
+
 enum { DEEPEST_STATEMENT = 2000, DEEPEST_SCOPE = 100, LONGEST_HEAD = 500 };
 
 // What a name stands for at a token.
@@ -32,7 +34,8 @@ CSyntax c_syntax_of(Span tokens) {
     if (brace && at == brace + brace->partner)
       brace = syntax.braces[brace - tokens.first];
     syntax.braces[at - tokens.first] = brace;
-    brace = token_opens(at, "{") ? at : brace;
+    if (token_opens(at, "{"))
+      brace = at;
   }
   return syntax;
 }
@@ -42,6 +45,11 @@ CSyntax c_syntax_of(Span tokens) {
 // The token after a group that `bracket` opens at `at`, or null.
 static const Token *after_group(const Token *at, const char *bracket) {
   return at && token_opens(at, bracket) ? token_after(at) : NULL;
+}
+
+// The token after `wanted`, if that stands at `at`; otherwise null.
+static const Token *after_token(const Token *at, const char *wanted) {
+  return at && token_is(at, wanted) ? at + 1 : NULL;
 }
 
 // The token after the next `wanted` in this group, or null.
@@ -90,6 +98,12 @@ static bool precedes_statement(const Token *directive) {
   return false;
 }
 
+static const Token *directive_end(CSyntax *syntax, const Token *directive) {
+  if (precedes_statement(directive) || token_is(directive + 1, ";"))
+    return c_statement_end(syntax, directive + 1);
+  return directive + 1;
+}
+
 // if: "if" ("constexpr"? group | "!"? "consteval") statement ("else" statement)?
 // A chain of `else if` is followed without recursion.
 static const Token *if_end(CSyntax *syntax, const Token *at) {
@@ -104,9 +118,8 @@ static const Token *if_end(CSyntax *syntax, const Token *at) {
 
 // do: "do" statement "while" group ";"
 static const Token *do_end(CSyntax *syntax, const Token *first) {
-  const Token *at = c_statement_end(syntax, first + 1);
-  at = at && token_is(at, "while") ? after_group(at + 1, "(") : NULL;
-  return at && token_is(at, ";") ? at + 1 : NULL;
+  const Token *condition = after_token(c_statement_end(syntax, first + 1), "while");
+  return after_token(after_group(condition, "("), ";");
 }
 
 // try: "try" block ("catch" group block)*
@@ -119,12 +132,12 @@ static const Token *try_end(const Token *first) {
 
 static const Token *find_statement_end(CSyntax *syntax, const Token *first) {
   const Token *bare = skip_attributes(c_skip_labels(first));
+  if (bare != first && bare->partner < 0) // a label may end a block
+    return bare;
   if (bare != first)
-    return bare->partner < 0 ? bare : c_statement_end(syntax, bare);
+    return c_statement_end(syntax, bare);
   if (first->kind == TOKEN_DIRECTIVE)
-    return precedes_statement(first) || token_is(first + 1, ";")
-               ? c_statement_end(syntax, first + 1)
-               : first + 1;
+    return directive_end(syntax, first);
   if (token_opens(first, "{"))
     return token_after(first);
   if (token_is(first, "if"))
@@ -137,29 +150,44 @@ static const Token *find_statement_end(CSyntax *syntax, const Token *first) {
     return try_end(first);
   if (token_is(first, "case"))
     return c_statement_end(syntax, after_case_label(first));
-  return token_is(first, "else") ? NULL : after_next(first, ";");
+  if (token_is(first, "else"))
+    return NULL;
+  return after_next(first, ";");
 }
 
+// A statement is never empty, so its own first token can stand in the table for "none starts here".
 const Token *c_statement_end(CSyntax *syntax, const Token *first) {
   if (!first || syntax->depth > DEEPEST_STATEMENT)
     return NULL;
+  assert(first >= syntax->tokens.first && first <= syntax->tokens.end);
   const Token **known = &syntax->statement_ends[first - syntax->tokens.first];
   if (!*known) {
     syntax->depth++;
     const Token *end = find_statement_end(syntax, first);
     syntax->depth--;
+    assert(!end || end > first);
     *known = end ? end : first;
   }
   return *known == first ? NULL : *known;
+}
+
+// Where the name stands in a loop's first clause, which `stop` ends or continues with a value.
+static const Token *index_position(Span head, const Token *stop) {
+  if (stop == head.first) // `; i < n`
+    return stop + 1;
+  if (!token_is(stop - 1, ")") || stop[-1].partner >= 0)
+    return stop - 1;
+  const Token *opener = token_before(stop);
+  if (opener == head.first) // `(i) = 0`
+    return stop - 2;
+  return opener - 1; // `int i(0)`
 }
 
 static void find_index(Span head, CLoop *loop) {
   const Token *stop = span_find(head, "= : ; { ,");
   if (!stop)
     return;
-  const Token *name = stop == head.first ? stop + 1 : stop - 1;
-  if (token_is(name, ")") && name->partner < 0) // `(i) = 0` or `int i(0)`
-    name = name + name->partner == head.first ? name - 1 : name + name->partner - 1;
+  const Token *name = index_position(head, stop);
   if (name->kind != TOKEN_NAME || token_is_any(name - 1, ". -> ::"))
     return;
   loop->index = name;
@@ -173,7 +201,7 @@ bool c_parse_loop(CSyntax *syntax, const Token *first, CLoop *loop) {
     return false;
   const Token *body = token_is(first, "do") ? first + 1 : token_after(first + 1);
   *loop = (CLoop){.head_end = body - 1, .body = {body, c_statement_end(syntax, body)}};
-  if (token_is(first, "for"))
+  if (token_is(first, "for") && token_opens(first + 1, "("))
     find_index(token_contents(first + 1), loop);
   return loop->body.end;
 }
@@ -187,11 +215,6 @@ bool c_is_lone_body(const Token *token) {
 
 // ---- Declarations ----
 
-// The previous token, or if that closes a group, the group's opener.
-static const Token *token_before(const Token *token) {
-  return token - 1 + (token[-1].partner < 0 ? token[-1].partner : 0);
-}
-
 // The start of the declaration that `token` is in.
 static const Token *declaration_start(const Token *token) {
   const Token *at = token;
@@ -199,6 +222,16 @@ static const Token *declaration_start(const Token *token) {
          !token_is_any(at - 1, "; }") && token - at < LONGEST_HEAD)
     at = token_before(at);
   return at;
+}
+
+// Attributes and `decltype` have brackets that are no function's parameters.
+static const Token *after_specifier(const Token *at, const Token *end) {
+  const Token *bare = skip_attributes(at);
+  if (bare != at)
+    return bare;
+  if (token_is(at, "decltype"))
+    at++;
+  return token_after_term(at, end);
 }
 
 bool c_is_in_function(const CSyntax *syntax, const Token *token) {
@@ -210,9 +243,7 @@ bool c_is_in_function(const CSyntax *syntax, const Token *token) {
     if (token_is(at, "namespace") && at->language == LANGUAGE_CXX)
       return false;
     is_class = token_is_any(at, "struct class union") || (is_class && !token_opens(at, "("));
-    const Token *bare = skip_attributes(at);
-    bool has_argument = token_is(at, "decltype");
-    at = bare != at ? bare : token_after_term(at + has_argument, brace);
+    at = after_specifier(at, brace);
   }
   return !is_class;
 }
@@ -230,14 +261,24 @@ bool c_declares(Span span, const Token *name) {
   return false;
 }
 
+// primary: name ("<" ... ">")? | group
+static const Token *after_primary(const Token *at, const Token *end) {
+  if (token_is(at + 1, "<")) {
+    const Token *after = token_after_angles(at + 1, end);
+    if (after)
+      return after;
+  }
+  return token_after(at);
+}
+
 // requires: "requires" primary (("&&" | "||") primary)*
 static const Token *skip_requires(const Token *at, const Token *end) {
   while (at < end && token_is_any(at, "requires && || :: !")) {
-    at += token_is(at + 1, "::") ? 2 : 1;
-    if (at >= end || token_is_any(at, "requires !"))
-      continue;
-    const Token *after = token_is(at + 1, "<") ? token_after_angles(at + 1, end) : NULL;
-    at = after ? after : token_after(at);
+    at++;
+    if (token_is(at, "::"))
+      at++;
+    if (at < end && !token_is_any(at, "requires !"))
+      at = after_primary(at, end);
   }
   return at;
 }
@@ -270,7 +311,9 @@ const char *c_path_of(Span name) {
 // head: ... ("namespace" | "struct" | "class" | "union") attributes (name ("::" name)*)? ...
 static CScope scope_opened_by(const CSyntax *syntax, const Token *brace) {
   const Token *start = skip_declaration_head(declaration_start(brace), brace);
-  const Token *key = start ? span_find((Span){start, brace}, "namespace struct class union") : NULL;
+  if (!start)
+    return (CScope){"", false};
+  const Token *key = span_find((Span){start, brace}, "namespace struct class union");
   if (!key || c_is_in_function(syntax, brace + 1))
     return (CScope){"", false};
   const Token *first = skip_attributes(key + 1), *end = first;
@@ -305,8 +348,11 @@ bool c_declares_function(const CSyntax *syntax, const Token *name) {
 // lambda: captures ("<" ... ">")? parameters? ...
 static const Token *after_lambda_parameters(const Token *captures, const Token *end) {
   const Token *at = token_after(captures);
-  at = token_is(at, "<") ? token_after_angles(at, end) : at;
-  return at && token_opens(at, "(") ? token_after(at) : at;
+  if (token_is(at, "<"))
+    at = token_after_angles(at, end);
+  if (at && token_opens(at, "("))
+    at = token_after(at);
+  return at;
 }
 
 const Token *c_attribute_position(const CSyntax *syntax, const Token *first) {
@@ -339,10 +385,8 @@ static const Token *enumeration_before(const Token *closer) {
   if (!token_is(closer, "}") || closer->partner >= 0)
     return NULL;
   const Token *opener = closer + closer->partner;
-  return token_is(opener - 1, "enum") ||
-                 (opener[-1].kind == TOKEN_NAME && token_is(opener - 2, "enum"))
-             ? opener
-             : NULL;
+  bool is_named = opener[-1].kind == TOKEN_NAME && token_is(opener - 2, "enum");
+  return is_named || token_is(opener - 1, "enum") ? opener : NULL;
 }
 
 // Looks at what stands just before `at`, on the way back from `use`. True if that decides `name`.
@@ -372,7 +416,8 @@ Span c_find_constant(CSyntax *syntax, const Token *token, const char *name) {
     if (declares_constant(first + at, token, name, &value))
       break;
   }
-  value = hmgeti(known, at) >= 0 ? hmget(known, at) : value;
+  if (hmgeti(known, at) >= 0)
+    value = hmget(known, at);
   FOR_EACH (step, path)
     hmput(known, step, value);
   shput(syntax->searches, name, known);

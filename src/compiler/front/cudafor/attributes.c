@@ -4,6 +4,8 @@
 #include "support/list.h"
 #include "support/text.h"
 
+#include <assert.h>
+
 static void write_imports(CufFile *file, const CufScope *scope) {
   CufName *written = NULL;
   FOR_EACH (name, scope->imports)
@@ -14,17 +16,24 @@ static void write_imports(CufFile *file, const CufScope *scope) {
 }
 
 static void declare_local(CufFile *file, const CufScope *scope, CufName name) {
+  bool is_dummy = name.flags & CUF_DUMMY;
   bool is_saved = scope->scope->form == FORM_PROCEDURE &&
-                  ((name.flags & CUF_SAVED) || (scope->saves_all && !(name.flags & CUF_DUMMY)));
-  if (name.flags & CUF_CONSTANT && scope->scope->form != FORM_MAIN && !(name.flags & CUF_DUMMY))
+                  ((name.flags & CUF_SAVED) || (scope->saves_all && !is_dummy));
+  if (name.flags & CUF_CONSTANT && scope->scope->form != FORM_MAIN && !is_dummy)
     diagnose_error(name.location, "`constant` data must be declared in a module");
   else if (name.flags & CUF_POINTER || (is_saved && name.flags & CUF_ALLOCATABLE))
     return; // `allocate` maps it
-  else if (is_saved || scope->scope->form == FORM_BLOCK)
-    diagnose_error(name.location, "the device data `%s` must be declared in a %s", name.key,
-                   is_saved ? "module to be saved" : "procedure, not in a block");
-  else if (!(name.flags & CUF_DUMMY))
-    cuf_write(file, "!$acc declare %s(%s)", name.flags & CUF_SAVED ? "copyin" : "create", name.key);
+  else if (is_saved)
+    diagnose_error(name.location, "the device data `%s` must be declared in a module to be saved",
+                   name.key);
+  else if (scope->scope->form == FORM_BLOCK)
+    diagnose_error(name.location,
+                   "the device data `%s` must be declared in a procedure, not in a block",
+                   name.key);
+  else if (!is_dummy && name.flags & CUF_SAVED) // it may have an initial value
+    cuf_write(file, "!$acc declare copyin(%s)", name.key);
+  else if (!is_dummy)
+    cuf_write(file, "!$acc declare create(%s)", name.key);
   else if (!(name.flags & (CUF_ARRAY | CUF_VALUE | CUF_ALLOCATABLE)))
     cuf_write(file, "!$acc declare present(%s)", name.key);
 }
@@ -34,9 +43,10 @@ static void declare_host_data(CufFile *file, const CufScope *scope, CufName name
     diagnose_error(name.location, "only kernels and device procedures can have `shared` data");
   else if (scope->scope->form != FORM_MODULE)
     declare_local(file, scope, name);
+  else if (name.flags & (CUF_ALLOCATABLE | CUF_POINTER))
+    cuf_write(file, "!$acc declare create(%s)", name.key);
   else
-    cuf_write(file, "!$acc declare %s(%s)",
-              name.flags & (CUF_ALLOCATABLE | CUF_POINTER) ? "create" : "copyin", name.key);
+    cuf_write(file, "!$acc declare copyin(%s)", name.key);
 }
 
 // A module's is declared so that kernels can find it.
@@ -71,6 +81,12 @@ static void declare_data(CufFile *file, const CufScope *scope) {
   }
 }
 
+static const char *value_mark(unsigned flags) {
+  if (!(flags & CUF_VALUE))
+    return "";
+  return flags & CUF_LETTER ? "#" : "=";
+}
+
 // signature: ("," name ":" ("=" | "#")? "?"?)* ",.", where the marks stand for `value`, a character
 // with `value`, and `optional`
 static void mark_kernel(CufFile *file, const CufScope *kernel) {
@@ -79,16 +95,15 @@ static void mark_kernel(CufFile *file, const CufScope *kernel) {
     unsigned flags = cuf_name_find(kernel, dummy).flags;
     if (flags & CUF_VALUE && flags & CUF_STRING)
       diagnose_error(file->location, "a kernel cannot take the string `%s` by value", dummy);
-    text_format(&signature, ",%s:%s%s", dummy,
-                !(flags & CUF_VALUE) ? ""
-                : flags & CUF_LETTER ? "#"
-                                     : "=",
-                flags & CUF_OPTIONAL ? "?" : "");
+    text_format(&signature, ",%s:%s", dummy, value_mark(flags));
+    if (flags & CUF_OPTIONAL)
+      text_add_string(&signature, "?");
   }
   cuf_write(file, "call accord_cuda_mark_kernel('%s,.')", text_finish(&signature));
 }
 
 static void finish_specification(CufFile *file, const CufScope *scope) {
+  assert(scope->header <= scope->last_specification);
   Form form = scope->scope->form;
   const CufStatement *header = &file->statements[scope->header];
   file->location = header->source.line.location;
@@ -97,11 +112,11 @@ static void finish_specification(CufFile *file, const CufScope *scope) {
   if (form == FORM_MODULE && after_prefix(header->classified.start, "module"))
     cuf_write(file, "%s", cuf_names_export(&file->names, scope));
   if (form != FORM_MODULE && form != FORM_BLOCK && !scope->is_device_code)
-    cuf_write(file, "logical::accord_cuda_holds");
-  if (scope->flags & CUF_ON_DEVICE)
+    cuf_write(file, "logical::" CUF_CONDITION);
+  if (scope->flags & CUF_ON_DEVICE) {
     cuf_write(file, "!$acc routine seq");
-  if (scope->flags & CUF_ON_DEVICE)
     cuf_write(file, "call accord_cuda_mark_device()");
+  }
   if (scope->flags & CUF_KERNEL)
     mark_kernel(file, scope);
   declare_data(file, scope);
@@ -113,7 +128,9 @@ void cuf_write_attributes(CufFile *file, ptrdiff_t position) {
   const CufScope *scope = file->statements[position].scope;
   if (scope && scope->last_specification != position && scope->header != position)
     scope = scope->parent; // an interface block or a type may end its host's specification
-  Form form = scope ? scope->scope->form : FORM_TYPE;
+  if (!scope)
+    return;
+  Form form = scope->scope->form;
   if (form == FORM_TYPE || form == FORM_INTERFACE)
     return;
   if (scope->header == position && (form == FORM_PROCEDURE || form == FORM_MAIN))

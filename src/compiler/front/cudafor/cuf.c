@@ -9,6 +9,7 @@
 #include "support/list.h"
 #include "support/text.h"
 
+#include <assert.h>
 #include <string.h>
 
 typedef struct Writer {
@@ -23,6 +24,7 @@ typedef struct Writer {
 // ---- Directives ----
 
 static void open_construct(Writer *writer, bool is_combined) {
+  assert(arrlast(writer->file.output).kind == LINE_OPENACC);
   writer->construct = arrlen(writer->file.output) - 1;
   writer->loops_outside = is_combined ? arrlen(writer->loops) : -1;
 }
@@ -48,7 +50,9 @@ static void write_kernel_loop(Writer *writer, const char *directive) {
   const char *after_depth = fortran_skip_selector(rest), *closing = strstr(after_depth, ">>>");
   if (*rest == '(')
     depth = arena_format(" collapse%.*s", (int)(after_depth - rest), rest);
-  rest = after_prefix(after_depth, "<<<") && closing ? closing + 3 : after_depth;
+  rest = after_depth;
+  if (closing && starts_with(rest, "<<<"))
+    rest = closing + strlen(">>>");
   cuf_write(file, "!$acc parallel loop%s%s", depth,
             reduction_clauses(file, tokens_of(rest, LANGUAGE_FORTRAN)));
   open_construct(writer, true);
@@ -97,6 +101,7 @@ static void write_foreign(Writer *writer, const CufStatement *statement) {
 
 // A device component is attached to the copy of its parent only if a clause names it.
 static void name_components(Writer *writer, const CufStatement *statement) {
+  assert(writer->construct < arrlen(writer->file.output));
   Statement *directive = &writer->file.output[writer->construct];
   Span text = tokens_of(statement->classified.start, LANGUAGE_FORTRAN);
   for (const Token *at = text.first; at < text.end; at++) {
@@ -156,13 +161,15 @@ static void write_executable(Writer *writer, const CufStatement *statement) {
 }
 
 static bool ends_executable_part(const CufStatement *statement) {
-  const FortranScope *scope = statement->scope ? statement->scope->scope : NULL;
-  return scope && scope->form == FORM_PROCEDURE && scope->executable &&
-         !statement->scope->is_device_code &&
-         statement->classified.form == (scope->has_contains ? FORM_CONTAINS : FORM_END_UNIT);
+  if (!statement->scope || statement->scope->is_device_code)
+    return false;
+  const FortranScope *scope = statement->scope->scope;
+  Form end = scope->has_contains ? FORM_CONTAINS : FORM_END_UNIT;
+  return scope->form == FORM_PROCEDURE && scope->executable && statement->classified.form == end;
 }
 
 CufLowered cuf_lower(Statement *statements, const FortranOptions *options) {
+  assert(options->cuda); // or the reader has dropped `!@cuf` lines
   Writer writer = {.file.names.options = options, .construct = -1, .loops_outside = -1};
   CufFile *file = &writer.file;
   cuf_read_declarations(file, statements);

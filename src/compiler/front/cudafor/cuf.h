@@ -15,8 +15,13 @@ typedef struct CufLowered {
   bool needs_gpu;         // the file has kernels, device data or calls of CUDA's runtime
 } CufLowered;
 
+// Gives a new list of statements, in plain Fortran with OpenACC directives.
+// Needs: statements that were read as CUDA Fortran, with no lines generated around them.
+// Spoils: nothing.
 CufLowered cuf_lower(Statement *statements, const FortranOptions *options);
 // Marks the directives that stand for `!$cuf kernel do`.
+// Needs: the directives that were parsed from lowered->statements.
+// Spoils: nothing.
 void cuf_mark_directives(const CufLowered *lowered, Directive **directives);
 
 #endif

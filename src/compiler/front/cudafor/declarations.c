@@ -7,7 +7,10 @@
 #include "support/list.h"
 #include "support/text.h"
 
+#include <assert.h>
 #include <string.h>
+
+enum { MOST_SHARED_BYTES = 48 * 1024 }; // of one block
 
 typedef struct Reader {
   FortranNames names;
@@ -59,6 +62,11 @@ static ptrdiff_t position(const Reader *reader) {
   return reader->statement - reader->file->statements;
 }
 
+// Null between program units.
+static FortranScope *fortran_scope(const Reader *reader) {
+  return reader->scope ? reader->scope->scope : NULL;
+}
+
 static void set_text(Reader *reader, const char *text) {
   Statement *source = &reader->statement->source;
   unsigned label = source->line.label;
@@ -91,7 +99,9 @@ static Attribute find_attribute(const Reader *reader, const char *name) {
 static unsigned shape_flags(const Token *opener) {
   if (!token_opens(opener, "("))
     return 0;
-  return CUF_ARRAY | (token_is(opener + opener->partner - 1, "*") ? CUF_ASSUMED_SIZE : 0);
+  if (token_is(opener + opener->partner - 1, "*"))
+    return CUF_ARRAY | CUF_ASSUMED_SIZE;
+  return CUF_ARRAY;
 }
 
 static CufName *declare(Reader *reader, const char *name) {
@@ -101,15 +111,24 @@ static CufName *declare(Reader *reader, const char *name) {
   return cuf_name_in(&reader->scope->names, name);
 }
 
-// entities: name shape? ("*" length)? (("=" | "=>") value)? ("," entities)?
+// Adds to the flags of a declaration what one of its entities says of itself.
+// entity: name shape? ("*" length)? (("=" | "=>") value)?
+static unsigned entity_flags(Span entity, unsigned flags) {
+  if (span_find(entity, "= =>"))
+    flags |= CUF_SAVED;
+  if (flags & CUF_LETTER && span_find(entity, "*"))
+    flags |= CUF_STRING;
+  return flags | shape_flags(entity.first + 1);
+}
+
 static void declare_entities(Reader *reader, Span list, unsigned flags, const char *type) {
   FOR_EACH_OF (item, span_split(list, ",")) {
     if (span_is_empty(item) || item.first->kind != TOKEN_NAME)
       continue;
     CufName *name = declare(reader, token_name(item.first));
-    name->flags |= flags | shape_flags(item.first + 1) | (span_find(item, "= =>") ? CUF_SAVED : 0);
-    name->flags |= flags & CUF_LETTER && span_find(item, "*") ? CUF_STRING : 0;
-    name->type = type ? type : name->type;
+    name->flags |= entity_flags(item, flags);
+    if (type)
+      name->type = type;
     name->location = here(reader);
     if (reader->scope->scope->form == FORM_TYPE && (flags & (CUF_DEVICE | CUF_SHARED)) &&
         !(flags & CUF_DEVICE && flags & (CUF_ALLOCATABLE | CUF_POINTER)))
@@ -121,7 +140,10 @@ static void declare_entities(Reader *reader, Span list, unsigned flags, const ch
 static const char *with_largest_size(Span span) {
   Text text = {0};
   for (const Token *at = span.first; at < span.end; at++)
-    text_add_string(&text, token_is(at, "*") && token_is(at + 1, ")") ? "49152" : token_text(at));
+    if (token_is(at, "*") && token_is(at + 1, ")"))
+      text_format(&text, "%d", MOST_SHARED_BYTES);
+    else
+      text_add(&text, at->text, at->length);
   return text_finish(&text);
 }
 
@@ -132,8 +154,9 @@ static unsigned read_attributes(const Reader *reader, Span list, Text *kept) {
     if (span_is_empty(item))
       continue;
     Attribute attribute = find_attribute(reader, token_name(item.first));
-    flags |=
-        attribute.flags | (token_is(item.first, "dimension") ? shape_flags(item.first + 1) : 0);
+    flags |= attribute.flags;
+    if (token_is(item.first, "dimension"))
+      flags |= shape_flags(item.first + 1);
     if (!attribute.is_cuda)
       text_format(kept, "%s%s", text_length(kept) ? "," : "", span_text(item));
   }
@@ -153,16 +176,16 @@ static unsigned character_flags(const char *declaration) {
 
 static const char *derived_type(Span declaration) {
   const Token *first = declaration.first;
-  return token_is_any(first, "type class") && token_opens(first + 1, "(") ? token_name(first + 2)
-                                                                          : NULL;
+  if (!token_is_any(first, "type class") || !token_opens(first + 1, "("))
+    return NULL;
+  return token_name(first + 2);
 }
 
 static void read_declaration(Reader *reader, Classified classified) {
   Span whole = tokens_of(classified.start, LANGUAGE_FORTRAN);
   const Token *colons = span_find(whole, "::");
   if (!colons) {
-    const char *keyword =
-        arena_copy(classified.start, (size_t)(classified.rest - classified.start));
+    const char *keyword = fortran_keyword(classified);
     declare_entities(reader, tokens_of(fortran_skip_selector(classified.rest), LANGUAGE_FORTRAN),
                      find_attribute(reader, keyword).flags | character_flags(classified.start),
                      derived_type(whole));
@@ -193,7 +216,7 @@ static void read_attributes_statement(Reader *reader, Span rest) {
 }
 
 static void read_other_specification(Reader *reader, Classified classified) {
-  const char *keyword = arena_copy(classified.start, (size_t)(classified.rest - classified.start));
+  const char *keyword = fortran_keyword(classified);
   Span rest = tokens_of(classified.rest, LANGUAGE_FORTRAN);
   if (strcmp(keyword, "attributes") == 0 && token_opens(rest.first, "(")) {
     read_attributes_statement(reader, rest);
@@ -223,7 +246,7 @@ static void read_specification(Reader *reader, Classified classified) {
 
 static void open_scope(Reader *reader, Classified classified) {
   CufScope *parent = reader->scope, *scope = ARENA_NEW(CufScope);
-  *scope = (CufScope){.scope = scope_open(parent ? parent->scope : NULL, classified),
+  *scope = (CufScope){.scope = scope_open(fortran_scope(reader), classified),
                       .parent = parent,
                       .is_device_code = parent && parent->is_device_code,
                       .header = position(reader),
@@ -271,7 +294,17 @@ static unsigned read_prefixes(Reader *reader) {
 
 static CufScope *owner_of_procedure(CufScope *procedure) {
   CufScope *owner = procedure->parent;
-  return owner && owner->scope->form == FORM_INTERFACE ? owner->parent : owner;
+  if (owner && owner->scope->form == FORM_INTERFACE)
+    return owner->parent;
+  return owner;
+}
+
+// header: name arguments ... ("result" "(" name ")")?
+static const char *result_name(Span header) {
+  const Token *result = span_find((Span){header.first + 1, header.end}, "result");
+  if (result && token_opens(result + 1, "("))
+    return token_name(result + 2);
+  return token_name(header.first);
 }
 
 static void open_procedure(Reader *reader, Classified classified) {
@@ -279,7 +312,8 @@ static void open_procedure(Reader *reader, Classified classified) {
   CufScope *scope = reader->scope;
   Span header = tokens_of(classified.rest, LANGUAGE_FORTRAN);
   scope->flags = CUF_PROCEDURE | read_prefixes(reader);
-  scope->flags |= strstr(classified.rest, "bind(c") ? CUF_BOUND_TO_C : 0;
+  if (strstr(classified.rest, "bind(c"))
+    scope->flags |= CUF_BOUND_TO_C;
   scope->is_device_code |= (scope->flags & (CUF_KERNEL | CUF_ON_DEVICE)) != 0;
   reader->file->needs_gpu |= scope->is_device_code;
   CufName earlier = cuf_name_find(scope->parent, scope->scope->name);
@@ -288,10 +322,8 @@ static void open_procedure(Reader *reader, Classified classified) {
     diagnose_error(here(reader), "a procedure with CUDA attributes must repeat its interface here");
   if (span_is_empty(header) || !token_opens(header.first + 1, "("))
     return;
-  const Token *result = span_find((Span){header.first + 1, header.end}, "result");
   if (strstr(classified.start, arena_format("function%s", classified.rest)))
-    declare(reader, token_name(result && token_opens(result + 1, "(") ? result + 2 : header.first))
-        ->flags = CUF_DUMMY;
+    declare(reader, result_name(header))->flags = CUF_DUMMY;
   FOR_EACH_OF (dummy, span_split(token_contents(header.first + 1), ","))
     if (!span_is_empty(dummy)) {
       arrput(scope->dummies, token_name(dummy.first));
@@ -300,24 +332,33 @@ static void open_procedure(Reader *reader, Classified classified) {
 }
 
 // The dummies of an interface body may be declared so as to take any argument.
+static char what_dummy_takes(const CufScope *procedure, const char *dummy) {
+  unsigned flags = cuf_name_find(procedure, dummy).flags;
+  if (flags & CUF_VALUE)
+    return CUF_TAKES_VALUE;
+  if (flags & CUF_DEVICE || procedure->is_device_code)
+    return CUF_TAKES_DEVICE;
+  if (flags & CUF_MANAGED || scope_is_interface_body(procedure->scope))
+    return CUF_TAKES_ANY;
+  return CUF_TAKES_HOST;
+}
+
+// `bind(c)` means a callee in C only in an interface body: a definition here is CUDA Fortran.
 static void publish_procedure(CufScope *procedure) {
-  bool is_interface = procedure->parent->scope->form == FORM_INTERFACE;
   Text dummies = {0};
-  FOR_EACH (dummy, procedure->dummies) {
-    unsigned flags = cuf_name_find(procedure, dummy).flags;
-    text_format(&dummies, "%c",
-                flags & CUF_VALUE                                 ? CUF_TAKES_VALUE
-                : flags & CUF_DEVICE || procedure->is_device_code ? CUF_TAKES_DEVICE
-                : is_interface || flags & CUF_MANAGED             ? CUF_TAKES_ANY
-                                                                  : CUF_TAKES_HOST);
-  }
+  FOR_EACH (dummy, procedure->dummies)
+    text_format(&dummies, "%c", what_dummy_takes(procedure, dummy));
   CufScope *owner = owner_of_procedure(procedure);
   CufName *name = cuf_name_in(&owner->names, procedure->scope->name);
-  name->flags |= procedure->flags & (is_interface ? ~0U : ~(unsigned)CUF_BOUND_TO_C);
+  name->flags |= procedure->flags & ~(unsigned)CUF_BOUND_TO_C;
   name->dummies = text_finish(&dummies);
-  if (is_interface && *procedure->parent->scope->name)
-    cuf_name_in(&owner->names, procedure->parent->scope->name)->flags |=
-        procedure->flags & CUF_BOUND_TO_C;
+  if (!scope_is_interface_body(procedure->scope))
+    return;
+  unsigned binding = procedure->flags & CUF_BOUND_TO_C;
+  const char *generic = procedure->parent->scope->name;
+  name->flags |= binding;
+  if (*generic)
+    cuf_name_in(&owner->names, generic)->flags |= binding;
 }
 
 // type: ("," attribute)* "::"? name
@@ -325,7 +366,7 @@ static void open_type(Reader *reader, Classified classified) {
   open_scope(reader, classified);
   Span header = tokens_of(classified.rest, LANGUAGE_FORTRAN);
   const Token *colons = span_find(header, "::"), *extends = span_find(header, "extends");
-  const char *name = reader->scope->scope->name = token_name(colons ? colons + 1 : header.first);
+  const char *name = reader->scope->scope->name = token_name(span_after(header, "::").first);
   if (!colons || !extends || !token_opens(extends + 1, "("))
     return;
   declare(reader, "")->type = token_name(extends + 2);
@@ -346,7 +387,9 @@ static void open_block(Reader *reader, Classified classified) {
     CufDesignator selector =
         cuf_designator_of(reader->file, outer, (Span){item.first + 2, item.end});
     CufName *name = declare(reader, token_name(item.first));
-    name->flags = CUF_IMPORTED | CUF_ARRAY | (selector.is_device ? CUF_DEVICE : 0);
+    name->flags = CUF_IMPORTED | CUF_ARRAY;
+    if (selector.is_device)
+      name->flags |= CUF_DEVICE;
     name->type = after_prefix(classified.start, "associate") ? selector.last.type : NULL;
   }
 }
@@ -383,8 +426,9 @@ static void note_intrinsics(const Reader *reader) {
   if (!unit)
     return;
   Span text = tokens_of(reader->statement->source.line.text, LANGUAGE_FORTRAN);
+  const char *intrinsics = unit->is_device_code ? DEVICE_INTRINSICS : ATOMIC_FUNCTIONS;
   for (const Token *at = text.first; at < text.end; at++)
-    if (token_is_any(at, unit->is_device_code ? DEVICE_INTRINSICS : ATOMIC_FUNCTIONS))
+    if (token_is_any(at, intrinsics))
       arrput(unit->imports, token_name(at));
 }
 
@@ -432,12 +476,12 @@ static void append(Reader *reader, CufStatement statement) {
 }
 
 static void read_code(Reader *reader, Statement source) {
-  const FortranScope *scope = reader->scope ? reader->scope->scope : NULL;
+  const FortranScope *scope = fortran_scope(reader);
   Classified classified = fortran_classify(source.squeezed, scope_position(scope));
   bool opens_unit = classified.form >= FORM_MODULE && classified.form <= FORM_PROCEDURE;
   if (!scope && !opens_unit) { // a main program needs no `program` statement
     append(reader, (CufStatement){.source = source, .is_dropped = true});
-    open_scope(reader, (Classified){.form = FORM_MAIN, .start = ""});
+    open_scope(reader, UNNAMED_MAIN);
   }
   append(reader,
          (CufStatement){.source = source, .classified = classified, .scope = reader->scope});
@@ -463,10 +507,13 @@ static void read_directive(Reader *reader, Statement source) {
 }
 
 void cuf_read_declarations(CufFile *file, Statement *statements) {
+  assert(!file->statements && !file->output);
   Reader reader = {.names.options = file->names.options, .file = file};
-  FOR_EACH (source, statements)
+  FOR_EACH (source, statements) {
+    assert(!source.before && !source.after);
     if (source.kind == LINE_CODE)
       read_code(&reader, source);
     else
       read_directive(&reader, source);
+  }
 }

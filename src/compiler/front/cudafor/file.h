@@ -4,6 +4,9 @@
 
 #include "front/cudafor/names.h"
 
+// A logical variable of every host procedure, for conditions that are evaluated beforehand.
+#define CUF_CONDITION "accord_cuda_holds"
+
 typedef struct CufStatement {
   Statement source;
   Classified classified;

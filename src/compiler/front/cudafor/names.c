@@ -8,6 +8,7 @@
 #include "support/list.h"
 #include "support/text.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -20,7 +21,9 @@ CufName *cuf_name_in(CufName **map, const char *key) {
 }
 
 static CufName find_in(CufName *map, const char *key) {
-  return map && shgeti(map, key) >= 0 ? shgets(map, key) : (CufName){0};
+  if (!map || shgeti(map, key) < 0)
+    return (CufName){0};
+  return shgets(map, key);
 }
 
 CufName cuf_name_find(const CufScope *scope, const char *name) {
@@ -33,6 +36,7 @@ CufName cuf_name_find(const CufScope *scope, const char *name) {
 CufName cuf_component_find(CufNames *names, const char *type, const char *name) {
   for (ptrdiff_t i = 0; !type && i < shlen(names->components); i++) {
     CufName component = names->components[i];
+    assert(strchr(component.key, '%'));
     if ((component.flags & CUF_DEVICE) && strcmp(strchr(component.key, '%') + 1, name) == 0)
       return component;
   }
@@ -51,14 +55,19 @@ static const char *constant_name(const char *module) {
   return arena_format("accord_cuda_%.*s", LONGEST_MODULE_PART, module);
 }
 
+static const char *or_empty(const char *field) {
+  return field ? field : "";
+}
+
 // entry: key ":" flags ":" type? ":" dummies? " "
 static void write_entries(Text *text, CufName *map) {
   for (ptrdiff_t i = 0; i < shlen(map); i++)
-    text_format(text, "%s:%x:%s:%s ", map[i].key, map[i].flags, map[i].type ? map[i].type : "",
-                map[i].dummies ? map[i].dummies : "");
+    text_format(text, "%s:%x:%s:%s ", map[i].key, map[i].flags, or_empty(map[i].type),
+                or_empty(map[i].dummies));
 }
 
 const char *cuf_names_export(const CufNames *names, const CufScope *module) {
+  assert(module->scope->form == FORM_MODULE);
   Text text = {0};
   text_format(&text, "character(*),parameter,public::%s=\"", constant_name(module->scope->name));
   write_entries(&text, module->names);
@@ -77,9 +86,9 @@ static const char *read_field(const char **at) {
 static CufName *read_entries(CufNames *names, const char *at) {
   CufName *map = NULL;
   for (const char *key; (key = read_field(&at));) {
-    CufName *name = cuf_name_in(strchr(key, '%') ? &names->components : &map, key);
-    const char *flags = read_field(&at);
-    name->flags = flags ? strtoul(flags, NULL, HEXADECIMAL) : 0;
+    bool is_component = strchr(key, '%');
+    CufName *name = cuf_name_in(is_component ? &names->components : &map, key);
+    name->flags = strtoul(or_empty(read_field(&at)), NULL, HEXADECIMAL);
     name->type = read_field(&at);
     name->dummies = read_field(&at);
   }
@@ -98,7 +107,9 @@ static CufName *read_uses(CufNames *names, const char *text) {
 static CufName *read_module(CufNames *names, const char *module) {
   const char *opening = arena_format("::%s=\"", constant_name(module));
   const char *text = fortran_module_text(names->options, module), *found = strstr(text, opening);
-  return found ? read_entries(names, found + strlen(opening)) : read_uses(names, text);
+  if (!found)
+    return read_uses(names, text);
+  return read_entries(names, found + strlen(opening));
 }
 
 static CufName *module_names(CufNames *names, const char *module) {
@@ -111,6 +122,7 @@ static CufName *module_names(CufNames *names, const char *module) {
 }
 
 void cuf_names_publish(CufNames *names, CufScope *module) {
+  assert(module->scope->form == FORM_MODULE);
   for (ptrdiff_t i = 0; module->is_private && i < shlen(module->names); i++)
     if (!(module->names[i].flags & CUF_PUBLIC))
       module->names[i].flags |= CUF_PRIVATE;
@@ -150,18 +162,13 @@ static bool is_renamed(Span items, const char *name) {
   return false;
 }
 
-// use: ("," nature)? "::"? module ("," ("only" ":")? items)?
 void cuf_names_use(CufNames *names, CufScope *scope, const char *rest) {
-  Span whole = tokens_of(rest, LANGUAGE_FORTRAN);
-  const Token *colons = span_find(whole, "::"), *module = colons ? colons + 1 : whole.first;
-  if (module >= whole.end)
+  UseStatement use = fortran_parse_use(rest);
+  if (!use.module)
     return;
-  CufName *map = module_names(names, token_name(module));
-  Span items = {module + 1 < whole.end ? module + 2 : whole.end, whole.end};
-  bool is_only = token_is(items.first, "only") && token_is(items.first + 1, ":");
-  items.first += is_only ? 2 : 0;
-  for (ptrdiff_t i = 0; !is_only && i < shlen(map); i++)
-    if (!(map[i].flags & CUF_PRIVATE) && !is_renamed(items, map[i].key))
+  CufName *map = module_names(names, use.module);
+  for (ptrdiff_t i = 0; !use.is_only && i < shlen(map); i++)
+    if (!(map[i].flags & CUF_PRIVATE) && !is_renamed(use.items, map[i].key))
       import(scope, map[i].key, map[i]);
-  import_items(names, scope, map, items);
+  import_items(names, scope, map, use.items);
 }

@@ -60,7 +60,7 @@ typedef struct CufNames {
   } *modules;
 } CufNames;
 
-// Adds the name if it is new.
+// Adds the name if it is new. The pointer lasts until the next is added.
 CufName *cuf_name_in(CufName **map, const char *key);
 // All zero if no scope around has it.
 CufName cuf_name_find(const CufScope *scope, const char *name);
@@ -70,8 +70,12 @@ CufName cuf_component_find(CufNames *names, const char *type, const char *name);
 void cuf_names_use(CufNames *names, CufScope *scope, const char *rest);
 void cuf_names_inherit(CufNames *names, CufScope *submodule, const char *ancestor);
 // Makes a module's names known to the rest of the file.
+// Needs: all its declarations read.
+// Spoils: the flags of the names that are private by default, which now say so.
 void cuf_names_publish(CufNames *names, CufScope *module);
 // The declaration of a constant through which its module file makes them known to other files.
+// Needs: the whole module read, since its procedures are listed too.
+// Spoils: nothing.
 const char *cuf_names_export(const CufNames *names, const CufScope *module);
 
 #endif

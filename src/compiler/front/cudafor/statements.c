@@ -6,6 +6,7 @@
 #include "support/list.h"
 #include "support/text.h"
 
+#include <assert.h>
 #include <string.h>
 
 // The last argument of accord_cuda_assign.
@@ -59,9 +60,10 @@ static bool write_with(const CufUses *uses, const char *statement) {
 static bool refuse(const Host *host, Span span, const char *place) {
   CufUses uses = no_uses(host);
   cuf_scan_expression(&uses, span);
-  if (uses.fetched || uses.lent) {
-    diagnose_error(host->file->location, "host code cannot use the device data `%s` in %s",
-                   uses.fetched ? uses.fetched[0] : uses.lent[0], place);
+  const char **used = uses.fetched ? uses.fetched : uses.lent;
+  if (used) {
+    diagnose_error(host->file->location, "host code cannot use the device data `%s` in %s", used[0],
+                   place);
     diagnose_help("copy between it and a host variable by an assignment of its own");
   }
   return false;
@@ -71,6 +73,7 @@ static bool refuse(const Host *host, Span span, const char *place) {
 
 // Where the runtime cannot copy, as when the types differ, Fortran assigns to or from the shadow.
 static void write_transfer(Host *host, const char *to, const char *from, unsigned sides) {
+  assert(sides & (TO_DEVICE | FROM_DEVICE));
   cuf_write(host->file, "if (accord_cuda_assign(%s,%s,%u_4)==0) then", to, from, sides);
   if (sides & FROM_DEVICE)
     cuf_write(host->file, "call accord_cuda_fetch(%s)", from);
@@ -98,7 +101,10 @@ static bool write_transfer_or_evaluation(Host *host, Span left, Span right) {
       designator(host, right).is_device && (to_device || !has_array_subscript(host, left));
   CufUses uses = no_uses(host);
   cuf_scan_subscripts(&uses, left);
-  (from_device ? cuf_scan_subscripts : cuf_scan_expression)(&uses, right);
+  if (from_device)
+    cuf_scan_subscripts(&uses, right);
+  else
+    cuf_scan_expression(&uses, right);
   if (!to_device && !from_device)
     return write_with(&uses, left.first->text);
   write_prelude(&uses);
@@ -123,9 +129,10 @@ static bool write_allocation_function(Host *host, Span left, Span right) {
   if (arrlen(arguments) != 1 + allocates || !designator(host, arguments[0]).is_device)
     return false;
   const char *object = span_text(arguments[0]), *status = span_text(left);
-  return write_action(host, allocates ? arena_format("allocate(%s(%s),stat=%s)", object,
-                                                     span_text(arguments[1]), status)
-                                      : arena_format("deallocate(%s,stat=%s)", object, status));
+  if (!allocates)
+    return write_action(host, arena_format("deallocate(%s,stat=%s)", object, status));
+  return write_action(
+      host, arena_format("allocate(%s(%s),stat=%s)", object, span_text(arguments[1]), status));
 }
 
 static bool write_assignment(Host *host, Span statement) {
@@ -181,7 +188,7 @@ static bool write_call(Host *host, const char *call) {
   }
   if (!token_is(whole.end - 1, ")") || !whole.end[-1].partner)
     return false;
-  const Token *opener = whole.end - 1 + whole.end[-1].partner;
+  const Token *opener = token_before(whole.end);
   if (token_is_any(whole.first, "random_number cpu_time system_clock mvbits"))
     return refuse(host, token_contents(opener), "an intrinsic subroutine");
   CufUses uses = no_uses(host);
@@ -193,9 +200,10 @@ static bool write_call(Host *host, const char *call) {
 
 // For a scalar that is about to lose its allocatable components.
 static void release_components(CufFile *file, const char *object, const char *type, int depth) {
-  const char *prefix = type ? arena_format("%s%%", type) : NULL;
-  for (ptrdiff_t i = 0; prefix && depth < DEEPEST_COMPONENT && i < shlen(file->names.components);
-       i++) {
+  if (!type || depth >= DEEPEST_COMPONENT)
+    return;
+  const char *prefix = arena_format("%s%%", type);
+  for (ptrdiff_t i = 0; i < shlen(file->names.components); i++) {
     CufName component = file->names.components[i];
     const char *name = after_prefix(component.key, prefix);
     if (!name || !*name || component.flags & CUF_POINTER)
@@ -239,8 +247,7 @@ static void read_allocation_item(Host *host, Span item, Allocation *allocation, 
       diagnose_error(host->file->location, "Accord's CUDA Fortran cannot allocate on a stream");
     return;
   }
-  const Token *colons = span_find(item, "::");
-  item.first = colons ? colons + 1 : item.first;
+  item = span_after(item, "::");
   cuf_scan_subscripts(uses, item);
   CufDesignator object = designator(host, item);
   if (object.is_device)
@@ -264,21 +271,32 @@ static Allocation read_allocation(Host *host, Span list, CufUses *uses) {
   return allocation;
 }
 
+// Device memory is mapped to its shadow, so it comes after the shadow and goes before it.
+static void write_allocate(CufFile *file, const Allocation *allocation) {
+  cuf_write(file, "allocate(%s)", allocation->kept);
+  FOR_EACH (object, allocation->objects) {
+    cuf_write(file, "call accord_cuda_allocate(%s)", object);
+    if (allocation->has_source)
+      cuf_write(file, "call accord_cuda_send(%s)", object);
+  }
+}
+
+static void write_deallocate(CufFile *file, const Allocation *allocation) {
+  FOR_EACH (object, allocation->objects)
+    cuf_write(file, "call accord_cuda_release(%s)", object);
+  cuf_write(file, "deallocate(%s)", allocation->kept);
+}
+
 static bool write_allocation(Host *host, Span statement) {
   CufUses uses = no_uses(host);
   Allocation allocation = read_allocation(host, token_contents(statement.first + 1), &uses);
-  bool allocates = token_is(statement.first, "allocate");
   if (!allocation.objects && !allocation.pinned)
     return write_with(&uses, statement.first->text);
   write_prelude(&uses);
-  FOR_EACH (object, allocates ? NULL : allocation.objects)
-    cuf_write(host->file, "call accord_cuda_release(%s)", object);
-  cuf_write(host->file, "%s(%s)", token_text(statement.first), allocation.kept);
-  FOR_EACH (object, allocates ? allocation.objects : NULL) {
-    cuf_write(host->file, "call accord_cuda_allocate(%s)", object);
-    if (allocation.has_source)
-      cuf_write(host->file, "call accord_cuda_send(%s)", object);
-  }
+  if (token_is(statement.first, "allocate"))
+    write_allocate(host->file, &allocation);
+  else
+    write_deallocate(host->file, &allocation);
   if (allocation.pinned)
     cuf_write(host->file, "%s=.false.", allocation.pinned);
   write_postlude(&uses);
@@ -287,20 +305,21 @@ static bool write_allocation(Host *host, Span statement) {
 
 // ---- Statements ----
 
-// Evaluates a condition beforehand if it uses device data, and gives the text that stands for it.
-static const char *write_condition(Host *host, const Token *opener) {
+// If a condition uses device data, evaluates it beforehand into CUF_CONDITION and says so.
+static bool write_condition(Host *host, const Token *opener) {
   CufUses uses = no_uses(host);
   cuf_scan_expression(&uses, token_contents(opener));
   if (!uses.fetched && !uses.lent)
-    return NULL;
-  write_with(&uses, arena_format("accord_cuda_holds=%s", span_text(token_contents(opener))));
-  return "accord_cuda_holds";
+    return false;
+  return write_with(&uses, arena_format(CUF_CONDITION "=%s", span_text(token_contents(opener))));
 }
 
 static bool write_if_statement(Host *host, const Token *opener) {
   ptrdiff_t start = arrlen(host->file->output);
-  const char *evaluated = write_condition(host, opener), *action = token_after(opener)->text;
-  cuf_write(host->file, "if (%s) then", evaluated ? evaluated : span_text(token_contents(opener)));
+  const char *action = token_after(opener)->text;
+  bool evaluated = write_condition(host, opener);
+  cuf_write(host->file, "if (%s) then",
+            evaluated ? CUF_CONDITION : span_text(token_contents(opener)));
   if (!write_action(host, action)) {
     if (!evaluated) {
       arrsetlen(host->file->output, start);
@@ -341,8 +360,12 @@ static bool write_action(Host *host, const char *text) {
 // A selector that is device data stays so under its new name.
 static void scan_associations(Host *host, Span list, CufUses *uses) {
   FOR_EACH_OF (item, span_split(list, ",")) {
-    item.first += !span_is_empty(item) && token_is(item.first + 1, "=>") ? 2 : 0;
-    (designator(host, item).is_device ? cuf_scan_subscripts : cuf_scan_expression)(uses, item);
+    if (!span_is_empty(item) && token_is(item.first + 1, "=>"))
+      item.first += 2;
+    if (designator(host, item).is_device)
+      cuf_scan_subscripts(uses, item);
+    else
+      cuf_scan_expression(uses, item);
   }
 }
 
@@ -350,12 +373,11 @@ static bool write_construct(Host *host, const CufStatement *statement) {
   Classified classified = statement->classified;
   Span whole = tokens(classified.start), rest = {whole.first + 1, whole.end};
   if (classified.form == FORM_CONSTRUCT && token_is(whole.first, "if")) {
-    const char *evaluated = write_condition(host, rest.first);
-    if (evaluated)
-      cuf_write(host->file, "%.*sif (%s) then",
-                (int)(classified.start - statement->source.squeezed), statement->source.squeezed,
-                evaluated);
-    return evaluated;
+    if (!token_opens(rest.first, "(") || !write_condition(host, rest.first))
+      return false;
+    cuf_write(host->file, "%.*sif (" CUF_CONDITION ") then",
+              (int)(classified.start - statement->source.squeezed), statement->source.squeezed);
+    return true;
   }
   bool is_counted = classified.form == FORM_DO && fortran_parse_do(classified.rest).counted;
   if (!is_counted && classified.form != FORM_BLOCK)
@@ -365,16 +387,24 @@ static bool write_construct(Host *host, const CufStatement *statement) {
     scan_associations(host, token_contents(rest.first), &uses);
   else
     cuf_scan_expression(&uses, rest);
-  return uses.lent ? refuse(host, rest, "the heading of this construct")
-                   : write_with(&uses, statement->source.line.text);
+  if (uses.lent)
+    return refuse(host, rest, "the heading of this construct");
+  return write_with(&uses, statement->source.line.text);
+}
+
+static bool write_statement(Host *host, const CufStatement *statement) {
+  Form form = statement->classified.form;
+  if (form == FORM_ACTION || form == FORM_ASSIGNMENT)
+    return write_action(host, statement->classified.start);
+  bool has_heading =
+      form == FORM_DO || form == FORM_BLOCK || form == FORM_CONSTRUCT || form == FORM_BRANCH;
+  return has_heading && write_construct(host, statement);
 }
 
 bool cuf_write_host_statement(CufFile *file, const CufStatement *statement) {
-  Host host = {file, statement->scope};
-  Form form = statement->classified.form;
-  if (form == FORM_ACTION || form == FORM_ASSIGNMENT)
-    return write_action(&host, statement->classified.start);
-  bool has_heading =
-      form == FORM_DO || form == FORM_BLOCK || form == FORM_CONSTRUCT || form == FORM_BRANCH;
-  return has_heading && write_construct(&host, statement);
+  assert(statement->is_executable && !statement->scope->is_device_code);
+  ptrdiff_t start = arrlen(file->output);
+  bool is_rewritten = write_statement(&(Host){file, statement->scope}, statement);
+  assert(is_rewritten || arrlen(file->output) == start);
+  return is_rewritten;
 }

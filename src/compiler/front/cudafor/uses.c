@@ -4,6 +4,7 @@
 #include "support/list.h"
 #include "support/text.h"
 
+#include <assert.h>
 #include <string.h>
 
 typedef enum Passing {
@@ -33,6 +34,7 @@ static const Token *after_groups(const Token *at) {
 }
 
 CufDesignator cuf_designator(CufFile *file, const CufScope *scope, const Token *name) {
+  assert(name->kind == TOKEN_NAME);
   CufDesignator found = {.last = cuf_name_find(scope, token_name(name))};
   for (const Token *part = name;; part = found.whole.end + 1) {
     if (!found.is_device && (found.last.flags & CUF_DEVICE)) {
@@ -50,7 +52,9 @@ CufDesignator cuf_designator_of(CufFile *file, const CufScope *scope, Span span)
   if (span_is_empty(span) || span.first->kind != TOKEN_NAME)
     return (CufDesignator){0};
   CufDesignator found = cuf_designator(file, scope, span.first);
-  return found.whole.end == span.end ? found : (CufDesignator){0};
+  if (found.whole.end != span.end)
+    return (CufDesignator){0};
+  return found;
 }
 
 static void add_once(const char ***list, Span span) {
@@ -70,16 +74,17 @@ void cuf_scan_subscripts(CufUses *uses, Span designator) {
 static Passing passing_of(const Token *name, CufName callee, bool is_subroutine) {
   if (token_is(name - 1, "%"))
     return PASS_SHADOW;
-  if (callee.flags & CUF_PROCEDURE)
-    return (callee.flags & (CUF_BOUND_TO_C | CUF_KERNEL)) == CUF_BOUND_TO_C ? PASS_ADDRESSES
-                                                                            : PASS_SHADOW;
-  if (token_is_any(name, INQUIRIES))
+  bool is_known = callee.flags & CUF_PROCEDURE;
+  if (is_known && callee.flags & CUF_BOUND_TO_C && !(callee.flags & CUF_KERNEL))
+    return PASS_ADDRESSES;
+  if (is_known || token_is_any(name, INQUIRIES))
     return PASS_SHADOW;
   for (size_t i = 0; i < COUNT_OF(library_prefixes); i++)
     if (after_prefix(name->text, library_prefixes[i]))
       return PASS_ADDRESSES;
-  return is_subroutine || token_is_any(name, ADDRESS_FUNCTIONS " " BLAS_FUNCTIONS) ? PASS_ADDRESSES
-                                                                                   : PASS_VALUES;
+  if (is_subroutine || token_is_any(name, ADDRESS_FUNCTIONS " " BLAS_FUNCTIONS))
+    return PASS_ADDRESSES;
+  return PASS_VALUES;
 }
 
 static void scan_argument(CufUses *uses, Span argument, Passing passing, char dummy) {
@@ -101,8 +106,9 @@ static void scan_argument(CufUses *uses, Span argument, Passing passing, char du
 }
 
 void cuf_scan_call(CufUses *uses, const Token *name, Span arguments, bool is_subroutine) {
-  CufName callee =
-      token_is(name - 1, "%") ? (CufName){0} : cuf_name_find(uses->scope, token_name(name));
+  CufName callee = {0};
+  if (!token_is(name - 1, "%")) // a binding of a type is no name of the scope
+    callee = cuf_name_find(uses->scope, token_name(name));
   Passing passing = passing_of(name, callee, is_subroutine);
   const char *dummy = callee.dummies ? callee.dummies : "";
   FOR_EACH_OF (argument, span_split(arguments, ",")) {
@@ -110,9 +116,12 @@ void cuf_scan_call(CufUses *uses, const Token *name, Span arguments, bool is_sub
       argument.first += 2;
       dummy = "";
     }
-    scan_argument(uses, argument, passing,
-                  !*dummy && callee.flags & CUF_PROCEDURE ? UNMATCHED : *dummy);
-    dummy += *dummy != '\0';
+    char takes = *dummy;
+    if (takes)
+      dummy++;
+    else if (callee.flags & CUF_PROCEDURE)
+      takes = UNMATCHED;
+    scan_argument(uses, argument, passing, takes);
   }
 }
 
@@ -131,9 +140,9 @@ static const Token *scan_name(CufUses *uses, const Token *name) {
 
 static bool has_implied_do(Span span) {
   for (const Token *at = span.first; at < span.end; at++) {
-    const Token *equals = token_opens(at, "(") && at[-1].kind != TOKEN_NAME
-                              ? span_find(token_contents(at), "=")
-                              : NULL;
+    if (!token_opens(at, "(") || at[-1].kind == TOKEN_NAME)
+      continue;
+    const Token *equals = span_find(token_contents(at), "=");
     if (equals && span_find((Span){equals, at + at->partner}, ","))
       return true;
   }
@@ -143,5 +152,8 @@ static bool has_implied_do(Span span) {
 void cuf_scan_expression(CufUses *uses, Span span) {
   uses->reads_whole |= has_implied_do(span);
   for (const Token *at = span.first; at < span.end;)
-    at = at->kind == TOKEN_NAME && !token_is(at + 1, "=") ? scan_name(uses, at) : at + 1;
+    if (at->kind == TOKEN_NAME && !token_is(at + 1, "=")) // and so no keyword of an argument
+      at = scan_name(uses, at);
+    else
+      at++;
 }

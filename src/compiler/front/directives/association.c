@@ -6,9 +6,11 @@
 #include "front/directives/grammar.h"
 #include "support/list.h"
 
+#include <assert.h>
 #include <string.h>
 
 void construct_privatize(Directive *construct, const char *index) {
+  assert(directive_is(construct, ON_COMPUTE | ON_LOOP));
   FOR_EACH (operand, construct->operands)
     if ((clause_rule(construct->clauses[operand.clause].kind)->flags & RULE_PRIVATE) &&
         strcmp(operand.root, index) == 0)
@@ -30,12 +32,14 @@ bool loop_is_forced(const Directive *loop) {
 }
 
 static const char *nest_clause(const Directive *loop) {
+  assert(loop->depth > 1);
   bool tiled = directive_find(loop, CLAUSE_TILE, ACCORD_ON_ALL);
   return clause_spelling(tiled ? CLAUSE_TILE : CLAUSE_COLLAPSE);
 }
 
 void report_missing_loop(const Directive *loop) {
   size_t found = arrlenu(loop->index_names);
+  assert(found < loop->depth);
   if (found == 0)
     diagnose_error(loop->location, "a loop must follow this directive");
   else

@@ -6,6 +6,8 @@
 #include "support/list.h"
 #include "support/text.h"
 
+#include <assert.h>
+
 typedef enum Change { CHANGE_NONE, CHANGE_STEP, CHANGE_COMPOUND, CHANGE_ASSIGN } Change;
 
 typedef struct Assignment {
@@ -49,12 +51,14 @@ static Assignment parse_assignment(Span span) {
                           {span.first, sign},
                           span_without_parentheses((Span){sign + 1, span.end})};
   result.target = span_without_parentheses(result.target);
-  bool complete = !span_is_empty(result.target) && (!sign || !span_is_empty(result.value));
-  return complete ? result : (Assignment){0};
+  if (span_is_empty(result.target) || (sign && span_is_empty(result.value)))
+    return (Assignment){0};
+  return result;
 }
 
 static bool ends_operand(const Token *token) {
-  return token->kind == TOKEN_PUNCTUATION ? token->partner < 0 : token->kind != TOKEN_EDGE;
+  bool closes_group = token->partner < 0;
+  return closes_group || (token->kind != TOKEN_PUNCTUATION && token->kind != TOKEN_EDGE);
 }
 
 // Whether `wanted` stands at `at` as a whole, and not as a part of a longer variable.
@@ -62,15 +66,15 @@ static bool stands_at(Span span, const Token *at, Span wanted) {
   ptrdiff_t length = wanted.end - wanted.first;
   if (span.end - at < length || !span_equals((Span){at, at + length}, wanted))
     return false;
-  bool fortran = at->language == LANGUAGE_FORTRAN;
-  if (at + length < span.end && token_is_any(at + length, fortran ? "% (" : ". -> :: [ ("))
+  const Token *next = at + length;
+  if (next < span.end && (operand_selects_member(next) || token_is(next, "(") ||
+                          (at->language != LANGUAGE_FORTRAN && token_is(next, "["))))
     return false;
   if (at == span.first)
     return true;
-  if (fortran && token_is_any(at - 1, "( ,") && token_is(at + length, "="))
+  if (at->language == LANGUAGE_FORTRAN && token_is_any(at - 1, "( ,") && token_is(next, "="))
     return false; // the keyword of an argument
-  return !token_is_any(at - 1, fortran ? "%" : ". -> ::") &&
-         (at->kind == TOKEN_NAME || !ends_operand(at - 1));
+  return !operand_selects_member(at - 1) && (at->kind == TOKEN_NAME || !ends_operand(at - 1));
 }
 
 static bool mentions(Span span, Span wanted) {
@@ -81,11 +85,18 @@ static bool mentions(Span span, Span wanted) {
 }
 
 static bool is_update(Assignment assignment) {
-  return assignment.change == CHANGE_ASSIGN ? mentions(assignment.value, assignment.target)
-                                            : assignment.change != CHANGE_NONE;
+  if (assignment.change == CHANGE_ASSIGN)
+    return mentions(assignment.value, assignment.target);
+  return assignment.change != CHANGE_NONE;
 }
 
 // ---- What may be evaluated first ----
+//
+// Only the access to x is atomic, so `expr` may run before it, and then what stands between the
+// markers is a plain operation on x. That keeps the meaning for a part of the right side that is
+// always evaluated and does not mention x, nor a v that has been assigned by then. A right side
+// that mentions them is split into such parts only if tokens alone can tell them, and no operator
+// such as `&&` may skip one.
 
 // Without types, `(name) - y` may be a difference or a cast.
 static bool may_follow_cast(const Token *sign) {
@@ -127,6 +138,7 @@ static bool is_free(const Atomic *atomic, Span span, Span captured) {
 
 // A literal stays, since a copy of `0` would no longer convert to a pointer.
 static void evaluate_early(Atomic *atomic, Span span) {
+  assert(!atomic->early || arrlast(atomic->early).end <= span.first); // atomic_rewrite counts on it
   Span bare = span_without_parentheses(span);
   bool literal =
       bare.first + 1 == bare.end && (bare.first->kind != TOKEN_NAME || span_is(bare, "__null"));
@@ -171,7 +183,9 @@ static bool analyse_one(ClauseKind kind, Assignment only, Atomic *atomic) {
     return changes(atomic, only, none);
   atomic->target = only.value;
   Assignment inner = parse_assignment(only.value);
-  return kind == CLAUSE_READ ? !inner.change : is_update(inner) && changes(atomic, inner, none);
+  if (kind == CLAUSE_READ)
+    return inner.change == CHANGE_NONE;
+  return is_update(inner) && changes(atomic, inner, none);
 }
 
 static bool captures(Assignment reading, Assignment change) {
@@ -193,6 +207,7 @@ static bool analyse(ClauseKind kind, const Span *statements, Atomic *atomic) {
 }
 
 bool atomic_analyse(const Directive *directive, const Span *statements, Atomic *atomic) {
+  assert(directive->kind == DIRECTIVE_ATOMIC);
   size_t form = 0;
   while (form + 1 < COUNT_OF(forms) && !directive_find(directive, forms[form].kind, ACCORD_ON_ALL))
     form++;
@@ -207,6 +222,7 @@ bool atomic_analyse(const Directive *directive, const Span *statements, Atomic *
 }
 
 const char *atomic_rewrite(const Atomic *atomic, Span span, const char *target, const char *early) {
+  assert(!span_is_empty(atomic->target)); // or the loop would not advance
   Text text = {0};
   ptrdiff_t next = 0;
   while (next < arrlen(atomic->early) && atomic->early[next].first < span.first)

@@ -8,6 +8,9 @@
 #include "support/arena.h"
 #include "support/list.h"
 
+#include <assert.h>
+#include <sys/param.h>
+
 enum { GANG_DIMENSIONS = 3 };
 
 static const struct {
@@ -28,6 +31,7 @@ Clause *clause_add(Directive *directive, ClauseKind kind) {
 }
 
 void clause_add_value(Directive *directive, Expression value) {
+  assert(arrlen(directive->clauses) > 0);
   value.clause = (unsigned)arrlen(directive->clauses) - 1;
   value.position = arrlast(directive->clauses).value_count++;
   arrput(directive->values, value);
@@ -43,15 +47,6 @@ static void expected(const Directive *directive, const char *what, Span found) {
   else
     diagnose_error(directive->location, "`%s` needs %s, not `%s`", last_spelling(directive), what,
                    span_text(found));
-}
-
-// Takes `word:` from the front of a span.
-static bool take_keyword(Span *span, const char *word) {
-  if (span->end - span->first < 2 || !token_is(span->first, word) ||
-      !token_is(span->first + 1, ":"))
-    return false;
-  span->first += 2;
-  return true;
 }
 
 static bool check_expression(const Directive *directive, Span span) {
@@ -89,8 +84,8 @@ static unsigned parse_count(const Directive *directive, Span span, const Names *
 static void parse_variables(Directive *directive, Span list, const Names *names) {
   Clause *clause = &arrlast(directive->clauses);
   unsigned flags = clause_rule(clause->kind)->flags;
-  clause->zero = (flags & RULE_ZERO) && take_keyword(&list, "zero");
-  clause->readonly = (flags & RULE_READONLY) && take_keyword(&list, "readonly");
+  clause->zero = (flags & RULE_ZERO) && span_take_keyword(&list, "zero");
+  clause->readonly = (flags & RULE_READONLY) && span_take_keyword(&list, "readonly");
   const Token *colon = span_find_colon(list);
   if (colon && colon > list.first)
     diagnose_error(directive->location, "`%s` has no modifier `%s`", last_spelling(directive),
@@ -125,14 +120,16 @@ static void parse_gang_counts(Directive *directive, Span list) {
 
 // queues: ("devnum" ":" expression ":")? ("queues" ":")? expression ("," expression)*
 static void parse_queues(Directive *directive, Span list) {
-  if (take_keyword(&list, "devnum")) {
+  if (span_take_keyword(&list, "devnum")) {
     const Token *colon = span_find_colon(list);
-    parse_value(directive, (Span){list.first, colon ? colon : list.end}, true);
-    if (!colon)
+    if (!colon) {
+      parse_value(directive, list, true);
       return;
+    }
+    parse_value(directive, (Span){list.first, colon}, true);
     list.first = colon + 1;
   }
-  take_keyword(&list, "queues");
+  span_take_keyword(&list, "queues");
   parse_values(directive, list);
 }
 
@@ -152,7 +149,8 @@ unsigned clause_parse_devices(const Directive *directive, Span list) {
     Token name = *item.first;
     name.language = LANGUAGE_FORTRAN; // these names have no letter case in any language
     for (size_t i = 0; i < COUNT_OF(device_types); i++)
-      devices |= token_is_any(&name, device_types[i].spellings) ? device_types[i].devices : 0;
+      if (token_is_any(&name, device_types[i].spellings))
+        devices |= device_types[i].devices;
   }
   return devices;
 }
@@ -170,12 +168,13 @@ static void parse_chosen_devices(Directive *directive, Span list) {
 }
 
 static void associate_loops(Directive *directive, unsigned depth) {
-  directive->depth = depth > directive->depth ? depth : directive->depth;
+  assert(directive->kind == DIRECTIVE_LOOP); // and not the compute half of a combined construct
+  directive->depth = MAX(directive->depth, depth);
 }
 
 // collapse: ("force" ":")? constant
 static void parse_collapse(Directive *directive, Span count, const Names *names) {
-  arrlast(directive->clauses).force = take_keyword(&count, "force");
+  arrlast(directive->clauses).force = span_take_keyword(&count, "force");
   associate_loops(directive, parse_count(directive, count, names, LOWER_MAX_LOOP_DEPTH));
 }
 
@@ -196,18 +195,19 @@ static void parse_tile(Directive *directive, Span list) {
 static void parse_level_item(Directive *directive, Span item, const Names *names) {
   Clause *clause = &arrlast(directive->clauses);
   bool gang = clause->kind == CLAUSE_GANG;
-  if (gang && !clause->dimension && take_keyword(&item, "dim"))
+  if (gang && !clause->dimension && span_take_keyword(&item, "dim"))
     clause->dimension = parse_count(directive, item, names, GANG_DIMENSIONS);
   else if (directive->kind == DIRECTIVE_ROUTINE)
     diagnose_error(directive->location, "`%s` takes no size on `routine`",
                    last_spelling(directive));
-  else if (gang && take_keyword(&item, "static"))
+  else if (gang && span_take_keyword(&item, "static"))
     check_expression(directive, item);
   else if (clause->size)
     diagnose_error(directive->location, "`%s` takes one size", last_spelling(directive));
   else {
-    take_keyword(&item, clause->kind == CLAUSE_VECTOR ? "length" : "num");
-    clause->size = check_expression(directive, item) ? span_text(item) : NULL;
+    span_take_keyword(&item, clause->kind == CLAUSE_VECTOR ? "length" : "num");
+    if (check_expression(directive, item))
+      clause->size = span_text(item);
   }
 }
 
@@ -225,12 +225,13 @@ static void parse_bind(Directive *directive, Span span) {
   if (clause->name_is_string)
     clause->name = arena_copy(first->text + 1, first->length - 2);
   else if (operand_is_variable(span))
-    clause->name = single ? token_name(first) : span_text(span);
+    clause->name = span_name(span);
   else
     expected(directive, "a name or a string", span);
 }
 
 void clause_parse_argument(Directive *directive, Span argument, const Names *names) {
+  assert(arrlen(directive->clauses) > 0);
   switch (clause_rule(arrlast(directive->clauses).kind)->argument) {
   case ARGUMENT_NONE:
     diagnose_error(directive->location, "`%s` takes no argument", last_spelling(directive));

@@ -46,7 +46,9 @@ static const char *separate(Span names) {
   const char *at = text_finish(&joined);
   for (size_t length; !are_known && (length = first_word(at)); at += length)
     text_format(&words, " %.*s", (int)length, at);
-  return *at ? NULL : text_finish(&words);
+  if (*at)
+    return NULL;
+  return text_finish(&words);
 }
 
 const char *fortran_words_separate(const char *directive) {
@@ -55,12 +57,15 @@ const char *fortran_words_separate(const char *directive) {
   for (const Token *first = tokens.first, *end; first < tokens.end; first = end) {
     for (end = first; end->kind == TOKEN_NAME;)
       end++;
-    const char *words = end > first ? separate((Span){first, end}) : NULL;
+    if (end == first) {
+      end = token_after(first);
+      continue;
+    }
+    const char *words = separate((Span){first, end});
     if (words) {
       text_format(&text, "%.*s%s", (int)(first->text - directive), directive, words);
       directive = end[-1].text + end[-1].length;
     }
-    end = end > first ? end : token_after(first);
   }
   text_add_string(&text, directive);
   return text_finish(&text);

@@ -1,10 +1,13 @@
 // What OpenACC 3.3 allows: which clause stands on which directive, with what, and beside what.
 #include "front/directives/grammar.h"
 
+#include "abi/abi.h"
 #include "front/directives/guess.h"
 #include "support/arena.h"
 #include "support/list.h"
 #include "support/text.h"
+
+#include <assert.h>
 
 enum {
   ON_REGION = ON_COMPUTE | ON_DATA,
@@ -99,8 +102,9 @@ bool directive_is(const Directive *directive, unsigned kinds) {
 
 const char *directive_title(const Directive *directive) {
   const char *spelling = directive_spelling(directive->kind);
-  bool joined = directive->combined && directive->kind != DIRECTIVE_LOOP;
-  return joined ? arena_format("%s loop", spelling) : spelling;
+  if (directive->combined && directive->kind != DIRECTIVE_LOOP)
+    return arena_format("%s loop", spelling);
+  return spelling;
 }
 
 const ClauseRule *clause_rule(ClauseKind kind) {
@@ -146,6 +150,7 @@ bool clauses_conflict(const Directive *directive, ClauseKind one, ClauseKind oth
 static void check_combinations(const Directive *directive) {
   unsigned seen[CLAUSE_KIND_COUNT] = {0};
   FOR_EACH (clause, directive->clauses) {
+    assert(!(clause.devices & ~ACCORD_ON_ALL));
     if ((rules[clause.kind].flags & RULE_ONCE) && (seen[clause.kind] & clause.devices))
       diagnose_error(directive->location, "`%s` appears more than once",
                      clause_spelling(clause.kind));

@@ -59,7 +59,9 @@ bool clause_named(const Token *name, unsigned directives, ClauseKind *kind);
 // The spelling that `name` is closest to, or null.
 const char *clause_guess(const Token *name, unsigned directives);
 bool clauses_conflict(const Directive *directive, ClauseKind one, ClauseKind other);
-// Reports repeated, conflicting and missing clauses, once their devices are resolved.
+// Reports repeated, conflicting and missing clauses.
+// Needs: clauses whose devices are resolved, so that those for different devices do not clash.
+// Spoils: nothing.
 void clauses_check(const Directive *directive);
 
 #endif

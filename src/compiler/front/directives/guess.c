@@ -3,12 +3,9 @@
 
 #include <ctype.h>
 #include <string.h>
+#include <sys/param.h>
 
 enum { LONGEST_GUESSED_WORD = 31 };
-
-static unsigned smaller(unsigned left, unsigned right) {
-  return left < right ? left : right;
-}
 
 // Insertions, deletions, replacements and swaps of neighbours, ignoring letter case.
 static unsigned edit_distance(const char *from, size_t rows, const char *to, size_t columns) {
@@ -20,9 +17,10 @@ static unsigned edit_distance(const char *from, size_t rows, const char *to, siz
         continue;
       }
       unsigned replace = cost[i - 1][j - 1] + (tolower((unsigned char)from[i - 1]) != to[j - 1]);
-      cost[i][j] = smaller(replace, smaller(cost[i - 1][j], cost[i][j - 1]) + 1);
+      unsigned insert_or_delete = MIN(cost[i - 1][j], cost[i][j - 1]) + 1;
+      cost[i][j] = MIN(replace, insert_or_delete);
       if (i > 1 && j > 1 && from[i - 1] == to[j - 2] && from[i - 2] == to[j - 1])
-        cost[i][j] = smaller(cost[i][j], cost[i - 2][j - 2] + 1);
+        cost[i][j] = MIN(cost[i][j], cost[i - 2][j - 2] + 1);
     }
   return cost[rows][columns];
 }

@@ -7,7 +7,9 @@
 #include "front/directives/limits.h"
 #include "support/list.h"
 
+#include <assert.h>
 #include <string.h>
+#include <sys/param.h>
 
 // Outermost first.
 static const struct {
@@ -26,7 +28,7 @@ Directive *nesting_compute(const Nesting *nesting) {
 }
 
 static unsigned gang_dimension(const Clause *clause) {
-  return clause->dimension ? clause->dimension : 1;
+  return MAX(clause->dimension, 1);
 }
 
 // The level of `outer` that leaves no room for levels[level] inside it, or null.
@@ -42,7 +44,9 @@ static const Clause *blocking_level(const Directive *outer, const Clause *inner,
 static bool check_levels_within(const Directive *loop, const Directive *outer) {
   for (size_t level = 0; level < COUNT_OF(levels); level++) {
     const Clause *inner = directive_find(loop, levels[level].level, ACCORD_ON_ALL);
-    const Clause *blocking = inner ? blocking_level(outer, inner, level) : NULL;
+    if (!inner)
+      continue;
+    const Clause *blocking = blocking_level(outer, inner, level);
     if (!blocking)
       continue;
     const char *spelling = clause_spelling(blocking->kind);
@@ -111,6 +115,7 @@ void nesting_add(Nesting *nesting, Directive *directive) {
 }
 
 void nesting_close(Nesting *nesting, unsigned end_line) {
+  assert(arrlen(nesting->open) > 0);
   arrpop(nesting->open)->end_line = end_line;
 }
 

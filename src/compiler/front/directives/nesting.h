@@ -12,6 +12,9 @@ typedef struct Nesting {
 
 // Numbers a directive and checks that it may stand here. A construct stays open until
 // nesting_close.
+// Needs: every construct that ends before this directive closed.
+// Spoils: the clauses and values of the compute construct around a loop, which gain its sizes. So
+// the markers that begin a construct can be written only once it has been read to its end.
 void nesting_add(Nesting *nesting, Directive *directive);
 // Closes the innermost construct.
 void nesting_close(Nesting *nesting, unsigned end_line);

@@ -5,6 +5,14 @@
 #include "support/arena.h"
 #include "support/list.h"
 
+#include <assert.h>
+
+bool operand_selects_member(const Token *token) {
+  if (token->language == LANGUAGE_FORTRAN)
+    return token_is(token, "%");
+  return token_is_any(token, ". -> ::");
+}
+
 // variable: ("*" | "::")* (name | group) (group | ("." | "->" | "::" | "%") name)*
 bool operand_is_variable(Span span) {
   const Token *at = span.first;
@@ -14,7 +22,7 @@ bool operand_is_variable(Span span) {
   if (at >= span.end || (at->kind != TOKEN_NAME && (fortran || !token_opens(at, "("))))
     return false;
   for (at = token_after_term(at, span.end); at < span.end; at = token_after_term(at, span.end)) {
-    if (token_is_any(at, fortran ? "%" : ". -> ::") && at[1].kind == TOKEN_NAME)
+    if (operand_selects_member(at) && at[1].kind == TOKEN_NAME)
       at++;
     else if (!token_opens(at, "(") && (fortran || !token_opens(at, "[")))
       return false;
@@ -31,18 +39,19 @@ static const Token *first_name(Span span) {
 
 // The opener of the group that ends just before `end`, or null.
 static const Token *group_before(const Token *end, const char *bracket) {
-  const Token *opener = end - 1 + end[-1].partner;
+  const Token *opener = token_before(end);
   return end[-1].partner < 0 && token_opens(opener, bracket) ? opener : NULL;
 }
 
+// subscript: index | lower? ":" upper? (":" stride)?
 static Bounds fortran_bounds(Span subscript) {
   const Token *colon = span_find(subscript, ": ::");
   if (!colon)
     return (Bounds){span_text(subscript), span_text(subscript)};
-  Span upper = {colon + 1, subscript.end};
-  const Token *stride = token_is(colon, "::") ? colon : span_find(upper, ":");
-  upper.end = stride ? stride : upper.end;
-  return (Bounds){span_text((Span){subscript.first, colon}), span_text(upper)};
+  Bounds bounds = {.lower = span_text((Span){subscript.first, colon})};
+  if (token_is(colon, ":"))
+    bounds.extent = span_text(span_split((Span){colon + 1, subscript.end}, ":")[0]);
+  return bounds;
 }
 
 static void parse_fortran_section(Operand *operand, Span span) {
@@ -61,16 +70,18 @@ static const Token *first_c_section(Span span) {
   return span.end;
 }
 
+// subscript: index | lower? ":" length?
 static bool add_c_bounds(const Directive *directive, Operand *operand, Span subscript) {
   const Token *colon = span_find_colon(subscript);
-  Span length = {colon ? colon + 1 : subscript.end, subscript.end};
-  if (span_is_empty(subscript) || span_find_colon(length)) {
+  if (span_is_empty(subscript) || (colon && span_find_colon((Span){colon + 1, subscript.end}))) {
     diagnose_error(directive->location, "`%s` is not a section", operand->text);
     diagnose_help("a section is written [lower:length], and has no stride");
     return false;
   }
-  Bounds bounds = {span_text((Span){subscript.first, colon ? colon : subscript.end}),
-                   colon ? span_text(length) : "1"};
+  Bounds bounds = {span_text(subscript), "1"};
+  if (colon)
+    bounds = (Bounds){span_text((Span){subscript.first, colon}),
+                      span_text((Span){colon + 1, subscript.end})};
   arrput(operand->bounds, bounds);
   return true;
 }
@@ -144,6 +155,8 @@ static void parse_common_block(Directive *directive, const Token *name, const Na
 }
 
 void operands_parse(Directive *directive, Span list, const Names *names) {
+  ArgumentForm form = clause_rule(arrlast(directive->clauses).kind)->argument;
+  assert(form == ARGUMENT_VARIABLES || form == ARGUMENT_REDUCTION);
   FOR_EACH_OF (item, span_split(list, ",")) {
     if (is_common_block(item))
       parse_common_block(directive, item.first + 1, names);

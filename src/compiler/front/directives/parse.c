@@ -12,8 +12,9 @@
 #include "support/list.h"
 #include "support/text.h"
 
-#include <ctype.h>
+#include <assert.h>
 #include <string.h>
+#include <strings.h>
 
 // Marks the devices of a clause that follows a device_type clause, until they are resolved.
 enum { DEVICES_SPECIFIC = DEVICES_DEFAULT << 1 };
@@ -31,10 +32,10 @@ typedef struct Parser {
 
 // What follows `words` at `at`, or null. Fortran has no letter case.
 static const char *after_words(const char *at, const char *words, Language language) {
-  for (at = skip_blanks(at); *words; words++, at++)
-    if (*words != (language == LANGUAGE_FORTRAN ? tolower((unsigned char)*at) : *at))
-      return NULL;
-  return at;
+  at = skip_blanks(at);
+  if (language != LANGUAGE_FORTRAN)
+    return after_prefix(at, words);
+  return strncasecmp(at, words, strlen(words)) == 0 ? at + strlen(words) : NULL;
 }
 
 static const char *after_name(const char *at, const char *words, Language language) {
@@ -43,9 +44,7 @@ static const char *after_name(const char *at, const char *words, Language langua
 }
 
 static const char *skip_word(const char *at) {
-  for (at = skip_blanks(at); is_name_character(*at);)
-    at++;
-  return at;
+  return skip_name(skip_blanks(at));
 }
 
 // Reports an unknown name, and goes on with the one that was probably meant.
@@ -65,9 +64,10 @@ static const char *guess_name(Directive *directive, const char *text) {
     diagnose_error(directive->location, "the directive has no name");
   else
     diagnose_error(directive->location, "unknown directive `%.*s`", (int)(rest - text), text);
-  if (guess.best)
-    diagnose_help("did you mean `%s`?", guess.best);
-  return guess.best ? rest : NULL;
+  if (!guess.best)
+    return NULL;
+  diagnose_help("did you mean `%s`?", guess.best);
+  return rest;
 }
 
 static const char *match_name(Directive *directive, const char *text, Language language) {
@@ -85,27 +85,41 @@ static const char *match_name(Directive *directive, const char *text, Language l
 static const char *parse_name(Parser *parser, Directive *directive) {
   const char *text = directive->text;
   const char *after_end = after_words(text, "end", parser->language);
-  parser->result.is_end = after_end && parser->language == LANGUAGE_FORTRAN;
-  const char *rest =
-      match_name(directive, parser->result.is_end ? after_end : text, parser->language);
+  if (after_end && parser->language == LANGUAGE_FORTRAN) {
+    parser->result.is_end = true;
+    text = after_end;
+  }
+  const char *rest = match_name(directive, text, parser->language);
   if (!rest)
     return NULL;
   const char *after_loop = after_name(rest, "loop", parser->language);
-  directive->combined = after_loop && directive_is(directive, ON_COMPUTE);
-  return directive->combined ? after_loop : rest;
+  if (!after_loop || !directive_is(directive, ON_COMPUTE))
+    return rest;
+  directive->combined = true;
+  return after_loop;
 }
 
 static Directive *loop_of(Directive *directive) {
-  if (!directive->combined && directive->kind != DIRECTIVE_LOOP)
+  Directive *loop = directive;
+  if (directive->combined) {
+    assert(!directive->clauses); // or the halves would share the list
+    loop = ARENA_NEW(Directive);
+    *loop = *directive;
+    loop->kind = DIRECTIVE_LOOP;
+  }
+  if (loop->kind != DIRECTIVE_LOOP)
     return NULL;
-  Directive *loop = directive->combined ? ARENA_NEW(Directive) : directive;
-  *loop = *directive;
-  loop->kind = DIRECTIVE_LOOP;
   loop->depth = 1;
   return loop;
 }
 
 // ---- Clauses ----
+
+static bool ends_statement_or_line(const Token *token) {
+  if (token->language == LANGUAGE_FORTRAN)
+    return token_is_any(token, "; ! & #");
+  return token_is_any(token, "; # \\");
+}
 
 // After this, text taken from the directive cannot end the expression that it is written into.
 static bool check_tokens(Span span, Location location) {
@@ -116,7 +130,7 @@ static bool check_tokens(Span span, Location location) {
       diagnose_error(location, "a string in the directive is not closed");
     else if (!at->partner && token_is_any(at, "( ) [ ] { }"))
       diagnose_error(location, "unbalanced `%s` in the directive", token_text(at));
-    else if (token_is_any(at, at->language == LANGUAGE_FORTRAN ? "; ! & #" : "; # \\"))
+    else if (ends_statement_or_line(at))
       diagnose_error(location, "stray `%s` in the directive", token_text(at));
     else if (depth > LOWER_MAX_NESTING)
       diagnose_error(location, "brackets are nested more than %d deep", LOWER_MAX_NESTING);
@@ -140,7 +154,7 @@ static void parse_routine_name(Directive *directive, Span name) {
   if (!operand_is_variable(name))
     diagnose_error(directive->location, "`routine` needs a name between its parentheses");
   else
-    directive->routine = name.first + 1 == name.end ? token_name(name.first) : span_text(name);
+    directive->routine = span_name(name);
 }
 
 // The argument of `wait`, `cache` or `routine` itself.
@@ -148,11 +162,13 @@ static void parse_own_argument(Parser *parser, Directive *directive) {
   if (!directive_is(directive, ON_WAIT | ON_CACHE | ON_ROUTINE))
     return;
   const Token *opener = take_argument(parser);
-  if (directive->kind != DIRECTIVE_ROUTINE)
-    clause_add(directive, directive->kind == DIRECTIVE_WAIT ? CLAUSE_WAIT : CLAUSE_CACHE);
-  if (opener && directive->kind == DIRECTIVE_ROUTINE)
-    parse_routine_name(directive, token_contents(opener));
-  else if (opener)
+  if (directive->kind == DIRECTIVE_ROUTINE) {
+    if (opener)
+      parse_routine_name(directive, token_contents(opener));
+    return;
+  }
+  clause_add(directive, directive->kind == DIRECTIVE_WAIT ? CLAUSE_WAIT : CLAUSE_CACHE);
+  if (opener)
     clause_parse_argument(directive, token_contents(opener), parser->names);
   else if (directive->kind == DIRECTIVE_CACHE)
     diagnose_error(directive->location, "`cache` needs an argument in parentheses");
@@ -180,7 +196,9 @@ static void report_misplaced_clause(const Directive *directive, const Token *nam
 
 static bool check_clause(const Parser *parser, const Token *name, bool bare, ClauseKind *kind) {
   const Directive *directive = parser->result.directive;
-  unsigned kinds = (1U << directive->kind) | (directive->combined ? ON_LOOP : 0);
+  unsigned kinds = 1U << directive->kind;
+  if (directive->combined)
+    kinds |= ON_LOOP;
   if (!clause_named(name, kinds, kind)) {
     report_unknown_clause(directive, name, kinds);
     return false;
@@ -247,8 +265,9 @@ static void resolve_devices(Directive *directive, unsigned named_devices) {
   }
   for (ptrdiff_t i = 0; i < arrlen(directive->clauses); i++) {
     Clause *clause = &directive->clauses[i];
-    unsigned lost = clause->devices & DEVICES_SPECIFIC ? 0 : overridden[clause->kind];
-    clause->devices &= ACCORD_ON_ALL & ~lost;
+    if (!(clause->devices & DEVICES_SPECIFIC))
+      clause->devices &= ~overridden[clause->kind];
+    clause->devices &= ACCORD_ON_ALL;
   }
 }
 
@@ -293,7 +312,8 @@ static void parse_rest(Parser *parser) {
 // directive with a semicolon, as if it were a statement.
 static const char *tidy(const char *text, Language language) {
   Text tidied = {0};
-  text = language == LANGUAGE_FORTRAN ? fortran_words_separate(text) : text;
+  if (language == LANGUAGE_FORTRAN)
+    text = fortran_words_separate(text);
   for (const char *at = skip_blanks(text); *at;) {
     Token token = token_scan(at, language);
     if (*at == ';' && !*skip_blanks(at + 1))

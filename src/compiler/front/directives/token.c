@@ -5,9 +5,11 @@
 #include "support/list.h"
 #include "support/text.h"
 
+#include <assert.h>
 #include <ctype.h>
 #include <string.h>
 #include <strings.h>
+#include <sys/param.h>
 
 enum { LONGEST_RAW_DELIMITER = 16, LONGEST_TEMPLATE_ARGUMENTS = 500 };
 
@@ -16,7 +18,7 @@ static const char *const c_operators[] = {"<<=", ">>=", "<=>", "->*", "...", "::
                                           "-=",  "*=",  "/=",  "%=",  "&=",  "|=", "^=", NULL};
 static const char *const fortran_operators[] = {"::", "=>", "==", "/=", "<=", ">=", "**", NULL};
 
-static const char *scan_name(const char *at) {
+const char *skip_name(const char *at) {
   while (is_name_character(*at))
     at++;
   return at;
@@ -64,12 +66,18 @@ static const char *scan_raw_string(const char *quote) {
   return end ? end + length + 2 : quote + strlen(quote);
 }
 
+static const char *scan_operator(const char *at, const char *const *operators) {
+  for (; *operators; operators++)
+    if (**operators == *at && starts_with(at, *operators))
+      return at + strlen(*operators);
+  return at + 1;
+}
+
 static const char *scan_punctuation(const char *at, Language language) {
-  bool fortran = language == LANGUAGE_FORTRAN;
-  const char *end = fortran ? scan_dotted(at) : NULL;
-  for (const char *const *each = fortran ? fortran_operators : c_operators; *each && !end; each++)
-    end = **each == *at ? after_prefix(at, *each) : NULL;
-  return end ? end : at + 1;
+  if (language != LANGUAGE_FORTRAN)
+    return scan_operator(at, c_operators);
+  const char *dotted = scan_dotted(at);
+  return dotted ? dotted : scan_operator(at, fortran_operators);
 }
 
 static Token make_token(TokenKind kind, const char *at, const char *end, Language language) {
@@ -77,17 +85,23 @@ static Token make_token(TokenKind kind, const char *at, const char *end, Languag
 }
 
 static Token scan_literal(const char *at, const char *quote, Language language) {
-  const char *end = quote > at && quote[-1] == 'R' ? scan_raw_string(quote) : NULL;
-  end = end ? end : scan_string(quote);
+  const char *end = NULL;
+  if (quote > at && quote[-1] == 'R')
+    end = scan_raw_string(quote);
+  if (!end)
+    end = scan_string(quote);
   if (!end)
     return make_token(TOKEN_OPEN_STRING, at, line_end(at), language);
-  return make_token(TOKEN_STRING, at, language == LANGUAGE_CXX ? scan_name(end) : end, language);
+  if (language == LANGUAGE_CXX)
+    end = skip_name(end); // the suffix of a user-defined literal
+  return make_token(TOKEN_STRING, at, end, language);
 }
 
 Token token_scan(const char *at, Language language) {
+  assert(*at);
   if (is_digit(*at) || (*at == '.' && is_digit(at[1])))
     return make_token(TOKEN_NUMBER, at, scan_number(at, language), language);
-  Token name = make_token(TOKEN_NAME, at, scan_name(at), language);
+  Token name = make_token(TOKEN_NAME, at, skip_name(at), language);
   const char *next = at + name.length;
   if ((*next == '"' || *next == '\'') &&
       (next == at ||
@@ -99,10 +113,14 @@ Token token_scan(const char *at, Language language) {
 }
 
 static bool closes(const Token *opener, const Token *closer) {
-  return *closer->text == (*opener->text == '(' ? ')' : *opener->text == '[' ? ']' : '}');
+  static const char pairs[] = "()[]{}";
+  return *closer->text == strchr(pairs, *opener->text)[1];
 }
 
+// A closer pairs only with the innermost open bracket, so pairs never cross: a walk by token_after
+// cannot jump over the end of the group that it starts in.
 Span tokens_finish(Token *tokens) {
+  assert(arrlen(tokens) > 0 && tokens[0].kind == TOKEN_EDGE);
   arrput(tokens, ((Token){.text = ""}));
   Token **open = NULL;
   for (Token *token = tokens + 1; token->kind != TOKEN_EDGE; token++) {
@@ -159,7 +177,11 @@ bool token_opens(const Token *token, const char *bracket) {
 }
 
 const Token *token_after(const Token *token) {
-  return token + (token->partner > 0 ? token->partner : 0) + 1;
+  return token + MAX(token->partner, 0) + 1;
+}
+
+const Token *token_before(const Token *token) {
+  return token - 1 + MIN(token[-1].partner, 0);
 }
 
 const Token *token_after_angles(const Token *less, const Token *end) {
@@ -182,6 +204,7 @@ const Token *token_after_term(const Token *token, const Token *end) {
 }
 
 Span token_contents(const Token *opener) {
+  assert(opener->partner > 0);
   return (Span){opener + 1, opener + opener->partner};
 }
 
@@ -217,6 +240,10 @@ const char *span_text(Span span) {
   return arena_copy(span.first->text, (size_t)(last->text - span.first->text) + last->length);
 }
 
+const char *span_name(Span span) {
+  return span.first + 1 == span.end ? token_name(span.first) : span_text(span);
+}
+
 const char *span_joined(Span span) {
   Text text = {0};
   for (const Token *at = span.first; at < span.end; at++)
@@ -239,6 +266,21 @@ const Token *span_find_colon(Span span) {
       return at;
   }
   return NULL;
+}
+
+Span span_after(Span span, const char *separator) {
+  const Token *found = span_find(span, separator);
+  if (found)
+    span.first = found + 1;
+  return span;
+}
+
+bool span_take_keyword(Span *span, const char *word) {
+  if (span->end - span->first < 2 || !token_is(span->first, word) ||
+      !token_is(span->first + 1, ":"))
+    return false;
+  span->first += 2;
+  return true;
 }
 
 Span *span_split(Span span, const char *separator) {

@@ -11,6 +11,8 @@
 #include "support/list.h"
 #include "support/text.h"
 
+#include <assert.h>
+
 typedef enum OpenKind { OPEN_DO, OPEN_CONSTRUCT, OPEN_DIRECTIVE } OpenKind;
 
 struct Open {
@@ -45,11 +47,19 @@ static void add_line(Line **lines, const Statement *beside, unsigned label, cons
 }
 
 // ---- Closing ----
+//
+// body->open holds Fortran's constructs and OpenACC's, and nesting.open only OpenACC's, in the same
+// order. Whatever takes a directive off the first, also after an error, closes it in the second.
 
 static void close_construct(Body *body, Directive *directive, Statement *last) {
-  fortran_markers_end(last->kind == LINE_CODE ? &last->after : &last->before, directive);
+  assert(arrlast(body->nesting.open) == directive);
   nesting_close(&body->nesting, last->line.location.line);
-  if (last->kind == LINE_CODE && !directive->implicit)
+  if (last->kind != LINE_CODE) { // its own `end` directive
+    fortran_markers_end(&last->before, directive);
+    return;
+  }
+  fortran_markers_end(&last->after, directive);
+  if (!directive->implicit)
     arrput(body->closed, directive);
 }
 
@@ -67,6 +77,7 @@ static void close_directives(Body *body, const Open *open, Statement *last) {
 
 static void close_loop(Body *body, Statement *last) {
   Open open = arrpop(body->open);
+  assert(open.kind == OPEN_DO);
   if (open.collapsing && !open.has_inner)
     report_missing_loop(open.collapsing);
   else if (open.collapsing && open.intruder.file && !loop_is_forced(open.collapsing))
@@ -78,6 +89,7 @@ static void close_loop(Body *body, Statement *last) {
 // Ends the innermost directive, which should have ended before `limit`.
 static void abandon_directive(Body *body, const Statement *limit) {
   Directive *directive = arrpop(body->open).parsed.directive;
+  assert(arrlast(body->nesting.open) == directive);
   const char *title = directive_title(directive);
   diagnose_error(directive->location, "`%s` has no `end %s`", title, title);
   if (limit)
@@ -108,6 +120,7 @@ static void close_labelled_loops(Body *body, Statement *last, unsigned label) {
       close_directives(body, &open, last);
     }
     abandon_directives(body, last);
+    assert(innermost(body)->end_label == label);
     const char *name = innermost(body)->name;
     add_line(&last->after, last, 0, arena_format("end do %s", name ? name : ""));
     close_loop(body, last);
@@ -223,6 +236,7 @@ static void await_concurrent(Body *body, Statement *statement, const Directive *
 }
 
 static void start_directives(Body *body, Statement *statement) {
+  assert(innermost(body)->kind == OPEN_DO && !innermost(body)->parsed.directive);
   Open *open = innermost(body);
   open->parsed = body->waiting;
   open->markers = &body->waiting_at->before;
@@ -246,6 +260,12 @@ static Directive *claim_for_outer(Body *body) {
   return NULL;
 }
 
+static const char *block_do(const char *name, const char *control) {
+  if (name)
+    return arena_format("%s: do %s", name, control);
+  return arena_format("do %s", control);
+}
+
 static void open_loop(Body *body, Statement *statement, Classified classified) {
   DoStatement parts = fortran_parse_do(classified.rest);
   const char *control = parts.control, *name = classified.construct_name;
@@ -263,8 +283,7 @@ static void open_loop(Body *body, Statement *statement, Classified classified) {
   else if (compute && parts.counted)
     privatize(body, compute, parts.indices[0]);
   if (parts.end_label || parts.control != control)
-    statement->line.text =
-        arena_format("%s%sdo %s", name ? name : "", name ? ": " : "", parts.control);
+    statement->line.text = block_do(name, parts.control);
 }
 
 // ---- Directives that wait for statements ----
@@ -272,11 +291,14 @@ static void open_loop(Body *body, Statement *statement, Classified classified) {
 static void finish_atomic(Body *body) {
   Directive *directive = body->waiting.directive;
   Statement **assignments = body->assignments;
-  nesting_add(&body->nesting, directive);
-  nesting_close(&body->nesting,
-                assignments ? arrlast(assignments)->line.location.line : directive->location.line);
-  if (assignments)
+  assert(directive->kind == DIRECTIVE_ATOMIC && arrlen(assignments) <= 2);
+  Location end = directive->location;
+  if (assignments) {
+    end = arrlast(assignments)->line.location;
     statement_move_label(assignments[0], &assignments[0]->before);
+  }
+  nesting_add(&body->nesting, directive);
+  nesting_close(&body->nesting, end.line);
   fortran_markers_atomic(assignments, directive, body->scope);
   arrput(body->closed, directive);
   body->waiting = (Parsed){0};
@@ -310,6 +332,7 @@ static void note_intruder(Body *body, const Statement *statement) {
 
 void body_directive(Body *body, Statement *statement, Parsed parsed) {
   Directive *directive = parsed.directive;
+  assert(!directive_is(directive, ON_ROUTINE | ON_DECLARE));
   if (!parsed.is_end && directive->kind == DIRECTIVE_CACHE) {
     nesting_add(&body->nesting, directive);
     return;
@@ -345,6 +368,7 @@ static void end_own_construct(Body *body, Statement *statement, OpenKind kind) {
 }
 
 void body_statement(Body *body, Statement *statement, Classified classified) {
+  assert(statement->kind == LINE_CODE);
   Form form = classified.form;
   unsigned label = statement->line.label;
   arrsetlen(body->closed, 0);
@@ -361,8 +385,10 @@ void body_statement(Body *body, Statement *statement, Classified classified) {
     arrput(body->open, ((Open){.kind = OPEN_CONSTRUCT}));
   else if (form == FORM_BRANCH)
     abandon_directives(body, statement);
-  else if (form == FORM_END_DO || form == FORM_END_CONSTRUCT || form == FORM_END_BLOCK)
-    end_own_construct(body, statement, form == FORM_END_DO ? OPEN_DO : OPEN_CONSTRUCT);
+  else if (form == FORM_END_DO)
+    end_own_construct(body, statement, OPEN_DO);
+  else if (form == FORM_END_CONSTRUCT || form == FORM_END_BLOCK)
+    end_own_construct(body, statement, OPEN_CONSTRUCT);
   close_labelled_loops(body, statement, label);
 }
 
@@ -377,6 +403,7 @@ void body_finish(Body *body) {
     if (parsed.directive != parsed.loop)
       nesting_close(&body->nesting, parsed.loop->location.line);
   }
+  assert(arrlen(body->nesting.open) == 0);
   body->excused = NULL;
   arrsetlen(body->closed, 0);
 }

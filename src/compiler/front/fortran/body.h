@@ -22,10 +22,15 @@ typedef struct Body {
 } Body;
 
 // Takes a directive that is neither `routine` nor `declare`.
+// Needs: body->scope, in which executable statements may stand. The statement must stay where it is
+// until body_finish, since markers are put before it when its construct ends.
+// Spoils: the lines before it.
 void body_directive(Body *body, Statement *statement, Parsed parsed);
-// Takes a statement of any form.
+// Takes an executable statement.
+// Needs: the same of its address.
+// Spoils: the lines around it and around the constructs that it ends; its label and text.
 void body_statement(Body *body, Statement *statement, Classified classified);
-// Reports what is still open where a procedure's executable part ends.
+// Reports what is still open where a procedure's executable part ends, and closes it.
 void body_finish(Body *body);
 
 #endif

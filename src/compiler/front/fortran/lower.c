@@ -10,6 +10,8 @@
 #include "support/list.h"
 #include "support/text.h"
 
+#include <assert.h>
+
 typedef struct Routine {
   Directive *directive;
   FortranScope *scope; // in which its names are meant
@@ -37,7 +39,9 @@ static const char *find_name(void *context, const char *name) {
   Lowerer *lowerer = context;
   Entity entity = fortran_names_find(&lowerer->names, lowerer->body.scope, name);
   bool is_own = entity.owner == scope_declaring(lowerer->body.scope, name);
-  return entity.value && (is_own || !has_name(entity.value)) ? entity.value : NULL;
+  if (!is_own && entity.value && has_name(entity.value))
+    return NULL;
+  return entity.value;
 }
 
 static void open_scope(Lowerer *lowerer, Classified classified) {
@@ -62,7 +66,7 @@ static void open_scope(Lowerer *lowerer, Classified classified) {
 // A main program needs no `program` statement.
 static FortranScope *current_scope(Lowerer *lowerer) {
   if (!lowerer->body.scope) {
-    open_scope(lowerer, (Classified){.form = FORM_MAIN, .start = ""});
+    open_scope(lowerer, UNNAMED_MAIN);
     lowerer->body.scope->declarations = &lowerer->statement->before;
   }
   return lowerer->body.scope;
@@ -117,11 +121,12 @@ static void lower_routine(Lowerer *lowerer, Directive *directive) {
 static void find_definitions(FortranNames *names, Routine routine) {
   Directive *directive = routine.directive;
   FortranScope *scope = routine.scope;
-  if (routine.is_own && !scope_is_interface_body(scope))
-    directive->definition_line = scope->line;
+  if (!routine.is_own)
+    directive->definition_line = fortran_names_definition(names, scope, directive->routine);
+  else if (scope_is_interface_body(scope))
+    directive->definition_line = fortran_names_definition(names, scope->parent, directive->routine);
   else
-    directive->definition_line =
-        fortran_names_definition(names, routine.is_own ? scope->parent : scope, directive->routine);
+    directive->definition_line = scope->line;
   for (ptrdiff_t i = 0; i < arrlen(directive->clauses); i++) {
     Clause *clause = &directive->clauses[i];
     if (clause->name && !clause->name_is_string)
@@ -206,6 +211,7 @@ static void end_executable_part(Lowerer *lowerer) {
 }
 
 static void end_block(Lowerer *lowerer, FortranScope *block) {
+  assert(block == lowerer->body.scope && block->parent);
   Line *end = &lowerer->statement->line;
   if (block->declares)
     statement_move_label(lowerer->statement, &lowerer->statement->before);
@@ -308,6 +314,7 @@ static void check_routines(const Nesting *nesting) {
 Directive **fortran_lower(Statement *statements, const FortranOptions *options) {
   Lowerer lowerer = {.names.options = options};
   for (ptrdiff_t i = 0; i < arrlen(statements) && !lowerer.body.nesting.too_deep; i++) {
+    assert(!statements[i].before && !statements[i].after);
     lowerer.statement = &statements[i];
     if (statements[i].kind == LINE_CODE)
       lower_statement(&lowerer);
@@ -319,6 +326,7 @@ Directive **fortran_lower(Statement *statements, const FortranOptions *options) 
   if (!lowerer.body.nesting.too_deep)
     finish_file(&lowerer.body);
   check_routines(&lowerer.body.nesting);
+  // A procedure may be defined after the directive that names it.
   FOR_EACH (routine, lowerer.routines)
     find_definitions(&lowerer.names, routine);
   return lowerer.body.nesting.directives;

@@ -8,6 +8,8 @@
 #include "support/list.h"
 #include "support/text.h"
 
+#include <assert.h>
+
 #define PREFIX MARKER_PREFIX_FORTRAN
 
 enum { LONGEST_MODULE_PART = 40 }; // a name has at most 63 characters
@@ -55,6 +57,12 @@ static void declare_markers(FortranScope *scope, const Directive *directive) {
 
 // Adding 0_8 converts an integer without `int`, which the user may have as a variable. No operator
 // converts a logical.
+static const char *as_int64(const char *value, bool is_condition) {
+  if (is_condition)
+    return arena_format("merge(1_8,0_8,%s)", value);
+  return arena_format("(%s)+0_8", value);
+}
+
 static void add_value(Line **lines, const Directive *directive, unsigned k, const char *value,
                       const FortranScope *scope) {
   bool is_condition = value_is_condition(directive, k);
@@ -64,8 +72,8 @@ static void add_value(Line **lines, const Directive *directive, unsigned k, cons
         arena_format("associate (" PREFIX "holds=>(%s)); block; intrinsic merge", value));
     value = PREFIX "holds";
   }
-  const char *converted = arena_format(is_condition ? "merge(1_8,0_8,%s)" : "(%s)+0_8", value);
-  add(lines, directive, call("value", directive, arena_format(",%u_4,%s", k, converted)));
+  add(lines, directive,
+      call("value", directive, arena_format(",%u_4,%s", k, as_int64(value, is_condition))));
   if (needs_block)
     add(lines, directive, "end block; end associate");
 }
@@ -81,6 +89,7 @@ static void add_operand(Line **lines, const Directive *directive, unsigned k, Fo
 }
 
 void fortran_markers_begin(Line **lines, const Directive *directive, FortranScope *scope) {
+  assert(!directive_is(directive, ON_ROUTINE | ON_CACHE | ON_ATOMIC));
   declare_markers(scope, directive);
   add(lines, directive, call("open", directive, ""));
   unsigned condition;
@@ -106,11 +115,13 @@ void fortran_markers_body(Line **lines, const Directive *loop) {
 }
 
 void fortran_markers_end(Line **lines, const Directive *directive) {
+  assert(directive_is(directive, ON_CONSTRUCT));
   add(lines, directive, call("end", directive, ""));
 }
 
 // The module's name keeps this subroutine apart from those of the modules in use.
 void fortran_markers_declare(Line **lines, const Directive *directive, FortranScope *module) {
+  assert(directive->global && module->form == FORM_MODULE);
   Line *body = NULL;
   fortran_markers_begin(&body, directive, module);
   add_interfaces(&body, directive);

@@ -5,6 +5,8 @@
 #include "front/fortran/scope.h"
 
 // open, the values, the operands and begin. Also declares the markers in the enclosing procedure.
+// Needs: a directive that has its id, and all the operands and values that inner loops add to it.
+// Spoils: the procedure's list of declarations; Operand.optional, which it sets.
 void fortran_markers_begin(Line **lines, const Directive *directive, FortranScope *scope);
 void fortran_markers_body(Line **lines, const Directive *loop);
 void fortran_markers_end(Line **lines, const Directive *directive);

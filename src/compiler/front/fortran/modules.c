@@ -6,6 +6,7 @@
 #include "support/path.h"
 #include "support/text.h"
 
+#include <assert.h>
 #include <string.h>
 
 #define DECLARED "accord_declared"
@@ -21,6 +22,7 @@ const char *fortran_module_text(const FortranOptions *options, const char *modul
 
 // Private constants are in the module's file too, and cannot clash with those of other modules.
 void fortran_module_record_declares(FortranScope *module) {
+  assert(module->form == FORM_MODULE && arrlen(module->declares) > 0);
   Text text = {0};
   text_format(&text, "character(*),parameter%s::" DECLARED "=\",",
               module->ancestor ? "" : ",private");
@@ -34,6 +36,8 @@ void fortran_module_record_declares(FortranScope *module) {
 
 bool fortran_module_declares(const FortranOptions *options, const char *module, const char *name) {
   const char *list = strstr(fortran_module_text(options, module), "::" DECLARED "=\"");
-  const char *found = list ? strstr(list, arena_format(",%s,", name)) : NULL;
+  if (!list)
+    return false;
+  const char *found = strstr(list, arena_format(",%s,", name));
   return found && found < line_end(list);
 }

@@ -30,7 +30,8 @@ static FortranScope *read_module(const char *text) {
   FortranScope *scope = NULL;
   for (const char *at = text; *at; at = line_end(at) + (*line_end(at) != '\0'))
     FOR_EACH_OF (statement, fortran_source_parse(arena_copy(at, line_end(at) - at), NOWHERE))
-      scope = statement.kind == LINE_CODE ? read_statement(scope, &statement) : scope;
+      if (statement.kind == LINE_CODE)
+        scope = read_statement(scope, &statement);
   return scope_enclosing(scope, FORM_MODULE, FORM_MODULE);
 }
 
@@ -48,7 +49,9 @@ static Entity find_in_module(FortranNames *names, const char *module, const char
   if (shgeti(names->exported, key) < 0) {
     shputs(names->exported, ((Entity){.key = key}));
     FortranScope *scope = module_named(names, module);
-    Entity found = scope ? find_in(names, scope, name) : (Entity){0};
+    Entity found = {0};
+    if (scope)
+      found = find_in(names, scope, name);
     found.key = key;
     shputs(names->exported, found);
   }
@@ -56,14 +59,15 @@ static Entity find_in_module(FortranNames *names, const char *module, const char
 }
 
 static bool is_private(FortranScope *module, const char *name) {
-  return shgeti(module->access, name) >= 0 ? shget(module->access, name) : module->is_private;
+  if (shgeti(module->access, name) >= 0)
+    return shget(module->access, name);
+  return module->is_private;
 }
 
-// The module's own name for `local`, or null. items: ("only" ":")? (name ("=>" name)? ","?)*
-static const char *imported_as(Span items, const char *local) {
-  bool is_hidden = token_is(items.first, "only") && token_is(items.first + 1, ":");
-  items.first += is_hidden ? 2 : 0;
-  FOR_EACH_OF (item, span_split(items, ",")) {
+// The module's own name for `local`, or null if the statement does not bring that name in.
+static const char *imported_as(UseStatement use, const char *local) {
+  bool is_hidden = use.is_only;
+  FOR_EACH_OF (item, span_split(use.items, ",")) {
     if (!span_is_empty(item) && token_is(item.first, local))
       return token_name(item.end - 1);
     is_hidden |= !span_is_empty(item) && token_is(item.end - 1, local);
@@ -71,33 +75,38 @@ static const char *imported_as(Span items, const char *local) {
   return is_hidden ? NULL : local;
 }
 
-// use: ("," nature)? "::"? module ("," items)?
-static Entity find_through(FortranNames *names, const char *use, const char *name) {
-  Span whole = tokens_of(use, LANGUAGE_FORTRAN);
-  const Token *colons = span_find(whole, "::"), *module = colons ? colons + 1 : whole.first;
-  if (module >= whole.end)
+static Entity find_through(FortranNames *names, UseStatement use, const char *name) {
+  if (!use.module)
     return (Entity){0};
-  const char *own =
-      imported_as((Span){module + 1 < whole.end ? module + 2 : whole.end, whole.end}, name);
-  FortranScope *scope = own ? module_named(names, token_name(module)) : NULL;
-  return scope && !is_private(scope, own) ? find_in_module(names, token_name(module), own)
-                                          : (Entity){0};
+  const char *own = imported_as(use, name);
+  if (!own)
+    return (Entity){0};
+  FortranScope *module = module_named(names, use.module);
+  if (!module || is_private(module, own))
+    return (Entity){0};
+  return find_in_module(names, use.module, own);
 }
 
 static Entity find_in(FortranNames *names, FortranScope *scope, const char *name) {
   if (shgeti(scope->entities, name) >= 0)
     return shgets(scope->entities, name);
-  Entity found = {0};
-  for (ptrdiff_t i = 0; i < arrlen(scope->uses) && !found.owner; i++)
-    found = find_through(names, scope->uses[i], name);
-  return !found.owner && scope->ancestor ? find_in_module(names, scope->parent_file, name) : found;
+  FOR_EACH (use, scope->uses) {
+    Entity found = find_through(names, use, name);
+    if (found.owner)
+      return found;
+  }
+  if (scope->ancestor)
+    return find_in_module(names, scope->parent_file, name);
+  return (Entity){0};
 }
 
 Entity fortran_names_find(FortranNames *names, FortranScope *scope, const char *name) {
-  Entity found = {0};
-  for (; scope && !found.owner; scope = scope->parent)
-    found = find_in(names, scope, name);
-  return found.owner ? found : (Entity){0};
+  for (; scope; scope = scope->parent) {
+    Entity found = find_in(names, scope, name);
+    if (found.owner)
+      return found;
+  }
+  return (Entity){0};
 }
 
 // `module procedure` takes its dummies from its interface.
@@ -108,11 +117,15 @@ static void inherit_dummies(FortranNames *names, FortranScope *procedure) {
     shputs(procedure->entities, interface->entities[i]);
 }
 
+static const char *file_name(const FortranScope *module) {
+  if (module->ancestor)
+    return arena_format("%s-%s", module->ancestor, module->name);
+  return module->name;
+}
+
 void fortran_names_add(FortranNames *names, FortranScope *scope) {
   if (scope->form == FORM_MODULE)
-    shput(names->modules,
-          scope->ancestor ? arena_format("%s-%s", scope->ancestor, scope->name) : scope->name,
-          scope);
+    shput(names->modules, file_name(scope), scope);
   if (scope->form != FORM_PROCEDURE || scope_is_interface_body(scope))
     return;
   arrput(names->procedures, scope);
@@ -132,11 +145,12 @@ unsigned fortran_names_definition(FortranNames *names, FortranScope *scope, cons
   Entity entity = fortran_names_find(names, scope, name);
   if (entity.procedure && !scope_is_interface_body(entity.procedure))
     return entity.procedure->line;
-  const char *home = entity.procedure ? home_of(entity.owner) : NULL;
+  const char *home = home_of(entity.owner);
   FOR_EACH (procedure, names->procedures) {
     const char *own_home = home_of(procedure->parent);
     if (text_equals(procedure->name, name) &&
-        (!procedure->parent || (home && own_home && text_equals(home, own_home))))
+        (!procedure->parent ||
+         (entity.procedure && home && own_home && text_equals(home, own_home))))
       return procedure->line;
   }
   return 0;

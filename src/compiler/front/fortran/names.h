@@ -19,6 +19,8 @@ void fortran_names_add(FortranNames *names, FortranScope *scope);
 // All zero if the name is not known.
 Entity fortran_names_find(FortranNames *names, FortranScope *scope, const char *name);
 // The line on which this file defines the procedure that the name means, or 0.
+// Needs: every scope of the file added.
+// Spoils: nothing.
 unsigned fortran_names_definition(FortranNames *names, FortranScope *scope, const char *name);
 // Whether an assignment before the first executable statement defines a statement function.
 bool fortran_names_is_statement_function(FortranNames *names, FortranScope *scope,

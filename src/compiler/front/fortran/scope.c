@@ -5,6 +5,8 @@
 #include "support/list.h"
 #include "support/text.h"
 
+#include <assert.h>
+
 static Entity *entity_of(FortranScope *scope, const char *name) {
   if (shgeti(scope->entities, name) < 0)
     shputs(scope->entities, ((Entity){.key = name, .owner = scope}));
@@ -37,9 +39,8 @@ static void declare_list(FortranScope *scope, Classified statement) {
                      span_find(attributes, "parameter"));
     return;
   }
-  const char *keyword = arena_copy(statement.start, (size_t)(statement.rest - statement.start));
   declare_entities(scope, tokens_of(fortran_skip_selector(statement.rest), LANGUAGE_FORTRAN),
-                   tokens_of(keyword, LANGUAGE_FORTRAN), false);
+                   tokens_of(fortran_keyword(statement), LANGUAGE_FORTRAN), false);
 }
 
 // common: ("/" name? "/" entities ","?)*
@@ -51,7 +52,8 @@ static void declare_common(FortranScope *scope, Span list) {
       continue;
     Entity *block = entity_of(scope, arena_format("/%s/", span_text(parts[i - 1])));
     Text members = {0};
-    text_add_string(&members, block->value ? block->value : "");
+    if (block->value) // an earlier statement named the block too
+      text_add_string(&members, block->value);
     FOR_EACH_OF (item, span_split(parts[i], ","))
       if (!span_is_empty(item))
         text_format(&members, "%s%s", text_length(&members) ? "," : "", token_name(item.first));
@@ -81,7 +83,7 @@ void scope_declare(FortranScope *scope, Classified statement) {
     declare_entities(scope, span_without_parentheses(tokens_of(statement.rest, LANGUAGE_FORTRAN)),
                      (Span){0}, true);
   else if (statement.form == FORM_PROLOGUE && after_prefix(statement.start, "use"))
-    arrput(scope->uses, statement.rest);
+    arrput(scope->uses, fortran_parse_use(statement.rest));
 }
 
 // associations: (name "=>")? selector ("," associations)?
@@ -103,16 +105,20 @@ static void note_ancestry(FortranScope *scope, const char *start) {
 
 static void declare_procedure(FortranScope *procedure) {
   FortranScope *owner = procedure->parent;
-  owner = owner && owner->form == FORM_INTERFACE ? owner->parent : owner;
+  if (scope_is_interface_body(procedure))
+    owner = owner->parent;
   if (owner && !procedure->is_separate)
     entity_of(owner, procedure->name)->procedure = procedure;
 }
 
 FortranScope *scope_open(FortranScope *parent, Classified statement) {
+  assert(statement.form == FORM_BLOCK ||
+         (statement.form >= FORM_MODULE && statement.form <= FORM_TYPE));
   FortranScope *scope = ARENA_NEW(FortranScope);
-  *scope = (FortranScope){
-      .form = statement.form, .parent = parent, .depth = parent ? parent->depth + 1 : 0};
-  Span header = tokens_of(statement.rest ? statement.rest : "", LANGUAGE_FORTRAN);
+  *scope = (FortranScope){.form = statement.form, .parent = parent};
+  if (parent)
+    scope->depth = parent->depth + 1;
+  Span header = tokens_of(statement.rest, LANGUAGE_FORTRAN);
   scope->name = token_name(header.first);
   scope->is_block_data = after_prefix(statement.start, "blockdata");
   scope->is_block = statement.form == FORM_BLOCK && text_equals(statement.start, "block");
@@ -138,7 +144,9 @@ FortranScope *scope_declaring(FortranScope *scope, const char *name) {
 
 Entity scope_find(FortranScope *scope, const char *name) {
   scope = scope_declaring(scope, name);
-  return scope ? shgets(scope->entities, name) : (Entity){0};
+  if (!scope)
+    return (Entity){0};
+  return shgets(scope->entities, name);
 }
 
 FortranScope *scope_enclosing(FortranScope *scope, Form one, Form other) {
@@ -158,5 +166,7 @@ Position scope_position(const FortranScope *scope) {
     return POSITION_INTERFACE;
   if (scope->form == FORM_BLOCK)
     return POSITION_BLOCK;
-  return scope->has_contains ? POSITION_CONTAINS : POSITION_BODY;
+  if (scope->has_contains)
+    return POSITION_CONTAINS;
+  return POSITION_BODY;
 }

@@ -25,7 +25,7 @@ typedef struct FortranScope {
   const char *name;
   Entity *entities; // a map
   unsigned line;
-  const char **uses;    // list of what follows the keyword in its `use` statements
+  UseStatement *uses;   // list
   const char *ancestor; // of a submodule: the module, and the file of its own parent
   const char *parent_file;
   Access *access;  // a map of the names that `public` and `private` list
@@ -41,6 +41,7 @@ typedef struct FortranScope {
   Directive **declares; // list of the declare directives that wait for their place
 } FortranScope;
 
+// `parent` is null for a program unit.
 FortranScope *scope_open(FortranScope *parent, Classified statement);
 // Takes note of what a specification statement declares.
 void scope_declare(FortranScope *scope, Classified statement);

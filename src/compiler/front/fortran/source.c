@@ -10,6 +10,7 @@
 #include "support/path.h"
 #include "support/text.h"
 
+#include <assert.h>
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
@@ -45,7 +46,9 @@ static const char *find_include(const Reader *reader, const char *name, const ch
   const char **folders = reader->options->include_folders;
   for (ptrdiff_t i = 0; i < arrlen(folders) && !file_is_regular(path); i++)
     path = path_join(folders[i], name);
-  return file_is_regular(path) ? path : file_is_regular(name) ? name : NULL;
+  if (file_is_regular(path))
+    return path;
+  return file_is_regular(name) ? name : NULL;
 }
 
 static void survey_include(Reader *reader, const char *path) {
@@ -58,14 +61,18 @@ static void survey_include(Reader *reader, const char *path) {
   read_text(reader, text, path);
 }
 
+static const char *preprocess(const FortranOptions *options, const char *path) {
+  if (!options->preprocess)
+    return NULL;
+  size_t length = 0;
+  const char *output = options->preprocess(options->context, path, &length);
+  return output ? arena_copy(output, length) : NULL;
+}
+
 static void expand_include(Reader *reader, const char *path, Location location) {
-  if (shgeti(reader->included, path) < 0) {
-    size_t length = 0;
-    const FortranOptions *options = reader->options;
-    const char *output =
-        options->preprocess ? options->preprocess(options->context, path, &length) : NULL;
-    shput(reader->included, path, output ? arena_copy(output, length) : NULL);
-  }
+
+  if (shgeti(reader->included, path) < 0)
+    shput(reader->included, path, preprocess(reader->options, path));
   const char *text = shget(reader->included, path);
   if (!text) {
     diagnose_error(location, "`%s` includes itself, or cannot be preprocessed", path);
@@ -79,7 +86,9 @@ static void expand_include(Reader *reader, const char *path, Location location) 
 // False for any other statement, and for a file that only the compiler knows, such as omp_lib.h.
 static bool read_include(Reader *reader, const Statement *statement) {
   const char *quoted = after_prefix(statement->squeezed, "include");
-  size_t length = quoted ? strlen(quoted) : 0;
+  if (!quoted)
+    return false;
+  size_t length = strlen(quoted);
   if (length < 3 || !strchr("'\"", *quoted) || quoted[length - 1] != *quoted)
     return false;
   Location location = statement->line.location;
@@ -102,7 +111,9 @@ static bool read_include(Reader *reader, const Statement *statement) {
 static const char *before_hollerith(const char *squeezed) {
   if (starts_with(squeezed, "format("))
     return "(,/:x'";
-  return starts_with(squeezed, "data") && strchr(squeezed, '/') ? ",/*" : "(,/=";
+  if (starts_with(squeezed, "data") && strchr(squeezed, '/'))
+    return ",/*";
+  return "(,/=";
 }
 
 // The end of a string or Hollerith constant that starts at `at`, or null. `previous` is the last
@@ -115,7 +126,9 @@ static const char *constant_end(const char *at, char previous, Text *squeezed) {
     return NULL;
   char *letter;
   size_t count = strtoul(at, &letter, DECIMAL);
-  return *letter == 'h' || *letter == 'H' ? letter + 1 + strnlen(letter + 1, count) : NULL;
+  if (*letter != 'h' && *letter != 'H')
+    return NULL;
+  return letter + 1 + strnlen(letter + 1, count);
 }
 
 // Squeezes the statement at `at`, and returns its end.
@@ -126,11 +139,14 @@ static const char *squeeze(const char *at, Text *squeezed) {
     if (end) {
       text_add(squeezed, at, (size_t)(end - at));
       previous = '\'';
-    } else if (!is_blank(*at)) {
+      at = end;
+      continue;
+    }
+    if (!is_blank(*at)) {
       previous = (char)tolower((unsigned char)*at);
       text_add(squeezed, &previous, 1);
     }
-    at = end ? end : at + 1;
+    at++;
   }
   return at;
 }
@@ -162,11 +178,14 @@ static void read_statements(Reader *reader, const char *at, Location location) {
 static void read_line_marker(const char *line, Location *next) {
   const char *open = strchr(line, '"'), *close = strrchr(line, '"');
   if (open != close) {
-    const char *name = after_prefix(open + 1, "./");
-    name = name ? name : open + 1;
-    next->file = arena_copy(name, name < close ? (size_t)(close - name) : 0);
+    const char *name = open + 1;
+    if (starts_with(name, "./"))
+      name += strlen("./");
+    assert(name <= close);
+    next->file = arena_copy(name, (size_t)(close - name));
   }
-  next->line = (unsigned)strtoul(close ? close + 1 : line + strlen("#line"), NULL, DECIMAL);
+  const char *number = close ? close + 1 : line + strlen("#line");
+  next->line = (unsigned)strtoul(number, NULL, DECIMAL);
 }
 
 static const char *after_sentinel(const char *line, const char *sentinel) {
@@ -180,7 +199,9 @@ static const char *conditional_code(const Reader *reader, const char *line) {
   const char *code = after_sentinel(line, "!@acc");
   if (!code && reader->options->cuda)
     code = after_sentinel(line, "!@cuf");
-  return code ? code : after_sentinel(line, "!$ ");
+  if (!code)
+    code = after_sentinel(line, "!$ ");
+  return code;
 }
 
 // Where the statement goes on in `line`, or null if it does not.
@@ -192,7 +213,8 @@ static const char *continuation(const Reader *reader, const char *line, bool has
     return line + LABEL_COLUMNS + 1;
   if (!has_ampersand || !is_code || (!code && strchr("!#", *line)))
     return NULL;
-  code = code ? code : line;
+  if (!code)
+    code = line;
   return *skip_blanks(code) == '&' ? skip_blanks(code) + 1 : code;
 }
 
@@ -217,7 +239,9 @@ static const char *join_lines(const Reader *reader, const char *at, Text *joined
     const char *end = line_end(at);
     bool has_ampersand = end > at && end[-1] == '&';
     Location further = *next;
-    const char *line = is_code && end > at ? skip_to_code(end, &further) : end + (*end != '\0');
+    const char *line = end + (*end != '\0');
+    if (is_code && end > at)
+      line = skip_to_code(end, &further);
     const char *rest = continuation(reader, line, has_ampersand, is_code);
     text_add(joined, at, (size_t)(end - at) - (rest && has_ampersand));
     if (!rest)
@@ -254,11 +278,12 @@ static const char *read_line(Reader *reader, const char *at, Location *next) {
   const char *line = skip_blanks(text_finish(&joined));
   const char *directive = after_sentinel(line, "!$acc"), *code = conditional_code(reader, line);
   reader->concerns_openacc |= directive || after_sentinel(line, "!@acc") || reader->options->cuda;
+  if (directive && reader->options->fixed_form)
+    directive = close_up_arguments(directive);
   if (after_prefix(line, "#line"))
     read_line_marker(line, next);
   else if (directive)
-    add_directive(reader, LINE_OPENACC, location,
-                  reader->options->fixed_form ? close_up_arguments(directive) : directive);
+    add_directive(reader, LINE_OPENACC, location, directive);
   else if (code)
     read_statements(reader, code, location);
   else if (after_sentinel(line, "!$cuf") && reader->options->cuda)
@@ -286,7 +311,9 @@ Statement *fortran_source_read(const char *text, size_t length, const char *name
   if (!survey.included)
     return survey.statements;
   read_text(&reader, text, name);
-  return reader.concerns_openacc ? reader.statements : NULL;
+  if (!reader.concerns_openacc) // the mention was in a comment, or in text that is switched off
+    return NULL;
+  return reader.statements;
 }
 
 Statement *fortran_source_parse(const char *line, Location location) {
@@ -322,6 +349,7 @@ static void move_to(Writer *writer, Location location) {
 }
 
 static void write_line(Writer *writer, Line line) {
+  assert(line.label <= LARGEST_LABEL); // or it would reach the column that marks a continuation
   move_to(writer, line.location);
   text_format(&writer->text, "%-*.0u ", LABEL_COLUMNS, line.label);
   const char *at = line.text;

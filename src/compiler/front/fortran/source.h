@@ -26,13 +26,17 @@ typedef struct Statement {
 } Statement;
 
 // A list, or null if nothing in the file concerns OpenACC.
+// Needs: the preprocessor's output; it runs options->preprocess for the included files.
+// Spoils: nothing; the statements have their own copies of the text.
 Statement *fortran_source_read(const char *text, size_t length, const char *name,
                                const FortranOptions *options);
 // A list of the statements, or the directive, on one generated line.
 Statement *fortran_source_parse(const char *line, Location location);
 // Gives its label to a new last line of the list, so that jumps pass the markers that follow.
 void statement_move_label(Statement *statement, Line **lines);
-// The text reads the same in fixed and in free form.
+// The text of a list of statements. It reads the same in fixed and in free form.
+// Needs: its OpenACC directives lowered, since they are left out.
+// Spoils: nothing.
 char *fortran_source_write(const Statement *statements, size_t *length);
 
 #endif

@@ -5,6 +5,7 @@
 #include "support/list.h"
 #include "support/text.h"
 
+#include <assert.h>
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,6 +14,9 @@ enum { DECIMAL = 10 };
 
 #define TYPES                                                                                      \
   "integer real doubleprecision doublecomplex complex logical character byte type( class("
+#define PREFIXES                                                                                   \
+  "recursive non_recursive pure impure elemental simple module attributes( launch_bounds( "        \
+  "cluster_dims("
 
 // A keyword that ends in `(` needs that bracket; one that ends in `.` is the whole statement.
 // The first row that matches counts.
@@ -45,24 +49,28 @@ static const struct {
     {FORM_DO, "do"},
 };
 
+static const char *after_one_keyword(const char *text, const char *word, size_t length) {
+  char mark = word[length - 1];
+  if (mark == '(' || mark == '.')
+    length--;
+  if (*text != *word || strncmp(text, word, length) != 0)
+    return NULL;
+  const char *rest = text + length;
+  if ((mark == '(' && *rest != '(') || (mark == '.' && *rest))
+    return NULL;
+  return rest;
+}
+
 // What follows the first of `words` that `text` starts with, or null.
 static const char *after_keyword(const char *text, const char *words) {
   for (const char *word = words; *word;) {
     const char *end = strchrnul(word, ' ');
-    bool marked = end[-1] == '(' || end[-1] == '.';
-    size_t length = (size_t)(end - word) - marked;
-    if (*text == *word && strncmp(text, word, length) == 0 &&
-        (!marked || text[length] == (end[-1] == '(' ? '(' : '\0')))
-      return text + length;
+    const char *rest = after_one_keyword(text, word, (size_t)(end - word));
+    if (rest)
+      return rest;
     word = *end ? end + 1 : end;
   }
   return NULL;
-}
-
-static const char *skip_name(const char *at) {
-  while (is_name_character(*at))
-    at++;
-  return at;
 }
 
 // What follows the brackets that open at `at`.
@@ -97,19 +105,12 @@ static bool is_assignment(const char *text) {
 
 // header: (prefix | type selector?)* ("subroutine" | "function") name arguments?
 static const char *procedure_name(const char *at) {
-  while (true) {
-    const char *subroutine = after_prefix(at, "subroutine"),
-               *function = after_prefix(at, "function");
-    if (subroutine || function)
-      return subroutine || *skip_name(function) == '(' ? (subroutine ? subroutine : function)
-                                                       : NULL;
-    const char *rest = after_keyword(
-        at, TYPES " recursive non_recursive pure impure elemental simple module attributes( "
-                  "launch_bounds( cluster_dims(");
-    if (!rest)
-      return NULL;
+  for (const char *rest; (rest = after_keyword(at, TYPES " " PREFIXES));)
     at = fortran_skip_selector(rest);
-  }
+  const char *function = after_prefix(at, "function");
+  if (function && *skip_name(function) == '(')
+    return function;
+  return after_prefix(at, "subroutine");
 }
 
 static bool classify_header(Classified *result, Position position) {
@@ -128,8 +129,8 @@ static bool classify_header(Classified *result, Position position) {
 
 // `if`, `where` and `forall` have forms of one line too.
 static bool opens_conditional(const char *text) {
-  const char *condition = after_keyword(text, "if( where( forall(");
-  return condition && strcmp(skip_group(condition), *text == 'i' ? "then" : "") == 0;
+  const char *condition = after_keyword(text, "if("), *mask = after_keyword(text, "where( forall(");
+  return (condition && text_equals(skip_group(condition), "then")) || (mask && !*skip_group(mask));
 }
 
 static void classify_keyword(Classified *result, Position position) {
@@ -158,12 +159,29 @@ Classified fortran_classify(const char *squeezed, Position position) {
   return result;
 }
 
+const char *fortran_keyword(Classified statement) {
+  assert(statement.rest >= statement.start);
+  return arena_copy(statement.start, (size_t)(statement.rest - statement.start));
+}
+
+// use: "use" ("," nature)? "::"? module ("," ("only" ":")? items)?
+UseStatement fortran_parse_use(const char *rest) {
+  Span span = span_after(tokens_of(rest, LANGUAGE_FORTRAN), "::");
+  if (span_is_empty(span))
+    return (UseStatement){0};
+  UseStatement use = {.module = token_name(span.first), .items = {span.end, span.end}};
+  if (span.first + 1 < span.end)
+    use.items.first = span.first + 2;
+  use.is_only = span_take_keyword(&use.items, "only");
+  return use;
+}
+
 // header: (type "::")? name "=" range ("," name "=" range)* ("," mask)?
 static void parse_concurrent(DoStatement *statement, Span tokens) {
   Span header = token_contents(tokens.first);
   const Token *colons = span_find(header, "::");
-  header.first =
-      colons && !span_find((Span){header.first, colons}, "=") ? colons + 1 : header.first;
+  if (colons && !span_find((Span){header.first, colons}, "="))
+    header.first = colons + 1;
   FOR_EACH_OF (control, span_split(header, ","))
     if (!span_is_empty(control) && token_is(control.first + 1, "="))
       arrput(statement->indices, token_name(control.first));

@@ -55,7 +55,20 @@ typedef struct DoStatement {
   Span locality; // of `do concurrent`
 } DoStatement;
 
+typedef struct UseStatement {
+  const char *module; // null if it is missing
+  Span items;         // each is `name` or `local => name`
+  bool is_only;
+} UseStatement;
+
+// What a main program without a `program` statement starts with.
+#define UNNAMED_MAIN ((Classified){.form = FORM_MAIN, .start = "", .rest = ""})
+
 Classified fortran_classify(const char *squeezed, Position position);
+// The text between `start` and `rest`, in a statement that has a keyword.
+const char *fortran_keyword(Classified statement);
+// `rest` is that of a `use` statement.
+UseStatement fortran_parse_use(const char *rest);
 // `rest` is that of a statement with FORM_DO.
 DoStatement fortran_parse_do(const char *rest);
 // What follows a type's keyword, after any kind or length such as `(8)` or `*8`.
