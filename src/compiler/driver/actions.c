@@ -5,12 +5,13 @@
 #include "support/arena.h"
 #include "support/list.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 // Device code needs the atomics and shuffles that came with this compute capability.
 enum { OLDEST_CAPABILITY = 70, MOST_REGISTERS = 255 };
+enum { HIGHEST_LEVEL = 3 };
 
 static void pass(const Use *use, unsigned scope) {
   options_add(use->options, use->word, scope);
@@ -19,7 +20,9 @@ static void pass(const Use *use, unsigned scope) {
 }
 
 static const char *as_written(const Use *use) {
-  return use->took_next ? arena_format("%s %s", use->word, use->value) : use->word;
+  if (use->took_next)
+    return arena_format("%s %s", use->word, use->value);
+  return use->word;
 }
 
 void use_warn_no_effect(const Use *use, const char *reason) {
@@ -69,16 +72,20 @@ void action_type(const Use *use) {
 }
 
 static unsigned optimization_level(const char *level) {
-  if (isdigit((unsigned char)level[0]))
-    return level[1] || level[0] > '3' ? 3 : (unsigned)(level[0] - '0');
-  return !*level || text_equals(level, "g") ? 1 : 2;
+  if (!*level || text_equals(level, "g"))
+    return 1;
+  if (!is_digit(level[0])) // -Os and -Oz
+    return 2;
+  if (level[1])
+    return HIGHEST_LEVEL;
+  return MIN(level[0] - '0', HIGHEST_LEVEL);
 }
 
 // The lowered text is always compiled at -O2; the user's level decides the macros and the passes.
 void action_optimize(const Use *use) {
   unsigned level = optimization_level(use->value);
   const char *by_number = arena_format("-O%u", level);
-  bool is_number = isdigit((unsigned char)use->value[0]);
+  bool is_number = is_digit(use->value[0]);
   use->options->compile.optimization = level;
   options_add(use->options, is_number ? by_number : use->word, IN_CLANG | TO_SOURCE | AT_LINK);
   options_add(use->options, by_number, IN_FORTRAN | TO_SOURCE | AT_LINK); // flang has no -Os
@@ -88,12 +95,22 @@ void action_optimize(const Use *use) {
 void action_debug(const Use *use) {
   if (!starts_with(use->value, "no-") && use->value[0] != 'z')
     use->options->compile.debug_info = !text_equals(use->value, "0");
-  pass(use, IN_ANY | (starts_with(use->value, "dwarf") ? TO_ALL : AT_ORIGINAL | AT_LINK));
+  if (starts_with(use->value, "dwarf")) // the version holds for the lowered text too
+    pass(use, IN_ANY | TO_ALL);
+  else
+    pass(use, IN_ANY | AT_ORIGINAL | AT_LINK);
+}
+
+static unsigned language_of_standard(const char *standard) {
+  if (standard[0] == 'f')
+    return IN_FORTRAN;
+  if (strstr(standard, "++"))
+    return IN_CXX;
+  return IN_C;
 }
 
 void action_standard(const Use *use) {
-  unsigned language = use->value[0] == 'f' ? IN_FORTRAN : strstr(use->value, "++") ? IN_CXX : IN_C;
-  pass(use, language | TO_COMPILER);
+  pass(use, language_of_standard(use->value) | TO_COMPILER);
 }
 
 void action_quiet(const Use *use) {

@@ -8,8 +8,21 @@
 #include "support/arena.h"
 #include "support/list.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
+
+static const char *output_suffix(const Options *options) {
+  static const char *const SUFFIXES[][2] = {[GOAL_OBJECT] = {".o", ".bc"},
+                                            [GOAL_ASSEMBLY] = {".s", ".ll"}};
+  assert(options->goal == GOAL_OBJECT || options->goal == GOAL_ASSEMBLY);
+  return SUFFIXES[options->goal][options->emit_llvm];
+}
+
+static bool has_header_suffix(const Source *source) {
+  return strcasestr(path_suffix(source->name), ".h");
+}
 
 static const char *destination_of(const Options *options, const Source *source) {
   if (options->goal == GOAL_LINK || options->goal == GOAL_SYNTAX)
@@ -18,22 +31,22 @@ static const char *destination_of(const Options *options, const Source *source) 
     return options->output;
   if (options->goal == GOAL_PREPROCESS)
     return "-";
-  if (source->is_opaque && strcasestr(path_suffix(source->name), ".h"))
+  if (source->is_opaque && has_header_suffix(source))
     return arena_format("%s.gch", source->name);
-  const char *name = path_name(source->name);
-  if (options->goal == GOAL_ASSEMBLY)
-    return path_with_suffix(name, options->emit_llvm ? ".ll" : ".s");
-  return path_with_suffix(name, options->emit_llvm ? ".bc" : ".o");
+  return path_with_suffix(path_name(source->name), output_suffix(options));
+}
+
+static bool is_header(const Source *source) {
+  if (source->type)
+    return strstr(source->type, "-header");
+  return has_header_suffix(source);
 }
 
 // Headers are precompiled, never linked, even without -c.
 static bool has_only_headers(const Options *options) {
-  FOR_EACH (source, options->sources) {
-    bool is_header = source->type ? strstr(source->type, "-header") != NULL
-                                  : strcasestr(path_suffix(source->name), ".h") != NULL;
-    if (!is_header)
+  FOR_EACH (source, options->sources)
+    if (!is_header(source))
       return false;
-  }
   return !options->has_linker_inputs;
 }
 
@@ -47,7 +60,7 @@ int build_all(Options *options) {
   int worst = EXIT_SUCCESS;
   FOR_EACH (source, options->sources) {
     int status = stages_run(options, source, destination_of(options, source));
-    worst = status > worst ? status : worst;
+    worst = MAX(worst, status);
   }
   if (worst != EXIT_SUCCESS || options->goal != GOAL_LINK)
     return worst;

@@ -7,6 +7,7 @@
 #include "support/arena.h"
 #include "support/list.h"
 
+#include <assert.h>
 #include <errno.h>
 #include <string.h>
 #include <unistd.h>
@@ -47,8 +48,9 @@ static const char *type_of_input(const Options *options, const char *name) {
     return options->input_type;
   if (text_equals(name, "-"))
     return STANDARD_INPUT[options->personality];
-  bool is_c_as_cxx = options->personality == LANGUAGE_CXX && text_equals(path_suffix(name), ".c");
-  return is_c_as_cxx ? "c++" : NULL;
+  if (options->personality == LANGUAGE_CXX && text_equals(path_suffix(name), ".c"))
+    return "c++";
+  return NULL;
 }
 
 static void add_source(Options *options, const char *name, const char *type,
@@ -67,13 +69,21 @@ static void add_source(Options *options, const char *name, const char *type,
   arrput(options->arguments, ((Argument){name, IN_ANY | AT_LINK, source}));
 }
 
+// Null for an input of the linker.
+static const SourceKind *kind_of_input(const char *name, const char *type) {
+  if (!type)
+    return kind_named(path_suffix(name));
+  const SourceKind *kind = kind_named(type);
+  return kind ? kind : &OTHER_TYPE;
+}
+
 static void add_input(Options *options, const char *name) {
   if (!text_equals(name, "-") && access(name, R_OK) != 0)
     diagnose_error(NOWHERE, "cannot read %s: %s", name, strerror(errno));
   const char *type = type_of_input(options, name);
-  const SourceKind *kind = kind_named(type ? type : path_suffix(name));
-  if (kind || type) {
-    add_source(options, name, type, kind ? kind : &OTHER_TYPE);
+  const SourceKind *kind = kind_of_input(name, type);
+  if (kind) {
+    add_source(options, name, type, kind);
   } else {
     options->has_linker_inputs = true;
     options_add(options, name, IN_ANY | AT_LINK);
@@ -104,12 +114,14 @@ static void settle(Options *options) {
 }
 
 bool command_line_parse(Options *options, Language personality, Words arguments) {
+  assert(diagnostic_error_count() == 0);
   *options = (Options){.personality = personality, .compile = {.autopar = true, .fma = true}};
   Words words = response_expand(arguments);
-  for (ptrdiff_t i = 0; i < arrlen(words); i++) {
+  arrput(words, NULL); // what the last flag finds after it
+  for (ptrdiff_t i = 0; i + 1 < arrlen(words); i++) {
     if (words[i][0] != '-' || !words[i][1])
       add_input(options, words[i]);
-    else if (flags_apply(options, words[i], i + 1 < arrlen(words) ? words[i + 1] : NULL))
+    else if (flags_apply(options, words[i], words[i + 1]))
       i++;
   }
   settle(options);

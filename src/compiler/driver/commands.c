@@ -34,10 +34,12 @@ int command_version(Words arguments) {
 // Build systems ask a compiler about itself: -dumpmachine, -print-search-dirs, --version.
 static int ask_tool(const Options *options) {
   Words command = tool_command(options, options->personality, AT_ORIGINAL);
-  if (options->version || options->verbose)
-    WORDS_ADD(&command, options->version ? "--version" : "-v");
-  if (options->version)
+  if (options->version) {
+    WORDS_ADD(&command, "--version");
     command_version(NULL);
+  } else if (options->verbose) {
+    WORDS_ADD(&command, "-v");
+  }
   fflush(stdout);
   return process_show(process_run_tool(command, NULL));
 }
@@ -51,7 +53,9 @@ int command_compile(const char *name, Language personality, Words arguments) {
   if (options.version || (!options.sources && !options.has_linker_inputs))
     return ask_tool(&options);
   int status = build_all(&options);
-  return status == STATUS_FINDING ? EXIT_FAILURE : status;
+  if (status == STATUS_FINDING) // only `accord run` and `accord check` tell it from other failures
+    return EXIT_FAILURE;
+  return status;
 }
 
 static int usage_error(const char *problem, const char *usage) {
@@ -91,7 +95,9 @@ static int build_and_run(Options *options, Words program_arguments) {
     options->module_folder = modules;
   int status = build_all(options);
   warn_of_stale_modules(modules);
-  return status == EXIT_SUCCESS ? run_program(options->output, program_arguments) : status;
+  if (status != EXIT_SUCCESS)
+    return status;
+  return run_program(options->output, program_arguments);
 }
 
 static int run_with(const char *name, Words flags, Words arguments) {
@@ -133,9 +139,11 @@ int command_devices(Words arguments) {
     return EXIT_FAILURE;
   describe(stdout);
   const char *libdevice = installation_libdevice();
-  printf("libdevice: %s\n", libdevice ? libdevice
-                                      : "not found, so GPU code cannot call maths functions; set "
-                                        "CUDA_HOME to a CUDA toolkit");
+  if (libdevice)
+    printf("libdevice: %s\n", libdevice);
+  else
+    puts("libdevice: not found, so GPU code cannot call maths functions; set CUDA_HOME to a CUDA "
+         "toolkit");
   return EXIT_SUCCESS;
 }
 
@@ -150,30 +158,34 @@ int command_flags(Words arguments) {
   return EXIT_SUCCESS;
 }
 
-static const char *list_kinds(const char *folder) {
+static void suggest_kinds(const char *folder) {
   Words pages = folder_list(folder);
-  const char *list = NULL;
-  FOR_EACH (page, pages) {
-    const char *kind = path_with_suffix(page, "");
-    list = list ? arena_format("%s, %s", list, kind) : kind;
-  }
-  return list;
+  Text kinds = {0};
+  FOR_EACH (page, pages)
+    text_format(&kinds, "%s%s", page_index ? ", " : "", path_with_suffix(page, ""));
+  if (pages)
+    diagnose_help("the kinds are %s", text_finish(&kinds));
+  else
+    diagnose_help("there are no pages in %s", folder);
+}
+
+static bool print_page(const char *folder, const char *kind) {
+  if (strchr(kind, '/'))
+    return false;
+  const char *page = file_read(arena_format("%s/%s.md", folder, kind), NULL);
+  if (page)
+    fputs(page, stdout);
+  return page;
 }
 
 int command_explain(Words arguments) {
   const char *folder = installation_path("explain");
-  const char *kind = arrlen(arguments) == 1 ? arguments[0] : NULL;
-  bool is_name = kind && !strchr(kind, '/');
-  const char *page = is_name ? file_read(arena_format("%s/%s.md", folder, kind), NULL) : NULL;
-  if (page) {
-    fputs(page, stdout);
-    return EXIT_SUCCESS;
-  }
-  if (kind)
-    diagnose_error(NOWHERE, "`%s` is not a kind of finding", kind);
-  else
+  if (arrlen(arguments) != 1)
     diagnose_error(NOWHERE, "explain needs one kind of finding");
-  const char *kinds = list_kinds(folder);
-  diagnose_help(kinds ? "the kinds are %s" : "there are no pages in %s", kinds ? kinds : folder);
+  else if (print_page(folder, arguments[0]))
+    return EXIT_SUCCESS;
+  else
+    diagnose_error(NOWHERE, "`%s` is not a kind of finding", arguments[0]);
+  suggest_kinds(folder);
   return EXIT_FAILURE;
 }

@@ -4,13 +4,16 @@
 #include "support/arena.h"
 #include "support/list.h"
 
+#include <assert.h>
 #include <string.h>
 
 const char *dependencies_quote(const char *path) {
   char *quoted = NULL;
   for (; *path; path++) {
-    if (strchr(" \t#$", *path))
-      arrput(quoted, *path == '$' ? '$' : '\\');
+    if (*path == '$')
+      arrput(quoted, '$');
+    else if (strchr(" \t#", *path))
+      arrput(quoted, '\\');
     arrput(quoted, *path);
   }
   arrput(quoted, '\0');
@@ -20,9 +23,9 @@ const char *dependencies_quote(const char *path) {
 static Words targets(const Options *options, const Source *source) {
   if (options->dependencies.targets)
     return options->dependencies.targets;
-  bool is_output = options->output && options->goal != GOAL_PREPROCESS;
-  const char *target =
-      is_output ? options->output : path_with_suffix(path_name(source->name), ".o");
+  const char *target = options->output;
+  if (!target || options->goal == GOAL_PREPROCESS)
+    target = path_with_suffix(path_name(source->name), ".o");
   Words words = NULL;
   arrput(words, dependencies_quote(target));
   return words;
@@ -42,6 +45,7 @@ Words dependencies_clang_flags(const Options *options, const Source *source, con
 
 bool dependencies_write(const Options *options, const Source *source, Words files,
                         const char *path) {
+  assert(source->language == LANGUAGE_FORTRAN && files[0] == source->path);
   Text rule = {0}, phony_rules = {0};
   Words names = targets(options, source);
   FOR_EACH (target, names)

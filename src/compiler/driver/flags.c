@@ -2,10 +2,12 @@
 #include "driver/flags.h"
 
 #include "abi/abi.h"
+#include "abi/machine.h"
 #include "driver/actions.h"
 #include "support/arena.h"
 #include "support/list.h"
 
+#include <assert.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -55,23 +57,33 @@ static void action_old_target(const Use *use) {
     const char *name = arena_copy(item, length);
     if (text_equals(name, "tesla") || text_equals(name, "nvidia")) {
       flags_apply(use->options, "-acc=gpu", NULL);
-      apply_each(use->options, "-gpu=", item[length] ? item + length + 1 : "");
+      if (item[length])
+        apply_each(use->options, "-gpu=", item + length + 1);
+    } else if (text_equals(item, "multicore") || text_equals(item, "host")) {
+      apply_each(use->options, "-acc=", item);
     } else {
-      bool is_target = text_equals(item, "multicore") || text_equals(item, "host");
-      apply_each(use->options, is_target ? "-acc=" : "-gpu=", item);
+      apply_each(use->options, "-gpu=", item);
     }
   }
 }
 
+// NVIDIA's names and LLVM's. The table is particular to x86-64.
 static void action_processor(const Use *use) {
   static const char *const PROCESSORS[][2] = {
-      {"host", "native"},     {"native", "native"},
-      {"px", "x86-64"},       {"x64", "x86-64"},
-      {"nehalem", "nehalem"}, {"sandybridge", "sandybridge"},
-      {"haswell", "haswell"}, {"skylake", "skylake-avx512"},
-      {"zen", "znver1"},      {"icelake", "icelake-server"},
-      {"zen2", "znver2"},     {"sapphirerapids", "sapphirerapids"},
-      {"zen3", "znver3"},     {"zen4", "znver4"},
+      {"host", "native"},
+      {"native", "native"},
+      {"px", ACCORD_PLAIN_PROCESSOR},
+      {"x64", ACCORD_PLAIN_PROCESSOR},
+      {"nehalem", "nehalem"},
+      {"sandybridge", "sandybridge"},
+      {"haswell", "haswell"},
+      {"skylake", "skylake-avx512"},
+      {"zen", "znver1"},
+      {"icelake", "icelake-server"},
+      {"zen2", "znver2"},
+      {"sapphirerapids", "sapphirerapids"},
+      {"zen3", "znver3"},
+      {"zen4", "znver4"},
   };
   for (size_t i = 0; i < COUNT_OF(PROCESSORS); i++) {
     if (text_equals(use->value, PROCESSORS[i][0])) {
@@ -276,12 +288,14 @@ bool flags_apply(Options *options, const char *word, const char *next) {
   const Flag *flag = match.flag;
   Use use = {options, word, word + match.length, false, flag->number, flag->text};
   if (is_list_to_split(flag, word)) {
+    assert(!strchr(flag->spellings, ' ')); // a list has one spelling, which each item gets
     use.text = flag->spellings;
     action_each(&use);
     return false;
   }
   use.took_next = flag->shape == SEPARATE || (flag->shape == EITHER && !*use.value);
-  use.value = use.took_next ? next : use.value;
+  if (use.took_next)
+    use.value = next;
   if (use.value)
     flag->action(&use);
   else
@@ -295,6 +309,7 @@ void flags_print_help(void) {
       printf("\n%s:\n", flag->usage);
     } else if (flag->usage) {
       Words columns = words_split(flag->usage, "\t");
+      assert(arrlen(columns) == 2);
       printf("  %-31s %s\n", columns[0], columns[1]);
     }
   }

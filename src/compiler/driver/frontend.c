@@ -10,6 +10,7 @@
 #include "support/arena.h"
 #include "support/list.h"
 
+#include <assert.h>
 #include <string.h>
 
 typedef struct Step {
@@ -84,14 +85,17 @@ static const char *included_type(const Source *source) {
   const char *suffix = path_suffix(source->name);
   if (source->type)
     return source->type;
-  return strchr(suffix, 'F') || text_equals(suffix, ".fpp") ? "f95-cpp-input" : "f95";
+  bool has_macros = strchr(suffix, 'F') || text_equals(suffix, ".fpp");
+  return has_macros ? "f95-cpp-input" : "f95";
 }
 
 static const char *preprocess_included(void *context, const char *path, size_t *length) {
   const Unit *unit = ((const Frontend *)context)->unit;
   Source included = {.name = path, .path = path, .type = included_type(unit->source)};
   Step step = preprocess_step(unit, included);
-  return run(&step, true).status == 0 ? file_read(preprocessed_path(unit), length) : NULL;
+  if (run(&step, true).status != 0)
+    return NULL;
+  return file_read(preprocessed_path(unit), length);
 }
 
 static FortranOptions fortran_options(const Unit *unit) {
@@ -123,6 +127,7 @@ static Lowered lower(Frontend *frontend) {
 
 bool frontend_lower(Frontend *frontend) {
   const Unit *unit = frontend->unit;
+  assert(!frontend->preprocessed.text && !unit->source->is_opaque);
   Step step = preprocess_step(unit, *unit->source);
   if (!run_step(frontend, &step))
     return false;
@@ -141,9 +146,11 @@ static const char *lowered_path(const Unit *unit, const char *suffix) {
 }
 
 static const char *lowered_suffix(const Source *source) {
-  if (source->language == LANGUAGE_FORTRAN)
-    return source->is_fixed_form ? ".f" : ".f90";
-  return source->language == LANGUAGE_C ? ".i" : ".ii";
+  if (source->language == LANGUAGE_C)
+    return ".i";
+  if (source->language == LANGUAGE_CXX)
+    return ".ii";
+  return source->is_fixed_form ? ".f" : ".f90";
 }
 
 // -O2 with LLVM's passes off: -O3 would duplicate markers, and -O0 leave array intrinsics as calls.
@@ -177,8 +184,9 @@ static bool compile_to(Frontend *frontend, const char *bitcode) {
 }
 
 const char *frontend_make_bitcode(Frontend *frontend) {
+  assert(frontend->preprocessed.text);
   const char *bitcode = lowered_path(frontend->unit, ".bc");
-  if (!compile_to(frontend, bitcode))
+  if (!compile_to(frontend, bitcode) || (frontend->has_messages && !original_is_sound(frontend)))
     return NULL;
-  return !frontend->has_messages || original_is_sound(frontend) ? bitcode : NULL;
+  return bitcode;
 }

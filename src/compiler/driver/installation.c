@@ -14,7 +14,9 @@
 // The folder above the one that holds `program` once links are followed, or null.
 static const char *prefix_of(const char *program) {
   char resolved[PATH_MAX];
-  return realpath(program, resolved) ? path_folder(path_folder(resolved)) : NULL;
+  if (!realpath(program, resolved))
+    return NULL;
+  return path_folder(path_folder(resolved));
 }
 
 const char *installation_folder(void) {
@@ -40,7 +42,9 @@ void *installation_function(const char *library, const char *name) {
 
 static const char *toolkit_on_path(void) {
   const char *search_path = getenv("PATH");
-  Words folders = words_split(search_path ? search_path : "", ":");
+  if (!search_path)
+    return NULL;
+  Words folders = words_split(search_path, ":");
   FOR_EACH (folder, folders) {
     const char *prefix = prefix_of(path_join(folder, "nvcc"));
     if (prefix)
@@ -53,7 +57,9 @@ const char *installation_toolkit_file(const char *name) {
   const char *toolkits[] = {getenv("CUDA_HOME"), getenv("CUDA_PATH"), toolkit_on_path(),
                             "/usr/local/cuda"};
   for (size_t i = 0; i < COUNT_OF(toolkits); i++) {
-    const char *path = toolkits[i] ? path_join(toolkits[i], name) : "";
+    if (!toolkits[i])
+      continue;
+    const char *path = path_join(toolkits[i], name);
     if (file_is_regular(path))
       return path;
   }

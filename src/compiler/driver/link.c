@@ -9,6 +9,7 @@
 #include "support/arena.h"
 #include "support/list.h"
 
+#include <assert.h>
 #include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -86,11 +87,13 @@ static Location place_in(const char *line) {
 }
 
 static void report_missing(const Options *options, const char *symbol, Location call) {
-  bool is_fortran = options_uses_language(options, LANGUAGE_FORTRAN);
-  const char *name = is_fortran ? fortran_symbol_name(symbol) : symbol;
+  const char *name = symbol;
+  if (options_uses_language(options, LANGUAGE_FORTRAN))
+    name = fortran_symbol_name(symbol);
+  const char *sentinel = text_equals(name, symbol) ? "#pragma acc" : "!$acc";
   diagnose_error(call, "device code calls `%s`, which has no device version", name);
   diagnose_help("add `%s routine seq` to its definition, and compile that file with Accord",
-                text_equals(name, symbol) ? "#pragma acc" : "!$acc");
+                sentinel);
 }
 
 // GNU ld names the calling function on the line before; lld names the place on the lines after.
@@ -118,27 +121,37 @@ static void add_cuda_runtime(Words *command) {
     WORDS_ADD(command, library, "-Wl,--push-state,--as-needed", "-lstdc++", "-Wl,--pop-state");
 }
 
+// Each compiler brings the libraries of its own language, and those of C.
+static Language linking_language(const Options *options) {
+  if (options_uses_language(options, LANGUAGE_FORTRAN))
+    return LANGUAGE_FORTRAN;
+  if (options_uses_language(options, LANGUAGE_CXX))
+    return LANGUAGE_CXX;
+  return LANGUAGE_C;
+}
+
 static Words link_command(const Options *options, const char *output) {
-  bool has_cxx = options_uses_language(options, LANGUAGE_CXX);
-  bool has_fortran = options_uses_language(options, LANGUAGE_FORTRAN);
-  Language language = has_fortran ? LANGUAGE_FORTRAN : has_cxx ? LANGUAGE_CXX : LANGUAGE_C;
+  Language language = linking_language(options);
   Words command = tool_command(options, language, AT_LINK);
   if (!options->relocatable)
     words_append(&command, link_runtime_flags(options));
   if (options->cuda && !options->relocatable)
     add_cuda_runtime(&command);
-  if (has_cxx && has_fortran)
+  if (language == LANGUAGE_FORTRAN && options_uses_language(options, LANGUAGE_CXX))
     WORDS_ADD(&command, "-lstdc++");
   WORDS_ADD(&command, "-o", output);
   return command;
 }
 
 int link_program(const Options *options, const char *destination) {
+  assert(options->goal == GOAL_LINK);
   const char *staged = path_join(workspace_new_folder(), path_name(destination));
   Outcome outcome = process_run_tool(link_command(options, staged), NULL);
   show_messages(options, outcome.messages);
   if (outcome.status != 0)
     return EXIT_FAILURE;
   bool made_nothing = access(staged, F_OK) != 0; // as with -Wl,--version
-  return made_nothing || workspace_publish(staged, destination) ? EXIT_SUCCESS : EXIT_FAILURE;
+  if (!made_nothing && !workspace_publish(staged, destination))
+    return EXIT_FAILURE;
+  return EXIT_SUCCESS;
 }

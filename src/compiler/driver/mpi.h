@@ -7,6 +7,8 @@
 
 // If an -I folder holds such an MPI, makes an mpif.h and an mpi.mod from its parts, and puts them
 // ahead of it in the search. Gives false after reporting a failure.
+// Needs: to run before any source is compiled.
+// Spoils: pointers into the arguments and the -I folders.
 bool mpi_adapt(Options *options);
 
 #endif

@@ -3,15 +3,20 @@
 
 #include "support/list.h"
 
+#include <assert.h>
+
 void options_add(Options *options, const char *word, unsigned scope) {
+  assert((scope & IN_ANY) && (scope & TO_ALL)); // or no command would get it
   arrput(options->arguments, ((Argument){word, scope, NULL}));
 }
 
 Words options_select(const Options *options, Language language, Stage stage) {
   Words words = NULL;
   FOR_EACH (argument, options->arguments) {
-    if ((argument.scope & (1U << language)) && (argument.scope & stage))
-      arrput(words, argument.source ? argument.source->object : argument.text);
+    if (!(argument.scope & (1U << language)) || !(argument.scope & stage))
+      continue;
+    assert(!argument.source || argument.source->object);
+    arrput(words, argument.source ? argument.source->object : argument.text);
   }
   return words;
 }

@@ -8,6 +8,7 @@
 #include "support/arena.h"
 #include "support/list.h"
 
+#include <assert.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -28,12 +29,21 @@ static Words producing_command(const Unit *unit) {
   return command;
 }
 
+// The driver links by itself, so a source on its way to a program stops at its object too.
+static const char *goal_flag(Goal goal) {
+  assert(goal != GOAL_PREPROCESS);
+  if (goal == GOAL_SYNTAX)
+    return "-fsyntax-only";
+  if (goal == GOAL_ASSEMBLY)
+    return "-S";
+  return "-c";
+}
+
 Outcome original_compile(const Unit *unit, const char *graph) {
+  assert(!graph || !unit_is_fortran(unit));
   const Options *options = unit->options;
   Words command = producing_command(unit);
-  WORDS_ADD(&command, options->goal == GOAL_SYNTAX     ? "-fsyntax-only"
-                      : options->goal == GOAL_ASSEMBLY ? "-S"
-                                                       : "-c");
+  WORDS_ADD(&command, goal_flag(options->goal));
   if (options->emit_llvm)
     WORDS_ADD(&command, "-emit-llvm");
   if (unit_is_fortran(unit)) // see plugin.c
@@ -58,6 +68,7 @@ static bool has_openmp(Words command) {
 
 // Flang keeps the directives of every kind, unless some kinds are named: then it keeps only those.
 Outcome original_preprocess(const Unit *unit, bool may_have_directives) {
+  assert(unit->options->goal == GOAL_PREPROCESS);
   Words command = producing_command(unit);
   Source source = *unit->source;
   WORDS_ADD(&command, "-E");
@@ -107,6 +118,7 @@ static Outcome check_syntax(const Unit *unit, bool judge_use) {
 
 Outcome original_diagnose(const Unit *unit, Directive **directives) {
   Outcome outcome = check_syntax(unit, true);
-  bool misjudged = !unit_is_fortran(unit) && misjudges_use(outcome.messages, directives);
-  return misjudged ? check_syntax(unit, false) : outcome;
+  if (!unit_is_fortran(unit) && misjudges_use(outcome.messages, directives))
+    return check_syntax(unit, false);
+  return outcome;
 }

@@ -6,6 +6,8 @@
 #include "driver/unit.h"
 
 // All the way to the unit's output. Clang lists the headers that it read in `graph`, if not null.
+// Needs: a goal past preprocessing, and no graph for Fortran.
+// Spoils: the unit's output, its make rule in C and C++, and its .mod files in Fortran.
 Outcome original_compile(const Unit *unit, const char *graph);
 // For -E and -M.
 Outcome original_preprocess(const Unit *unit, bool may_have_directives);

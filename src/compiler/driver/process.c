@@ -5,6 +5,7 @@
 #include "support/arena.h"
 #include "support/list.h"
 
+#include <assert.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
@@ -68,7 +69,10 @@ void process_print_commands(void) {
   prints_commands = true;
 }
 
+// No signal is lost: one that comes before `child` is set is passed on here, and a later one by the
+// handler.
 static int wait_for(pid_t started) {
+  assert(!child);
   child = started;
   if (interruption)
     kill(started, interruption);
@@ -78,7 +82,9 @@ static int wait_for(pid_t started) {
   child = 0;
   if (interruption)
     process_finish(EXIT_FAILURE);
-  return WIFSIGNALED(status) ? STATUS_SIGNALLED + WTERMSIG(status) : WEXITSTATUS(status);
+  if (WIFSIGNALED(status))
+    return STATUS_SIGNALLED + WTERMSIG(status);
+  return WEXITSTATUS(status);
 }
 
 static int spawn(Words command, const posix_spawn_file_actions_t *streams, char **environment) {
@@ -119,7 +125,9 @@ static Words announce(Words command) {
   const char *line = words_quote(command);
   if (prints_commands)
     fprintf(stderr, "accord: %s\n", line);
-  return strlen(line) > LONGEST_COMMAND ? with_response_file(command) : command;
+  if (strlen(line) > LONGEST_COMMAND)
+    return with_response_file(command);
+  return command;
 }
 
 // Messages are kept in memory, so that "no space left on device" can still be told.
@@ -135,10 +143,12 @@ Outcome process_run_tool(Words command, const char *input) {
   posix_spawn_file_actions_destroy(&streams);
   lseek(messages, 0, SEEK_SET);
   const char *text = stream_read(fdopen(messages, "r"), NULL);
+  if (!text)
+    text = "";
   if (status <= STATUS_SIGNALLED || status > STATUS_SIGNALLED + SIGRTMAX)
-    return (Outcome){status, text ? text : ""};
-  return (Outcome){status, arena_format("%saccord: error: %s crashed: %s\n", text ? text : "",
-                                        path_name(tool), strsignal(status - STATUS_SIGNALLED))};
+    return (Outcome){status, text};
+  return (Outcome){status, arena_format("%saccord: error: %s crashed: %s\n", text, path_name(tool),
+                                        strsignal(status - STATUS_SIGNALLED))};
 }
 
 int process_show(Outcome outcome) {
@@ -151,6 +161,7 @@ int process_run_program(Words command) {
 }
 
 int process_isolate(int (*work)(void *), void *argument) {
+  assert(!is_isolated);
   fflush(stdout);
   pid_t started = fork();
   if (started < 0) {

@@ -19,12 +19,16 @@ void process_print_commands(void);
 
 // Runs clang or flang, with its own temporary files in the workspace. `input` is a file for its
 // standard input, or null.
+// Needs: process_start.
+// Spoils: `command`, which loses its first word if it is long.
 Outcome process_run_tool(Words command, const char *input);
 // Shows the tool's messages and gives its status.
 int process_show(Outcome outcome);
 // Runs the user's program with the driver's own streams and environment.
 int process_run_program(Words command);
 // Runs `work` in a copy of this process, so that the driver outlives a crash in it.
+// Needs: the workspace made already, since the copy would not remove one of its own.
+// Spoils: nothing here; what `work` changes in memory, such as the count of errors, is lost.
 int process_isolate(int (*work)(void *), void *argument);
 
 #endif

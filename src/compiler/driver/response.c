@@ -30,17 +30,22 @@ static const char *read_word(const char **cursor) {
   return word;
 }
 
+static bool cannot_read(const char *path, const char *reason) {
+  diagnose_error(NOWHERE, "cannot read the response file %s: %s", path, reason);
+  return false;
+}
+
 static bool expand(Words *expanded, const char *argument, unsigned depth) {
   if (argument[0] != '@') {
     arrput(*expanded, argument);
     return true;
   }
-  const char *text = depth < DEEPEST_NESTING ? file_read(argument + 1, NULL) : NULL;
-  if (!text) {
-    diagnose_error(NOWHERE, "cannot read the response file %s: %s", argument + 1,
-                   depth < DEEPEST_NESTING ? strerror(errno) : "it includes itself");
-    return false;
-  }
+  const char *path = argument + 1;
+  if (depth >= DEEPEST_NESTING)
+    return cannot_read(path, "it includes itself");
+  const char *text = file_read(path, NULL);
+  if (!text)
+    return cannot_read(path, strerror(errno));
   for (text += strspn(text, BLANKS); *text; text += strspn(text, BLANKS))
     if (!expand(expanded, read_word(&text), depth + 1))
       return false;

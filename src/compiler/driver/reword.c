@@ -31,13 +31,16 @@ static unsigned take_number(char *text) {
 // error: file ':' line [':' column] ': ' ['fatal '] 'error: ' message
 static bool parse_error(const char *line, Complaint *complaint) {
   const char *level = strstr(line, ": error: ");
-  level = level ? level : strstr(line, ": fatal error: ");
+  if (!level)
+    level = strstr(line, ": fatal error: ");
   if (!level)
     return false;
   char *file = arena_copy(line, (size_t)(level - line));
   unsigned last = take_number(file);
   unsigned before_last = take_number(file);
-  complaint->where = (Location){file, before_last ? before_last : last, 0};
+  complaint->where = (Location){file, last, 0};
+  if (before_last) // the last was a column
+    complaint->where.line = before_last;
   complaint->message = strstr(level, "error: ") + strlen("error: ");
   return last > 0;
 }

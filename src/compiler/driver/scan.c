@@ -79,7 +79,11 @@ static void scan_line(Scanner *scanner, const char *path, const char *line) {
   bool has_hash = line[0] == '#';
   if (!has_hash && !scanner->is_fortran)
     return;
-  const char *name = skip_include_keyword(line + (starts_with(line, "!$") ? 2 : has_hash));
+  if (has_hash)
+    line++;
+  else if (starts_with(line, "!$"))
+    line += strlen("!$");
+  const char *name = skip_include_keyword(line);
   if (!name)
     return;
   if (*name && strchr("\"'<", *name))
@@ -103,7 +107,10 @@ static void scan_file(Scanner *scanner, const char *path) {
     return;
   if (scanner->is_fortran && strchr(text, '\r') && !strchr(text, '\n'))
     diagnose_error((Location){path, 0, 0}, "its lines end in CR alone, and flang needs LF or CRLF");
-  scanner->result.suspect |= (scanner->is_fortran ? suspects_fortran : suspects_c)(text, length);
+  if (scanner->is_fortran)
+    scanner->result.suspect |= suspects_fortran(text, length);
+  else
+    scanner->result.suspect |= suspects_c(text, length);
   Location place = {path, 1, 0};
   for (const char *line = text; line < text + length; line = line_end(line) + 1, place.line++) {
     scan_line(scanner, path, line);
@@ -132,8 +139,10 @@ static bool suspects_label(const char *label) {
   const char *paths[] = {label, arena_format("/%s", label)};
   bool was_read = false;
   for (size_t i = 0; i < COUNT_OF(paths); i++) {
+    if (!file_is_regular(paths[i]))
+      continue;
     size_t length;
-    char *text = file_is_regular(paths[i]) ? file_read(paths[i], &length) : NULL;
+    char *text = file_read(paths[i], &length);
     if (text && suspects_c(text, length))
       return true;
     was_read |= text != NULL;

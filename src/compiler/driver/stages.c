@@ -15,6 +15,7 @@
 #include "support/arena.h"
 #include "support/list.h"
 
+#include <assert.h>
 #include <errno.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -26,6 +27,21 @@ static bool module_declares(const char *module, const char *name) {
   return frontend_module_declares(unit_in_middle, module, name);
 }
 
+static OutputKind output_kind(const Options *options) {
+  if (options->emit_llvm)
+    return OUTPUT_IR;
+  if (options->goal == GOAL_ASSEMBLY)
+    return OUTPUT_ASSEMBLY;
+  return OUTPUT_OBJECT;
+}
+
+// CUDA Fortran runs nowhere else, so if the user has named none it gets them all.
+static unsigned gpus_among(unsigned devices) {
+  if (devices & ACCORD_ON_GPU)
+    return devices & ACCORD_ON_GPU;
+  return ACCORD_ON_GPU;
+}
+
 static int run_middle(const Unit *unit, const char *bitcode, const Lowered *lowered) {
   const Options *options = unit->options;
   CompileOptions compile = options->compile;
@@ -33,17 +49,15 @@ static int run_middle(const Unit *unit, const char *bitcode, const Lowered *lowe
   compile.source = unit->source->name;
   compile.bitcode = bitcode;
   compile.output = unit->output;
-  compile.output_kind = options->emit_llvm               ? OUTPUT_IR
-                        : options->goal == GOAL_ASSEMBLY ? OUTPUT_ASSEMBLY
-                                                         : OUTPUT_OBJECT;
+  compile.output_kind = output_kind(options);
   compile.directives = lowered->directives;
   if (lowered->needs_gpu)
-    compile.devices =
-        compile.devices & ACCORD_ON_GPU ? compile.devices & ACCORD_ON_GPU : ACCORD_ON_GPU;
+    compile.devices = gpus_among(compile.devices);
   compile.library_folder = installation_folder();
   compile.libdevice = installation_libdevice();
   compile.keep_prefix = unit->keep_prefix;
   compile.module_declares = module_declares;
+  assert(!unit_in_middle);
   unit_in_middle = unit;
   ModuleCompile *run = (ModuleCompile *)installation_function(MODULE_LIBRARY, MODULE_ENTRY);
   if (run && run(&compile))
@@ -59,7 +73,9 @@ static int build_lowered(const Unit *unit, Frontend *frontend) {
                      flag);
   }
   const char *bitcode = frontend_make_bitcode(frontend);
-  return bitcode ? run_middle(unit, bitcode, &frontend->lowered) : EXIT_FAILURE;
+  if (!bitcode)
+    return EXIT_FAILURE;
+  return run_middle(unit, bitcode, &frontend->lowered);
 }
 
 // These change a file that has no directives too.
@@ -67,22 +83,27 @@ static bool rewrites_all_code(const Options *options) {
   return options->compile.check || options->compile.managed || options->compile.pinned;
 }
 
+// `compiled` is the outcome of original_compile if that has run already, and otherwise null.
 static int build_suspect(const Unit *unit, const Outcome *compiled) {
   Frontend frontend = {.unit = unit};
   if (!frontend_lower(&frontend))
     return EXIT_FAILURE;
   if (frontend.lowered.text || rewrites_all_code(unit->options))
     return build_lowered(unit, &frontend);
-  return process_show(compiled ? *compiled : original_compile(unit, NULL));
+  if (compiled)
+    return process_show(*compiled);
+  return process_show(original_compile(unit, NULL));
 }
 
 // Which system headers a C file reads is known only once it has been compiled.
 static int build_unsuspected(const Unit *unit) {
-  if (unit->source->language == LANGUAGE_FORTRAN)
+  if (unit_is_fortran(unit))
     return process_show(original_compile(unit, NULL));
   const char *graph = path_join(unit->folder, "headers.dot");
   Outcome compiled = original_compile(unit, graph);
-  return scan_suspects_header_in(graph) ? build_suspect(unit, &compiled) : process_show(compiled);
+  if (scan_suspects_header_in(graph))
+    return build_suspect(unit, &compiled);
+  return process_show(compiled);
 }
 
 static int build(void *argument) {
@@ -93,15 +114,14 @@ static int build(void *argument) {
   Scan scan = scan_source(options, source);
   if (diagnostic_error_count() > errors)
     return EXIT_FAILURE;
-  if (options->dependencies.wanted && source->language == LANGUAGE_FORTRAN &&
+  if (options->dependencies.wanted && unit_is_fortran(unit) &&
       !dependencies_write(options, source, scan.files, unit->rule))
     return EXIT_FAILURE;
   if (options->goal == GOAL_PREPROCESS)
     return process_show(original_preprocess(unit, scan.suspect));
   if (source->is_opaque)
     return process_show(original_compile(unit, NULL));
-  if (scan.suspect || rewrites_all_code(options) ||
-      (options->cuda && source->language == LANGUAGE_FORTRAN))
+  if (scan.suspect || rewrites_all_code(options) || (options->cuda && unit_is_fortran(unit)))
     return build_suspect(unit, NULL);
   return build_unsuspected(unit);
 }
@@ -133,10 +153,11 @@ static bool keep_stream(Source *source, const char *folder) {
 }
 
 static const char *keep_prefix(const Source *source, const char *destination) {
-  bool is_file =
-      destination && !text_equals(destination, "-") && !starts_with(destination, "/dev/");
-  const char *name = text_equals(source->name, "-") ? "stdin" : path_name(source->name);
-  return path_with_suffix(is_file ? destination : name, "");
+  if (destination && !text_equals(destination, "-") && !starts_with(destination, "/dev/"))
+    return path_with_suffix(destination, "");
+  if (text_equals(source->name, "-"))
+    return "stdin";
+  return path_with_suffix(path_name(source->name), "");
 }
 
 static bool publish(const Unit *unit, const char *destination) {
@@ -150,6 +171,8 @@ static bool publish(const Unit *unit, const char *destination) {
 }
 
 int stages_run(const Options *options, Source *source, const char *destination) {
+  assert(!source->object);
+  assert(!destination == (options->goal == GOAL_LINK || options->goal == GOAL_SYNTAX));
   Unit unit = {.options = options, .source = source, .folder = workspace_new_folder()};
   const char *object_name = path_with_suffix(path_name(source->name), ".o");
   source->object = path_join(unit.folder, object_name);
@@ -157,9 +180,12 @@ int stages_run(const Options *options, Source *source, const char *destination) 
   if (options->names_side_files && (options->goal == GOAL_OBJECT || options->goal == GOAL_ASSEMBLY))
     unit.output = destination;
   unit.rule = path_join(unit.folder, "rule.d");
-  unit.keep_prefix = options->save_temps ? keep_prefix(source, destination) : NULL;
+  if (options->save_temps)
+    unit.keep_prefix = keep_prefix(source, destination);
   if (!keep_stream(source, unit.folder))
     return EXIT_FAILURE;
   int status = build_isolated(&unit);
-  return status == EXIT_SUCCESS && !publish(&unit, destination) ? EXIT_FAILURE : status;
+  if (status == EXIT_SUCCESS && !publish(&unit, destination))
+    return EXIT_FAILURE;
+  return status;
 }

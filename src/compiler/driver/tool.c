@@ -4,7 +4,7 @@
 #include "driver/installation.h"
 #include "support/list.h"
 
-const char *tool_path(Language language) {
+static const char *tool_path(Language language) {
   static const char *const TOOLS[] = {
       [LANGUAGE_C] = ACCORD_CLANG,
       [LANGUAGE_CXX] = ACCORD_CLANGXX,
@@ -25,35 +25,47 @@ static void tolerate_old_c(Words *command, Words flags) {
             "-Wno-error=return-mismatch");
 }
 
+static void define_macros(Words *command, const Options *options, Language language) {
+  WORDS_ADD(command, "-D_OPENACC=202211");
+  if (language == LANGUAGE_FORTRAN && options->cuda)
+    WORDS_ADD(command, "-D_CUDA");
+}
+
+static void add_include_folders(Words *command, const Options *options, Language language) {
+  if (language == LANGUAGE_FORTRAN) {
+    WORDS_ADD(command, "-I", installation_path("include"));
+    return;
+  }
+  WORDS_ADD(command, "-isystem", installation_path("include"));
+  if (options->cublas)
+    WORDS_ADD(command, "-isystem", installation_path("include/cublas"));
+  if (!options->cuda)
+    return;
+  const char *header = installation_toolkit_file("include/cuda_runtime_api.h");
+  if (header)
+    WORDS_ADD(command, "-idirafter", path_folder(header));
+}
+
+// Our flags go before the user's, which may override them, and our folders after the user's.
 Words tool_command(const Options *options, Language language, Stage stage) {
-  Words command = NULL;
-  // One command line serves several runs here, so each is bound to get flags that it has no use
-  // for.
+  Words command = NULL, flags = options_select(options, language, stage);
+  // One command line serves several runs, so each is bound to get flags that it has no use for.
   WORDS_ADD(&command, tool_path(language), "-Qunused-arguments");
-  if (stage == AT_ORIGINAL || stage == AT_PREPROCESS)
-    WORDS_ADD(&command, OPENACC_DEFINITION);
-  if ((stage == AT_ORIGINAL || stage == AT_PREPROCESS) && language == LANGUAGE_FORTRAN &&
-      options->cuda)
-    WORDS_ADD(&command, "-D_CUDA");
+  if (stage == AT_LINK) {
+    words_append(&command, flags);
+    if (options->verbose)
+      WORDS_ADD(&command, "-v");
+    return command;
+  }
+  if (stage & TO_SOURCE)
+    define_macros(&command, options, language);
   // Old programs point Cray pointers at variables that are no targets.
-  if (language == LANGUAGE_FORTRAN && stage != AT_LINK)
+  if (language == LANGUAGE_FORTRAN)
     WORDS_ADD(&command, "-funsafe-cray-pointers");
-  Words flags = options_select(options, language, stage);
-  if (language == LANGUAGE_C && stage != AT_LINK)
+  if (language == LANGUAGE_C)
     tolerate_old_c(&command, flags);
   words_append(&command, flags);
-  if (options->verbose && stage == AT_LINK)
-    WORDS_ADD(&command, "-v");
-  if (stage != AT_LINK)
-    WORDS_ADD(&command, language == LANGUAGE_FORTRAN ? "-I" : "-isystem",
-              installation_path("include"));
-  if (stage != AT_LINK && language != LANGUAGE_FORTRAN && options->cublas)
-    WORDS_ADD(&command, "-isystem", installation_path("include/cublas"));
-  const char *header = options->cuda && language != LANGUAGE_FORTRAN && stage != AT_LINK
-                           ? installation_toolkit_file("include/cuda_runtime_api.h")
-                           : NULL;
-  if (header)
-    WORDS_ADD(&command, "-idirafter", path_folder(header));
+  add_include_folders(&command, options, language);
   return command;
 }
 
@@ -76,6 +88,10 @@ void tool_expand_pragmas(Words *command) {
 Outcome tool_run_on_source(Words command, const Source *source) {
   if (source->type)
     WORDS_ADD(&command, "-x", source->type);
-  WORDS_ADD(&command, source->path != source->name ? "-" : source->name);
-  return process_run_tool(command, source->path != source->name ? source->path : NULL);
+  if (source->path != source->name) { // the copy of a stream
+    WORDS_ADD(&command, "-");
+    return process_run_tool(command, source->path);
+  }
+  WORDS_ADD(&command, source->name);
+  return process_run_tool(command, NULL);
 }

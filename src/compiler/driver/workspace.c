@@ -4,6 +4,7 @@
 #include "driver/words.h"
 #include "support/arena.h"
 
+#include <assert.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
@@ -27,8 +28,9 @@ static _Noreturn void cannot_create(const char *parent) {
 const char *workspace_folder(void) {
   if (folder)
     return folder;
-  const char *chosen = getenv("TMPDIR");
-  const char *parent = chosen && *chosen ? chosen : P_tmpdir;
+  const char *parent = getenv("TMPDIR");
+  if (!parent || !*parent)
+    parent = P_tmpdir;
   folder = mkdtemp(arena_format("%s/accord-XXXXXX", parent));
   if (!folder)
     cannot_create(parent);
@@ -110,6 +112,7 @@ static bool deliver(const char *finished, const char *destination) {
 }
 
 bool workspace_publish(const char *finished, const char *destination) {
+  assert(folder && starts_with(finished, folder));
   if (deliver(finished, destination))
     return true;
   if (errno != EPIPE) // a reader such as `head` has simply seen enough

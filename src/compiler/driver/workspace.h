@@ -14,6 +14,8 @@ void workspace_remove(void);
 
 // Replaces `destination` with a finished file in one step, or leaves it as it was and reports why.
 // "-" is standard output.
+// Needs: a file in the workspace.
+// Spoils: that file, which may be moved.
 bool workspace_publish(const char *finished, const char *destination);
 
 #endif
