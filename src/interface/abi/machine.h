@@ -3,6 +3,9 @@
 #define ACCORD_ABI_MACHINE_H
 
 // ---- The host: Linux on x86-64 ----
+//
+// The runtime also takes integers to be little-endian, and every integer or address that a function
+// is given to fill one word. Its instructions and registers are in runtime/devices/x86_64.c.
 
 enum {
   ACCORD_PAGE_BITS = 12,
@@ -22,6 +25,9 @@ enum {
 enum {
   ACCORD_WARP = 32,         // lanes that run in step, and can exchange values without memory
   ACCORD_MOST_LANES = 1024, // in a gang
+  ACCORD_MOST_LAYERS = 64,  // of a CUDA block: its extent in z
+  ACCORD_MOST_GANGS_IN_X = 0x7FFFFFFF,
+  ACCORD_MOST_GANGS_IN_Y_OR_Z = 0xFFFF,
 };
 
 #endif

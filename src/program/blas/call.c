@@ -3,6 +3,7 @@
 
 #include "blas/handle.h"
 
+#include <assert.h>
 #include <ctype.h>
 #include <string.h>
 
@@ -12,8 +13,10 @@ static BlasRole role(BlasParameter parameter) {
 
 static intptr_t enumerator(BlasParameter option, intptr_t letter) {
   const char *letters = accord_blas_parameters[option].letters;
-  const char *found = letter ? strchr(letters, toupper((unsigned char)letter)) : NULL;
-  return found ? found - letters : -1;
+  for (intptr_t i = 0; letters[i]; i++)
+    if (letters[i] == toupper((unsigned char)letter))
+      return i;
+  return -1;
 }
 
 static void take_words(BlasCall *call, const intptr_t *words) {
@@ -21,8 +24,9 @@ static void take_words(BlasCall *call, const intptr_t *words) {
   bool has_letters = !accord_blas_has_handle(call->entry->form);
   FOR_EACH_PARAMETER (parameter, family) {
     intptr_t word = *words++;
-    call->words[*parameter] =
-        has_letters && role(*parameter) == BLAS_OPTION ? enumerator(*parameter, word) : word;
+    if (has_letters && role(*parameter) == BLAS_OPTION)
+      word = enumerator(*parameter, word);
+    call->words[*parameter] = word;
   }
   // Level 1 has no invalid sizes: these mean that there is nothing to do.
   bool is_single = !family->arrays[1].parameter;
@@ -48,6 +52,7 @@ static int scalar_number(const BlasCall *call, BlasParameter scalar) {
   int number = 0;
   for (const BlasParameter *other = call->entry->family->parameters; *other != scalar; other++)
     number += role(*other) == BLAS_SCALAR;
+  assert(role(scalar) == BLAS_SCALAR && number < BLAS_MOST_SCALARS);
   return number;
 }
 
@@ -68,9 +73,13 @@ static void copy_scalars(BlasCall *call) {
 }
 
 // A Fortran subroutine has nowhere to put a status, so it stops the program, as BLAS does.
+static bool stops_on_error(const BlasEntry *entry) {
+  return entry->form == BLAS_FORTRAN_LEGACY || entry->form == BLAS_GENERIC;
+}
+
 static int refuse(const BlasCall *call, BlasParameter invalid) {
   const BlasEntry *entry = call->entry;
-  if (entry->form == BLAS_FORTRAN_LEGACY || entry->form == BLAS_GENERIC)
+  if (stops_on_error(entry))
     accord_library_fail(&call->base.cause, "argument %d (%s) of %s has an invalid value",
                         accord_blas_position(call, invalid), accord_blas_parameters[invalid].name,
                         entry->site.text);
@@ -94,7 +103,7 @@ static int run(BlasCall *call) {
   call->base.blocks = !call->has_device_scalars && accord_blas_result(entry->family);
   if (has_work(call))
     accord_library_run(&call->base);
-  if (call->status && (entry->form == BLAS_FORTRAN_LEGACY || entry->form == BLAS_GENERIC))
+  if (call->status && stops_on_error(entry))
     accord_library_fail(&call->base.cause, "%s failed with %s", entry->site.text,
                         cublasGetStatusName(call->status));
   return call->status;

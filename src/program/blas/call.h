@@ -47,6 +47,7 @@ typedef struct BlasCall {
 // Takes a word for each of the family's parameters, and returns a cublasStatus_t.
 int accord_blas_enter(BlasEntry *entry, const void *caller, void *handle, const intptr_t *words);
 // Where a library is to read the scalar.
+// Needs: one of the family's scalars.
 const void *accord_blas_scalar(const BlasCall *call, BlasParameter parameter);
 
 // ---- operands.c ----
@@ -54,17 +55,24 @@ const void *accord_blas_scalar(const BlasCall *call, BlasParameter parameter);
 // The first parameter with a value that BLAS forbids, or NO_PARAMETER.
 BlasParameter accord_blas_find_invalid(const BlasCall *call);
 // Counts from 1 among the arguments that the program wrote.
+// Needs: one of the family's parameters.
 int accord_blas_position(const BlasCall *call, BlasParameter parameter);
+// Fills in the operands of `base`.
+// Needs: valid arguments, copies of the scalars that are on the host, and no operands yet.
 void accord_blas_list_operands(BlasCall *call);
 
 // ---- cpu.c and gpu.c ----
 
+// Needs: valid arguments, and memory that the host can reach.
+// Spoils: the words of B and its stride, in a family that is out of place.
 void accord_blas_run_on_cpu(AccordLibraryCall *base);
+// Needs: `base->gpu`, with its device's lock held and its context current.
 void accord_blas_run_on_gpu(AccordLibraryCall *base);
 
 // Both libraries take only integers and addresses, each in a register or a stack slot of its own,
 // and the caller removes them. So one signature, as long as the longest, serves every routine.
 enum { BLAS_WORDS = 16 };
+_Static_assert(1 + BLAS_MOST_PARAMETERS <= BLAS_WORDS, "a handle comes before the parameters");
 #define BLAS_INVOKE(type, function, w)                                                             \
   ((type (*)(intptr_t, intptr_t, intptr_t, intptr_t, intptr_t, intptr_t, intptr_t, intptr_t,       \
              intptr_t, intptr_t, intptr_t, intptr_t, intptr_t, intptr_t, intptr_t, intptr_t))(     \

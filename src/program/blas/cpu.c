@@ -3,6 +3,7 @@
 
 #include "blas/load.h"
 
+#include <assert.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -31,17 +32,21 @@ static const void *reference(const BlasCall *call, BlasParameter parameter, int 
   const BlasParameterKind *kind = &accord_blas_parameters[parameter];
   intptr_t word = call->words[parameter];
   *integer = (int)word;
-  if (kind->role == BLAS_OPTION)
+  if (kind->role == BLAS_OPTION) {
+    assert((size_t)word < strlen(kind->letters));
     return &kind->letters[word];
+  }
   if (kind->role == BLAS_SCALAR)
     return accord_blas_scalar(call, parameter);
-  return kind->role == BLAS_ARRAY ? (const void *)word : integer;
+  if (kind->role == BLAS_ARRAY)
+    return (const void *)word;
+  return integer;
 }
 
 static void invoke(BlasCall *call, void *function, const intptr_t *arguments) {
   BlasParameter result = accord_blas_result(call->entry->family);
   BlasType type = accord_blas_parameters[result].type;
-  int precision = call->entry->precision & (type == BLAS_REAL ? BLAS_DOUBLE : ~0);
+  int precision = accord_blas_precision_of(result, call->entry->precision);
   void *to = (void *)call->words[result];
   if (!result)
     BLAS_INVOKE(void, function, arguments);

@@ -3,6 +3,7 @@
 #include "blas/call.h"
 #include "blas/include/cublas_api.h"
 
+#include <assert.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -27,10 +28,9 @@ static const char *const FORTRAN_TYPES[] = {"real(4)", "real(8)", "complex(4)", 
                                             "integer(4)"};
 
 static int type_of(const Routine *routine, BlasParameter parameter) {
-  BlasType type = accord_blas_parameters[parameter].type;
-  if (type == BLAS_INTEGER)
+  if (accord_blas_parameters[parameter].type == BLAS_INTEGER)
     return BLAS_PRECISIONS;
-  return type == BLAS_REAL ? routine->precision & BLAS_DOUBLE : routine->precision;
+  return accord_blas_precision_of(parameter, routine->precision);
 }
 
 static bool has_handle(const Routine *routine) {
@@ -89,17 +89,35 @@ static void print_c_parameter(const Routine *routine, BlasParameter parameter) {
   bool is_address = is_by_address(routine, parameter);
   if (kind->role == BLAS_OPTION)
     type = has_handle(routine) ? kind->c_type : "char";
-  printf("%s%s %s%s", is_address && is_input(routine, parameter) ? "const " : "", type,
-         is_address ? "*" : "", kind->name);
+  if (!is_address)
+    printf("%s %s", type, kind->name);
+  else if (is_input(routine, parameter))
+    printf("const %s *%s", type, kind->name);
+  else
+    printf("%s *%s", type, kind->name);
+}
+
+static const char *c_result_type(const Routine *routine) {
+  if (has_handle(routine))
+    return "cublasStatus_t";
+  if (routine->returned)
+    return C_TYPES[type_of(routine, routine->returned)];
+  return "void";
+}
+
+// Opens the list of parameters, and gives what goes before the next one.
+static const char *open_list(const Routine *routine, const char *handle, const char *comma) {
+  printf("(");
+  if (!has_handle(routine))
+    return "";
+  printf("%s", handle);
+  return comma;
 }
 
 static void print_c_heading(const Routine *routine) {
-  const char *separator = has_handle(routine) ? ", " : "";
-  printf("%s ", has_handle(routine) ? "cublasStatus_t"
-                : routine->returned ? C_TYPES[type_of(routine, routine->returned)]
-                                    : "void");
+  printf("%s ", c_result_type(routine));
   print_symbol(routine);
-  printf("(%s", has_handle(routine) ? "cublasHandle_t handle" : "");
+  const char *separator = open_list(routine, "cublasHandle_t handle", ", ");
   FOR_EACH_PARAMETER (parameter, routine->family) {
     if (!takes(routine, *parameter))
       continue;
@@ -123,16 +141,24 @@ static void print_header(BlasForm form) {
   printf("#pragma GCC visibility pop\n#ifdef __cplusplus\n}\n#endif\n");
 }
 
-static void print_word(const Routine *routine, BlasParameter parameter) {
-  if (!takes(routine, parameter) && parameter != routine->returned)
-    parameter = parameter == C ? B : LDB;
+// What turns the parameter, as the entry point has it, into the word that a call takes.
+static const char *word_operator(const Routine *routine, BlasParameter parameter) {
   BlasRole role = accord_blas_parameters[parameter].role;
   bool is_address = is_by_address(routine, parameter);
-  bool is_local = parameter == routine->returned || (role == BLAS_SCALAR && !is_address);
-  printf("(intptr_t)%s%s, ",
-         is_local                            ? "&"
-         : role == BLAS_OPTION && is_address ? "*"
-                                             : "",
+  if (parameter == routine->returned || (role == BLAS_SCALAR && !is_address))
+    return "&";
+  if (role == BLAS_OPTION && is_address)
+    return "*";
+  return "";
+}
+
+// A form that works in place passes B and its stride for C and its own.
+static void print_word(const Routine *routine, BlasParameter parameter) {
+  if (!takes(routine, parameter) && parameter != routine->returned) {
+    assert(parameter == C || parameter == LDC);
+    parameter = parameter == C ? B : LDB;
+  }
+  printf("(intptr_t)%s%s, ", word_operator(routine, parameter),
          accord_blas_parameters[parameter].name);
 }
 
@@ -144,12 +170,17 @@ static void print_entry(const Routine *routine) {
   printf("    &accord_blas_families[%td], %d, %d, NULL, NULL};\n",
          routine->family - accord_blas_families, routine->precision, routine->form);
   if (routine->returned)
-    printf("  %s res = {0};\n", C_TYPES[type_of(routine, routine->returned)]);
-  printf("  %saccord_blas_enter(&entry, __builtin_return_address(0), %s, (intptr_t[]){",
-         has_handle(routine) ? "return " : "", has_handle(routine) ? "handle" : "NULL");
+    printf("  %s res = {0};\n", c_result_type(routine));
+  if (has_handle(routine))
+    printf("  return accord_blas_enter(&entry, __builtin_return_address(0), handle, (intptr_t[]){");
+  else
+    printf("  accord_blas_enter(&entry, __builtin_return_address(0), NULL, (intptr_t[]){");
   FOR_EACH_PARAMETER (parameter, routine->family)
     print_word(routine, *parameter);
-  printf("});\n%s}\n", routine->returned ? "  return res;\n" : "");
+  printf("});\n");
+  if (routine->returned)
+    printf("  return res;\n");
+  printf("}\n");
 }
 
 static void print_entries(BlasForm first) {
@@ -161,28 +192,35 @@ static void print_entries(BlasForm first) {
 
 // ---- Fortran ----
 
+static const char *dummy_attribute(const Routine *routine, BlasParameter parameter) {
+  if (!is_by_address(routine, parameter))
+    return ", value";
+  if (is_input(routine, parameter))
+    return ", intent(in)";
+  return "";
+}
+
 static void print_dummy(const Routine *routine, BlasParameter parameter) {
   const BlasParameterKind *kind = &accord_blas_parameters[parameter];
-  bool is_address = is_by_address(routine, parameter);
-  printf("  %s%s :: %s%s\n",
-         kind->role == BLAS_OPTION && is_address ? "character"
-                                                 : FORTRAN_TYPES[type_of(routine, parameter)],
-         !is_address                    ? ", value"
-         : is_input(routine, parameter) ? ", intent(in)"
-                                        : "",
-         kind->name, kind->role == BLAS_ARRAY ? "(*)" : "");
+  const char *type = FORTRAN_TYPES[type_of(routine, parameter)];
+  if (kind->role == BLAS_OPTION && is_by_address(routine, parameter))
+    type = "character";
+  printf("  %s%s :: %s", type, dummy_attribute(routine, parameter), kind->name);
   if (kind->role == BLAS_ARRAY)
-    printf("  !dir$ ignore_tkr(r) %s\n", kind->name);
+    printf("(*)\n  !dir$ ignore_tkr(r) %s", kind->name);
+  printf("\n");
 }
 
 static void print_fortran_heading(const Routine *routine) {
-  const char *separator = has_handle(routine) ? "," : "";
-  if (has_handle(routine) || routine->returned)
-    printf("%s function ", FORTRAN_TYPES[type_of(routine, routine->returned ?: INDEX_RESULT)]);
+
+  if (has_handle(routine))
+    printf("integer(4) function ");
+  else if (routine->returned)
+    printf("%s function ", FORTRAN_TYPES[type_of(routine, routine->returned)]);
   else
     printf("subroutine ");
   print_name(routine);
-  printf("(%s", has_handle(routine) ? "h" : "");
+  const char *separator = open_list(routine, "h", ",");
   FOR_EACH_PARAMETER (parameter, routine->family) {
     if (takes(routine, *parameter))
       printf("%s%s", separator, accord_blas_parameters[*parameter].name);

@@ -17,12 +17,16 @@ static void *function_of(BlasCall *call) {
   return entry->on_gpu;
 }
 
+static intptr_t argument(const BlasCall *call, BlasParameter parameter) {
+  if (accord_blas_parameters[parameter].role == BLAS_SCALAR)
+    return (intptr_t)accord_blas_scalar(call, parameter);
+  return call->words[parameter];
+}
+
 static int invoke(BlasCall *call, cublasHandle_t native) {
   intptr_t arguments[BLAS_WORDS] = {(intptr_t)native}, *next = arguments + 1;
   FOR_EACH_PARAMETER (parameter, call->entry->family)
-    *next++ = accord_blas_parameters[*parameter].role == BLAS_SCALAR
-                  ? (intptr_t)accord_blas_scalar(call, *parameter)
-                  : call->words[*parameter];
+    *next++ = argument(call, *parameter);
   return BLAS_INVOKE(int, function_of(call), arguments);
 }
 

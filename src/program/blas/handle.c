@@ -4,6 +4,7 @@
 #include "blas/include/cublas.h"
 #include "blas/load.h"
 
+#include <assert.h>
 #include <pthread.h>
 #include <stdlib.h>
 
@@ -36,12 +37,14 @@ BlasHandle *accord_blas_find_handle(cublasHandle_t token) {
 // A handle from before a shutdown is abandoned, because its context is gone.
 cublasStatus_t accord_blas_prepare(BlasHandle *handle, AccordLibraryGpu gpu,
                                    cublasPointerMode_t pointer_mode) {
+  assert(gpu.epoch && gpu.number < ACCORD_LIBRARY_GPUS);
   BlasNative *native = &handle->natives[gpu.number];
   cublasStatus_t status = CUBLAS_STATUS_SUCCESS;
   if (native->epoch != gpu.epoch) {
     *native = (BlasNative){0};
     status = BLAS_NATIVE(cublasCreate_v2)(&native->handle);
-    native->epoch = status ? 0 : gpu.epoch;
+    if (!status)
+      native->epoch = gpu.epoch;
   }
   TELL(cublasSetStream_v2, stream, handle->stream);
   TELL(cublasSetPointerMode_v2, pointer_mode, pointer_mode);
@@ -49,19 +52,27 @@ cublasStatus_t accord_blas_prepare(BlasHandle *handle, AccordLibraryGpu gpu,
   return status;
 }
 
+// A handle gets its token the first time that this succeeds.
 static cublasStatus_t update(BlasHandle *handle) {
   AccordLibraryGpu gpu = accord_library_gpu();
-  cublasStatus_t status =
-      gpu.epoch ? accord_blas_prepare(handle, gpu, handle->pointer_mode) : CUBLAS_STATUS_SUCCESS;
-  if (!handle->token && !status)
-    handle->token = gpu.epoch ? handle->natives[gpu.number].handle : (cublasHandle_t)handle;
-  return status;
+  cublasHandle_t token = (cublasHandle_t)handle;
+  if (gpu.epoch) {
+    cublasStatus_t status = accord_blas_prepare(handle, gpu, handle->pointer_mode);
+    if (status)
+      return status;
+    token = handle->natives[gpu.number].handle;
+  }
+  if (!handle->token)
+    handle->token = token;
+  return CUBLAS_STATUS_SUCCESS;
 }
 
 cublasStatus_t cublasCreate_v2(cublasHandle_t *token) {
-  BlasHandle *handle = token ? calloc(1, sizeof *handle) : NULL;
+  if (!token)
+    return CUBLAS_STATUS_INVALID_VALUE;
+  BlasHandle *handle = calloc(1, sizeof *handle);
   if (!handle)
-    return token ? CUBLAS_STATUS_ALLOC_FAILED : CUBLAS_STATUS_INVALID_VALUE;
+    return CUBLAS_STATUS_ALLOC_FAILED;
   cublasStatus_t status = update(handle);
   *token = handle->token;
   if (status) {
@@ -101,15 +112,19 @@ cublasStatus_t cublasDestroy_v2(cublasHandle_t token) {
 #define SETTING(setter, getter, type, field, is_valid)                                             \
   cublasStatus_t setter(cublasHandle_t token, type value) {                                        \
     BlasHandle *handle = accord_blas_find_handle(token);                                           \
-    if (!handle || !(is_valid))                                                                    \
-      return handle ? CUBLAS_STATUS_INVALID_VALUE : CUBLAS_STATUS_NOT_INITIALIZED;                 \
+    if (!handle)                                                                                   \
+      return CUBLAS_STATUS_NOT_INITIALIZED;                                                        \
+    if (!(is_valid))                                                                               \
+      return CUBLAS_STATUS_INVALID_VALUE;                                                          \
     handle->field = value;                                                                         \
     return update(handle);                                                                         \
   }                                                                                                \
   cublasStatus_t getter(cublasHandle_t token, type *value) {                                       \
     const BlasHandle *handle = accord_blas_find_handle(token);                                     \
-    if (!handle || !value)                                                                         \
-      return handle ? CUBLAS_STATUS_INVALID_VALUE : CUBLAS_STATUS_NOT_INITIALIZED;                 \
+    if (!handle)                                                                                   \
+      return CUBLAS_STATUS_NOT_INITIALIZED;                                                        \
+    if (!value)                                                                                    \
+      return CUBLAS_STATUS_INVALID_VALUE;                                                          \
     *value = handle->field;                                                                        \
     return CUBLAS_STATUS_SUCCESS;                                                                  \
   }
@@ -124,8 +139,9 @@ cublasStatus_t cublasGetVersion_v2(cublasHandle_t token, int *version) {
   if (!version)
     return CUBLAS_STATUS_INVALID_VALUE;
   *version = CUBLAS_VERSION;
-  return accord_library_gpu().epoch ? BLAS_NATIVE(cublasGetVersion_v2)(NULL, version)
-                                    : CUBLAS_STATUS_SUCCESS;
+  if (accord_library_gpu().epoch)
+    return BLAS_NATIVE(cublasGetVersion_v2)(NULL, version);
+  return CUBLAS_STATUS_SUCCESS;
 }
 
 cublasStatus cublasInit(void) {

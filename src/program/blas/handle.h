@@ -31,7 +31,8 @@ extern _Thread_local cublasStatus_t accord_blas_legacy_status;
 
 // Null if there is no such handle.
 BlasHandle *accord_blas_find_handle(cublasHandle_t token);
-// Makes the native handle for this GPU, whose context is current, and gives it the settings.
+// Makes the native handle for this GPU, and gives it the settings.
+// Needs: a started GPU, whose context is current.
 cublasStatus_t accord_blas_prepare(BlasHandle *handle, AccordLibraryGpu gpu,
                                    cublasPointerMode_t pointer_mode);
 

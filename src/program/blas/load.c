@@ -28,7 +28,10 @@ static void *open_in(const Library *library, const char *toolkit) {
   void *handle = NULL;
   for (const char *const *file = library->files; *file && !handle; file++) {
     char path[PATH_MAX];
-    snprintf(path, sizeof path, "%s%s%s", toolkit ? toolkit : "", toolkit ? "/lib64/" : "", *file);
+    if (toolkit)
+      snprintf(path, sizeof path, "%s/lib64/%s", toolkit, *file);
+    else
+      snprintf(path, sizeof path, "%s", *file);
     handle = dlopen(path, RTLD_LAZY);
   }
   return handle;

@@ -3,7 +3,10 @@
 
 #include "blas/include/cublas_api.h"
 
+#include <assert.h>
+#include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 typedef struct Size {
   int64_t rows, columns;
@@ -17,11 +20,18 @@ static Size size_of(const BlasCall *call, const BlasArray *array) {
   return size;
 }
 
+static int64_t stride_of(const BlasCall *call, const BlasArray *array) {
+  if (array->layout == BLAS_PACKED)
+    return 0;
+  assert(accord_blas_parameters[array->parameter + 1].role == BLAS_STRIDE);
+  return call->words[array->parameter + 1];
+}
+
 static bool has_valid_stride(const BlasCall *call, const BlasArray *array) {
   if (array->layout == BLAS_PACKED)
     return true;
   const intptr_t *words = call->words;
-  int64_t stride = words[array->parameter + 1];
+  int64_t stride = stride_of(call, array);
   if (array->layout == BLAS_VECTOR)
     return stride || call->entry->family->level == 1;
   if (array->layout == BLAS_BAND || array->layout == BLAS_TRIANGLE_BAND)
@@ -55,8 +65,8 @@ BlasParameter accord_blas_find_invalid(const BlasCall *call) {
 int accord_blas_position(const BlasCall *call, BlasParameter parameter) {
   const BlasParameter *parameters = call->entry->family->parameters;
   int index = 0;
-  while (parameters[index] != parameter)
-    index++;
+  for (; parameters[index] != parameter; index++)
+    assert(parameters[index] != NO_PARAMETER);
   return index + 1 + accord_blas_has_handle(call->entry->form);
 }
 
@@ -71,32 +81,46 @@ static bool is_zero(const BlasCall *call, BlasParameter element, BlasParameter r
 static void keep_half(const BlasCall *call, AccordLibraryOperand *operand, int64_t width) {
   int64_t other = call->words[DIAG] == CUBLAS_DIAG_UNIT ? -1 : 0;
   bool is_upper = call->words[UPLO] == CUBLAS_FILL_MODE_UPPER;
-  operand->above = is_upper ? width : other;
-  operand->below = is_upper ? other : width;
+  if (is_upper) {
+    operand->above = width;
+    operand->below = other;
+  } else {
+    operand->above = other;
+    operand->below = width;
+  }
 }
 
 // Band storage is a full matrix whose columns overlap.
 static void shear(AccordLibraryOperand *operand) {
-  operand->first = operand->above > 0 ? operand->above : 0;
+  operand->first = MAX(operand->above, 0);
   operand->pitch--;
+}
+
+// Adjacent elements are one column. With gaps between them, each is a column of its own.
+static Size vector_size(int64_t length, int64_t stride) {
+  if (labs(stride) == 1)
+    return (Size){length, 1};
+  return (Size){1, length};
 }
 
 static void lay_out(const BlasCall *call, const BlasArray *array, AccordLibraryOperand *operand) {
   Size size = size_of(call, array);
-  int64_t stride = array->layout == BLAS_PACKED ? 0 : call->words[array->parameter + 1];
+  int64_t stride = stride_of(call, array);
   if (array->layout == BLAS_VECTOR)
-    size = stride == 1 || stride == -1 ? (Size){size.rows, 1} : (Size){1, size.rows};
+    size = vector_size(size.rows, stride);
   if (array->layout == BLAS_PACKED)
     size = (Size){size.rows * (size.rows + 1) / 2, 1};
   operand->rows = operand->below = size.rows;
   operand->columns = operand->above = size.columns;
-  operand->pitch = stride < 0 ? -stride : stride;
+  operand->pitch = labs(stride);
   if (array->layout == BLAS_BAND) {
     operand->below = call->words[KL];
     operand->above = call->words[KU];
   }
-  if (array->layout == BLAS_TRIANGLE || array->layout == BLAS_TRIANGLE_BAND)
-    keep_half(call, operand, array->layout == BLAS_TRIANGLE ? size.rows : call->words[K]);
+  if (array->layout == BLAS_TRIANGLE)
+    keep_half(call, operand, size.rows);
+  if (array->layout == BLAS_TRIANGLE_BAND)
+    keep_half(call, operand, call->words[K]);
   if (array->layout == BLAS_BAND || array->layout == BLAS_TRIANGLE_BAND)
     shear(operand);
 }
@@ -106,6 +130,7 @@ static AccordLibraryOperand *add(BlasCall *call, BlasParameter parameter) {
   bool is_renamed =
       parameter == C && entry->family->is_out_of_place && !accord_blas_has_handle(entry->form);
   BlasParameter written = is_renamed ? B : parameter;
+  assert(call->base.operand_count < ACCORD_LIBRARY_OPERANDS);
   AccordLibraryOperand *operand = &call->base.operands[call->base.operand_count++];
   *operand = (AccordLibraryOperand){.name = accord_blas_parameters[written].name,
                                     .position = accord_blas_position(call, written),
@@ -116,15 +141,19 @@ static AccordLibraryOperand *add(BlasCall *call, BlasParameter parameter) {
   return operand;
 }
 
+// A beta on the device may be zero, and a packed unit triangle has unread elements all through it.
+static bool is_sure_to_read(const BlasCall *call, const BlasArray *array) {
+  if (array->access == BLAS_ACCUMULATE)
+    return !call->has_device_scalars && !is_zero(call, BETA, REAL_BETA);
+  bool has_holes = array->layout == BLAS_PACKED && call->words[DIAG] == CUBLAS_DIAG_UNIT;
+  return array->access != BLAS_WRITE && !has_holes;
+}
+
 static void add_array(BlasCall *call, const BlasArray *array) {
   AccordLibraryOperand *operand = add(call, array->parameter);
   lay_out(call, array, operand);
-  // A packed unit triangle has unread elements all through it.
-  bool has_holes = array->layout == BLAS_PACKED && call->words[DIAG] == CUBLAS_DIAG_UNIT;
   operand->is_written = array->access != BLAS_READ;
-  operand->is_read = array->access == BLAS_ACCUMULATE
-                         ? !call->has_device_scalars && !is_zero(call, BETA, REAL_BETA)
-                         : array->access != BLAS_WRITE && !has_holes;
+  operand->is_read = is_sure_to_read(call, array);
 }
 
 static void add_scalar(BlasCall *call, BlasParameter parameter, bool is_result) {

@@ -1,6 +1,7 @@
 // Lists the routines, and spells their names.
 #include "blas/table.h"
 
+#include <assert.h>
 #include <ctype.h>
 #include <stdio.h>
 #include <string.h>
@@ -115,21 +116,24 @@ bool accord_blas_has_precision(const BlasFamily *family, int precision) {
 }
 
 BlasName accord_blas_name(const BlasFamily *family, int precision) {
+  assert(accord_blas_has_precision(family, precision));
   BlasName name = {0};
   snprintf(name.plain, sizeof name.plain, "%s", family->pattern);
   for (char *letter = name.plain; *letter; letter++)
-    if (*letter == '?' || *letter == '#')
-      *letter = LETTERS[*letter == '?' ? precision : precision & BLAS_DOUBLE];
+    if (*letter == '?')
+      *letter = LETTERS[precision];
+    else if (*letter == '#')
+      *letter = LETTERS[precision & BLAS_DOUBLE];
   snprintf(name.cublas, sizeof name.cublas, "cublas%c%s", toupper(*name.plain), name.plain + 1);
   return name;
 }
 
 size_t accord_blas_bytes(BlasParameter parameter, int precision) {
-  BlasType type = accord_blas_parameters[parameter].type;
-  if (type == BLAS_INTEGER)
+  static const size_t bytes[BLAS_PRECISIONS] = {sizeof(float), sizeof(double), 2 * sizeof(float),
+                                                2 * sizeof(double)};
+  if (accord_blas_parameters[parameter].type == BLAS_INTEGER)
     return sizeof(int);
-  size_t real = precision & BLAS_DOUBLE ? sizeof(double) : sizeof(float);
-  return type == BLAS_ELEMENT && (precision & BLAS_COMPLEX) ? 2 * real : real;
+  return bytes[accord_blas_precision_of(parameter, precision)];
 }
 
 BlasParameter accord_blas_result(const BlasFamily *family) {

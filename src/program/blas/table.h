@@ -115,6 +115,11 @@ extern const BlasParameterKind accord_blas_parameters[BLAS_PARAMETER_COUNT];
 // The last has no pattern.
 extern const BlasFamily accord_blas_families[];
 
+// The precision of a parameter that is no integer, in a routine of this precision.
+static inline int accord_blas_precision_of(BlasParameter parameter, int precision) {
+  return accord_blas_parameters[parameter].type == BLAS_REAL ? precision & BLAS_DOUBLE : precision;
+}
+
 bool accord_blas_has_precision(const BlasFamily *family, int precision);
 BlasName accord_blas_name(const BlasFamily *family, int precision);
 size_t accord_blas_bytes(BlasParameter parameter, int precision);

@@ -3,16 +3,17 @@
 #include "runtime/devices/types.h"
 #include "runtime/explanations/fail.h"
 #include "runtime/images.h"
-#include "runtime/lifetime.h"
 #include "runtime/registry.h"
 #include "runtime/settings.h"
+#include "runtime/tools/tools.h"
 
+#include <assert.h>
 #include <stdatomic.h>
 #include <string.h>
 #include <strings.h>
+#include <sys/param.h>
 #include <unistd.h>
 
-static AccordDevice *_Atomic devices[ACCORD_MAX_DEVICES];
 static const AccordOperations *_Atomic default_type;
 // Threads that have made no choice of their own follow the main thread.
 static AccordDevice *_Atomic main_choice;
@@ -24,16 +25,14 @@ static _Thread_local AccordDevice *chosen[ACCORD_DEVICE_TYPES];
 static _Thread_local bool is_counted, has_named_number[ACCORD_DEVICE_TYPES];
 static _Thread_local int64_t shared_number = -1;
 
-static int type_index(const AccordOperations *operations) {
-  return __builtin_ctz(operations->bit);
-}
-
 int accord_device_count(const AccordOperations *operations) {
   const char *reason;
-  int count = operations ? operations->count(&reason) : 0;
-  if (operations && operations->warn_if_broken)
+  if (!operations)
+    return 0;
+  int count = operations->count(&reason);
+  if (operations->warn_if_broken)
     operations->warn_if_broken();
-  return count < ACCORD_MAX_DEVICES_OF_TYPE ? count : ACCORD_MAX_DEVICES_OF_TYPE;
+  return MIN(count, ACCORD_MAX_DEVICES_OF_TYPE);
 }
 
 // The type that can run only targets for which code is lacking, or null.
@@ -52,6 +51,7 @@ static const AccordOperations *preferred_type(void) {
     return accord_checking_type;
   const AccordOperations *spoiled = type_without_code(&program);
   if (spoiled) {
+    assert(program.lacking_module);
     program.devices &= ~spoiled->bit;
     if (!program.devices)
       return spoiled;
@@ -69,16 +69,20 @@ static const AccordOperations *preferred_type(void) {
   return accord_local_type;
 }
 
+// Whether the setting's first word is this name, in either case.
+static bool names(const char *setting, const char *name) {
+  const char *word = setting + strspn(setting, " \t");
+  size_t length = strcspn(word, " \t");
+  return length == strlen(name) && !strncasecmp(word, name, length);
+}
+
 static const AccordOperations *named_type(const char *setting) {
-  const char *name = setting + strspn(setting, " \t");
-  size_t length = strcspn(name, " \t");
-  if (length == strlen("default") && !strncasecmp(name, "default", length))
+  if (names(setting, "default"))
     return preferred_type();
-  if (length == strlen("not_host") && !strncasecmp(name, "not_host", length))
+  if (names(setting, "not_host"))
     return accord_accelerator_type;
   for (int i = 0; i < ACCORD_DEVICE_TYPES; i++)
-    if (length == strlen(accord_types[i]->name) &&
-        !strncasecmp(name, accord_types[i]->name, length))
+    if (names(setting, accord_types[i]->name))
       return accord_types[i];
   accord_fail(NULL, acc_error_device_type_unavailable,
               "ACC_DEVICE_TYPE is `%s`, which is not one of nvidia, multicore, host and sim",
@@ -134,24 +138,32 @@ static void require_device(const AccordOperations *operations, int64_t number,
 static AccordDevice *numbered(const AccordOperations *operations, int64_t number,
                               const AccordCause *cause) {
   require_device(operations, number, cause);
-  int first = type_index(operations) * ACCORD_MAX_DEVICES_OF_TYPE;
-  return accord_lifetime_device(&devices[first + number], operations, first + (int)number);
+  AccordDevice *device = accord_device_find(operations, (int)number);
+  if (device)
+    return device;
+  // Tools are to hear of everything that happens on a device.
+  accord_tools_start();
+  assert(accord_types[accord_type_index(operations)] == operations);
+  return accord_device_make(operations, (int)number);
 }
 
 // A number that OpenACC was given, by the program or by the environment, comes first.
 static void follow_libraries(const AccordOperations *operations) {
-  int index = type_index(operations);
+  int index = accord_type_index(operations);
   bool follows = operations->new_choice && !has_named_number[index] && shared_number < 0 &&
                  accord_settings()->device_number < 0 && !accord_is_failing;
-  int number = follows ? operations->new_choice() : -1;
+  if (!follows)
+    return;
+  int number = operations->new_choice();
   if (number >= 0)
     chosen[index] = numbered(operations, number, NULL);
 }
 
+// Null if neither this thread nor the main one has chosen a device of this type.
 static AccordDevice *last_choice(const AccordOperations *operations) {
   follow_libraries(operations);
-  if (chosen[type_index(operations)])
-    return chosen[type_index(operations)];
+  if (chosen[accord_type_index(operations)])
+    return chosen[accord_type_index(operations)];
   if (shared_number >= 0 && shared_number < accord_device_count(operations))
     return numbered(operations, shared_number, NULL);
   AccordDevice *followed = main_choice;
@@ -161,13 +173,14 @@ static AccordDevice *last_choice(const AccordOperations *operations) {
 AccordDevice *accord_device_get(const AccordOperations *operations, int64_t number,
                                 const AccordCause *cause) {
   const char *reason;
-  AccordDevice *last =
-      number == ACCORD_LAST_CHOICE && operations->count(&reason) ? last_choice(operations) : NULL;
-  if (last)
-    return last;
+  if (number == ACCORD_LAST_CHOICE && operations->count(&reason)) {
+    AccordDevice *last = last_choice(operations);
+    if (last)
+      return last;
+  }
   if (number < 0 && !operations->shares_memory)
     number = accord_settings()->device_number;
-  return numbered(operations, number < 0 ? 0 : number, cause);
+  return numbered(operations, MAX(number, 0), cause);
 }
 
 AccordDevice *accord_device_local(void) {
@@ -207,9 +220,10 @@ AccordDevice *accord_device_usable(void) {
 void accord_device_note_type(acc_device_t type) {
   if (type == acc_device_current || type == acc_device_none)
     return;
-  acc_device_t other_name = accord_device_type(type)->stands_in_for;
-  if (other_name != acc_device_none)
-    is_stand_in_renamed = type == other_name;
+  const AccordOperations *operations = accord_device_type(type);
+  assert(operations);
+  if (operations->stands_in_for != acc_device_none)
+    is_stand_in_renamed = type == operations->stands_in_for;
 }
 
 acc_device_t acc_get_device_type(void) {
@@ -220,7 +234,7 @@ acc_device_t acc_get_device_type(void) {
 }
 
 void accord_device_note_number(const AccordOperations *operations, bool is_named) {
-  has_named_number[type_index(operations)] = is_named;
+  has_named_number[accord_type_index(operations)] = is_named;
 }
 
 void accord_device_share_number(int64_t number) {
@@ -231,14 +245,9 @@ void accord_device_share_number(int64_t number) {
 void accord_device_choose(AccordDevice *device) {
   thread_count += !is_counted;
   is_counted = true;
-  current = chosen[type_index(device->operations)] = device;
+  current = chosen[accord_type_index(device->operations)] = device;
   if (gettid() == getpid())
     main_choice = device;
-}
-
-AccordDevice *accord_device_started(int index) {
-  AccordDevice *device = devices[index];
-  return device && device->is_started ? device : NULL;
 }
 
 bool accord_device_is_contended(void) {
@@ -248,10 +257,11 @@ bool accord_device_is_contended(void) {
 void accord_describe_devices(FILE *output) {
   for (int i = 0; i < ACCORD_DEVICE_TYPES; i++) {
     const char *reason = "";
-    int count = accord_types[i]->count(&reason) ? accord_device_count(accord_types[i]) : 0;
-    if (!count)
+    if (!accord_types[i]->count(&reason)) {
       fprintf(output, "%-12s missing: %s\n", accord_types[i]->name, reason);
-    for (int number = 0; number < count; number++) {
+      continue;
+    }
+    for (int number = 0; number < accord_device_count(accord_types[i]); number++) {
       AccordProperties properties = {0};
       accord_types[i]->describe(number, &properties);
       fprintf(output, "%-9s %2d %s, %s; %s\n", accord_types[i]->name, number, properties.name,

@@ -5,8 +5,16 @@
 #include "runtime/explanations/fail.h"
 #include "runtime/lifetime.h"
 
+#include <assert.h>
+
+static bool is_control(const AccordSite *site) {
+  return site->kind == ACCORD_SITE_INIT || site->kind == ACCORD_SITE_SHUTDOWN ||
+         site->kind == ACCORD_SITE_SET;
+}
+
 static void shut_down(const AccordCause *cause, const AccordOperations *operations,
                       int64_t number) {
+  // A number that no device has is an error, unless the type has none at all.
   if (number >= 0 && accord_device_count(operations))
     accord_device_get(operations, number, cause);
   for (int i = 0; i < ACCORD_MAX_DEVICES; i++) {
@@ -17,6 +25,7 @@ static void shut_down(const AccordCause *cause, const AccordOperations *operatio
 }
 
 void accord_control_type(const AccordCause *cause, acc_device_t type, int64_t number) {
+  assert(is_control(cause->site));
   if (accord_is_failing)
     return;
   const AccordOperations *operations =

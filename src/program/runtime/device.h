@@ -12,6 +12,7 @@
 #include "runtime/include/openacc.h"
 
 #include <pthread.h>
+#include <stdatomic.h>
 #include <stdio.h>
 
 typedef struct AccordDevice AccordDevice;
@@ -40,6 +41,15 @@ typedef struct AccordTransfer {
   size_t bytes, rows, pitch;
   AccordCause cause;
 } AccordTransfer;
+
+static inline size_t accord_transfer_bytes(const AccordTransfer *transfer) {
+  return transfer->bytes * transfer->rows;
+}
+
+// Of an upload or a download.
+static inline const char *accord_transfer_host_side(const AccordTransfer *transfer) {
+  return transfer->direction == ACCORD_UPLOAD ? transfer->from : transfer->to;
+}
 
 typedef struct AccordGeometry {
   uint32_t gangs[3];
@@ -132,14 +142,16 @@ typedef struct AccordOperations {
   void (*describe)(int number, AccordProperties *properties);
   // The ACCORD_TARGET_* bits of the code that it runs.
   uint32_t (*targets)(void);
-  // Sets the launch's geometry.
+  // Sets the launch's geometry, and the stack in its header.
+  // Needs: an image that is code for one of its targets.
   void (*plan)(AccordDevice *device, AccordLaunch *launch);
   // Copies the parameters before it returns.
+  // Needs: a launch that has been planned, with no release of the lock since.
   void (*launch)(AccordQueue *queue, const AccordLaunch *launch);
 
   // Sets up both pools.
   void (*start)(AccordDevice *device);
-  // The queues are closed and the pools empty by then.
+  // Needs: closed queues and empty pools.
   void (*stop)(AccordDevice *device);
   // Makes the device current for other libraries on this thread. May be null.
   void (*select)(AccordDevice *device);
@@ -152,6 +164,7 @@ typedef struct AccordOperations {
   // launch.
   bool (*reaches)(AccordDevice *device, const void *address);
   // Drops what it keeps for a module that is being unloaded. May be null.
+  // Needs: idle queues.
   void (*forget)(AccordDevice *device, const AccordModule *module);
 
   void (*open_queue)(AccordQueue *queue);
@@ -222,9 +235,45 @@ struct AccordDevice {
 
 extern const AccordOperations accord_nvidia, accord_sim, accord_multicore, accord_host;
 
+// ---- device.c ----
+
+// From 0, in order of preference.
+static inline int accord_type_index(const AccordOperations *operations) {
+  return __builtin_ctz(operations->bit);
+}
+
+// Null until it has been made.
+AccordDevice *accord_device_find(const AccordOperations *operations, int number);
+// Gives the device, which lasts for good. Of threads that make it at once, all get the same.
+// Needs: a number below the type's count.
+AccordDevice *accord_device_make(const AccordOperations *operations, int number);
+// The device with this index, if it has been started.
+AccordDevice *accord_device_started(int index);
+
+void accord_device_lock(AccordDevice *device);
+// Needs: the lock.
+void accord_device_unlock(AccordDevice *device);
+// Makes the lock work in the child of a fork.
+// Needs: the lock, taken before the fork by the thread that forked.
+void accord_device_renew_lock(AccordDevice *device);
+
+// For assertions: whether this thread holds the device's lock, or the device needs none. It costs
+// about one call, and stays right in the child of a fork and in the exit handlers after a failure.
+// Only this thread ever stores its own name there, so the read needs no ordering.
+static inline bool accord_device_is_locked(const AccordDevice *device) {
+  return device->operations->shares_memory ||
+         atomic_load_explicit(&device->lock->holder, memory_order_relaxed) == pthread_self();
+}
+
+// Nanoseconds on the host's monotonic clock.
+int64_t accord_now(void);
+
+// ---- choice.c: none of these needs a lock ----
+
 // The operations that a program means by a type, or null for none or an unknown one. While a
 // stand-in is in use, it answers for the type that it stands in for.
 const AccordOperations *accord_device_type(acc_device_t type);
+// 0 for null.
 int accord_device_count(const AccordOperations *operations);
 // In place of a number: the one that this thread last chose of a type, or the one it began with.
 enum { ACCORD_LAST_CHOICE = -1, ACCORD_FIRST_CHOICE = -2 };
@@ -246,15 +295,10 @@ void accord_device_note_type(acc_device_t type);
 void accord_device_note_number(const AccordOperations *operations, bool is_named);
 // Makes this thread's last choice of every other type the device with this number, if there is one.
 void accord_device_share_number(int64_t number);
-// The device with this index, if it has been started.
-AccordDevice *accord_device_started(int index);
 // Whether more than one thread has used a device.
 bool accord_device_is_contended(void);
 
 // Lists the devices and libraries found, and why one is missing.
 __attribute__((visibility("default"))) void accord_describe_devices(FILE *output);
-
-// Nanoseconds on the host's monotonic clock.
-int64_t accord_now(void);
 
 #endif

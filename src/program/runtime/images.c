@@ -1,6 +1,9 @@
 // Chooses among the images that an object carries.
 #include "runtime/images.h"
 
+#include "abi/abi.h"
+
+#include <assert.h>
 #include <stddef.h>
 
 static const AccordImage *first_for(AccordImages images, uint32_t targets) {
@@ -11,6 +14,7 @@ static const AccordImage *first_for(AccordImages images, uint32_t targets) {
 }
 
 const AccordImage *accord_image_of_kernel(const AccordKernel *kernel, uint32_t targets) {
+  assert(kernel->module->version == ACCORD_ABI_VERSION);
   const AccordImage *own = first_for(kernel->images, targets);
   return own ? own : first_for(kernel->module->images, targets);
 }

@@ -6,66 +6,17 @@
 #include "runtime/events.h"
 #include "runtime/explanations/fail.h"
 #include "runtime/queues/queue.h"
-#include "runtime/tools/tools.h"
 
 #include <assert.h>
 #include <stdlib.h>
-#include <time.h>
 #include <unistd.h>
 
-// Guards the making of devices. No other lock is taken under it.
-static pthread_mutex_t making_lock = PTHREAD_MUTEX_INITIALIZER;
-static AccordLock common_lock = {.mutex = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP};
-static const pthread_mutex_t fresh_mutex = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 static pid_t first_process;
 static _Atomic bool has_finished;
 static AccordDevice *locked_for_fork[ACCORD_MAX_DEVICES];
 
-int64_t accord_now(void) {
-  struct timespec time;
-  clock_gettime(CLOCK_MONOTONIC, &time);
-  return time.tv_sec * 1000000000 + time.tv_nsec;
-}
-
-AccordDevice *accord_lifetime_device(AccordDevice *_Atomic *slot,
-                                     const AccordOperations *operations, int index) {
-  if (*slot)
-    return *slot;
-  accord_tools_start();
-  AccordDevice *device = accord_host_allocate(sizeof *device);
-  device->operations = operations;
-  device->index = index;
-  device->number = index % ACCORD_MAX_DEVICES_OF_TYPE;
-  device->own_lock.mutex = fresh_mutex;
-  device->lock = operations->has_one_lock ? &common_lock : &device->own_lock;
-  device->synchronous.device = device;
-  device->synchronous.number = acc_async_sync;
-  operations->describe(device->number, &device->properties);
-  pthread_mutex_lock(&making_lock);
-  if (*slot)
-    free(device);
-  else
-    *slot = device;
-  pthread_mutex_unlock(&making_lock);
-  return *slot;
-}
-
-void accord_device_lock(AccordDevice *device) {
-  AccordLock *lock = device->lock;
-  pthread_mutex_lock(&lock->mutex);
-  if (lock->depth++ == 0)
-    atomic_store_explicit(&lock->holder, pthread_self(), memory_order_relaxed);
-}
-
-void accord_device_unlock(AccordDevice *device) {
-  AccordLock *lock = device->lock;
-  assert(accord_device_is_locked(device));
-  if (--lock->depth == 0)
-    atomic_store_explicit(&lock->holder, 0, memory_order_relaxed);
-  pthread_mutex_unlock(&lock->mutex);
-}
-
 static void start(AccordDevice *device, const AccordCause *cause) {
+  assert(accord_device_is_locked(device) && !device->is_started);
   ACCORD_EMIT(ACCORD_EVENT_START_BEGIN, .cause = *cause, .device = device);
   device->epoch++;
   device->globals_version++;
@@ -95,7 +46,10 @@ void accord_device_select(AccordDevice *device, const AccordCause *cause) {
   accord_device_unlock(device);
 }
 
+// The order matters: queued work may use any mapping, unmapping hands blocks back through the
+// queues, and the pools surrender their memory to a device that has yet to stop.
 static void drop_everything(AccordDevice *device, const AccordCause *cause) {
+  assert(accord_device_is_locked(device) && !device->operations->shares_memory);
   accord_queue_wait_all(device, cause);
   accord_declare_reset(device);
   AccordRequest request = {device, &device->synchronous, *cause};
@@ -105,6 +59,7 @@ static void drop_everything(AccordDevice *device, const AccordCause *cause) {
   device->user_blocks = NULL;
   accord_pool_empty(&device->pool);
   accord_pool_empty(&device->visible_pool);
+  assert(!device->queues);
   device->operations->stop(device);
 }
 
@@ -144,6 +99,9 @@ static void finish_program(void) {
   ACCORD_EMIT(ACCORD_EVENT_FINISH);
 }
 
+// With every lock held, the child gets each started device between two operations. This cannot
+// deadlock with other threads, because none of them waits for one device's lock while it holds
+// another's.
 static void before_fork(void) {
   for (int i = 0; i < ACCORD_MAX_DEVICES; i++) {
     AccordDevice *device = accord_device_started(i);
@@ -159,18 +117,10 @@ static void after_fork_in_parent(void) {
       accord_device_unlock(locked_for_fork[i]);
 }
 
-// A recursive mutex knows its owner by a number that the child does not have. So it is made anew,
-// and taken as often as it was: a callback may fork while its thread holds the lock.
-static void retake(AccordLock *lock) {
-  lock->mutex = fresh_mutex;
-  for (int i = 0; i < lock->depth; i++)
-    pthread_mutex_lock(&lock->mutex);
-}
-
 static void after_fork_in_child(void) {
   for (int i = 0; i < ACCORD_MAX_DEVICES; i++)
     if (locked_for_fork[i]) {
-      retake(locked_for_fork[i]->lock);
+      accord_device_renew_lock(locked_for_fork[i]);
       accord_device_unlock(locked_for_fork[i]);
     }
 }

@@ -4,28 +4,13 @@
 
 #include "runtime/device.h"
 
-#include <stdatomic.h>
-
-// The device in this slot, which is made if the slot is empty.
-AccordDevice *accord_lifetime_device(AccordDevice *_Atomic *slot,
-                                     const AccordOperations *operations, int index);
-
-// Takes the lock, and starts the device if need be.
+// Takes the lock, and starts the device if need be. Listeners hear of a start under the lock.
 void accord_device_acquire(AccordDevice *device);
-void accord_device_lock(AccordDevice *device);
-void accord_device_unlock(AccordDevice *device);
-
-// For assertions: whether this thread holds the device's lock, or the device needs none. It costs
-// about one call, and stays right in the child of a fork and in the exit handlers after a failure.
-// Only this thread ever stores its own name there, so the read needs no ordering.
-static inline bool accord_device_is_locked(const AccordDevice *device) {
-  return device->operations->shares_memory ||
-         atomic_load_explicit(&device->lock->holder, memory_order_relaxed) == pthread_self();
-}
-
 // Starts the device, and makes it current for this thread and for the libraries it calls.
 void accord_device_select(AccordDevice *device, const AccordCause *cause);
-// Waits for the device, and drops its data.
+// Waits for the device, and drops its data. It does nothing once the program is failing.
+// Spoils: its mappings, blocks, queues and loaded code. A changed epoch tells of that after a new
+// start.
 void accord_device_stop(AccordDevice *device, const AccordCause *cause);
 
 // Whether the program has reached exit, or is the child of a fork, and so leaves devices alone.

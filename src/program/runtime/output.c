@@ -1,4 +1,5 @@
 // Writes out what C and Fortran have buffered for standard output.
+#include "runtime/devices/x86_64.h"
 #include "runtime/explanations/fail.h"
 
 #include <setjmp.h>
@@ -15,7 +16,7 @@ FLANG void handle_errors(void *statement, bool status, bool error, bool end, boo
                          bool message) __asm__("_FortranAioEnableHandlers");
 FLANG int end_statement(void *statement) __asm__("_FortranAioEndIoStatement");
 FLANG void on_crash(CrashHandler *handler) __asm__(
-    "_ZN7Fortran7runtime10Terminator20RegisterCrashHandlerEPFvPKciS3_RA1_13__va_list_tagE");
+    "_ZN7Fortran7runtime10Terminator20RegisterCrashHandlerEPFvPKciS3_R" ACCORD_MANGLED_VA_LIST "E");
 
 static _Thread_local jmp_buf *way_back;
 
@@ -42,8 +43,8 @@ static void *try_begin_flush(void) {
 }
 
 void accord_flush_output(void) {
-  void *statement =
-      begin_flush && handle_errors && end_statement && on_crash ? try_begin_flush() : NULL;
+  bool has_flang = begin_flush && handle_errors && end_statement && on_crash;
+  void *statement = has_flang ? try_begin_flush() : NULL;
   if (statement) {
     handle_errors(statement, true, false, false, false, false);
     end_statement(statement);

@@ -8,8 +8,10 @@
 #include "runtime/lifetime.h"
 #include "runtime/queues/queue.h"
 
+#include <assert.h>
 #include <link.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
 typedef struct Entry {
   AccordModule *module;
@@ -74,8 +76,8 @@ static int find_library(struct dl_phdr_info *object, size_t size, void *context)
     uintptr_t start = object->dlpi_addr + segment->p_vaddr, end = start + segment->p_memsz;
     if (segment->p_type != PT_LOAD)
       continue;
-    extent.start = start < extent.start ? start : extent.start;
-    extent.end = end > extent.end ? end : extent.end;
+    extent.start = MIN(start, extent.start);
+    extent.end = MAX(end, extent.end);
   }
   if (wanted->start < extent.start || wanted->start >= extent.end)
     return 0;
@@ -91,6 +93,7 @@ static void forget_cause(AccordCause *cause, AccordExtent library) {
 
 // Mappings may outlive the library that holds their names.
 static void forget_on(AccordDevice *device, const AccordModule *module, AccordExtent library) {
+  assert(!device->operations->shares_memory);
   accord_device_lock(device);
   accord_queue_drain(device);
   accord_declare_undo(device, library);
@@ -109,8 +112,9 @@ static void forget_on(AccordDevice *device, const AccordModule *module, AccordEx
 
 static void remove_entry(Entry *entry) {
   Entry **link = &entries;
-  while (*link != entry)
+  while (*link && *link != entry)
     link = &(*link)->next;
+  assert(*link);
   *link = entry->next;
   for (uint32_t i = 0; i < entry->module->global_count; i++)
     accord_tree_remove(&globals, &entry->globals[i]);
@@ -170,6 +174,7 @@ bool accord_registry_is_synchronous(void) {
   return all_flags & ACCORD_MODULE_SYNCHRONOUS;
 }
 
+// The bounds only widen, so a range outside them holds no global.
 bool accord_registry_has_global(const char *start, const char *end) {
   if ((uintptr_t)end <= lowest_global || (uintptr_t)start > highest_global)
     return false;
@@ -223,13 +228,17 @@ static AccordKernelState *add_kernel(AccordKernel *kernel, int device_index) {
   return *slot;
 }
 
+// The slots, and then each state, are complete before they are published and do not change while
+// the module is loaded, so a launch that finds them needs no lock.
 AccordKernelState *accord_registry_kernel(AccordKernel *kernel, const AccordDevice *device) {
   KernelSlot *slots = __atomic_load_n(&kernel->state, __ATOMIC_ACQUIRE);
-  AccordKernelState *state = slots ? slots[device->index] : NULL;
-  return state ? state : add_kernel(kernel, device->index);
+  if (slots && slots[device->index])
+    return slots[device->index];
+  return add_kernel(kernel, device->index);
 }
 
 void *accord_registry_translate_global(AccordDevice *device, const AccordGlobal *global) {
+  assert(accord_device_is_locked(device));
   const AccordMapping *mapping = accord_present_find(&device->present, global->host);
   if (!mapping)
     mapping = accord_present_with_origin(&device->present, global->host);

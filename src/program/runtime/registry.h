@@ -51,14 +51,20 @@ bool accord_registry_has_global(const char *start, const char *end);
 uint64_t accord_registry_version(void);
 
 // These hold the registry's lock while they visit. It is recursive.
+// Needs: a visitor that takes no device's lock which its thread does not hold already.
 void accord_registry_each_module(void (*visit)(AccordModule *module, void *context), void *context);
 void accord_registry_each_kernel(const AccordDevice *device,
                                  void (*visit)(AccordKernelState *state, void *context),
                                  void *context);
 
+// The kernel's state on this device, which lasts until its module is unloaded. The first call
+// registers the module if need be.
 AccordKernelState *accord_registry_kernel(AccordKernel *kernel, const AccordDevice *device);
-// These two need the device's lock. A global with no device copy gives null.
+// The global's device copy, or null if it has none.
+// Needs: the device's lock.
 void *accord_registry_translate_global(AccordDevice *device, const AccordGlobal *global);
+// Writes the module's table, as abi/kernel.h lays it out.
+// Needs: the device's lock, and room for 1 + global_count addresses.
 void accord_registry_fill_table(const AccordModule *module, AccordDevice *device, void *status,
                                 void **table);
 

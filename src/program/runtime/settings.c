@@ -39,20 +39,31 @@ static const struct Variable {
     {own, "SIM_MEMORY", NULL, &settings.sim_bytes},
 };
 
+// 0 for a letter that is no unit.
+static int unit_shift(char letter) {
+  static const char units[] = "KMGT";
+  for (int i = 0; units[i]; i++)
+    if (units[i] == toupper((unsigned char)letter))
+      return 10 * (i + 1);
+  return 0;
+}
+
 // number: (digits | "0x" hex-digits) [("K" | "M" | "G" | "T") ["B" | "iB"] | "B"]. Else -1.
 static int64_t parse_number(const char *text) {
-  static const char units[] = "KMGT";
+
   char *end;
   errno = 0;
   int64_t number = strtoll(text, &end, strncasecmp(text, "0x", 2) ? 10 : 16);
   if (end == text || errno || number < 0)
     return -1;
   end += strspn(end, " ");
-  const char *unit = *end ? strchr(units, toupper((unsigned char)*end)) : NULL;
-  int shift = unit ? 10 * (int)(unit - units + 1) : 0;
-  end += unit != NULL;
+  int shift = unit_shift(*end);
+  if (shift)
+    end++;
   bool has_ended = !*end || !strcasecmp(end, "B") || !strcasecmp(end, "iB");
-  return has_ended && number <= INT64_MAX >> shift ? number << shift : -1;
+  if (!has_ended || number > INT64_MAX >> shift)
+    return -1;
+  return number << shift;
 }
 
 static void read_variable(const struct Variable *variable) {

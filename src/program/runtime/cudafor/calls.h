@@ -1,4 +1,4 @@
-// What the files that carry out CUDA Fortran's calls share. Their interfaces are in src/cudafor.
+// What the files that carry out CUDA Fortran's calls share. Their interfaces are in modules/.
 //
 // Every call has done its work when it returns, so streams and events need no queues.
 #ifndef ACCORD_RUNTIME_CUDAFOR_CALLS_H

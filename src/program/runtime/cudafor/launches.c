@@ -1,13 +1,14 @@
 // CUDA Fortran's launches, streams, events and errors.
+#include "abi/machine.h"
 #include "runtime/constructs/construct.h"
 #include "runtime/cudafor/calls.h"
 #include "runtime/explanations/fail.h"
 #include "runtime/lifetime.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
-
-enum { MOST_THREADS = 1024, MOST_LAYERS = 64, MOST_BLOCKS_IN_Y_AND_Z = 65535 };
+#include <sys/param.h>
 
 typedef struct Configuration {
   const AccordSite *site; // null unless a launch is waiting for its kernel
@@ -34,8 +35,8 @@ int64_t accord_cuda_integer(const AccordDescriptor *scalar) {
   if (scalar->type > ACCORD_TYPE_LAST_INTEGER)
     accord_fail(&cause, acc_error_invalid_argument, "a size, a count or a stream is no integer");
   int64_t value = 0;
-  size_t bytes =
-      (size_t)scalar->element_bytes < sizeof value ? (size_t)scalar->element_bytes : sizeof value;
+  size_t bytes = MIN((size_t)scalar->element_bytes, sizeof value);
+  // It goes in at the top, so that the shift extends its sign.
   memcpy((char *)&value + sizeof value - bytes, scalar->base, bytes);
   return value >> 8 * (sizeof value - bytes);
 }
@@ -43,6 +44,7 @@ int64_t accord_cuda_integer(const AccordDescriptor *scalar) {
 // ---- Errors ----
 
 int32_t accord_cuda_error(int32_t code) {
+  assert(code != ACCORD_CUF_OK);
   return last_error = code;
 }
 
@@ -56,11 +58,20 @@ ACCORD_EXPORT int32_t accord_cuda_last_error_(void) {
   return code;
 }
 
-ACCORD_EXPORT void accord_cuda_error_string_(char *result, size_t length, int32_t code) {
-  const char *text = "unrecognized error code";
-#define X(name, number, meaning) text = code == (number) ? (meaning) : text;
-  ACCORD_CUDA_ERRORS(X)
+static const char *meaning_of(int32_t code) {
+#define X(name, number, meaning)                                                                   \
+  case number:                                                                                     \
+    return meaning;
+  switch (code) {
+    ACCORD_CUDA_ERRORS(X)
+  default:
+    return "unrecognized error code";
+  }
 #undef X
+}
+
+ACCORD_EXPORT void accord_cuda_error_string_(char *result, size_t length, int32_t code) {
+  const char *text = meaning_of(code);
   memset(result, ' ', length);
   memcpy(result, text, strnlen(text, length));
 }
@@ -149,8 +160,13 @@ ACCORD_EXPORT int32_t accord_cuda_destroy_event_(int64_t *const *event) {
 static void read_extents(int64_t extents[3], const AccordDescriptor *given) {
   const int32_t *dim3 = (const int32_t *)given->base;
   bool is_dim3 = given->type == ACCORD_TYPE_DERIVED && given->element_bytes == 3 * sizeof *dim3;
-  for (int i = 0; i < 3; i++)
-    extents[i] = is_dim3 ? dim3[i] : i ? 1 : accord_cuda_integer(given);
+  if (is_dim3) {
+    for (int i = 0; i < 3; i++)
+      extents[i] = dim3[i];
+  } else {
+    extents[0] = accord_cuda_integer(given);
+    extents[1] = extents[2] = 1;
+  }
 }
 
 ACCORD_EXPORT void accord_cuda_configure_(const AccordDescriptor *grid,
@@ -170,11 +186,14 @@ ACCORD_EXPORT void accord_cuda_launched_(void) {
 }
 
 static int32_t judge(const Configuration *launch, int64_t static_bytes) {
+  static const int64_t most_grid[] = {ACCORD_MOST_GANGS_IN_X, ACCORD_MOST_GANGS_IN_Y_OR_Z,
+                                      ACCORD_MOST_GANGS_IN_Y_OR_Z};
+  static const int64_t most_block[] = {ACCORD_MOST_LANES, ACCORD_MOST_LANES, ACCORD_MOST_LAYERS};
   for (int i = 0; i < 3; i++)
-    if (launch->grid[i] < 1 || launch->grid[i] > (i ? MOST_BLOCKS_IN_Y_AND_Z : INT32_MAX) ||
-        launch->block[i] < 1 || launch->block[i] > (i < 2 ? MOST_THREADS : MOST_LAYERS))
+    if (launch->grid[i] < 1 || launch->grid[i] > most_grid[i] || launch->block[i] < 1 ||
+        launch->block[i] > most_block[i])
       return ACCORD_CUF_INVALID_CONFIGURATION;
-  if (launch->block[0] * launch->block[1] * launch->block[2] > MOST_THREADS)
+  if (launch->block[0] * launch->block[1] * launch->block[2] > ACCORD_MOST_LANES)
     return ACCORD_CUF_INVALID_CONFIGURATION;
   bool fits =
       launch->shared_bytes >= 0 && launch->shared_bytes <= ACCORD_CUDA_SHARED_BYTES - static_bytes;

@@ -1,6 +1,6 @@
 // CUDA Fortran's choice of a device, and what it may ask about one.
+#include "abi/machine.h"
 #include "runtime/cudafor/calls.h"
-#include "runtime/lifetime.h"
 
 #include <string.h>
 
@@ -15,12 +15,16 @@ static const Property wide_properties[] = {
     {8, ACCORD_CUDA_SHARED_BYTES}, {9, 65536}, {11, INT32_MAX}, {14, 512}, // to textureAlignment
     {81, ACCORD_CUDA_SHARED_BYTES}};
 static const Property narrow_properties[] = {
-    {1, 1024}, {2, 1024}, {3, 1024}, {4, 64},            // the limits of a block
-    {5, INT32_MAX}, {6, 65535}, {7, 65535},              // and of a grid
-    {10, 32}, {12, 65536}, {13, 1000000}, {15, 0},       // warpSize to deviceOverlap
+    {1, ACCORD_MOST_LANES}, {2, ACCORD_MOST_LANES},      // the limits of a block
+    {3, ACCORD_MOST_LANES}, {4, ACCORD_MOST_LAYERS},
+    {5, ACCORD_MOST_GANGS_IN_X},                         // and of a grid
+    {6, ACCORD_MOST_GANGS_IN_Y_OR_Z}, {7, ACCORD_MOST_GANGS_IN_Y_OR_Z},
+    {10, ACCORD_WARP}, {12, 65536},                      // warpSize to deviceOverlap
+    {13, 1000000}, {15, 0},
     {16, 1}, {17, 0}, {18, 0}, {19, 0}, {20, 0},         // multiProcessorCount to computeMode
     {31, 0}, {32, 0}, {33, 0}, {34, 0},                  // concurrentKernels to pciDeviceID
-    {36, 1000000}, {37, 64}, {38, 1 << 20}, {39, 1024},  // memoryClockRate to the threads
+    {36, 1000000}, {37, 64}, {38, 1 << 20},              // memoryClockRate to the threads
+    {39, ACCORD_MOST_LANES},
     {40, 0}, {41, 1}, {50, 0}, {75, 7}, {76, 0},         // asyncEngineCount to minor
     {82, 65536}, {83, 0}, {87, 2}, {95, 0}, {106, 1}};   // regsPerMultiprocessor to the end
 // clang-format on

@@ -10,7 +10,9 @@
 #include "runtime/lifetime.h"
 #include "runtime/memory/heap.h"
 
+#include <assert.h>
 #include <string.h>
+#include <sys/param.h>
 
 enum { TO_DEVICE = 1, FROM_DEVICE = 2, PATTERN_BYTES = 4096 };
 
@@ -59,6 +61,7 @@ static View plain_view(const AccordRequest *request, const AccordDescriptor *des
 }
 
 static View device_view(const AccordRequest *request, const AccordDescriptor *descriptor) {
+  assert(request->queue && accord_device_is_locked(request->device));
   AccordSection section = section_of(descriptor);
   const AccordMapping *mapping = accord_present_find(&request->device->present, section.start);
   if (mapping && accord_mapping_holds(mapping, section.start, section.end))
@@ -72,6 +75,11 @@ static View device_view(const AccordRequest *request, const AccordDescriptor *de
   return view;
 }
 
+static View view_of(const AccordRequest *request, const AccordDescriptor *descriptor,
+                    bool is_device_data) {
+  return is_device_data ? device_view(request, descriptor) : plain_view(request, descriptor);
+}
+
 static void require_shadow(const AccordRequest *request, View view) {
   if (view.is_on_device && view.base == view.descriptor->base)
     accord_fail(&request->cause, acc_error_invalid_argument,
@@ -82,7 +90,10 @@ static void require_shadow(const AccordRequest *request, View view) {
 // ---- Copying ----
 
 static AccordDirection direction_of(View to, View from) {
-  return !to.is_on_device ? ACCORD_DOWNLOAD : from.is_on_device ? ACCORD_WITHIN : ACCORD_UPLOAD;
+  assert(to.is_on_device || from.is_on_device);
+  if (!to.is_on_device)
+    return ACCORD_DOWNLOAD;
+  return from.is_on_device ? ACCORD_WITHIN : ACCORD_UPLOAD;
 }
 
 // How many elements at a time lie side by side.
@@ -103,9 +114,11 @@ static char *element_at(View view, size_t index) {
          ((char *)accord_element_at(view.descriptor, (int64_t)index) - view.descriptor->base);
 }
 
+// The shapes are the same and each run is a product of leading extents, so the shorter run divides
+// the longer, and no piece crosses the end of either.
 static void copy(const AccordRequest *request, View to, View from) {
   size_t to_run = run_length(to.descriptor), from_run = run_length(from.descriptor);
-  size_t run = to_run < from_run ? to_run : from_run, count = element_count(to.descriptor);
+  size_t run = MIN(to_run, from_run), count = element_count(to.descriptor);
   for (size_t index = 0; index < count; index += run)
     accord_queue_copy(request, direction_of(to, from), element_at(to, index),
                       element_at(from, index), run * to.descriptor->element_bytes);
@@ -114,11 +127,11 @@ static void copy(const AccordRequest *request, View to, View from) {
 // Uploads some copies of the element, and then doubles them on the device.
 static void fill_run(const AccordRequest *request, char *to, size_t bytes, const char *pattern,
                      size_t pattern_bytes) {
-  size_t done = bytes < pattern_bytes ? bytes : pattern_bytes;
+  assert(pattern_bytes > 0);
+  size_t done = MIN(bytes, pattern_bytes);
   accord_queue_write(request, to, pattern, done);
   for (; done < bytes; done *= 2)
-    accord_queue_copy(request, ACCORD_WITHIN, to + done, to,
-                      done < bytes - done ? done : bytes - done);
+    accord_queue_copy(request, ACCORD_WITHIN, to + done, to, MIN(done, bytes - done));
 }
 
 static bool have_same_type(const AccordDescriptor *first, const AccordDescriptor *second) {
@@ -126,21 +139,23 @@ static bool have_same_type(const AccordDescriptor *first, const AccordDescriptor
          first->type != ACCORD_TYPE_DERIVED;
 }
 
-// Gives a scalar the type of `to` in zeroed memory, if that is one of the everyday conversions.
-static bool convert(char *element, const AccordDescriptor *to, const AccordDescriptor *from) {
-  bool is_integer = from->type <= ACCORD_TYPE_LAST_INTEGER && from->element_bytes <= 8;
-  int64_t integer = is_integer ? accord_cuda_integer(from) : 0;
-  if (have_same_type(to, from) ||
-      (is_integer && to->type <= ACCORD_TYPE_LAST_INTEGER && to->element_bytes <= 8)) {
-    memcpy(element, is_integer && to->element_bytes <= 8 ? (const char *)&integer : from->base,
-           to->element_bytes);
-    return true;
-  }
-  if (!is_integer && from->type != ACCORD_TYPE_FLOAT && from->type != ACCORD_TYPE_DOUBLE)
+static bool is_plain_integer(const AccordDescriptor *data) {
+  return data->type <= ACCORD_TYPE_LAST_INTEGER && (size_t)data->element_bytes <= sizeof(int64_t);
+}
+
+static bool read_real(const AccordDescriptor *scalar, long double *value) {
+  if (is_plain_integer(scalar))
+    *value = (long double)accord_cuda_integer(scalar);
+  else if (scalar->type == ACCORD_TYPE_FLOAT)
+    *value = *(const float *)scalar->base;
+  else if (scalar->type == ACCORD_TYPE_DOUBLE)
+    *value = *(const double *)scalar->base;
+  else
     return false;
-  long double value = is_integer                        ? (long double)integer
-                      : from->type == ACCORD_TYPE_FLOAT ? *(const float *)from->base
-                                                        : *(const double *)from->base;
+  return true;
+}
+
+static bool write_real(char *element, const AccordDescriptor *to, long double value) {
   if (to->type == ACCORD_TYPE_FLOAT || to->type == ACCORD_TYPE_FLOAT_COMPLEX)
     memcpy(element, &(float){(float)value}, sizeof(float));
   else if (to->type == ACCORD_TYPE_DOUBLE || to->type == ACCORD_TYPE_DOUBLE_COMPLEX)
@@ -148,6 +163,20 @@ static bool convert(char *element, const AccordDescriptor *to, const AccordDescr
   else
     return false;
   return true;
+}
+
+// Gives a scalar the type of `to` in zeroed memory, if that is one of the everyday conversions.
+static bool convert(char *element, const AccordDescriptor *to, const AccordDescriptor *from) {
+  if (have_same_type(to, from)) {
+    memcpy(element, from->base, to->element_bytes);
+    return true;
+  }
+  if (is_plain_integer(from) && is_plain_integer(to)) {
+    memcpy(element, &(int64_t){accord_cuda_integer(from)}, to->element_bytes);
+    return true;
+  }
+  long double value;
+  return read_real(from, &value) && write_real(element, to, value);
 }
 
 // Gives the bytes of as many copies of the scalar as fit, or 0 if it cannot be converted.
@@ -165,11 +194,13 @@ static size_t make_pattern(char pattern[PATTERN_BYTES], const AccordDescriptor *
 static bool fill(const AccordRequest *request, View to, const AccordDescriptor *scalar) {
   char pattern[PATTERN_BYTES];
   size_t pattern_bytes = make_pattern(pattern, to.descriptor, scalar);
-  size_t run = run_length(to.descriptor), count = pattern_bytes ? element_count(to.descriptor) : 0;
+  if (!pattern_bytes)
+    return false;
+  size_t run = run_length(to.descriptor), count = element_count(to.descriptor);
   for (size_t index = 0; index < count; index += run)
     fill_run(request, element_at(to, index), run * to.descriptor->element_bytes, pattern,
              pattern_bytes);
-  return pattern_bytes;
+  return true;
 }
 
 static bool have_same_shape(const AccordDescriptor *first, const AccordDescriptor *second) {
@@ -204,9 +235,8 @@ ACCORD_EXPORT int32_t accord_cuda_assign_(const AccordDescriptor *to, const Acco
   if (!element_count(to) || !element_count(from))
     return false;
   AccordRequest request = begin();
-  bool is_done = request.queue &&
-                 assign(&request, (sides & TO_DEVICE ? device_view : plain_view)(&request, to),
-                        (sides & FROM_DEVICE ? device_view : plain_view)(&request, from));
+  bool is_done = request.queue && assign(&request, view_of(&request, to, sides & TO_DEVICE),
+                                         view_of(&request, from, sides & FROM_DEVICE));
   end(&request);
   return is_done;
 }
@@ -306,7 +336,9 @@ static int32_t copy_arguments(const AccordDescriptor *to, const AccordDescriptor
 // The addresses give the direction, and a stream may stand in its place.
 static void follow_either(const AccordDescriptor *kind, const AccordDescriptor *stream) {
   enum { LAST_KIND = 4 };
-  accord_cuda_follow_stream(accord_cuda_integer(kind) > LAST_KIND ? kind : stream);
+  if (accord_cuda_integer(kind) > LAST_KIND)
+    stream = kind;
+  accord_cuda_follow_stream(stream);
 }
 
 ACCORD_EXPORT int32_t accord_cuda_memcpy_(const AccordDescriptor *to, const AccordDescriptor *from,
@@ -349,18 +381,22 @@ ACCORD_EXPORT int32_t accord_cuda_memset_(const AccordDescriptor *to, const Acco
                                           const AccordDescriptor *count,
                                           const AccordDescriptor *stream) {
   accord_cuda_follow_stream(stream);
+  if (!has_pointer_type(to) || holds_pointers(to))
+    return set_elements(to, value, accord_cuda_integer(count));
   AccordDescriptor target = bytes_at(to);
-  bool counts_bytes = has_pointer_type(to) && !holds_pointers(to);
-  return set_elements(counts_bytes ? &target : to, value, accord_cuda_integer(count));
+  return set_elements(&target, value, accord_cuda_integer(count));
 }
 
 ACCORD_EXPORT int32_t accord_cuda_malloc_(void **pointer, const AccordDescriptor *count) {
   AccordCause cause = accord_cuda_cause();
   int64_t bytes = accord_cuda_integer(count);
-  *pointer = bytes > 0 ? accord_routine_malloc(&cause, bytes) : NULL;
-  if (*pointer || !bytes)
-    return ACCORD_CUF_OK;
-  return accord_cuda_error(bytes < 0 ? ACCORD_CUF_INVALID_VALUE : ACCORD_CUF_NO_MEMORY);
+  *pointer = NULL;
+  if (bytes < 0)
+    return accord_cuda_error(ACCORD_CUF_INVALID_VALUE);
+  *pointer = accord_routine_malloc(&cause, bytes);
+  if (bytes && !*pointer)
+    return accord_cuda_error(ACCORD_CUF_NO_MEMORY);
+  return ACCORD_CUF_OK;
 }
 
 // As in CUDA, work on any stream may still use the memory.
@@ -381,6 +417,13 @@ ACCORD_EXPORT void *accord_cuda_address_of(const AccordDescriptor *variable) {
 
 // ---- Allocation. A variable in a `declare` is mapped and unmapped by that directive. ----
 
+// It has no start for a variable with no data.
+static AccordSection section_if_any(const AccordDescriptor *variable) {
+  if (!element_count(variable))
+    return (AccordSection){0};
+  return section_of(variable);
+}
+
 // Says whether all of the section is now free of mappings.
 static bool drop_mappings(const AccordRequest *request, const AccordSection *section) {
   AccordMapping *mapping;
@@ -396,7 +439,7 @@ static bool drop_mappings(const AccordRequest *request, const AccordSection *sec
 // What is still mapped there belonged to a component that went out of scope.
 ACCORD_EXPORT void accord_cuda_allocate_(const AccordDescriptor *variable) {
   AccordRequest request = begin();
-  AccordSection section = element_count(variable) ? section_of(variable) : (AccordSection){0};
+  AccordSection section = section_if_any(variable);
   if (request.queue && section.start && !accord_heap_is_managed(section.start) &&
       drop_mappings(&request, &section))
     accord_data_hold(accord_data_map(&request, section.start, section.end, section.start, NULL),
@@ -406,7 +449,7 @@ ACCORD_EXPORT void accord_cuda_allocate_(const AccordDescriptor *variable) {
 
 ACCORD_EXPORT void accord_cuda_release_(const AccordDescriptor *variable) {
   AccordRequest request = begin();
-  AccordSection section = element_count(variable) ? section_of(variable) : (AccordSection){0};
+  AccordSection section = section_if_any(variable);
   if (request.queue && section.start)
     drop_mappings(&request, &section);
   end(&request);

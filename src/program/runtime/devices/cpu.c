@@ -3,9 +3,12 @@
 
 #include "runtime/devices/geometry.h"
 #include "runtime/devices/threads.h"
+#include "runtime/devices/x86_64.h"
 #include "runtime/registry.h"
 
-#include <cpuid.h>
+#include <assert.h>
+#include <sys/param.h>
+#include <unistd.h>
 
 // Waking threads costs about this much, so shorter kernels run their gangs on the calling thread.
 enum { NANOSECONDS_WORTH_SHARING = 2000, MOST_ITERATIONS_TIMED = 1 << 14, PICOSECONDS = 1000 };
@@ -17,22 +20,6 @@ typedef struct Job {
   AccordFunction *code;
   bool is_timed;
 } Job;
-
-static bool has_x86_64_v3(void) {
-  static _Atomic int answer;
-  if (!answer) {
-    const unsigned basic = bit_FMA | bit_MOVBE | bit_F16C | bit_OSXSAVE | bit_AVX;
-    const unsigned extended = bit_AVX2 | bit_BMI | bit_BMI2, saved_vectors = 6;
-    unsigned a, b, c, d;
-    bool has_all = __get_cpuid(1, &a, &b, &c, &d) && (c & basic) == basic &&
-                   __get_cpuid_count(7, 0, &a, &b, &c, &d) && (b & extended) == extended &&
-                   __get_cpuid(0x80000001, &a, &b, &c, &d) && (c & bit_LZCNT);
-    if (has_all)
-      __asm__("xgetbv" : "=a"(a), "=d"(d) : "c"(0));
-    answer = has_all && (a & saved_vectors) == saved_vectors ? 1 : -1;
-  }
-  return answer > 0;
-}
 
 static void run_gangs(int thread, int threads, void *context) {
   const Job *job = context;
@@ -59,13 +46,19 @@ static bool is_too_short_to_share(const AccordLaunch *launch) {
 }
 
 static void run(const AccordLaunch *launch, uint64_t threads) {
+  assert(launch->image->format == ACCORD_FORMAT_FUNCTION);
+  assert(launch->geometry.workers == 1 && launch->geometry.lanes == 1);
   uint64_t gangs = accord_geometry_gang_count(&launch->geometry);
   int64_t iterations = launch->work.iterations;
   Job job = {launch, (AccordFunction *)launch->image->data,
              threads > 1 && gangs > 1 && iterations > 0 && iterations <= MOST_ITERATIONS_TIMED};
   if (job.is_timed && is_too_short_to_share(launch))
     threads = 1;
-  accord_threads_run((int)(gangs < threads ? gangs : threads), run_gangs, &job);
+  accord_threads_run((int)MIN(gangs, threads), run_gangs, &job);
+}
+
+size_t accord_host_memory(void) {
+  return (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
 }
 
 static int count_host(const char **reason) {
@@ -92,7 +85,9 @@ static void describe_multicore(int number, AccordProperties *properties) {
 }
 
 static uint32_t targets(void) {
-  return ACCORD_TARGET_CPU | (has_x86_64_v3() ? ACCORD_TARGET_WIDE_CPU : 0);
+  if (accord_processor_is_wide())
+    return ACCORD_TARGET_CPU | ACCORD_TARGET_WIDE_CPU;
+  return ACCORD_TARGET_CPU;
 }
 
 static void plan_host(AccordDevice *device, AccordLaunch *launch) {

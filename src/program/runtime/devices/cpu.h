@@ -6,4 +6,6 @@
 
 extern const AccordOperations accord_host, accord_multicore;
 
+size_t accord_host_memory(void);
+
 #endif

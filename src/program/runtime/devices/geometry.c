@@ -3,17 +3,19 @@
 
 #include "runtime/explanations/fail.h"
 
+#include <assert.h>
+#include <sys/param.h>
+
 enum {
-  WARP = 32,
-  MAX_LANES = ACCORD_MAX_LANES,
-  MAX_GANGS = INT32_MAX,
+
   SHARE_OF_MEMORY_FOR_SCRATCH = 32,
   SHARE_OF_MEMORY_FOR_FIXED_GANGS = 4,
+
+  LANES_WITH_WORKERS = 128,
 
   GPU_LANES = 128,
   GPU_LANES_IN_FLAT_LOOPS = 256, // where each lane takes whole iterations of the gang loop
 
-  GPU_LANES_WITH_WORKERS = 128,
   GPU_WAVES_FOR_SCRATCH = 2,
   GPU_WAVES_FOR_REDUCTIONS = 16,
   GPU_WAVES_FOR_UNKNOWN_LOOPS = 8,
@@ -36,45 +38,49 @@ enum {
   SIM_CHECKED_GANGS = 2, // the fewest that run gang-redundant code more than once
 };
 
-static uint64_t at_most(uint64_t value, uint64_t limit) {
-  return value < limit ? value : limit;
-}
-
-static uint64_t at_least(uint64_t value, uint64_t limit) {
-  return value > limit ? value : limit;
-}
-
 static uint64_t divide_up(uint64_t value, uint64_t divisor) {
   return value / divisor + (value % divisor != 0);
 }
 
+// What a clause asks for, if it is there.
 static uint64_t hint(int64_t value, uint64_t otherwise, uint64_t limit) {
-  return at_most(value > 0 ? (uint64_t)value : otherwise, limit);
+  uint64_t wanted = value > 0 ? (uint64_t)value : otherwise;
+  return MIN(wanted, limit);
 }
 
 static bool has(const AccordLaunch *launch, uint32_t flag) {
   return launch->site->kind != ACCORD_SITE_SERIAL && (launch->kernel->flags & flag);
 }
 
-static void choose_lanes(AccordLaunch *launch, uint64_t usual, uint64_t usual_with_workers,
-                         uint64_t limit) {
+// Whole warps: at least one, and no more than the limit, which is a multiple of one.
+static uint64_t in_warps(uint64_t lanes, uint64_t limit) {
+  assert(lanes > 0 && limit % ACCORD_WARP == 0);
+  uint64_t rounded = divide_up(lanes, ACCORD_WARP) * ACCORD_WARP;
+  return MIN(rounded, limit);
+}
+
+// Gives the lanes that abi/kernel.h promises for the kernel's flags.
+static void choose_lanes(AccordLaunch *launch, uint64_t usual, uint64_t limit) {
   const AccordShape *shape = &launch->shape;
   uint64_t workers = 1, lanes = 1;
-  limit = at_least(at_most(limit, MAX_LANES) / WARP * WARP, WARP);
+  limit = MAX(MIN(limit, ACCORD_MOST_LANES) / ACCORD_WARP, 1) * ACCORD_WARP;
   if (has(launch, ACCORD_KERNEL_CUDA)) {
     workers = shape->workers;
     lanes = shape->lanes;
   } else if (has(launch, ACCORD_KERNEL_WORKERS)) {
-    while (lanes < hint(shape->lanes, WARP, WARP))
+    while (lanes < hint(shape->lanes, ACCORD_WARP, ACCORD_WARP))
       lanes *= 2;
-    uint64_t total = lanes * hint(shape->workers, usual_with_workers / lanes, MAX_LANES);
-    workers = at_most(divide_up(total, WARP) * WARP, limit) / lanes;
+    workers = hint(shape->workers, LANES_WITH_WORKERS / lanes, ACCORD_MOST_LANES);
+    workers = in_warps(workers * lanes, limit) / lanes;
+    assert(ACCORD_WARP % lanes == 0 && workers * lanes % ACCORD_WARP == 0);
   } else if (has(launch, ACCORD_KERNEL_LANES)) {
-    uint64_t total = hint(shape->lanes, shape->workers > 0 ? WARP : usual, MAX_LANES) *
-                     hint(shape->workers, 1, MAX_LANES);
+    if (shape->workers > 0)
+      usual = ACCORD_WARP;
+    lanes =
+        hint(shape->lanes, usual, ACCORD_MOST_LANES) * hint(shape->workers, 1, ACCORD_MOST_LANES);
     if (has(launch, ACCORD_KERNEL_ONE_ROUND) && launch->work.iterations > 0)
-      total = at_least(total, divide_up(launch->work.iterations, MAX_GANGS));
-    lanes = at_most(divide_up(total, WARP) * WARP, limit);
+      lanes = MAX(lanes, divide_up(launch->work.iterations, ACCORD_MOST_GANGS_IN_X));
+    lanes = in_warps(lanes, limit);
   }
   launch->geometry = (AccordGeometry){{1, 1, 1}, workers, lanes};
 }
@@ -89,7 +95,7 @@ static void fit_gangs_to_memory(AccordLaunch *launch, size_t memory) {
     return;
   uint64_t most = memory / SHARE_OF_MEMORY_FOR_FIXED_GANGS / scratch_per_gang(launch);
   for (int i = 0; i < 3; i++) {
-    launch->geometry.gangs[i] = at_least(at_most(launch->geometry.gangs[i], most), 1);
+    launch->geometry.gangs[i] = MAX(MIN(launch->geometry.gangs[i], most), 1);
     most /= launch->geometry.gangs[i];
   }
 }
@@ -122,10 +128,10 @@ static uint64_t gangs_for_one_round(const AccordLaunch *launch) {
 
 static void set_gangs(AccordLaunch *launch, uint64_t gangs, size_t memory) {
   if (launch->work.iterations >= 0)
-    gangs = at_most(gangs, gangs_for_one_round(launch));
+    gangs = MIN(gangs, gangs_for_one_round(launch));
   if (scratch_per_gang(launch))
-    gangs = at_most(gangs, memory / SHARE_OF_MEMORY_FOR_SCRATCH / scratch_per_gang(launch));
-  launch->geometry.gangs[0] = at_least(at_most(gangs, MAX_GANGS), 1);
+    gangs = MIN(gangs, memory / SHARE_OF_MEMORY_FOR_SCRATCH / scratch_per_gang(launch));
+  launch->geometry.gangs[0] = MAX(MIN(gangs, ACCORD_MOST_GANGS_IN_X), 1);
 }
 
 static bool has_many_uneven_rows(const AccordLaunch *launch) {
@@ -138,21 +144,28 @@ void accord_geometry_gpu_lanes(AccordLaunch *launch, uint32_t max_lanes) {
   if (has_many_uneven_rows(launch))
     launch->shape =
         (AccordShape){.gangs = {launch->shape.gangs[0]}, .lanes = GPU_LANES_IN_UNEVEN_ROWS};
-  choose_lanes(launch, is_flat && max_lanes >= MAX_LANES ? GPU_LANES_IN_FLAT_LOOPS : GPU_LANES,
-               GPU_LANES_WITH_WORKERS, max_lanes);
+  bool has_room = max_lanes >= ACCORD_MOST_LANES;
+  choose_lanes(launch, is_flat && has_room ? GPU_LANES_IN_FLAT_LOOPS : GPU_LANES, max_lanes);
 }
 
 // More gangs end more evenly and keep closer together in memory, but each has a part to combine.
 static uint64_t gangs_for_light_reduction(const AccordLaunch *launch, uint64_t resident_gangs) {
-  uint64_t rounds = launch->work.iterations < 0 ? 0 : gangs_for_one_round(launch);
-  uint64_t waves = rounds / GPU_ROUNDS_FOR_A_PART / resident_gangs;
-  return resident_gangs * at_most(at_least(waves, GPU_WAVES_FOR_SCRATCH), GPU_WAVES_FOR_REDUCTIONS);
+  if (launch->work.iterations < 0)
+    return resident_gangs * GPU_WAVES_FOR_SCRATCH;
+  uint64_t waves = gangs_for_one_round(launch) / GPU_ROUNDS_FOR_A_PART / resident_gangs;
+  return resident_gangs * MIN(MAX(waves, GPU_WAVES_FOR_SCRATCH), GPU_WAVES_FOR_REDUCTIONS);
+}
+
+static uint64_t gangs_for_unrolled_loop(const AccordLaunch *launch, uint64_t resident_gangs) {
+  uint64_t gangs = divide_up(gangs_for_one_round(launch), GPU_ROUNDS_WHEN_UNROLLED);
+  return MAX(gangs, resident_gangs);
 }
 
 void accord_geometry_gpu_gangs(AccordLaunch *launch, uint64_t resident_gangs, size_t memory) {
+  assert(launch->geometry.workers > 0 && launch->geometry.lanes > 0);
   if (has_fixed_gangs(launch, memory))
     return;
-  uint64_t gangs = MAX_GANGS;
+  uint64_t gangs = ACCORD_MOST_GANGS_IN_X;
   if (has(launch, ACCORD_KERNEL_REDUCES) && has(launch, ACCORD_KERNEL_UNROLLED) &&
       scratch_per_gang(launch) <= MOST_BYTES_OF_PARTS)
     gangs = gangs_for_light_reduction(launch, resident_gangs);
@@ -161,11 +174,10 @@ void accord_geometry_gpu_gangs(AccordLaunch *launch, uint64_t resident_gangs, si
   else if (launch->work.iterations < 0 || has_many_uneven_rows(launch) || launch->kernel->gpu_sites)
     gangs = resident_gangs * GPU_WAVES_FOR_UNKNOWN_LOOPS;
   else if (has(launch, ACCORD_KERNEL_UNROLLED))
-    gangs =
-        at_least(divide_up(gangs_for_one_round(launch), GPU_ROUNDS_WHEN_UNROLLED), resident_gangs);
+    gangs = gangs_for_unrolled_loop(launch, resident_gangs);
   if (!has(launch, ACCORD_KERNEL_ONE_ROUND))
-    gangs = hint(launch->shape.gangs[0], gangs, MAX_GANGS);
-  else if (gangs_for_one_round(launch) > MAX_GANGS && launch->work.iterations > 0)
+    gangs = hint(launch->shape.gangs[0], gangs, ACCORD_MOST_GANGS_IN_X);
+  else if (gangs_for_one_round(launch) > ACCORD_MOST_GANGS_IN_X && launch->work.iterations > 0)
     accord_fail(&(AccordCause){.site = launch->site}, acc_error_execution,
                 "this loop has more iterations than a GPU's grid has lanes\n"
                 "  help: give it num_gangs, so that each lane takes several");
@@ -178,18 +190,19 @@ static uint64_t sim_gangs(const AccordLaunch *launch) {
   if (launch->work.iterations < 0)
     return SIM_GANGS_FOR_UNKNOWN_LOOPS;
   if (has(launch, ACCORD_KERNEL_ONE_ROUND))
-    return MAX_GANGS;
+    return ACCORD_MOST_GANGS_IN_X;
   uint64_t rounds = has(launch, ACCORD_KERNEL_BARRIERS) ? SIM_ROUNDS_WITH_BARRIERS : SIM_ROUNDS;
-  return at_least(gangs_for_one_round(launch) / rounds, SIM_FEW_GANGS) | 1;
+  uint64_t gangs = gangs_for_one_round(launch) / rounds;
+  return MAX(gangs, SIM_FEW_GANGS) | 1;
 }
 
 void accord_geometry_sim(AccordLaunch *launch, size_t memory) {
-  choose_lanes(launch, SIM_LANES, GPU_LANES_WITH_WORKERS, MAX_LANES);
+  choose_lanes(launch, SIM_LANES, ACCORD_MOST_LANES);
   if (launch->kernel->module->flags & ACCORD_MODULE_CHECKED && !has(launch, ACCORD_KERNEL_CUDA))
     launch->geometry.workers = launch->geometry.lanes = 1;
   // Large private copies would all pass through the cache, and take real memory.
   if (!has_fixed_gangs(launch, memory))
-    set_gangs(launch, sim_gangs(launch), at_most(memory, 2UL << 30));
+    set_gangs(launch, sim_gangs(launch), MIN(memory, 2UL << 30));
 }
 
 void accord_geometry_cpu(AccordLaunch *launch, int threads) {

@@ -3,18 +3,20 @@
 #ifndef ACCORD_RUNTIME_DEVICES_GEOMETRY_H
 #define ACCORD_RUNTIME_DEVICES_GEOMETRY_H
 
+#include "abi/machine.h"
 #include "runtime/device.h"
-
-enum { ACCORD_MAX_LANES = 1024 };
 
 // The limits of a GPU's grid.
 static inline uint32_t accord_geometry_most_gangs(int dimension) {
-  return dimension ? UINT16_MAX : INT32_MAX;
+  return dimension ? ACCORD_MOST_GANGS_IN_Y_OR_Z : ACCORD_MOST_GANGS_IN_X;
 }
 
 // These set the launch's geometry. A GPU takes two steps, because the number of gangs that it can
 // hold at once depends on their size.
+
+// Spoils: the launch's shape, where rows are uneven.
 void accord_geometry_gpu_lanes(AccordLaunch *launch, uint32_t max_lanes);
+// Needs: the lanes that the first step has set.
 void accord_geometry_gpu_gangs(AccordLaunch *launch, uint64_t resident_gangs, size_t memory);
 void accord_geometry_sim(AccordLaunch *launch, size_t memory);
 void accord_geometry_cpu(AccordLaunch *launch, int threads);
@@ -23,6 +25,7 @@ void accord_geometry_cpu(AccordLaunch *launch, int threads);
 static inline void accord_geometry_enter_gang(const AccordGeometry *geometry, uint64_t number) {
   for (int i = 0; i < 3; i++) {
     uint32_t count = accord_lane.gangs[i] = geometry->gangs[i];
+    // Most launches have one dimension, and this spares them the division.
     uint64_t beyond = number >= count && count ? number / count : 0;
     accord_lane.gang[i] = number - beyond * count;
     number = beyond;

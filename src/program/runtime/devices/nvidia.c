@@ -8,14 +8,16 @@
 #include "runtime/explanations/fail.h"
 #include "runtime/settings.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 enum {
   DRIVERS_STACK_BYTES = 1024,
-  PAGE_BYTES = 2 << 20,
+  GPU_PAGE_BYTES = 2 << 20,
   SHARE_OF_MEMORY_KEPT_IDLE = 4,
-  NANOSECONDS = 1000000
+  NANOSECONDS_IN_MILLISECOND = 1000000
 };
 
 typedef struct Stream {
@@ -83,13 +85,13 @@ static void start_pools(AccordDevice *device) {
   device->pool = (AccordPool){.device = device,
                               .obtain = obtain,
                               .surrender = surrender,
-                              .granule = PAGE_BYTES,
+                              .granule = GPU_PAGE_BYTES,
                               .idle_limit = device->properties.memory / SHARE_OF_MEMORY_KEPT_IDLE};
   device->visible_pool = (AccordPool){.device = device,
                                       .obtain = obtain_visible,
                                       .surrender = surrender_visible,
-                                      .granule = PAGE_BYTES,
-                                      .idle_limit = 16UL * PAGE_BYTES};
+                                      .granule = GPU_PAGE_BYTES,
+                                      .idle_limit = 16UL * GPU_PAGE_BYTES};
   AccordGpu *gpu = device->native;
   AccordBlock *status = accord_pool_take(&device->visible_pool, sizeof *gpu->status);
   if (!status)
@@ -100,10 +102,12 @@ static void start_pools(AccordDevice *device) {
 }
 
 static void start(AccordDevice *device) {
+  assert(accord_device_is_locked(device));
   const AccordSettings *settings = accord_settings();
   // The record outlives a shutdown, since other threads select the device without its lock.
-  AccordGpu *gpu = device->native ? device->native : accord_host_allocate(sizeof *gpu);
-  device->native = memset(gpu, 0, sizeof *gpu);
+  if (!device->native)
+    device->native = accord_host_allocate(sizeof(AccordGpu));
+  AccordGpu *gpu = memset(device->native, 0, sizeof *gpu);
   ACCORD_CUDA(NULL, cuDeviceGet, &gpu->handle, device->number);
   ACCORD_CUDA(NULL, cuDevicePrimaryCtxRetain, &gpu->context, gpu->handle);
   gpu->multiprocessors = attribute(ACCORD_CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, gpu->handle);
@@ -115,9 +119,11 @@ static void start(AccordDevice *device) {
 }
 
 static void stop(AccordDevice *device) {
+  assert(!device->pool.held_bytes && !device->visible_pool.held_bytes);
   ACCORD_VISIT(device);
   AccordGpu *gpu = visit.gpu;
   accord_nvidia_unload(device, NULL);
+  assert(!gpu->images);
   accord_nvidia_drop_staging(device);
   if (gpu->base_event)
     ACCORD_CUDA_UNLESS_ENDED(device, cuEventDestroy, gpu->base_event);
@@ -166,16 +172,17 @@ static void plan(AccordDevice *device, AccordLaunch *launch) {
     ACCORD_CUDA(device, cuOccupancyMaxActiveBlocksPerMultiprocessor, &blocks, state->function,
                 (int)lanes, 0);
     state->occupancy_lanes = lanes;
-    state->resident_gangs = (blocks ? blocks : 1) * gpu->multiprocessors;
+    state->resident_gangs = MAX(blocks, 1) * gpu->multiprocessors;
   }
   accord_geometry_gpu_gangs(launch, state->resident_gangs, device->properties.memory);
 }
 
 static void launch(AccordQueue *queue, const AccordLaunch *launch) {
+  assert(accord_device_is_locked(queue->device));
   ACCORD_VISIT(queue->device);
   const AccordGeometry *geometry = &launch->geometry;
   void *parameters = launch->parameters;
-  uint32_t layers = launch->shape.layers ? launch->shape.layers : 1;
+  uint32_t layers = MAX(launch->shape.layers, 1);
   int result = accord_driver.cuLaunchKernel(
       launch->state->function, geometry->gangs[0], geometry->gangs[1], geometry->gangs[2],
       geometry->lanes, geometry->workers / layers, layers, launch->shape.shared_bytes,
@@ -192,6 +199,7 @@ static void launch(AccordQueue *queue, const AccordLaunch *launch) {
 }
 
 static void open_queue(AccordQueue *queue) {
+  assert(accord_device_is_locked(queue->device));
   Stream *stream = queue->native = accord_host_allocate(sizeof *stream);
   ACCORD_VISIT(queue->device);
   if (queue->number != acc_async_sync)
@@ -215,6 +223,7 @@ static void zero(AccordQueue *queue, void *address, size_t bytes) {
 }
 
 static void join(AccordQueue *queue, AccordQueue *other) {
+  assert(accord_device_is_locked(queue->device) && other->device == queue->device);
   Stream *earlier = other->native;
   ACCORD_VISIT(queue->device);
   if (!earlier->event)
@@ -275,7 +284,7 @@ static int64_t read_stamp(AccordQueue *queue, void *event) {
                            event);
   ACCORD_CUDA_UNLESS_ENDED(queue->device, cuEventDestroy, gpu->base_event);
   gpu->base_event = event;
-  gpu->base_time += (int64_t)((double)milliseconds * NANOSECONDS);
+  gpu->base_time += (int64_t)((double)milliseconds * NANOSECONDS_IN_MILLISECOND);
   return gpu->base_time;
 }
 

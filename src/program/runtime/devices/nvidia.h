@@ -43,7 +43,7 @@ int accord_driver_count(const char **reason);
 // Warns, once, if there is a driver and it does not work.
 void accord_driver_warn_if_broken(void);
 // Explains the result of a call and ends the program, unless it only says that the process is
-// ending. The device and the log may be null.
+// ending. The device and the log may be null. It takes the device's lock, and never gives it back.
 void accord_driver_fail(AccordDevice *device, int result, const char *call, const char *log);
 
 static inline void accord_driver_check(AccordDevice *device, int result, const char *call) {
@@ -93,13 +93,18 @@ void accord_context_check(AccordDevice *device, int result, const char *call);
 // ---- nvidia_modules.c: these need the context to be current ----
 
 // Loads the kernel if need be, and brings the tables of globals that it may read up to date.
+// Needs: the lock, and an image of PTX.
 void accord_nvidia_load(AccordDevice *device, const AccordLaunch *launch);
 // Unloads what holds this module's code, or everything for null.
+// Needs: the lock, and no kernel of that code still to run.
+// Spoils: the functions of all modules that were linked with it, which their next launch loads
+// again.
 void accord_nvidia_unload(AccordDevice *device, const AccordModule *module);
 
 // ---- nvidia_transfers.c ----
 
 void accord_nvidia_transfer(AccordQueue *queue, const AccordTransfer *transfer);
+// Needs: idle queues, and the context current.
 void accord_nvidia_drop_staging(AccordDevice *device);
 // An ACCORD_CU_MEMORYTYPE_*, or 0 for memory that the driver does not know.
 int accord_nvidia_memory_type(AccordDevice *device, const void *address);

@@ -85,5 +85,7 @@ int accord_context_new_choice(void) {
   int result = accord_driver.cuCtxGetDevice(&handle);
   if (!tells_of_end(result))
     accord_driver_check(NULL, result, "cuCtxGetDevice");
-  return result == ACCORD_CUDA_SUCCESS ? number_of(handle, count) : -1;
+  if (result != ACCORD_CUDA_SUCCESS)
+    return -1;
+  return number_of(handle, count);
 }

@@ -2,9 +2,9 @@
 #include "runtime/devices/nvidia.h"
 #include "runtime/explanations/fail.h"
 #include "runtime/explanations/fault.h"
-#include "runtime/lifetime.h"
 #include "runtime/queues/queue.h"
 
+#include <assert.h>
 #include <dlfcn.h>
 #include <errno.h>
 #include <stdatomic.h>
@@ -133,17 +133,16 @@ static const char *advice(int result) {
     return "\n  help: a lane's stack is full; set ACCORD_CUDA_STACKSIZE to a size such as 64KB";
   if (result == ACCORD_CUDA_ERROR_OUT_OF_MEMORY)
     return "\n  help: the driver needs memory for code, and for the stacks and private arrays of "
-           "all "
-           "lanes; free some, and see what holds it with nvidia-smi and acc_present_dump()";
+           "all lanes; free some, and see what holds it with nvidia-smi and acc_present_dump()";
   if (result == ACCORD_CUDA_ERROR_UNSUPPORTED_PTX_VERSION)
     return "\n  help: the driver is older than the code; update it";
   return "";
 }
 
 static void act_on_status(const AccordGpu *gpu) {
-  AccordDeviceStatus *status = gpu ? gpu->status : NULL;
-  if (!status || !status->reason)
+  if (!gpu || !gpu->status || !gpu->status->reason)
     return;
+  AccordDeviceStatus *status = gpu->status;
   status->text[sizeof status->text - 1] = '\0';
   accord_cpu_stop(status->reason, status->code, status->text);
 }
@@ -151,14 +150,33 @@ static void act_on_status(const AccordGpu *gpu) {
 // A destructor that only deletes data loses nothing.
 static void warn_if_work_is_lost(const char *call) {
   static _Atomic bool has_warned;
-  bool is_work = strstr(call, "Launch") || strstr(call, "DtoH") || strstr(call, "2D");
+  bool is_work = !strcmp(call, "cuLaunchKernel") || !strcmp(call, "cuMemcpyDtoHAsync") ||
+                 !strcmp(call, "cuMemcpy2DAsync");
   if (is_work && !atomic_exchange(&has_warned, true))
     accord_warn("the CUDA driver has shut down, so a kernel or a copy to the host in a destructor "
                 "did not happen\n  help: do it before main returns");
 }
 
+// The site, if any, is that of a kernel which may have been running, and the text lists all such.
+static _Noreturn void fail_in_call(int result, const char *call, const char *log,
+                                   const AccordSite *site, const AccordText *constructs) {
+  bool is_from_kernel = site && result > ACCORD_CUDA_ERROR_ILLEGAL_ADDRESS &&
+                        result <= ACCORD_CUDA_ERROR_LAUNCH_FAILED;
+  AccordText text = {0};
+  accord_text_add(&text, "%s failed with %s (%s)", call, error_name(result), error_text(result));
+  if (is_from_kernel)
+    accord_text_add(&text, "\n  %s", accord_text_string(constructs));
+  if (log)
+    accord_text_add(&text, "\n  %s", log);
+  accord_text_add(&text, "%s", advice(result));
+  if (is_from_kernel)
+    accord_fail(&(AccordCause){.site = site}, acc_error_execution, "%s", accord_text_string(&text));
+  accord_fail(NULL, acc_error_system, "%s", accord_text_string(&text));
+}
+
 // A kernel's failure comes back from whichever call is next, so the kernels are blamed first.
 void accord_driver_fail(AccordDevice *device, int result, const char *call, const char *log) {
+  assert(result != ACCORD_CUDA_SUCCESS);
   if (result == ACCORD_CUDA_ERROR_DEINITIALIZED) {
     warn_if_work_is_lost(call);
     return;
@@ -175,13 +193,7 @@ void accord_driver_fail(AccordDevice *device, int result, const char *call, cons
       accord_fault_explain_pending(device, bad_access(result));
     site = accord_fault_list_pending(&constructs, device);
   }
-  bool is_from_kernel = site && result > ACCORD_CUDA_ERROR_ILLEGAL_ADDRESS &&
-                        result <= ACCORD_CUDA_ERROR_LAUNCH_FAILED;
-  accord_fail(is_from_kernel ? &(AccordCause){.site = site} : NULL,
-              is_from_kernel ? acc_error_execution : acc_error_system,
-              "%s failed with %s (%s)%s%s%s%s%s", call, error_name(result), error_text(result),
-              is_from_kernel ? "\n  " : "", is_from_kernel ? accord_text_string(&constructs) : "",
-              log ? "\n  " : "", log ? log : "", advice(result));
+  fail_in_call(result, call, log, site, &constructs);
 }
 
 void *accord_driver_obtained(AccordDevice *device, int result, const char *call, void *address) {

@@ -1,6 +1,8 @@
 // Gets managed and pinned memory for the program's own heap.
 #include "runtime/devices/nvidia.h"
 
+#include <assert.h>
+
 // The heap keeps its own hold on each context, so that the program's data outlasts acc_shutdown.
 static void *contexts[ACCORD_MAX_DEVICES_OF_TYPE];
 
@@ -40,6 +42,7 @@ static void *obtain_in_context(AccordHeapKind kind, size_t bytes) {
 }
 
 static void *obtain(int number, AccordHeapKind kind, size_t bytes) {
+  assert(kind != ACCORD_HEAP_ORDINARY);
   void *outer = switch_to(context_of(number)), *address = obtain_in_context(kind, bytes);
   switch_to(outer);
   return address;
@@ -47,7 +50,8 @@ static void *obtain(int number, AccordHeapKind kind, size_t bytes) {
 
 static void surrender(int number, AccordHeapKind kind, void *address, size_t bytes) {
   (void)bytes;
-  void *outer = switch_to(context_of(number));
+  assert(contexts[number]);
+  void *outer = switch_to(contexts[number]);
   if (kind == ACCORD_HEAP_PINNED)
     ACCORD_CUDA(NULL, cuMemFreeHost, address);
   else

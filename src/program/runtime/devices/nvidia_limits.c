@@ -5,6 +5,9 @@
 #include "runtime/images.h"
 #include "runtime/settings.h"
 
+#include <assert.h>
+#include <sys/param.h>
+
 enum {
   SHARE_OF_MEMORY_FOR_HEAP = 64,
   SHARE_OF_MEMORY_FOR_ARRAYS = 16, // the heap, where arrays may leave the stack for it
@@ -13,10 +16,6 @@ enum {
   LARGEST_STACK = 511 << 10,
   LIBRARY_FRAME_BYTES = 2 << 10, // for the heap's routines, printf, and saying why a lane stops
 };
-
-static size_t smaller(size_t first, size_t second) {
-  return first < second ? first : second;
-}
 
 static size_t spare_bytes(AccordDevice *device) {
   return device->operations->free_bytes(device) / SHARE_OF_FREE_MEMORY;
@@ -37,8 +36,8 @@ void accord_nvidia_size_heap(AccordDevice *device, const AccordKernel *kernel) {
   accord_registry_each_module(find_wish, &has_wish);
   size_t bytes = device->properties.memory /
                  (has_wish ? SHARE_OF_MEMORY_FOR_ARRAYS : SHARE_OF_MEMORY_FOR_HEAP);
-  int result = accord_driver.cuCtxSetLimit(ACCORD_CU_LIMIT_MALLOC_HEAP_SIZE,
-                                           smaller(bytes, spare_bytes(device)));
+  size_t spare = spare_bytes(device);
+  int result = accord_driver.cuCtxSetLimit(ACCORD_CU_LIMIT_MALLOC_HEAP_SIZE, MIN(bytes, spare));
   if (result != ACCORD_CUDA_ERROR_INVALID_VALUE && result != ACCORD_CUDA_ERROR_OUT_OF_MEMORY)
     accord_driver_check(device, result, "cuCtxSetLimit");
   gpu->has_sized_heap = true;
@@ -61,6 +60,7 @@ static void set_stack_limit(AccordDevice *device, size_t bytes) {
 
 // Each purpose gets its part of what there is.
 static AccordStackRoom divide(AccordStackRoom wish, size_t bytes) {
+  assert(wish.arrays + wish.calls > 0);
   size_t arrays = bytes * wish.arrays / (wish.arrays + wish.calls) / 16 * 16;
   return (AccordStackRoom){arrays, bytes - arrays};
 }
@@ -73,14 +73,16 @@ AccordStackRoom accord_nvidia_size_stack(AccordDevice *device, AccordStackNeeds 
   size_t asked = accord_settings()->stack_bytes, wish = needs.wish.arrays + needs.wish.calls;
   if (!wish)
     return needs.wish;
+  if (asked)
+    wish = asked;
   size_t untested = untested_bytes(device, needs, function);
-  size_t bytes = smaller(untested + (asked ? asked : wish), LARGEST_STACK);
+  size_t bytes = MIN(untested + wish, LARGEST_STACK);
   if (bytes > gpu->stack_limit && !asked) {
     size_t affordable = spare_bytes(device) / gpu->multiprocessors / LANES_IN_MULTIPROCESSOR;
-    bytes = smaller(bytes, untested + affordable);
+    bytes = MIN(bytes, untested + affordable);
   }
   set_stack_limit(device, bytes);
-  AccordStackRoom room = divide(needs.wish, bytes > untested ? bytes - untested : 0);
+  AccordStackRoom room = divide(needs.wish, MAX(bytes, untested) - untested);
   room.calls += needs.frames;
   return room;
 }

@@ -4,7 +4,9 @@
 
 #include "runtime/device.h"
 
-// Before the kernel's module is loaded.
+// Both need the device's lock, and its context current.
+
+// Needs: a kernel whose module has yet to be loaded, or else the heap may stay as it is.
 void accord_nvidia_size_heap(AccordDevice *device, const AccordKernel *kernel);
 // Returns what the kernel's header is to say. `needs` are those of all code that it can reach.
 AccordStackRoom accord_nvidia_size_stack(AccordDevice *device, AccordStackNeeds needs,

@@ -5,10 +5,12 @@
 #include "runtime/explanations/fail.h"
 #include "runtime/images.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
-enum { LOG_BYTES = 4096 };
+enum { LOG_BYTES = 4096, MOST_OPTIONS = 3 };
 
 typedef struct Member {
   const AccordModule *module;
@@ -38,8 +40,8 @@ typedef struct AccordGpuImage {
 typedef struct Options {
   char log[LOG_BYTES];
   unsigned count;
-  int names[3];
-  void *values[3];
+  int names[MOST_OPTIONS];
+  void *values[MOST_OPTIONS];
 } Options;
 
 typedef struct Gathering {
@@ -48,6 +50,7 @@ typedef struct Gathering {
 } Gathering;
 
 static void add_option(Options *options, int name, uintptr_t value) {
+  assert(options->count < MOST_OPTIONS);
   options->names[options->count] = name;
   options->values[options->count++] =
       (void *)value; // NOLINT(performance-no-int-to-ptr): as the driver asks
@@ -59,7 +62,8 @@ static void start_options(Options *options, const AccordGpuImage *image) {
   uint64_t registers = 0;
   for (int i = 0; i < image->member_count; i++) {
     uint64_t own = image->members[i].ptx->max_registers;
-    registers = own && (!registers || own < registers) ? own : registers;
+    if (own && (!registers || own < registers))
+      registers = own;
   }
   options->log[0] = options->log[LOG_BYTES - 1] = '\0';
   options->count = 0;
@@ -77,9 +81,10 @@ static bool has_member(const AccordGpuImage *image, const AccordModule *module) 
 }
 
 static void add_member(AccordGpuImage *image, const AccordModule *module) {
+  const AccordPtx *ptx = accord_image_data(module, ACCORD_FORMAT_PTX);
+  assert(ptx);
   image->members = accord_host_resize(image->members, (image->member_count + 1) * sizeof(Member));
-  image->members[image->member_count++] =
-      (Member){module, accord_image_data(module, ACCORD_FORMAT_PTX), NULL, NULL};
+  image->members[image->member_count++] = (Member){.module = module, .ptx = ptx};
 }
 
 static void gather(AccordModule *module, void *context) {
@@ -150,14 +155,17 @@ static AccordGpuImage *load_image(AccordDevice *device, const AccordModule *modu
   Options options;
   start_options(&options, image);
   const char *call = "cuModuleLoadDataEx";
-  int result = module->flags & ACCORD_MODULE_IMPORTS
-                   ? link_image(device, image, &options, &call)
-                   : accord_driver.cuModuleLoadDataEx(&image->handle, image->members[0].ptx->text,
-                                                      options.count, options.names, options.values);
+  int result;
+  if (module->flags & ACCORD_MODULE_IMPORTS)
+    result = link_image(device, image, &options, &call);
+  else
+    result = accord_driver.cuModuleLoadDataEx(&image->handle, image->members[0].ptx->text,
+                                              options.count, options.names, options.values);
   if (result) {
     AccordText text = {0};
-    accord_text_add(&text, "while loading the GPU code of %s%s%s", module->file,
-                    *options.log ? ":\n" : "", options.log);
+    accord_text_add(&text, "while loading the GPU code of %s", module->file);
+    if (*options.log)
+      accord_text_add(&text, ":\n%s", options.log);
     accord_driver_fail(device, result, call, accord_text_string(&text));
     accord_text_free(&text);
   }
@@ -187,27 +195,24 @@ static void load_function(AccordDevice *device, AccordKernelState *state) {
   AccordGpuImage *image = gpu->images;
   while (image && !has_member(image, kernel->module))
     image = image->next;
-  state->image = image ? image : load_image(device, kernel->module);
+  if (!image)
+    image = load_image(device, kernel->module);
+  state->image = image;
   int max_lanes = 0;
-  ACCORD_CUDA(device, cuModuleGetFunction, &state->function,
-              ((AccordGpuImage *)state->image)->handle, kernel->name);
+  ACCORD_CUDA(device, cuModuleGetFunction, &state->function, image->handle, kernel->name);
   ACCORD_CUDA(device, cuFuncGetAttribute, &max_lanes,
               ACCORD_CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, state->function);
   state->max_lanes = max_lanes;
   state->occupancy_lanes = 0;
 }
 
-static uint32_t larger(uint32_t first, uint32_t second) {
-  return first > second ? first : second;
-}
-
 static AccordStackNeeds stack_needs(const AccordGpuImage *image) {
   AccordStackNeeds most = {0};
   for (int i = 0; i < image->member_count; i++) {
     AccordStackNeeds own = image->members[i].ptx->stack;
-    most.wish.arrays = larger(most.wish.arrays, own.wish.arrays);
-    most.wish.calls = larger(most.wish.calls, own.wish.calls);
-    most.frames = larger(most.frames, own.frames);
+    most.wish.arrays = MAX(most.wish.arrays, own.wish.arrays);
+    most.wish.calls = MAX(most.wish.calls, own.wish.calls);
+    most.frames = MAX(most.frames, own.frames);
   }
   return most;
 }
@@ -231,6 +236,8 @@ static AccordStackRoom stack_room(AccordDevice *device, const AccordKernelState 
 }
 
 void accord_nvidia_load(AccordDevice *device, const AccordLaunch *launch) {
+  assert(accord_device_is_locked(device));
+  assert(launch->image->format == ACCORD_FORMAT_PTX);
   if (!launch->state->image)
     load_function(device, launch->state);
   if (launch->kernel->flags & ACCORD_KERNEL_STACK)
@@ -250,6 +257,7 @@ static void forget_function(AccordKernelState *state, void *image) {
 }
 
 void accord_nvidia_unload(AccordDevice *device, const AccordModule *module) {
+  assert(accord_device_is_locked(device));
   for (AccordGpuImage **link = &((AccordGpu *)device->native)->images; *link;) {
     AccordGpuImage *image = *link;
     if (module && !has_member(image, module)) {

@@ -1,12 +1,15 @@
 // Moves data to and from the GPU. The driver copies ordinary memory through pinned buffers on one
 // thread, so large transfers go through buffers of our own, filled by several.
+#include "abi/machine.h"
 #include "runtime/devices/nvidia.h"
 #include "runtime/devices/threads.h"
 
+#include <assert.h>
 #include <stdint.h>
 #include <string.h>
+#include <sys/param.h>
 
-enum { CHUNK_BYTES = 8 << 20, LEAST_STAGED_BYTES = 2 * CHUNK_BYTES, MOST_THREADS = 8, PAGE = 4096 };
+enum { CHUNK_BYTES = 8 << 20, LEAST_STAGED_BYTES = 2 * CHUNK_BYTES, MOST_THREADS = 8 };
 
 typedef struct Copy {
   char *to;
@@ -23,16 +26,15 @@ int accord_nvidia_memory_type(AccordDevice *device, const void *address) {
 
 static void copy_share(int thread, int threads, void *context) {
   const Copy *copy = context;
-  size_t share = (copy->bytes / threads / PAGE + 1) * PAGE, start = thread * share;
+  size_t share = (copy->bytes / threads / ACCORD_PAGE_BYTES + 1) * ACCORD_PAGE_BYTES,
+         start = thread * share;
   if (start < copy->bytes)
-    memcpy(copy->to + start, copy->from + start,
-           copy->bytes - start < share ? copy->bytes - start : share);
+    memcpy(copy->to + start, copy->from + start, MIN(copy->bytes - start, share));
 }
 
 static void copy_with_threads(char *to, const char *from, size_t bytes) {
   int threads = accord_threads_count();
-  accord_threads_run(threads < MOST_THREADS ? threads : MOST_THREADS, copy_share,
-                     &(Copy){to, from, bytes});
+  accord_threads_run(MIN(threads, MOST_THREADS), copy_share, &(Copy){to, from, bytes});
 }
 
 // Pinned memory may be refused, and then the driver's own way serves.
@@ -63,7 +65,7 @@ void accord_nvidia_drop_staging(AccordDevice *device) {
 }
 
 static size_t chunk_at(const AccordTransfer *transfer, size_t offset) {
-  return transfer->bytes - offset < CHUNK_BYTES ? transfer->bytes - offset : CHUNK_BYTES;
+  return MIN(transfer->bytes - offset, CHUNK_BYTES);
 }
 
 static int buffer_at(size_t offset) {
@@ -103,8 +105,18 @@ static void download_staged(AccordDevice *device, void *stream, const AccordTran
   }
 }
 
+// A buffer is touched only once its event has passed, and the lock keeps other queues' transfers
+// out until this one has recorded its own. So all queues can share the buffers.
+static void copy_staged(AccordDevice *device, void *stream, const AccordTransfer *transfer) {
+  assert(((AccordGpu *)device->native)->staging[ACCORD_STAGING_BUFFERS - 1].memory);
+  if (transfer->direction == ACCORD_UPLOAD)
+    upload_staged(device, stream, transfer);
+  else
+    download_staged(device, stream, transfer);
+}
+
 static bool is_worth_staging(AccordDevice *device, const AccordTransfer *transfer) {
-  const void *host = transfer->direction == ACCORD_UPLOAD ? transfer->from : transfer->to;
+  const void *host = accord_transfer_host_side(transfer);
   return transfer->bytes >= LEAST_STAGED_BYTES && !accord_nvidia_memory_type(device, host) &&
          accord_threads_count() > 1 && has_staging(device);
 }
@@ -114,7 +126,7 @@ static void copy_row(AccordDevice *device, void *stream, const AccordTransfer *r
   if (row->direction == ACCORD_WITHIN)
     ACCORD_CUDA(device, cuMemcpyAsync, row->to, row->from, row->bytes, stream);
   else if (is_worth_staging(device, row))
-    (row->direction == ACCORD_UPLOAD ? upload_staged : download_staged)(device, stream, row);
+    copy_staged(device, stream, row);
   else if (row->direction == ACCORD_UPLOAD)
     ACCORD_CUDA(device, cuMemcpyHtoDAsync, row->to, row->from, row->bytes, stream);
   else
@@ -124,14 +136,15 @@ static void copy_row(AccordDevice *device, void *stream, const AccordTransfer *r
 }
 
 static AccordCudaSide side(const void *address, bool is_host, size_t pitch) {
-  return (AccordCudaSide){.memory_type =
-                              is_host ? ACCORD_CU_MEMORYTYPE_HOST : ACCORD_CU_MEMORYTYPE_DEVICE,
-                          .host = is_host ? address : NULL,
-                          .device = is_host ? NULL : address,
-                          .pitch = pitch};
+  if (is_host)
+    return (AccordCudaSide){
+        .memory_type = ACCORD_CU_MEMORYTYPE_HOST, .host = address, .pitch = pitch};
+  return (AccordCudaSide){
+      .memory_type = ACCORD_CU_MEMORYTYPE_DEVICE, .device = address, .pitch = pitch};
 }
 
 void accord_nvidia_transfer(AccordQueue *queue, const AccordTransfer *transfer) {
+  assert(accord_device_is_locked(queue->device));
   void *stream = accord_nvidia_stream(queue);
   ACCORD_VISIT(queue->device);
   accord_context_require(visit.gpu);

@@ -1,22 +1,23 @@
 // The sim device: memory of its own, and queues whose work waits until something waits for it.
 #include "runtime/devices/sim.h"
 
+#include "runtime/devices/cpu.h"
 #include "runtime/devices/geometry.h"
-#include "runtime/devices/threads.h"
 #include "runtime/events.h"
 #include "runtime/explanations/fail.h"
-#include "runtime/lifetime.h"
 #include "runtime/registry.h"
 #include "runtime/settings.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/param.h>
 
 enum {
-  JUNK = 0xCB, // neither a small number nor a valid address
+
   MOST_JUNK_BYTES = 1 << 20,
-  SEPARATE_REGIONS = 8192, // each takes two of the 65530 areas that Linux allows a process
+  SEPARATE_CHUNKS = 8192, // each takes two of the 65530 areas that Linux allows a process
   IDLE_BYTES = 256 << 20,
   HEAP_BYTES = 1 << 30,
   HEAP_HEADER = 16,
@@ -64,7 +65,7 @@ static struct {
 static int count(const char **reason) {
   (void)reason;
   int64_t asked = accord_settings()->sim_devices;
-  return asked > ACCORD_MAX_DEVICES_OF_TYPE ? ACCORD_MAX_DEVICES_OF_TYPE : (int)asked + !asked;
+  return (int)MIN(MAX(asked, 1), ACCORD_MAX_DEVICES_OF_TYPE);
 }
 
 static void describe(int number, AccordProperties *properties) {
@@ -84,7 +85,9 @@ static void *obtain_unlimited(AccordDevice *device, size_t bytes) {
 }
 
 static void *obtain(AccordDevice *device, size_t bytes) {
-  return bytes <= free_bytes(device) ? accord_sim_map(bytes) : NULL;
+  if (bytes > free_bytes(device))
+    return NULL;
+  return accord_sim_map(bytes);
 }
 
 static void surrender(AccordDevice *device, void *address, size_t bytes) {
@@ -93,10 +96,11 @@ static void surrender(AccordDevice *device, void *address, size_t bytes) {
 }
 
 static void spoil(void *address, size_t bytes) {
-  memset(address, JUNK, bytes < MOST_JUNK_BYTES ? bytes : MOST_JUNK_BYTES);
+  memset(address, ACCORD_SIM_JUNK, MIN(bytes, MOST_JUNK_BYTES));
 }
 
 static void start(AccordDevice *device) {
+  assert(accord_device_is_locked(device));
   accord_sim_reserve();
   // Under the checker a freed address stays unmapped, so that it cannot pass for other data.
   device->pool = (AccordPool){.device = device,
@@ -104,7 +108,7 @@ static void start(AccordDevice *device) {
                               .surrender = surrender,
                               .prepare = spoil,
                               .granule = 256,
-                              .separate_limit = SEPARATE_REGIONS / count(NULL),
+                              .separate_limit = SEPARATE_CHUNKS / count(NULL),
                               .idle_limit = accord_registry_is_checked() ? 0 : IDLE_BYTES};
   device->visible_pool = device->pool;
   device->visible_pool.obtain = obtain_unlimited;
@@ -119,6 +123,7 @@ static void start(AccordDevice *device) {
 }
 
 static void stop(AccordDevice *device) {
+  assert(!device->pool.held_bytes && !device->visible_pool.held_bytes);
   accord_pool_empty(&((Sim *)device->native)->heap);
   free(device->native);
 }
@@ -132,7 +137,7 @@ void *accord_sim_allocate(uint64_t bytes) {
   if (!accord_sim_run.device)
     return malloc(bytes);
   AccordPool *heap = &((Sim *)accord_sim_run.device->native)->heap;
-  size_t limit = accord_settings()->heap_bytes ? accord_settings()->heap_bytes : HEAP_BYTES;
+  size_t asked = accord_settings()->heap_bytes, limit = asked ? asked : HEAP_BYTES;
   if (bytes > limit || heap->used_bytes + bytes > limit)
     return NULL;
   AccordBlock *block = accord_pool_take(heap, HEAP_HEADER + bytes);
@@ -183,6 +188,11 @@ static void run_transfer(AccordQueue *queue, const AccordTransfer *transfer, con
               .queue = queue, .transfer = transfer);
 }
 
+static void note_download_run(Sim *sim) {
+  assert(sim->pending_downloads > 0);
+  sim->pending_downloads--;
+}
+
 static void run_until(AccordQueue *queue, uint64_t done);
 
 static void run_task(AccordQueue *queue, Task *task) {
@@ -191,8 +201,8 @@ static void run_task(AccordQueue *queue, Task *task) {
     run_launch(queue, &task->launch);
     break;
   case TRANSFER:
-    ((Sim *)queue->device->native)->pending_downloads -=
-        task->transfer.direction == ACCORD_DOWNLOAD;
+    if (task->transfer.direction == ACCORD_DOWNLOAD)
+      note_download_run(queue->device->native);
     run_transfer(queue, &task->transfer, task->source);
     break;
   case ZERO:
@@ -211,7 +221,9 @@ static void run_task(AccordQueue *queue, Task *task) {
   }
 }
 
+// A join runs only tasks that were added before it, so the recursion ends.
 static void run_until(AccordQueue *queue, uint64_t done) {
+  assert(accord_device_is_locked(queue->device));
   Tasks *tasks = queue->native;
   while (tasks->first && tasks->done < done) {
     Task *task = tasks->first;
@@ -236,8 +248,12 @@ static Task *new_task(TaskKind kind, const void *copied, size_t bytes) {
 }
 
 static void add_task(AccordQueue *queue, Task *task) {
+  assert(accord_device_is_locked(queue->device));
   Tasks *tasks = queue->native;
-  *(tasks->first ? &tasks->last->next : &tasks->first) = task;
+  if (tasks->first)
+    tasks->last->next = task;
+  else
+    tasks->first = task;
   tasks->last = task;
   tasks->added++;
   if (is_immediate(queue) || tasks->added - tasks->done > LONGEST_QUEUE)
@@ -265,6 +281,7 @@ static void launch(AccordQueue *queue, const AccordLaunch *launch) {
 }
 
 static void transfer(AccordQueue *queue, const AccordTransfer *transfer) {
+  assert(accord_device_is_locked(queue->device));
   if (is_immediate(queue)) {
     run_transfer(queue, transfer, transfer->from);
     return;
@@ -277,7 +294,8 @@ static void transfer(AccordQueue *queue, const AccordTransfer *transfer) {
   Task *task = new_task(TRANSFER, transfer->from, copied);
   task->transfer = *transfer;
   task->source = copied ? task->copy : transfer->from;
-  sim->pending_downloads += transfer->direction == ACCORD_DOWNLOAD;
+  if (transfer->direction == ACCORD_DOWNLOAD)
+    sim->pending_downloads++;
   add_task(queue, task);
 }
 
@@ -332,8 +350,11 @@ static void *stamp(AccordQueue *queue) {
 
 static int64_t read_stamp(AccordQueue *queue, void *stamp) {
   int64_t *time = stamp;
-  while (!*time)
-    run_until(queue, ((Tasks *)queue->native)->done + 1);
+  const Tasks *tasks = queue->native;
+  while (!*time) {
+    assert(tasks->first);
+    run_until(queue, tasks->done + 1);
+  }
   int64_t value = *time;
   free(time);
   return value;
@@ -353,7 +374,8 @@ static size_t heap_room(const AccordDevice *device) {
 
 // It lies outside sim's range, and kernels may use it because the heap says that it is managed.
 static void *obtain_for_heap(int number, AccordHeapKind kind, size_t bytes) {
-  (void)number, (void)kind;
+  (void)number;
+  assert(kind == ACCORD_HEAP_MANAGED);
   void *address = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   return address == MAP_FAILED ? NULL : address;
 }

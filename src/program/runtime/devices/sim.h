@@ -10,13 +10,18 @@
 
 extern const AccordOperations accord_sim;
 
+// What fresh memory holds: neither a small number nor a valid address.
+enum { ACCORD_SIM_JUNK = 0xCB };
+
 // ---- sim_space.c ----
 
 // Reserves the range that accord_sim_start and accord_sim_size describe, the first time.
 void accord_sim_reserve(void);
 // Memory with a wide unmapped gap on each side, which ends where the gap begins. Null if the system
 // has no more.
+// Needs: the reserved range.
 void *accord_sim_map(size_t bytes);
+// Needs: the address and the size of one call of accord_sim_map.
 void accord_sim_unmap(void *address, size_t bytes);
 
 // The bytes from an address to the end of the memory that it is mapped in; 0 if it is in none.
@@ -37,6 +42,9 @@ typedef struct AccordSimRun {
 // What this thread is running; both null outside sim's kernels.
 extern _Thread_local AccordSimRun accord_sim_run;
 
+// Runs all lanes to their end.
+// Needs: the lock; an admitted launch; the modules' tables filled for this device.
+// Spoils: the stacks, and with them the parameters and shared memory of the launch before.
 void accord_sim_execute(AccordDevice *device, const AccordLaunch *launch);
 
 // Whether the address is in the running gang's shared memory, or in its parameters.
@@ -45,6 +53,7 @@ bool accord_sim_is_shared(const void *address);
 // ---- sim_limits.c ----
 
 // Stops the program if a GPU would refuse the launch, and says how much stack its lanes get.
+// Needs: its geometry.
 void accord_sim_admit(AccordLaunch *launch);
 // Stops the program if the range starts in sim's memory and leaves its buffer.
 void accord_sim_check_range(const AccordCause *cause, const void *start, size_t bytes);

@@ -4,6 +4,8 @@
 #include "runtime/devices/sim.h"
 #include "runtime/explanations/fail.h"
 
+#include <sys/param.h>
+
 enum { MOST_VARIABLES = 256, ALIGNMENT = 8 };
 
 // Guarded by sim's lock.
@@ -16,10 +18,6 @@ static struct {
   } variables[MOST_VARIABLES];
 } layout;
 
-static size_t aligned(size_t bytes) {
-  return (bytes + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
-}
-
 static const AccordLaunch *running_launch(void) {
   const AccordLaunch *launch = accord_sim_run.launch;
   if (!launch || !(launch->kernel->flags & ACCORD_KERNEL_CUDA))
@@ -29,7 +27,7 @@ static const AccordLaunch *running_launch(void) {
 
 uint32_t accord_sim_block_layers(void) {
   const AccordLaunch *launch = accord_sim_run.launch;
-  return launch && launch->shape.layers ? launch->shape.layers : 1;
+  return launch ? MAX(launch->shape.layers, 1) : 1;
 }
 
 void *accord_sim_static_shared(uint64_t key, uint64_t bytes) {
@@ -37,13 +35,13 @@ void *accord_sim_static_shared(uint64_t key, uint64_t bytes) {
   if (layout.kernel != launch->kernel)
     layout.count = layout.end = 0;
   layout.kernel = launch->kernel;
-  size_t i = 0, start = aligned(launch->shape.shared_bytes);
+  size_t i = 0, start = roundup(launch->shape.shared_bytes, ALIGNMENT);
   while (i < layout.count && layout.variables[i].key != key)
     i++;
   if (i == layout.count && i < MOST_VARIABLES) {
     layout.variables[layout.count].key = key;
     layout.variables[layout.count++].offset = layout.end;
-    layout.end += aligned(bytes);
+    layout.end += roundup(bytes, ALIGNMENT);
   }
   if (i == MOST_VARIABLES || start + layout.end > launch->kernel->shared_bytes)
     accord_fail(&(AccordCause){.site = launch->site}, acc_error_out_of_memory,

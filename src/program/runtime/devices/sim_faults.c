@@ -1,5 +1,6 @@
 // Stops a kernel on sim where a GPU would stop it.
 #include "runtime/devices/sim.h"
+#include "runtime/devices/x86_64.h"
 #include "runtime/explanations/fail.h"
 #include "runtime/explanations/fault.h"
 #include "runtime/memory/heap.h"
@@ -7,9 +8,8 @@
 
 #include <link.h>
 #include <signal.h>
-#include <ucontext.h>
 
-enum { SIGNAL_STACK_BYTES = 1 << 20, KNOWN_SEGMENTS = 8, FAULT_WAS_A_WRITE = 2 };
+enum { SIGNAL_STACK_BYTES = 1 << 20, KNOWN_SEGMENTS = 8 };
 
 static struct sigaction outer_action;
 // The read-only segments that kernels have lately used, as of a version of the registry.
@@ -124,7 +124,7 @@ static void handle_fault(int number, siginfo_t *information, void *context) {
   }
   if (accord_sim_is_private(information->si_addr))
     stop_for_stack();
-  bool is_write = ((ucontext_t *)context)->uc_mcontext.gregs[REG_ERR] & FAULT_WAS_A_WRITE;
+  bool is_write = accord_processor_fault_was_write(context);
   stop(information->si_addr, &(AccordAccess){.is_write = is_write});
 }
 

@@ -1,12 +1,16 @@
 // Runs a kernel's lanes on one thread: one after another, or as fibers where they meet at barriers.
+#include "abi/machine.h"
 #include "runtime/devices/geometry.h"
 #include "runtime/devices/sim.h"
+#include "runtime/devices/x86_64.h"
 #include "runtime/explanations/fail.h"
 #include "runtime/settings.h"
 
+#include <assert.h>
 #include <string.h>
+#include <sys/param.h>
 
-enum { GANG_BARRIER = 0, WORKER_BARRIER = 1, SHUFFLE = 2, JUNK = 0xCB };
+typedef enum Meeting { GANG_BARRIER, WORKER_BARRIER, SHUFFLE } Meeting;
 
 // Visits the numbers below `count`, each once.
 typedef struct Order {
@@ -19,7 +23,7 @@ typedef struct Fiber {
   void *stack_slot;
   uint32_t worker, lane;
   bool has_ended, is_waiting;
-  uint8_t meeting;       // which kind it waits at
+  Meeting meeting;       // which kind it waits at
   uint32_t first, count; // the lanes that it waits for
   uint64_t offered, received;
   uint32_t partner;
@@ -33,7 +37,7 @@ static struct {
   void *host_stack, *scheduler_stack;
   Fiber *running; // null unless lanes are fibers
   uint32_t fiber_count;
-  Fiber fibers[ACCORD_MAX_LANES];
+  Fiber fibers[ACCORD_MOST_LANES];
   void *stack_slot; // unless lanes are fibers
   uint64_t draws;   // of random numbers, in all launches
 } gang;
@@ -52,19 +56,22 @@ static uint64_t common_divisor(uint64_t first, uint64_t second) {
 }
 
 // Ascending without a seed. Any step that shares no divisor with the count visits every number.
+// count - 1 is such a step, so the search ends below the count, and one subtraction wraps a number.
 static Order new_order(uint64_t count) {
   if (count < 2 || !accord_settings()->sim_seed)
     return (Order){count, 0, 1};
   Order order = {count, draw() % count, draw() % count};
   while (common_divisor(count, order.step) != 1)
     order.step++;
+  assert(order.step < count);
   return order;
 }
 
 static uint64_t next_in(Order *order) {
   uint64_t number = order->number;
   order->number += order->step;
-  order->number -= order->number >= order->count ? order->count : 0;
+  if (order->number >= order->count)
+    order->number -= order->count;
   return number;
 }
 
@@ -85,38 +92,23 @@ void **accord_sim_stack_slot(void) {
   return gang.running ? &gang.running->stack_slot : &gang.stack_slot;
 }
 
-// Saves the registers that a call preserves, leaves the stack pointer in *from, and resumes `to`.
-__attribute__((naked, noinline)) static void switch_stacks(void **from, void *to) {
-  __asm__("push %rbp\n push %rbx\n push %r12\n push %r13\n push %r14\n push %r15\n"
-          "mov %rsp, (%rdi)\n mov %rsi, %rsp\n"
-          "pop %r15\n pop %r14\n pop %r13\n pop %r12\n pop %rbx\n pop %rbp\n ret");
-}
-
-// A stack that switch_stacks resumes by entering `start`, which must not return.
-static void *new_stack(char *top, void (*start)(void)) {
-  enum { SAVED_REGISTERS = 6 };
-  void **words = (void **)(top - (uintptr_t)top % 16) - 2 - SAVED_REGISTERS;
-  memset((void *)words, 0, (SAVED_REGISTERS + 2) * sizeof *words);
-  words[SAVED_REGISTERS] = (void *)start;
-  return (void *)words;
-}
-
 // Sanitizers would lose count of frames that are entered and never left.
 #define NEVER_RETURNS __attribute__((disable_sanitizer_instrumentation))
 
 NEVER_RETURNS static void run_fiber(void) {
   gang.code(gang.parameters);
   gang.running->has_ended = true;
-  switch_stacks(&gang.running->stack, gang.scheduler_stack);
+  accord_processor_switch_stacks(&gang.running->stack, gang.scheduler_stack);
 }
 
-static uint64_t meet(uint8_t meeting, uint32_t first, uint32_t count) {
+static uint64_t meet(Meeting meeting, uint32_t first, uint32_t count) {
   Fiber *fiber = gang.running;
+  assert(!fiber->is_waiting && first < gang.fiber_count);
   fiber->is_waiting = true;
   fiber->meeting = meeting;
   fiber->first = first;
-  fiber->count = first + count > gang.fiber_count ? gang.fiber_count - first : count;
-  switch_stacks(&fiber->stack, gang.scheduler_stack);
+  fiber->count = MIN(count, gang.fiber_count - first);
+  accord_processor_switch_stacks(&fiber->stack, gang.scheduler_stack);
   return fiber->received;
 }
 
@@ -192,7 +184,7 @@ static bool run_round(void) {
       accord_lane.worker = fiber->worker;
       accord_lane.lane = fiber->lane;
       gang.running = fiber;
-      switch_stacks(&gang.scheduler_stack, fiber->stack);
+      accord_processor_switch_stacks(&gang.scheduler_stack, fiber->stack);
     }
     has_waiting |= !fiber->has_ended;
   }
@@ -200,13 +192,17 @@ static bool run_round(void) {
   return has_waiting;
 }
 
+// After a round every lane has ended or waits. So if no group is complete then, none ever will be.
 static void run_as_fibers(const AccordLaunch *launch) {
+  assert(launch->geometry.workers * launch->geometry.lanes <= ACCORD_MOST_LANES);
   gang.fiber_count = 0;
   for (uint32_t worker = 0; worker < launch->geometry.workers; worker++)
     for (uint32_t lane = 0; lane < launch->geometry.lanes; lane++) {
       char *top = accord_sim_stack_top(1 + gang.fiber_count);
-      gang.fibers[gang.fiber_count++] = (Fiber){
-          .stack = new_stack(top, run_fiber), .stack_top = top, .worker = worker, .lane = lane};
+      gang.fibers[gang.fiber_count++] = (Fiber){.stack = accord_processor_new_stack(top, run_fiber),
+                                                .stack_top = top,
+                                                .worker = worker,
+                                                .lane = lane};
     }
   while (run_round())
     if (!release_groups())
@@ -234,7 +230,7 @@ static void run_gangs(const AccordLaunch *launch) {
   Order order = new_order(accord_geometry_gang_count(geometry));
   for (uint64_t i = 0; i < order.count; i++) {
     accord_geometry_enter_gang(geometry, next_in(&order));
-    memset(accord_lane.shared, JUNK, launch->kernel->shared_bytes);
+    memset(accord_lane.shared, ACCORD_SIM_JUNK, launch->kernel->shared_bytes);
     if (needs_fibers)
       run_as_fibers(launch);
     else
@@ -244,14 +240,16 @@ static void run_gangs(const AccordLaunch *launch) {
 
 NEVER_RETURNS static void run_kernel(void) {
   run_gangs(accord_sim_run.launch);
-  switch_stacks(&gang.scheduler_stack, gang.host_stack);
+  accord_processor_switch_stacks(&gang.scheduler_stack, gang.host_stack);
 }
 
 static char *carve(char *top, size_t bytes) {
-  return top - bytes - (uintptr_t)(top - bytes) % 64;
+  return top - bytes - (uintptr_t)(top - bytes) % ACCORD_CACHE_LINE_BYTES;
 }
 
 void accord_sim_execute(AccordDevice *device, const AccordLaunch *launch) {
+  assert(accord_device_is_locked(device));
+  assert(launch->image->format == ACCORD_FORMAT_FUNCTION);
   const AccordKernel *kernel = launch->kernel;
   accord_sim_watch_faults();
   char *parameters = carve(accord_sim_stack_top(0), kernel->parameter_bytes);
@@ -263,7 +261,7 @@ void accord_sim_execute(AccordDevice *device, const AccordLaunch *launch) {
   accord_lane = (AccordLane){
       .workers = launch->geometry.workers, .lanes = launch->geometry.lanes, .shared = shared};
   accord_sim_run = (AccordSimRun){device, launch};
-  switch_stacks(&gang.host_stack, new_stack(shared, run_kernel));
+  accord_processor_switch_stacks(&gang.host_stack, accord_processor_new_stack(shared, run_kernel));
   accord_sim_run = (AccordSimRun){0};
   accord_lane = outside;
 }

@@ -1,10 +1,14 @@
 // Holds launches, stacks and copies on sim to the limits that a GPU has.
 #include "abi/cuda.h"
+#include "abi/machine.h"
 #include "runtime/devices/geometry.h"
 #include "runtime/devices/sim.h"
 #include "runtime/explanations/fail.h"
 #include "runtime/registry.h"
 #include "runtime/settings.h"
+
+#include <assert.h>
+#include <sys/param.h>
 
 // What a large GPU gives. Checked code has larger frames, which hold all its arrays.
 enum { ARRAY_BYTES = 24 << 10, CALL_BYTES = 64 << 10, CHECKED_CALL_BYTES = 8 << 20 };
@@ -12,8 +16,7 @@ enum { ARRAY_BYTES = 24 << 10, CALL_BYTES = 64 << 10, CHECKED_CALL_BYTES = 8 << 
 static AccordStackRoom stack_room(bool is_checked) {
   uint64_t asked = accord_settings()->stack_bytes;
   if (asked)
-    return (AccordStackRoom){asked < ARRAY_BYTES ? asked : ARRAY_BYTES,
-                             asked < INT32_MAX ? asked : INT32_MAX};
+    return (AccordStackRoom){MIN(asked, ARRAY_BYTES), MIN(asked, INT32_MAX)};
   return (AccordStackRoom){ARRAY_BYTES, is_checked ? CHECKED_CALL_BYTES : CALL_BYTES};
 }
 
@@ -28,10 +31,11 @@ void accord_sim_admit(AccordLaunch *launch) {
   const AccordKernel *kernel = launch->kernel;
   const AccordGeometry *geometry = &launch->geometry;
   bool is_checked = kernel->module->flags & ACCORD_MODULE_CHECKED;
+  assert(geometry->workers > 0 && geometry->lanes > 0);
   for (int i = 0; i < 3; i++)
     require(launch, "gangs in one dimension", geometry->gangs[i], accord_geometry_most_gangs(i));
   require(launch, "lanes in a gang", (uint64_t)geometry->workers * geometry->lanes,
-          ACCORD_MAX_LANES);
+          ACCORD_MOST_LANES);
   // A CUDA kernel's record has the most that it may use, and its own launch tests what it does.
   if (!(kernel->flags & ACCORD_KERNEL_CUDA))
     require(launch, "bytes of shared memory", kernel->shared_bytes, ACCORD_CUDA_SHARED_BYTES);

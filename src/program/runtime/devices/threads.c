@@ -6,7 +6,8 @@
 #include <dlfcn.h>
 #include <pthread.h>
 #include <stdbool.h>
-#include <unistd.h>
+#include <stddef.h>
+#include <sys/param.h>
 
 enum { MAX_THREADS = 4096 };
 
@@ -60,7 +61,7 @@ int accord_threads_count(void) {
     return 0;
   int64_t asked = accord_settings()->cores;
   if (asked)
-    return asked < MAX_THREADS ? (int)asked : MAX_THREADS;
+    return (int)MIN(asked, MAX_THREADS);
   return openmp.max_threads();
 }
 
@@ -80,8 +81,4 @@ void accord_threads_run(int count, void (*work)(int thread, int threads, void *c
     openmp.parallel(run_job, &(Job){work, context}, count, 0);
   else
     work(0, 1, context);
-}
-
-size_t accord_host_memory(void) {
-  return (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
 }

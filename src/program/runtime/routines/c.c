@@ -1,6 +1,10 @@
 // The C entry points of the routines on data.
 #include "runtime/routines/routines.h"
 
+static void *target_of(void *const *pointer) {
+  return pointer ? *pointer : NULL;
+}
+
 #define CLAUSE(name, kind, action, is_final, async, ...)                                           \
   ACCORD_ROUTINE("acc_" name, kind);                                                               \
   void *address =                                                                                  \
@@ -26,12 +30,12 @@
 
 #define ON_POINTER(name, kind, action, is_final)                                                   \
   void acc_##name(void **ptr_addr) {                                                               \
-    CLAUSE(#name, kind, action, is_final, acc_async_sync, .host = ptr_addr ? *ptr_addr : NULL,     \
+    CLAUSE(#name, kind, action, is_final, acc_async_sync, .host = target_of(ptr_addr),             \
            .holder = (void *)ptr_addr);                                                            \
     (void)address;                                                                                 \
   }                                                                                                \
   void acc_##name##_async(void **ptr_addr, int async_arg) {                                        \
-    CLAUSE(#name "_async", kind, action, is_final, async_arg, .host = ptr_addr ? *ptr_addr : NULL, \
+    CLAUSE(#name "_async", kind, action, is_final, async_arg, .host = target_of(ptr_addr),         \
            .holder = (void *)ptr_addr);                                                            \
     (void)address;                                                                                 \
   }

@@ -12,6 +12,7 @@
 #include "runtime/memory/retired.h"
 #include "runtime/queues/deferral.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -25,6 +26,7 @@ static const AccordOperand unnamed[] = {
 _Thread_local AccordOperand *accord_routine_operand;
 
 static const AccordOperand *operand_for(AccordAction action) {
+  assert(action < sizeof unnamed / sizeof *unnamed && unnamed[action].action == action);
   if (!accord_routine_operand)
     return &unnamed[action];
   accord_routine_operand->action = action;
@@ -49,9 +51,11 @@ void *accord_routine_clause(const AccordCause *cause, AccordAction action, bool 
 
 // Takes the lock of a device that has memory of its own. For any other, the request has no queue.
 static AccordRequest begin_on(AccordDevice *device, const AccordCause *cause, int async) {
-  AccordRequest request = {device, NULL, cause ? *cause : (AccordCause){0}};
-  if (cause)
+  AccordRequest request = {.device = device};
+  if (cause) {
+    request.cause = *cause;
     ACCORD_EMIT(ACCORD_EVENT_CALL, .cause = *cause, .device = device);
+  }
   int64_t number = accord_queue_number(async, cause);
   if (device && !device->operations->shares_memory) {
     accord_device_acquire(device);
@@ -87,6 +91,13 @@ int acc_is_present(void *data_arg, size_t bytes) {
   return accord_routine_is_present(data_arg, (char *)data_arg + bytes);
 }
 
+// Managed data that is not mapped has the same address on both sides.
+static void *or_managed(void *translated, void *given) {
+  if (!translated && accord_heap_is_managed(given))
+    return given;
+  return translated;
+}
+
 void *acc_deviceptr(void *data_arg) {
   AccordRequest request = begin(NULL, acc_async_sync);
   if (!request.queue)
@@ -94,11 +105,13 @@ void *acc_deviceptr(void *data_arg) {
   AccordMapping *mapping = accord_present_find(&request.device->present, data_arg);
   if (!mapping)
     mapping = accord_present_with_origin(&request.device->present, data_arg);
-  if (mapping)
+  void *address = NULL;
+  if (mapping) {
     mapping->is_lent = true;
-  void *address = mapping ? accord_mapping_translate(mapping, data_arg) : NULL;
+    address = accord_mapping_translate(mapping, data_arg);
+  }
   end(&request);
-  return !address && accord_heap_is_managed(data_arg) ? data_arg : address;
+  return or_managed(address, data_arg);
 }
 
 void *acc_hostptr(void *data_dev) {
@@ -108,7 +121,7 @@ void *acc_hostptr(void *data_dev) {
   const AccordMapping *mapping = accord_present_at_address(&request.device->present, data_dev);
   void *host = mapping ? mapping->start + ((char *)data_dev - mapping->address) : NULL;
   end(&request);
-  return accord_heap_is_managed(data_dev) && !host ? data_dev : host;
+  return or_managed(host, data_dev);
 }
 
 static _Noreturn void fail_on_mapping(const AccordCause *cause, acc_error_t code,
@@ -158,9 +171,11 @@ void *accord_routine_malloc(const AccordCause *cause, size_t bytes) {
   if (!request.queue)
     return malloc(bytes);
   AccordBlock *block = accord_memory_try(&request, &request.device->pool, bytes);
-  char *address = block ? block->address : NULL;
-  if (block)
+  char *address = NULL;
+  if (block) {
+    address = block->address;
     accord_tree_insert(&request.device->user_blocks, &block->node, (uintptr_t)address);
+  }
   end(&request);
   return address;
 }
@@ -202,16 +217,20 @@ void accord_routine_copy(const AccordCause *cause, AccordDirection direction, vo
 }
 
 static char *require_present(const AccordRequest *request, char *host, size_t bytes) {
+  assert(request->queue && accord_device_is_locked(request->device));
   AccordConstruct construct = {.request = *request};
   AccordItem item = {.operand = &unnamed[ACCORD_PRESENT], .action = ACCORD_PRESENT, .origin = host};
   accord_section_set(&item.section, host, bytes);
   const AccordMapping *mapping = accord_item_find(&construct, &item);
-  if (!mapping && !accord_heap_is_managed(host))
+  if (mapping)
+    return accord_mapping_translate(mapping, host);
+  if (!accord_heap_is_managed(host))
     accord_fail_not_present(&construct, &item);
-  return mapping ? accord_mapping_translate(mapping, host) : host;
+  return host;
 }
 
-// All devices of a type have one address space, so the source's queue can do the copying.
+// All devices of a type have one address space, so the source's queue can do the copying. The
+// two locks are taken one after the other, as no thread may hold both.
 void accord_routine_copy_across(const AccordCause *cause, char *to, char *from, size_t bytes,
                                 int to_number, int from_number, int async) {
   if (!bytes || accord_is_failing)

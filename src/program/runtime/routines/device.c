@@ -15,8 +15,9 @@ int acc_get_num_devices(acc_device_t dev_type) {
 int acc_get_device_num(acc_device_t dev_type) {
   ACCORD_ROUTINE("acc_get_device_num", SET);
   const AccordOperations *type = accord_device_type(dev_type);
-  return accord_device_count(type) ? accord_device_get(type, ACCORD_LAST_CHOICE, &cause)->number
-                                   : -1;
+  if (!accord_device_count(type))
+    return -1;
+  return accord_device_get(type, ACCORD_LAST_CHOICE, &cause)->number;
 }
 
 // The compiler replaces the calls in device code. The standard leaves acc_device_none open, and
@@ -44,8 +45,9 @@ static AccordDevice *find_device(int number, acc_device_t dev_type, const Accord
   const AccordOperations *type = accord_device_type(dev_type);
   if (dev_type == acc_device_current)
     return accord_device_current();
-  return number >= 0 && number < accord_device_count(type) ? accord_device_get(type, number, cause)
-                                                           : NULL;
+  if (number < 0 || number >= accord_device_count(type))
+    return NULL;
+  return accord_device_get(type, number, cause);
 }
 
 static size_t free_memory(AccordDevice *device) {
@@ -61,23 +63,36 @@ static size_t free_memory(AccordDevice *device) {
 size_t acc_get_property(int dev_num, acc_device_t dev_type, acc_device_property_t property) {
   ACCORD_ROUTINE("acc_get_property", SET);
   AccordDevice *device = find_device(dev_num, dev_type, &cause);
-  if (device && property == acc_property_memory)
+  if (!device)
+    return 0;
+  switch (property) {
+  case acc_property_memory:
     return device->properties.memory;
-  if (device && property == acc_property_free_memory)
+  case acc_property_free_memory:
     return free_memory(device);
-  return device && property == acc_property_shared_memory_support &&
-         device->operations->shares_memory;
+  case acc_property_shared_memory_support:
+    return device->operations->shares_memory;
+  default:
+    return 0;
+  }
 }
 
 const char *acc_get_property_string(int dev_num, acc_device_t dev_type,
                                     acc_device_property_t property) {
   ACCORD_ROUTINE("acc_get_property_string", SET);
   const AccordDevice *device = find_device(dev_num, dev_type, &cause);
-  if (device && property == acc_property_name)
+  if (!device)
+    return NULL;
+  switch (property) {
+  case acc_property_name:
     return device->properties.name;
-  if (device && property == acc_property_vendor)
+  case acc_property_vendor:
     return device->properties.vendor;
-  return device && property == acc_property_driver ? device->properties.driver : NULL;
+  case acc_property_driver:
+    return device->properties.driver;
+  default:
+    return NULL;
+  }
 }
 
 int acc_get_default_async(void) {

@@ -6,11 +6,12 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 typedef const AccordDescriptor *Buffer;
 
 static size_t size_of(int64_t bytes) {
-  return bytes > 0 ? bytes : 0;
+  return MAX(bytes, 0);
 }
 
 #define UNWRAP(...) __VA_ARGS__

@@ -8,13 +8,17 @@
 #include "runtime/memory/heap.h"
 #include "runtime/queues/deferral.h"
 
+#include <assert.h>
+
 _Static_assert((int)ACCORD_LIBRARY_GPUS == (int)ACCORD_MAX_DEVICES_OF_TYPE, "one for each device");
 
 // Without line information, the nearest that is known is the construct around the call.
 static AccordPlace place_of(const AccordCause *cause) {
   AccordPlace place = cause ? accord_cause_place(cause) : (AccordPlace){0};
   const AccordConstruct *around = accord_construct_innermost();
-  return place.line || !around ? place : accord_cause_place(&around->request.cause);
+  if (!place.line && around)
+    return accord_cause_place(&around->request.cause);
+  return place;
 }
 
 void accord_library_fail(const AccordCause *cause, const char *format, ...) {
@@ -80,8 +84,10 @@ static const char *end_of(const AccordLibraryOperand *operand) {
 static void require_extent(AccordDevice *device, const AccordLibraryCall *call,
                            const AccordLibraryOperand *operand) {
   const AccordMapping *mapping = accord_present_at_address(&device->present, operand->address);
-  size_t needed = mapping ? end_of(operand) - mapping->address : 0;
-  if (!mapping || needed <= (size_t)(mapping->end - mapping->start))
+  if (!mapping)
+    return;
+  size_t needed = end_of(operand) - mapping->address;
+  if (needed <= (size_t)(mapping->end - mapping->start))
     return;
   AccordFinding finding =
       accuse(ACCORD_FINDING_OUT_OF_BOUNDS, call, operand, mapping, "runs past the end of");
@@ -92,6 +98,7 @@ static void require_extent(AccordDevice *device, const AccordLibraryCall *call,
 }
 
 static bool owns(AccordDevice *device, const void *address) {
+  assert(accord_device_is_locked(device));
   return accord_pool_owns(&device->pool, address);
 }
 
@@ -116,9 +123,14 @@ static void check_operands(AccordDevice *device, const AccordLibraryCall *call) 
 static bool declare(const AccordLibraryOperand *operand, AccordLibraryAccess access) {
   bool is_full = operand->below >= operand->rows - 1 && operand->above >= operand->columns - 1;
   access.operand = operand->name;
-  access.rows = is_full ? operand->columns : 1;
+  int64_t accesses = operand->columns;
+  access.rows = 1;
+  if (is_full) {
+    access.rows = operand->columns;
+    accesses = 1;
+  }
   access.pitch = operand->pitch * operand->element_bytes;
-  for (int64_t column = 0; column < (is_full ? 1 : operand->columns); column++) {
+  for (int64_t column = 0; column < accesses; column++) {
     AccordLibraryRun run = accord_library_column(operand, column);
     access.address = run.start;
     access.bytes = run.end - run.start;
@@ -167,7 +179,9 @@ static AccordQueue *queue_of(AccordDevice *device, const void *stream) {
   for (AccordQueue *queue = &device->synchronous; queue; queue = accord_queue_next(queue))
     if (stream == device->operations->stream(queue))
       return queue;
-  return stream && device->operations->cuda ? NULL : &device->synchronous;
+  if (stream && device->operations->cuda)
+    return NULL;
+  return &device->synchronous;
 }
 
 static void run_on_cpu(void *call) {
@@ -179,6 +193,7 @@ static void run_on_gpu(void *call) {
 }
 
 static AccordQueue *submit(AccordDevice *device, AccordLibraryCall *call) {
+  assert(accord_device_is_locked(device));
   const AccordOperations *operations = device->operations;
   AccordQueue *queue = queue_of(device, call->stream);
   accord_deferral_switch(queue);
@@ -192,6 +207,7 @@ static AccordQueue *submit(AccordDevice *device, AccordLibraryCall *call) {
     call->gpu = (AccordLibraryGpu){device->number, device->epoch};
     operations->cuda->visit(device, run_on_gpu, call);
   } else {
+    assert(queue);
     operations->call(queue, run_on_cpu, call, call->bytes);
   }
   if (queue)
@@ -224,6 +240,7 @@ static bool run_on_device(AccordDevice *device, AccordLibraryCall *call) {
 }
 
 void accord_library_run(AccordLibraryCall *call) {
+  assert(call->bytes >= sizeof *call && call->operand_count <= ACCORD_LIBRARY_OPERANDS);
   if (accord_is_failing)
     return;
   AccordDevice *device = accord_device_current();

@@ -5,6 +5,8 @@
 
 #include "runtime/explanations/cause.h"
 
+#include <sys/param.h>
+
 enum { ACCORD_LIBRARY_OPERANDS = 5, ACCORD_LIBRARY_GPUS = 16 };
 
 // A band of a matrix. Element (i, j) is number `first + i + j * pitch` from the address, and is
@@ -26,12 +28,11 @@ typedef struct AccordLibraryRun {
 // The used part of one column, which may be empty.
 static inline AccordLibraryRun accord_library_column(const AccordLibraryOperand *operand,
                                                      int64_t column) {
-  int64_t top = column > operand->above ? column - operand->above : 0;
-  int64_t end =
-      column + operand->below < operand->rows ? column + operand->below + 1 : operand->rows;
+  int64_t top = MAX(column - operand->above, 0);
+  int64_t end = MIN(column + operand->below + 1, operand->rows);
   const char *start =
       operand->address + (operand->first + top + column * operand->pitch) * operand->element_bytes;
-  return (AccordLibraryRun){start, start + (end > top ? end - top : 0) * operand->element_bytes};
+  return (AccordLibraryRun){start, start + MAX(end - top, 0) * operand->element_bytes};
 }
 
 // One GPU, from its start to its shutdown. The epoch is 0 for any other device.
@@ -43,11 +44,12 @@ typedef struct AccordLibraryGpu {
 // The first member of a library's own record.
 typedef struct AccordLibraryCall {
   AccordCause cause;
-  size_t bytes;      // of that record, which sim copies to run later
+  size_t bytes;      // of that record, which a queue may copy to run later
   void *stream;      // from acc_get_cuda_stream, or null for synchronous work
   bool blocks;       // it has a result for the host, and so waits on any stream
   bool follows_data; // it runs on the host unless its operands are on the device
-  // The first has the device's lock, and its context current. The second also serves sim.
+  // The first has the device's lock, and its context current. The second also serves a device
+  // whose memory the host can read.
   void (*on_gpu)(struct AccordLibraryCall *call), (*on_cpu)(struct AccordLibraryCall *call);
   AccordLibraryGpu gpu; // set for on_gpu
   int operand_count;
@@ -57,6 +59,7 @@ typedef struct AccordLibraryCall {
 #pragma GCC visibility push(default)
 
 // An operand on the wrong side ends the program with a finding.
+// Needs: a record of `bytes` that points to nothing on the caller's stack, unless the call blocks.
 void accord_library_run(AccordLibraryCall *call);
 // Whether the runtime allocated the address on the current device. It asks no driver.
 bool accord_library_owns(const void *address);

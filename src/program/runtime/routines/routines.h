@@ -46,7 +46,11 @@ typedef struct AccordData {
 // Set by checked code around a call, to give the data its name. The routine fills in the action.
 extern _Thread_local AccordOperand *accord_routine_operand;
 
+// These take the current device's lock themselves, and start it if need be. On a device that shares
+// the host's memory, and once the program is failing, they map nothing.
+
 // Runs the directive that the routine stands for, and returns the data's device address.
+// Needs: an action from the lists above.
 void *accord_routine_clause(const AccordCause *cause, AccordAction action, bool is_final,
                             AccordData data, int async);
 bool accord_routine_is_present(const char *start, const char *end);

@@ -1,8 +1,11 @@
 // The standard's interface for profiling and error callbacks: OpenACC 3.3, chapter 5.
+#include "runtime/tools/callbacks.h"
+
 #include "runtime/constructs/construct.h"
 #include "runtime/explanations/fail.h"
-#include "runtime/tools/spans.h"
+#include "runtime/tools/common.h"
 
+#include <assert.h>
 #include <dlfcn.h>
 #include <string.h>
 
@@ -52,35 +55,48 @@ static acc_construct_t construct_of(const AccordSite *site) {
                                                [ACCORD_SITE_INIT] = acc_construct_init,
                                                [ACCORD_SITE_SHUTDOWN] = acc_construct_shutdown,
                                                [ACCORD_SITE_SET] = acc_construct_set};
-  return site && site->file ? constructs[site->kind] : acc_construct_runtime_api;
+  if (!site || !site->file)
+    return acc_construct_runtime_api;
+  return constructs[site->kind];
 }
 
 static acc_callback_info general_information(acc_event_t type, const AccordEvent *event) {
+  acc_callback_info information = {.event_type = type,
+                                   .valid_bytes = VALID_BYTES(acc_callback_info, func_end_line_no),
+                                   .version = OPENACC_VERSION,
+                                   .device_type = acc_device_none,
+                                   .thread_id = accord_thread_number() - 1,
+                                   .async = accord_event_queue(event),
+                                   .async_queue = accord_event_queue(event)};
+  if (event->device) {
+    information.device_type = event->device->operations->type;
+    information.device_number = event->device->number;
+  }
   const AccordSite *site = event->cause.site;
-  ssize_t queue = event->queue ? event->queue->number : acc_async_sync;
-  return (acc_callback_info){.event_type = type,
-                             .valid_bytes = VALID_BYTES(acc_callback_info, func_end_line_no),
-                             .version = OPENACC_VERSION,
-                             .device_type =
-                                 event->device ? event->device->operations->type : acc_device_none,
-                             .device_number = event->device ? event->device->number : 0,
-                             .thread_id = accord_thread_number() - 1,
-                             .async = queue,
-                             .async_queue = queue,
-                             .src_file = site ? site->file : NULL,
-                             .func_name = site ? site->function : NULL,
-                             .line_no = site ? (int)site->line : 0,
-                             .end_line_no = site ? (int)site->end_line : 0};
+  if (site) {
+    information.src_file = site->file;
+    information.func_name = site->function;
+    information.line_no = (int)site->line;
+    information.end_line_no = (int)site->end_line;
+  }
+  return information;
 }
 
 static void describe_data(acc_data_event_info *data, const AccordEvent *event) {
   const AccordTransfer *transfer = event->transfer;
-  bool is_upload = transfer && transfer->direction == ACCORD_UPLOAD;
   data->valid_bytes = VALID_BYTES(acc_data_event_info, device_ptr);
   data->var_name = event->cause.operand ? event->cause.operand->name : NULL;
-  data->bytes = transfer ? transfer->bytes * transfer->rows : event->bytes;
-  data->host_ptr = !transfer ? event->host : is_upload ? transfer->from : transfer->to;
-  data->device_ptr = !transfer ? event->address : is_upload ? transfer->to : transfer->from;
+  data->bytes = accord_event_bytes(event);
+  if (!transfer) {
+    data->host_ptr = event->host;
+    data->device_ptr = event->address;
+  } else if (transfer->direction == ACCORD_UPLOAD) {
+    data->host_ptr = transfer->from;
+    data->device_ptr = transfer->to;
+  } else {
+    data->host_ptr = transfer->to;
+    data->device_ptr = transfer->from;
+  }
 }
 
 static void describe_launch(acc_launch_event_info *information, const AccordLaunch *launch,
@@ -145,19 +161,23 @@ static acc_api_info api_information(const AccordEvent *event) {
   return information;
 }
 
-// The callback that is due after the one with this serial, which it replaces; null for none. The
+// Those of an end event run in the reverse order of their registration.
+static int64_t turn_of(const Callback *callback, acc_event_t type) {
+  return is_end(type) ? -callback->serial : callback->serial;
+}
+
+// The callback that is due after this turn, which it replaces; null for none. The
 // list is read anew each time, since a callback or another thread may have changed it.
-static acc_callback next_callback(acc_event_t type, int64_t *serial) {
+static acc_callback next_callback(acc_event_t type, int64_t *turn) {
   const Callbacks *list = &callbacks[type];
   acc_callback found = NULL;
   accord_tools_lock();
   bool is_off = !type || list->is_off || callbacks[acc_ev_none].is_off || is_thread_off;
   for (int i = 0; i < list->count && !is_off && !found; i++) {
     const Callback *callback = &list->all[is_end(type) ? list->count - 1 - i : i];
-    bool is_later = is_end(type) ? callback->serial < *serial : callback->serial > *serial;
-    if (is_later && !callback->is_off) {
+    if (turn_of(callback, type) > *turn && !callback->is_off) {
       found = callback->function;
-      *serial = callback->serial;
+      *turn = turn_of(callback, type);
     }
   }
   accord_tools_unlock();
@@ -166,8 +186,9 @@ static acc_callback next_callback(acc_event_t type, int64_t *serial) {
 
 // The callbacks run without the tools' lock, so that they may call the runtime.
 static void dispatch(acc_event_t type, const AccordEvent *event) {
-  int64_t serial = is_end(type) ? INT64_MAX : 0;
-  acc_callback function = has_shut_down ? NULL : next_callback(type, &serial);
+  assert(type < acc_ev_last);
+  int64_t turn = INT64_MIN;
+  acc_callback function = has_shut_down ? NULL : next_callback(type, &turn);
   if (type < acc_ev_wait_end)
     tool_info[type] = NULL;
   if (!function)
@@ -176,7 +197,7 @@ static void dispatch(acc_event_t type, const AccordEvent *event) {
   acc_callback_info general = general_information(type, event);
   acc_event_info specific = specific_information(type, event, gangs);
   acc_api_info api = api_information(event);
-  for (; function; function = next_callback(type, &serial))
+  for (; function; function = next_callback(type, &turn))
     function(&general, &specific, &api);
   if (type < acc_ev_wait_end)
     tool_info[type] = specific.other_event.tool_info;
@@ -262,15 +283,19 @@ static void change_callback(Callbacks *list, acc_callback function, acc_register
   int index = 0;
   while (index < list->count && list->all[index].function != function)
     index++;
-  Callback *callback = index < list->count ? &list->all[index] : NULL;
-  if (!callback) {
+  if (index == list->count) {
     if (how == acc_reg && is_on)
       add_callback(list, function);
-  } else if (how != acc_reg) {
-    callback->is_off = !is_on;
-  } else if (!(callback->registrations += is_on ? 1 : -1)) {
-    memmove(callback, callback + 1, (--list->count - index) * sizeof *callback);
+    return;
   }
+  Callback *callback = &list->all[index];
+  assert(callback->registrations > 0);
+  if (how != acc_reg)
+    callback->is_off = !is_on;
+  else if (is_on)
+    callback->registrations++;
+  else if (--callback->registrations == 0)
+    memmove(callback, callback + 1, (--list->count - index) * sizeof *callback);
 }
 
 static void change(acc_event_t type, acc_callback function, acc_register_t how, bool is_on) {

@@ -1,6 +1,8 @@
 // ACCORD_NOTIFY: a line on standard error for each launch, transfer, region, wait or allocation.
+#include "runtime/tools/notify.h"
+
 #include "runtime/settings.h"
-#include "runtime/tools/tools.h"
+#include "runtime/tools/common.h"
 
 #include <unistd.h>
 
@@ -33,7 +35,7 @@ static void add_place(AccordText *text, const AccordEvent *event) {
   else if (site)
     accord_text_add(text, " routine=%s", site->text);
   accord_text_add(text, " device=%d threadid=%d", event->device->number, accord_thread_number());
-  if (event->queue && event->queue->number != acc_async_sync)
+  if (accord_event_queue(event) != acc_async_sync)
     accord_text_add(text, " queue=%ld", event->queue->number);
 }
 
@@ -64,9 +66,7 @@ static void hear(const AccordEvent *event) {
   if (event->cause.operand && event->cause.operand->name)
     accord_text_add(&text, " variable=%s", event->cause.operand->name);
   if (event->transfer || event->address)
-    accord_text_add(&text, " bytes=%zu",
-                    event->transfer ? event->transfer->bytes * event->transfer->rows
-                                    : event->bytes);
+    accord_text_add(&text, " bytes=%zu", accord_event_bytes(event));
   accord_text_add(&text, "\n");
   accord_text_write(&text, STDERR_FILENO);
 }

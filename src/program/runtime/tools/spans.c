@@ -2,10 +2,11 @@
 #include "runtime/tools/spans.h"
 
 #include "runtime/explanations/fail.h"
-#include "runtime/lifetime.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 enum { BUCKETS = 1021, MOST_PENDING = 1024 };
 
@@ -23,36 +24,34 @@ static struct Backlog {
   int count;
 } backlogs[ACCORD_MAX_DEVICES];
 
-static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+static void (*take_span)(const AccordSpan *span);
 static AccordActivity *activities, *buckets[BUCKETS];
 static _Thread_local Pending begun;
-
-void accord_tools_lock(void) {
-  pthread_mutex_lock(&lock);
-}
-
-void accord_tools_unlock(void) {
-  pthread_mutex_unlock(&lock);
-}
 
 AccordActivity *accord_activities(void) {
   return activities;
 }
 
 static char *copy_of(const char *string) {
-  size_t bytes = strlen(string ? string : "") + 1;
-  return memcpy(accord_host_allocate(bytes), string ? string : "", bytes);
+  if (!string)
+    string = "";
+  size_t bytes = strlen(string) + 1;
+  return memcpy(accord_host_allocate(bytes), string, bytes);
 }
 
 static void name_activity(AccordActivity *activity, const AccordEvent *event) {
   const AccordSite *site = event->cause.site;
-  bool has_file = site && site->file;
-  activity->file = copy_of(has_file ? site->file : "(library routines)");
-  activity->function = copy_of(has_file ? site->function : accord_site_name(site));
+  if (site && site->file) {
+    activity->file = copy_of(site->file);
+    activity->function = copy_of(site->function);
+    activity->site_line = site->line;
+  } else {
+    activity->file = copy_of("(library routines)");
+    activity->function = copy_of(accord_site_name(site));
+  }
   activity->name =
       copy_of(event->transfer ? accord_cause_text(&event->cause) : accord_site_name(site));
   activity->site_kind = site ? site->kind : ACCORD_SITE_DATA;
-  activity->site_line = has_file ? site->line : 0;
   activity->line = event->launch ? accord_launch_line(event->launch) : activity->site_line;
 }
 
@@ -75,25 +74,32 @@ AccordActivity *accord_activity_of(const AccordEvent *event, AccordActivityKind 
   return activities = *bucket = activity;
 }
 
+void accord_times_merge(AccordTimes *sum, const AccordTimes *more) {
+  if (more->count && (!sum->count || more->least < sum->least))
+    sum->least = more->least;
+  sum->most = MAX(sum->most, more->most);
+  sum->count += more->count;
+  sum->total += more->total;
+}
+
 static void add_time(AccordTimes *times, int64_t time) {
-  time = time > 0 ? time : 0;
-  times->least = !times->count++ || time < times->least ? time : times->least;
-  times->most = time > times->most ? time : times->most;
-  times->total += time;
+  time = MAX(time, 0);
+  accord_times_merge(times, &(AccordTimes){.count = 1, .total = time, .least = time, .most = time});
 }
 
 static void record(const AccordSpan *span) {
   accord_tools_lock();
   add_time(&span->activity->device_time, span->end - span->start);
-  add_time(&span->activity->elapsed_time,
-           span->end - (span->issued < span->start ? span->issued : span->start));
-  accord_trace_span(span);
+  add_time(&span->activity->elapsed_time, span->end - MIN(span->issued, span->start));
+  if (take_span)
+    take_span(span);
   accord_tools_unlock();
 }
 
 static void read_oldest(AccordDevice *device) {
   struct Backlog *backlog = &backlogs[device->index];
   Pending *pending = backlog->first;
+  assert(accord_device_is_locked(device) && pending && backlog->count > 0);
   backlog->first = pending->next;
   backlog->count--;
   pending->span.start = device->operations->read_stamp(pending->queue, pending->start);
@@ -112,12 +118,14 @@ static void read_backlog(AccordDevice *device, bool waits) {
 }
 
 static void begin(const AccordEvent *event) {
-  const AccordTransfer *transfer = event->transfer;
-  AccordSpan span = {.queue_number = event->queue ? event->queue->number : acc_async_sync,
-                     .bytes = transfer ? (int64_t)(transfer->bytes * transfer->rows) : 0};
+  assert(accord_device_is_locked(event->device));
+  AccordActivityKind kind = ACCORD_ACTIVITY_KERNEL;
+  if (event->transfer)
+    kind = (AccordActivityKind)event->transfer->direction;
+  AccordSpan span = {.queue_number = accord_event_queue(event),
+                     .bytes = (int64_t)accord_event_bytes(event)};
   accord_tools_lock();
-  span.activity = accord_activity_of(event, transfer ? (AccordActivityKind)transfer->direction
-                                                     : ACCORD_ACTIVITY_KERNEL);
+  span.activity = accord_activity_of(event, kind);
   span.activity->count++;
   span.activity->bytes += span.bytes;
   if (event->launch)
@@ -140,23 +148,53 @@ static void end(const AccordEvent *event) {
   pending->end = event->device->operations->stamp(event->queue);
   pending->ticket = event->queue->submitted;
   struct Backlog *backlog = &backlogs[event->device->index];
-  *(backlog->first ? &backlog->last->next : &backlog->first) = pending;
+  if (backlog->first)
+    backlog->last->next = pending;
+  else
+    backlog->first = pending;
   backlog->last = pending;
   if (++backlog->count > MOST_PENDING)
     read_oldest(event->device);
 }
 
-static void hear(const AccordEvent *event) {
-  if (event->kind >= ACCORD_EVENT_UPLOAD_BEGIN && event->kind <= ACCORD_EVENT_LAUNCH_END)
-    ((event->kind - ACCORD_EVENT_UPLOAD_BEGIN) % 2 ? end : begin)(event);
-  else if (event->kind == ACCORD_EVENT_WAIT_END || event->kind == ACCORD_EVENT_STOP_BEGIN)
-    read_backlog(event->device, event->kind == ACCORD_EVENT_STOP_BEGIN);
-  for (int i = 0; event->kind == ACCORD_EVENT_FINISH && i < ACCORD_MAX_DEVICES; i++)
-    if (!accord_is_failing && accord_device_started(i))
-      read_backlog(accord_device_started(i), true);
+static void finish(void) {
+  for (int i = 0; i < ACCORD_MAX_DEVICES && !accord_is_failing; i++) {
+    AccordDevice *device = accord_device_started(i);
+    if (device)
+      read_backlog(device, true);
+  }
 }
 
-void accord_spans_start(void) {
+static void hear(const AccordEvent *event) {
+  switch (event->kind) {
+  case ACCORD_EVENT_UPLOAD_BEGIN:
+  case ACCORD_EVENT_DOWNLOAD_BEGIN:
+  case ACCORD_EVENT_COPY_BEGIN:
+  case ACCORD_EVENT_LAUNCH_BEGIN:
+    begin(event);
+    break;
+  case ACCORD_EVENT_UPLOAD_END:
+  case ACCORD_EVENT_DOWNLOAD_END:
+  case ACCORD_EVENT_COPY_END:
+  case ACCORD_EVENT_LAUNCH_END:
+    end(event);
+    break;
+  case ACCORD_EVENT_WAIT_END:
+    read_backlog(event->device, false);
+    break;
+  case ACCORD_EVENT_STOP_BEGIN: // its queues are about to go
+    read_backlog(event->device, true);
+    break;
+  case ACCORD_EVENT_FINISH:
+    finish();
+    break;
+  default:
+    break;
+  }
+}
+
+void accord_spans_start(void (*on_span)(const AccordSpan *span)) {
   static AccordListener listener = {.hear = hear};
+  take_span = on_span;
   accord_events_listen(&listener);
 }

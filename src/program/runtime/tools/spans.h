@@ -2,22 +2,24 @@
 #ifndef ACCORD_RUNTIME_TOOLS_SPANS_H
 #define ACCORD_RUNTIME_TOOLS_SPANS_H
 
-#include "runtime/tools/tools.h"
+#include "runtime/tools/common.h"
 
 typedef enum AccordActivityKind {
-  ACCORD_ACTIVITY_UPLOAD, // these three follow AccordDirection
-  ACCORD_ACTIVITY_DOWNLOAD,
-  ACCORD_ACTIVITY_COPY,
+  ACCORD_ACTIVITY_UPLOAD = ACCORD_UPLOAD,
+  ACCORD_ACTIVITY_DOWNLOAD = ACCORD_DOWNLOAD,
+  ACCORD_ACTIVITY_COPY = ACCORD_WITHIN,
   ACCORD_ACTIVITY_KERNEL,
   ACCORD_ACTIVITY_COMPUTE_REGION,
   ACCORD_ACTIVITY_DATA_REGION,
-  ACCORD_ACTIVITY_KINDS,
+
 } AccordActivityKind;
 
 // In nanoseconds.
 typedef struct AccordTimes {
   int64_t count, total, least, most;
 } AccordTimes;
+
+void accord_times_merge(AccordTimes *sum, const AccordTimes *more);
 
 // One thing that one directive does on one device, with the totals so far. It lasts for good, and
 // owns its strings, because a library may be unloaded before the summary is printed.
@@ -40,17 +42,15 @@ typedef struct AccordSpan {
   int64_t issued, start, end; // by accord_now
 } AccordSpan;
 
-// The tools have one lock, which comes after every device's. It guards the activities.
-void accord_tools_lock(void);
-void accord_tools_unlock(void);
-// The activity of this kind that the event belongs to. Needs the lock.
+// The activity of this kind that the event belongs to.
+// Needs: the tools' lock, which guards all activities.
 AccordActivity *accord_activity_of(const AccordEvent *event, AccordActivityKind kind);
 // All of them, the newest first.
+// Needs: the tools' lock.
 AccordActivity *accord_activities(void);
 
 // Starts timing. Listeners that were added earlier hear ACCORD_EVENT_FINISH after the last span.
-void accord_spans_start(void);
-// Takes each span once it has ended, with the lock held.
-void accord_trace_span(const AccordSpan *span);
+// The function, if there is one, takes each span once it has ended, with the tools' lock held.
+void accord_spans_start(void (*on_span)(const AccordSpan *span));
 
 #endif

@@ -1,8 +1,11 @@
 // ACCORD_TIME: a summary of kernels and transfers at exit, in the layout that NVIDIA's compilers
 // use.
+#include "runtime/tools/timing.h"
+
 #include "runtime/explanations/fail.h"
 #include "runtime/tools/spans.h"
 
+#include <assert.h>
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
@@ -33,7 +36,7 @@ static void compare_with_last_crossing(const AccordEvent *event) {
   const AccordTransfer *transfer = event->transfer;
   if (transfer->is_fleeting || transfer->rows > 1 || event->queue->number != acc_async_sync)
     return;
-  const char *host = transfer->direction == ACCORD_UPLOAD ? transfer->from : transfer->to;
+  const char *host = accord_transfer_host_side(transfer);
   struct Crossing now = {host, transfer->bytes, hash_of(host, transfer->bytes)};
   accord_tools_lock();
   struct Crossing *last = &crossings[(uintptr_t)host % REMEMBERED_RANGES];
@@ -59,7 +62,9 @@ static int by_function(const AccordActivity *left, const AccordActivity *right) 
   int order = strcmp(left->file, right->file);
   if (!order)
     order = strcmp(left->function, right->function);
-  return order ? order : left->device->index - right->device->index;
+  if (!order)
+    order = left->device->index - right->device->index;
+  return order;
 }
 
 static int by_source(const void *left_pointer, const void *right_pointer) {
@@ -71,8 +76,9 @@ static int by_source(const void *left_pointer, const void *right_pointer) {
     return by_function(left, right);
   if (left->site_line != right->site_line)
     return (int)(left->site_line - right->site_line);
-  return left->kind != right->kind ? ranks[left->kind] - ranks[right->kind]
-                                   : (int)(left->line - right->line);
+  if (left->kind != right->kind)
+    return ranks[left->kind] - ranks[right->kind];
+  return (int)(left->line - right->line);
 }
 
 static int by_cost(const void *left_pointer, const void *right_pointer) {
@@ -103,29 +109,33 @@ static void add_kernel(AccordText *text, const AccordActivity *kernel) {
   add_times(text, "elapsed", &kernel->elapsed_time);
 }
 
+static const char *region_words(const AccordActivity *region) {
+  if (region->kind == ACCORD_ACTIVITY_COMPUTE_REGION)
+    return "compute region";
+  return region->site_kind == ACCORD_SITE_UPDATE ? "update directive" : "data region";
+}
+
+static bool is_kernel(const AccordActivity *activity) {
+  return activity->kind == ACCORD_ACTIVITY_KERNEL;
+}
+
+static bool is_transfer(const AccordActivity *activity) {
+  return activity->kind < ACCORD_ACTIVITY_KERNEL;
+}
+
 static void add_activity(AccordText *text, const AccordActivity *activity) {
   static const char *const transfers[] = {"copyin", "copyout", "copy"};
-  if (activity->kind == ACCORD_ACTIVITY_KERNEL) {
+  if (is_kernel(activity)) {
     add_kernel(text, activity);
-  } else if (activity->kind < ACCORD_ACTIVITY_KERNEL) {
+  } else if (is_transfer(activity)) {
     accord_text_add(text, "        %u: data %s transfers: %ld\n", activity->line,
                     transfers[activity->kind], activity->count);
     add_times(text, "device", &activity->device_time);
   } else {
-    const char *what =
-        activity->site_kind == ACCORD_SITE_UPDATE ? "update directive" : "data region";
-    accord_text_add(text, "    %u: %s reached %ld time%s\n", activity->line,
-                    activity->kind == ACCORD_ACTIVITY_COMPUTE_REGION ? "compute region" : what,
+
+    accord_text_add(text, "    %u: %s reached %ld time%s\n", activity->line, region_words(activity),
                     activity->count, plural(activity->count));
   }
-}
-
-static void merge_times(AccordTimes *sum, const AccordTimes *more) {
-  if (more->count && (!sum->count || more->least < sum->least))
-    sum->least = more->least;
-  sum->most = more->most > sum->most ? more->most : sum->most;
-  sum->count += more->count;
-  sum->total += more->total;
 }
 
 static void add_heading(AccordText *text, const AccordActivity *first, const AccordActivity *end) {
@@ -146,8 +156,8 @@ static void add_listing(AccordText *text, const AccordActivity *all, size_t coun
     AccordActivity sum = all[i];
     for (i++; i < count && !by_source(&sum, &all[i]); i++) {
       sum.count += all[i].count;
-      merge_times(&sum.device_time, &all[i].device_time);
-      merge_times(&sum.elapsed_time, &all[i].elapsed_time);
+      accord_times_merge(&sum.device_time, &all[i].device_time);
+      accord_times_merge(&sum.elapsed_time, &all[i].elapsed_time);
     }
     add_activity(text, &sum);
   }
@@ -155,23 +165,25 @@ static void add_listing(AccordText *text, const AccordActivity *all, size_t coun
 
 static void add_identity(AccordText *text, const AccordActivity *activity) {
   static const char *const transfers[] = {"upload", "download", "copy"};
+  assert(is_kernel(activity) || is_transfer(activity));
   if (activity->line)
     accord_text_add(text, "%s:%u: ", activity->file, activity->line);
   else
     accord_text_add(text, "%s: ", activity->function);
-  if (activity->kind == ACCORD_ACTIVITY_KERNEL)
+  if (is_kernel(activity))
     accord_text_add(text, "%s in %s", activity->name, activity->function);
   else
     accord_text_add(text, "%s of `%s`, %s", transfers[activity->kind], activity->name,
                     accord_text_size(activity->bytes).text);
 }
 
-static void add_costliest(AccordText *text, const AccordActivity *all, size_t count, bool kernels) {
+static void add_costliest(AccordText *text, const AccordActivity *all, size_t count,
+                          bool (*is_wanted)(const AccordActivity *activity), const char *noun) {
   for (size_t i = 0, shown = 0; i < count && shown < COSTLIEST; i++) {
-    if (kernels ? all[i].kind != ACCORD_ACTIVITY_KERNEL : all[i].kind >= ACCORD_ACTIVITY_KERNEL)
+    if (!is_wanted(&all[i]))
       continue;
     if (!shown++)
-      accord_text_add(text, "\nCostliest %s\n", kernels ? "kernels" : "transfers");
+      accord_text_add(text, "\nCostliest %s\n", noun);
     accord_text_add(text, "%12ld us %8ld x  ", all[i].device_time.total / MICROSECOND,
                     all[i].count);
     add_identity(text, &all[i]);
@@ -184,7 +196,9 @@ static void add_waste(AccordText *text, const AccordActivity *all, size_t count)
   for (size_t i = 0; i < count && shown < COSTLIEST; i++) {
     if (all[i].unchanged_count < REPEATS_IN_A_LOOP)
       continue;
-    accord_text_add(text, "%s  ", shown++ ? "" : "\nCopied again unchanged\n");
+    if (!shown++)
+      accord_text_add(text, "\nCopied again unchanged\n");
+    accord_text_add(text, "  ");
     add_identity(text, &all[i]);
     accord_text_add(text, ": %ld of %ld times, nothing had changed since it was last copied\n",
                     all[i].unchanged_count, all[i].count);
@@ -208,8 +222,8 @@ static void print_summary(void) {
   qsort(all, count, sizeof *all, by_source);
   add_listing(&text, all, count);
   qsort(all, count, sizeof *all, by_cost);
-  add_costliest(&text, all, count, true);
-  add_costliest(&text, all, count, false);
+  add_costliest(&text, all, count, is_kernel, "kernels");
+  add_costliest(&text, all, count, is_transfer, "transfers");
   add_waste(&text, all, count);
   free(all);
   fflush(stdout);

@@ -2,7 +2,11 @@
 #include "runtime/tools/tools.h"
 
 #include "runtime/settings.h"
+#include "runtime/tools/callbacks.h"
+#include "runtime/tools/notify.h"
 #include "runtime/tools/spans.h"
+#include "runtime/tools/timing.h"
+#include "runtime/tools/trace.h"
 
 static void start_tools(void) {
   const AccordSettings *settings = accord_settings();
@@ -11,7 +15,7 @@ static void start_tools(void) {
   if (settings->trace)
     accord_trace_start(settings->trace);
   if (settings->time || settings->trace)
-    accord_spans_start();
+    accord_spans_start(settings->trace ? accord_trace_span : NULL);
   if (settings->notify)
     accord_notify_start();
   accord_callbacks_start(settings->profiling_libraries);
@@ -25,26 +29,4 @@ void accord_tools_start(void) {
   is_starting = true;
   pthread_once(&once, start_tools);
   is_starting = false;
-}
-
-int accord_thread_number(void) {
-  static _Atomic int count;
-  static _Thread_local int number;
-  if (!number)
-    number = ++count;
-  return number;
-}
-
-void accord_add_grid(AccordText *text, const AccordGeometry *geometry) {
-  accord_text_add(text, "%u", geometry->gangs[0]);
-  if (geometry->gangs[1] > 1 || geometry->gangs[2] > 1)
-    accord_text_add(text, "x%u", geometry->gangs[1]);
-  if (geometry->gangs[2] > 1)
-    accord_text_add(text, "x%u", geometry->gangs[2]);
-}
-
-void accord_add_block(AccordText *text, const AccordGeometry *geometry) {
-  accord_text_add(text, "%u", geometry->lanes);
-  if (geometry->workers > 1)
-    accord_text_add(text, "x%u", geometry->workers);
 }

@@ -1,11 +1,14 @@
 // ACCORD_TRACE: a timeline in the JSON form that Perfetto opens, with a track for each host thread
 // and each queue.
-#include "runtime/explanations/fail.h"
-#include "runtime/tools/spans.h"
+#include "runtime/tools/trace.h"
 
+#include "runtime/explanations/fail.h"
+
+#include <assert.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 enum {
@@ -42,7 +45,7 @@ static void flush(void) {
 
 // Not %f, whose decimal point depends on the program's locale.
 static void add_time(const char *key, int64_t nanoseconds) {
-  nanoseconds = nanoseconds > 0 ? nanoseconds : 0;
+  nanoseconds = MAX(nanoseconds, 0);
   accord_text_add(&trace.text, ",\"%s\":%ld.%03ld", key, nanoseconds / MICROSECOND,
                   nanoseconds % MICROSECOND);
 }
@@ -81,7 +84,8 @@ static int track_of(const AccordDevice *device, int64_t queue) {
 void accord_trace_span(const AccordSpan *span) {
   static const char *const categories[] = {"upload", "download", "copy", "kernel"};
   const AccordActivity *activity = span->activity;
-  if (!trace.start || trace.descriptor < 0)
+  assert(trace.start && activity->kind <= ACCORD_ACTIVITY_KERNEL);
+  if (trace.descriptor < 0)
     return;
   AccordText name = {0};
   if (activity->kind == ACCORD_ACTIVITY_KERNEL)
@@ -156,7 +160,7 @@ void accord_trace_start(const char *path) {
   static AccordListener listener = {.hear = hear};
   trace.descriptor = open_file(path);
   trace.process = getpid();
-  trace.rank = accord_rank() < 0 ? 0 : accord_rank();
+  trace.rank = MAX(accord_rank(), 0);
   trace.start = accord_now();
   accord_text_add(
       &trace.text,
