@@ -212,7 +212,6 @@ static void print_dummy(const Routine *routine, BlasParameter parameter) {
 }
 
 static void print_fortran_heading(const Routine *routine) {
-
   if (has_handle(routine))
     printf("integer(4) function ");
   else if (routine->returned)

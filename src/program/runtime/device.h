@@ -124,8 +124,8 @@ typedef struct AccordOperations {
   acc_device_t stands_in_for;
   bool shares_memory;
   bool has_one_lock; // for all devices of the type
-  // Its memory is apart from the program's and yet in this process. So the host can read it, a
-  // stray access from the host traps, and is_device_address knows all of it, even after a fault.
+  // Its memory is apart from the program's and yet in this process. So the host can read it, and
+  // is_device_address knows all of it, even after a fault.
   bool has_readable_memory;
   // Its kernels run in this process, under the device's lock, where the checker hears each access.
   // It sends the RUN and TRANSFERRED events, and devices/watched.h tells of the running kernel.
@@ -142,7 +142,7 @@ typedef struct AccordOperations {
   void (*describe)(int number, AccordProperties *properties);
   // The ACCORD_TARGET_* bits of the code that it runs.
   uint32_t (*targets)(void);
-  // Sets the launch's geometry, and the stack in its header.
+  // Sets the launch's geometry, and the stack in its header if lanes have stacks of their own.
   // Needs: an image that is code for one of its targets.
   void (*plan)(AccordDevice *device, AccordLaunch *launch);
   // Copies the parameters before it returns.
@@ -232,8 +232,6 @@ struct AccordDevice {
   struct AccordFollower *followers; // declared allocatables
   uint64_t launch_count;
 };
-
-extern const AccordOperations accord_nvidia, accord_sim, accord_multicore, accord_host;
 
 // ---- device.c ----
 

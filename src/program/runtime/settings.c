@@ -50,7 +50,6 @@ static int unit_shift(char letter) {
 
 // number: (digits | "0x" hex-digits) [("K" | "M" | "G" | "T") ["B" | "iB"] | "B"]. Else -1.
 static int64_t parse_number(const char *text) {
-
   char *end;
   errno = 0;
   int64_t number = strtoll(text, &end, strncasecmp(text, "0x", 2) ? 10 : 16);

@@ -7,7 +7,6 @@
 #include <sys/param.h>
 
 enum {
-
   SHARE_OF_MEMORY_FOR_SCRATCH = 32,
   SHARE_OF_MEMORY_FOR_FIXED_GANGS = 4,
 

@@ -15,7 +15,6 @@
 #include <sys/param.h>
 
 enum {
-
   MOST_JUNK_BYTES = 1 << 20,
   SEPARATE_CHUNKS = 8192, // each takes two of the 65530 areas that Linux allows a process
   IDLE_BYTES = 256 << 20,

@@ -11,7 +11,6 @@ typedef enum AccordActivityKind {
   ACCORD_ACTIVITY_KERNEL,
   ACCORD_ACTIVITY_COMPUTE_REGION,
   ACCORD_ACTIVITY_DATA_REGION,
-
 } AccordActivityKind;
 
 // In nanoseconds.

@@ -132,7 +132,6 @@ static void add_activity(AccordText *text, const AccordActivity *activity) {
                     transfers[activity->kind], activity->count);
     add_times(text, "device", &activity->device_time);
   } else {
-
     accord_text_add(text, "    %u: %s reached %ld time%s\n", activity->line, region_words(activity),
                     activity->count, plural(activity->count));
   }
