@@ -6,8 +6,10 @@
 #include "abi/cuda.h"
 #include "back/records.h"
 #include "back/targets/targets.h"
+#include "middle/callees.h"
 #include "middle/constructs/cuf.h"
 #include "middle/constructs/host_calls.h"
+#include "middle/flang.h"
 #include "middle/hooks.h"
 #include "middle/info.h"
 #include "middle/routines.h"
@@ -49,7 +51,7 @@ typedef struct CudaKernel {
 static Type descriptor_type(Value argument) {
   Type found = variable_descriptor_type(argument);
   FOR_EACH_OF (user, found ? NULL : ir_users(argument)) {
-    Value copy = ir_calls_prefix(user, "llvm.memcpy") ? LLVMGetOperand(user, 0) : NULL;
+    Value copy = LLVMIsAMemCpyInst(user) ? LLVMGetOperand(user, 0) : NULL;
     Type type = LLVMIsAAllocaInst(copy)          ? LLVMGetAllocatedType(copy)
                 : ir_is(user, LLVMGetElementPtr) ? LLVMGetGEPSourceElementType(user)
                                                  : LLVMTypeOf(user);
@@ -156,16 +158,16 @@ static Value make_entry_point(const CudaKernel *kernel) {
 
 // A routine of another file may hold a barrier.
 static void survey_call(CudaKernel *kernel, Value call, Set **shared) {
-  const char *name = ir_callee_name(call);
-  bool is_foreign = LLVMIsDeclaration(ir_callee(call)) && !starts_with(name, "llvm.") &&
-                    !starts_with(name, "accord_") && !starts_with(name, "_Fortran") &&
-                    !routine_is_maths(name);
-  if (is_foreign || starts_with(name, CUF_SYNC_PREFIX))
+  Value callee = ir_callee(call);
+  bool is_foreign =
+      LLVMIsDeclaration(callee) && !callee_is_primitive(callee) && !flang_runtime_name(callee);
+  if (is_foreign || callee_has(callee, CALLEE_BARRIER))
     kernel->flags |= ACCORD_KERNEL_BARRIERS;
-  kernel->has_shared |= kernel->flags & ACCORD_KERNEL_BARRIERS || strstr(name, "_shared");
+  kernel->has_shared |=
+      kernel->flags & ACCORD_KERNEL_BARRIERS || callee_has(callee, CALLEE_GIVES_SHARED);
   if (ir_calls(call, CUF_STATIC_SHARED) && set_add(shared, LLVMGetOperand(call, 0)))
     kernel->static_bytes += ir_constant_operand(call, 1);
-  if (cuf_is_host_call(call))
+  if (callee_has(callee, CALLEE_CUDA_HOST))
     diagnose_error(location_of(call), "only host code can call CUDA's runtime or launch a kernel");
 }
 
@@ -251,7 +253,7 @@ static void make_stub(const CudaKernel *kernel) {
 // Flang passes a copy of the literal, which it makes just before the call.
 static const char *read_signature(Value mark) {
   Value copy = mark;
-  while (copy && !ir_calls_prefix(copy, "llvm.mem"))
+  while (copy && !LLVMIsAMemIntrinsic(copy))
     copy = LLVMGetPreviousInstruction(copy);
   if (!copy || !LLVMIsAGlobalVariable(LLVMGetOperand(copy, 1)))
     diagnose_internal(location_of(mark), "the kernel's signature cannot be read");

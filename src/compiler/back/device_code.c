@@ -4,6 +4,7 @@
 #include "abi/abi.h"
 #include "back/gpu/variadic.h"
 #include "back/modules.h"
+#include "middle/callees.h"
 #include "middle/constructs/derived.h"
 #include "middle/constructs/globals.h"
 #include "middle/routines.h"
@@ -17,17 +18,17 @@
 #define NAME_ATTRIBUTE "accord-name"
 #define PLACE_ATTRIBUTE "accord-place"
 
-static bool is_one_of(const char *name, const char *list) {
-  return strstr(list, arena_format(" %s ", name));
+// The device library's version of a function has this symbol.
+static const char *device_symbol(const char *name) {
+  return arena_format("device.%s", name);
 }
 
-bool device_code_is_provided(LLVMModuleRef library, const char *name) {
-  Value own = LLVMGetNamedFunction(library, arena_format("device.%s", name));
-  bool is_primitive =
-      starts_with(name, "accord.") ||
-      (starts_with(name, "accord_") && !is_one_of(name, " accord_open accord_enter "));
-  return own || is_primitive || starts_with(name, "llvm.") || starts_with(name, "acc_on_device") ||
-         routine_is_maths(name) || strcmp(name, "printf") == 0;
+bool device_code_is_provided(LLVMModuleRef library, Value function) {
+  if (callee_has(function, CALLEE_STARTS_DIRECTIVE))
+    return false;
+  return callee_is_primitive(function) || callee_has(function, CALLEE_ASKS_DEVICE) ||
+         callee_has(function, CALLEE_PRINTS) ||
+         LLVMGetNamedFunction(library, device_symbol(ir_name(function)));
 }
 
 static void read_from_table(Value global, ptrdiff_t slot, Value table) {
@@ -60,16 +61,18 @@ static void adapt_call(LLVMModuleRef library, Value call) {
   if (!callee)
     return;
   shim_set_callee(call, callee);
-  const char *name = ir_has_tag(call, TAG_PLAIN_TYPE) ? "assign_bytes" : ir_name(callee);
-  const char *own = arena_format("device.%s", name);
-  if (starts_with(name, "llvm.modf.")) {
+  bool assigns_bytes = ir_has_tag(call, TAG_PLAIN_TYPE);
+  const char *own = device_symbol(assigns_bytes ? "assign_bytes" : ir_name(callee));
+  if (ir_calls_intrinsic(call, "llvm.modf")) {
     expand_modf(call);
   } else if (LLVMIsDeclaration(callee) && LLVMGetNamedFunction(library, own)) {
     Value provided = LLVMGetNamedFunction(ir_module, own);
-    shim_set_callee(call, provided
-                              ? provided
-                              : LLVMAddFunction(ir_module, own, LLVMGlobalGetValueType(callee)));
-  } else if (LLVMIsDeclaration(callee) && !device_code_is_provided(library, name) &&
+    if (!provided) {
+      provided = LLVMAddFunction(ir_module, own, LLVMGlobalGetValueType(callee));
+      callee_stand_in(provided, assigns_bytes ? NULL : callee);
+    }
+    shim_set_callee(call, provided);
+  } else if (LLVMIsDeclaration(callee) && !device_code_is_provided(library, callee) &&
              ir_has_attribute(callee, LLVMAttributeFunctionIndex, "noreturn")) {
     ir_before(call);
     Location where = location_of(call);
@@ -186,7 +189,7 @@ void device_code_open(const DeviceCode *code, const char *suffix) {
 void device_code_answer_queries(unsigned types) {
   FOR_EACH_OF (function, ir_functions())
     FOR_EACH_OF (call, ir_all_instructions(function)) {
-      if (!ir_calls_prefix(call, "acc_on_device"))
+      if (!call_has(call, CALLEE_ASKS_DEVICE))
         continue;
       ir_before(call);
       Value type = LLVMGetOperand(call, 0);

@@ -22,7 +22,7 @@ typedef struct DeviceCode {
 } DeviceCode;
 
 // Whether a function that has no body gets one from the device library or from the target.
-bool device_code_is_provided(LLVMModuleRef library, const char *name);
+bool device_code_is_provided(LLVMModuleRef library, Value function);
 // Takes out all that is the host's, and makes globals reached through the table.
 // Needs: the code's module current, as a fresh copy of the host's; no errors in gathering.
 // Spoils: every other function's body, and every variable that is not constant.

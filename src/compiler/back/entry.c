@@ -18,8 +18,7 @@ void entries_start(void) {
   free(folder);
   for (Value function = LLVMGetFirstFunction(ir_module); function;
        function = LLVMGetNextFunction(function))
-    if (!LLVMIsDeclaration(function) && LLVMGetLinkage(function) == LLVMExternalLinkage &&
-        !starts_with(ir_name(function), "accord")) {
+    if (!LLVMIsDeclaration(function) && LLVMGetLinkage(function) == LLVMExternalLinkage) {
       identity = arena_format("%s %s", identity, ir_name(function));
       break;
     }

@@ -5,8 +5,10 @@
 #include "back/gpu/quads.h"
 #include "back/modules.h"
 #include "back/records.h"
+#include "middle/callees.h"
 #include "middle/constructs/derived.h"
 #include "middle/constructs/globals.h"
+#include "middle/flang.h"
 #include "middle/routines.h"
 
 typedef struct Gatherer {
@@ -23,22 +25,22 @@ static const char *symbol_of(Value function) {
 }
 
 static void report_call(Value call, Value callee) {
-  const char *name = function_name(callee), *symbol = ir_name(callee);
-  if (starts_with(symbol, "accord_")) {
+  const char *name = function_name(callee);
+  if (callee_has(callee, CALLEE_STARTS_DIRECTIVE)) {
     diagnose_error(location_of(call),
                    "device code reaches this directive, which only the host can carry out");
-  } else if (starts_with(symbol, "_FortranAio")) {
+  } else if (flang_is_input_or_output(callee)) {
     diagnose_error(location_of(call),
                    "device code can only do list-directed output, as in `print *`");
   } else if (ir_has_tag(call, TAG_OWNING_TYPE)) {
     diagnose_error(location_of(call), "device code cannot assign a type that has allocatable "
                                       "components, a final procedure or a defined assignment");
     diagnose_help("assign its components one by one");
-  } else if (starts_with(symbol, "_Fortran")) {
+  } else if (flang_runtime_name(callee)) {
     diagnose_error(
         location_of(call),
         "this statement needs `%s` from the Fortran runtime, which has no device version",
-        symbol + 9);
+        flang_runtime_name(callee));
     diagnose_help("write it as a loop, or move it out of the compute construct");
   } else {
     diagnose_error(location_of(call), "device code calls `%s`, which has no device version", name);
@@ -78,12 +80,10 @@ static void follow_call(Gatherer *gatherer, Value call) {
     reach(gatherer, callee);
     return;
   }
-  bool is_users = unit_is_fortran() ? !starts_with(ir_name(callee), "_Fortran") &&
-                                          !starts_with(ir_name(callee), "accord_")
+  bool is_users = unit_is_fortran() ? !flang_runtime_name(callee) && !callee_has(callee, CALLEE_OWN)
                                     : routine_of(callee) != NULL;
   // What would throw stops the kernel instead.
-  if ((device_code_is_provided(gatherer->library, ir_name(callee)) &&
-       !ir_has_tag(call, TAG_OWNING_TYPE)) ||
+  if ((device_code_is_provided(gatherer->library, callee) && !ir_has_tag(call, TAG_OWNING_TYPE)) ||
       (!is_users && ir_has_attribute(callee, LLVMAttributeFunctionIndex, "noreturn")))
     return;
   if (!is_users)
@@ -124,11 +124,11 @@ static void report_unfit(Gatherer *gatherer) {
 static void examine(Gatherer *gatherer, Value instruction) {
   if (ir_is(instruction, LLVMCall) || ir_is(instruction, LLVMInvoke))
     follow_call(gatherer, instruction);
-  if (ir_calls_prefix(instruction, "llvm.x86."))
+  if (ir_callee(instruction) && shim_is_target_intrinsic(ir_callee(instruction)))
     note_unfit(gatherer, instruction, "x86 intrinsics");
   FOR_EACH_OF (operand, ir_operands(instruction)) {
     find_globals(operand, instruction);
-    if (LLVMIsAFunction(operand) && starts_with(ir_name(operand), "accord.operator"))
+    if (LLVMIsAFunction(operand) && callee_has(operand, CALLEE_OPERATOR))
       reach(gatherer, operand);
     if (is_extended(operand) || is_extended(instruction))
       note_unfit(gatherer, instruction, "extended precision");
@@ -158,10 +158,7 @@ static void add_flags(const EntryPoint *entry) {
       Value callee = ir_callee(call) ? routine_bound(ir_callee(call)) : NULL;
       if (!callee || !set_add(&seen, callee))
         continue;
-      const char *name = ir_name(callee);
-      bool is_foreign = LLVMIsDeclaration(callee) && !starts_with(name, "llvm.") &&
-                        !starts_with(name, "accord") && !routine_is_maths(name);
-      if (is_foreign)
+      if (LLVMIsDeclaration(callee) && !callee_is_primitive(callee))
         record_add_kernel_flags(entry, ACCORD_KERNEL_PRINTS | ACCORD_KERNEL_HEAP);
       if (!LLVMIsDeclaration(callee))
         arrput(reached, callee);

@@ -2,31 +2,10 @@
 #include "back/heap.h"
 
 #include "abi/heap.h"
+#include "middle/callees.h"
 #include "middle/constructs/globals.h"
 #include "middle/unit.h"
 #include "llvm/ir.h"
-
-static const struct {
-  const char *original, *replacement;
-} FUNCTIONS[] = {
-    {"malloc", "accord_heap_malloc"},
-    {"calloc", "accord_heap_calloc"},
-    {"realloc", "accord_heap_realloc"},
-    {"reallocarray", "accord_heap_reallocarray"},
-    {"aligned_alloc", "accord_heap_aligned_alloc"},
-    {"memalign", "accord_heap_aligned_alloc"},
-    {"posix_memalign", "accord_heap_posix_memalign"},
-    {"malloc_usable_size", "accord_heap_usable_size"},
-    {"free", "accord_heap_free"},
-    {"_Znwm", "accord_heap_new"},
-    {"_Znam", "accord_heap_new"},
-    {"_ZnwmSt11align_val_t", "accord_heap_new_aligned"},
-    {"_ZnamSt11align_val_t", "accord_heap_new_aligned"},
-    {"_ZnwmRKSt9nothrow_t", "accord_heap_try_new"},
-    {"_ZnamRKSt9nothrow_t", "accord_heap_try_new"},
-    {"_ZnwmSt11align_val_tRKSt9nothrow_t", "accord_heap_try_new_aligned"},
-    {"_ZnamSt11align_val_tRKSt9nothrow_t", "accord_heap_try_new_aligned"},
-};
 
 static const char FORTRAN_ALLOCATORS[] = "_ZN7Fortran7runtime17allocatorRegistryE";
 
@@ -74,8 +53,9 @@ static void add_constructor(AccordHeapKind kind) {
 void heap_redirect(void) {
   if (!unit_options->managed && !unit_options->pinned)
     return;
-  for (size_t i = 0; i < COUNT_OF(FUNCTIONS); i++)
-    redirect(FUNCTIONS[i].original, FUNCTIONS[i].replacement);
+  FOR_EACH_OF (callee, callees_all())
+    if (callee->on_heap)
+      redirect(callee->name, callee->on_heap);
   interpose("free", "accord_heap_free", ir_void, 1);
   interpose("realloc", "accord_heap_resize", ir_pointer, 2);
   add_constructor(unit_options->managed ? ACCORD_HEAP_MANAGED : ACCORD_HEAP_PINNED);

@@ -1,6 +1,8 @@
 // Makes the host code that launches a kernel.
 #include "back/launch.h"
 
+#include "middle/callees.h"
+
 #include <assert.h>
 
 // The gang loop's trip count, if the host has it. Of several, the largest.
@@ -57,7 +59,7 @@ static Value first_need_of_results(Value call) {
   ptrdiff_t to_move = 0;
   for (Value next = next_in_line(call); next && LLVMTypeOf(call) == ir_void;
        next = next_in_line(next)) {
-    bool depends = false, is_kernel = ir_calls_prefix(next, "accord.kernel");
+    bool depends = false, is_kernel = call_has(next, CALLEE_KERNEL);
     FOR_EACH_OF (operand, ir_operands(next))
       depends |= set_has(results, operand);
     if (depends && (ir_is_pure(next) || ir_is(next, LLVMLoad)) && set_add(&results, next))

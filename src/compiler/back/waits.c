@@ -4,8 +4,7 @@
 // nothing of the kernel, and the wait is made up for before the first that is not. These pass:
 //
 // - Arithmetic and branches.
-// - The runtime's calls that are listed here. The runtime waits by itself before it gives work to
-//   another queue, moves data, or reads a result (runtime/deferral.c).
+// - Launches, and the runtime's calls that middle/callees.c knows to be quiet.
 // - Plain accesses to constants, and to local variables whose address only those calls get.
 // - Any other plain access, behind a call that asks the driver whether a kernel can reach that
 //   memory. This covers pinned, registered and managed memory, wherever its address came from.
@@ -14,27 +13,9 @@
 // another thread.
 #include "back/waits.h"
 
-enum { NONE = -1, MOST_MERGED_BYTES = 128 };
+#include "middle/callees.h"
 
-// The arguments that hold host addresses which the call itself uses, and the one with their size.
-typedef struct KnownCall {
-  const char *name;
-  int addresses[2], size;
-} KnownCall;
-
-static const KnownCall KNOWN_CALLS[] = {
-    {"accord_open", {NONE, NONE}, NONE},         {"accord_set", {NONE, NONE}, NONE},
-    {"accord_add_section", {NONE, NONE}, NONE},  {"accord_add_descriptor", {3, 4}, NONE},
-    {"accord_infer_extent", {NONE, NONE}, NONE}, {"accord_enter", {NONE, NONE}, NONE},
-    {"accord_translate", {NONE, NONE}, NONE},    {"accord_translate_global", {NONE, NONE}, NONE},
-    {"accord_launch", {NONE, NONE}, NONE},       {"accord_close", {NONE, NONE}, NONE},
-    {"accord_fetch_scalar", {1, 2}, 3},          {"accord_store_scalar", {1, 2}, 3},
-    {"accord_store_pointer", {1, NONE}, NONE},   {"accord_is_reached", {NONE, NONE}, NONE},
-    {"accord_is_scattered", {NONE, NONE}, NONE}, {"accord_drop_implicit", {NONE, NONE}, NONE},
-    {"accord_add_members", {NONE, NONE}, NONE}};
-static const KnownCall MEMORY_COPY = {"", {0, 1}, 2}, MEMORY_SET = {"", {0, NONE}, 2};
-// With several subscripts the origin may be a table of pointers, which the runtime reads.
-static const KnownCall SECTION_OF_ROWS = {"", {3, NONE}, NONE};
+enum { MOST_MERGED_BYTES = 128 };
 
 typedef struct Walk {
   ShimAnalyses *analyses;
@@ -50,25 +31,23 @@ typedef struct Question {
   int64_t first, end;
 } Question;
 
-static const KnownCall *known_call(Value instruction) {
-  if (LLVMIsAMemCpyInst(instruction) || LLVMIsAMemMoveInst(instruction))
-    return &MEMORY_COPY;
-  if (LLVMIsAMemSetInst(instruction))
-    return &MEMORY_SET;
+static bool is_quiet(Value instruction) {
+  return call_has(instruction, CALLEE_QUIET);
+}
+
+// With several subscripts a section's origin may be a table of pointers, which the runtime reads.
+static Touched touched_by(Value call) {
+  enum { SECTION_ORIGIN = 3, SECTION_RANK = 5 };
   int64_t rank = 0;
-  if (ir_calls(instruction, "accord_add_section") &&
-      (!ir_constant_of(LLVMGetOperand(instruction, 5), &rank) || rank > 1))
-    return &SECTION_OF_ROWS;
-  for (size_t i = 0; ir_callee(instruction) && i < COUNT_OF(KNOWN_CALLS); i++)
-    if (ir_calls(instruction, KNOWN_CALLS[i].name))
-      return &KNOWN_CALLS[i];
-  return NULL;
+  if (ir_calls(call, "accord_add_section") &&
+      (!ir_constant_of(LLVMGetOperand(call, SECTION_RANK), &rank) || rank > 1))
+    return (Touched){.arguments = 1U << SECTION_ORIGIN};
+  return callee_of(ir_callee(call))->touched;
 }
 
 // Of a kernel, or of a routine of the Fortran cublas module.
 static bool is_launch(Value instruction) {
-  return ir_is(instruction, LLVMCall) &&
-         (ir_calls(instruction, "accord_launch") || ir_calls_prefix(instruction, "accord_f_blas_"));
+  return ir_is(instruction, LLVMCall) && call_has(instruction, CALLEE_LAUNCHES);
 }
 
 static bool is_access(Value instruction) {
@@ -77,8 +56,8 @@ static bool is_access(Value instruction) {
 
 static bool passes(Value instruction) {
   if (LLVMIsAMemIntrinsic(instruction))
-    return known_call(instruction) && !ir_constant_operand(instruction, 3);
-  if (known_call(instruction) || is_launch(instruction) || ir_is_annotation(instruction))
+    return !ir_constant_operand(instruction, 3);
+  if (is_quiet(instruction) || is_launch(instruction) || ir_is_annotation(instruction))
     return true;
   if (is_access(instruction))
     return !LLVMIsAtomic(instruction) && !LLVMGetVolatile(instruction);
@@ -136,7 +115,7 @@ static void note_loops_around(Walk *walk, Value launch) {
 // Registering memory with the driver takes a call that gets its address.
 static bool stays_local(Value address) {
   FOR_EACH_OF (user, ir_users(address)) {
-    bool keeps_it = ir_is(user, LLVMLoad) || known_call(user) || ir_is_annotation(user) ||
+    bool keeps_it = ir_is(user, LLVMLoad) || is_quiet(user) || ir_is_annotation(user) ||
                     (ir_is(user, LLVMStore) && LLVMGetOperand(user, 0) != address) ||
                     (ir_is(user, LLVMGetElementPtr) && stays_local(user));
     if (!keeps_it)
@@ -179,13 +158,12 @@ static void ask_for_access(Question **questions, Value access) {
 
 // Where no argument has the size it is a descriptor, a pointer or a table, and its start speaks for
 // it.
-static void ask_for_call(Set *locals, Value call, const KnownCall *known) {
+static void ask_for_call(Set *locals, Value call) {
+  Touched touched = touched_by(call);
   ir_before(call);
-  for (size_t i = 0; i < COUNT_OF(known->addresses); i++) {
-    Value address = known->addresses[i] == NONE ? NULL : LLVMGetOperand(call, known->addresses[i]);
-    if (address && !is_hosts_alone(locals, address))
-      ask(address, known->size == NONE ? ir_int64(1) : LLVMGetOperand(call, known->size));
-  }
+  for (unsigned i = 0; touched.arguments >> i; i++)
+    if (touched.arguments >> i & 1 && !is_hosts_alone(locals, LLVMGetOperand(call, i)))
+      ask(LLVMGetOperand(call, i), touched.size ? LLVMGetOperand(call, touched.size) : ir_int64(1));
 }
 
 static void ask_before_accesses(Value function, Value *passed) {
@@ -196,11 +174,11 @@ static void ask_before_accesses(Value function, Value *passed) {
   Question *questions = NULL;
   Value previous = NULL;
   FOR_EACH (instruction, passed) {
-    if (known_call(instruction) || !previous || LLVMGetNextInstruction(previous) != instruction)
+    if (is_quiet(instruction) || !previous || LLVMGetNextInstruction(previous) != instruction)
       arrfree(questions);
     previous = instruction;
-    if (known_call(instruction))
-      ask_for_call(locals, instruction, known_call(instruction));
+    if (is_quiet(instruction))
+      ask_for_call(locals, instruction);
     else if (is_access(instruction) && !is_hosts_alone(locals, ir_address_of(instruction)))
       ask_for_access(&questions, instruction);
   }

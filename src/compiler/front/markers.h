@@ -47,8 +47,9 @@
 // declare: inside a function it is a data construct whose begin stands before the first executable
 //   statement; in C a cleanup attribute calls end(id) from a helper that takes a pointer, which is
 //   the marker leave(int *id_variable), and in Fortran the middle ends it at each return. A global
-//   one stands alone in a generated function whose name contains `accord_declare_`, which the
-//   middle makes a constructor. So does an `update` at file scope in C, which is not marked global.
+//   one stands alone in a generated function named accord_declare_ID, which the middle makes a
+//   constructor; Fortran adds the module's name. So does an `update` at file scope in C, which is
+//   not marked global.
 //
 // routine: leaves no call. Directive.routine names the function; an unnamed one in C or C++ becomes
 //   __attribute__((annotate("accord.routine.ID"))) on the declaration that follows. In C++ a named

@@ -3,9 +3,9 @@
 #include "instrument/instrument.h"
 #include "instrument/marks.h"
 #include "instrument/results.h"
+#include "middle/clang.h"
 #include "middle/intrinsics.h"
 
-#include <string.h>
 #include <strings.h>
 
 enum { MOST_NAMES = 4 };
@@ -123,7 +123,7 @@ static bool is_index(const Loop *loop, const char *name) {
 // The schedule computes such a scalar from the index, which the standard does not promise.
 static void advise_on_induction(const Loop *loop, const Induction *induction) {
   const char *name = naming_stem(induction->phi);
-  if (!*name || starts_with(name, "__") || is_index(loop, name) || has_clause_for(loop, name))
+  if (!*name || clang_is_reserved_name(name) || is_index(loop, name) || has_clause_for(loop, name))
     return;
   Value reader = reader_of(loop, induction->phi);
   if (!reader) {

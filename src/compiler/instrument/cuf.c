@@ -3,6 +3,7 @@
 #include "instrument/instrument.h"
 #include "instrument/marks.h"
 #include "instrument/sites.h"
+#include "middle/callees.h"
 
 Value instrument_copy_cuda_kernel(Value function) {
   ShimClone *clone = shim_clone_function(function);
@@ -11,7 +12,7 @@ Value instrument_copy_cuda_kernel(Value function) {
   ir_rename(copy, arena_format("%s.checked", ir_name(function)));
   FOR_EACH_OF (access, ir_all_instructions(copy))
     if ((ir_address_of(access) && !ir_has_tag(access, "invariant.load")) ||
-        ir_calls_prefix(access, "llvm.mem"))
+        LLVMIsAMemIntrinsic(access))
       ir_tag(access, TAG_CHECKED, NULL);
   ir_set_text_attribute(copy, ATTRIBUTE_THREADS, "");
   return copy;
@@ -19,8 +20,7 @@ Value instrument_copy_cuda_kernel(Value function) {
 
 // With these, threads can order their accesses in ways that the checker does not follow.
 static bool may_order(Value instruction) {
-  return ir_calls_prefix(instruction, "accord_cuda_fence") ||
-         ir_calls(instruction, CUF_SYNC_PREFIX "step") || ir_has_tag(instruction, CUF_TAG_LOCK);
+  return call_has(instruction, CALLEE_FENCE) || ir_has_tag(instruction, CUF_TAG_LOCK);
 }
 
 void instrument_cuda(Value function) {
@@ -30,10 +30,10 @@ void instrument_cuda(Value function) {
       ir_before(instruction);
       ir_call_with("accord_check_fence", ir_void, NULL, 0);
     }
-    if (ir_calls_prefix(instruction, CUF_SYNC_PREFIX)) {
+    if (call_has(instruction, CALLEE_BARRIER)) {
       ir_after(instruction);
       ir_call_with("accord_check_thread", ir_void, NULL, 0);
-    } else if (is_static || ir_calls(instruction, CUF_DYNAMIC_SHARED)) {
+    } else if (call_has(instruction, CALLEE_GIVES_SHARED)) {
       Value site = site_of(instruction, NULL);
       ir_after(instruction);
       ir_call("accord_check_shared", ir_void, site, instruction,

@@ -4,11 +4,11 @@
 #include "instrument/library_calls.h"
 #include "instrument/marks.h"
 #include "instrument/subscripts.h"
+#include "middle/callees.h"
 #include "middle/intrinsics.h"
 #include "middle/routines.h"
 
 #include <llvm-c/DebugInfo.h>
-#include <string.h>
 
 #define READ_HELPER "accord.check.read"
 
@@ -137,7 +137,7 @@ static Value check_range(Probe *probe, unsigned operand, Value bytes, Value sour
 static void check_block_operation(const Instrumenter *instrumenter, Value call) {
   Value bytes = LLVMGetOperand(call, 2), source = ir_null();
   Probe read = {call, .flags = instrumenter->flags | ACCORD_CHECK_COPIES};
-  if (!ir_calls_prefix(call, "llvm.memset")) {
+  if (!LLVMIsAMemSetInst(call)) {
     source = LLVMGetOperand(call, 1);
     read.flags |= is_written_here(instrumenter, source) ? ACCORD_CHECK_CONFLICTS : 0;
     if (is_checked(instrumenter, call, source))
@@ -164,9 +164,7 @@ static bool leaks(Value memory) {
 }
 
 static bool calls_users_code(Value call) {
-  const char *name = ir_callee_name(call);
-  return *name && !starts_with(name, "llvm.") && !starts_with(name, "accord") &&
-         !starts_with(name, "device.") && !ir_is_pure(call) && !routine_is_maths(name);
+  return ir_callee(call) && !callee_is_primitive(ir_callee(call)) && !ir_is_pure(call);
 }
 
 // Without lifetimes there is no telling which iterations of a kernel share a variable.
@@ -175,7 +173,7 @@ static void declare_variable(Instrumenter *instrumenter, Value memory, Value ent
   FOR_EACH_OF (user, ir_users(memory)) {
     if (ir_calls(user, MARK_PRIVATE) && set_add(&instrumenter->followed, memory))
       return;
-    if (ir_calls_prefix(user, "llvm.lifetime.start"))
+    if (ir_calls_intrinsic(user, "llvm.lifetime.start"))
       arrput(starts, LLVMGetNextInstruction(user));
   }
   bool is_static = variable_storage_type(memory);
@@ -229,11 +227,12 @@ static void follow_loops(Value function) {
   forest_free(forest);
 }
 
-static void check_descriptors(const Instrumenter *instrumenter, Value call) {
-  FOR_EACH_OF (entry, library_calls_of(call, ir_callee_name(call) + strlen("device."))) {
-    if (entry->effect > WRITES)
+static void check_descriptors(const Instrumenter *instrumenter, Value call,
+                              const Callee *original) {
+  FOR_EACH_OF (use, library_uses_of(call, original)) {
+    if (use->kind > USE_WRITES)
       continue;
-    Probe probe = library_probe(call, entry);
+    Probe probe = library_probe(call, use);
     probe.flags |= instrumenter->flags;
     probe_build(&probe);
     ir_call("accord_check_array", ir_void, probe.site, probe.address);
@@ -241,8 +240,9 @@ static void check_descriptors(const Instrumenter *instrumenter, Value call) {
 }
 
 static void check_call(const Instrumenter *instrumenter, Value call) {
+  const Callee *original = callee_original(ir_callee(call));
   ir_before(call);
-  if (ir_calls_prefix(call, "llvm.mem")) {
+  if (LLVMIsAMemIntrinsic(call)) {
     check_block_operation(instrumenter, call);
   } else if (ir_calls(call, MARK_PRIVATE)) {
     declare_private(call, LLVMGetOperand(call, 0), LLVMGetOperand(call, 1),
@@ -255,11 +255,11 @@ static void check_call(const Instrumenter *instrumenter, Value call) {
     unsigned flags = ACCORD_CHECK_WRITES | ACCORD_CHECK_ATOMIC | ACCORD_CHECK_UPDATES;
     check_range(&(Probe){call, .flags = instrumenter->flags | flags}, 0, LLVMGetOperand(call, 1),
                 ir_null());
-  } else if (ir_calls(call, "device.malloc")) {
+  } else if (original->effects & CALLEE_ALLOCATES) {
     declare_private(LLVMGetNextInstruction(call), call, LLVMGetOperand(call, 0),
                     ir_int32(ACCORD_OWNER_COMPILER));
-  } else if (ir_calls_prefix(call, "device._Fortran")) {
-    check_descriptors(instrumenter, call);
+  } else if (original->uses[0].size == SIZE_IN_DESCRIPTOR) {
+    check_descriptors(instrumenter, call, original);
   } else if (calls_users_code(call)) {
     ir_call("accord_check_call", ir_void, site_of(call, function_name(ir_callee(call))));
     ir_after(call);
@@ -270,7 +270,7 @@ static void check_call(const Instrumenter *instrumenter, Value call) {
 // Returns the first instruction after the allocas of constant size, which it gathers.
 static Value gather_variables(Value function) {
   ir_at_entry(function);
-  Value entry = ir_call_with(MARK_PREFIX "entry", ir_void, NULL, 0);
+  Value entry = mark_build(MARK_ENTRY, NULL, 0);
   FOR_EACH_OF (memory, ir_all_instructions(function))
     if (variable_storage_type(memory))
       shim_move_before(memory, entry);
@@ -332,6 +332,6 @@ void instrument_device(const char **kernels) {
   FOR_EACH (name, kernels)
     set_add(&entries, LLVMGetNamedFunction(ir_module, name));
   FOR_EACH (function, functions)
-    if (!starts_with(ir_name(function), "accord.operator"))
+    if (!callee_has(function, CALLEE_OPERATOR))
       instrument_function(function, set_has(entries, function), reader);
 }

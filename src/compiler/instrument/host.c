@@ -2,10 +2,10 @@
 #include "abi/check.h"
 #include "instrument/instrument.h"
 #include "instrument/library_calls.h"
+#include "middle/callees.h"
 #include "middle/constructs/globals.h"
 
 #include <llvm-c/DebugInfo.h>
-#include <string.h>
 
 // A smaller array is not worth a record, which only serves to check sections and to tell its story.
 enum { SMALLEST_RECORDED = 128 };
@@ -67,43 +67,43 @@ static void check_access(const Instrumenter *instrumenter, Value instruction) {
                                                  probe.holder, ir_int64(probe.bytes)));
 }
 
-static Value build_bytes(Value call, const LibraryCall *entry) {
-  if (entry->size == FIRST_BYTE)
+static Value build_bytes(Value call, const MemoryUse *use) {
+  if (use->size == SIZE_OF_STRING)
     return ir_int64(1);
-  Value size = ir_resize(LLVMGetOperand(call, entry->size), ir_i64);
-  return entry->count == NONE
+  Value size = ir_resize(LLVMGetOperand(call, use->size), ir_i64);
+  return use->count == NO_ARGUMENT
              ? size
-             : ir_multiply(size, ir_resize(LLVMGetOperand(call, entry->count), ir_i64));
+             : ir_multiply(size, ir_resize(LLVMGetOperand(call, use->count), ir_i64));
 }
 
-static void check_argument(const Instrumenter *instrumenter, Value call, const LibraryCall *entry) {
-  Probe probe = library_probe(call, entry);
-  if (entry->size != NONE && !is_checked(instrumenter, probe.address))
+static void check_argument(const Instrumenter *instrumenter, Value call, const MemoryUse *use) {
+  Probe probe = library_probe(call, use);
+  if (use->size != SIZE_IN_DESCRIPTOR && !is_checked(instrumenter, probe.address))
     return;
   probe_build(&probe);
-  if (entry->size == NONE)
+  if (use->size == SIZE_IN_DESCRIPTOR)
     ir_call("accord_check_host_array", ir_void, probe.site, probe.address);
   else
     ir_call("accord_check_host", ir_void, probe.site, probe.address, probe.origin, probe.holder,
-            build_bytes(call, entry));
+            build_bytes(call, use));
 }
 
-static void follow_allocation(Value call, const LibraryCall *entry) {
+static void follow_allocation(Value call, const MemoryUse *use) {
   Value site = site_of(call, naming_of(call) ? naming_of(call)->name : NULL);
   if (ir_is(call, LLVMInvoke))
     shim_split_edge(ir_block_of(call), LLVMGetNormalDest(call));
   ir_after(call);
-  if (entry->size == NONE)
-    ir_call("accord_check_allocate_array", ir_void, site, LLVMGetOperand(call, entry->argument));
+  if (use->size == SIZE_IN_DESCRIPTOR)
+    ir_call("accord_check_allocate_array", ir_void, site, LLVMGetOperand(call, use->argument));
   else
-    ir_call("accord_check_allocate", ir_void, site, call, build_bytes(call, entry),
-            ir_int32(entry->effect == ALLOCATES ? ACCORD_BLOCK_FRESH : ACCORD_BLOCK_FILLED));
+    ir_call("accord_check_allocate", ir_void, site, call, build_bytes(call, use),
+            ir_int32(use->kind == USE_ALLOCATES ? ACCORD_BLOCK_FRESH : ACCORD_BLOCK_FILLED));
 }
 
 // Fortran passes the count and the datatype by address.
-static void check_message(Value call, const LibraryCall *entry) {
-  Probe probe = library_probe(call, entry);
-  Value count = LLVMGetOperand(call, entry->count), type = LLVMGetOperand(call, entry->count + 1);
+static void check_message(Value call, const MemoryUse *use) {
+  Probe probe = library_probe(call, use);
+  Value count = LLVMGetOperand(call, use->count), type = LLVMGetOperand(call, use->count + 1);
   if (ir_is_pointer(count) != unit_is_fortran())
     return;
   probe_build(&probe);
@@ -113,15 +113,15 @@ static void check_message(Value call, const LibraryCall *entry) {
 }
 
 static void check_call(const Instrumenter *instrumenter, Value call) {
-  FOR_EACH_OF (entry, library_calls_of(call, ir_callee_name(call))) {
+  FOR_EACH_OF (use, library_uses_of(call, callee_of(ir_callee(call)))) {
     ir_before(call);
-    if (entry->size == DATATYPE)
-      check_message(call, entry);
-    else if (entry->effect <= WRITES)
-      check_argument(instrumenter, call, entry);
-    else if (entry->effect != FREES)
-      follow_allocation(call, entry);
-    else if (starts_with(entry->name, "_Fortran"))
+    if (use->size == SIZE_OF_DATATYPE)
+      check_message(call, use);
+    else if (use->kind <= USE_WRITES)
+      check_argument(instrumenter, call, use);
+    else if (use->kind != USE_FREES)
+      follow_allocation(call, use);
+    else if (use->size == SIZE_IN_DESCRIPTOR)
       ir_call("accord_check_free_array", ir_void, site_of(call, NULL), LLVMGetOperand(call, 0));
     else
       ir_call("accord_check_free", ir_void, site_of(call, NULL), LLVMGetOperand(call, 0),
@@ -132,11 +132,10 @@ static void check_call(const Instrumenter *instrumenter, Value call) {
 // The data of one of the runtime's routines: its result, its device address, or its first argument.
 static void name_routine(Value call) {
   const Naming *naming = naming_of(call);
-  const char *routine = ir_callee_name(call);
-  ptrdiff_t position = strstr(routine, "memcpy_from_device") ? 1 : 0;
-  if (naming && !strstr(routine, "malloc"))
+  int position = callee_of(ir_callee(call))->data;
+  if (naming && position != CALL_RESULT)
     naming = position < arrlen(naming->arguments) ? naming->arguments[position] : NULL;
-  if (!naming || !naming->name || strstr(routine, "free"))
+  if (!naming || !naming->name)
     return;
   if (ir_is(call, LLVMInvoke))
     shim_split_edge(ir_block_of(call), LLVMGetNormalDest(call));
@@ -147,8 +146,7 @@ static void name_routine(Value call) {
 }
 
 static bool calls_routine(Value call) {
-  return (ir_calls_prefix(call, "acc_") || ir_calls_prefix(call, "accord_f_")) &&
-         LLVMIsDeclaration(ir_callee(call));
+  return call_has(call, CALLEE_TAKES_DATA) && LLVMIsDeclaration(ir_callee(call));
 }
 
 // The load that follows reads the cell that the runtime has filled.
@@ -166,7 +164,7 @@ static void name_fetch(Value call) {
 static Value *ends_of(ShimAnalyses *analyses, Value memory, Value *exits) {
   Value *ends = NULL;
   FOR_EACH_OF (user, ir_users(memory))
-    if (ir_calls_prefix(user, "llvm.lifetime.end"))
+    if (ir_calls_intrinsic(user, "llvm.lifetime.end"))
       arrput(ends, user);
   FOR_EACH (exit, ends ? NULL : exits) {
     Value save = ir_is(exit, LLVMRet) ? NULL : LLVMIsAInstruction(LLVMGetOperand(exit, 0));
@@ -181,7 +179,7 @@ static Value *ends_of(ShimAnalyses *analyses, Value memory, Value *exits) {
 static Value *starts_of(Value memory) {
   Value *starts = NULL;
   FOR_EACH_OF (user, ir_users(memory))
-    if (ir_calls_prefix(user, "llvm.lifetime.start"))
+    if (ir_calls_intrinsic(user, "llvm.lifetime.start"))
       arrput(starts, user);
   if (!starts)
     arrput(starts, memory);
@@ -232,8 +230,7 @@ static void follow_variable(const Instrumenter *instrumenter, Value memory, Valu
 static bool is_shared(Value memory) {
   FOR_EACH_OF (user, memory_users(memory))
     if (ir_is(user, LLVMPtrToInt) ||
-        (memory_user_leaks(user, memory) && !ir_calls(user, "accord_launch") &&
-         !ir_calls(user, "accord_read_device") && !ir_calls(user, "accord_check_shape")))
+        (memory_user_leaks(user, memory) && !call_has(user, CALLEE_BORROWS)))
       return true;
   return false;
 }
@@ -241,7 +238,7 @@ static bool is_shared(Value memory) {
 static void follow_variables(Instrumenter *instrumenter, Value *instructions) {
   Value *exits = NULL;
   FOR_EACH (instruction, instructions)
-    if (ir_is(instruction, LLVMRet) || ir_calls_prefix(instruction, "llvm.stackrestore"))
+    if (ir_is(instruction, LLVMRet) || ir_calls_intrinsic(instruction, "llvm.stackrestore"))
       arrput(exits, instruction);
   ShimAnalyses *analyses = shim_analyse(instrumenter->function);
   FOR_EACH (memory, instructions)

@@ -21,6 +21,16 @@ void marks_start(void) {
   results_start();
 }
 
+Value mark_build(const char *mark, Value *arguments, size_t count) {
+  Value call = ir_call_with(mark, ir_void, arguments, count);
+  ir_set_number_attribute(ir_callee(call), IR_ANNOTATION_ATTRIBUTE, 1);
+  return call;
+}
+
+static bool is_mark(Value instruction) {
+  return ir_is_annotation(instruction) && !LLVMIsAIntrinsicInst(instruction);
+}
+
 const LoopMark *mark_loop(Value mark) {
   return &loop_marks[number_of(mark, TAG_LOOP)];
 }
@@ -155,7 +165,7 @@ static void mark_plan(const Planner *planner, const Plan *plan) {
       if (intrinsic_of(user) == INTRINSIC_STORAGE && !loop_has(plan->loop, user))
         ir_tag(user, TAG_PER_ITERATION, NULL);
   }
-  Value call = ir_call_with(MARK_ITERATION, ir_void, values, ACCORD_CHECK_INDICES);
+  Value call = mark_build(MARK_ITERATION, values, ACCORD_CHECK_INDICES);
   number_attach(call, TAG_LOOP, arrlen(loop_marks));
   arrput(loop_marks, mark);
 }
@@ -178,7 +188,7 @@ void instrument_loops(const Planner *planner) {
 static void mark_reduction(Value call, Value target, Value bytes) {
   Naming naming = {0};
   arrput(naming.arguments, naming_of(call));
-  naming_attach(ir_call(MARK_REDUCE, ir_void, target, bytes), naming);
+  naming_attach(mark_build(MARK_REDUCE, IR_LIST(target, bytes)), naming);
 }
 
 // What lies between the elements is not touched.
@@ -195,8 +205,8 @@ static void mark_intrinsic(Value call) {
   ir_after(call);
   if (intrinsic_of(call) == INTRINSIC_STORAGE) {
     bool is_per_iteration = ir_has_tag(call, TAG_PER_ITERATION);
-    ir_call(MARK_PRIVATE, ir_void, call, LLVMGetOperand(call, 1),
-            ir_int32(is_per_iteration ? ACCORD_OWNER_ITERATION : ACCORD_OWNER_HERE));
+    Value owner = ir_int32(is_per_iteration ? ACCORD_OWNER_ITERATION : ACCORD_OWNER_HERE);
+    mark_build(MARK_PRIVATE, IR_LIST(call, LLVMGetOperand(call, 1), owner));
   }
   ir_before(call);
   if (intrinsic_of(call) == INTRINSIC_CONTRIBUTE) {
@@ -212,7 +222,7 @@ void instrument_kernel(const Region *region, Value function) {
   FOR_EACH_OF (instruction, ir_all_instructions(function)) {
     if (ir_calls(instruction, MARK_ITERATION))
       is_calm &= !(mark_loop(instruction)->flags & ACCORD_LOOP_ASSERTED);
-    if (ir_address_of(instruction) || ir_calls_prefix(instruction, "llvm.mem"))
+    if (ir_address_of(instruction) || LLVMIsAMemIntrinsic(instruction))
       ir_tag(instruction, TAG_CHECKED, NULL);
     else if (intrinsic_of(instruction) != INTRINSIC_NONE)
       mark_intrinsic(instruction);
@@ -222,6 +232,6 @@ void instrument_kernel(const Region *region, Value function) {
 
 void instrument_strip(Value function) {
   FOR_EACH_OF (instruction, ir_all_instructions(function))
-    if (ir_calls_prefix(instruction, MARK_PREFIX))
+    if (is_mark(instruction))
       ir_erase(instruction);
 }

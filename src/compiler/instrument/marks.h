@@ -1,6 +1,7 @@
 // Calls that hold a place for the checker until sim's code is instrumented. Other passes take them
 // for annotations.
 //
+//   entry()                           follows a function's allocas of constant size
 //   iteration(first, second, third)   starts each iteration; see LoopMark
 //   unset()                           a scalar is read that nothing has set
 //   private(address, bytes, owner)    private storage
@@ -11,11 +12,11 @@
 #include "instrument/naming.h"
 #include "middle/loops/loops.h"
 
-#define MARK_PREFIX "accord.mark."
-#define MARK_ITERATION MARK_PREFIX "iteration"
-#define MARK_UNSET MARK_PREFIX "unset"
-#define MARK_PRIVATE MARK_PREFIX "private"
-#define MARK_REDUCE MARK_PREFIX "reduce"
+#define MARK_ENTRY "accord.mark.entry"
+#define MARK_ITERATION "accord.mark.iteration"
+#define MARK_UNSET "accord.mark.unset"
+#define MARK_PRIVATE "accord.mark.private"
+#define MARK_REDUCE "accord.mark.reduce"
 
 #define TAG_CARRIED "accord.carried" // a phi that hands a scalar to the next independent iteration
 #define TAG_CHECKED "accord.checked" // an access that a kernel had before it was lowered
@@ -30,6 +31,7 @@ typedef struct LoopMark {
 } LoopMark;
 
 void marks_start(void);
+Value mark_build(const char *mark, Value *arguments, size_t count);
 const LoopMark *mark_loop(Value mark);
 // Its AccordCheckLoop.
 Value mark_record(const LoopMark *mark);

@@ -6,6 +6,7 @@
 #include "instrument/instrument.h"
 #include "instrument/marks.h"
 #include "middle/constructs/cuf.h"
+#include "middle/markers.h"
 
 #include <llvm-c/DebugInfo.h>
 #include <stdlib.h>
@@ -76,11 +77,6 @@ const char *naming_stem(Value value) {
   return arena_copy(ir_name(value), strcspn(ir_name(value), "."));
 }
 
-bool naming_is_system_file(const char *file) {
-  return starts_with(file, "/usr/include/") || starts_with(file, "/usr/lib/") ||
-         strstr(file, "/include/c++/");
-}
-
 Value naming_shape_key(const ArrayShape *shape) {
   return ir_int64((int64_t)(stbds_hash_string((char *)unit_options->source, 0) + shape->number));
 }
@@ -135,7 +131,7 @@ static Set *changed_on_device;
 
 static void note_changed_descriptors(const Construct *construct) {
   FOR_EACH_OF (instruction, ir_instructions_of(construct_span(construct).blocks))
-    if (ir_is(instruction, LLVMStore) || ir_calls_prefix(instruction, "llvm.memcpy")) {
+    if (ir_is(instruction, LLVMStore) || LLVMIsAMemCpyInst(instruction)) {
       Value target = LLVMGetOperand(instruction, ir_is(instruction, LLVMStore) ? 1 : 0);
       if (variable_descriptor_type(target))
         set_add(&changed_on_device, target);
@@ -317,7 +313,7 @@ static Walk follow(Value address, int64_t bytes) {
   Walk walk = {0};
   Value base = read_offsets(&walk, address);
   const Variable *variable = variable_at(base);
-  if (variable && *variable->name && !starts_with(ir_name(base), "accord.t")) {
+  if (variable && *variable->name) {
     walk.text = variable->name;
     walk.type = variable->type;
     walk.is_indirect = variable->is_this;
@@ -374,7 +370,7 @@ static void name_call(Value call) {
 }
 
 bool instrument_names(Value function) {
-  return LLVMGetSubprogram(function) && !naming_is_system_file(location_of_function(function).file);
+  return LLVMGetSubprogram(function) && !file_is_system_header(location_of_function(function).file);
 }
 
 void instrument_name(Value function, Construct **constructs) {

@@ -48,7 +48,6 @@ Value naming_build_origin(const Naming *naming, Value address);
 Value naming_shape_key(const ArrayShape *shape);
 // The variable that a value was named after; empty if none.
 const char *naming_stem(Value value);
-bool naming_is_system_file(const char *file);
 
 // A number that an instruction carries under a tag, or -1.
 void number_attach(Value instruction, const char *tag, int64_t number);

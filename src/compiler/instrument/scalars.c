@@ -3,6 +3,7 @@
 #include "instrument/instrument.h"
 #include "instrument/marks.h"
 #include "instrument/sites.h"
+#include "middle/clang.h"
 #include "middle/intrinsics.h"
 #include "middle/loops/carried.h"
 #include "middle/routines.h"
@@ -49,14 +50,15 @@ static void check_variable(ShimAnalyses *analyses, Value memory) {
     if (!ir_is_unused(load) && !follows_a_write(analyses, load, writers) &&
         !may_be_set(load, writing)) {
       ir_before(load);
-      naming_attach(ir_call_with(MARK_UNSET, ir_void, NULL, 0), (Naming){naming_stem(memory)});
+      naming_attach(mark_build(MARK_UNSET, NULL, 0), (Naming){naming_stem(memory)});
     }
 }
 
 static void check_variables(Value function) {
   ShimAnalyses *analyses = shim_analyse(function);
   FOR_EACH_OF (memory, ir_all_instructions(function))
-    if (memory_is_scalar(memory) && *naming_stem(memory) && !starts_with(ir_name(memory), "__"))
+    if (memory_is_scalar(memory) && *naming_stem(memory) &&
+        !clang_is_reserved_name(ir_name(memory)))
       check_variable(analyses, memory);
   shim_forget(analyses);
 }

@@ -2,11 +2,12 @@
 #include "instrument/sites.h"
 
 #include "abi/check.h"
+#include "middle/callees.h"
+#include "middle/memory.h"
 #include "middle/unit.h"
 
 #include <llvm-c/DebugInfo.h>
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 static struct {
@@ -64,7 +65,7 @@ static Value frames_of(Value instruction) {
     Location where = {file_of_scope(scope), LLVMDILocationGetLine(place), 0};
     size_t length;
     const char *function = shim_subprogram_name(shim_scope_subprogram(scope), &length);
-    if (where.line && !naming_is_system_file(where.file))
+    if (where.line && !file_is_system_header(where.file))
       arrput(frames, frame_of(where, arena_copy(function, length)));
   }
   Value table = ir_table("accord.frames", frames);
@@ -75,7 +76,7 @@ static Value frames_of(Value instruction) {
 static Value notes_of(Note *notes) {
   Value *rows = NULL;
   FOR_EACH (note, notes)
-    if (note.where.line && !naming_is_system_file(note.where.file))
+    if (note.where.line && !file_is_system_header(note.where.file))
       arrput(rows, frame_of(note.where, note.text));
   if (rows)
     arrput(rows, frame_of((Location){0}, NULL));
@@ -120,8 +121,7 @@ static Value build_site(const Probe *probe, Value array, Value frames) {
 
 // A load that was moved out of its loop chooses between its address and a harmless one.
 static Value without_guard(Value address) {
-  bool is_guard = ir_is(address, LLVMSelect) &&
-                  starts_with(ir_name(LLVMGetOperand(address, 2)), "accord.nothing");
+  bool is_guard = ir_is(address, LLVMSelect) && memory_is_nothing(LLVMGetOperand(address, 2));
   return is_guard ? LLVMGetOperand(address, 1) : address;
 }
 
@@ -164,6 +164,7 @@ Value probe_copying_store(Value load) {
 Value helper_start(const char *name, Type result, Type *parameters, unsigned count) {
   Value helper =
       LLVMAddFunction(ir_module, name, LLVMFunctionType(result, parameters, count, false));
+  callee_add_effects(helper, CALLEE_OWN);
   ir_make_internal(helper);
   ir_add_attribute(helper, LLVMAttributeFunctionIndex, "alwaysinline");
   ir_add_attribute(helper, LLVMAttributeFunctionIndex, "nounwind");

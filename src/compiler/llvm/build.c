@@ -128,7 +128,7 @@ Value ir_table(const char *name, Value *rows) {
   return ir_global(name, LLVMConstArray2(LLVMTypeOf(rows[0]), rows, arrlen(rows)), true);
 }
 
-Value ir_call_with(const char *name, Type result, Value *arguments, size_t count) {
+Value ir_call_library(const char *name, Type result, Value *arguments, size_t count) {
   Type *types = arena_allocate((count + 1) * sizeof(Type));
   for (size_t i = 0; i < count; i++)
     types[i] = LLVMTypeOf(arguments[i]);
@@ -139,6 +139,20 @@ Value ir_call_with(const char *name, Type result, Value *arguments, size_t count
     ir_add_attribute(function, LLVMAttributeFunctionIndex, "nounwind");
   }
   return LLVMBuildCall2(ir_builder, type, function, arguments, count, "");
+}
+
+#define OWN_ATTRIBUTE "accord-own"
+
+Value ir_call_with(const char *name, Type result, Value *arguments, size_t count) {
+  bool is_new = !LLVMGetNamedFunction(ir_module, name);
+  Value call = ir_call_library(name, result, arguments, count);
+  if (is_new)
+    ir_set_number_attribute(ir_callee(call), OWN_ATTRIBUTE, 1);
+  return call;
+}
+
+bool ir_is_declared_as_own(Value function) {
+  return ir_number_attribute(function, OWN_ATTRIBUTE) >= 0;
 }
 
 Value ir_call_function(Value function, Value *arguments, size_t count) {
@@ -428,6 +442,25 @@ const char *ir_text_attribute(Value function, const char *name) {
   unsigned length;
   const char *text = LLVMGetStringAttributeValue(attribute, &length);
   return arena_copy(length ? text : "", length);
+}
+
+void ir_set_number_attribute(Value function, const char *name, int64_t number) {
+  char *digits = arena_format("%ld", number);
+  ir_set_text_attribute(function, name, digits);
+  arena_free(digits);
+}
+
+int64_t ir_number_attribute(Value function, const char *name) {
+  LLVMAttributeRef attribute =
+      LLVMGetStringAttributeAtIndex(function, LLVMAttributeFunctionIndex, name, strlen(name));
+  if (!attribute)
+    return -1;
+  unsigned length;
+  const char *digits = LLVMGetStringAttributeValue(attribute, &length);
+  int64_t number = 0;
+  for (unsigned i = 0; i < length; i++)
+    number = 10 * number + (digits[i] - '0');
+  return number;
 }
 
 void ir_make_internal(Value global) {

@@ -82,10 +82,7 @@ Value ir_first_after_phis(Block block);
 Value ir_incoming(Value phi, Block from);
 // The function that a call or invoke names, or null.
 Value ir_callee(Value instruction);
-// Its name, or "".
-const char *ir_callee_name(Value instruction);
 bool ir_calls(Value instruction, const char *name);
-bool ir_calls_prefix(Value instruction, const char *prefix);
 // Of any overload: `llvm.fma` stands for `llvm.fma.f64` too.
 bool ir_calls_intrinsic(Value instruction, const char *name);
 bool ir_is_pointer(Value value);
@@ -98,7 +95,8 @@ bool ir_is_unused(Value value);
 int64_t ir_size_of(Type type);
 // Neither reads nor writes memory, and is no phi, alloca or terminator.
 bool ir_is_pure(Value instruction);
-// Debug, lifetime and assumption intrinsics, and the checker's marks.
+// A call of a lifetime or assumption intrinsic, or of a function that has this attribute.
+#define IR_ANNOTATION_ATTRIBUTE "accord-annotation"
 bool ir_is_annotation(Value instruction);
 // The address of a load, store or atomic operation, or null.
 Value ir_address_of(Value instruction);
@@ -130,8 +128,11 @@ Value ir_struct_of(Value *fields, size_t count);
 #define ir_struct(...) ir_struct_of(IR_LIST(__VA_ARGS__))
 // A constant array, or a null pointer if the list is empty.
 Value ir_table(const char *name, Value *rows);
-// Declares the function from the arguments' types if need be.
+// Calls another's function, which it declares from the arguments' types if need be.
+Value ir_call_library(const char *name, Type result, Value *arguments, size_t count);
+// The same for one of Accord's own, whose declaration then says so.
 Value ir_call_with(const char *name, Type result, Value *arguments, size_t count);
+bool ir_is_declared_as_own(Value function);
 #define ir_call(name, result, ...) ir_call_with(name, result, IR_LIST(__VA_ARGS__))
 Value ir_call_function(Value function, Value *arguments, size_t count);
 Value ir_intrinsic(const char *name, Type overload, Value *arguments, size_t count);
@@ -186,6 +187,9 @@ void ir_remove_attribute(Value function, unsigned index, const char *name);
 bool ir_has_attribute(Value function, unsigned index, const char *name);
 void ir_set_text_attribute(Value function, const char *name, const char *text); // null removes it
 const char *ir_text_attribute(Value function, const char *name); // null if it has none
+// Text attributes that hold a number which is not negative. LLVM's passes make nothing of them.
+void ir_set_number_attribute(Value function, const char *name, int64_t number);
+int64_t ir_number_attribute(Value function, const char *name); // -1 if it has none
 void ir_make_internal(Value global);
 void ir_move_body(Value to, Value from); // with its debug info
 // Tags are an instruction's metadata nodes, by name. Null stands for none.

@@ -89,6 +89,23 @@ bool shim_has_effects(LLVMValueRef instruction) {
   return unwrap<Instruction>(instruction)->mayHaveSideEffects();
 }
 
+const char *shim_intrinsic_name(LLVMValueRef intrinsic) {
+  // LLVM's table of names has a null character after each.
+  return Intrinsic::getBaseName(unwrap<Function>(intrinsic)->getIntrinsicID()).data();
+}
+
+bool shim_is_target_intrinsic(LLVMValueRef function) {
+  return unwrap<Function>(function)->isTargetIntrinsic();
+}
+
+bool shim_variable_has_attribute(LLVMValueRef global, const char *name) {
+  return unwrap<GlobalVariable>(global)->hasAttribute(name);
+}
+
+void shim_add_variable_attribute(LLVMValueRef global, const char *name) {
+  unwrap<GlobalVariable>(global)->addAttribute(name);
+}
+
 bool shim_can_speculate(LLVMValueRef instruction) {
   return isSafeToSpeculativelyExecute(unwrap<Instruction>(instruction));
 }

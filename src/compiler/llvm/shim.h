@@ -43,6 +43,11 @@ int64_t shim_element_offsets(LLVMValueRef element, void (*term)(void *, LLVMValu
 LLVMValueRef shim_inserted_value(LLVMValueRef aggregate, unsigned field);
 // The same for the field that an extractvalue reads, unless that is itself an aggregate.
 LLVMValueRef shim_extracted_value(LLVMValueRef extraction);
+// The name that belongs to an intrinsic's ID, which all its overloads share.
+const char *shim_intrinsic_name(LLVMValueRef intrinsic);
+// Whether the function is an intrinsic that only one kind of processor has.
+bool shim_is_target_intrinsic(LLVMValueRef function);
+bool shim_variable_has_attribute(LLVMValueRef global, const char *name);
 // The caller frees the result.
 char *shim_demangle(const char *symbol);
 
@@ -69,6 +74,7 @@ void shim_lower_atomic(LLVMValueRef instruction);
 // LLVMSetFastMathFlags can only add flags.
 void shim_forbid_contraction(LLVMValueRef instruction);
 void shim_copy_attributes(LLVMValueRef to_function, LLVMValueRef from_function);
+void shim_add_variable_attribute(LLVMValueRef global, const char *name);
 bool shim_has_no_signed_wrap(LLVMValueRef truncation);
 void shim_set_no_signed_wrap(LLVMValueRef truncation);
 // Makes the constants that refer to a symbol hold a null pointer instead.

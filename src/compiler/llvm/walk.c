@@ -174,17 +174,9 @@ Value ir_callee(Value instruction) {
   return LLVMIsAFunction(LLVMIsAGlobalAlias(callee) ? LLVMAliasGetAliasee(callee) : callee);
 }
 
-const char *ir_callee_name(Value instruction) {
-  Value callee = ir_callee(instruction);
-  return callee ? ir_name(callee) : "";
-}
-
 bool ir_calls(Value instruction, const char *name) {
-  return strcmp(ir_callee_name(instruction), name) == 0;
-}
-
-bool ir_calls_prefix(Value instruction, const char *prefix) {
-  return starts_with(ir_callee_name(instruction), prefix);
+  Value callee = ir_callee(instruction);
+  return callee && text_equals(ir_name(callee), name);
 }
 
 bool ir_calls_intrinsic(Value instruction, const char *name) {
@@ -237,13 +229,19 @@ bool ir_is_pure(Value instruction) {
 }
 
 bool ir_is_annotation(Value instruction) {
-  static const char *const prefixes[] = {
-      "llvm.lifetime.", "llvm.dbg.",     "llvm.assume",    "llvm.experimental.noalias",
-      "llvm.invariant", "llvm.fake.use", "llvm.stacksave", "llvm.stackrestore",
-      "llvm.prefetch",  "accord.mark."};
-  const char *name = ir_callee_name(instruction);
-  for (size_t i = 0; *name && i < COUNT_OF(prefixes); i++)
-    if (starts_with(name, prefixes[i]))
+  static const char *const intrinsics[] = {
+      "llvm.lifetime.start",  "llvm.lifetime.end",
+      "llvm.invariant.start", "llvm.invariant.end",
+      "llvm.stacksave",       "llvm.stackrestore",
+      "llvm.assume",          "llvm.fake.use",
+      "llvm.prefetch",        "llvm.experimental.noalias.scope.decl"};
+  Value callee = ir_callee(instruction);
+  if (!callee)
+    return false;
+  if (!LLVMGetIntrinsicID(callee))
+    return ir_number_attribute(callee, IR_ANNOTATION_ATTRIBUTE) >= 0;
+  for (size_t i = 0; i < COUNT_OF(intrinsics); i++)
+    if (text_equals(shim_intrinsic_name(callee), intrinsics[i]))
       return true;
   return false;
 }

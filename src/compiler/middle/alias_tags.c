@@ -5,6 +5,7 @@
 #include "middle/alias_tags.h"
 
 #include "middle/constructs/cuf.h"
+#include "middle/flang.h"
 #include "middle/intrinsics.h"
 #include "middle/routines.h"
 
@@ -19,17 +20,11 @@ static Value type_of(Value instruction) {
   return tag ? LLVMGetOperand(tag, 0) : NULL;
 }
 
-static bool is_named(Value type, const char *name) {
-  unsigned length;
-  const char *own = LLVMGetMDString(LLVMGetOperand(type, 0), &length);
-  return length == strlen(name) && memcmp(own, name, length) == 0;
-}
-
 // The type of all data, if the instruction has one that is narrower.
 static Value wider_type(Value instruction) {
   for (Value type = type_of(instruction); type && LLVMGetNumOperands(type) > 1;) {
     type = LLVMGetOperand(type, 1);
-    if (is_named(type, "any data access"))
+    if (flang_tag_is(type, FLANG_TAG_ANY_DATA))
       return type;
   }
   return NULL;
@@ -54,7 +49,7 @@ void alias_tags_widen_function(Value function) {
 static void widen_stack_temporaries(Value function) {
   FOR_EACH_OF (access, ir_all_instructions(function)) {
     Value type = type_of(access), address = ir_address_of(access);
-    if (type && address && is_named(type, "allocated data") &&
+    if (type && address && flang_tag_is(type, FLANG_TAG_TEMPORARIES) &&
         LLVMIsAAllocaInst(ir_base_of(address)))
       alias_tags_widen_access(access);
   }

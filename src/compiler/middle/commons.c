@@ -1,7 +1,9 @@
 // Makes the members of a common block into variables, as each procedure lays the block out.
 #include "middle/commons.h"
 
+#include "middle/callees.h"
 #include "middle/constructs/construct.h"
+#include "middle/flang.h"
 
 #include <llvm-c/DebugInfo.h>
 #include <stdlib.h>
@@ -59,8 +61,7 @@ static void add_equivalenced(void *context, const ShimVariable *found) {
   int64_t offset;
   Value block = found->declared ? ir_split_offset(found->value, &offset) : NULL;
   if (!block || !LLVMIsAGlobalVariable(block) || LLVMIsGlobalConstant(block) ||
-      LLVMGetTypeKind(LLVMGlobalGetValueType(block)) != LLVMArrayTypeKind ||
-      LLVMGetElementType(LLVMGlobalGetValueType(block)) != ir_i8)
+      !flang_is_raw_storage(LLVMGlobalGetValueType(block)))
     return;
   Part *parts = hmget(survey->blocks, block);
   add_part(&(Search){&parts, block}, found, offset, LLVMGetSubprogram(survey->function));
@@ -130,7 +131,7 @@ static Part *layout_in(Part *all, Value function, Set **seen) {
 // It hands addresses in the block to its regions.
 static bool uses_openmp(Value function) {
   FOR_EACH_OF (call, ir_all_instructions(function))
-    if (ir_calls_prefix(call, "__kmpc_"))
+    if (call_has(call, CALLEE_OPENMP))
       return true;
   return false;
 }

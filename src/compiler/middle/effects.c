@@ -4,6 +4,7 @@
 
 #include "middle/constructs/construct.h"
 #include "middle/intrinsics.h"
+#include "middle/markers.h"
 #include "middle/routines.h"
 
 #include <string.h>

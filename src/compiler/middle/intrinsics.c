@@ -6,6 +6,9 @@
 
 #include <string.h>
 
+#define INTRINSIC_ATTRIBUTE "accord-intrinsic"
+
+// A symbol goes on with the types of the arguments, so that each overload has its own.
 #define AS_PREFIX(name, spelling) "accord." spelling "(",
 static const char *const prefixes[] = {INTRINSICS(AS_PREFIX)};
 
@@ -18,6 +21,7 @@ Value intrinsic_build_with(Intrinsic intrinsic, Type result, Value *arguments, s
   }
   Value call = ir_call_with(name, result, arguments, count);
   Value function = ir_callee(call);
+  ir_set_number_attribute(function, INTRINSIC_ATTRIBUTE, intrinsic);
   bool touches_memory = intrinsic == INTRINSIC_CONTRIBUTE || intrinsic == INTRINSIC_FILL ||
                         intrinsic == INTRINSIC_FOLD_MEMORY || intrinsic == INTRINSIC_COPY_OF ||
                         intrinsic == INTRINSIC_RELEASE || intrinsic == INTRINSIC_OVERLAY;
@@ -32,11 +36,9 @@ Value intrinsic_build_with(Intrinsic intrinsic, Type result, Value *arguments, s
 }
 
 Intrinsic intrinsic_of(Value instruction) {
-  const char *name = ir_callee_name(instruction);
-  Intrinsic intrinsic = starts_with(name, "accord.") ? 0 : INTRINSIC_NONE;
-  while (intrinsic != INTRINSIC_NONE && !starts_with(name, prefixes[intrinsic]))
-    intrinsic++;
-  return intrinsic;
+  Value callee = ir_callee(instruction);
+  int64_t number = callee ? ir_number_attribute(callee, INTRINSIC_ATTRIBUTE) : -1;
+  return number < 0 ? INTRINSIC_NONE : (Intrinsic)number;
 }
 
 Value intrinsic_token(Value instruction) {

@@ -1,6 +1,7 @@
 // What device code reads and writes, and which accesses can touch the same place.
 #include "middle/memory.h"
 
+#include "middle/callees.h"
 #include "middle/intrinsics.h"
 
 #include <string.h>
@@ -10,9 +11,9 @@ static void add_access(Access **list, Value instruction, Value address, Value by
 }
 
 static void add_call(Access **list, Value call) {
-  if (ir_calls_prefix(call, "llvm.mem")) {
+  if (LLVMIsAMemIntrinsic(call)) {
     add_access(list, call, LLVMGetOperand(call, 0), LLVMGetOperand(call, 2), true);
-    if (!ir_calls_prefix(call, "llvm.memset"))
+    if (!LLVMIsAMemSetInst(call))
       add_access(list, call, LLVMGetOperand(call, 1), LLVMGetOperand(call, 2), false);
     return;
   }
@@ -29,8 +30,8 @@ static void add_call(Access **list, Value call) {
     add_access(list, call, LLVMGetOperand(call, ARRAY_MEMORY), NULL, true);
     break;
   case INTRINSIC_NONE:
-    if (!ir_is_annotation(call) && !ir_calls(call, "malloc") && !ir_calls(call, "free") &&
-        (shim_reads_memory(call) || shim_has_effects(call)))
+    if (!ir_is_annotation(call) && !call_has(call, CALLEE_ALLOCATES) &&
+        !call_has(call, CALLEE_FREES) && (shim_reads_memory(call) || shim_has_effects(call)))
       add_access(list, call, NULL, NULL, shim_has_effects(call));
     break;
   default:
@@ -57,9 +58,31 @@ Access *memory_accesses(Block *blocks) {
   return list;
 }
 
+#define NOTHING_ATTRIBUTE "accord-nothing"
+
+bool memory_is_nothing(Value pointer) {
+  return LLVMIsAGlobalVariable(pointer) && shim_variable_has_attribute(pointer, NOTHING_ATTRIBUTE);
+}
+
+Value memory_find_nothing(void) {
+  Value global = LLVMGetFirstGlobal(ir_module);
+  while (global && !memory_is_nothing(global))
+    global = LLVMGetNextGlobal(global);
+  return global;
+}
+
+Value memory_nothing(void) {
+  Value nothing = memory_find_nothing();
+  if (nothing)
+    return nothing;
+  nothing = ir_global("accord.nothing", LLVMConstNull(LLVMArrayType2(ir_i64, 2)), true);
+  LLVMSetAlignment(nothing, 16);
+  shim_add_variable_attribute(nothing, NOTHING_ATTRIBUTE);
+  return nothing;
+}
+
 static bool is_placeholder(Value pointer) {
-  return LLVMIsNull(pointer) || LLVMIsUndef(pointer) ||
-         (LLVMIsAGlobalVariable(pointer) && starts_with(ir_name(pointer), "accord.nothing"));
+  return LLVMIsNull(pointer) || LLVMIsUndef(pointer) || memory_is_nothing(pointer);
 }
 
 Value memory_base(Value address) {
@@ -86,7 +109,7 @@ Value memory_base(Value address) {
 }
 
 bool memory_is_local(Value base) {
-  return LLVMIsAAllocaInst(base) || ir_calls(base, "malloc") ||
+  return LLVMIsAAllocaInst(base) || call_has(base, CALLEE_ALLOCATES) ||
          intrinsic_of(base) == INTRINSIC_STORAGE || intrinsic_of(base) == INTRINSIC_COPY_OF;
 }
 
@@ -130,12 +153,12 @@ bool memory_user_leaks(Value user, Value base) {
   if (ir_is(user, LLVMStore))
     return ir_is_pointer(LLVMGetOperand(user, 0)) && may_point_into(LLVMGetOperand(user, 0), base);
   return !ir_address_of(user) && !ir_is(user, LLVMICmp) && !ir_is(user, LLVMPtrToInt) &&
-         !ir_is_annotation(user) && !ir_calls_prefix(user, "llvm.mem") && !ir_calls(user, "free") &&
+         !ir_is_annotation(user) && !LLVMIsAMemIntrinsic(user) && !call_has(user, CALLEE_FREES) &&
          intrinsic_of(user) == INTRINSIC_NONE;
 }
 
 bool memory_user_writes(Value user, Value base) {
-  if (ir_calls_prefix(user, "llvm.mem"))
+  if (LLVMIsAMemIntrinsic(user))
     return may_point_into(LLVMGetOperand(user, 0), base);
   Intrinsic intrinsic = intrinsic_of(user);
   if (intrinsic != INTRINSIC_NONE)
@@ -171,7 +194,7 @@ static bool is_fixed(Value base) {
 
 static bool hands_on(Value pointer) {
   FOR_EACH_OF (user, memory_users(pointer))
-    if (ir_is(user, LLVMCall) ? ir_is_pointer(user) && !ir_calls_prefix(user, "accord")
+    if (ir_is(user, LLVMCall) ? ir_is_pointer(user) && !call_has(user, CALLEE_OWN)
                               : memory_user_leaks(user, pointer))
       return true;
   return false;

@@ -14,6 +14,10 @@ typedef struct Access {
 Access *memory_accesses(Block *blocks);
 // The object that an address points into, as far as it can be followed.
 Value memory_base(Value address);
+// The zeroes that a hoisted load reads where its guard fails.
+Value memory_nothing(void);
+Value memory_find_nothing(void); // null if no load has needed them
+bool memory_is_nothing(Value pointer);
 // Looks through the guards of a hoisted load.
 Value memory_unguarded(Value address);
 // Memory that device code set aside itself: an alloca, private storage or a temporary.

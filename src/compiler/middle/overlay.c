@@ -43,7 +43,7 @@ static Overlay overlay_read(Value call) {
 }
 
 void access_limit_alignment(Value access, unsigned alignment) {
-  if (ir_calls_prefix(access, "llvm.mem"))
+  if (LLVMIsAMemIntrinsic(access))
     for (unsigned i = 0; i < 2; i++)
       LLVMRemoveCallSiteEnumAttribute(access, i + 1,
                                       LLVMGetEnumAttributeKindForName("align", strlen("align")));
@@ -105,7 +105,7 @@ static Value bytes_reached(const Use *use) {
   if (is_access(use))
     return ir_int64((int64_t)LLVMStoreSizeOfType(LLVMGetModuleDataLayout(ir_module),
                                                  ir_accessed_type(use->user)));
-  if (ir_calls_prefix(use->user, "llvm.mem"))
+  if (LLVMIsAMemIntrinsic(use->user))
     return ir_resize(LLVMGetOperand(use->user, 2), ir_i64);
   unsigned kind = LLVMGetEnumAttributeKindForName("dereferenceable", strlen("dereferenceable"));
   LLVMAttributeRef stated = ir_is(use->user, LLVMCall)
@@ -118,7 +118,7 @@ static Value bytes_reached(const Use *use) {
 // element is more likely to be passed by itself.
 static bool hands_on_array(const Overlay *overlay, const Use *use) {
   if (LLVMGetOperand(use->user, use->operand) != overlay->call || is_access(use) ||
-      intrinsic_of(use->user) != INTRINSIC_NONE || ir_calls_prefix(use->user, "llvm."))
+      intrinsic_of(use->user) != INTRINSIC_NONE || LLVMIsAIntrinsicInst(use->user))
     return false;
   return overlay->section.dimensions ||
          (!ir_is(use->user, LLVMCall) && (overlay->flags & OVERLAY_REDUCES));

@@ -4,6 +4,8 @@
 #include "abi/abi.h"
 #include "front/markers.h"
 
+#include "middle/clang.h"
+#include "middle/flang.h"
 #include "middle/info.h"
 #include <ctype.h>
 #include <stdlib.h>
@@ -23,17 +25,9 @@ typedef struct Binding {
 static RoutineMap *routines;
 static Binding *bindings; // list
 
-static const char *last_component(const char *name) {
-  const char *colon = strrchr(name, ':');
-  return colon ? colon + 1 : name;
-}
-
 static bool is_named(Value function, const char *name) {
-  const char *own = last_component(function_name(function));
-  name = last_component(name);
-  size_t length = strlen(name);
-  return strcmp(ir_name(function), name) == 0 ||
-         (strncmp(own, name, length) == 0 && (own[length] == '\0' || own[length] == '<'));
+  return text_equals(ir_name(function), clang_unqualified_name(name)) ||
+         clang_is_instance_of(function_name(function), name);
 }
 
 // In Fortran the front has found out which of the procedures of one name is meant.
@@ -77,14 +71,13 @@ static void match_names(void) {
   } *named = NULL;
   FOR_EACH (directive, unit_options->directives)
     if (directive->kind == DIRECTIVE_ROUTINE && directive->routine) {
-      const Directive **alike = shget(named, last_component(directive->routine));
+      const Directive **alike = shget(named, clang_unqualified_name(directive->routine));
       arrput(alike, directive);
-      shput(named, last_component(directive->routine), alike);
+      shput(named, clang_unqualified_name(directive->routine), alike);
     }
   for (Value next = LLVMGetFirstFunction(ir_module); named && next;
        next = LLVMGetNextFunction(next)) {
-    const char *name = last_component(function_name(next));
-    const Directive **alike = shget(named, arena_copy(name, strcspn(name, "<")));
+    const Directive **alike = shget(named, clang_template_name(function_name(next)));
     FOR_EACH (directive, alike)
       if (is_defined_at(next, directive->definition_line))
         hmput(routines, next, directive);
@@ -131,7 +124,7 @@ Value routine_bound(Value function) {
       found = next;
   if (!found) {
     bool is_mangled = unit_is_fortran() && !bind->name_is_string;
-    found = LLVMAddFunction(ir_module, arena_format(is_mangled ? "%s_" : "%s", bind->name),
+    found = LLVMAddFunction(ir_module, is_mangled ? flang_external_symbol(bind->name) : bind->name,
                             LLVMGlobalGetValueType(function));
     hmput(routines, found, directive);
   }
@@ -149,19 +142,4 @@ Value *routines_exported(void) {
       arrput(exported, function);
   }
   return exported;
-}
-
-bool routine_is_maths(const char *name) {
-  static const char list[] =
-      " acos acosh asin asinh atan atan2 atanh cbrt ceil copysign cos cosh cospi erf erfc exp "
-      "exp10 exp2 expm1 fabs fdim floor fma fmax fmin fmod hypot ilogb j0 j1 jn ldexp lgamma "
-      "llrint llround log log10 log1p log2 logb lrint lround nearbyint nextafter pow remainder "
-      "rint round scalbn sin sinh sinpi sqrt tan tanh tgamma trunc y0 y1 yn cabs cacos cacosh "
-      "carg casin casinh catan catanh ccos ccosh cexp clog conj cpow csin csinh csqrt ctan ctanh "
-      "abs labs llabs __muldc3 __mulsc3 __divdc3 __divsc3 ";
-  size_t length = strlen(name);
-  if (!length || length > 16)
-    return false;
-  return strstr(list, arena_format(" %s ", name)) ||
-         (name[length - 1] == 'f' && strstr(list, arena_format(" %.*s ", (int)length - 1, name)));
 }

@@ -18,7 +18,5 @@ const Directive *routine_around(Value token);
 Value routine_bound(Value function);
 // The routines that other files may call.
 Value *routines_exported(void);
-// Whether the function is one of the maths library's, which has no effect but its result.
-bool routine_is_maths(const char *name);
 
 #endif

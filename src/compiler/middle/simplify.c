@@ -1,6 +1,7 @@
 // Brings device code into the form that the analyses read: one function, in SSA form.
 #include "middle/simplify.h"
 
+#include "middle/callees.h"
 #include "middle/info.h"
 #include "middle/intrinsics.h"
 #include "middle/overlay.h"
@@ -17,14 +18,14 @@ void simplify_remove_exceptions(Value function) {
   LLVMSetPersonalityFn(function, NULL);
 }
 
-typedef struct Callee {
+typedef struct Candidate {
   Value key;
   ptrdiff_t size;
   bool has_loops, is_recursive;
-} Callee;
+} Candidate;
 
-static Callee examine(Value function) {
-  Callee callee = {.key = function};
+static Candidate examine(Value function) {
+  Candidate callee = {.key = function};
   Value *reached = NULL;
   Set *seen = NULL;
   arrput(reached, function);
@@ -41,15 +42,15 @@ static Callee examine(Value function) {
 }
 
 // Only an inlined routine can tell the private part of an object from the rest.
-static bool should_inline(Value function, Callee **known, ptrdiff_t *size, bool has_overlays) {
+static bool should_inline(Value function, Candidate **known, ptrdiff_t *size, bool has_overlays) {
   if (!function || LLVMIsDeclaration(function) || LLVMGetLinkage(function) == LLVMWeakAnyLinkage ||
       routine_bound(function) != function)
     return false;
   if (hmgeti(*known, function) < 0) {
-    Callee callee = examine(function);
+    Candidate callee = examine(function);
     hmputs(*known, callee);
   }
-  Callee callee = hmgets(*known, function);
+  Candidate callee = hmgets(*known, function);
   bool is_small = callee.size < LARGEST_CALLEE && *size < LARGEST_REGION &&
                   !ir_has_attribute(function, LLVMAttributeFunctionIndex, "noinline");
   if (callee.is_recursive ||
@@ -63,14 +64,13 @@ static void note_implicit_routine(Value call, const char *info_name, Set **noted
   Value callee = ir_callee(call);
   if (!unit_options->info || routine_of(callee) || !set_add(noted, callee))
     return;
-  Location where = location_of_function(callee);
-  if (!starts_with(where.file, "/usr/"))
+  if (!file_is_system_header(location_of_function(callee).file))
     info_add(info_name, location_of(call), "Generating implicit acc routine seq for %s",
              function_name(callee));
 }
 
 void simplify_inline(Value function, const char *info_name) {
-  Callee *known = NULL;
+  Candidate *known = NULL;
   Set *refused = NULL, *noted = NULL;
   ptrdiff_t size = 0;
   for (bool changed = true; changed;) {
@@ -97,11 +97,7 @@ void simplify_inline(Value function, const char *info_name) {
 // Setting errno is no reason to keep a loop sequential.
 static void purify_maths(Value function) {
   FOR_EACH_OF (call, ir_all_instructions(function)) {
-    const char *name = ir_callee_name(call);
-    bool is_pure = routine_is_maths(name) || starts_with(name, "acc_on_device") ||
-                   starts_with(name, "_FortranAMod") || starts_with(name, "_FortranAcpow") ||
-                   starts_with(name, "_FortranAzpow");
-    if (!is_pure || !LLVMIsDeclaration(ir_callee(call)))
+    if (!call_has(call, CALLEE_PURE) || !LLVMIsDeclaration(ir_callee(call)))
       continue;
     shim_set_memory_effects(call, false);
     ir_add_attribute(call, LLVMAttributeFunctionIndex, "nounwind");
@@ -117,7 +113,7 @@ static void assume_present(Value function) {
       continue;
     FOR_EACH_OF (user, ir_users(choice)) {
       if (ir_address_of(user) == choice || ir_is(user, LLVMGetElementPtr) ||
-          ir_calls_prefix(user, "llvm.mem"))
+          LLVMIsAMemIntrinsic(user))
         ir_replace_operand(user, choice, LLVMGetOperand(choice, 1));
       FOR_EACH_OF (test, ir_is(user, LLVMPtrToInt) ? ir_users(user) : NULL)
         if (ir_is(test, LLVMICmp) && LLVMIsNull(LLVMGetOperand(test, 1)) &&
@@ -138,8 +134,8 @@ static void remove_idle_stack_saves(Value function) {
   FOR_EACH_OF (instruction, ir_all_instructions(function)) {
     if (LLVMIsAAllocaInst(instruction) && !LLVMIsAConstant(LLVMGetOperand(instruction, 0)))
       return;
-    if (ir_calls_prefix(instruction, "llvm.stacksave") ||
-        ir_calls_prefix(instruction, "llvm.stackrestore"))
+    if (ir_calls_intrinsic(instruction, "llvm.stacksave") ||
+        ir_calls_intrinsic(instruction, "llvm.stackrestore"))
       arrput(saves, instruction);
   }
   Value first = LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(function));

@@ -3,6 +3,7 @@
 
 #include <strings.h>
 
+#include "middle/clang.h"
 #include "middle/unit.h"
 
 #include <llvm-c/DebugInfo.h>
@@ -54,10 +55,6 @@ static ShimType describe(Metadata type) {
   return shim_describe_type(type_plain(type));
 }
 
-static bool has_name(ShimType facts, const char *name) {
-  return facts.name_length == strlen(name) && memcmp(facts.name, name, facts.name_length) == 0;
-}
-
 static Member *members_of(Metadata type) {
   Member *members = NULL;
   for (unsigned i = 0; i < describe(type).element_count; i++) {
@@ -74,7 +71,7 @@ static Member *members_of(Metadata type) {
 // What std::complex holds: one complex number of C's, or two of this type. Null for other classes.
 static Metadata standard_complex_content(Metadata type) {
   ShimType facts = describe(type);
-  if (facts.name_length <= 8 || strncmp(facts.name, "complex<", 8) != 0)
+  if (!clang_is_named_complex(facts))
     return NULL;
   Member *members = members_of(type);
   bool is_pair = arrlen(members) == 2 && members[0].type == members[1].type;
@@ -245,11 +242,11 @@ Metadata type_of_member_at(Metadata type, int64_t offset, const char *name) {
 // keeps every bit.
 static Type real_format(ShimType facts, int64_t bytes) {
   if (bytes == 2)
-    return has_name(facts, "__bf16") ? LLVMBFloatTypeInContext(ir_context)
-                                     : LLVMHalfTypeInContext(ir_context);
+    return clang_is_bfloat(facts) ? LLVMBFloatTypeInContext(ir_context)
+                                  : LLVMHalfTypeInContext(ir_context);
   if (bytes <= 8)
     return bytes == 4 ? ir_float : ir_double;
-  bool is_extended = unit_is_fortran() ? facts.bits % 80 == 0 : has_name(facts, "long double");
+  bool is_extended = unit_is_fortran() ? facts.bits % 80 == 0 : clang_is_long_double(facts);
   return is_extended ? LLVMX86FP80TypeInContext(ir_context) : LLVMFP128TypeInContext(ir_context);
 }
 
@@ -295,9 +292,7 @@ Type type_other_format(Metadata type) {
 
 unsigned type_narrowed_bits(Metadata type) {
   ShimType facts = describe_number(type);
-  const char *name = facts.name_length ? arena_copy(facts.name, facts.name_length) : "";
-  const char *width = strchr(name, '(');
-  unsigned bits = width && !unit_is_fortran() ? (unsigned)strtoul(width + 1, NULL, 10) : 0;
+  unsigned bits = unit_is_fortran() ? 0 : clang_stated_width(facts);
   return bits < facts.bits ? bits : 0;
 }
 

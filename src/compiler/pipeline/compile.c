@@ -11,9 +11,9 @@
 #include "back/modules.h"
 #include "back/object.h"
 #include "back/targets/targets.h"
-#include "front/markers.h"
 #include "instrument/instrument.h"
 #include "middle/alias_tags.h"
+#include "middle/callees.h"
 #include "middle/commons.h"
 #include "middle/constructs/aliases.h"
 #include "middle/constructs/atomics.h"
@@ -25,12 +25,11 @@
 #include "middle/constructs/privatize.h"
 #include "middle/constructs/reference.h"
 #include "middle/info.h"
+#include "middle/markers.h"
 #include "middle/routines.h"
 #include "middle/shifts.h"
 #include "middle/simplify.h"
 #include "pipeline/builds.h"
-
-#include <string.h>
 
 static void lower_directives(Construct **constructs) {
   FOR_EACH (construct, constructs) {
@@ -71,10 +70,6 @@ static void outline_function(Value function, Region ***regions) {
     region_outline((*regions)[i]);
 }
 
-static bool is_declare_function(Value function) {
-  return strstr(ir_name(function), MARKER_DECLARE_FUNCTION);
-}
-
 static bool needs_preparing(Value function) {
   return function_has_markers(function) ||
          (unit_hooks->wants_function && unit_hooks->wants_function(function));
@@ -87,7 +82,7 @@ static Region **outline_all(void) {
     prepare_early(function);
   // Global declare directives hold for the whole file.
   FOR_EACH (function, functions)
-    if (is_declare_function(function)) {
+    if (marker_is_startup(function)) {
       outline_function(function, &regions);
       ir_make_internal(function);
       ir_run_at("llvm.global_ctors", function, PRIORITY_DECLARE);
@@ -165,6 +160,8 @@ static void emit_device_code(Object *object) {
 
 static void run_pipeline(void) {
   unit_name_source();
+  callees_recognise();
+  markers_recognise();
   if (unit_is_fortran())
     shifts_mend();
   cuf_prepare();

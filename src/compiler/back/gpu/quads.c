@@ -5,8 +5,6 @@
 
 #include "abi/quad.h"
 
-#include <string.h>
-
 enum { QUAD_BITS = 128 };
 
 _Static_assert((QUAD_UNORDERED | QUAD_LESS) == LLVMRealULT &&
@@ -22,12 +20,16 @@ static bool involves_quad(Value instruction) {
          (LLVMGetNumOperands(instruction) && is_quad(LLVMTypeOf(LLVMGetOperand(instruction, 0))));
 }
 
-// `names` has a space around each.
-static bool calls_one_of(Value instruction, const char *names) {
-  if (!ir_calls_prefix(instruction, "llvm."))
-    return false;
-  const char *name = ir_callee_name(instruction) + strlen("llvm.");
-  return strstr(names, arena_format(" %.*s ", (int)strcspn(name, "."), name));
+// Those that LLVM does by itself, and those that expand_call does.
+static bool is_possible_intrinsic(Value call) {
+  static const char *const intrinsics[] = {
+      "llvm.fabs",   "llvm.copysign",   "llvm.is.fpclass", "llvm.is.constant", "llvm.fmuladd",
+      "llvm.sqrt",   "llvm.powi",       "llvm.fptosi.sat", "llvm.fptoui.sat",  "llvm.maxnum",
+      "llvm.minnum", "llvm.maximumnum", "llvm.minimumnum"};
+  for (size_t i = 0; i < COUNT_OF(intrinsics); i++)
+    if (ir_calls_intrinsic(call, intrinsics[i]))
+      return true;
+  return false;
 }
 
 static bool is_beyond_library(Type type) {
@@ -41,9 +43,8 @@ bool quads_lack(Value instruction) {
   if (is_beyond_library(LLVMTypeOf(instruction)) ||
       is_beyond_library(LLVMTypeOf(LLVMGetOperand(instruction, 0))))
     return true;
-  if (ir_calls_prefix(instruction, "llvm."))
-    return !calls_one_of(instruction, " fabs copysign is fmuladd sqrt powi fptosi fptoui maxnum "
-                                      "minnum maximumnum minimumnum ");
+  if (LLVMIsAIntrinsicInst(instruction))
+    return !is_possible_intrinsic(instruction);
   return ir_is(instruction, LLVMFRem);
 }
 
@@ -109,21 +110,21 @@ static Value extreme(LLVMRealPredicate wins, Value first, Value second) {
 }
 
 static Value expand_call(Value call, Value *operands, Type type) {
-  if (calls_one_of(call, " fmuladd "))
+  if (ir_calls_intrinsic(call, "llvm.fmuladd"))
     return binary("accord_quad_add", binary("accord_quad_multiply", operands[0], operands[1]),
                   operands[2]);
-  if (calls_one_of(call, " sqrt "))
+  if (ir_calls_intrinsic(call, "llvm.sqrt"))
     return from_bits(ir_call("accord_quad_root", library_type(), to_bits(operands[0], false)),
                      type);
-  if (calls_one_of(call, " powi "))
+  if (ir_calls_intrinsic(call, "llvm.powi"))
     return from_bits(ir_call("accord_quad_power", library_type(), to_bits(operands[0], false),
                              ir_resize(operands[1], ir_i64)),
                      type);
-  if (calls_one_of(call, " fptosi fptoui "))
-    return to_integer(operands[0], calls_one_of(call, " fptosi "), type);
-  if (calls_one_of(call, " maxnum maximumnum "))
+  if (ir_calls_intrinsic(call, "llvm.fptosi.sat") || ir_calls_intrinsic(call, "llvm.fptoui.sat"))
+    return to_integer(operands[0], ir_calls_intrinsic(call, "llvm.fptosi.sat"), type);
+  if (ir_calls_intrinsic(call, "llvm.maxnum") || ir_calls_intrinsic(call, "llvm.maximumnum"))
     return extreme(LLVMRealOGT, operands[0], operands[1]);
-  if (calls_one_of(call, " minnum minimumnum "))
+  if (ir_calls_intrinsic(call, "llvm.minnum") || ir_calls_intrinsic(call, "llvm.minimumnum"))
     return extreme(LLVMRealOLT, operands[0], operands[1]);
   return NULL;
 }

@@ -109,16 +109,16 @@ static void lower_storage(Value storage) {
   unsigned alignment = intrinsic_alignment(storage);
   ir_before(storage);
   Value memory =
-      on_stack
-          ? place_on_stack(bytes, alignment)
-          : ir_call("malloc", ir_pointer,
-                    ir_add(ir_max(LLVMGetOperand(storage, 1), ir_int64(0)), ir_int64(alignment)));
+      on_stack ? place_on_stack(bytes, alignment)
+               : ir_call_library("malloc", ir_pointer,
+                                 IR_LIST(ir_add(ir_max(LLVMGetOperand(storage, 1), ir_int64(0)),
+                                                ir_int64(alignment))));
   Value aligned = on_stack ? memory : align_up(memory, alignment);
   FOR_EACH_OF (user, ir_users(storage))
     if (intrinsic_of(user) == INTRINSIC_RELEASE) {
       ir_before(user);
       if (!on_stack)
-        ir_call("free", ir_void, memory);
+        ir_call_library("free", ir_void, IR_LIST(memory));
       ir_erase(user);
     }
   ir_replace(storage, aligned);

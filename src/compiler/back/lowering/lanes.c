@@ -10,6 +10,7 @@
 #include "back/lowering/redundancy.h"
 #include "back/lowering/scopes.h"
 #include "back/lowering/storage.h"
+#include "middle/callees.h"
 #include "middle/hooks.h"
 #include "middle/memory.h"
 
@@ -39,8 +40,7 @@ static bool is_light_and_free(const Nest *nest) {
   }
   FOR_EACH_OF (instruction, ir_instructions_of(blocks))
     if (ir_is(instruction, LLVMFDiv) ||
-        (ir_is(instruction, LLVMCall) && !ir_calls_prefix(instruction, "llvm.f") &&
-         !ir_calls_prefix(instruction, "fm") && !ir_calls_prefix(instruction, "llvm.m")))
+        (ir_is(instruction, LLVMCall) && !call_has(instruction, CALLEE_LIGHT)))
       return false;
   return nest->is_innermost && loads <= MOST_LOADS_TO_UNROLL &&
          arrlen(ir_instructions_of(blocks)) <= MOST_TO_UNROLL && !(writes && is_held_back);

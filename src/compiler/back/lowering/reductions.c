@@ -3,6 +3,7 @@
 
 #include "abi/abi.h"
 #include "back/lowering/scopes.h"
+#include "middle/callees.h"
 
 #include <llvm-c/Target.h>
 
@@ -18,6 +19,7 @@ static Value operator_function(Value code, Type type) {
   Value mark = LLVMBuildFreeze(ir_builder, ir_int32(0), "");
   Type parameters[] = {bits_type(), bits_type()};
   function = LLVMAddFunction(ir_module, name, LLVMFunctionType(bits_type(), parameters, 2, false));
+  callee_add_effects(function, CALLEE_OWN | CALLEE_OPERATOR);
   ir_make_internal(function);
   ir_add_attribute(function, LLVMAttributeFunctionIndex, "alwaysinline");
   ir_at_end(LLVMAppendBasicBlockInContext(ir_context, function, ""));

@@ -30,7 +30,7 @@ static bool is_own(const Lowering *lowering, Value address) {
 static bool is_guarded(const Lowering *lowering, Value instruction) {
   if (intrinsic_of(instruction) != INTRINSIC_NONE)
     return intrinsic_of(instruction) == INTRINSIC_CONTRIBUTE && !ir_has_tag(instruction, TAG_ONCE);
-  if (ir_calls_prefix(instruction, "llvm.mem"))
+  if (LLVMIsAMemIntrinsic(instruction))
     return !is_own(lowering, LLVMGetOperand(instruction, 0));
   if (ir_address_of(instruction))
     return LLVMIsAtomic(instruction) ||
@@ -59,8 +59,8 @@ static unsigned effects_of(const Guard *guard, Value instruction) {
     return LEADER_WRITES;
   if (intrinsic_of(instruction) != INTRINSIC_NONE || ir_is_annotation(instruction))
     return 0;
-  Value source = ir_calls_prefix(instruction, "llvm.mem") ? LLVMGetOperand(instruction, 1)
-                                                          : ir_address_of(instruction);
+  Value source = LLVMIsAMemIntrinsic(instruction) ? LLVMGetOperand(instruction, 1)
+                                                  : ir_address_of(instruction);
   return shim_reads_memory(instruction) &&
                  !is_own(lowering, source && ir_is_pointer(source) ? source : NULL)
              ? ALL_READ
@@ -138,8 +138,8 @@ static void guard_instruction(Lowering *lowering, Value instruction, Scope scope
 
 // Each worker has its own copy of a worker loop's private memory, also before the loop starts.
 static Scope acting_scope(const Lowering *lowering, Value instruction) {
-  Value address = ir_calls_prefix(instruction, "llvm.mem") ? LLVMGetOperand(instruction, 0)
-                                                           : ir_address_of(instruction);
+  Value address = LLVMIsAMemIntrinsic(instruction) ? LLVMGetOperand(instruction, 0)
+                                                   : ir_address_of(instruction);
   Value base = address ? memory_base(address) : NULL;
   int64_t token =
       base && intrinsic_of(base) == INTRINSIC_STORAGE ? ir_constant_operand(base, 0) : -1;

@@ -23,7 +23,7 @@ static const Nest *home_of(const Lowering *lowering, Value *users) {
   Value *accesses = NULL;
   bool has_start = false;
   FOR_EACH (user, users) {
-    has_start |= ir_calls_prefix(user, "llvm.lifetime.start");
+    has_start |= ir_calls_intrinsic(user, "llvm.lifetime.start");
     if (!ir_is_pure(user))
       arrput(accesses, user);
   }
@@ -153,7 +153,8 @@ static void drop_releases(Value storage) {
 static void build_free(Lowering *lowering, Value memory, Scope scope) {
   if (scope != SCOPE_LANE && lowering->has_lanes)
     build_barrier(lowering, scope);
-  ir_call("free", ir_void, ir_select(build_is_leader(lowering, scope), memory, ir_null()));
+  ir_call_library("free", ir_void,
+                  IR_LIST(ir_select(build_is_leader(lowering, scope), memory, ir_null())));
 }
 
 // An array whose end is not marked has ended when it is made again, or else with the kernel.

@@ -11,6 +11,7 @@
 #include "back/records.h"
 #include "back/targets/maths.h"
 #include "back/targets/ptx_text.h"
+#include "middle/callees.h"
 #include "middle/constructs/cuf.h"
 #include "middle/hooks.h"
 #include "middle/routines.h"
@@ -111,12 +112,12 @@ static void lower_printf(Value call) {
   for (unsigned i = 0; i < arrlen(types); i++)
     ir_store(LLVMGetOperand(call, i + 1),
              LLVMBuildStructGEP2(ir_builder, layout, arguments, i, ""));
-  ir_replace(call, ir_call("vprintf", ir_i32, LLVMGetOperand(call, 0), arguments));
+  ir_replace(call, ir_call_library("vprintf", ir_i32, IR_LIST(LLVMGetOperand(call, 0), arguments)));
 }
 
 static void adapt(Value function) {
   FOR_EACH_OF (instruction, ir_all_instructions(function))
-    if (ir_calls(instruction, "printf"))
+    if (call_has(instruction, CALLEE_PRINTS))
       lower_printf(instruction);
     else if (LLVMIsAtomic(instruction))
       LLVMSetAtomicSyncScopeID(instruction, LLVMGetSyncScopeID(ir_context, "device", 6));

@@ -11,7 +11,7 @@
 
 static void spell_symbol(Value symbol) {
   const char *name = ir_name(symbol);
-  if (starts_with(name, "llvm."))
+  if (LLVMGetIntrinsicID(symbol) || LLVMGetLinkage(symbol) == LLVMAppendingLinkage)
     return;
   // LLVM itself respells the dots in a name that other files cannot see.
   LLVMLinkage linkage = LLVMGetLinkage(symbol);

@@ -43,7 +43,7 @@ static Value *handed_to(Value call) {
     FOR_EACH_OF (user, memory_is_local(base) && set_add(&seen, base) ? memory_users(base) : NULL)
       if (ir_is(user, LLVMStore) && pointer_in(LLVMGetOperand(user, 0)))
         arrput(pointers, pointer_in(LLVMGetOperand(user, 0)));
-      else if (ir_calls_prefix(user, "llvm.memcpy"))
+      else if (LLVMIsAMemCpyInst(user))
         arrput(pointers, LLVMGetOperand(user, 1));
   }
   return pointers;

@@ -1,6 +1,7 @@
 // Rebuilds an internal procedure's table at each call, from the variables that it stands for.
 #include "middle/constructs/association.h"
 
+#include "middle/flang.h"
 #include "middle/memory.h"
 
 // A field is a variable's address, or a copy of a descriptor.
@@ -10,18 +11,11 @@ typedef struct Field {
   bool is_copy;
 } Field;
 
-static Value table_of(Value call) {
-  Value callee = ir_is(call, LLVMCall) ? ir_callee(call) : NULL;
-  unsigned count = callee ? LLVMCountParams(callee) : 0;
-  return count && ir_has_attribute(callee, count, "nest") ? LLVMGetOperand(call, count - 1) : NULL;
-}
-
 // An internal procedure reads all of the table as it starts, into what stands for the variables.
 static Field *read_fields(Value table) {
   Field *fields = NULL;
   FOR_EACH_OF (access, memory_users(table)) {
-    Field field = {
-        .bytes = 8, .content = access, .is_copy = ir_calls_prefix(access, "llvm.memcpy")};
+    Field field = {.bytes = 8, .content = access, .is_copy = LLVMIsAMemCpyInst(access)};
     if (field.is_copy) {
       field.content = LLVMGetOperand(access, 0);
       field.bytes = ir_constant_operand(access, 2);
@@ -60,7 +54,7 @@ static void rebuild_table(Value call, Value table, Field *fields) {
 
 void associations_expose(Value function) {
   FOR_EACH_OF (call, ir_all_instructions(function)) {
-    Value table = table_of(call);
+    Value table = flang_host_table(call);
     if (LLVMIsAAllocaInst(table))
       copy_table(call, table);
     else if (LLVMIsAArgument(table))

@@ -2,6 +2,7 @@
 #include "middle/constructs/region.h"
 
 #include "abi/abi.h"
+#include "middle/callees.h"
 #include "middle/constructs/aliases.h"
 #include "middle/constructs/closures.h"
 #include "middle/constructs/globals.h"
@@ -10,6 +11,7 @@
 #include "middle/constructs/reference.h"
 #include "middle/effects.h"
 #include "middle/intrinsics.h"
+#include "middle/markers.h"
 
 #include <string.h>
 
@@ -239,8 +241,7 @@ static void classify_scalar(Capture *capture, const Region *region, Span span) {
 static void classify_descriptor(Capture *capture, const Region *region, Span span) {
   Value *users = NULL;
   FOR_EACH_OF (user, span_users(span, capture->root))
-    if (!ir_calls(user, "_FortranAAssign") &&
-        !ir_calls(user, "_FortranAAssignExplicitLengthCharacter"))
+    if (!call_has(user, CALLEE_REALLOCATES))
       arrput(users, user);
   Effects effects = effects_of(capture->root, users);
   capture->kind = CAPTURE_DESCRIPTOR;
@@ -258,8 +259,8 @@ static Type descriptor_type(Value root) {
 // Fortran lets no two variables overlap where one is written, unless they are targets.
 static bool is_distinct(Value root) {
   return LLVMIsAAllocaInst(root) || LLVMIsAGlobalVariable(root) ||
-         (unit_is_fortran() &&
-          (ir_calls(root, "malloc") || (LLVMIsAArgument(root) && !aliases_may_be_target(root))));
+         (unit_is_fortran() && (call_has(root, CALLEE_ALLOCATES) ||
+                                (LLVMIsAArgument(root) && !aliases_may_be_target(root))));
 }
 
 static Capture classify(const Region *region, Span span, Value root) {

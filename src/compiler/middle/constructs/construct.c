@@ -2,10 +2,10 @@
 #include "middle/constructs/construct.h"
 
 #include "abi/abi.h"
-#include "front/markers.h"
 #include "middle/routines.h"
 #include "middle/variables.h"
 
+#include "middle/markers.h"
 #include "support/path.h"
 
 #include <string.h>
@@ -17,19 +17,6 @@ typedef struct ConstructMap {
 
 static ConstructMap *innermost; // by block
 static bool in_handlers;
-
-const char *marker_name(Value instruction) {
-  static const char *const names[] = {"open", "value", "operand", "begin",
-                                      "body", "end",   "atomic",  "leave"};
-  const char *prefix = unit_is_fortran() ? MARKER_PREFIX_FORTRAN : MARKER_PREFIX_C;
-  const char *found = strstr(ir_callee_name(instruction), prefix);
-  if (!found || !LLVMIsDeclaration(ir_callee(instruction)))
-    return NULL;
-  for (size_t i = 0; i < COUNT_OF(names); i++)
-    if (starts_with(found + strlen(prefix), names[i]))
-      return names[i];
-  return NULL;
-}
 
 bool function_has_markers(Value function) {
   FOR_EACH_OF (instruction, ir_all_instructions(function))
@@ -333,7 +320,7 @@ bool span_owns(Span span, const Construct *construct, Value memory) {
   for (LLVMUseRef use = LLVMGetFirstUse(memory); use; use = LLVMGetNextUse(use)) {
     if (!span_has(span, LLVMGetUser(use)))
       return false;
-    starts_inside |= ir_calls_prefix(LLVMGetUser(use), "llvm.lifetime.start");
+    starts_inside |= ir_calls_intrinsic(LLVMGetUser(use), "llvm.lifetime.start");
   }
   const Variable *variable = variable_at(memory);
   if (!variable_storage_type(memory))

@@ -27,8 +27,6 @@ typedef struct Span {
   Set *members;
 } Span;
 
-// "begin" for a call of that marker, and so on; null for anything else.
-const char *marker_name(Value instruction);
 const Directive *marker_directive(Value marker);
 bool function_has_markers(Value function);
 // Whether it has a directive that device code cannot hold. Needs its markers.

@@ -2,11 +2,12 @@
 #include "middle/constructs/cuf.h"
 
 #include "abi/cuda.h"
+#include "middle/callees.h"
 #include "middle/constructs/host_calls.h"
+#include "middle/flang.h"
 #include "middle/variables.h"
 
 #include <llvm-c/Target.h>
-#include <string.h>
 
 #define PREFIX "accord_cuda_"
 
@@ -35,8 +36,8 @@ static Value build_index(size_t row) {
 
 // Each function gets a copy of its own.
 static void lower_index(size_t row) {
-  Value global =
-      LLVMGetNamedGlobal(ir_module, arena_format("_QMcudadeviceE%s", indices[row].variable));
+  Value global = LLVMGetNamedGlobal(
+      ir_module, flang_module_symbol((ModuleVariable){"cudadevice", indices[row].variable}));
   if (!global)
     return;
   shim_expand_constants(global, NULL);
@@ -58,16 +59,16 @@ static void lower_index(size_t row) {
 static const struct {
   const char *name;
   LLVMAtomicRMWBinOp on_integers, on_reals;
-} atomics[] = {{"add", LLVMAtomicRMWBinOpAdd, LLVMAtomicRMWBinOpFAdd},
-               {"sub", LLVMAtomicRMWBinOpSub, LLVMAtomicRMWBinOpFSub},
-               {"max", LLVMAtomicRMWBinOpMax, LLVMAtomicRMWBinOpFMax},
-               {"min", LLVMAtomicRMWBinOpMin, LLVMAtomicRMWBinOpFMin},
-               {"exch", LLVMAtomicRMWBinOpXchg, LLVMAtomicRMWBinOpXchg},
-               {"and", LLVMAtomicRMWBinOpAnd},
-               {"or", LLVMAtomicRMWBinOpOr},
-               {"xor", LLVMAtomicRMWBinOpXor},
-               {"inc", LLVMAtomicRMWBinOpUIncWrap},
-               {"dec", LLVMAtomicRMWBinOpUDecWrap}};
+} atomics[] = {{PREFIX "atomic_add", LLVMAtomicRMWBinOpAdd, LLVMAtomicRMWBinOpFAdd},
+               {PREFIX "atomic_sub", LLVMAtomicRMWBinOpSub, LLVMAtomicRMWBinOpFSub},
+               {PREFIX "atomic_max", LLVMAtomicRMWBinOpMax, LLVMAtomicRMWBinOpFMax},
+               {PREFIX "atomic_min", LLVMAtomicRMWBinOpMin, LLVMAtomicRMWBinOpFMin},
+               {PREFIX "atomic_exch", LLVMAtomicRMWBinOpXchg, LLVMAtomicRMWBinOpXchg},
+               {PREFIX "atomic_and", LLVMAtomicRMWBinOpAnd},
+               {PREFIX "atomic_or", LLVMAtomicRMWBinOpOr},
+               {PREFIX "atomic_xor", LLVMAtomicRMWBinOpXor},
+               {PREFIX "atomic_inc", LLVMAtomicRMWBinOpUIncWrap},
+               {PREFIX "atomic_dec", LLVMAtomicRMWBinOpUDecWrap}};
 
 static Value build_compare_and_swap(Value call) {
   Type type = LLVMTypeOf(call), bits = LLVMIntTypeInContext(ir_context, 8 * ir_size_of(type));
@@ -81,9 +82,9 @@ static Value build_compare_and_swap(Value call) {
 }
 
 static void lower_atomic(Value call) {
-  const char *operation = ir_callee_name(call) + strlen(PREFIX "atomic_");
+  const char *operation = callee_of(ir_callee(call))->name;
   size_t row = 0;
-  while (row < COUNT_OF(atomics) && !starts_with(operation, atomics[row].name))
+  while (row < COUNT_OF(atomics) && !text_equals(operation, atomics[row].name))
     row++;
   ir_before(call);
   if (row == COUNT_OF(atomics))
@@ -172,11 +173,11 @@ static void move_to_heap(Value memory) {
   ir_before(memory);
   Value bytes = ir_multiply(ir_resize(LLVMGetOperand(memory, 0), ir_i64),
                             ir_int64(ir_size_of(LLVMGetAllocatedType(memory))));
-  Value block = ir_call("malloc", ir_pointer, ir_max(bytes, ir_int64(1)));
+  Value block = ir_call_library("malloc", ir_pointer, IR_LIST(ir_max(bytes, ir_int64(1))));
   FOR_EACH_OF (exit, ir_all_instructions(ir_function_of(memory)))
     if (ir_is(exit, LLVMRet)) {
       ir_before(exit);
-      ir_call("free", ir_void, block);
+      ir_call_library("free", ir_void, IR_LIST(block));
     }
   replace_memory(memory, block);
 }
@@ -199,11 +200,6 @@ bool cuf_is_kernel(Value function) {
     if (ir_function_of(mark) == function)
       return true;
   return false;
-}
-
-bool cuf_is_host_call(Value call) {
-  const char *name = ir_callee_name(call);
-  return starts_with(name, PREFIX) && name[strlen(name) - 1] == '_';
 }
 
 static void locate(Value call) {
@@ -229,7 +225,7 @@ static void make_concurrent(Value function) {
   FOR_EACH_OF (access, ir_all_instructions(function))
     if (is_volatile_access(access)) {
       ir_after(access);
-      ir_call_with(CUF_SYNC_PREFIX "step", ir_void, NULL, 0);
+      ir_call_with(PREFIX "sync_step", ir_void, NULL, 0);
     }
 }
 
@@ -239,9 +235,9 @@ static void prepare_function_for_cuda(Value function) {
     is_device_code |= ir_calls(call, CUF_MARK_KERNEL) || ir_calls(call, PREFIX "mark_device");
     if (ir_calls(call, PREFIX "mark_device"))
       ir_erase(call);
-    else if (ir_calls_prefix(call, PREFIX "atomic_"))
+    else if (call_has(call, CALLEE_ATOMIC))
       lower_atomic(call);
-    else if (cuf_is_host_call(call))
+    else if (call_has(call, CALLEE_CUDA_HOST))
       locate(call);
   }
   if (!is_device_code)
@@ -251,13 +247,12 @@ static void prepare_function_for_cuda(Value function) {
 }
 
 void cuf_prepare(void) {
-  bool has_cuda = false;
-  for (Value next = LLVMGetFirstFunction(ir_module); next; next = LLVMGetNextFunction(next)) {
-    has_cuda |= starts_with(ir_name(next), PREFIX);
-    if (starts_with(ir_name(next), CUF_SYNC_PREFIX))
+  if (!unit_is_fortran())
+    return;
+  for (Value next = LLVMGetFirstFunction(ir_module); next; next = LLVMGetNextFunction(next))
+    if (callee_has(next, CALLEE_BARRIER))
       ir_add_attribute(next, LLVMAttributeFunctionIndex, "convergent");
-  }
-  FOR_EACH_OF (function, has_cuda ? ir_functions() : NULL)
+  FOR_EACH_OF (function, ir_functions())
     prepare_function_for_cuda(function);
   for (size_t row = 0; row < COUNT_OF(indices); row++)
     lower_index(row);

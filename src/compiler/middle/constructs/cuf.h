@@ -12,15 +12,11 @@
 #define CUF_DYNAMIC_SHARED "accord_cuda_dynamic_shared"
 // On the atomic functions that locks are made of.
 #define CUF_TAG_LOCK "accord.lock"
-// Starts the name of every function at which threads meet.
-#define CUF_SYNC_PREFIX "accord_cuda_sync_"
 
 // Runs before anything else. Leaves only the marks of kernels.
 void cuf_prepare(void);
 // Takes the shadows of local device arrays off the stack, once the directives are lowered.
 void cuf_move_shadows(void);
 bool cuf_is_kernel(Value function);
-// Whether the call is of an interface that only the host has.
-bool cuf_is_host_call(Value call);
 
 #endif

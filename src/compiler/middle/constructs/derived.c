@@ -1,22 +1,9 @@
 // Reads what it must know of a derived type from the tables that flang makes for its runtime.
 #include "middle/constructs/derived.h"
 
+#include "middle/callees.h"
+#include "middle/flang.h"
 #include "middle/types.h"
-
-// Fields of the types in flang's module __fortran_type_info.
-enum {
-  TYPE_COMPONENTS = 6,
-  TYPE_NEEDS_NO_DEFAULTS = 11,
-  TYPE_NEEDS_NO_DESTRUCTION,
-  TYPE_NEEDS_NO_FINALIZATION,
-  TYPE_HAS_NO_DEFINED_ASSIGNMENT,
-  COMPONENT_GENRE = 1,
-  COMPONENT_RANK = 4,
-  COMPONENT_OFFSET = 6,
-  COMPONENT_TYPE = 8,
-  COMPONENT_DEFAULT = 11,
-  GENRE_DATA = 1,
-};
 
 typedef struct Default {
   int64_t offset;
@@ -36,25 +23,25 @@ static Value global_in(Value record, unsigned field) {
 static bool find_defaults(Value table, int64_t offset, Default **defaults);
 
 static bool find_in_component(Value component, int64_t offset, Default **defaults) {
-  if (number_in(component, COMPONENT_GENRE) != GENRE_DATA)
+  if (number_in(component, FLANG_COMPONENT_GENRE) != FLANG_GENRE_DATA)
     return false;
-  Default own = {offset + number_in(component, COMPONENT_OFFSET),
-                 global_in(component, COMPONENT_DEFAULT)};
-  Value type = global_in(component, COMPONENT_TYPE);
+  Default own = {offset + number_in(component, FLANG_COMPONENT_OFFSET),
+                 global_in(component, FLANG_COMPONENT_DEFAULT)};
+  Value type = global_in(component, FLANG_COMPONENT_TYPE);
   ptrdiff_t before = arrlen(*defaults);
   if (own.value)
     arrput(*defaults, own);
   else if (type)
     return find_defaults(type, own.offset, defaults) &&
-           (!number_in(component, COMPONENT_RANK) || arrlen(*defaults) == before);
+           (!number_in(component, FLANG_COMPONENT_RANK) || arrlen(*defaults) == before);
   return true;
 }
 
 static bool find_defaults(Value table, int64_t offset, Default **defaults) {
   Value type = LLVMIsAGlobalVariable(table) ? LLVMGetInitializer(table) : NULL;
-  if (!type || number_in(type, TYPE_NEEDS_NO_DEFAULTS))
+  if (!type || number_in(type, FLANG_TYPE_NEEDS_NO_DEFAULTS))
     return type;
-  Value components = global_in(type, TYPE_COMPONENTS);
+  Value components = global_in(type, FLANG_TYPE_COMPONENTS);
   if (!components || LLVMIsDeclaration(components))
     return false;
   for (unsigned i = 0; i < LLVMGetArrayLength2(LLVMGlobalGetValueType(components)); i++)
@@ -67,7 +54,7 @@ static bool find_defaults(Value table, int64_t offset, Default **defaults) {
 // The value that a temporary descriptor was last given in the block, through any copies.
 static Value description_before(Value position, Value memory) {
   for (Value at = position; (at = LLVMGetPreviousInstruction(at));) {
-    if (ir_calls_prefix(at, "llvm.memcpy") && LLVMGetOperand(at, 0) == memory)
+    if (LLVMIsAMemCpyInst(at) && LLVMGetOperand(at, 0) == memory)
       memory = LLVMGetOperand(at, 1);
     else if (ir_is(at, LLVMStore) && ir_address_of(at) == memory)
       return descriptor_rank(ir_accessed_type(at)) >= 0 ? LLVMGetOperand(at, 0) : NULL;
@@ -115,7 +102,7 @@ static Value table_given(Value descriptor) {
   arrput(sources, descriptor);
   FOR_EACH (memory, sources)
     FOR_EACH_OF (user, LLVMIsAAllocaInst(memory) ? ir_users(memory) : NULL) {
-      if (ir_calls_prefix(user, "llvm.memcpy") && set_add(&seen, LLVMGetOperand(user, 1)))
+      if (LLVMIsAMemCpyInst(user) && set_add(&seen, LLVMGetOperand(user, 1)))
         arrput(sources, LLVMGetOperand(user, 1));
       bool describes = ir_is(user, LLVMStore) && ir_address_of(user) == memory &&
                        descriptor_rank(ir_accessed_type(user)) >= 0;
@@ -132,16 +119,16 @@ static void tag_assignment(Value call) {
   if (!table)
     return;
   Value type = LLVMGetInitializer(table);
-  bool is_plain = number_in(type, TYPE_NEEDS_NO_DESTRUCTION) &&
-                  number_in(type, TYPE_NEEDS_NO_FINALIZATION) &&
-                  number_in(type, TYPE_HAS_NO_DEFINED_ASSIGNMENT);
+  bool is_plain = number_in(type, FLANG_TYPE_NEEDS_NO_DESTRUCTION) &&
+                  number_in(type, FLANG_TYPE_NEEDS_NO_FINALIZATION) &&
+                  number_in(type, FLANG_TYPE_HAS_NO_DEFINED_ASSIGNMENT);
   ir_tag(call, is_plain ? TAG_PLAIN_TYPE : TAG_OWNING_TYPE, NULL);
 }
 
 void derived_prepare(Value function) {
   FOR_EACH_OF (call, ir_all_instructions(function))
-    if (ir_calls(call, "_FortranAInitialize"))
+    if (call_has(call, CALLEE_INITIALIZES))
       initialize_inline(call);
-    else if (ir_calls(call, "_FortranAAssign"))
+    else if (call_has(call, CALLEE_ASSIGNS | CALLEE_REALLOCATES))
       tag_assignment(call);
 }

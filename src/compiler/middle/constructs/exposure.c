@@ -2,6 +2,7 @@
 #include "middle/constructs/aliases.h"
 
 #include "middle/effects.h"
+#include "middle/flang.h"
 #include "middle/memory.h"
 
 #include <string.h>
@@ -15,12 +16,9 @@ static Answer ask_tag(Value access) {
   bool is_narrow = false;
   for (Value node = tag ? LLVMGetOperand(tag, 0) : NULL; node && LLVMGetNumOperands(node) > 1;
        node = LLVMGetOperand(node, 1), is_narrow = true) {
-    unsigned length;
-    const char *name = LLVMGetMDString(LLVMGetOperand(node, 0), &length);
-    name = arena_copy(name, length);
-    if (strcmp(name, "target data") == 0)
+    if (flang_tag_is(node, FLANG_TAG_TARGETS))
       return YES;
-    if (strcmp(name, "any data access") == 0)
+    if (flang_tag_is(node, FLANG_TAG_ANY_DATA))
       return is_narrow ? NO : UNKNOWN;
   }
   return UNKNOWN;

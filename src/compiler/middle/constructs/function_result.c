@@ -45,7 +45,7 @@ void function_result_separate(Value function) {
   Value bytes = variable_build_bytes(result.value, result.type);
   if (!bytes)
     return;
-  Value own = ir_call("malloc", ir_pointer, ir_max(bytes, ir_int64(1)));
+  Value own = ir_call_library("malloc", ir_pointer, IR_LIST(ir_max(bytes, ir_int64(1))));
   LLVMReplaceAllUsesWith(result.value, own);
   // The caller has given components their default values.
   ir_copy(own, result.value, bytes);
@@ -53,6 +53,6 @@ void function_result_separate(Value function) {
     if (ir_is(ir_terminator(block), LLVMRet)) {
       ir_at_end(block);
       ir_copy(result.value, own, bytes);
-      ir_call("free", ir_void, own);
+      ir_call_library("free", ir_void, IR_LIST(own));
     }
 }

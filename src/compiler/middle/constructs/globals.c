@@ -4,8 +4,7 @@
 #include "abi/abi.h"
 #include "middle/commons.h"
 #include "middle/constructs/host_calls.h"
-
-#include <string.h>
+#include "middle/flang.h"
 
 typedef struct Declaration {
   Value global;
@@ -25,7 +24,7 @@ void globals_start(void) {
 }
 
 static bool is_module_variable(Value global) {
-  return LLVMIsAGlobalVariable(global) && unit_is_fortran() && starts_with(ir_name(global), "_QM");
+  return LLVMIsAGlobalVariable(global) && unit_is_fortran() && flang_is_in_module(global);
 }
 
 void global_declare(Value global) {
@@ -40,17 +39,10 @@ void global_declare_at_start(Value global, const char *name, unsigned action, Lo
   arrput(at_start, ((Declaration){global, name, action, where}));
 }
 
-// Flang's symbols are _QM module [S submodule] E name, and the user's parts are in lower case.
 static bool is_declared_by_module(Value global) {
-  const char *module = ir_name(global) + strlen("_QM"), *name = strrchr(module, 'E');
-  if (!name)
-    return false;
-  char *own = arena_copy(module, name - module), *last = strrchr(own, 'S');
-  if (last) {
-    *strchr(own, 'S') = '\0';
-    own = arena_format("%s-%s", own, last + 1);
-  }
-  return unit_options->module_declares(own, name + 1);
+  ModuleVariable variable;
+  return flang_read_module_variable(global, &variable) &&
+         unit_options->module_declares(variable.module, variable.name);
 }
 
 bool global_is_declared(Value global) {
@@ -64,8 +56,7 @@ bool global_is_declared(Value global) {
 bool global_needs_mapping(Value value) {
   return LLVMIsAGlobalVariable(value) &&
          (!LLVMIsGlobalConstant(value) || LLVMIsDeclaration(value)) &&
-         !(unit_is_fortran() && starts_with(ir_name(value), "_Q") && LLVMIsGlobalConstant(value) &&
-           strchr(ir_name(value), 'X'));
+         !(unit_is_fortran() && flang_is_generated_constant(value));
 }
 
 static void check_declared(Value global, Value instruction) {
@@ -80,8 +71,7 @@ static void check_declared(Value global, Value instruction) {
   if (variable->is_declared ||
       (is_module_variable(global) && LLVMIsDeclaration(global) && !LLVMIsGlobalConstant(global)))
     return;
-  bool is_main_program = unit_is_fortran() && starts_with(ir_name(global), "_QFE");
-  if (is_main_program)
+  if (unit_is_fortran() && flang_is_in_main_program(global))
     return;
   if (variable->is_local || LLVMIsGlobalConstant(global)) {
     global_declare_at_start(global, variable->name, ACCORD_COPYIN,

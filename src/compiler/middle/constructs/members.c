@@ -1,6 +1,7 @@
 // Puts a private copy in the place of a variable, or of one member of a larger object.
 #include "middle/constructs/members.h"
 
+#include "middle/markers.h"
 #include "middle/memory.h"
 #include "middle/overlay.h"
 

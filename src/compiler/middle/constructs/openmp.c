@@ -1,8 +1,11 @@
 // Makes a Fortran OpenMP region compute addresses and descriptors from the variables themselves.
 #include "middle/constructs/openmp.h"
 
+#include "middle/callees.h"
 #include "middle/constructs/construct.h"
 #include "middle/constructs/optionals.h"
+#include "middle/flang.h"
+#include "middle/markers.h"
 #include "middle/memory.h"
 
 #include <llvm-c/DebugInfo.h>
@@ -50,7 +53,7 @@ static void find_task(Handover *handover) {
   Value shared = loaded_from(handover->call);
   handover->region = last_argument(handover->call);
   FOR_EACH_OF (copy, shared ? ir_users(shared) : NULL)
-    if (ir_calls_prefix(copy, "llvm.memcpy") && LLVMCountParams(handover->region) == 2) {
+    if (LLVMIsAMemCpyInst(copy) && LLVMCountParams(handover->region) == 2) {
       match_fields(handover, LLVMGetOperand(copy, 1),
                    loaded_from(LLVMGetParam(handover->region, 1)));
       handover->call = copy;
@@ -59,9 +62,9 @@ static void find_task(Handover *handover) {
 
 static Handover find_handover(Value call) {
   Handover handover = {.call = call};
-  if (ir_calls(call, "__kmpc_omp_task_alloc")) {
+  if (call_has(call, CALLEE_MAKES_TASK)) {
     find_task(&handover);
-  } else if (ir_calls(call, "__kmpc_fork_call") || ir_calls(call, "__kmpc_fork_teams")) {
+  } else if (call_has(call, CALLEE_FORKS)) {
     handover.region = LLVMGetOperand(call, 2);
     if (LLVMCountParams(handover.region) == 3)
       match_fields(&handover, last_argument(call), LLVMGetParam(handover.region, 2));
@@ -78,22 +81,16 @@ static bool leads_to_directives(Value region) {
   return false;
 }
 
-// A string's address and length, which reach a region as one value in a cell.
-static bool holds_string(Value memory) {
-  Type parts[] = {ir_pointer, ir_i64};
-  return LLVMGetAllocatedType(memory) == LLVMStructTypeInContext(ir_context, parts, 2, false);
-}
-
-// What a temporary descriptor of existing data is set to. Such a descriptor never changes.
+// What a temporary descriptor of existing data, or the cell in which a string reaches a region, is
+// set to. Neither ever changes.
 static Value description_in(Value memory) {
   Value found = NULL;
   if (!LLVMIsAAllocaInst(memory) || variable_at(memory) ||
-      !(variable_descriptor_type(memory) || holds_string(memory)))
+      !(variable_descriptor_type(memory) || flang_is_string(LLVMGetAllocatedType(memory))))
     return NULL;
   FOR_EACH_OF (user, ir_users(memory)) {
     bool is_store = ir_is(user, LLVMStore) && ir_address_of(user) == memory;
-    if ((is_store && found) ||
-        (ir_calls_prefix(user, "llvm.memcpy") && LLVMGetOperand(user, 0) == memory))
+    if ((is_store && found) || (LLVMIsAMemCpyInst(user) && LLVMGetOperand(user, 0) == memory))
       return NULL;
     found = is_store ? LLVMGetOperand(user, 0) : found;
   }

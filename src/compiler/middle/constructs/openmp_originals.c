@@ -2,6 +2,8 @@
 // functions around it.
 #include "middle/constructs/openmp_originals.h"
 
+#include "middle/clang.h"
+
 #include <string.h>
 
 Value *openmp_makers_of(Value function) {
@@ -96,11 +98,11 @@ void openmp_restore_arguments(Value function) {
   ShimVariable *records = NULL;
   Value *extents = NULL;
   shim_visit_variables(function, collect, (void *)&records);
-  if (!records || strcmp(variable_from(records).name, ".global_tid.") != 0)
+  if (!records || !clang_is_thread_number(variable_from(records).name))
     return;
   FOR_EACH (record, records) {
     Value argument = record.is_argument ? argument_in(record.value) : NULL;
-    if (argument && !record.line && strcmp(variable_from(&record).name, "vla") == 0) {
+    if (argument && !record.line && clang_is_array_extent(variable_from(&record).name)) {
       arrput(extents, argument);
       continue;
     }

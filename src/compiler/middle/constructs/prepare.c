@@ -8,9 +8,9 @@
 #include "middle/constructs/optionals.h"
 #include "middle/constructs/reference.h"
 #include "middle/constructs/referents.h"
+#include "middle/flang.h"
+#include "middle/markers.h"
 #include "middle/memory.h"
-
-#include <string.h>
 
 #define EXTENT_PIN "accord.extent"
 
@@ -23,16 +23,15 @@ static void expose_thread_locals(Value function) {
   if (ir_has_attribute(function, LLVMAttributeFunctionIndex, "presplitcoroutine"))
     return;
   FOR_EACH_OF (call, ir_all_instructions(function))
-    if (ir_calls_prefix(call, "llvm.threadlocal.address"))
+    if (ir_calls_intrinsic(call, "llvm.threadlocal.address"))
       ir_replace(call, LLVMGetOperand(call, 0));
 }
 
 // Gives flang's copies of descriptors their true alignment, so that they do not become byte loads.
 static void align_copies(Value function) {
   FOR_EACH_OF (copy, ir_all_instructions(function)) {
-    if (!ir_calls_prefix(copy, "llvm.memcpy") ||
-        (!is_descriptor_temporary(LLVMGetOperand(copy, 0)) &&
-         !is_descriptor_temporary(LLVMGetOperand(copy, 1))))
+    if (!LLVMIsAMemCpyInst(copy) || (!is_descriptor_temporary(LLVMGetOperand(copy, 0)) &&
+                                     !is_descriptor_temporary(LLVMGetOperand(copy, 1))))
       continue;
     LLVMSetInstrParamAlignment(copy, 1, 8);
     LLVMSetInstrParamAlignment(copy, 2, 8);
@@ -43,9 +42,7 @@ static void align_copies(Value function) {
 static void align_equivalences(Value function) {
   FOR_EACH_OF (memory, unit_is_fortran() ? ir_all_instructions(function) : NULL) {
     Type type = LLVMIsAAllocaInst(memory) ? LLVMGetAllocatedType(memory) : NULL;
-    bool is_bytes =
-        type && LLVMGetTypeKind(type) == LLVMArrayTypeKind && LLVMGetElementType(type) == ir_i8;
-    uint64_t bytes = is_bytes ? LLVMGetArrayLength2(type) : 0;
+    uint64_t bytes = type && flang_is_raw_storage(type) ? LLVMGetArrayLength2(type) : 0;
     for (unsigned alignment = 2; alignment <= 16 && alignment <= bytes; alignment *= 2)
       if (LLVMGetAlignment(memory) < alignment)
         LLVMSetAlignment(memory, alignment);
@@ -90,7 +87,7 @@ void prepare_early(Value function) {
 static Value sole_description(Value memory) {
   Value found = NULL;
   FOR_EACH_OF (user, ir_users(memory)) {
-    bool is_copy_in = ir_calls_prefix(user, "llvm.memcpy") && LLVMGetOperand(user, 0) == memory;
+    bool is_copy_in = LLVMIsAMemCpyInst(user) && LLVMGetOperand(user, 0) == memory;
     bool is_store = ir_is(user, LLVMStore) && ir_address_of(user) == memory;
     if (is_copy_in || (is_store && found))
       return NULL;
@@ -106,7 +103,7 @@ static Value sole_description(Value memory) {
 static void unshare_descriptor(Value memory) {
   Value description = sole_description(memory);
   FOR_EACH_OF (user, ir_users(memory)) {
-    if (!description || !ir_is(user, LLVMCall) || ir_calls_prefix(user, "llvm."))
+    if (!description || !ir_is(user, LLVMCall) || LLVMIsAIntrinsicInst(user))
       continue;
     ir_before(user);
     Value own = ir_alloca(LLVMGetAllocatedType(memory));
@@ -120,7 +117,7 @@ static void pin_variable(void *pins, const ShimVariable *found) {
   // An optional dummy of the host procedure is a choice between a copy of its descriptor and null.
   bool is_optional = ir_is(memory, LLVMSelect) && descriptor_temporary(memory);
   if (!found->declared || !(LLVMIsAAllocaInst(memory) || is_optional) ||
-      (found->name_length > 9 && strncmp(found->name, "__accord_", 9) == 0))
+      marker_owns_variable(variable_from(found).name))
     return;
   ir_after(memory);
   arrput(*(Value **)pins, ir_call("accord.pin", ir_void, memory));
@@ -161,7 +158,8 @@ static bool has_bit_field_set(Value memory) {
 static void clear_bit_fields(Value function) {
   enum { LARGEST_IN_REGISTERS = 256 };
   FOR_EACH_OF (start, ir_all_instructions(function)) {
-    Value memory = ir_calls_prefix(start, "llvm.lifetime.start") ? LLVMGetOperand(start, 0) : NULL;
+    Value memory =
+        ir_calls_intrinsic(start, "llvm.lifetime.start") ? LLVMGetOperand(start, 0) : NULL;
     Type type = memory ? variable_storage_type(memory) : NULL;
     if (!type || ir_size_of(type) > LARGEST_IN_REGISTERS || !has_bit_field_set(memory))
       continue;

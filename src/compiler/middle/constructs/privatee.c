@@ -4,9 +4,9 @@
 #include "middle/constructs/measure.h"
 #include "middle/constructs/members.h"
 #include "middle/intrinsics.h"
+#include "middle/markers.h"
 #include "middle/overlay.h"
 
-#include <string.h>
 #include <strings.h>
 
 typedef struct StandIn {
@@ -282,8 +282,8 @@ static bool is_tested_address(Value number) {
 // Presence is told from the address, here and in the routines that get it.
 static void keep_absent(const Scope *scope, const Privatee *privatee, Value stand_in) {
   FOR_EACH_OF (user, span_users(scope->span, stand_in)) {
-    bool passes_on = ir_is(user, LLVMCall) && !marker_name(user) &&
-                     !ir_calls_prefix(user, "llvm.") && intrinsic_of(user) == INTRINSIC_NONE;
+    bool passes_on = ir_is(user, LLVMCall) && !marker_name(user) && !LLVMIsAIntrinsicInst(user) &&
+                     intrinsic_of(user) == INTRINSIC_NONE;
     if (!passes_on && !ir_is(user, LLVMICmp) && !is_tested_address(user))
       continue;
     ir_before(user);

@@ -4,6 +4,7 @@
 #include "middle/constructs/reduction_clause.h"
 #include "middle/effects.h"
 #include "middle/intrinsics.h"
+#include "middle/markers.h"
 #include "middle/routines.h"
 
 #include <llvm-c/DebugInfo.h>
@@ -32,7 +33,7 @@ static void start_lifetime(Value memory, Value position) {
 static void pass_index_by_copy(const Scope *scope, Value index) {
   FOR_EACH_OF (user, ir_users(index)) {
     if (!unit_is_fortran() || !ir_is(user, LLVMCall) || marker_name(user) ||
-        ir_calls_prefix(user, "llvm."))
+        LLVMIsAIntrinsicInst(user))
       continue;
     Value *call = NULL;
     arrput(call, user);

@@ -1,6 +1,7 @@
 // What an operand of a clause refers to, read from its marker.
 #include "middle/constructs/reference.h"
 
+#include "middle/markers.h"
 #include "middle/memory.h"
 
 #include <string.h>
@@ -258,7 +259,7 @@ void marker_erase(Value marker) {
   ir_erase(marker);
   FOR_EACH (argument, arguments) {
     if (LLVMIsAAllocaInst(argument) &&
-        (!variable_at(argument) || starts_with(ir_name(argument), "__accord_")))
+        (!variable_at(argument) || marker_owns_variable(ir_name(argument))))
       erase_unread(argument);
     if ((ir_is(argument, LLVMPHI) || ir_is(argument, LLVMSelect)) && ir_is_pointer(argument) &&
         ir_is_unused(argument) && !variable_at(argument))

@@ -1,28 +1,24 @@
 // Gives one address to each variable that the front end reaches through a pointer of its own.
 #include "middle/constructs/referents.h"
 
+#include "middle/clang.h"
 #include "middle/constructs/openmp_originals.h"
 #include "middle/memory.h"
 #include "middle/overlay.h"
 #include "middle/unit.h"
 
-#include <string.h>
-
 // From DWARF 5, section 7.7.1.
 enum { OPERATION_DEREF = 0x06, OPERATION_PLUS_UCONST = 0x23 };
 
-static bool is_this(const char *name) {
-  return strcmp(name, "this") == 0 || strcmp(name, "__this") == 0;
-}
-
 bool referent_is_behind(const char *name, Metadata type) {
-  return type_class(type) == TYPE_REFERENCE || (type_class(type) == TYPE_POINTER && is_this(name));
+  return type_class(type) == TYPE_REFERENCE ||
+         (type_class(type) == TYPE_POINTER && clang_is_this(name));
 }
 
 Variable referent_variable(const char *name, Metadata pointer_type) {
-  return (Variable){.name = is_this(name) ? "this" : name,
+  return (Variable){.name = clang_is_this(name) ? "this" : name,
                     .type = type_element(pointer_type),
-                    .is_this = is_this(name)};
+                    .is_this = clang_is_this(name)};
 }
 
 // In a lambda, what was captured is a variable like any other.
@@ -45,7 +41,7 @@ static void replace_loads(Value address, Value value) {
 
 static bool keeps_this(Value user) {
   const Variable *variable = ir_is(user, LLVMStore) ? variable_at(ir_address_of(user)) : NULL;
-  return variable && is_this(variable->name) && LLVMIsAAllocaInst(ir_address_of(user));
+  return variable && clang_is_this(variable->name) && LLVMIsAAllocaInst(ir_address_of(user));
 }
 
 // A field at offset 0 is reached with no address arithmetic of its own.
@@ -267,7 +263,7 @@ static void expose_described(Value function) {
 // ---- `this` in an OpenMP task ----
 
 static void match_this(void *type, const ShimVariable *found) {
-  if (found->is_argument && is_this(variable_from(found).name) &&
+  if (found->is_argument && clang_is_this(variable_from(found).name) &&
       !type_is_closure(type_element(found->type)))
     *(Metadata *)type = found->type;
 }
@@ -289,7 +285,7 @@ static void expose_shared_this(Value function) {
                        : NULL;
     const Variable *context =
         shared && ir_is(shared, LLVMLoad) ? variable_at(ir_address_of(shared)) : NULL;
-    Metadata type = context && strcmp(context->name, "__context") == 0 && !variable_at(load)
+    Metadata type = context && clang_is_task_context(context->name) && !variable_at(load)
                         ? type_of_this(function)
                         : NULL;
     if (type)

@@ -3,6 +3,7 @@
 
 #include "abi/abi.h"
 #include "middle/intrinsics.h"
+#include "middle/memory.h"
 
 static bool is_on_host(Value address) {
   Value base = memory_base(address);
@@ -16,7 +17,7 @@ static void read_device(Value handle, Value load) {
   Value cell = ir_alloca(type);
   ir_store(LLVMConstNull(type), cell);
   // A hoisted load reads nothing if its loop has no iterations.
-  Value nothing = LLVMGetNamedGlobal(ir_module, "accord.nothing");
+  Value nothing = memory_find_nothing();
   if (nothing)
     ir_begin_if(ir_compare(LLVMIntNE, address, nothing));
   ir_call("accord_read_device", ir_void, handle, address, cell, ir_int64(ir_size_of(type)));

@@ -3,6 +3,7 @@
 #include "middle/kernels/kernel.h"
 
 #include "abi/abi.h"
+#include "middle/callees.h"
 #include "middle/constructs/prepare.h"
 #include "middle/intrinsics.h"
 #include "middle/kernels/nest_parts.h"
@@ -205,6 +206,7 @@ static void add_kernel(Splitter *splitter, Span span, Location location) {
     diagnose_internal(location, "a kernel could not be cut out");
   kernel->function = ir_callee(kernel->call);
   ir_rename(kernel->function, "accord.kernel");
+  callee_add_effects(kernel->function, CALLEE_KERNEL);
   ir_tag(kernel->call, TAG_HOST, NULL);
   for (unsigned i = LLVMGetNumArgOperands(kernel->call) - outputs;
        i < LLVMGetNumArgOperands(kernel->call); i++)
@@ -278,7 +280,7 @@ static bool needs_device(Value instruction) {
     return false;
   return ir_is(instruction, LLVMAtomicRMW) || ir_is(instruction, LLVMAtomicCmpXchg) ||
          (ir_is(instruction, LLVMCall) &&
-          (!ir_is_pure(instruction) || ir_calls_prefix(instruction, "acc_on_device")));
+          (!ir_is_pure(instruction) || call_has(instruction, CALLEE_ASKS_DEVICE)));
 }
 
 // A run of calls and stores between the loops goes to the device as one thread.

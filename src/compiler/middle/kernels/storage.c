@@ -1,6 +1,7 @@
 // Turns a region's copies and short-lived allocations into private storage.
 #include "middle/kernels/storage.h"
 
+#include "middle/callees.h"
 #include "middle/intrinsics.h"
 #include "middle/memory.h"
 
@@ -44,7 +45,7 @@ static Block way_if_allocated(Value branch, Value memory) {
 static bool is_always_freed(Value memory) {
   Set *done = NULL;
   FOR_EACH_OF (user, ir_users(memory))
-    if (ir_calls(user, "free"))
+    if (call_has(user, CALLEE_FREES))
       set_add(&done, ir_block_of(user));
   Block *pending = NULL;
   arrput(pending, ir_block_of(memory));
@@ -69,15 +70,16 @@ static bool is_always_freed(Value memory) {
 // Memory that is allocated and freed on the spot is private storage.
 static void resolve_temporaries(Value function) {
   FOR_EACH_OF (call, ir_all_instructions(function)) {
-    Value memory = ir_calls(call, "free") ? LLVMGetOperand(call, 0) : NULL;
-    if (!memory || !ir_block_of(call) || !ir_calls(memory, "malloc") || !is_always_freed(memory))
+    Value memory = call_has(call, CALLEE_FREES) ? LLVMGetOperand(call, 0) : NULL;
+    if (!memory || !ir_block_of(call) || !call_has(memory, CALLEE_ALLOCATES) ||
+        !is_always_freed(memory))
       continue;
     ir_before(memory);
     Value storage =
         intrinsic_build(INTRINSIC_STORAGE, ir_pointer, NO_LOOP, LLVMGetOperand(memory, 0));
     ir_replace(memory, storage);
     FOR_EACH_OF (user, ir_users(storage))
-      if (ir_calls(user, "free")) {
+      if (call_has(user, CALLEE_FREES)) {
         ir_before(user);
         intrinsic_build(INTRINSIC_RELEASE, ir_void, storage);
         ir_erase(user);

@@ -2,6 +2,7 @@
 // there has been a number, or any element at all. Here each becomes plain reductions.
 #include "middle/loops/array_reductions.h"
 
+#include "middle/callees.h"
 #include "middle/loops/view.h"
 #include "middle/unit.h"
 
@@ -212,8 +213,7 @@ static Value build_scale(const View *view, int rank, Value call) {
 }
 
 static bool expand_norm(Value call) {
-  bool is_norm = ir_calls(call, "_FortranANorm2_4") || ir_calls(call, "_FortranANorm2_8");
-  int rank = is_norm ? view_rank(LLVMGetOperand(call, 0)) : 0;
+  int rank = call_has(call, CALLEE_TAKES_NORM) ? view_rank(LLVMGetOperand(call, 0)) : 0;
   if (rank <= 0)
     return false;
   ir_before(call);

@@ -2,7 +2,9 @@
 #include "middle/loops/assignment.h"
 
 #include "abi/abi.h"
+#include "middle/callees.h"
 #include "middle/constructs/reference.h"
+#include "middle/flang.h"
 #include "middle/intrinsics.h"
 #include "middle/loops/bypass.h"
 #include "middle/loops/lengths.h"
@@ -35,10 +37,10 @@ static void build_copy_through_temporary(const Assignment *assignment) {
     temporary.strides[i] = bytes;
     bytes = ir_multiply(bytes, ir_max(assignment->to.extents[i], ir_int64(1)));
   }
-  temporary.base = ir_call("malloc", ir_pointer, bytes);
+  temporary.base = ir_call_library("malloc", ir_pointer, IR_LIST(bytes));
   build_copy(assignment, &temporary, &assignment->from);
   build_copy(assignment, &assignment->to, &temporary);
-  ir_call("free", ir_void, temporary.base);
+  ir_call_library("free", ir_void, IR_LIST(temporary.base));
 }
 
 static void build_bounds(const Assignment *assignment, const View *view, Value bounds[2]) {
@@ -103,15 +105,12 @@ static Type raw_type(int64_t bytes, bool is_complex) {
                     : LLVMIntTypeInContext(ir_context, (unsigned)bytes * 8);
 }
 
-// Flang's type codes for integers, logicals, reals and complex numbers lie below that of
-// characters.
 static Type described_element(Value description) {
-  enum { FIRST_COMPLEX = 32, CHARACTER = 40 };
   int64_t bytes, code;
   if (!constant_field(description, DESCRIPTOR_ELEMENT_BYTES, &bytes) ||
-      !constant_field(description, DESCRIPTOR_TYPE, &code) || code < 1 || code >= CHARACTER)
+      !constant_field(description, DESCRIPTOR_TYPE, &code) || !flang_code_is_number(code))
     return NULL;
-  return raw_type(bytes, code >= FIRST_COMPLEX && code != CHARACTER - 1);
+  return raw_type(bytes, flang_code_is_complex(code));
 }
 
 // A variable's own descriptor is filled in at run time, so its declaration must tell.
@@ -141,9 +140,9 @@ static void offer_bypass(Assignment *assignment, Value temporary) {
 
 static bool is_freed_next(Value call, Value memory) {
   for (Value next = LLVMGetNextInstruction(call); next; next = LLVMGetNextInstruction(next))
-    if (!ir_is_pure(next) && !ir_is_annotation(next) && !ir_calls(next, "free"))
+    if (!ir_is_pure(next) && !ir_is_annotation(next) && !call_has(next, CALLEE_FREES))
       return false;
-    else if (ir_calls(next, "free") && LLVMGetOperand(next, 0) == memory)
+    else if (call_has(next, CALLEE_FREES) && LLVMGetOperand(next, 0) == memory)
       return true;
   return false;
 }
@@ -182,7 +181,7 @@ static bool guard_descriptor(const Region *region, Value call) {
   const Capture *capture = capture_in(region, to);
   if (!capture)
     return false;
-  bool takes_length = ir_calls(call, "_FortranAAssign");
+  bool takes_length = call_has(call, CALLEE_ASSIGNS | CALLEE_REALLOCATES);
   if (takes_length)
     length_set_early(region, call, capture);
   ir_before(call);
@@ -222,7 +221,7 @@ static bool expand(const Region *region, Value call) {
   Value source = descriptor_field(description, 0);
   bool is_direct = source && (!view_rank(from) || needs_no_buffer(region, call, source));
   build_shape_check(&assignment, call);
-  if (is_direct && ir_calls(source, "malloc") && view_rank(from) && region &&
+  if (is_direct && call_has(source, CALLEE_ALLOCATES) && view_rank(from) && region &&
       region_is(region, DIRECTIVE_KERNELS))
     offer_bypass(&assignment, source);
   if (is_direct)
@@ -236,9 +235,9 @@ static bool expand(const Region *region, Value call) {
 bool assignments_expand(const Region *region, Value function) {
   bool changed = false;
   FOR_EACH_OF (call, ir_all_instructions(function))
-    if (ir_calls(call, "_FortranAAssign") || ir_calls(call, "_FortranAAssignTemporary"))
+    if (call_has(call, CALLEE_ASSIGNS))
       changed |= expand(region, call);
-    else if (ir_calls(call, "_FortranAAssignExplicitLengthCharacter"))
+    else if (call_has(call, CALLEE_REALLOCATES))
       changed |= guard_descriptor(region, call);
   return changed;
 }

@@ -25,7 +25,7 @@ static Value only_store(Value temporary) {
   Value store = NULL;
   int accesses = 0;
   FOR_EACH_OF (user, memory_users(temporary)) {
-    if (memory_user_leaks(user, temporary) || ir_calls_prefix(user, "llvm.mem"))
+    if (memory_user_leaks(user, temporary) || LLVMIsAMemIntrinsic(user))
       return NULL;
     accesses += ir_address_of(user) != NULL;
     store = ir_is(user, LLVMStore) ? user : store;
@@ -99,8 +99,9 @@ static bool clear_the_way(const Forest *forest, const Loop *nest, Value offer) {
 
 // A temporary that is bypassed needs no memory. It moves to the builder, where that is known.
 static Value shrink(const Forest *forest, Value temporary, Value condition) {
-  Value smaller = ir_call("malloc", ir_pointer,
-                          ir_select(condition, ir_int64(1), LLVMGetOperand(temporary, 0)));
+  Value smaller =
+      ir_call_library("malloc", ir_pointer,
+                      IR_LIST(ir_select(condition, ir_int64(1), LLVMGetOperand(temporary, 0))));
   FOR_EACH_OF (user, ir_users(temporary))
     if (!shim_comes_first(forest->analyses, smaller, user)) {
       ir_erase(smaller);

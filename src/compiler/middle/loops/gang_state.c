@@ -2,6 +2,7 @@
 // the gang's arrays, have their own scalars, and change which gang runs which iteration.
 #include "middle/loops/gang_state.h"
 
+#include "middle/callees.h"
 #include "middle/intrinsics.h"
 #include "middle/simplify.h"
 
@@ -159,7 +160,7 @@ static void update_in_place(Value contribution) {
 // In kernels, what the construct itself sets aside is shared by the gangs of each nest.
 static bool is_own_memory(const Region *region, Value address) {
   Value base = memory_base(address);
-  return memory_is_local(base) && !ir_calls(base, "malloc") &&
+  return memory_is_local(base) && !call_has(base, CALLEE_ALLOCATES) &&
          (!region_is(region, DIRECTIVE_KERNELS) || ir_has_tag(base, TAG_PER_LANE));
 }
 

@@ -43,8 +43,8 @@ static void build_reallocation(const Region *region, Value descriptor, Value len
   Value is_due =
       ir_call("accord_needs_new_length", ir_i32, region->construct->handle, descriptor, length);
   ir_begin_if(LLVMBuildIsNotNull(ir_builder, is_due, ""));
-  ir_call("free", ir_void, ir_load(ir_pointer, descriptor));
-  ir_store(ir_call("malloc", ir_pointer, ir_max(length, ir_int64(1))), descriptor);
+  ir_call_library("free", ir_void, IR_LIST(ir_load(ir_pointer, descriptor)));
+  ir_store(ir_call_library("malloc", ir_pointer, IR_LIST(ir_max(length, ir_int64(1)))), descriptor);
   ir_store(length, ir_offset(descriptor, ir_int64(DESCRIPTOR_ELEMENT_BYTES)));
 }
 

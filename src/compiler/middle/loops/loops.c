@@ -2,6 +2,7 @@
 #include "middle/loops/loops.h"
 
 #include "middle/intrinsics.h"
+#include "middle/memory.h"
 
 bool loop_has(const Loop *loop, Value value) {
   return LLVMIsAInstruction(value) && set_has(loop->members, ir_block_of(value));
@@ -54,7 +55,7 @@ static void note_declaration(void *context, const ShimVariable *variable) {
 // out after a label. What has neither name nor declaration serves one statement.
 static bool is_born_in(const Loop *loop, Value memory) {
   FOR_EACH_OF (user, ir_users(memory))
-    if (ir_calls_prefix(user, "llvm.lifetime.start"))
+    if (ir_calls_intrinsic(user, "llvm.lifetime.start"))
       return true;
   Declaration declaration = {memory, 0};
   shim_visit_variables(ir_function_of(memory), note_declaration, &declaration);
@@ -192,12 +193,7 @@ static bool could_be_invariant(const Loop *loop, Value value, bool promised, int
 
 // Makes a load read zeroes instead unless the condition holds.
 static void guard_load(Value load, Value condition) {
-  Value nothing = LLVMGetNamedGlobal(ir_module, "accord.nothing");
-  if (!nothing) {
-    nothing = ir_global("accord.nothing", LLVMConstNull(LLVMArrayType2(ir_i64, 2)), true);
-    LLVMSetAlignment(nothing, 16);
-  }
-  LLVMSetOperand(load, 0, ir_select(condition, ir_address_of(load), nothing));
+  LLVMSetOperand(load, 0, ir_select(condition, ir_address_of(load), memory_nothing()));
   ir_set_tag(load, "noundef", NULL);
   ir_set_tag(load, "nonnull", NULL);
 }

@@ -138,7 +138,7 @@ static bool has_effects_between(const Loop *outer, const Loop *inner) {
     bool is_mark =
         intrinsic == INTRINSIC_LOOP || intrinsic == INTRINSIC_BODY || intrinsic == INTRINSIC_FOLD;
     if (!loop_has(inner, instruction) && !is_mark && shim_has_effects(instruction) &&
-        !ir_calls_prefix(instruction, "llvm.experimental.noalias"))
+        !ir_calls_intrinsic(instruction, "llvm.experimental.noalias.scope.decl"))
       return true;
   }
   return false;

@@ -2,10 +2,9 @@
 #include "middle/loops/recurrence.h"
 
 #include "abi/abi.h"
+#include "middle/callees.h"
 #include "middle/info.h"
 #include "middle/intrinsics.h"
-
-#include <string.h>
 
 typedef struct Walk {
   const Loop *loop; // null for the whole function
@@ -77,36 +76,23 @@ static bool fits_fold(Walk *walk, Value fold, Value from) {
          agree(walk, reduction_operator(code), reduction_kind(code));
 }
 
-// An intrinsic's name goes on with its type.
-static bool calls_function(Value call, const char *name) {
-  const char *callee = ir_callee_name(call);
-  return starts_with(callee, name) && strchr(".", callee[strlen(name)]);
+static NumberKind kind_compared_by(Value call) {
+  if (call_has(call, CALLEE_SIGNED))
+    return NUMBER_SIGNED;
+  return call_has(call, CALLEE_UNSIGNED) ? NUMBER_UNSIGNED : NUMBER_REAL;
 }
 
 // An integer that is widened for a maximum would be cut short again, out of order.
 static bool fits_call(Walk *walk, Value call, Value from) {
-  static const struct {
-    const char *name;
-    ReductionOperator operation;
-    NumberKind kind;
-  } extremes[] = {
-      {"llvm.maxnum", REDUCTION_MAX, NUMBER_REAL},   {"llvm.minnum", REDUCTION_MIN, NUMBER_REAL},
-      {"fmax", REDUCTION_MAX, NUMBER_REAL},          {"fmin", REDUCTION_MIN, NUMBER_REAL},
-      {"fmaxf", REDUCTION_MAX, NUMBER_REAL},         {"fminf", REDUCTION_MIN, NUMBER_REAL},
-      {"fmaxl", REDUCTION_MAX, NUMBER_REAL},         {"fminl", REDUCTION_MIN, NUMBER_REAL},
-      {"llvm.smax", REDUCTION_MAX, NUMBER_SIGNED},   {"llvm.smin", REDUCTION_MIN, NUMBER_SIGNED},
-      {"llvm.umax", REDUCTION_MAX, NUMBER_UNSIGNED}, {"llvm.umin", REDUCTION_MIN, NUMBER_UNSIGNED},
-  };
   if (intrinsic_of(call) == INTRINSIC_FOLD)
     return fits_fold(walk, call, from);
-  if (calls_function(call, "llvm.fmuladd"))
+  if (ir_calls_intrinsic(call, "llvm.fmuladd"))
     return from == LLVMGetOperand(call, 2) && agree(walk, REDUCTION_ADD, NUMBER_REAL);
   walk->drops_nan = true;
-  for (size_t i = 0; i < COUNT_OF(extremes); i++)
-    if (calls_function(call, extremes[i].name) && ir_is_pure(call))
-      return (!ir_is_integer(call) || LLVMTypeOf(call) == LLVMTypeOf(walk->start)) &&
-             agree(walk, extremes[i].operation, extremes[i].kind);
-  return false;
+  bool is_maximum = call_has(call, CALLEE_MAXIMUM);
+  return (is_maximum || call_has(call, CALLEE_MINIMUM)) && ir_is_pure(call) &&
+         (!ir_is_integer(call) || LLVMTypeOf(call) == LLVMTypeOf(walk->start)) &&
+         agree(walk, is_maximum ? REDUCTION_MAX : REDUCTION_MIN, kind_compared_by(call));
 }
 
 static bool fits_logic(Walk *walk, Value user, unsigned bitwise, unsigned logical) {

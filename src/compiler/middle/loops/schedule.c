@@ -2,6 +2,7 @@
 #include "middle/loops/plan.h"
 
 #include "abi/abi.h"
+#include "middle/callees.h"
 #include "middle/intrinsics.h"
 #include "middle/loops/array_reductions.h"
 #include "middle/loops/assignment.h"
@@ -102,8 +103,8 @@ static void collapse_further(const Planner *planner, Plan *plan, Context context
 static bool suits_workers(const Planner *planner, const Plan *plan) {
   const Loop *outer = plan_innermost(plan);
   FOR_EACH_OF (instruction, ir_instructions_of(outer->blocks))
-    if (ir_calls_prefix(instruction, "llvm.lifetime.start") ||
-        intrinsic_of(instruction) == INTRINSIC_STORAGE || ir_calls(instruction, "malloc"))
+    if (ir_calls_intrinsic(instruction, "llvm.lifetime.start") ||
+        intrinsic_of(instruction) == INTRINSIC_STORAGE || call_has(instruction, CALLEE_ALLOCATES))
       return false;
   FOR_EACH_OF (user, plan->loop->directive ? ir_users(plan->loop->token) : NULL)
     if (intrinsic_of(user) == INTRINSIC_STORAGE)

@@ -5,6 +5,7 @@
 // followed round its ring. The count of a loop that never ends is arbitrary.
 #include "middle/loops/trips.h"
 
+#include "middle/callees.h"
 #include "middle/intrinsics.h"
 
 // With a smaller step, a 64-bit index that has wrapped has 2^48 iterations before it.
@@ -128,6 +129,7 @@ static Value laps_function(void) {
     return function;
   Type parameters[] = {ir_i64, ir_i64, ir_i64, ir_i64};
   function = LLVMAddFunction(ir_module, "accord.laps", LLVMFunctionType(ir_i64, parameters, 4, 0));
+  callee_add_effects(function, CALLEE_OWN);
   Value limit = LLVMGetParam(function, 1), step = LLVMGetParam(function, 2), one = ir_int64(1);
   Block entry = LLVMAppendBasicBlockInContext(ir_context, function, ""),
         lap = LLVMAppendBasicBlockInContext(ir_context, function, ""),
