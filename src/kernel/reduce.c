@@ -71,8 +71,7 @@ INLINE static Bits read_part(const Bits *part, uint32_t bytes) {
 // No gang waits for another, so they need not be running at once. All have counted themselves
 // before the counter goes back to zero, and the next kernel to use it starts after this one ends.
 //
-// Needs: one call by all lanes of every gang; a counter at zero and `parts` that no other call
-// uses.
+// Needs: one call by all lanes of every gang; a counter at zero, and `parts`, of its own.
 INLINE void accord_contribute_once(Bits value, uint32_t bytes, Operator combine, Bits identity,
                                    void *target, Bits *parts, uint32_t *counter, uint32_t thread,
                                    uint32_t threads, Bits *shared) {

@@ -1,18 +1,30 @@
 // Gives each operand of a directive its place on the device, whatever order they were written in.
+//
+// The order of the work is what makes that so. Items go through the stages below, in each of which
+// they need only what earlier stages have mapped. Every item fills its part of a mapping that this
+// directive has made, whichever item made it. Attaching comes after all stages, since a pointer's
+// holder and its target may come from any two items, and since joining pieces moves copies. The
+// snapshots of margins come last, so that no write of the runtime's passes for one of the kernel's.
 #include "runtime/constructs/clauses.h"
+
 #include "runtime/constructs/margins.h"
+#include "runtime/constructs/operands.h"
+#include "runtime/constructs/origins.h"
 #include "runtime/constructs/pieces.h"
+#include "runtime/constructs/pointers.h"
 #include "runtime/data/data.h"
-#include "runtime/data/pointers.h"
 #include "runtime/explanations/absence.h"
 #include "runtime/explanations/fail.h"
+#include "runtime/lifetime.h"
 #include "runtime/memory/heap.h"
 #include "runtime/memory/retired.h"
 #include "runtime/registry.h"
 
+#include <assert.h>
 #include <ctype.h>
 #include <string.h>
 #include <strings.h>
+#include <sys/param.h>
 
 enum { LARGEST_STAGED_RESULT = 4096 };
 
@@ -32,28 +44,6 @@ typedef struct Entry {
   AccordPresent *present;
   uint64_t made_before; // mappings with a later serial are this directive's own
 } Entry;
-
-static bool creates(AccordAction action) {
-  return action <= ACCORD_CREATE;
-}
-
-static bool has_extent(const AccordItem *item) {
-  return item->section.start != item->section.end;
-}
-
-// An explicit clause on a bare pointer, which means the pointer's own bytes.
-static bool is_pointer_itself(const AccordItem *item) {
-  return item->is_pointer && !item->is_implicit && has_extent(item);
-}
-
-static bool is_device_address(const Entry *entry, const void *address) {
-  AccordDevice *device = entry->construct->request.device;
-  return accord_heap_is_managed(address) || device->operations->is_device_address(device, address);
-}
-
-static bool overlaps(const AccordMapping *mapping, const AccordSection *section) {
-  return mapping->start < section->end && section->start < mapping->end;
-}
 
 AccordMapping *accord_item_find(const AccordConstruct *construct, const AccordItem *item) {
   const AccordSection *section = &item->section;
@@ -85,6 +75,7 @@ static void await_filling(const Entry *entry, AccordMapping *mapping) {
 }
 
 static void hold(const Entry *entry, AccordItem *item, AccordMapping *mapping) {
+  assert(!item->is_held);
   bool is_dynamic = entry->construct->request.cause.site->kind == ACCORD_SITE_ENTER_DATA;
   accord_data_hold(mapping, is_dynamic ? ACCORD_DYNAMIC : ACCORD_STRUCTURED);
   await_filling(entry, mapping);
@@ -93,12 +84,13 @@ static void hold(const Entry *entry, AccordItem *item, AccordMapping *mapping) {
 }
 
 static bool joins_group(const Entry *entry, const AccordItem *item, const AccordItem *other) {
-  return !other->is_done && other->is_implicit == item->is_implicit && creates(other->action) &&
-         has_extent(other) &&
+  return !other->is_done && other->is_implicit == item->is_implicit && accord_item_creates(other) &&
+         accord_item_has_extent(other) &&
          !accord_present_overlap(entry->present, other->section.start, other->section.end);
 }
 
-// Absent operands that overlap get one mapping, named after the largest.
+// Absent operands that overlap get one mapping, named after the largest. The search starts again
+// whenever the range grows, which each operand can make it do once.
 static AccordMapping *map_group(const Entry *entry, const AccordItem *item) {
   const AccordItems *operands = &entry->construct->operands;
   const AccordItem *largest = item;
@@ -110,15 +102,15 @@ static AccordMapping *map_group(const Entry *entry, const AccordItem *item) {
                   (section->start < start || section->end > end);
     if (!widens || !joins_group(entry, item, other))
       continue;
-    start = section->start < start ? section->start : start;
-    end = section->end > end ? section->end : end;
+    start = MIN(section->start, start);
+    end = MAX(section->end, end);
     if (accord_section_span(section) > accord_section_span(&largest->section))
       largest = other;
     i = -1;
   }
   AccordRequest request = accord_item_request(entry->construct, largest);
-  return accord_data_map(&request, start, end, is_pointer_itself(largest) ? start : largest->origin,
-                         NULL);
+  char *origin = accord_item_is_pointer_itself(largest) ? start : largest->origin;
+  return accord_data_map(&request, start, end, origin, NULL);
 }
 
 static bool names_member(const char *member, const char *parent) {
@@ -157,79 +149,32 @@ static void fill(const Entry *entry, const AccordItem *item, AccordMapping *mapp
   mapping->filled_at = request.queue->submitted;
 }
 
+static void create(const Entry *entry, AccordItem *item);
+
+// Maps a member's implicit parent as though the clause had named it. Null if there is none.
+static AccordMapping *create_parent(const Entry *entry, const AccordItem *member) {
+  AccordItem *parent = implicit_parent(entry, member);
+  if (!parent)
+    return NULL;
+  parent->is_implicit = parent->is_pointer = false;
+  create(entry, parent);
+  return parent->mapping;
+}
+
 static void create(const Entry *entry, AccordItem *item) {
   AccordMapping *mapping = accord_item_find(entry->construct, item);
-  if (!mapping && !item->is_implicit && is_device_address(entry, item->section.start)) {
+  if (!mapping && !item->is_implicit &&
+      accord_data_is_on_device(entry->construct->request.device, item->section.start)) {
     translate(item, NULL);
     return;
   }
-  AccordItem *parent = mapping ? NULL : implicit_parent(entry, item);
-  if (parent) {
-    parent->is_implicit = parent->is_pointer = false;
-    create(entry, parent);
-    mapping = parent->mapping;
-  }
+  if (!mapping)
+    mapping = create_parent(entry, item);
   if (!mapping)
     mapping = map_group(entry, item);
   if (mapping->serial > entry->made_before)
     fill(entry, item, mapping);
   hold(entry, item, mapping);
-}
-
-// Whether an operand of this or an enclosing construct has the item's origin, and if so its
-// mapping.
-static bool find_by_operand(const Entry *entry, const AccordItem *item, AccordMapping **mapping) {
-  const AccordConstruct *own = entry->construct, *scope = own;
-  while (scope && !scope->has_displaced_origin)
-    scope = scope->outer;
-  for (scope = scope ? own : NULL; scope; scope = scope->outer) {
-    if (scope->request.device != own->request.device || scope->epoch != own->epoch)
-      continue;
-    for (int i = 0; i < scope->operands.count; i++) {
-      const AccordItem *other = &scope->operands.items[i];
-      if (other->origin != item->origin || other->is_implicit || is_pointer_itself(other))
-        continue;
-      *mapping = other->is_held ? other->mapping : NULL;
-      if (*mapping ? !has_extent(item) || overlaps(*mapping, &item->section)
-                   : other->action == ACCORD_DEVICEPTR ||
-                         (other->action == ACCORD_NO_CREATE && scope == own))
-        return true;
-    }
-  }
-  return false;
-}
-
-static bool is_exempt(const Entry *entry, const AccordItem *item) {
-  for (const AccordConstruct *scope = entry->construct; scope; scope = scope->outer)
-    for (int i = 0; scope->has_displaced_origin && i < scope->operands.count; i++)
-      if (scope->operands.items[i].action == ACCORD_NO_CREATE &&
-          scope->operands.items[i].origin == item->origin && !scope->operands.items[i].is_implicit)
-        return true;
-  return is_device_address(entry, item->origin);
-}
-
-static AccordMapping *find_in_table(const Entry *entry, const AccordItem *item) {
-  const AccordSection *section = &item->section;
-  if (!has_extent(item) || is_pointer_itself(item))
-    return accord_present_for_pointer(entry->present, item->origin);
-  AccordMapping *mapping = accord_present_overlap(entry->present, section->start, section->end);
-  if (mapping && (mapping->origin == item->origin || !item->is_pointer))
-    return mapping;
-  // An inferred extent may be too wide, and reach into a neighbour.
-  AccordMapping *own = item->is_pointer ? accord_present_find(entry->present, item->origin) : NULL;
-  if (own && own->origin == item->origin)
-    return own;
-  own = item->is_pointer ? accord_present_with_origin(entry->present, item->origin) : NULL;
-  return own ? own : mapping;
-}
-
-// Finds what the origin stands for without mapping anything. Null with true means itself.
-static bool resolve(const Entry *entry, const AccordItem *item, AccordMapping **mapping) {
-  *mapping = NULL;
-  if (!item->origin || find_by_operand(entry, item, mapping))
-    return true;
-  *mapping = find_in_table(entry, item);
-  return *mapping || is_exempt(entry, item);
 }
 
 // An object that the kernel only reads by name may still be written through a pointer to it.
@@ -246,7 +191,7 @@ static AccordMapping *assemble(const Entry *entry, const AccordItem *item, Accor
   AccordConstruct *construct = entry->construct;
   for (size_t i = 0; i < pieces->count; i++) {
     AccordPiece *piece = &pieces->all[i];
-    AccordItem *row = accord_construct_add_piece(construct, item, piece->start, piece->end);
+    AccordItem *row = accord_operands_add_piece(construct, item, piece->start, piece->end);
     if (piece->mapping) {
       row->action = ACCORD_NO_CREATE;
       hold(entry, row, piece->mapping);
@@ -268,10 +213,10 @@ static AccordMapping *assemble(const Entry *entry, const AccordItem *item, Accor
 static void yield(const Entry *entry, AccordItem *item) {
   AccordMapping *mapping;
   AccordPieces pieces;
-  if (item->has_margins && has_extent(item))
+  if (item->has_margins && accord_item_has_extent(item))
     accord_margins_avoid_neighbours(entry->present, item);
-  bool is_found = resolve(entry, item, &mapping);
-  if (!is_found && item->has_margins && has_extent(item))
+  bool is_found = accord_origins_resolve(entry->construct, item, &mapping);
+  if (!is_found && item->has_margins && accord_item_has_extent(item))
     accord_margins_keep_readable(item);
   if ((mapping || !is_found) && accord_pieces_find(entry->construct, item, mapping, &pieces))
     mapping = assemble(entry, item, &pieces);
@@ -281,7 +226,7 @@ static void yield(const Entry *entry, AccordItem *item) {
       accord_cause_is_implicit(&mapping->cause))
     copy_back_aliases(entry, mapping);
   // It copies back only where it shares another thread's implicit copy, and is the last to leave.
-  if (!mapping || !accord_cause_is_implicit(&mapping->cause) || !has_extent(item) ||
+  if (!mapping || !accord_cause_is_implicit(&mapping->cause) || !accord_item_has_extent(item) ||
       !accord_mapping_holds(mapping, item->section.start, item->section.end))
     item->action = ACCORD_NO_CREATE;
   if (mapping)
@@ -292,7 +237,7 @@ static void yield(const Entry *entry, AccordItem *item) {
 static void imply(const Entry *entry, AccordItem *item) {
   if (item->action == ACCORD_PRESENT)
     accord_fail_not_present(entry->construct, item);
-  if (creates(item->action))
+  if (accord_item_creates(item))
     create(entry, item);
 }
 
@@ -300,7 +245,7 @@ static void stage_result(const Entry *entry, AccordItem *item) {
   const AccordSection *section = &item->section;
   AccordRequest request = accord_item_request(entry->construct, item);
   if (request.queue->number != acc_async_sync || accord_registry_is_checked() || section->rank ||
-      section->run_bytes > LARGEST_STAGED_RESULT || !creates(item->action) ||
+      section->run_bytes > LARGEST_STAGED_RESULT || !accord_item_creates(item) ||
       accord_item_find(entry->construct, item)) {
     imply(entry, item);
     return;
@@ -314,7 +259,8 @@ static void stage_result(const Entry *entry, AccordItem *item) {
 
 static void privatise(AccordConstruct *construct, AccordItem *item) {
   const AccordSection *section = &item->section;
-  size_t bytes = accord_section_span(section), skew = (uintptr_t)section->start % 16;
+  size_t bytes = accord_section_span(section),
+         skew = (uintptr_t)section->start % ACCORD_KEPT_ALIGNMENT;
   if (!bytes || item->is_pointer)
     return;
   char *copy = (char *)accord_temporary(construct, (int64_t)(skew + bytes)) + skew;
@@ -329,42 +275,41 @@ static void privatise(AccordConstruct *construct, AccordItem *item) {
 // Translates the item if anything can, and says whether something did.
 static bool look_up(const Entry *entry, AccordItem *item) {
   AccordMapping *mapping;
-  bool is_found = resolve(entry, item, &mapping);
+  bool is_found = accord_origins_resolve(entry->construct, item, &mapping);
   translate(item, mapping);
   return is_found;
 }
 
-static void require(const Entry *entry, AccordItem *item) {
-  AccordMapping *mapping = has_extent(item) ? accord_item_find(entry->construct, item) : NULL;
-  if (mapping) {
-    hold(entry, item, mapping);
-  } else if (has_extent(item)) {
-    if (!is_device_address(entry, item->section.start))
-      accord_fail_not_present(entry->construct, item);
-  } else if (!look_up(entry, item) && item->is_pointer &&
-             !accord_present_find(entry->present, item->holder)) {
-    accord_fail_not_present(entry->construct, item);
-  }
-}
-
-static void use_if_present(const Entry *entry, AccordItem *item) {
-  AccordMapping *mapping = has_extent(item) ? accord_item_find(entry->construct, item) : NULL;
+// Holds the mapping of the item's section, and says whether there is one.
+static bool hold_if_present(const Entry *entry, AccordItem *item) {
+  AccordMapping *mapping = accord_item_find(entry->construct, item);
   if (mapping)
     hold(entry, item, mapping);
+  return mapping != NULL;
+}
+
+// A bare pointer is present if its target is, or the pointer itself.
+static bool meets_present(const Entry *entry, AccordItem *item) {
+  if (accord_item_has_extent(item))
+    return hold_if_present(entry, item) ||
+           accord_data_is_on_device(entry->construct->request.device, item->section.start);
+  return look_up(entry, item) || !item->is_pointer ||
+         accord_present_find(entry->present, item->holder);
 }
 
 static void use(const Entry *entry, AccordItem *item) {
   AccordConstruct *construct = entry->construct;
-  bool is_empty = !has_extent(item) && !item->is_pointer;
+  bool is_empty = !accord_item_has_extent(item) && !item->is_pointer;
   if (item->action == ACCORD_PRESENT) {
-    require(entry, item);
+    if (!meets_present(entry, item))
+      accord_fail_not_present(construct, item);
   } else if (item->action == ACCORD_USE_DEVICE) {
     if (!look_up(entry, item) && !is_empty && !construct->is_if_present)
       accord_fail_not_present(construct, item);
   } else if (item->action == ACCORD_FIRSTPRIVATE) {
     privatise(construct, item);
-  } else if (item->action == ACCORD_NO_CREATE && has_extent(item)) {
-    use_if_present(entry, item);
+  } else if (item->action == ACCORD_NO_CREATE && accord_item_has_extent(item)) {
+    hold_if_present(entry, item);
   } else if (item->action != ACCORD_DEVICEPTR && item->action != ACCORD_LINK) {
     look_up(entry, item);
   }
@@ -373,8 +318,8 @@ static void use(const Entry *entry, AccordItem *item) {
 
 static Stage first_stage(const AccordItem *item) {
   if (item->is_implicit && item->action != ACCORD_FIRSTPRIVATE && item->action != ACCORD_DEVICEPTR)
-    return has_extent(item) ? YIELDING : POINTING;
-  if (!creates(item->action) || !has_extent(item))
+    return accord_item_has_extent(item) ? YIELDING : POINTING;
+  if (!accord_item_creates(item) || !accord_item_has_extent(item))
     return USING;
   return item->operand->flags & ACCORD_OPERAND_ZERO ? ZEROING : CREATING;
 }
@@ -383,16 +328,8 @@ static Stage last_stage(const AccordItem *item) {
   return item->operand->flags & ACCORD_OPERAND_RESULT ? STAGING : IMPLYING;
 }
 
-static void note_displacement(AccordConstruct *construct, const AccordItem *item) {
-  if (!item->is_implicit && !item->is_row)
-    construct->has_displaced_origin |=
-        item->is_held && item->mapping
-            ? !accord_mapping_holds(item->mapping, item->origin, item->origin + 1) ||
-                  item->mapping->origin != item->origin
-            : item->action == ACCORD_DEVICEPTR || item->action == ACCORD_NO_CREATE;
-}
-
-// Runs one stage, and returns the set of stages that still have work.
+// Runs one stage, and returns the set of later stages that have work. Only operands yield, so the
+// rows that this adds do not move the item in hand, and they are done when they are added.
 static unsigned run_stage(const Entry *entry, Stage stage) {
   static void (*const steps[])(const Entry *, AccordItem *) = {
       [ZEROING] = create, [CREATING] = create,      [USING] = use,     [YIELDING] = yield,
@@ -407,10 +344,13 @@ static unsigned run_stage(const Entry *entry, Stage stage) {
       due = last_stage(item);
     if (due == stage) {
       steps[stage](entry, item);
-      note_displacement(entry->construct, item);
+      accord_origins_note(entry->construct, item);
     }
-    if (!item->is_done)
-      later |= 1U << (due == stage && due == YIELDING ? last_stage(item) : due);
+    if (item->is_done)
+      continue;
+    if (due == YIELDING && stage == YIELDING)
+      due = last_stage(item);
+    later |= 1U << due;
   }
   return later & ~((2U << stage) - 1);
 }
@@ -427,7 +367,19 @@ static void attach(const Entry *entry, AccordItem *item) {
   item->is_attached = accord_data_attach(&request, item->holder, bytes, item->mapping);
 }
 
+// The clause has mapped the pointer's own bytes, but device code wants its value.
+static void translate_value(AccordPresent *present, AccordItem *item) {
+  const AccordMapping *target = accord_present_for_pointer(present, item->origin);
+  item->translated = target ? accord_mapping_translate(target, item->origin) : item->origin;
+}
+
+static bool needs_snapshot(const Entry *entry, const AccordItem *item) {
+  return item->has_margins && item->is_held && item->action == ACCORD_COPY &&
+         item->mapping->serial > entry->made_before;
+}
+
 void accord_clauses_enter(AccordConstruct *construct) {
+  assert(construct->request.queue && accord_device_is_locked(construct->request.device));
   AccordPresent *present = &construct->request.device->present;
   Entry entry = {construct, present, present->made_count};
   if (present->has_device_pointers)
@@ -436,21 +388,19 @@ void accord_clauses_enter(AccordConstruct *construct) {
     stages = run_stage(&entry, __builtin_ctz(stages));
   for (int i = 0, count = accord_construct_item_count(construct); i < count; i++) {
     AccordItem *item = accord_construct_item(construct, i);
-    if (is_pointer_itself(item)) {
-      const AccordMapping *target = accord_present_for_pointer(present, item->origin);
-      item->translated = target ? accord_mapping_translate(target, item->origin) : item->origin;
-    }
+    if (accord_item_is_pointer_itself(item))
+      translate_value(present, item);
     attach(&entry, item);
   }
   for (int i = 0; i < construct->operands.count; i++) {
     AccordItem *item = &construct->operands.items[i];
-    if (item->has_margins && item->is_held && item->action == ACCORD_COPY &&
-        item->mapping->serial > entry.made_before)
+    if (needs_snapshot(&entry, item))
       accord_margins_watch(construct, item);
   }
 }
 
 void accord_clauses_enter_locally(AccordConstruct *construct) {
+  assert(!construct->request.queue);
   for (int i = 0; i < construct->operands.count; i++)
     if (construct->operands.items[i].action == ACCORD_FIRSTPRIVATE)
       privatise(construct, &construct->operands.items[i]);

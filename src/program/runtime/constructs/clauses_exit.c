@@ -1,12 +1,14 @@
 // Brings a directive's data back from the device, or updates it in place.
 #include "runtime/constructs/clauses.h"
+
 #include "runtime/constructs/margins.h"
 #include "runtime/data/data.h"
 #include "runtime/data/joint.h"
 #include "runtime/explanations/absence.h"
-#include "runtime/memory/heap.h"
+#include "runtime/lifetime.h"
 #include "runtime/memory/retired.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -39,8 +41,10 @@ static void download(const AccordConstruct *construct, const AccordItem *item) {
 }
 
 // All counts fall before anything moves, so that any of several clauses on one variable may be the
-// one that copies it out.
+// one that copies it out, and so that detaching can tell which holders are going. Mappings end only
+// after all downloads, since several items may share one.
 static void release(const AccordConstruct *construct, AccordCounter counter) {
+  assert(accord_device_is_locked(construct->request.device));
   int count = accord_construct_item_count(construct);
   bool has_work = false;
   for (int i = 0; i < count; i++) {
@@ -67,6 +71,7 @@ static void release(const AccordConstruct *construct, AccordCounter counter) {
 
 static void collect_result(const AccordConstruct *construct, const AccordItem *item) {
   AccordRequest request = accord_item_request(construct, item);
+  assert(!item->is_held && request.queue->number == acc_async_sync);
   if (copies_out(item))
     memcpy(item->section.start, item->stage->address, item->section.run_bytes);
   accord_memory_give(&request, item->stage);
@@ -94,14 +99,16 @@ static AccordMapping *deleted_target(const AccordConstruct *construct, const Acc
   if (own && own->end - own->start == sizeof(void *))
     return NULL;
   AccordMapping *target = accord_present_for_pointer(present, item->origin);
-  return target && target->origin == item->origin ? target : NULL;
+  if (!target || target->origin != item->origin)
+    return NULL;
+  return target;
 }
 
 void accord_clauses_exit_data(AccordConstruct *construct) {
   for (int i = 0, count = accord_construct_item_count(construct); i < count; i++) {
     AccordItem *item = accord_construct_item(construct, i);
     item->mapping = deleted_target(construct, item);
-    if (!item->mapping && item->action != ACCORD_DETACH && accord_section_span(&item->section))
+    if (!item->mapping && item->action != ACCORD_DETACH && accord_item_has_extent(item))
       item->mapping = accord_item_find(construct, item);
     item->is_held = item->mapping && item->mapping->counts[ACCORD_DYNAMIC];
     item->is_attached = item->holder && (item->is_held || !item->mapping);
@@ -111,20 +118,20 @@ void accord_clauses_exit_data(AccordConstruct *construct) {
 
 static void update(const AccordConstruct *construct, const AccordItem *item) {
   AccordRequest request = accord_item_request(construct, item);
-  AccordDevice *device = request.device;
   const AccordMapping *mapping = accord_item_find(construct, item);
+  AccordDirection direction =
+      item->action == ACCORD_UPDATE_DEVICE ? ACCORD_UPLOAD : ACCORD_DOWNLOAD;
   if (mapping)
-    accord_data_move(&request, mapping, &item->section,
-                     item->action == ACCORD_UPDATE_DEVICE ? ACCORD_UPLOAD : ACCORD_DOWNLOAD);
-  else if (!construct->is_if_present && !accord_heap_is_managed(item->section.start) &&
-           !device->operations->is_device_address(device, item->section.start))
+    accord_data_move(&request, mapping, &item->section, direction);
+  else if (!construct->is_if_present &&
+           !accord_data_is_on_device(request.device, item->section.start))
     accord_fail_not_present(construct, item);
 }
 
 void accord_clauses_update(AccordConstruct *construct) {
   for (int i = 0, count = accord_construct_item_count(construct); i < count; i++) {
     const AccordItem *item = accord_construct_item(construct, i);
-    if (!item->is_table && accord_section_span(&item->section))
+    if (!item->is_table && accord_item_has_extent(item))
       update(construct, item);
   }
 }

@@ -1,14 +1,12 @@
-// Runs a directive: open, set, enter and close.
+// Opens a directive, takes its settings, and settles the device and the queue that it uses.
 #include "runtime/constructs/construct.h"
 
-#include "runtime/constructs/clauses.h"
-#include "runtime/control.h"
-#include "runtime/data/declare.h"
 #include "runtime/events.h"
 #include "runtime/explanations/fail.h"
 #include "runtime/lifetime.h"
 #include "runtime/queues/deferral.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -41,9 +39,11 @@ static AccordConstruct *new_construct(void) {
 
 AccordConstruct *accord_open(const AccordSite *site) {
   AccordConstruct *construct = spare ? spare : new_construct();
+  assert(!construct->is_open);
   spare = construct->outer;
   memset(construct, 0, offsetof(AccordConstruct, operands));
   construct->operands.count = construct->rows.count = 0;
+  construct->is_open = true;
   construct->request.cause.site = site;
   construct->async = acc_async_sync;
   construct->device_number = construct->wait_device_number = ACCORD_LAST_CHOICE;
@@ -57,6 +57,27 @@ AccordConstruct *accord_construct_open_routine(const AccordSite *site, const voi
   construct->request.cause.caller = caller;
   ACCORD_EMIT(ACCORD_EVENT_CALL, .cause = construct->request.cause, .device = construct->current);
   return construct;
+}
+
+void accord_construct_recycle(AccordConstruct *construct) {
+  assert(construct != innermost);
+  construct->is_open = false;
+  construct->outer = spare;
+  spare = construct;
+}
+
+void accord_construct_push(AccordConstruct *construct) {
+  construct->outer = innermost;
+  innermost = construct;
+}
+
+// It need not be the innermost: a longjmp may have left others open inside it.
+void accord_construct_unlink(AccordConstruct *construct) {
+  AccordConstruct **link = &innermost;
+  while (*link && *link != construct)
+    link = &(*link)->outer;
+  if (*link)
+    *link = construct->outer;
 }
 
 const AccordConstruct *accord_construct_innermost(void) {
@@ -130,13 +151,24 @@ void accord_set(AccordConstruct *construct, uint32_t devices, uint32_t setting, 
   }
 }
 
-static void join(const AccordRequest *request, AccordWait wait, int64_t number) {
-  AccordDevice *device = request->device;
-  accord_device_lock(device);
-  AccordQueue *other = wait.is_for_all ? &device->synchronous : accord_queue_find(device, number);
-  for (; other; other = wait.is_for_all ? accord_queue_next(other) : NULL)
+static void join(const AccordRequest *request, int64_t number) {
+  accord_device_lock(request->device);
+  AccordQueue *other = accord_queue_find(request->device, number);
+  if (other)
     accord_queue_join(request->queue, other, &request->cause);
-  accord_device_unlock(device);
+  accord_device_unlock(request->device);
+}
+
+static void join_all(const AccordRequest *request) {
+  accord_device_lock(request->device);
+  for (AccordQueue *other = &request->device->synchronous; other; other = accord_queue_next(other))
+    accord_queue_join(request->queue, other, &request->cause);
+  accord_device_unlock(request->device);
+}
+
+// A queue can do the waiting in the host's place, but only for the queues of its own device.
+static bool can_join(const AccordRequest *request, const AccordDevice *device) {
+  return request->queue && request->queue->number != acc_async_sync && device == request->device;
 }
 
 static void carry_out_wait(AccordConstruct *construct, AccordWait wait) {
@@ -144,26 +176,31 @@ static void carry_out_wait(AccordConstruct *construct, AccordWait wait) {
   AccordDevice *device = construct->current;
   if (construct->wait_device_number >= 0)
     device = accord_device_get(device->operations, construct->wait_device_number, &request->cause);
-  int64_t number = wait.is_for_all ? 0 : accord_queue_number(wait.argument, &request->cause);
-  if (request->queue && request->queue->number != acc_async_sync && device == request->device)
-    join(request, wait, number);
-  else if (wait.is_for_all)
-    accord_queue_wait_all(device, &request->cause);
+  if (wait.is_for_all) {
+    if (can_join(request, device))
+      join_all(request);
+    else
+      accord_queue_wait_all(device, &request->cause);
+    return;
+  }
+  int64_t number = accord_queue_number(wait.argument, &request->cause);
+  if (can_join(request, device))
+    join(request, number);
   else if (number != acc_async_sync)
     accord_queue_wait_for(device, number, &request->cause);
 }
 
-static void choose_queue(AccordConstruct *construct, int64_t number) {
-  AccordDevice *device = construct->request.device;
+// Starts the device if need be. Null if it has no queues. The usual case takes no lock.
+static AccordQueue *queue_on(AccordDevice *device, int64_t number) {
   bool has_queues = !device->operations->shares_memory;
-  AccordQueue *queue = &device->synchronous;
-  if (!device->is_started || (has_queues && number != acc_async_sync)) {
-    accord_device_acquire(device);
-    queue = has_queues ? accord_queue_get(device, number) : NULL;
-    accord_device_unlock(device);
-  }
-  construct->request.queue = has_queues ? queue : NULL;
-  construct->epoch = device->epoch;
+  if (device->is_started && !has_queues)
+    return NULL;
+  if (device->is_started && number == acc_async_sync)
+    return &device->synchronous;
+  accord_device_acquire(device);
+  AccordQueue *queue = has_queues ? accord_queue_get(device, number) : NULL;
+  accord_device_unlock(device);
+  return queue;
 }
 
 void accord_construct_prepare(AccordConstruct *construct) {
@@ -180,7 +217,8 @@ void accord_construct_prepare(AccordConstruct *construct) {
     number = accord_queue_number(construct->async, &request->cause);
   bool is_local = construct->is_off || construct->is_on_self;
   request->device = is_local ? accord_device_local() : construct->current;
-  choose_queue(construct, number);
+  request->queue = queue_on(request->device, number);
+  construct->epoch = request->device->epoch;
   accord_deferral_switch(request->queue);
   if (is_local && number != acc_async_sync)
     accord_queue_wait_for(construct->current, number, &request->cause);
@@ -191,114 +229,4 @@ void accord_construct_prepare(AccordConstruct *construct) {
     carry_out_wait(construct, construct->waits[i]);
     waiting = NULL;
   }
-}
-
-static bool has_body(const AccordSite *site) {
-  return accord_site_computes(site) || site->kind == ACCORD_SITE_DATA ||
-         site->kind == ACCORD_SITE_HOST_DATA || site->kind == ACCORD_SITE_DECLARE;
-}
-
-static void announce(AccordEventKind kind, const AccordConstruct *construct) {
-  const AccordRequest *request = &construct->request;
-  ACCORD_EMIT(kind, .cause = request->cause, .device = request->device, .queue = request->queue,
-              .construct = construct);
-}
-
-static void act_on_data(AccordConstruct *construct) {
-  AccordRequest *request = &construct->request;
-  accord_deferral_enter(construct);
-  accord_device_lock(request->device);
-  if (request->cause.site->kind == ACCORD_SITE_DECLARE)
-    accord_declare_follow_locals(construct);
-  accord_declare_refresh(request->device);
-  if (request->cause.site->kind == ACCORD_SITE_EXIT_DATA)
-    accord_clauses_exit_data(construct);
-  else if (request->cause.site->kind == ACCORD_SITE_UPDATE)
-    accord_clauses_update(construct);
-  else
-    accord_clauses_enter(construct);
-  // Another thread may find the data present as soon as the lock is free.
-  if (accord_device_is_contended())
-    accord_queue_settle(request);
-  accord_device_unlock(request->device);
-}
-
-static void enter_on_device(AccordConstruct *construct) {
-  const AccordSite *site = construct->request.cause.site;
-  announce(ACCORD_EVENT_ENTER_BEGIN, construct);
-  if (has_body(site)) {
-    construct->outer = innermost;
-    innermost = construct;
-  }
-  if (construct->request.queue)
-    act_on_data(construct);
-  else
-    accord_clauses_enter_locally(construct);
-  if (construct->request.queue && !accord_site_computes(site))
-    accord_queue_settle(&construct->request);
-  announce(ACCORD_EVENT_ENTER_END, construct);
-}
-
-void accord_enter(AccordConstruct *construct) {
-  uint32_t kind = construct->request.cause.site->kind;
-  if (kind == ACCORD_SITE_DECLARE_GLOBAL) {
-    accord_declare_record(construct);
-  } else if (kind == ACCORD_SITE_INIT || kind == ACCORD_SITE_SHUTDOWN || kind == ACCORD_SITE_SET) {
-    if (construct->current && !construct->is_off)
-      accord_control(construct);
-  } else {
-    accord_construct_prepare(construct);
-    construct->is_entered = construct->request.device != NULL;
-    if (construct->is_entered)
-      enter_on_device(construct);
-  }
-}
-
-void *accord_translate(AccordConstruct *construct, int32_t operand) {
-  return construct->operands.items[operand].translated;
-}
-
-static void leave_data(AccordConstruct *construct) {
-  AccordRequest *request = &construct->request;
-  accord_deferral_leave(construct);
-  // A fault is explained from the mappings, so they must outlast the kernels.
-  accord_queue_settle(request);
-  accord_device_lock(request->device);
-  accord_clauses_leave(construct);
-  if (request->cause.site->kind == ACCORD_SITE_DECLARE)
-    accord_declare_drop_locals(construct);
-  // A download that another thread overtook would be lost to that thread's next upload.
-  if (accord_device_is_contended())
-    accord_queue_settle(request);
-  accord_device_unlock(request->device);
-  accord_queue_settle(request);
-}
-
-static bool has_lost_device(const AccordConstruct *construct) {
-  const AccordDevice *device = construct->request.device;
-  return construct->request.queue &&
-         (accord_is_failing || !device->is_started || device->epoch != construct->epoch);
-}
-
-static void leave(AccordConstruct *construct) {
-  AccordConstruct **link = &innermost;
-  while (*link && *link != construct)
-    link = &(*link)->outer;
-  if (*link)
-    *link = construct->outer;
-  if (has_lost_device(construct))
-    return;
-  announce(ACCORD_EVENT_EXIT_BEGIN, construct);
-  if (construct->request.queue)
-    leave_data(construct);
-  announce(ACCORD_EVENT_EXIT_END, construct);
-}
-
-void accord_close(AccordConstruct *construct) {
-  if (construct->is_entered && has_body(construct->request.cause.site))
-    leave(construct);
-  if ((construct->temporaries || construct->results) && !has_lost_device(construct))
-    accord_construct_drop_memory(construct);
-  construct->outer = spare;
-  spare = construct;
 }

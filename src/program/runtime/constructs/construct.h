@@ -1,4 +1,8 @@
 // A directive while it runs. A construct belongs to the thread that opened it.
+//
+// Its life: it is opened, and takes settings and operands. It is prepared, by entering or by the
+// first call that needs its device. It is entered at most once, after which it takes no more
+// operands and may launch kernels. Closing it keeps the record for this thread's next directive.
 #ifndef ACCORD_RUNTIME_CONSTRUCTS_CONSTRUCT_H
 #define ACCORD_RUNTIME_CONSTRUCTS_CONSTRUCT_H
 
@@ -48,7 +52,7 @@ struct AccordConstruct {
   uint64_t epoch;        // of the device
   bool is_off;           // its `if` is false
   bool is_on_self, is_final, is_if_present;
-  bool is_prepared, is_entered;
+  bool is_open, is_prepared, is_entered;
   bool has_displaced_origin; // the present table alone would not translate some operand's origin
   bool has_device_types;
   uint32_t device_types;
@@ -69,6 +73,33 @@ struct AccordConstruct {
   uint32_t counters[ACCORD_COUNTERS];
 };
 
+static inline bool accord_item_has_extent(const AccordItem *item) {
+  return item->section.start != item->section.end;
+}
+
+// Whether its action maps data that is absent.
+static inline bool accord_item_creates(const AccordItem *item) {
+  return item->action <= ACCORD_CREATE;
+}
+
+// An explicit clause on a bare pointer, which means the pointer's own bytes.
+static inline bool accord_item_is_pointer_itself(const AccordItem *item) {
+  return item->is_pointer && !item->is_implicit && accord_item_has_extent(item);
+}
+
+// Whether both are on one device, with no shutdown between them.
+static inline bool accord_construct_shares_table(const AccordConstruct *construct,
+                                                 const AccordConstruct *other) {
+  return other->request.device == construct->request.device && other->epoch == construct->epoch;
+}
+
+// Whether it, or a construct around it, has a displaced origin. If not, the table alone will do.
+static inline bool accord_construct_sees_displaced_origin(const AccordConstruct *construct) {
+  while (construct && !construct->has_displaced_origin)
+    construct = construct->outer;
+  return construct != NULL;
+}
+
 // Items are numbered through the operands and then through the rows.
 static inline int accord_construct_item_count(const AccordConstruct *construct) {
   return construct->operands.count + construct->rows.count;
@@ -87,13 +118,17 @@ static inline AccordRequest accord_item_request(const AccordConstruct *construct
   return request;
 }
 
-// Adds a row for some bytes of an implicit operand. It may move the other rows.
-AccordItem *accord_construct_add_piece(AccordConstruct *construct, const AccordItem *whole,
-                                       char *start, char *end);
-// Settles where the construct runs, and carries out its wait clauses. It may be called again.
+// Settles where the construct runs, and carries out its wait clauses. A second call does nothing,
+// unless a setting has come in between. A construct that is to do nothing is left with no device.
 void accord_construct_prepare(AccordConstruct *construct);
-// Frees the construct's temporaries and results.
-void accord_construct_drop_memory(AccordConstruct *construct);
+// Makes it this thread's innermost construct.
+void accord_construct_push(AccordConstruct *construct);
+// Takes it out from among this thread's nested constructs.
+void accord_construct_unlink(AccordConstruct *construct);
+// Keeps the record for this thread's next directive.
+// Needs: an open construct, unlinked if it was pushed.
+// Spoils: the construct.
+void accord_construct_recycle(AccordConstruct *construct);
 
 // The innermost construct with a body that is open on this thread, or null.
 const AccordConstruct *accord_construct_innermost(void);

@@ -10,6 +10,9 @@
 #include <assert.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
+
+enum { SCRATCH_ALIGNMENT = 16 }; // as AccordHeader promises
 
 static const AccordImage *require_image(const AccordRequest *request, const AccordKernel *kernel) {
   const AccordOperations *operations = request->device->operations;
@@ -24,9 +27,9 @@ static const AccordImage *require_image(const AccordRequest *request, const Acco
               "this construct has no code for the %s device\n"
               "  help: name that device in -acc=, or choose another with ACC_DEVICE_TYPE",
               operations->name);
-  return NULL;
 }
 
+// Too much to count is SIZE_MAX, which no allocation can have.
 static size_t scratch_bytes(const AccordLaunch *launch) {
   const AccordGeometry *geometry = &launch->geometry;
   size_t bytes = launch->work.lane_bytes;
@@ -47,7 +50,8 @@ static void give_host_memory(AccordConstruct *construct, AccordHeader *header, s
   header->counters = construct->counters;
 }
 
-// Kernels on one queue run one at a time, so they share its memory.
+// Kernels on one queue run one at a time, so they share its memory. Each leaves the counters at
+// zero, and scratch that has become too small is retired, so it outlasts the kernels that have it.
 static void give_device_memory(const AccordRequest *request, AccordHeader *header, size_t bytes) {
   AccordQueue *queue = request->queue;
   AccordPool *pool = &request->device->pool;
@@ -95,8 +99,9 @@ static void remember(AccordQueue *queue, const AccordLaunch *launch) {
 
 static size_t far_bytes(const AccordLaunch *launch) {
   const AccordKernel *kernel = launch->kernel;
-  return kernel->flags & ACCORD_KERNEL_FAR_PARAMETERS ? (kernel->parameter_bytes + 15UL) / 16 * 16
-                                                      : 0;
+  if (!(kernel->flags & ACCORD_KERNEL_FAR_PARAMETERS))
+    return 0;
+  return roundup((size_t)kernel->parameter_bytes, SCRATCH_ALIGNMENT);
 }
 
 // Parameters that are too large for a launch go before the kernel's own scratch.
@@ -114,8 +119,7 @@ static void launch_on_queue(AccordConstruct *construct, AccordLaunch *launch) {
   accord_device_lock(device);
   device->operations->plan(device, launch);
   size_t scratch = scratch_bytes(launch), far = far_bytes(launch);
-  give_device_memory(&construct->request, launch->parameters,
-                     scratch > SIZE_MAX - far ? SIZE_MAX : scratch + far);
+  give_device_memory(&construct->request, launch->parameters, MIN(scratch, SIZE_MAX - far) + far);
   announce(ACCORD_EVENT_LAUNCH_BEGIN, construct, launch);
   if (far)
     send_parameters(&construct->request, launch);
@@ -131,6 +135,7 @@ static void launch_on_queue(AccordConstruct *construct, AccordLaunch *launch) {
 void accord_launch(AccordConstruct *construct, AccordKernel *kernel, void *parameters,
                    const AccordWork *work) {
   const AccordRequest *request = &construct->request;
+  assert(construct->is_open);
   if (!construct->is_entered || accord_is_failing)
     return;
   // A constructor of the program's may launch a kernel before its module's has run.

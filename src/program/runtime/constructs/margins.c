@@ -4,31 +4,36 @@
 // into memory that is not there, into another mapping, or into data that the host goes on changing.
 // The array is one stretch of readable memory around what is sure to be touched, or else around the
 // pointer. And what the device has not changed is not written back.
+//
+// Narrowing loses nothing that a correct program touches: its array is contiguous and includes the
+// core, so it cannot go on beyond an unreadable page, or beyond another object's mapping. Writing
+// back only the changed bytes loses nothing either, as the rest are what the host sent.
 #include "runtime/constructs/margins.h"
 
+#include "abi/machine.h"
 #include "runtime/events.h"
 #include "runtime/explanations/fail.h"
 
+#include <assert.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/syscall.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
-enum { PAGE_BYTES = 4096, PAGES_AT_ONCE = 256, BLOCK_BYTES = 64 };
+enum { PAGES_AT_ONCE = 256 };
 
 typedef struct Stretch {
   char *start, *end;
 } Stretch;
 
 static Stretch core_of(const AccordItem *item) {
+  assert(item->has_margins && accord_item_has_extent(item));
   if (item->sure_start)
     return (Stretch){item->sure_start, item->sure_end};
-  const AccordSection *section = &item->section;
-  char *nearest = item->origin < section->start ? section->start
-                  : item->origin < section->end ? item->origin
-                                                : section->end - 1;
+  char *nearest = MAX(item->section.start, MIN(item->origin, item->section.end - 1));
   return (Stretch){nearest, nearest + 1};
 }
 
@@ -65,7 +70,7 @@ static size_t count_readable(char *page, ptrdiff_t step, size_t most) {
     return most;
   size_t done = 0;
   for (size_t batch = PAGES_AT_ONCE; batch && done < most;) {
-    batch = batch < most - done ? batch : most - done;
+    batch = MIN(batch, most - done);
     if (are_readable(ends, page + (ptrdiff_t)done * step, step, batch))
       done += batch;
     else
@@ -77,25 +82,26 @@ static size_t count_readable(char *page, ptrdiff_t step, size_t most) {
 }
 
 static char *page_of(char *byte) {
-  return byte - (uintptr_t)byte % PAGE_BYTES;
+  return byte - (uintptr_t)byte % ACCORD_PAGE_BYTES;
 }
 
 // A core that is only the nearest byte may itself be missing, with the array on either side of it.
 void accord_margins_keep_readable(AccordItem *item) {
   Stretch core = core_of(item), whole = {item->section.start, item->section.end};
-  char *low = page_of(core.start),
-       *high = item->sure_start ? page_of(core.end - 1) + PAGE_BYTES : low;
-  size_t below = (low - page_of(whole.start)) / PAGE_BYTES;
-  size_t above = (page_of(whole.end - 1) + PAGE_BYTES - high) / PAGE_BYTES;
-  low -= count_readable(low - PAGE_BYTES, -PAGE_BYTES, below) * PAGE_BYTES;
-  size_t readable = count_readable(high, PAGE_BYTES, above);
+  char *low = page_of(core.start), *high = low;
+  if (item->sure_start)
+    high = page_of(core.end - 1) + ACCORD_PAGE_BYTES;
+  size_t below = (low - page_of(whole.start)) / ACCORD_PAGE_BYTES;
+  size_t above = (page_of(whole.end - 1) + ACCORD_PAGE_BYTES - high) / ACCORD_PAGE_BYTES;
+  low -= count_readable(low - ACCORD_PAGE_BYTES, -ACCORD_PAGE_BYTES, below) * ACCORD_PAGE_BYTES;
+  size_t readable = count_readable(high, ACCORD_PAGE_BYTES, above);
   if (low == high && !readable && above > 1) {
-    low = high += PAGE_BYTES;
-    readable = count_readable(high, PAGE_BYTES, above - 1);
+    low = high += ACCORD_PAGE_BYTES;
+    readable = count_readable(high, ACCORD_PAGE_BYTES, above - 1);
   }
-  high += readable * PAGE_BYTES;
-  char *start = low > whole.start ? low : whole.start, *end = high < whole.end ? high : whole.end;
-  accord_section_set(&item->section, start, start < end ? end - start : 0);
+  high += readable * ACCORD_PAGE_BYTES;
+  char *start = MAX(low, whole.start), *end = MIN(high, whole.end);
+  accord_section_set(&item->section, start, MAX(start, end) - start);
 }
 
 static AccordTransfer download_to(const AccordConstruct *construct, const AccordItem *item,
@@ -110,25 +116,23 @@ static AccordTransfer download_to(const AccordConstruct *construct, const Accord
                           .cause = accord_item_request(construct, item).cause};
 }
 
-// It is for the runtime's own ends, so listeners hear nothing.
+// The device's bytes as they are now, in memory that the caller frees.
 static char *fetch(const AccordConstruct *construct, const AccordItem *item) {
-  AccordQueue *queue = construct->request.queue;
   AccordTransfer transfer =
       download_to(construct, item, accord_host_allocate(accord_section_span(&item->section)));
-  queue->device->operations->transfer(queue, &transfer);
-  queue->submitted++;
-  accord_queue_drain(queue->device);
+  accord_queue_transfer_unheard(construct->request.queue, &transfer);
   return transfer.to;
 }
 
 // The host's own bytes will not do: a margin may hold the stack, or the allocator's records.
 void accord_margins_watch(const AccordConstruct *construct, AccordItem *item) {
+  assert(item->is_held && !item->snapshot);
   item->snapshot = fetch(construct, item);
 }
 
 static void store_changes(char *to, const char *before, const char *after, size_t bytes) {
-  for (size_t block = 0; block < bytes; block += BLOCK_BYTES) {
-    size_t end = block + BLOCK_BYTES < bytes ? block + BLOCK_BYTES : bytes;
+  for (size_t block = 0; block < bytes; block += ACCORD_CACHE_LINE_BYTES) {
+    size_t end = MIN(block + ACCORD_CACHE_LINE_BYTES, bytes);
     if (memcmp(before + block, after + block, end - block) == 0)
       continue;
     for (size_t i = block; i < end; i++)

@@ -1,7 +1,9 @@
 // Records a construct's operands as items.
-#include "runtime/constructs/construct.h"
+#include "runtime/constructs/operands.h"
+
 #include "runtime/explanations/fail.h"
 
+#include <assert.h>
 #include <string.h>
 
 static AccordItem *add_item(AccordItems *list, const AccordOperand *operand, void *holder,
@@ -25,6 +27,12 @@ static AccordItem *add_item(AccordItems *list, const AccordOperand *operand, voi
   return item;
 }
 
+static AccordItem *add_operand(AccordConstruct *construct, const AccordOperand *operand,
+                               void *holder, void *origin) {
+  assert(construct->is_open && !construct->is_entered);
+  return add_item(&construct->operands, operand, holder, origin);
+}
+
 // How many subscripts apply before a pointer is followed.
 static int direct_rank(int rank, const AccordDimension *dimensions) {
   int direct = 1;
@@ -41,8 +49,8 @@ static void subscript(AccordItem *item, int rank, const AccordDimension *dimensi
   char *first = item->origin;
   for (int i = 0; i < direct; i++)
     first += dimensions[i].lower * dimensions[i].stride;
-  accord_section_set(&item->section, first,
-                     item->is_table ? sizeof(void *) : (size_t)dimensions[direct - 1].stride);
+  size_t element_bytes = item->is_table ? sizeof(void *) : (size_t)dimensions[direct - 1].stride;
+  accord_section_set(&item->section, first, element_bytes);
   for (int i = direct - 1; i >= 0; i--)
     accord_section_repeat(&item->section, dimensions[i].count, dimensions[i].stride);
 }
@@ -97,7 +105,7 @@ static bool has_rows(const AccordConstruct *construct, const AccordItem *item) {
 int32_t accord_add_section(AccordConstruct *construct, const AccordOperand *operand, void *holder,
                            void *origin, int64_t bytes, int32_t rank,
                            const AccordDimension *dimensions) {
-  AccordItem *item = add_item(&construct->operands, operand, holder, origin);
+  AccordItem *item = add_operand(construct, operand, holder, origin);
   item->object_bytes = bytes;
   item->is_whole = !rank;
   if (rank)
@@ -114,7 +122,7 @@ int32_t accord_add_section(AccordConstruct *construct, const AccordOperand *oper
 int32_t accord_add_descriptor(AccordConstruct *construct, const AccordOperand *operand,
                               void *holder, const void *whole, const void *part) {
   const AccordDescriptor *object = whole;
-  AccordItem *item = add_item(&construct->operands, operand, holder, object ? object->base : NULL);
+  AccordItem *item = add_operand(construct, operand, holder, object ? object->base : NULL);
   item->is_descriptor = holder != NULL;
   item->is_whole = !part;
   item->is_done = !item->origin;
@@ -129,8 +137,8 @@ int32_t accord_add_descriptor(AccordConstruct *construct, const AccordOperand *o
   return construct->operands.count - 1;
 }
 
-AccordItem *accord_construct_add_piece(AccordConstruct *construct, const AccordItem *whole,
-                                       char *start, char *end) {
+AccordItem *accord_operands_add_piece(AccordConstruct *construct, const AccordItem *whole,
+                                      char *start, char *end) {
   AccordItem *piece = add_item(&construct->rows, whole->operand, NULL, start);
   piece->action = whole->action;
   piece->is_row = true;
@@ -145,6 +153,7 @@ void accord_add_members(AccordConstruct *construct, int32_t operand, const Accor
 }
 
 void accord_drop_implicit(AccordConstruct *construct) {
+  assert(!construct->is_entered);
   AccordItems *operands = &construct->operands;
   while (operands->count && operands->items[operands->count - 1].is_implicit)
     operands->count--;

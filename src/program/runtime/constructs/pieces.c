@@ -1,11 +1,10 @@
 // Finds the mappings that together hold what a construct uses of one variable.
 #include "runtime/constructs/pieces.h"
 
-#include "runtime/data/declare.h"
 #include "runtime/data/joint.h"
 #include "runtime/explanations/fail.h"
-#include "runtime/lifetime.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 static void add(AccordPieces *pieces, AccordPiece piece) {
@@ -32,11 +31,11 @@ static bool belongs(const AccordItem *item, const char *origin, const char *star
 static bool add_named(const AccordConstruct *own, const AccordItem *item, AccordPiece range,
                       AccordPieces *pieces) {
   bool is_named = false;
-  for (const AccordConstruct *scope = own; scope && !is_named; scope = scope->outer) {
-    if (scope->request.device != own->request.device || scope->epoch != own->epoch)
+  for (const AccordConstruct *around = own; around && !is_named; around = around->outer) {
+    if (!accord_construct_shares_table(own, around))
       continue;
-    for (int i = 0; i < scope->operands.count; i++) {
-      const AccordItem *other = &scope->operands.items[i];
+    for (int i = 0; i < around->operands.count; i++) {
+      const AccordItem *other = &around->operands.items[i];
       if (other->is_implicit || other->is_pointer || !other->is_held ||
           !belongs(item, other->origin, other->section.start, other->section.end, range))
         continue;
@@ -77,10 +76,12 @@ static void add_members(const AccordConstruct *construct, const AccordItem *item
   }
 }
 
-static bool has_displaced_origin(const AccordConstruct *scope) {
-  while (scope && !scope->has_displaced_origin)
-    scope = scope->outer;
-  return scope != NULL;
+// With no extent to go by, only a clause with a displaced origin can name another piece.
+static bool suffices(const AccordConstruct *construct, const AccordMapping *found,
+                     AccordPiece used) {
+  if (used.start == used.end)
+    return !accord_construct_sees_displaced_origin(construct);
+  return accord_mapping_holds(found, used.start, used.end);
 }
 
 bool accord_pieces_find(const AccordConstruct *construct, const AccordItem *item,
@@ -89,8 +90,7 @@ bool accord_pieces_find(const AccordConstruct *construct, const AccordItem *item
   if (item->members)
     used = (AccordPiece){item->origin + item->members[0].first,
                          item->origin + item->members[item->member_count - 1].end, NULL};
-  if (found && (used.start == used.end ? !has_displaced_origin(construct)
-                                       : accord_mapping_holds(found, used.start, used.end)))
+  if (found && suffices(construct, found, used))
     return false;
   *pieces = (AccordPieces){.sample = found};
   if (item->members && item->is_pointer)
@@ -115,25 +115,14 @@ static int compare_mappings(const void *first, const void *second) {
 
 AccordMapping *accord_pieces_join(const AccordRequest *request, AccordPieces *pieces) {
   AccordMapping **mappings = (AccordMapping **)accord_host_allocate(pieces->count * sizeof(void *));
-  for (size_t i = 0; i < pieces->count; i++)
+  for (size_t i = 0; i < pieces->count; i++) {
+    assert(pieces->all[i].mapping);
     mappings[i] = pieces->all[i].mapping;
+  }
   qsort((void *)mappings, pieces->count, sizeof(void *), compare_mappings);
   accord_joint_gather(request, mappings, pieces->count);
   AccordMapping *first = mappings[0];
   free((void *)mappings);
   free(pieces->all);
   return first;
-}
-
-int32_t accord_is_scattered(AccordConstruct *construct, void *host, int64_t bytes) {
-  AccordDevice *device = construct->current;
-  if (!device || !device->is_started || device->operations->shares_memory)
-    return false;
-  char *start = host;
-  accord_device_lock(device);
-  accord_declare_refresh(device);
-  const AccordMapping *mapping = accord_present_overlap(&device->present, start, start + bytes);
-  bool is_scattered = mapping && !accord_mapping_holds(mapping, start, start + bytes);
-  accord_device_unlock(device);
-  return is_scattered;
 }

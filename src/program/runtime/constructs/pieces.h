@@ -19,7 +19,9 @@ typedef struct AccordPieces {
 // False if the mapping that was found for the item, which may be null, is all that there is to it.
 bool accord_pieces_find(const AccordConstruct *construct, const AccordItem *item,
                         AccordMapping *found, AccordPieces *pieces);
-// Once all have mappings: brings them together, frees the list, and returns one of them.
+// Brings the pieces together, and returns the mapping of one of them.
+// Needs: a mapping for each piece.
+// Spoils: the list, and every address that was translated through those mappings.
 AccordMapping *accord_pieces_join(const AccordRequest *request, AccordPieces *pieces);
 
 #endif

@@ -4,15 +4,15 @@
 #include "runtime/data/joint.h"
 #include "runtime/events.h"
 #include "runtime/explanations/fail.h"
+#include "runtime/lifetime.h"
 #include "runtime/memory/heap.h"
 #include "runtime/memory/retired.h"
 #include "runtime/registry.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
-
-// Compiled code may rely on this much of a host address's alignment.
-enum { KEPT_ALIGNMENT = 16 };
+#include <sys/param.h>
 
 static void announce(AccordEventKind kind, const AccordRequest *request, AccordMapping *mapping,
                      const char *host, size_t bytes) {
@@ -26,15 +26,25 @@ static bool serves_global(const AccordMapping *mapping) {
          accord_registry_has_global(mapping->origin, mapping->origin + 1);
 }
 
+bool accord_data_is_on_device(AccordDevice *device, const void *address) {
+  return accord_heap_is_managed(address) || device->operations->is_device_address(device, address);
+}
+
+// Fortran aligns a complex array as its parts, and CUDA's libraries need it as a whole.
+static size_t kept_alignment(const AccordMapping *model) {
+  const AccordSite *site = model->cause.site;
+  bool is_fortran_array = site && site->is_fortran && model->start == model->origin;
+  return is_fortran_array ? sizeof(double) : ACCORD_KEPT_ALIGNMENT;
+}
+
 AccordMapping *accord_data_map(const AccordRequest *request, char *start, char *end, char *origin,
                                char *address) {
   AccordDevice *device = request->device;
+  assert(accord_device_is_locked(device));
   AccordMapping model = {
       .start = start, .end = end, .address = address, .origin = origin, .cause = request->cause};
   if (!address) {
-    // Fortran aligns a complex array as its parts, and CUDA's libraries need it as a whole.
-    bool is_realigned = request->cause.site && request->cause.site->is_fortran && start == origin;
-    size_t skew = (uintptr_t)start % (is_realigned ? sizeof(double) : KEPT_ALIGNMENT);
+    size_t skew = (uintptr_t)start % kept_alignment(&model);
     model.block = accord_memory_take(request, &device->pool, skew + (end - start), NULL);
     model.address = model.block->address + skew;
   }
@@ -51,6 +61,8 @@ static void drop_attachment(AccordMapping *mapping, AccordNode *node) {
 
 void accord_data_unmap(const AccordRequest *request, AccordMapping *mapping) {
   AccordDevice *device = request->device;
+  assert(accord_device_is_locked(device));
+  assert(mapping->serial);
   accord_joint_return(request, mapping);
   if (serves_global(mapping)) {
     // All queues share the tables through which device routines find globals.
@@ -65,6 +77,7 @@ void accord_data_unmap(const AccordRequest *request, AccordMapping *mapping) {
 }
 
 void accord_data_hold(AccordMapping *mapping, AccordCounter counter) {
+  assert(mapping->serial);
   mapping->counts[counter]++;
 }
 
@@ -77,11 +90,14 @@ void accord_data_let_go(AccordMapping *mapping, AccordCounter counter, bool is_f
 
 static void move_rows(const AccordRequest *request, const AccordMapping *mapping, AccordRows rows,
                       AccordDirection direction) {
-  char *address = accord_mapping_translate(mapping, rows.start);
-  bool is_upload = direction == ACCORD_UPLOAD;
+  char *to = accord_mapping_translate(mapping, rows.start), *from = rows.start;
+  if (direction != ACCORD_UPLOAD) {
+    from = to;
+    to = rows.start;
+  }
   AccordTransfer transfer = {.direction = direction,
-                             .to = is_upload ? address : rows.start,
-                             .from = is_upload ? rows.start : address,
+                             .to = to,
+                             .from = from,
                              .bytes = rows.bytes,
                              .rows = rows.count,
                              .pitch = rows.pitch,
@@ -97,6 +113,7 @@ static const AccordAttachment *next_attachment(const AccordMapping *mapping, uin
   return ACCORD_OWNER(node, AccordAttachment, node);
 }
 
+// Each round ends behind an attachment that ends after the round began, so it makes progress.
 static void move_around_attachments(const AccordRequest *request, const AccordMapping *mapping,
                                     char *start, size_t bytes, AccordDirection direction) {
   for (size_t done = 0; done < bytes;) {
@@ -104,7 +121,7 @@ static void move_around_attachments(const AccordRequest *request, const AccordMa
     const AccordAttachment *hole = next_attachment(mapping, host);
     size_t run = bytes - done;
     if (hole && hole->node.key < host + run)
-      run = hole->node.key > host ? hole->node.key - host : 0;
+      run = MAX(hole->node.key, host) - host;
     if (run)
       move_rows(request, mapping, (AccordRows){start + done, run, 1, run}, direction);
     done = hole ? hole->node.key + hole->bytes - (uintptr_t)start : bytes;
@@ -113,6 +130,7 @@ static void move_around_attachments(const AccordRequest *request, const AccordMa
 
 void accord_data_move(const AccordRequest *request, const AccordMapping *mapping,
                       const AccordSection *section, AccordDirection direction) {
+  assert(accord_mapping_holds(mapping, section->start, section->end));
   for (size_t plane = 0, count = accord_section_plane_count(section); plane < count; plane++) {
     AccordRows rows = accord_section_plane(section, plane);
     if (!mapping->attachments)
@@ -136,8 +154,11 @@ static AccordAttachment *add_attachment(AccordMapping *mapping, char *holder, si
   return attachment;
 }
 
+// The count is of attachings to one address, so it starts again when the pointer has moved. The
+// device is written only if its copy would change, as it would for new bounds.
 bool accord_data_attach(const AccordRequest *request, char *holder, size_t bytes,
                         const AccordMapping *target) {
+  assert(accord_device_is_locked(request->device));
   AccordMapping *mapping = accord_present_find(&request->device->present, holder);
   if (!mapping || holder + bytes > mapping->end)
     return false;
@@ -155,7 +176,9 @@ bool accord_data_attach(const AccordRequest *request, char *holder, size_t bytes
   bool is_new = !attachment;
   if (is_new)
     attachment = add_attachment(mapping, holder, bytes);
-  attachment->count = attachment->image[0] == image[0] ? attachment->count + 1 : 1;
+  if (attachment->image[0] != image[0])
+    attachment->count = 0;
+  attachment->count++;
   if (is_new || memcmp((void *)attachment->image, (void *)image, bytes) != 0) {
     memcpy((void *)attachment->image, (void *)image, bytes);
     attachment->cause = request->cause;
@@ -166,9 +189,13 @@ bool accord_data_attach(const AccordRequest *request, char *holder, size_t bytes
 }
 
 void accord_data_detach(const AccordRequest *request, char *holder, bool is_final) {
+  assert(accord_device_is_locked(request->device));
   AccordMapping *mapping = accord_present_find(&request->device->present, holder);
   AccordAttachment *attachment = mapping ? accord_data_attachment(mapping, holder) : NULL;
-  if (!attachment || (--attachment->count > 0 && !is_final))
+  if (!attachment)
+    return;
+  assert(attachment->count > 0);
+  if (--attachment->count > 0 && !is_final)
     return;
   size_t bytes = attachment->bytes;
   drop_attachment(mapping, &attachment->node);

@@ -4,7 +4,9 @@
 #include "runtime/constructs/clauses.h"
 #include "runtime/data/data.h"
 #include "runtime/explanations/fail.h"
+#include "runtime/lifetime.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -34,15 +36,11 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static Declaration *declarations, **last_link = &declarations;
 static _Atomic uint64_t declaration_count;
 
-static bool takes_memory(const AccordItem *item) {
-  return item->action <= ACCORD_CREATE;
-}
-
 void accord_declare_record(const AccordConstruct *construct) {
   pthread_mutex_lock(&lock);
   for (int i = 0; i < accord_construct_item_count(construct); i++) {
     const AccordItem *item = accord_construct_item(construct, i);
-    if (!takes_memory(item))
+    if (!accord_item_creates(item))
       continue;
     Declaration *declaration = accord_host_allocate(sizeof *declaration);
     *declaration = (Declaration){++declaration_count, construct->request.cause.site, *item, NULL};
@@ -162,6 +160,7 @@ static void drop_old_data(AccordDevice *device, AccordFollower *follower) {
     accord_queue_drain(device);
   accord_data_detach(&request, (char *)follower->descriptor, true);
   accord_queue_settle(&request);
+  // Deallocated memory loses its copy whatever `enter data` has added, unless a construct holds it.
   if (mapping && mapping->counts[ACCORD_STRUCTURED] == 1 && !is_pointer(follower))
     accord_data_let_go(mapping, ACCORD_DYNAMIC, true);
   if (mapping)
@@ -189,6 +188,9 @@ static void take_new_data(AccordDevice *device, AccordFollower *follower) {
     attach_to_target(device, follower);
 }
 
+// Several variables may have changed since the last look, and one may now have the memory that
+// another had. So data that has moved is held before any is dropped, and all old data is dropped
+// before new data, which could overlap it, is mapped.
 static void follow_changes(AccordDevice *device) {
   for (AccordFollower *follower = device->followers; follower; follower = follower->next)
     if (follower->has_changed)
@@ -202,6 +204,7 @@ static void follow_changes(AccordDevice *device) {
 }
 
 void accord_declare_refresh(AccordDevice *device) {
+  assert(accord_device_is_locked(device));
   if (device->declarations_seen != declaration_count)
     apply_declarations(device);
   bool has_changed = false;
@@ -227,11 +230,20 @@ void accord_declare_follow_locals(AccordConstruct *construct) {
   }
 }
 
+static bool belongs_to(const AccordFollower *follower, const AccordConstruct *owner,
+                       AccordExtent library) {
+  if (owner)
+    return follower->owner == owner;
+  return accord_extent_holds(library, follower->cause.site);
+}
+
+// Drops those of the construct, or with none those that the library has declared.
 static void drop_followers(AccordDevice *device, const AccordConstruct *owner,
                            AccordExtent library) {
+  assert(accord_device_is_locked(device));
   for (AccordFollower **link = &device->followers; *link;) {
     AccordFollower *follower = *link;
-    if (owner ? follower->owner != owner : !accord_extent_holds(library, follower->cause.site)) {
+    if (!belongs_to(follower, owner, library)) {
       link = &follower->next;
       continue;
     }

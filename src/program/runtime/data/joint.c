@@ -1,15 +1,15 @@
 // Moves device copies into and out of shared blocks.
 #include "runtime/data/joint.h"
 
-#include "runtime/data/data.h"
 #include "runtime/events.h"
 #include "runtime/explanations/fail.h"
 #include "runtime/memory/retired.h"
 
+#include <assert.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
-enum { KEPT_ALIGNMENT = 256 };
-
+// Redirects the attached pointers in one mapping that lead into the moved copy, or to its origin.
 static void follow_move(const AccordRequest *request, const AccordMapping *holding,
                         const AccordMapping *moved, char *address) {
   for (AccordNode *node = accord_tree_ceiling(holding->attachments, 0); node;
@@ -25,7 +25,8 @@ static void follow_move(const AccordRequest *request, const AccordMapping *holdi
   }
 }
 
-// The program has asked for no transfer, so listeners hear of none.
+// Work on any queue may use the old address, and later work on any queue the new one, so all are
+// idle before and after. Pointers are redirected first, since the copy may hold some to itself.
 static void move(const AccordRequest *request, AccordMapping *mapping, char *address) {
   AccordDevice *device = request->device;
   AccordRequest now = {device, &device->synchronous, request->cause};
@@ -34,11 +35,9 @@ static void move(const AccordRequest *request, AccordMapping *mapping, char *add
   for (AccordMapping *holding = accord_present_next(&device->present, NULL); holding;
        holding = accord_present_next(&device->present, holding))
     follow_move(&now, holding, mapping, address);
-  device->operations->transfer(now.queue,
-                               &(AccordTransfer){ACCORD_WITHIN, false, address, mapping->address,
-                                                 bytes, 1, bytes, now.cause});
-  now.queue->last_transfer = ++now.queue->submitted;
-  accord_queue_drain(device);
+  accord_queue_transfer_unheard(now.queue,
+                                &(AccordTransfer){ACCORD_WITHIN, false, address, mapping->address,
+                                                  bytes, 1, bytes, now.cause});
   accord_present_readdress(&device->present, mapping, address);
   device->globals_version++;
   ACCORD_EMIT(ACCORD_EVENT_MOVE, .cause = request->cause, .device = device, .mapping = mapping,
@@ -46,6 +45,7 @@ static void move(const AccordRequest *request, AccordMapping *mapping, char *add
 }
 
 static void drop_share(const AccordRequest *request, AccordJoint *joint) {
+  assert(joint->member_count > 0);
   if (--joint->member_count)
     return;
   accord_memory_give(request, joint->block);
@@ -53,6 +53,7 @@ static void drop_share(const AccordRequest *request, AccordJoint *joint) {
 }
 
 void accord_joint_free_copy(const AccordRequest *request, AccordMapping *mapping) {
+  assert(!mapping->home);
   if (mapping->joint)
     drop_share(request, mapping->joint);
   else if (mapping->block)
@@ -60,6 +61,7 @@ void accord_joint_free_copy(const AccordRequest *request, AccordMapping *mapping
 }
 
 static void move_in(const AccordRequest *request, AccordMapping *mapping, AccordJoint *joint) {
+  assert(joint->start <= mapping->start && mapping->end <= joint->end);
   accord_joint_return(request, mapping);
   AccordMapping old = *mapping;
   bool must_return = mapping->is_lent || !mapping->block;
@@ -91,12 +93,14 @@ static AccordJoint *joint_for(const AccordRequest *request, AccordMapping **mapp
   char *start = mappings[0]->start, *end = mappings[count - 1]->end;
   for (size_t i = 0; i < count; i++) {
     AccordJoint *known = mappings[i]->joint;
-    if (known && known->start <= mappings[0]->start && mappings[count - 1]->end <= known->end)
+    if (!known)
+      continue;
+    if (known->start <= mappings[0]->start && mappings[count - 1]->end <= known->end)
       return known;
-    start = known && known->start < start ? known->start : start;
-    end = known && known->end > end ? known->end : end;
+    start = MIN(known->start, start);
+    end = MAX(known->end, end);
   }
-  size_t skew = (uintptr_t)start % KEPT_ALIGNMENT;
+  size_t skew = (uintptr_t)start % ACCORD_BLOCK_ALIGNMENT;
   AccordBlock *block =
       accord_memory_take(request, &request->device->pool, skew + (end - start), NULL);
   AccordJoint *joint = accord_host_allocate(sizeof *joint);

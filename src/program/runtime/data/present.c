@@ -3,6 +3,8 @@
 
 #include "runtime/explanations/fail.h"
 
+#include <assert.h>
+
 static bool is_biased(const AccordMapping *mapping) {
   return mapping->origin < mapping->start || mapping->origin >= mapping->end;
 }
@@ -27,6 +29,8 @@ static void note_gap(AccordPresent *present, const AccordMapping *before, const 
   present->gaps[0] = (struct AccordGap){start, (after ? after->key : UINTPTR_MAX) - start};
 }
 
+// Neither cache can mislead. A cached mapping is used only if it holds the byte now, and a record
+// that has been removed holds none. Only an insertion can fill a gap, and it forgets them all.
 AccordMapping *accord_present_find(AccordPresent *present, const void *host) {
   if (is_in_gap(present->gaps[0], host) || is_in_gap(present->gaps[1], host))
     return NULL;
@@ -48,7 +52,9 @@ AccordMapping *accord_present_overlap(AccordPresent *present, const char *start,
   if (mapping)
     return mapping;
   AccordNode *node = accord_tree_ceiling(present->by_host, (uintptr_t)start);
-  return node && node->key < (uintptr_t)end ? ACCORD_OWNER(node, AccordMapping, by_host) : NULL;
+  if (!node || node->key >= (uintptr_t)end)
+    return NULL;
+  return ACCORD_OWNER(node, AccordMapping, by_host);
 }
 
 AccordMapping *accord_present_next(AccordPresent *present, const AccordMapping *mapping) {
@@ -61,14 +67,18 @@ AccordMapping *accord_present_with_origin(AccordPresent *present, const void *or
   return ACCORD_OWNER(node, AccordMapping, by_origin);
 }
 
+// The same address may be the origin of one section and lie in or just past a neighbour. An origin
+// is the surest sign, and the byte before the least sure.
 AccordMapping *accord_present_for_pointer(AccordPresent *present, const void *pointer) {
   AccordMapping *holding = accord_present_find(present, pointer);
   if (holding && holding->origin == pointer)
     return holding;
   AccordMapping *biased = accord_present_with_origin(present, pointer);
-  if (biased || holding)
-    return biased ? biased : holding;
-  return pointer ? accord_present_find(present, (const char *)pointer - 1) : NULL;
+  if (biased)
+    return biased;
+  if (holding || !pointer)
+    return holding;
+  return accord_present_find(present, (const char *)pointer - 1);
 }
 
 AccordMapping *accord_present_at_address(AccordPresent *present, const void *address) {
@@ -89,6 +99,7 @@ const AccordPastMapping *accord_present_past(const AccordPresent *present, const
 
 AccordMapping *accord_present_insert(AccordPresent *present, const AccordMapping *model) {
   AccordMapping *mapping = present->spare;
+  assert(!mapping || !mapping->serial);
   if (mapping)
     present->spare = mapping->next_spare;
   else
@@ -112,11 +123,13 @@ void accord_present_readdress(AccordPresent *present, AccordMapping *mapping, ch
 
 void accord_present_remove(AccordPresent *present, AccordMapping *mapping,
                            const AccordCause *remover) {
+  assert(!mapping->attachments && !mapping->home);
   accord_tree_remove(&present->by_host, &mapping->by_host);
   accord_tree_remove(&present->by_address, &mapping->by_address);
   if (is_biased(mapping))
     accord_tree_remove(&present->by_origin, &mapping->by_origin);
   present->count--;
+  assert(!present->count == !present->by_host && !present->count == !present->by_address);
   present->past[present->past_count++ % ACCORD_PAST_MAPPINGS] =
       (AccordPastMapping){*mapping, *remover};
   *mapping = (AccordMapping){.next_spare = present->spare};

@@ -1,5 +1,5 @@
 // The present table: which host memory has a copy on a device, and for how long.
-// Everything here needs the device's lock.
+// Everything here needs the device's lock, even a search, which updates the caches.
 #ifndef ACCORD_RUNTIME_DATA_PRESENT_H
 #define ACCORD_RUNTIME_DATA_PRESENT_H
 
@@ -13,7 +13,7 @@ typedef struct AccordMapping {
   char *address; // of `start` on the device
   char *origin;  // where subscript 0 is on the host, which may be outside the range
   int64_t counts[2];
-  uint64_t serial;           // mappings are numbered from 1 as they are made
+  uint64_t serial;           // mappings are numbered from 1 as they are made; 0 in a spare record
   AccordCause cause;         // that made it
   AccordBlock *block;        // null under acc_map_data
   struct AccordJoint *joint; // that the copy lies in, if it has been moved there
@@ -32,6 +32,15 @@ typedef struct AccordMapping {
   AccordNode by_host, by_address, by_origin;
   struct AccordMapping *next_spare;
 } AccordMapping;
+
+// A pointer or descriptor in a mapping whose device copy holds a device address.
+typedef struct AccordAttachment {
+  AccordNode node; // its key is the holder's host address
+  size_t bytes;
+  int64_t count;
+  AccordCause cause;
+  char *image[]; // the device's copy, whose first word is the address
+} AccordAttachment;
 
 // A mapping that has ended, kept to explain what goes wrong afterwards.
 typedef struct AccordPastMapping {
@@ -85,8 +94,12 @@ AccordMapping *accord_present_at_address(AccordPresent *present, const void *add
 const AccordPastMapping *accord_present_past(const AccordPresent *present, const void *byte);
 
 // Copies the model into the table.
+// Needs: a range that overlaps no mapping.
 AccordMapping *accord_present_insert(AccordPresent *present, const AccordMapping *model);
 void accord_present_readdress(AccordPresent *present, AccordMapping *mapping, char *address);
+// Keeps the mapping among the past ones.
+// Needs: no attachments, and a copy that is not away from its home.
+// Spoils: the record, which is left empty and may become the next mapping.
 void accord_present_remove(AccordPresent *present, AccordMapping *mapping,
                            const AccordCause *remover);
 

@@ -3,8 +3,11 @@
 
 #include "runtime/explanations/fail.h"
 
+#include <assert.h>
+
 enum { HAS_ADDENDUM = 1, ADDENDUM_BYTES = 16 };
 
+// An axis whose stride is just the length of what lies within it only lengthens that.
 static void add_axis(AccordSection *section, size_t count, size_t stride) {
   int last = section->rank - 1;
   if (last < 0 && stride == section->run_bytes) {
@@ -55,6 +58,7 @@ AccordRows accord_section_plane(const AccordSection *section, size_t index) {
     start += index % section->axes[i].count * section->axes[i].stride;
     index /= section->axes[i].count;
   }
+  assert(index == 0); // it was below the number of planes
   return (AccordRows){start, section->run_bytes, section->axes[0].count, section->axes[0].stride};
 }
 

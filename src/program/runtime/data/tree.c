@@ -1,11 +1,17 @@
 // Keeps trees ordered and balanced.
 #include "runtime/data/tree.h"
 
+#include <assert.h>
 #include <stdbool.h>
+#include <stdlib.h>
+#include <sys/param.h>
 
-// Equal keys are ordered by the address of their nodes.
+// Equal keys are ordered by the address of their nodes. The order is then total, so a node has one
+// possible place, and is found without a link to its parent.
 static bool is_after(const AccordNode *node, const AccordNode *other) {
-  return node->key != other->key ? node->key > other->key : (uintptr_t)node > (uintptr_t)other;
+  if (node->key != other->key)
+    return node->key > other->key;
+  return (uintptr_t)node > (uintptr_t)other;
 }
 
 static int height(const AccordNode *node) {
@@ -14,7 +20,7 @@ static int height(const AccordNode *node) {
 
 static void measure(AccordNode *node) {
   int left = height(node->children[0]), right = height(node->children[1]);
-  node->height = 1 + (left > right ? left : right);
+  node->height = 1 + MAX(left, right);
 }
 
 // Lifts the child on this side above its parent.
@@ -27,6 +33,8 @@ static void lift(AccordNode **link, int side) {
   *link = child;
 }
 
+// One insertion or removal changes a height by at most one, so the sides differ by at most two. A
+// lift evens that out, unless the excess is in the inner grandchild, which is then lifted first.
 static void balance(AccordNode **link) {
   AccordNode *node = *link;
   measure(node);
@@ -37,6 +45,7 @@ static void balance(AccordNode **link) {
     if (tall->children[!side] && tall->children[!side]->height > height(tall->children[side]))
       lift(&node->children[side], !side);
     lift(link, side);
+    assert(abs(height((*link)->children[0]) - height((*link)->children[1])) <= 1);
     return;
   }
 }
@@ -64,6 +73,7 @@ static AccordNode *take_first(AccordNode **tree) {
 }
 
 void accord_tree_remove(AccordNode **tree, AccordNode *node) {
+  assert(*tree);
   if (*tree != node) {
     accord_tree_remove(&(*tree)->children[is_after(node, *tree)], node);
   } else if (node->children[1]) {

@@ -19,7 +19,9 @@ static inline void *accord_node_owner(const AccordNode *node, size_t offset) {
   return node ? (char *)node - offset : NULL;
 }
 
+// Needs: a node that is in no tree.
 void accord_tree_insert(AccordNode **tree, AccordNode *node, uintptr_t key);
+// Needs: a node of this tree, with the key that it was inserted with.
 void accord_tree_remove(AccordNode **tree, AccordNode *node);
 AccordNode *accord_tree_find(AccordNode *tree, uintptr_t key);
 // The last node whose key is at most `key`.

@@ -1,6 +1,7 @@
 // Serves malloc, new and allocate from managed or pinned memory.
 #include "runtime/memory/heap.h"
 
+#include "abi/machine.h"
 #include "runtime/explanations/fail.h"
 #include "runtime/registry.h"
 
@@ -9,12 +10,12 @@
 #include <malloc.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 enum {
-  BLOCK_ALIGNMENT = 256,
   CHUNK_GRANULE = 2 << 20,
   IDLE_BYTES = 256 << 20,
-  LEAST_PINNED_BYTES = 4096,
+  LEAST_PINNED_BYTES = ACCORD_PAGE_BYTES,
 };
 
 #define CALLER __builtin_return_address(0)
@@ -36,13 +37,16 @@ static _Atomic AccordHeapKind kind;
 static _Atomic bool has_freed_null; // shows that `free` leads here
 
 static void *take(size_t bytes, size_t alignment, const void *caller) {
-  size_t slack = alignment > BLOCK_ALIGNMENT ? alignment : 0;
+  size_t slack = alignment > ACCORD_BLOCK_ALIGNMENT ? alignment : 0;
   // The checker tells an overrun by its landing between blocks.
-  size_t gap = accord_registry_is_checked() ? BLOCK_ALIGNMENT / 2 : 0;
+  size_t gap = accord_registry_is_checked() ? ACCORD_BLOCK_ALIGNMENT / 2 : 0;
   pthread_mutex_lock(&lock);
   AccordBlock *block = accord_pool_take(&pool, bytes + slack + gap);
-  char *memory = block ? block->address + (slack ? -(uintptr_t)block->address % slack : 0) : NULL;
+  char *memory = NULL;
   if (block) {
+    memory = block->address;
+    if (slack)
+      memory += -(uintptr_t)memory % slack;
     block->bytes = bytes;
     accord_tree_insert(&blocks, &block->node, (uintptr_t)memory);
   }
@@ -58,7 +62,9 @@ static void *try_heap(size_t bytes, size_t alignment, const void *caller) {
   bool is_wanted =
       kind == ACCORD_HEAP_MANAGED || (kind == ACCORD_HEAP_PINNED && bytes >= LEAST_PINNED_BYTES);
   bool is_possible = (bytes | alignment) <= PTRDIFF_MAX / 4;
-  return is_wanted && is_possible && !accord_is_failing ? take(bytes, alignment, caller) : NULL;
+  if (!is_wanted || !is_possible || accord_is_failing)
+    return NULL;
+  return take(bytes, alignment, caller);
 }
 
 static void *allocate(size_t bytes, const void *caller) {
@@ -97,8 +103,12 @@ size_t accord_heap_block_bytes(const void *memory) {
 char *accord_heap_block_at(const void *address, size_t *bytes) {
   pthread_mutex_lock(&lock);
   AccordNode *node = accord_tree_floor(blocks, (uintptr_t)address);
-  size_t offset = node ? (uintptr_t)address - node->key : 0;
-  *bytes = node ? ACCORD_OWNER(node, AccordBlock, node)->bytes : 0;
+  size_t offset = 0;
+  *bytes = 0;
+  if (node) {
+    offset = (uintptr_t)address - node->key;
+    *bytes = ACCORD_OWNER(node, AccordBlock, node)->bytes;
+  }
   pthread_mutex_unlock(&lock);
   return offset < *bytes ? (char *)address - offset : NULL;
 }
@@ -121,7 +131,7 @@ void accord_heap_free(void *memory) {
 static bool resize_in_place(const char *memory, size_t bytes, size_t *old_bytes) {
   AccordBlock *block = claim(memory);
   size_t room = block->address + block->capacity - memory;
-  bool fits = bytes <= room && (bytes >= room / 2 || room <= BLOCK_ALIGNMENT);
+  bool fits = bytes <= room && (bytes >= room / 2 || room <= ACCORD_BLOCK_ALIGNMENT);
   *old_bytes = block->bytes;
   if (fits)
     block->bytes = bytes;
@@ -129,12 +139,17 @@ static bool resize_in_place(const char *memory, size_t bytes, size_t *old_bytes)
   return fits;
 }
 
+// As with the C library, no bytes means to free, and a failure leaves the old block.
 static void *move(void *memory, size_t old_bytes, size_t bytes, const void *caller) {
-  void *moved = bytes ? allocate(bytes, caller) : NULL;
-  if (moved)
-    memcpy(moved, memory, bytes < old_bytes ? bytes : old_bytes);
-  if (moved || !bytes)
+  if (!bytes) {
     accord_heap_free(memory);
+    return NULL;
+  }
+  void *moved = allocate(bytes, caller);
+  if (moved) {
+    memcpy(moved, memory, MIN(bytes, old_bytes));
+    accord_heap_free(memory);
+  }
   return moved;
 }
 
@@ -146,7 +161,9 @@ static void *resize(void *memory, size_t bytes, const void *caller) {
 }
 
 void *accord_heap_resize(void *memory, size_t bytes) {
-  return accord_heap_owns(memory) ? resize(memory, bytes, NULL) : __libc_realloc(memory, bytes);
+  if (accord_heap_owns(memory))
+    return resize(memory, bytes, NULL);
+  return __libc_realloc(memory, bytes);
 }
 
 static void *reallocate(void *memory, size_t bytes, const void *caller) {
@@ -188,13 +205,16 @@ int accord_heap_posix_memalign(void **memory, size_t alignment, size_t bytes) {
   if (alignment < sizeof(void *) || (alignment & (alignment - 1)))
     return EINVAL;
   void *found = allocate_aligned(bytes, alignment, CALLER);
-  if (found)
-    *memory = found;
-  return found ? 0 : ENOMEM;
+  if (!found)
+    return ENOMEM;
+  *memory = found;
+  return 0;
 }
 
 size_t accord_heap_usable_size(void *memory) {
-  return accord_heap_owns(memory) ? accord_heap_block_bytes(memory) : malloc_usable_size(memory);
+  if (accord_heap_owns(memory))
+    return accord_heap_block_bytes(memory);
+  return malloc_usable_size(memory);
 }
 
 static void *or_throw(void *memory, size_t bytes) {

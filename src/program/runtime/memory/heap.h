@@ -22,7 +22,8 @@ char *accord_heap_block_at(const void *address, size_t *bytes);
 // Settles what kind of memory there will be, which is ordinary if the default device needs no
 // other.
 AccordHeapKind accord_heap_choose(AccordHeapKind wanted);
-// The pool's two operations. They need its lock, and ignore the device.
+// The pool's two operations. They ignore the device that they are given.
+// Needs: the pool's lock, and a kind other than ordinary.
 void *accord_heap_obtain(AccordDevice *device, size_t bytes);
 void accord_heap_surrender(AccordDevice *device, void *address, size_t bytes);
 // Ends the program with the reason why managed memory could not be obtained.

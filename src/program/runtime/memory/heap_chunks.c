@@ -61,7 +61,8 @@ bool accord_heap_owns(const void *address) {
   return extent_of(address).end;
 }
 
-// sim asks for each access that a kernel makes.
+// sim asks for each access that a kernel makes, so each thread remembers a few chunks. Only a
+// removal can make that wrong, and the thread forgets them all when it sees one counted.
 bool accord_heap_is_managed(const void *address) {
   static _Thread_local struct {
     uint64_t removals;

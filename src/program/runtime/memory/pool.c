@@ -3,9 +3,11 @@
 
 #include "runtime/explanations/fail.h"
 
+#include <assert.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
-enum { SMALLEST = 256, LARGEST_PIECE = 512 << 10, SLAB_BYTES = 4 << 20, RECORDS_AT_ONCE = 128 };
+enum { LARGEST_PIECE = 512 << 10, SLAB_BYTES = 4 << 20, RECORDS_AT_ONCE = 128 };
 
 typedef struct AccordRecords {
   struct AccordRecords *next;
@@ -16,9 +18,9 @@ static size_t round_up(size_t bytes, size_t multiple) {
   return (bytes + multiple - 1) / multiple * multiple;
 }
 
-// Classes are multiples of SMALLEST, and above 1 KiB there are four to each doubling.
+// Classes are multiples of the alignment, and above 1 KiB there are four to each doubling.
 static int size_class(size_t bytes, size_t *capacity) {
-  size_t step = SMALLEST;
+  size_t step = ACCORD_BLOCK_ALIGNMENT;
   int doublings = 0;
   for (; bytes > 8 * step; step *= 2)
     doublings++;
@@ -46,6 +48,7 @@ static AccordBlock *new_record(AccordPool *pool, char *address, size_t capacity)
 }
 
 static void surrender_chunk(AccordPool *pool, AccordBlock *chunk) {
+  assert(!chunk->is_carved && pool->held_bytes >= chunk->capacity);
   accord_tree_remove(&pool->chunks, &chunk->node_in_chunks);
   pool->chunk_count--;
   pool->held_bytes -= chunk->capacity;
@@ -80,9 +83,12 @@ static AccordBlock *obtain_chunk(AccordPool *pool, size_t capacity) {
   return chunk;
 }
 
+// A slab is never idle, so it lasts as long as the pool, and a piece keeps its class for good.
 static AccordBlock *take_piece(AccordPool *pool, size_t bytes) {
   size_t capacity;
-  AccordBlock **idle = &pool->idle_pieces[size_class(bytes, &capacity)];
+  int number = size_class(bytes, &capacity);
+  assert(number >= 0 && number < ACCORD_POOL_CLASSES);
+  AccordBlock **idle = &pool->idle_pieces[number];
   AccordBlock *piece = *idle;
   if (piece) {
     *idle = piece->next;
@@ -111,15 +117,19 @@ static AccordBlock *take_block(AccordPool *pool, size_t bytes) {
   return obtain_chunk(pool, capacity);
 }
 
+// No rounding can wrap a size that passes the first test.
 AccordBlock *accord_pool_take(AccordPool *pool, size_t bytes) {
-  AccordBlock *block = bytes <= SIZE_MAX / 4 ? take_block(pool, bytes ? bytes : 1) : NULL;
-  if (block) {
-    block->bytes = bytes;
-    block->next = NULL;
-    pool->used_bytes += block->capacity;
-    if (pool->prepare)
-      pool->prepare(block->address, bytes);
-  }
+  if (bytes > SIZE_MAX / 4)
+    return NULL;
+  AccordBlock *block = take_block(pool, MAX(bytes, 1));
+  if (!block)
+    return NULL;
+  assert(block->pool == pool && block->capacity >= bytes);
+  block->bytes = bytes;
+  block->next = NULL;
+  pool->used_bytes += block->capacity;
+  if (pool->prepare)
+    pool->prepare(block->address, bytes);
   return block;
 }
 
@@ -149,6 +159,7 @@ bool accord_pool_owns(const AccordPool *pool, const void *address) {
 void accord_pool_empty(AccordPool *pool) {
   while (pool->chunks)
     surrender_chunk(pool, ACCORD_OWNER(pool->chunks, AccordBlock, node_in_chunks));
+  assert(!pool->chunk_count && !pool->held_bytes);
   for (AccordRecords *records = pool->records, *next; records; records = next) {
     next = records->next;
     free(records);

@@ -7,9 +7,11 @@
 
 struct AccordDevice;
 
+enum { ACCORD_BLOCK_ALIGNMENT = 256 };
+
 // The record is in host memory, and belongs to the pool.
 typedef struct AccordBlock {
-  char *address; // aligned to 256
+  char *address; // aligned to ACCORD_BLOCK_ALIGNMENT
   size_t capacity;
   size_t bytes;   // that were asked for
   bool is_carved; // from a slab that it shares with others
@@ -41,10 +43,14 @@ typedef struct AccordPool {
 } AccordPool;
 
 // Null when memory is spent.
+// Needs: the lock of the pool's owner, as do the rest.
 AccordBlock *accord_pool_take(AccordPool *pool, size_t bytes);
+// The block may be handed out again at once; see retired.h for memory that queued work may use.
 void accord_pool_give(AccordBlock *block);
+// Whether the address is in a chunk, or just past one.
 bool accord_pool_owns(const AccordPool *pool, const void *address);
 // Surrenders everything, in use or not.
+// Spoils: all of its blocks, and the fields that the device has set.
 void accord_pool_empty(AccordPool *pool);
 
 #endif

@@ -1,19 +1,23 @@
-// Holds freed blocks back until every queue has passed the point at which they were freed.
+// Takes and frees a device's memory, and waits for its queues when they hold too much of it back.
 #include "runtime/memory/retired.h"
 
 #include "runtime/events.h"
 #include "runtime/explanations/absence.h"
 #include "runtime/lifetime.h"
 
+#include <assert.h>
+
 // A program that never waits is made to, once this much is held back.
 enum { RETIRED_BLOCK_LIMIT = 4096, RETIRED_SHARE_OF_MEMORY = 16 };
 
 AccordBlock *accord_memory_try(const AccordRequest *request, AccordPool *pool, size_t bytes) {
   AccordDevice *device = request->device;
+  assert(accord_device_is_locked(device));
+  assert(pool == &device->pool || pool == &device->visible_pool);
   AccordBlock *block = accord_pool_take(pool, bytes);
   if (!block && device->has_retired) {
     accord_queue_drain(device);
-    accord_memory_reclaim(device);
+    accord_queue_reclaim(device);
     block = accord_pool_take(pool, bytes);
   }
   if (block)
@@ -30,43 +34,12 @@ AccordBlock *accord_memory_take(const AccordRequest *request, AccordPool *pool, 
   return block;
 }
 
-static bool have_passed_marks(AccordDevice *device) {
-  for (AccordQueue *queue = &device->synchronous; queue; queue = accord_queue_next(queue))
-    if (queue->completed < queue->retirement_mark)
-      return false;
-  return true;
-}
-
-static void advance_batches(AccordDevice *device) {
-  for (AccordBlock *block = device->retired, *next; block; block = next) {
-    next = block->next;
-    device->retired_bytes -= block->capacity;
-    device->retired_count--;
-    accord_pool_give(block);
-  }
-  device->retired = device->retiring;
-  device->retiring = NULL;
-  for (AccordQueue *queue = &device->synchronous; queue; queue = accord_queue_next(queue))
-    queue->retirement_mark = device->retired ? queue->submitted : 0;
-}
-
-void accord_memory_reclaim(AccordDevice *device) {
-  accord_device_lock(device);
-  while (device->retired_count && have_passed_marks(device))
-    advance_batches(device);
-  device->has_retired = device->retired_count > 0;
-  accord_device_unlock(device);
-}
-
 void accord_memory_give(const AccordRequest *request, AccordBlock *block) {
   AccordDevice *device = request->device;
+  assert(block->pool->device == device);
   ACCORD_EMIT(ACCORD_EVENT_FREE, .cause = request->cause, .device = device, .queue = request->queue,
               .address = block->address, .bytes = block->bytes);
-  block->next = device->retiring;
-  device->retiring = block;
-  device->retired_bytes += block->capacity;
-  device->retired_count++;
-  accord_memory_reclaim(device);
+  accord_queue_retire(device, block);
   if (device->retired_count > RETIRED_BLOCK_LIMIT ||
       device->retired_bytes > device->properties.memory / RETIRED_SHARE_OF_MEMORY)
     accord_queue_drain(device);

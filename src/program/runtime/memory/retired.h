@@ -4,14 +4,16 @@
 
 #include "runtime/queues/queue.h"
 
-// These three need the device's lock. The pool is one of the device's two.
+// Null if there is no room, even after all queues have given back what they held.
+// Needs: the device's lock, and one of its two pools.
 AccordBlock *accord_memory_try(const AccordRequest *request, AccordPool *pool, size_t bytes);
 // Running out is an error, which says that the memory was for `purpose`, or else for the operand.
+// Needs: the same.
 AccordBlock *accord_memory_take(const AccordRequest *request, AccordPool *pool, size_t bytes,
                                 const char *purpose);
+// No one else gets the block until the work that is now on any of the device's queues has ended.
+// Needs: the device's lock, and a block of that device.
+// Spoils: the block's record.
 void accord_memory_give(const AccordRequest *request, AccordBlock *block);
-
-// Returns to the pools what no queued work can use any more. Takes the lock.
-void accord_memory_reclaim(AccordDevice *device);
 
 #endif

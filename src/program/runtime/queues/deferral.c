@@ -1,12 +1,24 @@
 // Puts off the waits of synchronous constructs, for as long as the host cannot tell.
+//
+// The compiler allows it over a stretch of code in which the host only computes, runs constructs,
+// and asks before it touches memory that is not its own. What is left to see to here is what a
+// construct could reveal, and a wait is put off only if:
+//
+// - No transfer is pending and no kernel prints, so the queued work changes only memory that
+//   kernels can reach. An access to such memory, or to a staged result, makes up the wait.
+// - Later work goes to the same queue, which keeps the order. Any other makes up the wait.
+// - No other thread uses OpenACC, and neither the checker nor a callback relies on the waits.
+//
+// So at most one wait is owed, and making it up covers all that were skipped before it.
 #include "runtime/queues/deferral.h"
 
+#include "abi/machine.h"
 #include "runtime/explanations/fail.h"
 #include "runtime/lifetime.h"
 #include "runtime/registry.h"
 #include "runtime/tools/tools.h"
 
-enum { PAGE_BYTES = 4096, MOST_BYTES_ASKED = 8 * PAGE_BYTES, REMEMBERED_ADDRESSES = 1021 };
+enum { MOST_BYTES_ASKED = 8 * ACCORD_PAGE_BYTES, REMEMBERED_ADDRESSES = 1021 };
 
 static _Thread_local struct {
   bool is_allowed;
@@ -32,6 +44,10 @@ void accord_defer_waits(void) {
                         !accord_callbacks_exist();
 }
 
+bool accord_deferral_is_allowed(void) {
+  return deferral.is_allowed;
+}
+
 static void catch_up(void) {
   AccordRequest request = deferral.request;
   deferral.request.queue = NULL;
@@ -50,14 +66,19 @@ void accord_deferral_switch(const AccordQueue *queue) {
     catch_up();
 }
 
-// Transfers and output reach the host, and another thread may use another queue at any time.
-bool accord_deferral_takes(const AccordRequest *request) {
-  const AccordQueue *queue = request->queue;
-  if (!deferral.is_allowed || queue->completed < queue->last_transfer || queue->prints ||
-      accord_device_is_contended())
-    return false;
-  deferral.request = *request;
-  return true;
+static bool may_defer(const AccordQueue *queue) {
+  return deferral.is_allowed && queue->completed >= queue->last_transfer && !queue->prints &&
+         !accord_device_is_contended();
+}
+
+void accord_queue_settle(const AccordRequest *request) {
+  AccordQueue *queue = request->queue;
+  if (queue->number != acc_async_sync || !accord_queue_is_busy(queue))
+    return;
+  if (may_defer(queue))
+    deferral.request = *request;
+  else
+    accord_queue_wait(queue, &request->cause);
 }
 
 // The driver knows all pinned, registered and managed memory, however a kernel came by its address.
@@ -80,39 +101,8 @@ void accord_await_access(const void *address, int64_t bytes) {
     return;
   const char *first = address;
   bool can_tell = bytes > MOST_BYTES_ASKED || is_reachable(device, first + bytes - 1);
-  for (int64_t offset = 0; offset < bytes && !can_tell; offset += PAGE_BYTES)
+  for (int64_t offset = 0; offset < bytes && !can_tell; offset += ACCORD_PAGE_BYTES)
     can_tell = is_reachable(device, first + offset);
   if (can_tell)
     accord_resume_waits();
-}
-
-void accord_deferral_enter(const AccordConstruct *construct) {
-  for (int i = 0; deferral.request.queue && i < construct->operands.count; i++) {
-    const AccordItem *item = &construct->operands.items[i];
-    if (item->operand->flags & ACCORD_OPERAND_RESULT)
-      accord_await_access(item->section.start, item->section.end - item->section.start);
-  }
-}
-
-// Some GPUs can use all of the host's memory, which the driver does not track. A program gets at
-// that by giving a host address for a device's.
-static bool is_lent_by_host(AccordDevice *device, const AccordItem *item) {
-  const void *address = item->action == ACCORD_DEVICEPTR ? item->origin : NULL;
-  if (item->mapping && !item->mapping->block)
-    address = item->mapping->address;
-  if (!address)
-    return false;
-  accord_device_lock(device);
-  bool is_lent = !device->operations->is_device_address(device, address);
-  accord_device_unlock(device);
-  return is_lent;
-}
-
-// The host is about to read a staged result.
-void accord_deferral_leave(const AccordConstruct *construct) {
-  for (int i = 0; deferral.is_allowed && i < construct->operands.count; i++) {
-    const AccordItem *item = &construct->operands.items[i];
-    if (item->stage || is_lent_by_host(construct->request.device, item))
-      accord_resume_waits();
-  }
 }

@@ -1,16 +1,13 @@
-// The waits of synchronous constructs that are put off. back/waits.c gives the whole argument.
+// The waits of synchronous constructs that are put off. The compiler's waits.c has the other half.
 #ifndef ACCORD_RUNTIME_QUEUES_DEFERRAL_H
 #define ACCORD_RUNTIME_QUEUES_DEFERRAL_H
 
-#include "runtime/constructs/construct.h"
+#include "runtime/queues/queue.h"
 
-// Takes over the wait for the request's queue, if the host cannot tell.
-bool accord_deferral_takes(const AccordRequest *request);
+// Whether this thread is between accord_defer_waits and accord_resume_waits, and may put waits off.
+bool accord_deferral_is_allowed(void);
 // Makes up for a deferred wait before this thread gives work to another queue, or to none.
 void accord_deferral_switch(const AccordQueue *queue);
-// Before the construct reads its operands on the host, and before it ends.
-void accord_deferral_enter(const AccordConstruct *construct);
-void accord_deferral_leave(const AccordConstruct *construct);
 
 #pragma GCC visibility push(default)
 

@@ -4,13 +4,14 @@
 #include "runtime/events.h"
 #include "runtime/explanations/fail.h"
 #include "runtime/lifetime.h"
-#include "runtime/memory/retired.h"
-#include "runtime/queues/deferral.h"
 #include "runtime/registry.h"
 #include "runtime/settings.h"
 
+#include <assert.h>
 #include <stdatomic.h>
 #include <stdlib.h>
+
+// ---- Numbers ----
 
 static _Thread_local int64_t default_number;
 
@@ -48,10 +49,10 @@ AccordQueue *accord_queue_find(AccordDevice *device, int64_t number) {
 }
 
 AccordQueue *accord_queue_get(AccordDevice *device, int64_t number) {
-  if (number == acc_async_sync)
-    return &device->synchronous;
+  assert(accord_device_is_locked(device));
   AccordQueue *queue = accord_queue_find(device, number);
   if (!queue) {
+    assert(!device->operations->shares_memory);
     queue = accord_host_allocate(sizeof *queue);
     queue->device = device;
     queue->number = number;
@@ -66,7 +67,10 @@ AccordQueue *accord_queue_next(AccordQueue *queue) {
   return ACCORD_OWNER(accord_tree_ceiling(queue->device->queues, least), AccordQueue, node);
 }
 
+// ---- Work ----
+
 void accord_queue_transfer(AccordQueue *queue, const AccordTransfer *transfer) {
+  assert(accord_device_is_locked(queue->device));
   AccordEventKind begin = ACCORD_EVENT_UPLOAD_BEGIN + 2 * transfer->direction;
   ACCORD_EMIT(begin, .cause = transfer->cause, .device = queue->device, .queue = queue,
               .transfer = transfer);
@@ -76,6 +80,12 @@ void accord_queue_transfer(AccordQueue *queue, const AccordTransfer *transfer) {
     queue->last_download = queue->submitted;
   ACCORD_EMIT(begin + 1, .cause = transfer->cause, .device = queue->device, .queue = queue,
               .transfer = transfer);
+}
+
+void accord_queue_transfer_unheard(AccordQueue *queue, const AccordTransfer *transfer) {
+  queue->device->operations->transfer(queue, transfer);
+  queue->last_transfer = ++queue->submitted;
+  accord_queue_drain(queue->device);
 }
 
 void accord_queue_copy(const AccordRequest *request, AccordDirection direction, void *to,
@@ -92,11 +102,14 @@ void accord_queue_write(const AccordRequest *request, void *to, const void *valu
 }
 
 void accord_queue_zero(AccordQueue *queue, void *address, size_t bytes) {
+  assert(accord_device_is_locked(queue->device));
   queue->device->operations->zero(queue, address, bytes);
   queue->submitted++;
 }
 
+// A wait for `queue` now brings the host the other's downloads and output, so it inherits them.
 void accord_queue_join(AccordQueue *queue, AccordQueue *other, const AccordCause *cause) {
+  assert(queue->device == other->device && accord_device_is_locked(queue->device));
   if (queue == other || other->number == acc_async_sync)
     return;
   queue->device->operations->join(queue, other);
@@ -109,14 +122,67 @@ void accord_queue_join(AccordQueue *queue, AccordQueue *other, const AccordCause
               .other = other);
 }
 
+// ---- Memory that queued work may still use ----
+//
+// Nothing records which queues use a block, so it waits for all. Blocks gather in the batch
+// `retiring`. When that becomes `retired`, each queue gets a mark at its `submitted`, which is then
+// no less than it was when any of them was freed. Work after that cannot rightly use them, nor can
+// a queue that is opened later, whose mark is 0. So they are safe to reuse once every queue has
+// passed its mark. The marks stay put while the next batch gathers, so a busy queue cannot keep
+// them back for ever.
+
+static bool have_passed_marks(AccordDevice *device) {
+  for (AccordQueue *queue = &device->synchronous; queue; queue = accord_queue_next(queue))
+    if (queue->completed < queue->retirement_mark)
+      return false;
+  return true;
+}
+
+static void advance_batches(AccordDevice *device) {
+  while (device->retired) {
+    AccordBlock *block = device->retired;
+    assert(device->retired_count > 0 && device->retired_bytes >= block->capacity);
+    device->retired = block->next;
+    device->retired_bytes -= block->capacity;
+    device->retired_count--;
+    accord_pool_give(block);
+  }
+  device->retired = device->retiring;
+  device->retiring = NULL;
+  for (AccordQueue *queue = &device->synchronous; queue; queue = accord_queue_next(queue))
+    queue->retirement_mark = device->retired ? queue->submitted : 0;
+}
+
+// Two rounds empty both batches.
+void accord_queue_reclaim(AccordDevice *device) {
+  accord_device_lock(device);
+  while (device->retired_count && have_passed_marks(device))
+    advance_batches(device);
+  assert(!device->retired_count == !device->retired);
+  device->has_retired = device->retired_count > 0;
+  accord_device_unlock(device);
+}
+
+void accord_queue_retire(AccordDevice *device, AccordBlock *block) {
+  assert(accord_device_is_locked(device));
+  block->next = device->retiring;
+  device->retiring = block;
+  device->retired_bytes += block->capacity;
+  device->retired_count++;
+  accord_queue_reclaim(device);
+}
+
+// ---- Waits ----
+
 static void note_completion(AccordQueue *queue, uint64_t count) {
+  assert(count <= queue->submitted);
   uint64_t known = queue->completed;
   while (known < count && !atomic_compare_exchange_weak(&queue->completed, &known, count)) {
   }
   if (queue->prints && atomic_exchange(&queue->prints, false))
     fflush(stdout);
   if (queue->device->has_retired)
-    accord_memory_reclaim(queue->device);
+    accord_queue_reclaim(queue->device);
 }
 
 static void wait_quietly(AccordQueue *queue) {
@@ -126,6 +192,7 @@ static void wait_quietly(AccordQueue *queue) {
 }
 
 void accord_queue_drain(AccordDevice *device) {
+  assert(accord_device_is_locked(device));
   for (AccordQueue *queue = &device->synchronous; queue; queue = accord_queue_next(queue))
     if (accord_queue_is_busy(queue))
       wait_quietly(queue);
@@ -135,6 +202,7 @@ void accord_queue_close_all(AccordDevice *device) {
   accord_queue_drain(device);
   while (device->queues) {
     AccordQueue *queue = ACCORD_OWNER(device->queues, AccordQueue, node);
+    assert(!accord_queue_is_busy(queue));
     accord_tree_remove(&device->queues, &queue->node);
     device->operations->close_queue(queue);
     free(queue);
@@ -147,13 +215,6 @@ void accord_queue_wait(AccordQueue *queue, const AccordCause *cause) {
   ACCORD_EMIT(ACCORD_EVENT_WAIT_BEGIN, .cause = *cause, .device = queue->device, .queue = queue);
   wait_quietly(queue);
   ACCORD_EMIT(ACCORD_EVENT_WAIT_END, .cause = *cause, .device = queue->device, .queue = queue);
-}
-
-void accord_queue_settle(const AccordRequest *request) {
-  AccordQueue *queue = request->queue;
-  if (queue->number == acc_async_sync && accord_queue_is_busy(queue) &&
-      !accord_deferral_takes(request))
-    accord_queue_wait(queue, &request->cause);
 }
 
 static bool has_queues(const AccordDevice *device) {
@@ -225,7 +286,9 @@ static bool test(AccordQueue *queue, const AccordCause *cause) {
 }
 
 bool accord_queue_test(AccordDevice *device, int64_t number, const AccordCause *cause) {
-  AccordQueue *queue = number == acc_async_sync ? NULL : find_unlocked(device, number);
+  if (number == acc_async_sync)
+    return true;
+  AccordQueue *queue = find_unlocked(device, number);
   return !queue || test(queue, cause);
 }
 

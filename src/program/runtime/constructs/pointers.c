@@ -1,6 +1,5 @@
-// Follows pointers between the two sides: where one may lead, and what one that device code has set
-// means to the host.
-#include "runtime/data/pointers.h"
+// Works out what a pointer that device code has set means to the host, and to later constructs.
+#include "runtime/constructs/pointers.h"
 
 #include "runtime/data/data.h"
 #include "runtime/explanations/fail.h"
@@ -8,74 +7,6 @@
 #include "runtime/memory/heap.h"
 
 #include <string.h>
-
-// ---- Where a pointer may lead ----
-
-typedef struct Bytes {
-  const char *start, *end;
-} Bytes;
-
-static bool meets(Bytes scalar, const char *start, const char *end) {
-  return start < scalar.end && scalar.start < end;
-}
-
-// The mapping of the scalar is the one that the pointer is translated by; with no pointer, any.
-static bool shares_mapping(AccordDevice *device, Bytes scalar, const char *pointer) {
-  accord_device_lock(device);
-  const AccordMapping *mapping = accord_present_find(&device->present, scalar.start);
-  bool is_shared =
-      mapping && (!pointer || mapping == accord_present_for_pointer(&device->present, pointer));
-  accord_device_unlock(device);
-  return is_shared;
-}
-
-// A construct uses no more of what a pointer leads to than the section that a clause gives it.
-static const AccordItem *section_for(const AccordConstruct *scope, const AccordItem *item,
-                                     Bytes scalar) {
-  const AccordItem *found = NULL;
-  for (int i = 0; i < scope->operands.count; i++) {
-    const AccordItem *other = &scope->operands.items[i];
-    if (other->origin == item->origin && !other->is_pointer &&
-        accord_section_span(&other->section) &&
-        (!found || meets(scalar, other->section.start, other->section.end)))
-      found = other;
-  }
-  return found;
-}
-
-static bool is_in_operand(const AccordConstruct *construct, Bytes scalar) {
-  for (int i = 0, count = accord_construct_item_count(construct); i < count; i++) {
-    const AccordSection *section = &accord_construct_item(construct, i)->section;
-    if (meets(scalar, section->start, section->end))
-      return true;
-  }
-  return false;
-}
-
-int32_t accord_is_reached(AccordConstruct *construct, int32_t operand, const void *address,
-                          int64_t bytes, int32_t is_named) {
-  Bytes scalar = {address, (const char *)address + bytes};
-  const AccordItem *item = operand < 0 ? NULL : &construct->operands.items[operand];
-  if (!address || (item && !item->origin))
-    return false;
-  const AccordItem *sized = item && accord_section_span(&item->section) ? item : NULL;
-  if (item && !sized)
-    sized = section_for(construct, item, scalar);
-  for (const AccordConstruct *scope = accord_construct_innermost(); item && !sized && scope;
-       scope = scope->outer)
-    sized = section_for(scope, item, scalar);
-  if (sized)
-    return meets(scalar, sized->section.start, sized->section.end);
-  if (item && (is_named || meets(scalar, item->origin - 1, item->origin + 1)))
-    return meets(scalar, item->origin - 1, item->origin + 1);
-  accord_construct_prepare(construct);
-  if (!construct->request.queue || accord_is_failing || accord_heap_is_managed(address))
-    return true;
-  return is_in_operand(construct, scalar) ||
-         shares_mapping(construct->request.device, scalar, item ? item->origin : NULL);
-}
-
-// ---- What device code has set ----
 
 // The host's address for one that the construct has made from its operands, or null.
 static char *host_address(const AccordConstruct *construct, const char *holder, char *address) {
@@ -91,7 +22,9 @@ static char *host_address(const AccordConstruct *construct, const char *holder, 
   }
   const AccordMapping *mapping =
       accord_present_at_address(&construct->request.device->present, address);
-  return mapping ? mapping->start + (address - mapping->address) : found;
+  if (mapping)
+    return mapping->start + (address - mapping->address);
+  return found;
 }
 
 static bool is_unchanged(const AccordConstruct *construct, const char *host, char **value,
@@ -143,11 +76,13 @@ static void store(const AccordConstruct *construct, char *host, char **value, si
     accord_fail(&request->cause, acc_error_other,
                 "the construct leaves an array allocated in device memory, which the host cannot "
                 "use; allocate it before the construct, or deallocate it inside");
-  value[0] = own ? own : address;
+  if (own)
+    value[0] = own;
   memcpy(host, (void *)value, bytes);
-  if (holding)
-    attach_again(request, holding, host,
-                 is_descriptor ? accord_descriptor_bytes((void *)host) : bytes, address);
+  if (!holding)
+    return;
+  size_t attached_bytes = is_descriptor ? accord_descriptor_bytes((void *)host) : bytes;
+  attach_again(request, holding, host, attached_bytes, address);
 }
 
 void accord_store_pointer(AccordConstruct *construct, void *host, const void *value, int64_t bytes,
@@ -163,13 +98,17 @@ void accord_store_pointer(AccordConstruct *construct, void *host, const void *va
   accord_device_unlock(construct->request.device);
 }
 
+static bool is_implicit_pointer_variable(const AccordItem *item) {
+  return item->is_implicit && item->is_pointer && item->holder && !item->is_descriptor;
+}
+
 void accord_pointers_fetch(AccordConstruct *construct) {
   for (int i = 0; i < construct->operands.count; i++) {
     AccordItem *item = &construct->operands.items[i];
+    if (!is_implicit_pointer_variable(item))
+      continue;
     const AccordMapping *holding =
-        item->is_implicit && item->is_pointer && item->holder && !item->is_descriptor
-            ? accord_present_find(&construct->request.device->present, item->holder)
-            : NULL;
+        accord_present_find(&construct->request.device->present, item->holder);
     if (!holding || !holding->holds_device_pointer || accord_data_attachment(holding, item->holder))
       continue;
     char *address;
