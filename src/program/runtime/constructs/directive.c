@@ -79,7 +79,11 @@ void accord_enter(AccordConstruct *construct) {
   }
 }
 
+// An absent argument in `firstprivate` has added no operand, and has the number -1.
 void *accord_translate(AccordConstruct *construct, int32_t operand) {
+  assert(operand < construct->operands.count);
+  if (operand < 0)
+    return NULL;
   return construct->operands.items[operand].translated;
 }
 
