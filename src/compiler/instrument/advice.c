@@ -20,11 +20,15 @@ static void advise_on_index(const Construct *loop, const char *index) {
       ClauseKind kind = outer->directive->clauses[operand.clause].kind;
       if (kind > CLAUSE_PRESENT || !is_same_name(index, operand.text))
         continue;
-      diagnose_finding(outer->directive->location, false, "race",
-                       "`%s` is a loop index, and so private: `%s(%s)` does not reach the loop",
-                       index, clause_spelling(kind), index);
-      diagnose_note(loop->directive->location, "it is the index of this loop");
-      diagnose_help("remove `%s` from the clause", index);
+      AccordFinding finding = accord_finding_start(
+          ACCORD_FINDING_RACE, diagnostic_place(outer->directive->location),
+          "`%s` is a loop index, and so private: `%s(%s)` does not reach the loop", index,
+          clause_spelling(kind), index);
+      finding.is_warning = true;
+      accord_finding_note(&finding, diagnostic_place(loop->directive->location),
+                          "it is the index of this loop");
+      accord_finding_help(&finding, "remove `%s` from the clause", index);
+      diagnose_finding(&finding);
     }
 }
 
@@ -70,11 +74,14 @@ static void advise_on_temporaries(const Region *region, const Directive *loop, S
                            count > MOST_NAMES ? "..." : capture.variable.name);
   if (!names || loop->is_cuda)
     return;
-  diagnose_finding(loop->location, false, "race",
-                   "the iterations share `%s` by the standard, and have their own copies only "
-                   "because this compiler is generous",
-                   names);
-  diagnose_help("add `private(%s)` to this loop", names);
+  AccordFinding finding = accord_finding_start(
+      ACCORD_FINDING_RACE, diagnostic_place(loop->location),
+      "the iterations share `%s` by the standard, and have their own copies only "
+      "because this compiler is generous",
+      names);
+  finding.is_warning = true;
+  accord_finding_help(&finding, "add `private(%s)` to this loop", names);
+  diagnose_finding(&finding);
 }
 
 void advise_on_scalars(const Region *region, Construct **all) {
@@ -88,11 +95,14 @@ void advise_on_scalars(const Region *region, Construct **all) {
 static void warn_of_reduction(const Loop *loop, const char *operation, const char *name) {
   if (loop->directive->is_cuda)
     return;
-  diagnose_finding(loop->directive->location, false, "race",
-                   "`%s` is in no `reduction` clause, and is reduced only because this compiler is "
-                   "generous",
-                   name);
-  diagnose_help("add `reduction(%s:%s)` to this loop", operation, name);
+  AccordFinding finding = accord_finding_start(
+      ACCORD_FINDING_RACE, diagnostic_place(loop->directive->location),
+      "`%s` is in no `reduction` clause, and is reduced only because this compiler is "
+      "generous",
+      name);
+  finding.is_warning = true;
+  accord_finding_help(&finding, "add `reduction(%s:%s)` to this loop", operation, name);
+  diagnose_finding(&finding);
 }
 
 static bool has_clause_for(const Loop *loop, const char *name) {
@@ -131,13 +141,16 @@ static void advise_on_induction(const Loop *loop, const Induction *induction) {
     return;
   }
   Value step = ir_incoming(induction->phi, loop->latch);
-  diagnose_finding(location_of(LLVMIsAInstruction(step) ? step : reader), true, "race",
-                   "`%s` carries its value from one iteration to the next, but the iterations are "
-                   "declared independent",
-                   name);
-  diagnose_note(location_of(reader), "it is read here");
-  diagnose_help("compute `%s` from the loop index, or mark the loop at line %u `seq`", name,
-                loop->directive->location.line);
+  AccordFinding finding = accord_finding_start(
+      ACCORD_FINDING_RACE, diagnostic_place(location_of(LLVMIsAInstruction(step) ? step : reader)),
+      "`%s` carries its value from one iteration to the next, but the iterations are "
+      "declared independent",
+      name);
+  accord_finding_note(&finding, diagnostic_place(location_of(reader)), "it is read here");
+  accord_finding_help(&finding,
+                      "compute `%s` from the loop index, or mark the loop at line %u `seq`", name,
+                      loop->directive->location.line);
+  diagnose_finding(&finding);
 }
 
 // A store to shared memory whose value or address rests on a reduction's running result.
@@ -182,22 +195,29 @@ static void advise_on_operator(const Recurrence *recurrence, ReductionOperator d
     return;
   const char *name = recurrence_name(recurrence);
   Location directive = recurrence->loop->directive->location;
-  diagnose_finding(recurrence->reader ? location_of(recurrence->reader) : directive, true, "race",
-                   "`%s` is combined with `%s` here, but the lanes' parts are combined with `%s`",
-                   name, reduction_spelling(used), reduction_spelling(declared));
-  diagnose_note(directive, "the `reduction` clause is here");
-  diagnose_help("change it to `reduction(%s:%s)`", reduction_spelling(used), name);
+  AccordFinding finding = accord_finding_start(
+      ACCORD_FINDING_RACE,
+      diagnostic_place(recurrence->reader ? location_of(recurrence->reader) : directive),
+      "`%s` is combined with `%s` here, but the lanes' parts are combined with `%s`", name,
+      reduction_spelling(used), reduction_spelling(declared));
+  accord_finding_note(&finding, diagnostic_place(directive), "the `reduction` clause is here");
+  accord_finding_help(&finding, "change it to `reduction(%s:%s)`", reduction_spelling(used), name);
+  diagnose_finding(&finding);
 }
 
 static void advise_on_reduction(const Loop *loop, Value phi, const char *name) {
   Value store = use_of_partial_result(loop, phi);
   if (!store)
     return;
-  diagnose_finding(location_of(store), true, "race",
-                   "`%s` is used here, where it holds only one lane's part of its reduction", name);
-  diagnose_note(loop->directive->location, "it is complete only after this loop");
-  diagnose_help("mark the loop `seq`, or share `%s` with `copy(%s)` and `%s atomic capture`", name,
-                name, unit_is_fortran() ? "!$acc" : "#pragma acc");
+  AccordFinding finding = accord_finding_start(
+      ACCORD_FINDING_RACE, diagnostic_place(location_of(store)),
+      "`%s` is used here, where it holds only one lane's part of its reduction", name);
+  accord_finding_note(&finding, diagnostic_place(loop->directive->location),
+                      "it is complete only after this loop");
+  accord_finding_help(&finding,
+                      "mark the loop `seq`, or share `%s` with `copy(%s)` and `%s atomic capture`",
+                      name, name, unit_is_fortran() ? "!$acc" : "#pragma acc");
+  diagnose_finding(&finding);
 }
 
 static void advise_on_reductions(const Loop *loop, Recurrence *recurrences) {

@@ -46,13 +46,19 @@ static bool is_only_set(Span span, Value root) {
 }
 
 static void report(const Construct *construct, const char *name, Value store, Value read) {
-  diagnose_finding(location_of(read), true, "stale-host",
-                   "`%s` is read here, but what the device stored in it never comes back", name);
-  diagnose_note(location_of(store), "the device sets its own copy here");
-  diagnose_note(construct->directive->location, "a scalar in no clause is firstprivate here");
-  diagnose_help("add `copy(%s)` or a `reduction` clause to the construct, or `firstprivate(%s)` if "
-                "the old value is meant",
-                name, name);
+  AccordFinding finding = accord_finding_start(
+      ACCORD_FINDING_STALE_HOST, diagnostic_place(location_of(read)),
+      "`%s` is read here, but what the device stored in it never comes back", name);
+  accord_finding_note(&finding, diagnostic_place(location_of(store)),
+                      "the device sets its own copy here");
+  accord_finding_note(&finding, diagnostic_place(construct->directive->location),
+                      "a scalar in no clause is firstprivate here");
+  accord_finding_help(
+      &finding,
+      "add `copy(%s)` or a `reduction` clause to the construct, or `firstprivate(%s)` if "
+      "the old value is meant",
+      name, name);
+  diagnose_finding(&finding);
 }
 
 static void examine(const Construct *construct, Span span, const Capture *capture) {

@@ -5,7 +5,7 @@
 #include "support/diagnostic.h"
 
 // Collects a line.
-DIAGNOSTIC_FORMAT(3) void info_add(const char *function, Location where, const char *format, ...);
+ACCORD_PRINTF(3) void info_add(const char *function, Location where, const char *format, ...);
 // Says which directives are hints that have no effect.
 void info_add_unused_hints(void);
 // While a second version of a construct is compiled.

@@ -116,6 +116,7 @@ static void compile_version(Region *region, Object *object) {
 static void compile_region(Region *region, Object *object) {
   simplify_inline(region->function, region->function_name);
   simplify_to_values(region->function);
+  region_advance(region, REGION_IN_VALUES);
   Region *twin = aliases_settle(region, true);
   compile_version(region, object);
   if (!twin)

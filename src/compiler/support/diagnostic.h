@@ -2,7 +2,7 @@
 #ifndef ACCORD_SUPPORT_DIAGNOSTIC_H
 #define ACCORD_SUPPORT_DIAGNOSTIC_H
 
-#include <stdbool.h>
+#include "report/finding.h"
 
 typedef struct Location {
   const char *file; // as the user named it
@@ -13,19 +13,19 @@ typedef struct Location {
 // The location of a message about the command line rather than a source file.
 #define NOWHERE ((Location){0})
 
-#define DIAGNOSTIC_FORMAT(position) __attribute__((format(printf, position, (position) + 1)))
+AccordPlace diagnostic_place(Location where);
 
 // A message that was already given at the same place is not repeated, nor are its notes and help.
-DIAGNOSTIC_FORMAT(2) void diagnose_error(Location where, const char *format, ...);
-DIAGNOSTIC_FORMAT(2) void diagnose_warning(Location where, const char *format, ...);
-// The same, for a fault that has a kind of finding, such as "undeclared-global".
-DIAGNOSTIC_FORMAT(4)
-void diagnose_finding(Location where, bool is_error, const char *kind, const char *format, ...);
+// This one prints a finding and frees it. A fault that has a kind is built whole, and given here.
+void diagnose_finding(AccordFinding *finding);
+// Short for a plain finding with no remarks.
+ACCORD_PRINTF(2) void diagnose_error(Location where, const char *format, ...);
+ACCORD_PRINTF(2) void diagnose_warning(Location where, const char *format, ...);
 // These two add to the latest message.
-DIAGNOSTIC_FORMAT(2) void diagnose_note(Location where, const char *format, ...);
-DIAGNOSTIC_FORMAT(1) void diagnose_help(const char *format, ...);
+ACCORD_PRINTF(2) void diagnose_note(Location where, const char *format, ...);
+ACCORD_PRINTF(1) void diagnose_help(const char *format, ...);
 // A fault of ours. Says so, says how to save a reproducer, and ends the process.
-DIAGNOSTIC_FORMAT(2) _Noreturn void diagnose_internal(Location where, const char *format, ...);
+ACCORD_PRINTF(2) _Noreturn void diagnose_internal(Location where, const char *format, ...);
 
 unsigned diagnostic_error_count(void);
 // Whether any error so far had a kind of finding.

@@ -1,4 +1,5 @@
-// A finding as data: what is wrong with the user's program, where, why, and the cure.
+// A finding as data: what is wrong with the user's program, where, why, and the cure. The compiler,
+// the runtime and the checker all build this one.
 #ifndef ACCORD_REPORT_FINDING_H
 #define ACCORD_REPORT_FINDING_H
 
@@ -24,7 +25,8 @@ typedef enum AccordFindingKind {
 #define X(enumerator, name) ACCORD_FINDING_##enumerator,
   ACCORD_FINDING_KINDS(X)
 #undef X
-      ACCORD_FINDING_KIND_COUNT
+      ACCORD_FINDING_KIND_COUNT,
+  ACCORD_FINDING_PLAIN, // any other message of the compiler, which has no page to explain it
 } AccordFindingKind;
 
 typedef enum AccordRemarkKind {
@@ -58,9 +60,6 @@ void accord_finding_note(AccordFinding *finding, AccordPlace place, const char *
     ACCORD_PRINTF(3);
 void accord_finding_help(AccordFinding *finding, const char *format, ...) ACCORD_PRINTF(2);
 void accord_finding_free(AccordFinding *finding);
-
-// Adds the finding as the user reads it.
-void accord_finding_render(AccordText *text, const AccordFinding *finding, bool has_colour);
 
 // Whether a finding of this kind and severity has been reported on this line.
 bool accord_finding_is_repeat(AccordFindingKind kind, bool is_warning, AccordPlace place);

@@ -1,4 +1,4 @@
-// Spells places, reads the source at them, and finds the place of a call.
+// Spells places, and finds the place of a call.
 #include "report/place.h"
 
 #include <dlfcn.h>
@@ -10,7 +10,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -98,32 +97,4 @@ void accord_place_add(AccordText *text, AccordPlace place) {
     accord_text_add(text, ":%u", place.line);
   if (place.file && place.line && place.column)
     accord_text_add(text, ":%u", place.column);
-}
-
-static FILE *open_source(AccordPlace place) {
-  AccordText path = {0};
-  if (place.folder && *place.folder && place.file[0] != '/')
-    accord_text_add(&path, "%s/", place.folder);
-  accord_text_add(&path, "%s", place.file);
-  struct stat status; // a #line directive may name a pipe or a device
-  bool is_plain = stat(accord_text_string(&path), &status) == 0 && S_ISREG(status.st_mode);
-  FILE *file = is_plain ? fopen(accord_text_string(&path), "re") : NULL;
-  accord_text_free(&path);
-  return file;
-}
-
-bool accord_place_add_source(AccordText *text, AccordPlace place) {
-  FILE *file = place.file && place.line ? open_source(place) : NULL;
-  if (!file)
-    return false;
-  char *line = NULL;
-  size_t capacity = 0;
-  uint32_t number = 0;
-  while (number < place.line && getline(&line, &capacity, file) >= 0)
-    number++;
-  if (number == place.line)
-    accord_text_add(text, "%.*s", (int)strcspn(line, "\r\n"), line);
-  free(line);
-  fclose(file);
-  return number == place.line;
 }

@@ -18,7 +18,5 @@ typedef struct AccordPlace {
 AccordPlace accord_place_of_call(const void *return_address);
 // Adds `file:line` or `file:line:column`.
 void accord_place_add(AccordText *text, AccordPlace place);
-// Adds the source line without its ending, if the file can be read.
-bool accord_place_add_source(AccordText *text, AccordPlace place);
 
 #endif

@@ -1,7 +1,7 @@
 // The rendering of findings and of JSON strings.
 #include "unit.h"
 
-#include "report/finding.h"
+#include "report/render.h"
 
 static AccordFinding example(void) {
   AccordPlace place = {__FILE__, NULL, 1, 8};
@@ -16,7 +16,9 @@ TEST(a_finding_has_the_documented_form) {
   AccordText text = {0};
   AccordFinding finding = example();
   setenv("OMPI_COMM_WORLD_RANK", "3", 1);
-  accord_finding_render(&text, &finding, false);
+  AccordRenderer renderer = {.names_rank = true};
+  accord_render_finding(&renderer, &text, &finding);
+  accord_source_close(&renderer.source);
   assert_string_equal(accord_text_string(&text),
                       __FILE__ ":1:8: error: rank 3: `t` is shared [race]\n"
                                "    1 | // The rendering of findings and of JSON strings.\n"

@@ -73,8 +73,13 @@ static void a_message_quotes_its_line_once(void **state) {
 }
 
 static void report_findings(const char *file) {
-  diagnose_finding((Location){file, 9, 0}, false, "race", "perhaps");
-  diagnose_finding((Location){file, 0, 0}, true, "race", "surely");
+  AccordFinding doubt =
+      accord_finding_start(ACCORD_FINDING_RACE, (AccordPlace){.file = file, .line = 9}, "perhaps");
+  doubt.is_warning = true;
+  diagnose_finding(&doubt);
+  AccordFinding fault =
+      accord_finding_start(ACCORD_FINDING_RACE, (AccordPlace){.file = file}, "surely");
+  diagnose_finding(&fault);
 }
 
 static void a_finding_names_its_kind(void **state) {

@@ -187,6 +187,7 @@ static bool find_all_rivals(Region *region) {
 }
 
 Region *aliases_settle(Region *region, bool may_have_twin) {
+  region_advance(region, REGION_SETTLED);
   bool has_exposed = false;
   FOR_EACH (capture, region->captures)
     has_exposed |= capture.is_exposed;
@@ -195,6 +196,8 @@ Region *aliases_settle(Region *region, bool may_have_twin) {
   // The twin is entered in place of the region, so nothing may have been translated for both.
   may_have_twin &= !region->construct->device_values;
   Region *twin = find_all_rivals(region) && may_have_twin ? clone_region(region) : NULL;
+  if (twin)
+    twin->stage = REGION_IN_VALUES;
   for (ptrdiff_t i = 0; i < arrlen(region->captures); i++) {
     Capture *capture = &region->captures[i];
     Value place = place_of(capture);

@@ -79,16 +79,19 @@ static void check_declared(Value global, Value instruction) {
     return;
   }
   const char *sentinel = unit_is_fortran() ? "!$acc" : "#pragma acc";
-  diagnose_finding(location_of(instruction), true, "undeclared-global",
-                   "a device routine uses the global `%s`, which has no `declare` directive",
-                   variable->name);
+  AccordFinding finding = accord_finding_start(
+      ACCORD_FINDING_UNDECLARED_GLOBAL, diagnostic_place(location_of(instruction)),
+      "a device routine uses the global `%s`, which has no `declare` directive", variable->name);
   if (variable->line)
-    diagnose_note((Location){unit_options->source, variable->line, 0}, "`%s` is declared here",
-                  variable->name);
-  diagnose_help(
+    accord_finding_note(&finding,
+                        diagnostic_place((Location){unit_options->source, variable->line, 0}),
+                        "`%s` is declared here", variable->name);
+  accord_finding_help(
+      &finding,
       "put `%s declare create(%s)` after its declaration, and `%s update device(%s)` after "
       "the host sets it; or pass it as an argument",
       sentinel, variable->name, sentinel, variable->name);
+  diagnose_finding(&finding);
 }
 
 ptrdiff_t global_use(Value global, Value instruction) {

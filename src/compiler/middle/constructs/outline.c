@@ -65,6 +65,7 @@ static void extract(Region *region, Span span) {
 }
 
 void region_outline(Region *region) {
+  region_advance(region, REGION_OUTLINED);
   Construct *construct = region->construct;
   Span span = construct_span(construct);
   Value entry = ir_terminator(shim_split_edge(ir_block_of(construct->begin), span.blocks[0]));

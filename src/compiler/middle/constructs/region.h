@@ -5,6 +5,8 @@
 #include "middle/constructs/construct.h"
 #include "middle/variables.h"
 
+#include <assert.h>
+
 typedef enum CaptureKind {
   CAPTURE_SCALAR,     // passed by value
   CAPTURE_POINTER,    // its value, translated
@@ -46,7 +48,20 @@ typedef struct Capture {
   Value *extents;       // of a pointer: the offsets for accord_infer_extent, built before the call
 } Capture;
 
+// How far a region has come. Each pass asserts the stage that it needs.
+typedef enum RegionStage {
+  REGION_CAPTURED,  // its code is still in the user's function
+  REGION_OUTLINED,  // it has a function, whose variables are in memory
+  REGION_IN_VALUES, // its callees are inlined, and it is in SSA form
+  REGION_SETTLED,   // it is known which scalars travel in registers
+  REGION_READ,      // the host reads those scalars
+  REGION_SCHEDULED, // its loops are nests, or sequential
+  REGION_SPLIT,     // its kernels are functions of their own
+  REGION_MAPPED,    // only launches and the runtime's calls are left
+} RegionStage;
+
 typedef struct Region {
+  RegionStage stage;
   Construct *construct;
   const char *function_name;
   Value function, call;
@@ -55,6 +70,12 @@ typedef struct Region {
   Capture *captures; // list
   bool default_present;
 } Region;
+
+// For the pass that brings a region to a stage. No stage may be skipped or repeated.
+static inline void region_advance(Region *region, RegionStage stage) {
+  assert(region->stage + 1 == stage);
+  region->stage = stage;
+}
 
 // Decides how each variable is captured. All of a function's regions need this before any is
 // outlined.

@@ -22,6 +22,7 @@ static Value fetch_scalar(const Region *region, const Capture *capture) {
 }
 
 void region_read_scalars(Region *region) {
+  region_advance(region, REGION_READ);
   for (Capture *capture = region->captures; capture < region->captures + arrlen(region->captures);
        capture++) {
     if (capture->kind != CAPTURE_SCALAR || !capture->value.parameter ||
@@ -180,6 +181,7 @@ static void map_capture(const Region *region, Capture *capture) {
 }
 
 void region_map(Region *region) {
+  region_advance(region, REGION_MAPPED);
   for (ptrdiff_t i = 0; i < arrlen(region->captures); i++)
     map_capture(region, &region->captures[i]);
 }

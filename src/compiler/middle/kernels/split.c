@@ -352,6 +352,7 @@ static void split_kernels(Splitter *splitter, const Forest *forest) {
 }
 
 Kernel **region_split(Region *region, Nest *nests) {
+  region_advance(region, REGION_SPLIT);
   Splitter splitter = {region, nests, NULL, NULL};
   FOR_EACH (nest, nests)
     map_put(&splitter.tokens, nest.share, ir_int32(nest_index));

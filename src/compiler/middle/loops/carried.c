@@ -28,18 +28,19 @@ Value carried_last_change(const Loop *loop, Value phi) {
 }
 
 // The lines that set or read the scalar, but for the one that the finding is about.
-static void note_other_uses(const Loop *loop, Value phi, Value told) {
+static void note_other_uses(AccordFinding *finding, const Loop *loop, Value phi, Value told) {
   Value change = carried_last_change(loop, phi), first = NULL;
   unsigned line = location_of(told).line, change_line = change ? location_of(change).line : 0;
   if (change_line && change_line != line)
-    diagnose_note(location_of(change), "it gets its next value here");
+    accord_finding_note(finding, diagnostic_place(location_of(change)),
+                        "it gets its next value here");
   FOR_EACH_OF (user, ir_users(phi)) {
     unsigned own = loop_has(loop, user) && !ir_is(user, LLVMPHI) ? location_of(user).line : 0;
     if (own && own != line && own != change_line && (!first || own < location_of(first).line))
       first = user;
   }
   if (first)
-    diagnose_note(location_of(first), "it is also read here");
+    accord_finding_note(finding, diagnostic_place(location_of(first)), "it is also read here");
 }
 
 void carried_report(const Planner *planner, const Plan *plan, const Recurrence *recurrence) {
@@ -49,14 +50,18 @@ void carried_report(const Planner *planner, const Plan *plan, const Recurrence *
       LLVMIsUndef(start))
     return;
   const char *name = recurrence_name(recurrence);
-  diagnose_finding(location_of(reader), unit_hooks->is_race_an_error, "race",
-                   "`%s` carries its value from one iteration to the next, but the iterations are "
-                   "declared independent",
-                   name);
-  note_other_uses(plan->loop, recurrence->phi, reader);
-  diagnose_note(plan->loop->directive->location,
-                "this loop runs in parallel, and each lane has its own `%s`", name);
-  diagnose_help("set `%s` afresh in each iteration, as from the loop index; name it in a "
-                "`reduction` clause; or mark the loop `seq`",
-                name);
+  AccordFinding finding = accord_finding_start(
+      ACCORD_FINDING_RACE, diagnostic_place(location_of(reader)),
+      "`%s` carries its value from one iteration to the next, but the iterations are "
+      "declared independent",
+      name);
+  finding.is_warning = !unit_hooks->is_race_an_error;
+  note_other_uses(&finding, plan->loop, recurrence->phi, reader);
+  accord_finding_note(&finding, diagnostic_place(plan->loop->directive->location),
+                      "this loop runs in parallel, and each lane has its own `%s`", name);
+  accord_finding_help(&finding,
+                      "set `%s` afresh in each iteration, as from the loop index; name it in a "
+                      "`reduction` clause; or mark the loop `seq`",
+                      name);
+  diagnose_finding(&finding);
 }

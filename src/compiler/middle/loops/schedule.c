@@ -359,7 +359,8 @@ static Nest *schedule(const Region *region, Value function, const char *name,
   return nests;
 }
 
-Nest *schedule_region(const Region *region, PlanObserver *observe) {
+Nest *schedule_region(Region *region, PlanObserver *observe) {
+  region_advance(region, REGION_SCHEDULED);
   return schedule(region, region->function, region->function_name, observe);
 }
 

@@ -27,7 +27,7 @@ struct Planner;
 typedef void PlanObserver(const struct Planner *planner);
 
 // Also resolves the intrinsics of the loops that stay sequential.
-Nest *schedule_region(const Region *region, PlanObserver *observe);
+Nest *schedule_region(Region *region, PlanObserver *observe);
 // For a routine as other files call it: only its gang loops are shared out.
 Nest *schedule_routine(Value function, PlanObserver *observe);
 
