@@ -62,7 +62,7 @@ static void use_member(int queue) {
 // UNMAPPED: faults.c:1: error: the device {{reads|uses}} `data` through a host address [host-pointer]
 // UNMAPPED-NEXT: 1 | // An illegal address
 // UNMAPPED-NEXT: in the parallel construct at {{.*}}faults.c:
-// UNMAPPED: help: give the construct a clause such as copy(data[0:n])
+// UNMAPPED: help: give the construct at {{.*}}faults.c:{{[0-9]+}} a clause such as `copy(data[0:n])`
 // UNMAPPED-NEXT: status 70
 static void unmapped(void) {
   use_data(3);
@@ -85,7 +85,7 @@ static void late(void) {
 // REDEFINE: %{case} = CREATED
 // RUN: %{both}
 // CREATED: error: {{.*}} `field.values` through a pointer that was never attached [host-pointer]
-// CREATED: help: map what it points at after `field`: {{.*}} copyin(field.values[0:n])
+// CREATED: help: map what it points at, after `field`: {{.*}} copyin(field.values[0:n])
 static void created(void) {
   DIRECTIVE(ENTER_DATA, WHOLE(c, CREATE, field));
   use_member(acc_async_sync);

@@ -2,8 +2,12 @@
 #include "runtime/explanations/absence.h"
 
 #include "runtime/explanations/fail.h"
+#include "runtime/explanations/wording.h"
+#include "runtime/lifetime.h"
 
+#include <assert.h>
 #include <string.h>
+#include <sys/param.h>
 
 enum { ROWS_IN_A_FINDING = 20, LARGEST_SHOWN = 5 };
 
@@ -31,7 +35,9 @@ static void add_row(AccordText *text, const AccordMapping *mapping, int name_wid
 }
 
 static AccordNode *first_shown(const AccordPresent *present, const void *near, size_t limit) {
-  uintptr_t key = present->count > limit ? (uintptr_t)near : 0;
+  if (present->count <= limit)
+    return accord_tree_ceiling(present->by_host, 0);
+  uintptr_t key = (uintptr_t)near;
   for (size_t i = 0; key && i < limit / 2; i++) {
     const AccordNode *before = accord_tree_floor(present->by_host, key - 1);
     if (!before)
@@ -43,6 +49,7 @@ static AccordNode *first_shown(const AccordPresent *present, const void *near, s
 
 void accord_present_describe(AccordText *text, const AccordDevice *device, const void *near,
                              size_t limit) {
+  assert(accord_device_is_locked(device));
   const AccordPresent *present = &device->present;
   accord_text_add(text, "the present table of %s device %d ", device->operations->name,
                   device->number);
@@ -54,12 +61,12 @@ void accord_present_describe(AccordText *text, const AccordDevice *device, const
   size_t width = strlen("name"), shown = 0;
   for (AccordNode *node = first; node && shown < limit; shown++) {
     size_t length = strlen(accord_cause_text(&mapping_at(node)->cause));
-    width = length > width ? length : width;
+    width = MAX(width, length);
     node = accord_tree_next(present->by_host, node);
   }
   accord_text_add(text,
                   "has %zu mapping%s%s:\n  %-*s  %-29s  %10s  structured  dynamic  mapped at\n",
-                  present->count, present->count == 1 ? "" : "s",
+                  present->count, accord_plural(present->count),
                   shown < present->count ? ", of which the nearest are" : "", (int)width, "name",
                   "host range", "size");
   for (AccordNode *node = first; shown--; node = accord_tree_next(present->by_host, node))
@@ -76,25 +83,35 @@ static void add_table(AccordFinding *finding, const AccordDevice *device, const 
 // The operand in quotes, or the data of a routine by its address.
 static AccordText subject_of(const AccordCause *cause, const AccordSection *section) {
   AccordText subject = {0};
-  if (cause->operand && cause->operand->name)
+  if (accord_cause_is_named(cause))
     accord_text_add(&subject, "`%s`", accord_cause_text(cause));
   else
     accord_text_add(&subject, "the data at %p", (void *)section->start);
   return subject;
 }
 
+static void add_asker(AccordText *text, const AccordCause *cause) {
+  const char *name = accord_site_name(cause->site);
+  if (!accord_cause_is_directive(cause))
+    accord_text_add(text, "%s", name);
+  else if (accord_site_computes(cause->site))
+    accord_text_add(text, "the %s construct", name);
+  else
+    accord_text_add(text, "the %s directive", name);
+}
+
 static void add_need(AccordFinding *finding, const AccordCause *cause, const AccordItem *item) {
-  const char *noun = accord_site_computes(cause->site) ? " construct" : " directive";
   size_t bytes = accord_section_span(&item->section);
   AccordText need = {0};
+  add_asker(&need, cause);
   if (bytes)
-    accord_text_add(&need, "%s at %p", accord_text_size(bytes).text, (void *)item->section.start);
+    accord_text_add(&need, " needs %s at %p", accord_text_size(bytes).text,
+                    (void *)item->section.start);
   else
-    accord_text_add(&need, "what %p points at", (void *)item->origin);
-  accord_finding_detail(
-      finding, "%s%s%s needs %s%s", cause->site->file ? "the " : "", accord_site_name(cause->site),
-      cause->site->file ? noun : "", accord_text_string(&need),
-      item->is_implicit && item->action == ACCORD_PRESENT ? ", because of default(present)" : "");
+    accord_text_add(&need, " needs what %p points at", (void *)item->origin);
+  if (item->is_implicit && item->action == ACCORD_PRESENT)
+    accord_text_add(&need, ", because of default(present)");
+  accord_finding_detail(finding, "%s", accord_text_string(&need));
   accord_text_free(&need);
 }
 
@@ -103,14 +120,20 @@ static void note_past(AccordFinding *finding, const AccordDevice *device, const 
   if (!past)
     return;
   const AccordCause *maker = &past->mapping.cause;
-  AccordPlace end = accord_cause_place(&past->remover);
-  bool is_scoped = maker->site && maker->site == past->remover.site && maker->site->file;
+  bool is_scoped = accord_cause_is_directive(maker) && maker->site == past->remover.site;
   accord_finding_note(finding, accord_cause_place(maker), "`%s` was mapped here%s%s",
-                      accord_cause_text(maker),
-                      accord_cause_is_implicit(maker) ? " implicitly" : "",
+                      accord_cause_text(maker), accord_implicitly(maker),
                       is_scoped ? ", but only until the end of the construct" : "");
   if (!is_scoped)
-    accord_finding_note(finding, end, "%s removed it here", accord_site_name(past->remover.site));
+    accord_finding_note(finding, accord_cause_place(&past->remover), "%s removed it here",
+                        accord_site_name(past->remover.site));
+}
+
+// A pointer with no section needs one in the clause that maps its target.
+static const char *missing_section(const AccordCause *cause, const AccordItem *item) {
+  if (!item->is_pointer || accord_section_span(&item->section))
+    return "";
+  return accord_open_section(cause->site->is_fortran);
 }
 
 void accord_fail_not_present(const AccordConstruct *construct, const AccordItem *item) {
@@ -124,13 +147,10 @@ void accord_fail_not_present(const AccordConstruct *construct, const AccordItem 
   add_need(&finding, cause, item);
   note_past(&finding, request.device, item->section.start);
   add_table(&finding, request.device, item->section.start);
-  if (cause->site->file)
-    accord_finding_help(&finding,
-                        "map it before this line, and keep it mapped: %s enter data copyin(%s%s)",
-                        accord_site_sentinel(cause->site), accord_cause_text(cause),
-                        !item->is_pointer || accord_section_span(&item->section) ? ""
-                        : cause->site->is_fortran                                ? "(1:n)"
-                                                                                 : "[0:n]");
+  if (accord_cause_is_directive(cause))
+    accord_finding_help(
+        &finding, "map it before this line, and keep it mapped: %s enter data copyin(%s%s)",
+        accord_site_sentinel(cause->site), accord_cause_text(cause), missing_section(cause, item));
   else
     accord_finding_help(&finding, "map it first, with acc_copyin or acc_create");
   accord_fail_with(&finding);
@@ -163,13 +183,8 @@ void accord_fail_undeclared(const AccordSite *site, const AccordGlobal *global) 
   AccordFinding finding = accord_finding_start(
       ACCORD_FINDING_UNDECLARED_GLOBAL, place,
       "a device routine uses `%s`, which has no copy on the device", global->name);
-  accord_finding_detail(&finding, "in the %s construct at %s:%u", accord_site_name(site),
-                        site->file, site->line);
-  accord_finding_help(&finding,
-                      "add `%s declare create(%s)` where it is defined, and `%s update device(%s)` "
-                      "after setting it",
-                      accord_site_sentinel(site), global->name, accord_site_sentinel(site),
-                      global->name);
+  accord_detail_construct(&finding, site, "");
+  accord_help_declare(&finding, global, site->is_fortran);
   accord_fail_with(&finding);
 }
 
@@ -178,7 +193,8 @@ static size_t find_largest(const AccordPresent *present, const AccordMapping **l
   size_t total = 0;
   ACCORD_EACH_NODE(node, present->by_host) {
     const AccordMapping *mapping = mapping_at(node);
-    total += mapping->block ? bytes_of(mapping) : 0;
+    if (mapping->block)
+      total += bytes_of(mapping);
     for (int i = 0; i < LARGEST_SHOWN && mapping; i++) {
       if (largest[i] && bytes_of(largest[i]) >= bytes_of(mapping))
         continue;
@@ -191,6 +207,7 @@ static size_t find_largest(const AccordPresent *present, const AccordMapping **l
 }
 
 static void add_holders(AccordText *text, AccordDevice *device) {
+  assert(accord_device_is_locked(device));
   const AccordMapping *largest[LARGEST_SHOWN] = {0};
   size_t mapped = find_largest(&device->present, largest), own = device->pool.used_bytes;
   size_t total = device->properties.memory, free_bytes = device->operations->free_bytes(device);
@@ -198,11 +215,11 @@ static void add_holders(AccordText *text, AccordDevice *device) {
   accord_text_add(text, "  of its %s, %s is free", accord_text_size(total).text,
                   accord_text_size(free_bytes).text);
   accord_text_add(text, ", %s is in %zu mapping%s", accord_text_size(mapped).text,
-                  device->present.count, device->present.count == 1 ? "" : "s");
+                  device->present.count, accord_plural(device->present.count));
   accord_text_add(text,
                   ", %s is from acc_malloc or scratch, and other libraries and programs hold %s\n",
-                  accord_text_size(own > mapped ? own - mapped : 0).text,
-                  accord_text_size(total > counted ? total - counted : 0).text);
+                  accord_text_size(MAX(own, mapped) - mapped).text,
+                  accord_text_size(MAX(total, counted) - counted).text);
   for (int i = 0; i < LARGEST_SHOWN && largest[i]; i++) {
     accord_text_add(text, "  %10s  `%s`, mapped at ", accord_text_size(bytes_of(largest[i])).text,
                     accord_cause_text(&largest[i]->cause));
@@ -214,12 +231,15 @@ static void add_holders(AccordText *text, AccordDevice *device) {
 void accord_fail_out_of_memory(const AccordRequest *request, size_t bytes, const char *purpose) {
   AccordText holders = {0};
   add_holders(&holders, request->device);
-  const char *quote = purpose ? "" : "`";
+  AccordText subject = {0};
+  if (purpose)
+    accord_text_add(&subject, "%s", purpose);
+  else
+    accord_text_add(&subject, "`%s`", accord_cause_text(&request->cause));
   accord_fail(&request->cause, acc_error_out_of_memory,
-              "%s device %d is out of memory: %s asked for %s for %s%s%s\n%s"
+              "%s device %d is out of memory: %s asked for %s for %s\n%s"
               "  help: delete data that is no longer needed with exit data, or map less at a time",
               request->device->operations->name, request->device->number,
-              accord_site_name(request->cause.site), accord_text_size(bytes).text, quote,
-              purpose ? purpose : accord_cause_text(&request->cause), quote,
-              accord_text_string(&holders));
+              accord_site_name(request->cause.site), accord_text_size(bytes).text,
+              accord_text_string(&subject), accord_text_string(&holders));
 }

@@ -17,12 +17,23 @@ AccordPlace accord_cause_place(const AccordCause *cause);
 // The operand as written, and without its section. Both have stand-ins for data with no name.
 const char *accord_cause_text(const AccordCause *cause);
 const char *accord_cause_name(const AccordCause *cause);
+bool accord_cause_is_named(const AccordCause *cause);
+bool accord_cause_is_directive(const AccordCause *cause);
 bool accord_cause_is_implicit(const AccordCause *cause);
+// Whether it is `copy` or `copyin`, or a routine that does the same.
+bool accord_cause_copies_in(const AccordCause *cause);
+// Whether it gives device memory that stands for nothing on the host, as acc_malloc does.
+bool accord_cause_only_allocates(const AccordCause *cause);
+
+// `#pragma acc` or `!$acc`.
+const char *accord_sentinel(bool is_fortran);
+
+// These four take a null site, which is one of a library that has been unloaded.
+AccordPlace accord_site_place(const AccordSite *site);
 // `enter data`, `parallel`, or the routine's name.
 const char *accord_site_name(const AccordSite *site);
-// `#pragma acc` or `!$acc`.
 const char *accord_site_sentinel(const AccordSite *site);
-// Whether it is a statement of CUDA Fortran, and no directive. It may be null.
+// Whether it is a statement of CUDA Fortran, and no directive.
 bool accord_site_is_cuda(const AccordSite *site);
 
 static inline bool accord_site_computes(const AccordSite *site) {

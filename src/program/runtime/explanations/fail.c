@@ -3,10 +3,12 @@
 
 #include "runtime/events.h"
 
+#include <assert.h>
 #include <fcntl.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/param.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -16,7 +18,9 @@ _Atomic bool accord_is_failing;
 static _Atomic int first_status;
 static _Thread_local bool is_this_thread_failing;
 
-// Returns only for the first failure. A later one is its echo, and has nothing to add.
+// Returns only for the first failure. A later one is its echo, and has nothing to add. Another
+// thread gives the first time to finish its message and run the exit handlers, but cannot wait for
+// good, as it may hold a lock that they need.
 static void begin_failing(int status) {
   if (atomic_exchange(&accord_is_failing, true)) {
     if (!is_this_thread_failing)
@@ -28,8 +32,10 @@ static void begin_failing(int status) {
   fflush(stdout);
 }
 
+static const AccordCause no_cause;
+
 static void add_prefix(AccordText *text, const AccordCause *cause, const char *label) {
-  accord_place_add(text, cause ? accord_cause_place(cause) : (AccordPlace){0});
+  accord_place_add(text, accord_cause_place(cause));
   accord_text_add(text, ": %s: ", label);
   if (accord_rank() >= 0)
     accord_text_add(text, "rank %d: ", accord_rank());
@@ -37,13 +43,15 @@ static void add_prefix(AccordText *text, const AccordCause *cause, const char *l
 
 void accord_fail(const AccordCause *cause, acc_error_t code, const char *format, ...) {
   begin_failing(EXIT_FAILURE);
+  if (!cause)
+    cause = &no_cause;
   AccordText text = {0};
   add_prefix(&text, cause, "error");
   va_list arguments;
   va_start(arguments, format);
   accord_text_add_list(&text, format, arguments);
   va_end(arguments);
-  ACCORD_EMIT(ACCORD_EVENT_ERROR, .cause = cause ? *cause : (AccordCause){0}, .code = code,
+  ACCORD_EMIT(ACCORD_EVENT_ERROR, .cause = *cause, .code = code,
               .message = accord_text_string(&text));
   accord_text_add(&text, "\n");
   accord_text_write(&text, STDERR_FILENO);
@@ -51,12 +59,18 @@ void accord_fail(const AccordCause *cause, acc_error_t code, const char *format,
 }
 
 static acc_error_t error_code(AccordFindingKind kind) {
-  if (kind == ACCORD_FINDING_NOT_PRESENT)
+  switch (kind) {
+  case ACCORD_FINDING_NOT_PRESENT:
     return acc_error_not_present;
-  return kind == ACCORD_FINDING_PARTLY_PRESENT ? acc_error_partly_present : acc_error_execution;
+  case ACCORD_FINDING_PARTLY_PRESENT:
+    return acc_error_partly_present;
+  default:
+    return acc_error_execution;
+  }
 }
 
 void accord_fail_with(AccordFinding *finding) {
+  assert(!finding->is_warning);
   begin_failing(ACCORD_FINDING_STATUS);
   ACCORD_EMIT(ACCORD_EVENT_ERROR, .code = error_code(finding->kind),
               .message = accord_text_string(&finding->headline));
@@ -86,7 +100,7 @@ void accord_cpu_stop(uint32_t reason, int32_t code, const char *text) {
 
 void accord_warn(const char *format, ...) {
   AccordText text = {0};
-  add_prefix(&text, NULL, "warning");
+  add_prefix(&text, &no_cause, "warning");
   va_list arguments;
   va_start(arguments, format);
   accord_text_add_list(&text, format, arguments);
@@ -115,9 +129,9 @@ static void *require(void *memory, size_t bytes) {
 }
 
 void *accord_host_allocate(size_t bytes) {
-  return require(calloc(1, bytes ? bytes : 1), bytes);
+  return require(calloc(1, MAX(bytes, 1)), bytes);
 }
 
 void *accord_host_resize(void *memory, size_t bytes) {
-  return require(realloc(memory, bytes ? bytes : 1), bytes);
+  return require(realloc(memory, MAX(bytes, 1)), bytes);
 }

@@ -13,6 +13,7 @@ extern _Atomic bool accord_is_failing;
 _Noreturn void accord_fail(const AccordCause *cause, acc_error_t code, const char *format, ...)
     ACCORD_PRINTF(3);
 // Reports the finding, and exits with its status.
+// Needs: an error, not a warning.
 _Noreturn void accord_fail_with(AccordFinding *finding);
 void accord_warn(const char *format, ...) ACCORD_PRINTF(1);
 // Writes out what C and Fortran have buffered for standard output.
@@ -20,6 +21,9 @@ void accord_flush_output(void);
 
 // Copies host memory that may not be there, and says whether it was.
 bool accord_host_read(void *to, const void *from, size_t bytes);
+static inline bool accord_host_is_readable(const void *byte) {
+  return accord_host_read(&(char){0}, byte, 1);
+}
 static inline bool accord_host_is_writable(void *byte) {
   return accord_host_read(byte, byte, 1);
 }

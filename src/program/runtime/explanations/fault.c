@@ -1,380 +1,300 @@
-// Follows a failed kernel's pointers as the device would have, to find those that were bad.
+// Chooses the likeliest reason for a kernel's illegal address, and reports it.
 #include "runtime/explanations/fault.h"
 
-#include "runtime/data/data.h"
 #include "runtime/explanations/absence.h"
 #include "runtime/explanations/fail.h"
-#include "runtime/memory/heap.h"
+#include "runtime/explanations/foreign.h"
+#include "runtime/explanations/paths.h"
+#include "runtime/lifetime.h"
 #include "runtime/registry.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { NULL_PAGE = 1 << 16, MOST_PENDING = 64, MOST_PENDING_SHOWN = 8, MOST_NOTED = 8 };
-static const uintptr_t nearby = 1UL << 26;
+enum { MOST_PENDING = 64, MOST_PENDING_SHOWN = 8, MOST_NOTED = 8 };
+// How much less likely an access is to lie before its pointer than as far after it.
+enum { BACKWARD_WEIGHT = 64 };
+static const uintptr_t nearby = 1UL << 26;            // to a mapping, or to null
+static const uintptr_t largest_subscript = 1UL << 36; // in bytes
+static const uintptr_t ruled_out = UINTPTR_MAX;
 
-typedef enum Verdict {
-  UNKNOWN, // or not reached
-  SOUND,
-  NULL_POINTER,
-  UNSET,   // its parent was created on the device, not copied
-  DELETED, // it points at a device copy that is gone
-  HOST_ADDRESS,
-} Verdict;
-
-// What one of the kernel's paths held.
-typedef struct Step {
-  const AccordPath *path;
-  Verdict verdict;
-  char *value;
-  char *host_value;            // what the host has in its place
-  const AccordMapping *parent; // that it is stored in
-  bool is_in_managed_memory;
-} Step;
-
-static bool is_in_device(AccordDevice *device, const void *address) {
-  if (device->operations->has_readable_memory)
-    return device->operations->is_device_address(device, address);
-  return accord_present_at_address(&device->present, address) ||
-         accord_pool_owns(&device->pool, address) ||
-         accord_pool_owns(&device->visible_pool, address);
-}
-
-static Verdict judge(AccordDevice *device, const char *value) {
-  char byte;
-  if ((uintptr_t)value < NULL_PAGE)
-    return NULL_POINTER;
-  if (is_in_device(device, value) || accord_heap_is_managed(value))
-    return SOUND;
-  return accord_host_read(&byte, value, 1) ? HOST_ADDRESS : UNKNOWN;
-}
-
-// The data of an asynchronous construct may have been unmapped while its kernel was still queued.
-static const AccordMapping *mapping_behind(AccordDevice *device, const char *address,
-                                           bool *has_lost_attachments) {
-  const AccordMapping *mapping = accord_present_at_address(&device->present, address);
-  const AccordPastMapping *past = mapping ? NULL : accord_present_past(&device->present, address);
-  *has_lost_attachments = past && past->mapping.has_had_attachments;
-  return past ? &past->mapping : mapping;
-}
-
-static bool is_deleted(AccordDevice *device, const char *address) {
-  return !accord_present_at_address(&device->present, address) &&
-         accord_present_past(&device->present, address);
-}
-
-static bool was_copied(const AccordMapping *mapping) {
-  const AccordOperand *operand = mapping->cause.operand;
-  return !operand || (operand->action != ACCORD_CREATE && operand->action != ACCORD_COPYOUT);
-}
-
-static void load(AccordDevice *device, Step *step, char *address) {
-  bool is_unsure;
-  const AccordMapping *parent = step->parent = mapping_behind(device, address, &is_unsure);
-  if (!parent)
-    return;
-  char *holder = parent->start + (address - parent->address);
-  const AccordAttachment *attachment = accord_data_attachment(parent, holder);
-  bool is_known = accord_host_read((void *)&step->host_value, holder, sizeof(void *)) && !is_unsure;
-  step->value = attachment ? attachment->image[0] : step->host_value;
-  if (device->operations->has_readable_memory)
-    is_known = accord_host_read((void *)&step->value, address, sizeof(void *));
-  if (!is_known)
-    return;
-  step->verdict = judge(device, step->value);
-  if (attachment && is_deleted(device, step->value))
-    step->verdict = DELETED;
-  else if (!attachment && step->verdict != SOUND && !was_copied(parent) &&
-           (step->value != step->host_value || !device->operations->has_readable_memory))
-    step->verdict = UNSET;
-}
-
-static void load_managed(AccordDevice *device, Step *step, char *address) {
-  step->is_in_managed_memory = true;
-  if (accord_host_read((void *)&step->value, address, sizeof(void *)))
-    step->verdict = judge(device, step->host_value = step->value);
-}
-
-static void follow(const AccordFault *fault, Step *steps, uint32_t number) {
-  const AccordKernel *kernel = fault->kernel;
-  Step *step = &steps[number];
-  if (step->path)
-    return;
-  const AccordPath *path = step->path = &kernel->paths[number];
-  if (path->parent >= 0) {
-    follow(fault, steps, path->parent);
-    const Step *parent = &steps[path->parent];
-    if (parent->verdict == SOUND)
-      (accord_heap_is_managed(parent->value) ? load_managed : load)(fault->device, step,
-                                                                    parent->value + path->offset);
-  } else if (path->offset >= 0 && path->offset + sizeof(void *) <= kernel->parameter_bytes) {
-    memcpy((void *)&step->value, fault->parameters + path->offset, sizeof(void *));
-    step->host_value = step->value;
-    step->verdict = judge(fault->device, step->value);
-  }
-}
-
-static Step *follow_all(const AccordFault *fault) {
-  Step *steps = accord_host_allocate(fault->kernel->path_count * sizeof *steps);
-  for (uint32_t i = 0; i < fault->kernel->path_count; i++)
-    follow(fault, steps, i);
-  return steps;
-}
-
-// Lower is likelier, and UINTPTR_MAX rules the step out.
-static uintptr_t doubt(const AccordFault *fault, const Step *step) {
-  if (step->verdict <= SOUND)
-    return UINTPTR_MAX;
-  if (!fault->access)
-    return step->verdict == NULL_POINTER ? UINTPTR_MAX : (uintptr_t)(HOST_ADDRESS - step->verdict);
-  uintptr_t address = (uintptr_t)fault->address, value = (uintptr_t)step->value;
-  uintptr_t distance = address >= value ? address - value : 64 * (value - address);
-  bool is_same_side = is_in_device(fault->device, fault->address) == (step->verdict == DELETED);
-  return is_same_side && distance < 1UL << 36 ? distance : UINTPTR_MAX;
-}
-
-static const Step *likeliest(const AccordFault *fault, const Step *steps) {
-  const Step *best = NULL;
-  for (uint32_t i = 0; i < fault->kernel->path_count; i++)
-    if (doubt(fault, &steps[i]) < (best ? doubt(fault, best) : UINTPTR_MAX))
-      best = &steps[i];
-  return best;
-}
+// ---- What every such finding says ----
 
 static AccordPlace place_in(const AccordSite *site, const char *file, uint32_t line) {
   if (!file || !line)
-    return accord_cause_place(&(AccordCause){.site = site});
+    return accord_site_place(site);
   return (AccordPlace){file, site->folder, line, 0};
 }
 
-static AccordPlace place_of_use(const AccordFault *fault, const Step *step) {
+static AccordPlace place_of_use(const AccordFault *fault, const AccordStep *step) {
   return place_in(fault->site, step->path->file, step->path->line);
 }
 
 static AccordPlace place_of_access(const AccordFault *fault) {
-  const AccordAccess *access = fault->access;
-  return place_in(fault->site, access ? access->file : NULL, access ? access->line : 0);
+  return place_in(fault->site, fault->access->file, fault->access->line);
 }
 
 static const char *verb(const AccordFault *fault) {
-  return !fault->access ? "uses" : fault->access->is_write ? "writes" : "reads";
+  if (!fault->access)
+    return "uses";
+  return accord_verb(fault->access->is_write);
 }
 
-static void add_construct(AccordFinding *finding, const AccordSite *site) {
-  accord_finding_detail(finding, "in the %s construct at %s:%u", accord_site_name(site), site->file,
-                        site->line);
+// The caller goes on with the headline.
+static AccordFinding start_finding(const AccordFault *fault, AccordFindingKind kind,
+                                   AccordPlace place) {
+  AccordFinding finding = accord_finding_start(kind, place, "the device %s", verb(fault));
+  accord_detail_construct(&finding, fault->site, "");
+  return finding;
 }
 
-static void add_check_help(AccordFinding *finding, const AccordSite *site) {
+static void help_check(AccordFinding *finding, const AccordSite *site) {
   accord_finding_help(finding,
                       "`accord check %s`, or a build with -acc=check, names the variable and the "
                       "iteration",
                       site ? site->file : "FILE");
 }
 
-// Members of `this` are written without it in clauses. The length of a section is the user's to
-// give.
-static void add_clause_operand(AccordText *text, const AccordSite *site, const Step *step) {
-  const char *name = step->path->text;
-  if (!strncmp(name, "this->", strlen("this->")))
-    name += strlen("this->");
-  accord_text_add(text, "%s%s", name, site->is_fortran ? "" : "[0:n]");
+static AccordHistory history_of_past(const AccordPastMapping *past) {
+  AccordHistory history = accord_history_of_mapping(&past->mapping);
+  history.ended = past->remover;
+  return history;
 }
 
-static void explain_parameter(AccordFinding *finding, const AccordFault *fault, const Step *step,
-                              const char *operand) {
-  if (accord_site_is_cuda(fault->site)) {
-    accord_finding_help(finding, "pass `device` data for `%s`; a scalar may have `value` instead",
-                        step->path->text);
-    return;
+// ---- A pointer that the host can follow ----
+
+// Lower is likelier. With an address, the bad pointer nearest to it on the same side is blamed.
+// Without one, a null pointer is not, since a kernel may well test it and never follow it.
+static uintptr_t doubt(const AccordFault *fault, const AccordStep *step) {
+  if (step->verdict <= ACCORD_STEP_SOUND || (!fault->access && step->verdict == ACCORD_STEP_NULL))
+    return ruled_out;
+  if (!fault->access)
+    return ACCORD_STEP_HOST_ADDRESS - step->verdict;
+  if (accord_paths_is_in_device(fault->device, fault->address) !=
+      (step->verdict == ACCORD_STEP_DELETED))
+    return ruled_out;
+  uintptr_t address = (uintptr_t)fault->address, value = (uintptr_t)step->value;
+  uintptr_t distance = address >= value ? address - value : BACKWARD_WEIGHT * (value - address);
+  return distance < largest_subscript ? distance : ruled_out;
+}
+
+static const AccordStep *likeliest(const AccordFault *fault, const AccordStep *steps) {
+  const AccordStep *best = NULL;
+  uintptr_t least = ruled_out;
+  for (uint32_t i = 0; i < fault->kernel->path_count; i++) {
+    uintptr_t own = doubt(fault, &steps[i]);
+    if (own < least) {
+      least = own;
+      best = &steps[i];
+    }
   }
-  const AccordPastMapping *past = accord_present_past(&fault->device->present, step->value);
-  accord_finding_note(finding, place_in(fault->site, NULL, 0),
-                      "nothing maps `%s` here, and its extent cannot be inferred",
-                      step->path->text);
-  if (past)
-    accord_finding_note(finding, accord_cause_place(&past->remover),
-                        "the mapping of `%s` ended here", accord_cause_text(&past->mapping.cause));
-  accord_finding_help(finding, "give the construct a clause such as copy(%s)%s", operand,
-                      fault->site->is_fortran ? "" : ", where n is the number of elements");
+  return best;
 }
 
-static void explain_member(AccordFinding *finding, const AccordFault *fault, const Step *step,
-                           const char *operand) {
-  const AccordMapping *parent = step->parent;
-  const AccordMapping *target =
-      accord_present_for_pointer(&fault->device->present, step->host_value);
-  const char *name = accord_cause_name(&parent->cause),
-             *sentinel = accord_site_sentinel(fault->site);
-  bool is_early = target && target->serial < parent->serial;
-  bool is_implicit = accord_cause_is_implicit(&parent->cause);
-  if (is_early)
-    accord_finding_note(finding, accord_cause_place(&target->cause),
-                        "`%s` went to the device here, before `%s` did, so nothing attached it",
-                        accord_cause_text(&target->cause), name);
-  else if (target)
-    accord_finding_note(finding, accord_cause_place(&target->cause),
-                        "its target went to the device here as `%s`, which left `%s` unattached",
-                        accord_cause_text(&target->cause), step->path->text);
-  accord_finding_note(finding, accord_cause_place(&parent->cause),
-                      step->verdict == UNSET
-                          ? "`%s` was created here%s, with nothing in its pointers"
-                          : "`%s` was copied here%s, with the host addresses in it",
-                      name, is_implicit ? " implicitly" : "");
-  if (is_early || (is_implicit && !target))
-    accord_finding_help(finding, "map the object first: %s enter data copyin(%s, %s)", sentinel,
-                        strcmp(name, "this") ? accord_cause_text(&parent->cause) : "this[0:1]",
-                        target && target->cause.site && target->cause.site->file
-                            ? accord_cause_text(&target->cause)
-                            : operand);
-  else if (target)
-    accord_finding_help(finding, "attach it once both are present: %s enter data attach(%s)",
-                        sentinel, step->path->text);
-  else
-    accord_finding_help(finding, "map what it points at after `%s`: %s enter data copyin(%s)", name,
-                        sentinel, operand);
-}
-
-static void explain_deletion(AccordFinding *finding, const AccordPastMapping *past) {
-  const char *text = accord_cause_text(&past->mapping.cause);
-  accord_finding_note(finding, accord_cause_place(&past->mapping.cause), "`%s` was mapped here",
-                      text);
-  accord_finding_note(finding, accord_cause_place(&past->remover),
-                      "its device copy was deleted here");
-  accord_finding_help(finding, "keep `%s` on the device until after this construct", text);
-}
-
-static void note_others(AccordFinding *finding, const AccordFault *fault, const Step *steps,
-                        const Step *culprit) {
+static void note_others(AccordFinding *finding, const AccordFault *fault, const AccordStep *steps,
+                        const AccordStep *culprit) {
   for (uint32_t i = 0, noted = 0; i < fault->kernel->path_count && noted < MOST_NOTED; i++) {
-    if (&steps[i] == culprit || (steps[i].verdict != HOST_ADDRESS && steps[i].verdict != UNSET))
+    const AccordStep *step = &steps[i];
+    if (step == culprit ||
+        (step->verdict != ACCORD_STEP_HOST_ADDRESS && step->verdict != ACCORD_STEP_UNSET))
       continue;
-    accord_finding_note(finding, place_of_use(fault, &steps[i]), "`%s`, used here, %s too",
-                        steps[i].path->text,
-                        steps[i].parent ? "was never attached" : "is a host address");
+    accord_finding_note(finding, place_of_use(fault, step), "`%s`, used here, %s too",
+                        accord_foreign_name(step->path->text).text,
+                        step->parent ? "was never attached" : "is a host address");
     noted++;
   }
 }
 
-static _Noreturn void blame(const AccordFault *fault, const Step *steps, const Step *step) {
-  static const char *const ways[] = {[NULL_POINTER] = "a null pointer",
-                                     [UNSET] = "a pointer that was never attached",
-                                     [DELETED] = "a device copy that has been deleted",
-                                     [HOST_ADDRESS] = "a host address"};
-  AccordPlace use = place_of_use(fault, step), access = place_of_access(fault);
-  AccordFinding finding = accord_finding_start(
-      step->verdict == DELETED ? ACCORD_FINDING_USE_AFTER_FREE : ACCORD_FINDING_HOST_POINTER, use,
-      "the device %s `%s` through %s", verb(fault), step->path->text, ways[step->verdict]);
-  add_construct(&finding, fault->site);
-  if (fault->access && fault->access->file &&
-      (access.line != use.line || strcmp(access.file, use.file) != 0))
-    accord_finding_note(&finding, access, "the access that failed is here");
+static AccordFinding accuse(const AccordFault *fault, const AccordStep *steps,
+                            const AccordStep *step, AccordFindingKind kind, const char *way) {
+  AccordPlace use = place_of_use(fault, step);
+  AccordFinding finding = start_finding(fault, kind, use);
+  accord_text_add(&finding.headline, " `%s`%s", accord_foreign_name(step->path->text).text, way);
+  if (fault->access && fault->access->file) {
+    AccordPlace access = place_of_access(fault);
+    if (access.line != use.line || strcmp(access.file, use.file) != 0)
+      accord_finding_note(&finding, access, "the access that failed is here");
+  }
   note_others(&finding, fault, steps, step);
-  AccordText operand = {0};
-  add_clause_operand(&operand, fault->site, step);
-  if (step->verdict == DELETED)
-    explain_deletion(&finding, accord_present_past(&fault->device->present, step->value));
-  else if (step->verdict == NULL_POINTER && !step->host_value)
-    accord_finding_help(&finding, "allocate `%s` and map it before the construct",
-                        step->path->text);
-  else if (step->is_in_managed_memory)
-    accord_finding_help(
-        &finding,
-        "allocate what `%s` points at: only the heap is managed, not the stack or static data",
-        step->path->text);
-  else if (step->parent)
-    explain_member(&finding, fault, step, accord_text_string(&operand));
-  else
-    explain_parameter(&finding, fault, step, accord_text_string(&operand));
-  accord_text_free(&operand);
+  return finding;
+}
+
+static _Noreturn void blame_deleted(const AccordFault *fault, const AccordStep *steps,
+                                    const AccordStep *step) {
+  const AccordPastMapping *past = accord_present_past(&fault->device->present, step->value);
+  assert(past && step->attachment);
+  AccordHistory history = history_of_past(past), parent = accord_history_of_mapping(step->parent);
+  parent.attached = step->attachment->cause;
+  AccordFinding finding =
+      accuse(fault, steps, step, ACCORD_FINDING_USE_AFTER_FREE, ACCORD_AFTER_DELETION);
+  accord_explain_deletion(&finding, &history, &parent);
+  accord_fail_with(&finding);
+}
+
+static AccordForeignSource source_of(const AccordStep *step) {
+  if (step->is_in_managed_memory)
+    return ACCORD_FOREIGN_IN_MANAGED_MEMORY;
+  return step->parent ? ACCORD_FOREIGN_IN_MAPPING : ACCORD_FOREIGN_IN_KERNEL;
+}
+
+// A member is judged by the mapping that it would have been attached to.
+static const AccordMapping *target_of(AccordPresent *present, const AccordStep *step) {
+  if (step->parent)
+    return accord_present_for_pointer(present, step->host_value);
+  return accord_present_find(present, step->host_value);
+}
+
+// A read is no sign that the kernel only reads, as it has stopped at its first bad access.
+static AccordForeignPointer describe_foreign(const AccordFault *fault, const AccordStep *step) {
+  static const AccordForeignValue values[] = {[ACCORD_STEP_NULL] = ACCORD_FOREIGN_NULL,
+                                              [ACCORD_STEP_UNSET] = ACCORD_FOREIGN_UNSET,
+                                              [ACCORD_STEP_HOST_ADDRESS] = ACCORD_FOREIGN_HOST};
+  const AccordMapping *target = target_of(&fault->device->present, step);
+  return (AccordForeignPointer){.path = step->path->text,
+                                .value = values[step->verdict],
+                                .source = source_of(step),
+                                .user.site = fault->site,
+                                .is_fortran = fault->site->is_fortran,
+                                .is_null_on_host = step->has_host_value && !step->host_value,
+                                .parent = accord_history_of_mapping(step->parent),
+                                .target = accord_history_of_mapping(target)};
+}
+
+// Whether the construct left a parameter as it was because it found nothing to translate it by.
+static bool is_unmapped(const AccordForeignPointer *pointer) {
+  return pointer->source == ACCORD_FOREIGN_IN_KERNEL && pointer->value == ACCORD_FOREIGN_HOST &&
+         !pointer->target.serial && !accord_site_is_cuda(pointer->user.site);
+}
+
+static void note_unmapped(AccordFinding *finding, const AccordFault *fault,
+                          const AccordStep *step) {
+  const AccordPastMapping *past = accord_present_past(&fault->device->present, step->value);
+  accord_finding_note(finding, accord_site_place(fault->site),
+                      "nothing maps `%s` here, and its extent cannot be inferred",
+                      accord_foreign_name(step->path->text).text);
+  if (past)
+    accord_finding_note(finding, accord_cause_place(&past->remover),
+                        "the mapping of `%s` ended here", accord_cause_text(&past->mapping.cause));
+}
+
+static _Noreturn void blame_foreign(const AccordFault *fault, const AccordStep *steps,
+                                    const AccordStep *step) {
+  AccordForeignPointer pointer = describe_foreign(fault, step);
+  AccordFinding finding =
+      accuse(fault, steps, step, ACCORD_FINDING_HOST_POINTER, accord_foreign_way(pointer.value));
+  if (is_unmapped(&pointer))
+    note_unmapped(&finding, fault, step);
+  accord_explain_foreign(&finding, &pointer);
+  accord_fail_with(&finding);
+}
+
+static void blame_pointer_if_known(const AccordFault *fault) {
+  AccordStep *steps = accord_paths_follow(fault->device, fault->kernel, fault->parameters);
+  const AccordStep *step = likeliest(fault, steps);
+  if (step && step->verdict == ACCORD_STEP_DELETED)
+    blame_deleted(fault, steps, step);
+  if (step)
+    blame_foreign(fault, steps, step);
+  free(steps);
+}
+
+// ---- An address that no such pointer explains ----
+
+static _Noreturn void blame_past(const AccordFault *fault, const AccordPastMapping *past) {
+  AccordHistory history = history_of_past(past);
+  AccordFinding finding =
+      start_finding(fault, ACCORD_FINDING_USE_AFTER_FREE, place_of_access(fault));
+  accord_text_add(&finding.headline, " %s" ACCORD_AFTER_DELETION,
+                  accord_history_title(&history).text);
+  accord_explain_deletion(&finding, &history, NULL);
   accord_fail_with(&finding);
 }
 
 static const AccordMapping *nearest_mapping(const AccordPresent *present, uintptr_t address) {
-  AccordNode *below = accord_tree_floor(present->by_address, address);
-  AccordNode *above = accord_tree_ceiling(present->by_address, address);
-  const AccordMapping *before = ACCORD_OWNER(below, AccordMapping, by_address);
-  uintptr_t after_end = before ? address - below->key - (before->end - before->start) : UINTPTR_MAX;
-  if (above && above->key - address < after_end)
-    return above->key - address < nearby ? ACCORD_OWNER(above, AccordMapping, by_address) : NULL;
-  return after_end < nearby ? before : NULL;
+  const AccordMapping *before =
+      ACCORD_OWNER(accord_tree_floor(present->by_address, address), AccordMapping, by_address);
+  const AccordMapping *after =
+      ACCORD_OWNER(accord_tree_ceiling(present->by_address, address), AccordMapping, by_address);
+  uintptr_t past_end = UINTPTR_MAX, short_of_start = UINTPTR_MAX;
+  if (before)
+    past_end = address - (uintptr_t)accord_mapping_translate(before, before->end);
+  if (after)
+    short_of_start = (uintptr_t)after->address - address;
+  if (past_end >= nearby && short_of_start >= nearby)
+    return NULL;
+  return short_of_start < past_end ? after : before;
 }
 
 static _Noreturn void blame_gap(const AccordFault *fault) {
-  const AccordPresent *present = &fault->device->present;
-  const AccordPastMapping *past = accord_present_past(present, fault->address);
-  const AccordMapping *mapping = nearest_mapping(present, (uintptr_t)fault->address);
+  const AccordMapping *mapping =
+      nearest_mapping(&fault->device->present, (uintptr_t)fault->address);
   AccordFinding finding =
-      accord_finding_start(past ? ACCORD_FINDING_USE_AFTER_FREE : ACCORD_FINDING_OUT_OF_BOUNDS,
-                           place_of_access(fault), "the device %s ", verb(fault));
-  add_construct(&finding, fault->site);
-  if (past) {
-    accord_text_add(&finding.headline, "`%s` after its device copy was deleted",
-                    accord_cause_text(&past->mapping.cause));
-    explain_deletion(&finding, past);
-    accord_fail_with(&finding);
-  }
+      start_finding(fault, ACCORD_FINDING_OUT_OF_BOUNDS, place_of_access(fault));
   if (mapping) {
-    accord_text_add(&finding.headline, "outside `%s`", accord_cause_text(&mapping->cause));
+    accord_text_add(&finding.headline, " outside `%s`", accord_cause_text(&mapping->cause));
     accord_finding_note(&finding, accord_cause_place(&mapping->cause),
                         "%s of it were mapped here, and the access is at byte %td",
                         accord_text_size(mapping->end - mapping->start).text,
                         (const char *)fault->address - mapping->address);
   } else {
-    accord_text_add(&finding.headline, "%p, which is in none of its data", fault->address);
+    accord_text_add(&finding.headline, " %p, which is in none of its data", fault->address);
   }
-  add_check_help(&finding, fault->site);
+  help_check(&finding, fault->site);
   accord_fail_with(&finding);
 }
 
+static bool may_call_into(const AccordModule *caller, const AccordModule *callee) {
+  return caller == callee ||
+         (caller->flags & ACCORD_MODULE_IMPORTS && callee->flags & ACCORD_MODULE_EXPORTS);
+}
+
+static bool may_use(const AccordAccess *access, const AccordGlobal *global) {
+  return !access->file || (global->file && !strcmp(access->file, global->file));
+}
+
 // A device routine finds null in place of a global that has no device copy.
-static void find_missing_global(AccordModule *module, void *context) {
+static void blame_missing_global(AccordModule *module, void *context) {
   const AccordFault *fault = context;
-  const AccordAccess *access = fault->access;
-  if (module != fault->kernel->module && !(fault->kernel->module->flags & ACCORD_MODULE_IMPORTS &&
-                                           module->flags & ACCORD_MODULE_EXPORTS))
+  if (!may_call_into(fault->kernel->module, module))
     return;
   for (uint32_t i = 0; i < module->global_count; i++) {
     const AccordGlobal *global = &module->globals[i];
-    bool is_here = access && access->file && global->file && !strcmp(access->file, global->file);
-    if ((is_here || !access || !access->file) &&
-        !accord_registry_translate_global(fault->device, global))
+    if (may_use(fault->access, global) && !accord_registry_translate_global(fault->device, global))
       accord_fail_undeclared(fault->site, global);
   }
 }
 
 static _Noreturn void blame_address(const AccordFault *fault) {
-  bool is_null = (uintptr_t)fault->address < nearby;
-  if (is_null)
-    accord_registry_each_module(find_missing_global, (void *)fault);
+  AccordForeignValue value = ACCORD_FOREIGN_HOST;
+  if ((uintptr_t)fault->address < nearby) {
+    accord_registry_each_module(blame_missing_global, (void *)fault);
+    value = ACCORD_FOREIGN_NULL;
+  }
   const AccordMapping *mapping = accord_present_find(&fault->device->present, fault->address);
-  AccordFinding finding = accord_finding_start(
-      ACCORD_FINDING_HOST_POINTER, place_of_access(fault), "the device %s through %s (%p)",
-      verb(fault), is_null ? "a null pointer" : "a host address", fault->address);
-  add_construct(&finding, fault->site);
+  AccordFinding finding = start_finding(fault, ACCORD_FINDING_HOST_POINTER, place_of_access(fault));
+  accord_text_add(&finding.headline, "%s (%p)", accord_foreign_way(value), fault->address);
   accord_finding_detail(&finding, "this build cannot tell which pointer held the address");
   if (mapping)
     accord_finding_note(&finding, accord_cause_place(&mapping->cause),
                         "the address is in the host's `%s`, which was mapped here",
                         accord_cause_text(&mapping->cause));
-  add_check_help(&finding, fault->site);
+  help_check(&finding, fault->site);
   accord_fail_with(&finding);
 }
 
-static void blame_if_known(const AccordFault *fault) {
-  Step *steps = follow_all(fault);
-  const Step *step = likeliest(fault, steps);
-  if (step)
-    blame(fault, steps, step);
-  free(steps);
+void accord_fault_explain(const AccordFault *fault) {
+  assert(fault->access);
+  blame_pointer_if_known(fault);
+  if (!accord_paths_is_in_device(fault->device, fault->address))
+    blame_address(fault);
+  const AccordPastMapping *past = accord_present_past(&fault->device->present, fault->address);
+  if (past)
+    blame_past(fault, past);
+  blame_gap(fault);
 }
 
-void accord_fault_explain(const AccordFault *fault) {
-  blame_if_known(fault);
-  if (is_in_device(fault->device, fault->address))
-    blame_gap(fault);
-  blame_address(fault);
-}
+// ---- A fault that comes back later, with no address ----
 
 // The kernels whose latest launch has not been waited for, oldest first.
 typedef struct Pending {
@@ -401,6 +321,7 @@ static void add_if_pending(AccordKernelState *state, void *context) {
 }
 
 static Pending find_pending(AccordDevice *device) {
+  assert(accord_device_is_locked(device));
   Pending pending = {.device = device};
   accord_registry_each_kernel(device, add_if_pending, &pending);
   return pending;
@@ -410,36 +331,33 @@ const AccordSite *accord_fault_list_pending(AccordText *text, AccordDevice *devi
   Pending pending = find_pending(device);
   for (int i = 0; i < pending.count && i < MOST_PENDING_SHOWN; i++) {
     const AccordKernelState *state = pending.states[i];
-    accord_text_add(text, "%s the %s construct at %s:%u", i ? "\nor in" : "in",
-                    accord_site_name(state->site), state->site->file, state->site->line);
+    if (i)
+      accord_text_add(text, "\nor ");
+    accord_add_construct(text, state->site);
     if (state->queue_number != acc_async_sync)
       accord_text_add(text, ", on queue %ld", state->queue_number);
   }
   return pending.count ? pending.states[0]->site : NULL;
 }
 
-static AccordFault fault_of(AccordDevice *device, const AccordKernelState *state) {
-  return (AccordFault){device, state->kernel, state->site, state->parameters, NULL, NULL};
-}
-
 void accord_fault_explain_pending(AccordDevice *device, const char *complaint) {
   Pending pending = find_pending(device);
   for (int i = 0; i < pending.count; i++) {
-    AccordFault fault = fault_of(device, pending.states[i]);
-    blame_if_known(&fault);
+    const AccordKernelState *state = pending.states[i];
+    blame_pointer_if_known(
+        &(AccordFault){device, state->kernel, state->site, state->parameters, NULL, NULL});
   }
   AccordText constructs = {0};
   const AccordSite *site = accord_fault_list_pending(&constructs, device);
+  if (!site)
+    accord_text_add(&constructs, "no construct was running, so the kernel was another library's");
   AccordFinding finding =
-      accord_finding_start(ACCORD_FINDING_OUT_OF_BOUNDS,
-                           accord_cause_place(&(AccordCause){.site = site}), "%s", complaint);
-  accord_finding_detail(&finding, "%s",
-                        site ? accord_text_string(&constructs)
-                             : "no construct was running, so the kernel was another library's");
+      accord_finding_start(ACCORD_FINDING_OUT_OF_BOUNDS, accord_site_place(site), "%s", complaint);
+  accord_finding_detail(&finding, "%s", accord_text_string(&constructs));
   accord_finding_detail(&finding, "this build cannot tell which access it was: no pointer that it "
                                   "can follow is a host address, so suspect a subscript, a global "
                                   "with no declare, or a full stack (ACCORD_CUDA_STACKSIZE)");
-  add_check_help(&finding, site);
+  help_check(&finding, site);
   accord_text_free(&constructs);
   accord_fail_with(&finding);
 }

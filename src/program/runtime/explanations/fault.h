@@ -14,11 +14,17 @@ typedef struct AccordFault {
   const void *address;
 } AccordFault;
 
-// These need the device's lock, and call nothing on the device.
+// None of these calls anything on a device that the fault may have ended.
+
+// Ends the program with a finding.
+// Needs: the device's lock, and the access.
 _Noreturn void accord_fault_explain(const AccordFault *fault);
-// For a device that says only that some kernel not yet waited for has faulted.
+// The same for a device that says only that some kernel not yet waited for has faulted.
+// Needs: the device's lock.
 _Noreturn void accord_fault_explain_pending(AccordDevice *device, const char *complaint);
 // Adds a line for each construct that may still have been running, and returns the first.
+// Needs: the device's lock.
+// Spoils: nothing.
 const AccordSite *accord_fault_list_pending(AccordText *text, AccordDevice *device);
 
 #endif
