@@ -170,7 +170,7 @@ void accord_drop_implicit(AccordConstruct *construct);
 // Waits, maps the explicit operands and then the implicit ones, and then attaches.
 void accord_enter(AccordConstruct *construct);
 // What device code uses for the operand's origin. The origin itself where the construct runs on the
-// host.
+// host, and null for an operand of -1, which stands for an absent argument.
 void *accord_translate(AccordConstruct *construct, int32_t operand);
 // The device copy of a global that an inlined routine uses. An error if there is none.
 void *accord_translate_global(AccordConstruct *construct, const AccordGlobal *global);

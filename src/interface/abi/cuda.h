@@ -1,4 +1,4 @@
-// What objects with CUDA Fortran call, beside abi.h and the interfaces in src/cudafor.
+// What objects with CUDA Fortran call, beside abi.h and the interfaces of its modules.
 //
 // A kernel's stub runs as a compute construct does, but starts with accord_cuda_open.
 #ifndef ACCORD_ABI_CUDA_H
@@ -14,7 +14,7 @@ enum { ACCORD_CUDA_SHARED_BYTES = 48 * 1024 }; // that a block may have
 
 #pragma GCC visibility push(default)
 
-// Precedes each call of an interface in src/cudafor.
+// Precedes each call of one of those interfaces.
 void accord_cuda_locate(const AccordSite *site);
 // Takes the shape that accord_cuda_configure was given. Null if there can be no such launch.
 AccordConstruct *accord_cuda_open(const char *kernel_name, int64_t static_shared_bytes);

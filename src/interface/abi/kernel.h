@@ -152,7 +152,7 @@ extern uintptr_t accord_sim_start, accord_sim_size, accord_sim_global_start, acc
 // For any other address, or a misaligned one: returns if a GPU would allow the access (to the
 // lane's stack, shared memory, read-only data, managed memory), and otherwise stops the program.
 void accord_sim_check(const void *address, const AccordAccess *access);
-// The stack's primitives; see device/primitives.h.
+// The stack's primitives; see src/kernel/primitives.h.
 bool accord_sim_is_in_stack(const void *address);
 void **accord_sim_stack_slot(void);
 // Stops the program for an array that a GPU's stack could not hold.

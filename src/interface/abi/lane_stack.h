@@ -1,4 +1,4 @@
-// What a lane knows of its own stack. `back/stack.c` makes the calls.
+// What a lane knows of its own stack. `back/gpu/stack.c` makes the calls.
 #ifndef ACCORD_ABI_LANE_STACK_H
 #define ACCORD_ABI_LANE_STACK_H
 

@@ -1,4 +1,4 @@
-// IEEE 754 arithmetic on reals of 128 bits, in software. `back/quads.c` makes the calls.
+// IEEE 754 arithmetic on reals of 128 bits, in software. The compiler makes the calls.
 #ifndef ACCORD_ABI_QUAD_H
 #define ACCORD_ABI_QUAD_H
 

@@ -13,9 +13,6 @@ typedef struct AccordPlace {
   uint32_t line, column;
 } AccordPlace;
 
-// The call that returns to this address. This runs addr2line, so it is for
-// reports only. Without line information the file is `program+0x1234`. The strings last for good.
-AccordPlace accord_place_of_call(const void *return_address);
 // Adds `file:line` or `file:line:column`.
 void accord_place_add(AccordText *text, AccordPlace place);
 

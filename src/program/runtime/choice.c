@@ -1,5 +1,6 @@
 // Decides which device a thread uses.
-#include "runtime/device.h"
+#include "runtime/choice.h"
+
 #include "runtime/devices/types.h"
 #include "runtime/explanations/fail.h"
 #include "runtime/images.h"

@@ -1,6 +1,7 @@
 // Starts, stops and chooses devices at the program's request.
 #include "runtime/control.h"
 
+#include "runtime/choice.h"
 #include "runtime/devices/types.h"
 #include "runtime/explanations/fail.h"
 #include "runtime/lifetime.h"

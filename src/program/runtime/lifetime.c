@@ -1,8 +1,9 @@
 // Starts and stops devices, and keeps them sound across fork and exit.
 #include "runtime/lifetime.h"
 
+#include "runtime/choice.h"
+#include "runtime/constructs/declare.h"
 #include "runtime/data/data.h"
-#include "runtime/data/declare.h"
 #include "runtime/events.h"
 #include "runtime/explanations/fail.h"
 #include "runtime/queues/queue.h"

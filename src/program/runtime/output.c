@@ -1,4 +1,6 @@
 // Writes out what C and Fortran have buffered for standard output.
+#include "runtime/output.h"
+
 #include "runtime/devices/x86_64.h"
 #include "runtime/explanations/fail.h"
 

@@ -1,8 +1,8 @@
 // Registers and unregisters modules.
 #include "runtime/registry.h"
 
+#include "runtime/constructs/declare.h"
 #include "runtime/data/data.h"
-#include "runtime/data/declare.h"
 #include "runtime/explanations/fail.h"
 #include "runtime/images.h"
 #include "runtime/lifetime.h"

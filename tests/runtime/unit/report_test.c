@@ -2,6 +2,7 @@
 #include "unit.h"
 
 #include "report/render.h"
+#include "runtime/explanations/reporting.h"
 
 static AccordFinding example(void) {
   AccordPlace place = {__FILE__, NULL, 1, 8};

@@ -3,8 +3,8 @@
 #define ACCORD_TESTS_RUNTIME_UNIT_H
 
 #include "../Inputs/harness.h"
+#include "runtime/choice.h"
 #include "runtime/data/section.h"
-#include "runtime/device.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

@@ -9,6 +9,7 @@
 #include "checker/state/lock.h"
 #include "checker/state/uses.h"
 #include "checker/state/watch.h"
+#include "runtime/choice.h"
 #include "runtime/devices/watched.h"
 #include "runtime/explanations/fail.h"
 #include "runtime/lifetime.h"

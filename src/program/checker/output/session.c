@@ -7,7 +7,9 @@
 #include "checker/output/suppress.h"
 #include "checker/state/launch.h"
 #include "runtime/explanations/fail.h"
+#include "runtime/explanations/reporting.h"
 #include "runtime/include/accord_check.h"
+#include "runtime/output.h"
 
 #include <assert.h>
 #include <signal.h>

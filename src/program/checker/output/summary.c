@@ -2,6 +2,7 @@
 #include "checker/output/summary.h"
 
 #include "checker/output/progress.h"
+#include "runtime/explanations/reporting.h"
 #include "runtime/explanations/wording.h"
 
 #include <unistd.h>

@@ -3,6 +3,7 @@
 
 #include "checker/output/session.h"
 #include "checker/words/operands.h"
+#include "runtime/explanations/reporting.h"
 
 #include <string.h>
 

@@ -1,6 +1,8 @@
 // Finds the places of accesses, and remembers which have been reported.
 #include "checker/state/access.h"
 
+#include "runtime/explanations/reporting.h"
+
 #include <assert.h>
 
 static AccordPlace place_of(const AccordCheckSite *site, const AccordCheckFrame *frame) {

@@ -2,6 +2,7 @@
 #include "checker/state/managed.h"
 
 #include "checker/state/launch.h"
+#include "runtime/choice.h"
 #include "runtime/memory/heap.h"
 
 #include <string.h>

@@ -3,6 +3,7 @@
 
 #include "checker/words/elements.h"
 #include "checker/words/names.h"
+#include "runtime/explanations/calls.h"
 
 #include <execinfo.h>
 #include <string.h>

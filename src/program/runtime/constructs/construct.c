@@ -1,6 +1,7 @@
 // Opens a directive, takes its settings, and settles the device and the queue that it uses.
 #include "runtime/constructs/construct.h"
 
+#include "runtime/choice.h"
 #include "runtime/events.h"
 #include "runtime/explanations/fail.h"
 #include "runtime/lifetime.h"

@@ -1,8 +1,9 @@
 // Enters and closes a directive: the order of its actions on data, its waits and its events.
+#include "runtime/choice.h"
 #include "runtime/constructs/clauses.h"
+#include "runtime/constructs/declare.h"
 #include "runtime/constructs/host_code.h"
 #include "runtime/control.h"
-#include "runtime/data/declare.h"
 #include "runtime/events.h"
 #include "runtime/explanations/fail.h"
 #include "runtime/lifetime.h"

@@ -5,6 +5,7 @@
 #include "runtime/images.h"
 #include "runtime/lifetime.h"
 #include "runtime/memory/retired.h"
+#include "runtime/output.h"
 #include "runtime/registry.h"
 
 #include <assert.h>

@@ -1,7 +1,7 @@
 // Tells a construct's host code where a variable's value is: in the table, staged, or on the host.
+#include "runtime/constructs/declare.h"
 #include "runtime/constructs/host_code.h"
 #include "runtime/constructs/margins.h"
-#include "runtime/data/declare.h"
 #include "runtime/explanations/absence.h"
 #include "runtime/lifetime.h"
 #include "runtime/memory/heap.h"

@@ -1,5 +1,6 @@
 // CUDA Fortran's launches, streams, events and errors.
 #include "abi/machine.h"
+#include "runtime/choice.h"
 #include "runtime/constructs/construct.h"
 #include "runtime/cudafor/calls.h"
 #include "runtime/explanations/fail.h"

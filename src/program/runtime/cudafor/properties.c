@@ -1,5 +1,6 @@
 // CUDA Fortran's choice of a device, and what it may ask about one.
 #include "abi/machine.h"
+#include "runtime/choice.h"
 #include "runtime/cudafor/calls.h"
 
 #include <string.h>

@@ -3,12 +3,14 @@
 // Host code knows device data by the address of its shadow, which is mapped, or after host_data by
 // its device address. Where the device shares the host's memory, and on the managed heap, the
 // shadow is the data.
+#include "runtime/choice.h"
+#include "runtime/constructs/declare.h"
 #include "runtime/cudafor/calls.h"
 #include "runtime/data/data.h"
-#include "runtime/data/declare.h"
 #include "runtime/explanations/fail.h"
 #include "runtime/lifetime.h"
 #include "runtime/memory/heap.h"
+#include "runtime/queues/deferral.h"
 
 #include <assert.h>
 #include <string.h>

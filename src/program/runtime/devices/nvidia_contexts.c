@@ -2,6 +2,7 @@
 //
 // CUDA's runtime and libraries work in the thread's current context. So only selecting a device
 // changes it; all other work visits its device's context, and then puts back the one that it found.
+#include "runtime/choice.h"
 #include "runtime/devices/nvidia.h"
 #include "runtime/explanations/fail.h"
 

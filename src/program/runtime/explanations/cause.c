@@ -2,6 +2,7 @@
 #include "runtime/explanations/cause.h"
 
 #include "abi/cuda.h"
+#include "runtime/explanations/calls.h"
 
 #include <assert.h>
 #include <string.h>

@@ -2,6 +2,7 @@
 #include "runtime/explanations/fail.h"
 
 #include "runtime/events.h"
+#include "runtime/explanations/reporting.h"
 
 #include <assert.h>
 #include <fcntl.h>

@@ -16,8 +16,6 @@ _Noreturn void accord_fail(const AccordCause *cause, acc_error_t code, const cha
 // Needs: an error, not a warning.
 _Noreturn void accord_fail_with(AccordFinding *finding);
 void accord_warn(const char *format, ...) ACCORD_PRINTF(1);
-// Writes out what C and Fortran have buffered for standard output.
-void accord_flush_output(void);
 
 // Copies host memory that may not be there, and says whether it was.
 bool accord_host_read(void *to, const void *from, size_t bytes);

@@ -1,6 +1,7 @@
 // Gets the large pieces of the managed or pinned heap, and knows which addresses lie in them.
 #include "runtime/memory/heap.h"
 
+#include "runtime/choice.h"
 #include "runtime/explanations/fail.h"
 #include "runtime/registry.h"
 #include "runtime/settings.h"

@@ -13,9 +13,11 @@
 #include "runtime/queues/deferral.h"
 
 #include "abi/machine.h"
+#include "runtime/choice.h"
 #include "runtime/explanations/fail.h"
 #include "runtime/lifetime.h"
 #include "runtime/registry.h"
+#include "runtime/tools/callbacks.h"
 #include "runtime/tools/tools.h"
 
 enum { MOST_BYTES_ASKED = 8 * ACCORD_PAGE_BYTES, REMEMBERED_ADDRESSES = 1021 };

@@ -6,6 +6,8 @@
 
 // Whether this thread is between accord_defer_waits and accord_resume_waits, and may put waits off.
 bool accord_deferral_is_allowed(void);
+// Waits if the queue is the synchronous one and has work, unless that may be put off.
+void accord_queue_settle(const AccordRequest *request);
 // Makes up for a deferred wait before this thread gives work to another queue, or to none.
 void accord_deferral_switch(const AccordQueue *queue);
 

@@ -56,8 +56,6 @@ static inline bool accord_queue_is_busy(const AccordQueue *queue) {
 }
 
 void accord_queue_wait(AccordQueue *queue, const AccordCause *cause);
-// Waits if the queue is the synchronous one and has work, unless deferral.c may put that off.
-void accord_queue_settle(const AccordRequest *request);
 // Returns to the pools what no queued work can use any more.
 void accord_queue_reclaim(AccordDevice *device);
 // These take any device, and treat a queue that does not exist as idle.

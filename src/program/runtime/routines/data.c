@@ -1,9 +1,10 @@
 // The library routines on mappings and device memory.
 #include "runtime/routines/routines.h"
 
+#include "runtime/choice.h"
 #include "runtime/constructs/clauses.h"
+#include "runtime/constructs/declare.h"
 #include "runtime/data/data.h"
-#include "runtime/data/declare.h"
 #include "runtime/events.h"
 #include "runtime/explanations/absence.h"
 #include "runtime/explanations/fail.h"

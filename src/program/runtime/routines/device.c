@@ -1,6 +1,7 @@
 // The library routines on devices and queues.
 #include "runtime/routines/routines.h"
 
+#include "runtime/choice.h"
 #include "runtime/control.h"
 #include "runtime/events.h"
 #include "runtime/explanations/fail.h"

@@ -2,6 +2,7 @@
 // them. A name that ends in _sized takes `bytes`.
 #include "runtime/routines/routines.h"
 
+#include "runtime/choice.h"
 #include "runtime/explanations/fail.h"
 
 #include <stdlib.h>

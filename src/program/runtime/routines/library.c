@@ -1,6 +1,7 @@
 // Runs the calls of device libraries, once it has seen that their operands are on the right side.
 #include "runtime/routines/library.h"
 
+#include "runtime/choice.h"
 #include "runtime/constructs/construct.h"
 #include "runtime/explanations/fail.h"
 #include "runtime/include/accord_check.h"

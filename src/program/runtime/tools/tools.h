@@ -2,8 +2,6 @@
 #ifndef ACCORD_RUNTIME_TOOLS_TOOLS_H
 #define ACCORD_RUNTIME_TOOLS_TOOLS_H
 
-#include "runtime/tools/callbacks.h"
-
 // Starts those that are asked for, the first time.
 void accord_tools_start(void);
 

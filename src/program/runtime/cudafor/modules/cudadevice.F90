@@ -1,5 +1,5 @@
 ! The intrinsics of CUDA Fortran's device code. The middle replaces the four variables and the
-! atomic functions; src/device has the rest.
+! atomic functions; src/kernel has the rest.
 
 #define ATOMIC(name, T, tag) \
   function accord_cuda_##name##_##tag(mem, value) result(old) bind(c); \

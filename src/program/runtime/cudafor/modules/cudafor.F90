@@ -1,5 +1,5 @@
 ! The host's side of CUDA Fortran: its types and constants, and the calls of CUDA's runtime that
-! src/runtime/cudafor carries out.
+! runtime/cudafor carries out.
 
 #define CALL(name, own, arguments, declarations) \
   public :: name; interface name; integer(4) function accord_cuda_##own arguments; \
@@ -46,7 +46,7 @@ module cudafor
     integer(8) :: handle
   end type
 
-  ! The order is that of the tables in src/runtime/cudafor/properties.c.
+  ! The order is that of the tables in runtime/cudafor/properties.c.
   type :: cudaDeviceProp
     character(256) :: name
     integer(8) :: totalGlobalMem, sharedMemPerBlock, totalConstMem, memPitch, textureAlignment

@@ -1,5 +1,6 @@
 // Reports the findings of a running program, each site once.
-#include "report/finding.h"
+#include "runtime/explanations/reporting.h"
+
 #include "report/render.h"
 
 #include <assert.h>

@@ -1,7 +1,7 @@
 // Data that `declare` keeps on every device: globals, and allocatables that follow their
 // allocation.
-#ifndef ACCORD_RUNTIME_DATA_DECLARE_H
-#define ACCORD_RUNTIME_DATA_DECLARE_H
+#ifndef ACCORD_RUNTIME_CONSTRUCTS_DECLARE_H
+#define ACCORD_RUNTIME_CONSTRUCTS_DECLARE_H
 
 #include "runtime/constructs/construct.h"
 #include "runtime/registry.h"

@@ -1,10 +1,11 @@
 // Maps declared data when a device is first used, and keeps allocatables in step with the host.
-#include "runtime/data/declare.h"
+#include "runtime/constructs/declare.h"
 
 #include "runtime/constructs/clauses.h"
 #include "runtime/data/data.h"
 #include "runtime/explanations/fail.h"
 #include "runtime/lifetime.h"
+#include "runtime/queues/deferral.h"
 
 #include <assert.h>
 #include <stdlib.h>
