@@ -1,17 +1,11 @@
-// Registers and unregisters modules.
+// Keeps the program's modules, their globals, and the state of their kernels.
 #include "runtime/registry.h"
 
-#include "runtime/constructs/declare.h"
-#include "runtime/data/data.h"
 #include "runtime/explanations/fail.h"
 #include "runtime/images.h"
-#include "runtime/lifetime.h"
-#include "runtime/queues/queue.h"
 
 #include <assert.h>
-#include <link.h>
 #include <stdlib.h>
-#include <sys/param.h>
 
 typedef struct Entry {
   AccordModule *module;
@@ -67,56 +61,14 @@ void accord_register_module(AccordModule *module) {
   pthread_mutex_unlock(&lock);
 }
 
-// Turns an extent that starts at some address into that of the shared library which holds it.
-static int find_library(struct dl_phdr_info *object, size_t size, void *context) {
-  (void)size;
-  AccordExtent *wanted = context, extent = {UINTPTR_MAX, 0};
-  for (int i = 0; i < object->dlpi_phnum; i++) {
-    const ElfW(Phdr) *segment = &object->dlpi_phdr[i];
-    uintptr_t start = object->dlpi_addr + segment->p_vaddr, end = start + segment->p_memsz;
-    if (segment->p_type != PT_LOAD)
-      continue;
-    extent.start = MIN(start, extent.start);
-    extent.end = MAX(end, extent.end);
-  }
-  if (wanted->start < extent.start || wanted->start >= extent.end)
-    return 0;
-  if (*object->dlpi_name)
-    *wanted = extent;
-  return 1;
-}
-
-static void forget_cause(AccordCause *cause, AccordExtent library) {
-  if (accord_extent_holds(library, cause->site) || accord_extent_holds(library, cause->caller))
-    *cause = (AccordCause){0};
-}
-
-// Mappings may outlive the library that holds their names.
-static void forget_on(AccordDevice *device, const AccordModule *module, AccordExtent library) {
-  assert(!device->operations->shares_memory);
-  accord_device_lock(device);
-  accord_queue_drain(device);
-  accord_declare_undo(device, library);
-  if (device->operations->forget)
-    device->operations->forget(device, module);
-  ACCORD_EACH_NODE(node, device->present.by_host) {
-    AccordMapping *mapping = ACCORD_OWNER(node, AccordMapping, by_host);
-    forget_cause(&mapping->cause, library);
-    ACCORD_EACH_NODE(attached, mapping->attachments) {
-      forget_cause(&ACCORD_OWNER(attached, AccordAttachment, node)->cause, library);
-    }
-  }
-  device->present.past_count = 0;
-  accord_device_unlock(device);
-}
-
-static void remove_entry(Entry *entry) {
-  Entry **link = &entries;
+void accord_registry_remove(AccordModule *module) {
+  pthread_mutex_lock(&lock);
+  Entry *entry = module->state, **link = &entries;
   while (*link && *link != entry)
     link = &(*link)->next;
   assert(*link);
   *link = entry->next;
-  for (uint32_t i = 0; i < entry->module->global_count; i++)
+  for (uint32_t i = 0; i < module->global_count; i++)
     accord_tree_remove(&globals, &entry->globals[i]);
   for (AccordKernelState *state = entry->kernels, *next; state; state = next) {
     next = state->next;
@@ -124,26 +76,10 @@ static void remove_entry(Entry *entry) {
     state->kernel->state = NULL;
     free(state);
   }
-  entry->module->state = NULL;
+  module->state = NULL;
   free(entry->globals);
   free(entry);
   version++;
-}
-
-// The program's own modules stay: its later destructors may still use them.
-void accord_unregister_module(AccordModule *module) {
-  AccordExtent library = {(uintptr_t)module, 0};
-  dl_iterate_phdr(find_library, &library);
-  if (!library.end || !module->state || accord_is_failing || accord_lifetime_is_over())
-    return;
-  for (int i = 0; i < ACCORD_MAX_DEVICES; i++) {
-    AccordDevice *device = accord_device_started(i);
-    if (device && !device->operations->shares_memory)
-      forget_on(device, module, library);
-  }
-  accord_declare_forget(library);
-  pthread_mutex_lock(&lock);
-  remove_entry(module->state);
   pthread_mutex_unlock(&lock);
 }
 

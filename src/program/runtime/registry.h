@@ -41,6 +41,9 @@ static inline bool accord_extent_holds(AccordExtent extent, const void *address)
 
 // Ends the program for a module of another release, of which no other field may be read.
 void accord_registry_require_version(const AccordModule *module);
+// Needs: a registered module, of which no device keeps anything.
+// Spoils: the state of its kernels.
+void accord_registry_remove(AccordModule *module);
 AccordProgram accord_registry_program(void);
 bool accord_registry_is_checked(void);
 bool accord_registry_is_synchronous(void);
