@@ -4,6 +4,9 @@
 #include "back/cuf_kernels.h"
 
 #include "abi/cuda.h"
+#include "abi/machine.h"
+#include "back/calls.h"
+#include "back/cuf_dummies.h"
 #include "back/records.h"
 #include "back/targets/targets.h"
 #include "middle/callees.h"
@@ -14,26 +17,10 @@
 #include "middle/info.h"
 #include "middle/routines.h"
 #include "middle/simplify.h"
-#include "middle/variables.h"
 
-#include <string.h>
+#include <assert.h>
 
 enum { SHARED_PADDING = 1024 };
-
-typedef enum Passing {
-  PASS_NUMBER,
-  PASS_ADDRESS,
-  PASS_COPY,       // of what the argument points to
-  PASS_DESCRIPTOR, // a copy with the device's address in it
-} Passing;
-
-typedef struct Dummy {
-  const char *name;
-  Passing passing;
-  Type type;
-  bool has_flag; // the next field says whether it is present
-  unsigned field;
-} Dummy;
 
 typedef struct CudaKernel {
   Value function;
@@ -45,84 +32,12 @@ typedef struct CudaKernel {
   int64_t static_bytes;
 } CudaKernel;
 
-// ---- Parameters ----
-
-// Where flang gives a dummy a descriptor of its own, only the uses tell that the argument is one.
-static Type descriptor_type(Value argument) {
-  Type found = variable_descriptor_type(argument);
-  FOR_EACH_OF (user, found ? NULL : ir_users(argument)) {
-    Value copy = LLVMIsAMemCpyInst(user) ? LLVMGetOperand(user, 0) : NULL;
-    Type type = LLVMIsAAllocaInst(copy)          ? LLVMGetAllocatedType(copy)
-                : ir_is(user, LLVMGetElementPtr) ? LLVMGetGEPSourceElementType(user)
-                                                 : LLVMTypeOf(user);
-    found = descriptor_rank(type) >= 0 ? type : found;
-  }
-  return found;
-}
-
-// Gives an address its entry in the signature, and moves past that. Positions alone do not match,
-// for a complex value takes two arguments.
-static const char *take_entry(const char **signature, const Variable *variable) {
-  const char *entry = variable ? strstr(*signature, arena_format(",%s:", variable->name)) : NULL;
-  for (const char *next = *signature; !entry && next[1] != '.'; next = strchr(next + 1, ','))
-    entry = strchr(next, ':')[1] == '=' ? NULL : next;
-  if (!entry)
-    return "";
-  *signature = strchr(entry + 1, ',');
-  return arena_copy(entry + 1, *signature - entry - 1);
-}
-
-// Under bind(c), a large structure with `value` is passed as C passes it.
-static Type passed_structure(Value function, unsigned number) {
-  LLVMAttributeRef by_value = LLVMGetEnumAttributeAtIndex(
-      function, number + 1, LLVMGetEnumAttributeKindForName("byval", 5));
-  return by_value ? LLVMGetTypeAttributeValue(by_value) : NULL;
-}
-
-static Dummy describe_dummy(Value function, unsigned number, const char **signature) {
-  Value argument = LLVMGetParam(function, number);
-  if (passed_structure(function, number))
-    return (Dummy){"", PASS_COPY, passed_structure(function, number)};
-  if (!ir_is_pointer(argument))
-    return (Dummy){"", PASS_NUMBER, LLVMTypeOf(argument)};
-  const Variable *variable = variable_at(argument);
-  const char *entry = take_entry(signature, variable);
-  Dummy dummy = {arena_copy(entry, strcspn(entry, ":")), PASS_ADDRESS, ir_pointer};
-  int64_t bytes = variable && variable->type ? type_bytes(variable->type) : -1;
-  if (descriptor_type(argument)) {
-    dummy.passing = PASS_DESCRIPTOR;
-    dummy.type = descriptor_type(argument);
-  } else if (strchr(entry, '#')) {
-    dummy.passing = PASS_COPY;
-    dummy.type = ir_i8;
-  } else if (strchr(entry, '=') && bytes >= 0) {
-    dummy.passing = PASS_COPY;
-    dummy.type = bytes % 4 ? LLVMArrayType2(ir_i8, bytes) : LLVMArrayType2(ir_i32, bytes / 4);
-  }
-  dummy.has_flag = dummy.passing != PASS_ADDRESS && strchr(entry, '?');
-  return dummy;
-}
-
-static void describe_parameters(CudaKernel *kernel, const char *signature) {
-  Type *fields = NULL;
-  variables_read(kernel->function);
-  for (unsigned i = 0; i < LLVMCountParams(kernel->function); i++) {
-    Dummy dummy = describe_dummy(kernel->function, i, &signature);
-    dummy.field = HEADER_FIELDS + arrlen(fields);
-    arrput(kernel->dummies, dummy);
-    arrput(fields, dummy.type);
-    if (dummy.has_flag)
-      arrput(fields, ir_i1);
-  }
-  kernel->entry.parameters = entry_parameters(fields);
-}
-
 // ---- The entry point ----
 
 static Value receive(const CudaKernel *kernel, const Dummy *dummy, Value block) {
   Value address = entry_field_address(&kernel->entry, block, dummy->field);
   Value value = entry_load_parameter(dummy->type, address);
-  if (dummy->passing == PASS_NUMBER || dummy->passing == PASS_ADDRESS) {
+  if (!dummy_is_copied(dummy)) {
     ir_rename(value, dummy->name);
     return value;
   }
@@ -132,7 +47,7 @@ static Value receive(const CudaKernel *kernel, const Dummy *dummy, Value block) 
     value = LLVMBuildInsertValue(ir_builder, value, base, 0, "");
   }
   Value copy = ir_alloca(dummy->type);
-  LLVMSetAlignment(copy, 16);
+  LLVMSetAlignment(copy, ACCORD_WIDEST_ACCESS_BYTES);
   ir_store(value, copy);
   if (!dummy->has_flag)
     return copy;
@@ -172,31 +87,21 @@ static void survey_call(CudaKernel *kernel, Value call, Set **shared) {
 }
 
 static void survey(CudaKernel *kernel, Value lanes) {
-  Value *reached = NULL;
-  Set *seen = NULL, *shared = NULL;
-  arrput(reached, lanes);
-  FOR_EACH (function, reached)
-    FOR_EACH_OF (call, ir_all_instructions(function)) {
-      if (!ir_callee(call))
-        continue;
-      survey_call(kernel, call, &shared);
-      if (!LLVMIsDeclaration(ir_callee(call)) && set_add(&seen, ir_callee(call)))
-        arrput(reached, ir_callee(call));
-    }
+  Set *shared = NULL;
+  FOR_EACH_OF (function, calls_reach_from(lanes))
+    FOR_EACH_OF (call, ir_all_instructions(function))
+      if (ir_callee(call))
+        survey_call(kernel, call, &shared);
   if (kernel->static_bytes > ACCORD_CUDA_SHARED_BYTES)
     diagnose_error(kernel->entry.location,
                    "`%s` has %ld bytes of shared data, and a block holds %d", kernel->name,
                    kernel->static_bytes, ACCORD_CUDA_SHARED_BYTES);
 }
 
-static bool has_address(const Dummy *dummy) {
-  return dummy->passing == PASS_ADDRESS || dummy->passing == PASS_DESCRIPTOR;
-}
-
 static KernelPath *list_paths(const CudaKernel *kernel) {
   KernelPath *paths = NULL;
   FOR_EACH (dummy, kernel->dummies)
-    if (has_address(&dummy))
+    if (dummy_has_address(&dummy))
       arrput(paths, ((KernelPath){dummy.name, kernel->entry.location, -1,
                                   entry_field_offset(&kernel->entry, dummy.field)}));
   return paths;
@@ -214,13 +119,13 @@ static void make_record(CudaKernel *kernel, Value module_record) {
 // Gives the number of the operand that stands for its address, if it has one.
 static Value send(const CudaKernel *kernel, const Dummy *dummy, Value argument, Value block,
                   Value handle) {
-  bool is_copied = dummy->passing == PASS_COPY || dummy->passing == PASS_DESCRIPTOR;
   Value address = entry_field_address(&kernel->entry, block, dummy->field);
-  ir_store(is_copied ? host_load_optional(dummy->type, argument) : argument, address);
+  Value sent = dummy_is_copied(dummy) ? host_load_optional(dummy->type, argument) : argument;
+  ir_store(sent, address);
   if (dummy->has_flag)
     ir_store(LLVMBuildIsNotNull(ir_builder, argument, ""),
              entry_field_address(&kernel->entry, block, dummy->field + 1));
-  if (!has_address(dummy))
+  if (!dummy_has_address(dummy))
     return NULL;
   if (dummy->passing == PASS_DESCRIPTOR)
     RUN_HOOK(cuda_descriptor_sent, argument);
@@ -231,6 +136,7 @@ static Value send(const CudaKernel *kernel, const Dummy *dummy, Value argument, 
 }
 
 static void make_stub(const CudaKernel *kernel) {
+  assert(kernel->entry.record && !LLVMCountBasicBlocks(kernel->function));
   ir_at_end(LLVMAppendBasicBlockInContext(ir_context, kernel->function, ""));
   LLVMSetCurrentDebugLocation2(ir_builder, NULL);
   ir_before(LLVMBuildRetVoid(ir_builder));
@@ -250,28 +156,13 @@ static void make_stub(const CudaKernel *kernel) {
   ir_call("accord_close", ir_void, handle);
 }
 
-// Flang passes a copy of the literal, which it makes just before the call.
-static const char *read_signature(Value mark) {
-  Value copy = mark;
-  while (copy && !LLVMIsAMemIntrinsic(copy))
-    copy = LLVMGetPreviousInstruction(copy);
-  if (!copy || !LLVMIsAGlobalVariable(LLVMGetOperand(copy, 1)))
-    diagnose_internal(location_of(mark), "the kernel's signature cannot be read");
-  size_t length;
-  const char *text = LLVMGetAsString(LLVMGetInitializer(LLVMGetOperand(copy, 1)), &length);
-  ir_erase(copy);
-  return arena_copy(text, length);
-}
-
 static EntryPoint build_kernel(Value mark, Value module_record) {
   Value function = ir_function_of(mark);
   CudaKernel kernel = {.function = function,
                        .name = function_name(function),
                        .entry.location = location_of_function(function),
                        .flags = ACCORD_KERNEL_CUDA | ACCORD_KERNEL_GANGS | ACCORD_KERNEL_LANES};
-  const char *signature = read_signature(mark);
-  ir_erase(mark);
-  describe_parameters(&kernel, signature);
+  kernel.dummies = cuf_dummies_describe(mark, &kernel.entry);
   kernel.entry.name = entry_name(kernel.name, kernel.entry.location);
   survey(&kernel, make_entry_point(&kernel));
   targets_lower_kernel(&kernel.entry, NULL);
@@ -282,7 +173,6 @@ static EntryPoint build_kernel(Value mark, Value module_record) {
 }
 
 void cuf_kernels_build(Value module_record, EntryPoint **entries) {
-  Value marker = LLVMGetNamedFunction(ir_module, CUF_MARK_KERNEL);
-  FOR_EACH_OF (mark, marker ? ir_users(marker) : NULL)
+  FOR_EACH_OF (mark, calls_of(CUF_MARK_KERNEL))
     arrput(*entries, build_kernel(mark, module_record));
 }

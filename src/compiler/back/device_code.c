@@ -11,7 +11,6 @@
 #include "middle/simplify.h"
 
 #include <assert.h>
-#include <llvm-c/DebugInfo.h>
 #include <string.h>
 
 #define IMPORT_ATTRIBUTE "accord-import"
@@ -31,13 +30,20 @@ bool device_code_is_provided(LLVMModuleRef library, Value function) {
          LLVMGetNamedFunction(library, device_symbol(ir_name(function)));
 }
 
+// The address of the status block comes before those of the globals.
+enum { FIRST_GLOBAL_SLOT = 1 };
+
+Type device_code_table_type(void) {
+  return LLVMArrayType2(ir_pointer, FIRST_GLOBAL_SLOT + arrlen(globals_used()));
+}
+
 static void read_from_table(Value global, ptrdiff_t slot, Value table) {
   shim_expand_constants(global, NULL);
   FOR_EACH_OF (user, ir_users(global)) {
     if (!LLVMIsAInstruction(user))
       continue;
     ir_at_entry(ir_function_of(user));
-    Value address = ir_load(ir_pointer, ir_offset(table, ir_int64(8 * slot)));
+    Value address = ir_load(ir_pointer, ir_offset(table, ir_int64(slot * ir_size_of(ir_pointer))));
     ir_tag(address, "invariant.load", NULL);
     ir_replace_operand(user, global, address);
   }
@@ -56,31 +62,48 @@ static void expand_modf(Value call) {
   ir_replace(call, LLVMBuildInsertValue(ir_builder, pair, whole, 1, ""));
 }
 
+// False if the library has no version of the callee.
+static bool redirect_to_library(LLVMModuleRef library, Value call) {
+  Value callee = ir_callee(call), original = callee;
+  const char *symbol = device_symbol(ir_name(callee));
+  if (ir_has_tag(call, TAG_PLAIN_TYPE)) {
+    symbol = device_symbol("assign_bytes");
+    original = NULL;
+  }
+  if (!LLVMGetNamedFunction(library, symbol))
+    return false;
+  Value provided = LLVMGetNamedFunction(ir_module, symbol);
+  if (!provided) {
+    provided = LLVMAddFunction(ir_module, symbol, LLVMGlobalGetValueType(callee));
+    callee_stand_in(provided, original);
+  }
+  shim_set_callee(call, provided);
+  return true;
+}
+
+static void stop_instead(Value call) {
+  ir_before(call);
+  Location where = location_of(call);
+  ir_call("accord_stop", ir_void, ir_int32(ACCORD_STOP_ASSERTION), ir_int32(0),
+          ir_string(arena_format("%s:%u: device code reached %s", where.file, where.line,
+                                 function_name(ir_callee(call)))));
+  ir_erase(call);
+}
+
 static void adapt_call(LLVMModuleRef library, Value call) {
   Value callee = ir_callee(call);
   if (!callee)
     return;
   shim_set_callee(call, callee);
-  bool assigns_bytes = ir_has_tag(call, TAG_PLAIN_TYPE);
-  const char *own = device_symbol(assigns_bytes ? "assign_bytes" : ir_name(callee));
   if (ir_calls_intrinsic(call, "llvm.modf")) {
     expand_modf(call);
-  } else if (LLVMIsDeclaration(callee) && LLVMGetNamedFunction(library, own)) {
-    Value provided = LLVMGetNamedFunction(ir_module, own);
-    if (!provided) {
-      provided = LLVMAddFunction(ir_module, own, LLVMGlobalGetValueType(callee));
-      callee_stand_in(provided, assigns_bytes ? NULL : callee);
-    }
-    shim_set_callee(call, provided);
-  } else if (LLVMIsDeclaration(callee) && !device_code_is_provided(library, callee) &&
-             ir_has_attribute(callee, LLVMAttributeFunctionIndex, "noreturn")) {
-    ir_before(call);
-    Location where = location_of(call);
-    ir_call("accord_stop", ir_void, ir_int32(ACCORD_STOP_ASSERTION), ir_int32(0),
-            ir_string(arena_format("%s:%u: device code reached %s", where.file, where.line,
-                                   function_name(callee))));
-    ir_erase(call);
+    return;
   }
+  if (!LLVMIsDeclaration(callee) || redirect_to_library(library, call))
+    return;
+  if (!device_code_is_provided(library, callee) &&
+      ir_has_attribute(callee, LLVMAttributeFunctionIndex, "noreturn"))
+    stop_instead(call);
 }
 
 // What constants still refer to, such as the functions of a table, does not exist on the device.
@@ -124,14 +147,13 @@ static void keep_reached(const DeviceCode *code) {
 }
 
 void device_code_trim(const DeviceCode *code) {
-  assert(ir_module == code->module);
+  assert(ir_module == code->module && !diagnostic_error_count());
   LLVMModuleRef library = library_read("library");
   keep_reached(code);
-  Value table = LLVMAddGlobal(ir_module, LLVMArrayType2(ir_pointer, 1 + arrlen(globals_used())),
-                              TABLE_SYMBOL);
+  Value table = LLVMAddGlobal(ir_module, device_code_table_type(), TABLE_SYMBOL);
   FOR_EACH (global, globals_used())
-    read_from_table(LLVMGetNamedGlobal(ir_module, ir_name(global.variable)), 1 + global_index,
-                    table);
+    read_from_table(LLVMGetNamedGlobal(ir_module, ir_name(global.variable)),
+                    FIRST_GLOBAL_SLOT + global_index, table);
   FOR_EACH_OF (function, ir_functions()) {
     FOR_EACH_OF (call, ir_all_instructions(function))
       adapt_call(library, call);
@@ -147,13 +169,10 @@ void device_code_trim(const DeviceCode *code) {
   LLVMDisposeModule(library);
 }
 
-static void rename_routines(const char **names, const char *suffix, bool is_export) {
-  FOR_EACH (name, names) {
-    Value function = LLVMGetNamedFunction(ir_module, name);
-    ir_rename(function, arena_format("%s%s", name, suffix));
-    LLVMSetLinkage(function, is_export ? LLVMWeakODRLinkage : LLVMExternalLinkage);
-    ir_set_text_attribute(function, IMPORT_ATTRIBUTE, is_export ? NULL : "");
-  }
+static Value add_suffix(const char *name, const char *suffix) {
+  Value function = LLVMGetNamedFunction(ir_module, name);
+  ir_rename(function, arena_format("%s%s", name, suffix));
+  return function;
 }
 
 bool device_code_is_import(Value function) {
@@ -164,8 +183,8 @@ bool device_code_is_import(Value function) {
 static void keep_name(Value function) {
   Location where = location_of_function(function);
   ir_set_text_attribute(function, NAME_ATTRIBUTE, function_name(function));
-  ir_set_text_attribute(function, PLACE_ATTRIBUTE,
-                        where.line ? arena_format("%s:%u", where.file, where.line) : where.file);
+  const char *place = where.line ? arena_format("%s:%u", where.file, where.line) : where.file;
+  ir_set_text_attribute(function, PLACE_ATTRIBUTE, place);
 }
 
 const char *device_code_name(Value function) {
@@ -182,8 +201,14 @@ void device_code_open(const DeviceCode *code, const char *suffix) {
   assert(ir_module != code->module);
   FOR_EACH_OF (function, ir_functions())
     keep_name(function);
-  rename_routines(code->exports, suffix, true);
-  rename_routines(code->imports, suffix, false);
+  FOR_EACH (name, code->exports)
+    LLVMSetLinkage(add_suffix(name, suffix), LLVMWeakODRLinkage);
+  FOR_EACH (name, code->imports) {
+    Value function = add_suffix(name, suffix);
+    assert(LLVMIsDeclaration(function));
+    LLVMSetLinkage(function, LLVMExternalLinkage);
+    ir_set_text_attribute(function, IMPORT_ATTRIBUTE, "");
+  }
 }
 
 void device_code_answer_queries(unsigned types) {

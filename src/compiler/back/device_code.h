@@ -21,6 +21,9 @@ typedef struct DeviceCode {
   const char *unfit_for_nvidia; // why there can be no PTX, or null
 } DeviceCode;
 
+// The type of that table.
+// Needs: all uses of globals found.
+Type device_code_table_type(void);
 // Whether a function that has no body gets one from the device library or from the target.
 bool device_code_is_provided(LLVMModuleRef library, Value function);
 // Takes out all that is the host's, and makes globals reached through the table.
@@ -36,7 +39,11 @@ bool device_code_is_import(Value function);
 // What the user calls a function of that module, and its file and line.
 const char *device_code_name(Value function);
 const char *device_code_place(Value function);
-// Replaces acc_on_device by a test against these acc_device_t values, one bit each.
+
+// The values of acc_device_t that device code can be on, as in openacc.h, one bit each.
+enum { ACC_DEVICE_NOT_HOST = 1 << 3, ACC_DEVICE_NVIDIA = 1 << 4, ACC_DEVICE_SIM = 1 << 6 };
+// Replaces acc_on_device by a test against a set of those.
+// Spoils: the calls.
 void device_code_answer_queries(unsigned types);
 
 #endif

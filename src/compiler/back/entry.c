@@ -26,6 +26,7 @@ void entries_start(void) {
 }
 
 const char *entry_name(const char *function, Location where) {
+  assert(unit_tag);
   char *spelling = arena_format("%s", function);
   for (char *next = spelling; *next; next++)
     if (!isalnum((unsigned char)*next))
@@ -84,12 +85,18 @@ static void copy_attributes(Value to, Value from) {
   ir_add_attribute(to, LLVMAttributeFunctionIndex, "nounwind");
 }
 
+// The field of the parameters that a call stands for, or -1.
 static int header_field(Value instruction) {
-  static const char *const calls[] = {CALL_SCRATCH, CALL_COUNTERS, CALL_CHECKS};
-  int field = COUNT_OF(calls) - 1;
-  while (field >= 0 && !ir_calls(instruction, calls[field]))
-    field--;
-  return field;
+  static const struct {
+    const char *call;
+    size_t offset;
+  } fields[] = {{CALL_SCRATCH, offsetof(AccordHeader, scratch)},
+                {CALL_COUNTERS, offsetof(AccordHeader, counters)},
+                {CALL_CHECKS, offsetof(AccordHeader, checks)}};
+  for (size_t i = 0; i < COUNT_OF(fields); i++)
+    if (ir_calls(instruction, fields[i].call))
+      return (int)(fields[i].offset / sizeof(void *));
+  return -1;
 }
 
 Value entry_wrap(const EntryPoint *entry, Value body, const char *suffix) {

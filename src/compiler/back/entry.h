@@ -18,10 +18,11 @@ typedef struct EntryPoint {
 
 // The parameters start with these, which hold the AccordHeader.
 enum { HEADER_FIELDS = sizeof(AccordHeader) / sizeof(void *) };
+_Static_assert(sizeof(AccordHeader) % sizeof(void *) == 0, "the header is whole fields");
 
-// Ends symbols that must differ from those of every other object.
+// Ends symbols that must differ from those of every other object. It is the unit's.
 extern const char *unit_tag;
-// Sets it.
+// Sets it. object_start calls this.
 void entries_start(void);
 
 // A symbol that no other kernel of the program has, from which users can tell the kernel's place.

@@ -5,11 +5,14 @@
 #include "back/gpu/quads.h"
 #include "back/modules.h"
 #include "back/records.h"
+#include "back/x86_64.h"
 #include "middle/callees.h"
 #include "middle/constructs/derived.h"
 #include "middle/constructs/globals.h"
 #include "middle/flang.h"
 #include "middle/routines.h"
+
+#include <assert.h>
 
 typedef struct Gatherer {
   DeviceCode code;
@@ -48,6 +51,14 @@ static void report_call(Value call, Value callee) {
   }
 }
 
+static void report_indirect_call(Value call) {
+  if (LLVMIsAInlineAsm(LLVMGetCalledValue(call)))
+    diagnose_error(location_of(call), "device code cannot hold assembly code");
+  else
+    diagnose_error(location_of(call),
+                   "device code cannot call through a pointer, or call a virtual function");
+}
+
 static void reach(Gatherer *gatherer, Value function) {
   if (set_add(&gatherer->seen, function))
     arrput(gatherer->functions, function);
@@ -63,14 +74,18 @@ static bool is_empty_assembly(Value call) {
   return length == 0;
 }
 
+// Whether another file may have its device version. Fortran has no declaration that must say so.
+static bool may_be_imported(Value callee) {
+  if (unit_is_fortran())
+    return !flang_runtime_name(callee) && !callee_has(callee, CALLEE_OWN);
+  return routine_of(callee);
+}
+
 static void follow_call(Gatherer *gatherer, Value call) {
   if (is_empty_assembly(call))
     return;
   if (!ir_callee(call)) {
-    diagnose_error(location_of(call),
-                   LLVMIsAInlineAsm(LLVMGetCalledValue(call))
-                       ? "device code cannot hold assembly code"
-                       : "device code cannot call through a pointer, or call a virtual function");
+    report_indirect_call(call);
     return;
   }
   Value callee = routine_bound(ir_callee(call));
@@ -80,8 +95,7 @@ static void follow_call(Gatherer *gatherer, Value call) {
     reach(gatherer, callee);
     return;
   }
-  bool is_users = unit_is_fortran() ? !flang_runtime_name(callee) && !callee_has(callee, CALLEE_OWN)
-                                    : routine_of(callee) != NULL;
+  bool is_users = may_be_imported(callee);
   // What would throw stops the kernel instead.
   if ((device_code_is_provided(gatherer->library, callee) && !ir_has_tag(call, TAG_OWNING_TYPE)) ||
       (!is_users && ir_has_attribute(callee, LLVMAttributeFunctionIndex, "noreturn")))
@@ -98,10 +112,6 @@ static void find_globals(Value constant, Value instruction) {
   else if (LLVMIsAConstantExpr(constant) || LLVMIsAConstantStruct(constant))
     FOR_EACH_OF (operand, ir_operands(constant))
       find_globals(operand, instruction);
-}
-
-static bool is_extended(Value value) {
-  return LLVMGetTypeKind(LLVMTypeOf(value)) == LLVMX86_FP80TypeKind;
 }
 
 // Keeps the first that has a line.
@@ -124,14 +134,13 @@ static void report_unfit(Gatherer *gatherer) {
 static void examine(Gatherer *gatherer, Value instruction) {
   if (ir_is(instruction, LLVMCall) || ir_is(instruction, LLVMInvoke))
     follow_call(gatherer, instruction);
-  if (ir_callee(instruction) && shim_is_target_intrinsic(ir_callee(instruction)))
-    note_unfit(gatherer, instruction, "x86 intrinsics");
+  const char *feature = x86_64_feature_of(instruction);
+  if (feature)
+    note_unfit(gatherer, instruction, feature);
   FOR_EACH_OF (operand, ir_operands(instruction)) {
     find_globals(operand, instruction);
     if (LLVMIsAFunction(operand) && callee_has(operand, CALLEE_OPERATOR))
       reach(gatherer, operand);
-    if (is_extended(operand) || is_extended(instruction))
-      note_unfit(gatherer, instruction, "extended precision");
   }
   if (quads_lack(instruction))
     note_unfit(gatherer, instruction, "maths library for 128-bit reals");
@@ -149,25 +158,29 @@ static Block *normal_blocks(Value function) {
   return blocks;
 }
 
+// A function that cannot be read may print or allocate.
 static void add_flags(const EntryPoint *entry) {
   Value *reached = NULL;
   Set *seen = NULL;
   arrput(reached, LLVMGetNamedFunction(ir_module, entry->name));
   FOR_EACH (function, reached)
     FOR_EACH_OF (call, ir_all_instructions(function)) {
-      Value callee = ir_callee(call) ? routine_bound(ir_callee(call)) : NULL;
-      if (!callee || !set_add(&seen, callee))
+      if (!ir_callee(call))
         continue;
-      if (LLVMIsDeclaration(callee) && !callee_is_primitive(callee))
-        record_add_kernel_flags(entry, ACCORD_KERNEL_PRINTS | ACCORD_KERNEL_HEAP);
+      Value callee = routine_bound(ir_callee(call));
+      if (!set_add(&seen, callee))
+        continue;
       if (!LLVMIsDeclaration(callee))
         arrput(reached, callee);
+      else if (!callee_is_primitive(callee))
+        record_add_kernel_flags(entry, ACCORD_KERNEL_PRINTS | ACCORD_KERNEL_HEAP);
     }
 }
 
 DeviceCode device_code_gather(EntryPoint *entries) {
   Gatherer gatherer = {.code.entries = entries, .library = library_read("library")};
   FOR_EACH (entry, entries) {
+    assert(entry.record);
     add_flags(&entry);
     reach(&gatherer, LLVMGetNamedFunction(ir_module, entry.name));
     if (entry.own_for_sim)

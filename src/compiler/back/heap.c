@@ -37,7 +37,10 @@ static void interpose(const char *name, const char *target, Type result, unsigne
   LLVMSetLinkage(function, LLVMWeakAnyLinkage);
   LLVMGetParams(function, arguments);
   Value call = ir_call_with(target, result, arguments, count);
-  LLVMBuildRet(ir_builder, result == ir_void ? NULL : call);
+  if (result == ir_void)
+    LLVMBuildRetVoid(ir_builder);
+  else
+    LLVMBuildRet(ir_builder, call);
 }
 
 static void add_constructor(AccordHeapKind kind) {

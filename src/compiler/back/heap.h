@@ -2,7 +2,9 @@
 #ifndef ACCORD_BACK_HEAP_H
 #define ACCORD_BACK_HEAP_H
 
-// Does nothing without those flags. It must follow every pass that knows malloc by its name.
+// Does nothing without those flags.
+// Needs: to follow every pass that knows malloc by its name.
+// Spoils: the declarations of the allocators.
 void heap_redirect(void);
 
 #endif

@@ -2,6 +2,7 @@
 #include "back/host.h"
 
 #include "abi/machine.h"
+#include "back/calls.h"
 #include "back/modules.h"
 #include "back/waits.h"
 #include "middle/hooks.h"
@@ -18,22 +19,30 @@ void host_always_optimize(Value function) {
 // not.
 static void spare_host_code(void) {
   Value *fast = NULL;
-  Set *seen = NULL;
+  Set *optimized = NULL;
   FOR_EACH_OF (function, ir_functions())
     if (ir_text_attribute(function, ALWAYS_OPTIMIZED))
       arrput(fast, function);
-  FOR_EACH (function, fast)
-    FOR_EACH_OF (call, set_add(&seen, function) ? ir_all_instructions(function) : NULL)
-      if (ir_callee(call) && !LLVMIsDeclaration(ir_callee(call)))
-        arrput(fast, ir_callee(call));
+  FOR_EACH_OF (function, calls_reach(fast))
+    set_add(&optimized, function);
   FOR_EACH_OF (function, ir_functions())
-    if (!set_has(seen, function) &&
+    if (!set_has(optimized, function) &&
         !ir_has_attribute(function, LLVMAttributeFunctionIndex, "alwaysinline")) {
       ir_remove_attribute(function, LLVMAttributeFunctionIndex, "optsize");
       ir_remove_attribute(function, LLVMAttributeFunctionIndex, "minsize");
       ir_add_attribute(function, LLVMAttributeFunctionIndex, "optnone");
       ir_add_attribute(function, LLVMAttributeFunctionIndex, "noinline");
     }
+}
+
+// Returns whether it has failed, as LLVM does.
+static bool write_output(LLVMTargetMachineRef machine, char **message) {
+  const char *path = unit_options->output;
+  if (unit_options->output_kind == OUTPUT_IR)
+    return LLVMPrintModuleToFile(ir_module, path, message);
+  if (unit_options->output_kind == OUTPUT_ASSEMBLY)
+    return LLVMTargetMachineEmitToFile(machine, ir_module, path, LLVMAssemblyFile, message);
+  return LLVMTargetMachineEmitToFile(machine, ir_module, path, LLVMObjectFile, message);
 }
 
 void host_emit(void) {
@@ -44,17 +53,13 @@ void host_emit(void) {
     LLVMStripModuleDebugInfo(ir_module);
   if (!unit_options->optimization)
     spare_host_code();
-  module_optimize(machine, level == 3 ? "default<O3>" : "default<O2>");
+  module_optimize(machine, arena_format("default<O%u>", level));
   // With managed memory, any access of the host could tell whether a kernel has ended.
   if (unit_hooks->may_defer_waits && !unit_options->managed)
     FOR_EACH_OF (function, ir_functions())
       waits_defer(function);
   char *message = NULL;
-  LLVMCodeGenFileType kind =
-      unit_options->output_kind == OUTPUT_ASSEMBLY ? LLVMAssemblyFile : LLVMObjectFile;
-  if (unit_options->output_kind == OUTPUT_IR
-          ? LLVMPrintModuleToFile(ir_module, unit_options->output, &message)
-          : LLVMTargetMachineEmitToFile(machine, ir_module, unit_options->output, kind, &message))
+  if (write_output(machine, &message))
     diagnose_error((Location){unit_options->source, 0, 0}, "cannot write the output: %s", message);
   LLVMDisposeTargetMachine(machine);
 }

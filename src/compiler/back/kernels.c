@@ -2,12 +2,15 @@
 #include "back/kernels.h"
 
 #include "abi/abi.h"
-#include "back/gpu/tuning.h"
 #include "back/launch.h"
 #include "back/lowering/lanes.h"
+#include "back/lowering/read_only.h"
+#include "back/lowering/widening.h"
 #include "back/records.h"
 #include "back/targets/targets.h"
 #include "middle/hooks.h"
+
+#include <assert.h>
 
 static Type parameters_of(Value function) {
   Type *fields = NULL;
@@ -32,9 +35,9 @@ static Lowering lower_copy_for_lanes(const Kernel *kernel) {
   if (unit_hooks->may_tune) {
     const Directive *directive = kernel->region->construct->directive;
     lanes.may_choose_gangs = !directive_find(directive, CLAUSE_NUM_GANGS, ACCORD_ON_ALL);
-    tuning_mark_read_only(kernel, lanes.function);
+    read_only_mark(kernel, lanes.function);
   }
-  tuning_widen_subscripts(lanes.function, unit_is_fortran());
+  widening_apply(lanes.function, unit_is_fortran());
   lower_for_lanes(&lanes);
   return lanes;
 }
@@ -42,6 +45,7 @@ static Lowering lower_copy_for_lanes(const Kernel *kernel) {
 // The version for lanes is made whatever the targets are: its flags and its scratch shape the
 // launch on every device, and it asks for all that the other versions do.
 EntryPoint kernel_compile(const Kernel *kernel, Value module_record) {
+  assert(kernel->region->stage >= REGION_SPLIT && ir_block_of(kernel->call));
   EntryPoint entry = {.name = entry_name(kernel->region->function_name, kernel->location),
                       .location = kernel->location,
                       .parameters = parameters_of(kernel->function)};

@@ -1,16 +1,21 @@
 // Makes the host code that launches a kernel.
 #include "back/launch.h"
 
+#include "abi/machine.h"
+#include "abi/reduce.h"
+#include "back/lowering/nests.h"
 #include "middle/callees.h"
 
 #include <assert.h>
+#include <sys/param.h>
+
+// ---- The work ----
 
 // The gang loop's trip count, if the host has it. Of several, the largest.
 static Value build_iterations(const Kernel *kernel) {
   Value most = ir_int64(0);
   FOR_EACH (nest, kernel->nests) {
-    Value total =
-        nest.share && nest.gang_dimension ? LLVMGetOperand(nest.share, SHARE_TOTAL) : ir_int64(0);
+    Value total = nest.gang_dimension ? nest_total(&nest) : ir_int64(0);
     if (LLVMIsAInstruction(total))
       return ir_int64(-1);
     most = ir_max(most, ir_rebuild(total, kernel->call));
@@ -20,93 +25,155 @@ static Value build_iterations(const Kernel *kernel) {
 
 Value launch_build_work(const Kernel *kernel, const Needs *needs) {
   ir_before(kernel->call);
-  Value work = ir_alloca(LLVMArrayType2(ir_i64, 3));
-  Value parts[] = {
-      build_iterations(kernel),
-      ir_add(ir_rebuild(needs->gang_bytes, kernel->call), ir_int64(16 * needs->partials)),
-      ir_rebuild(needs->lane_bytes, kernel->call)};
-  for (int i = 0; i < 3; i++)
-    ir_store(parts[i], ir_offset(work, ir_int64(8L * i)));
+  Value work = ir_alloca(LLVMArrayType2(ir_i64, sizeof(AccordWork) / sizeof(int64_t)));
+  Value iterations = build_iterations(kernel);
+  Value gang_bytes = ir_add(ir_rebuild(needs->gang_bytes, kernel->call),
+                            ir_int64(ACCORD_PART_BYTES * needs->parts));
+  Value lane_bytes = ir_rebuild(needs->lane_bytes, kernel->call);
+  ir_store(iterations, ir_offset(work, ir_int64(offsetof(AccordWork, iterations))));
+  ir_store(gang_bytes, ir_offset(work, ir_int64(offsetof(AccordWork, gang_bytes))));
+  ir_store(lane_bytes, ir_offset(work, ir_int64(offsetof(AccordWork, lane_bytes))));
   return work;
 }
 
-static Value cell_size(Value cell) {
-  return ir_int64(ir_size_of(LLVMGetAllocatedType(cell)));
+// ---- Waiting for results ----
+//
+// A kernel gives values back in cells: allocas of the host, which it gets as arguments. The host
+// must wait before it reads one, but may first launch kernels that need none of them.
+//
+// The search follows straight code, so the wait still runs once after each launch. The host reaches
+// a cell only by its name, so all that needs a result is found through operands. Arithmetic and
+// loads among that move behind the wait. They pass only kernels without cells, which change no
+// memory of the host's, and code without effects. Any other use of a result, and any other effect,
+// ends the search. So does a kernel with cells, since a construct has room for the results of only
+// one.
+
+static bool is_cell(Value argument) {
+  return LLVMIsAAllocaInst(argument);
 }
 
-static bool takes_cell(Value call) {
+static bool has_results(Value call) {
   FOR_EACH_OF (operand, ir_operands(call))
-    if (LLVMIsAAllocaInst(operand))
+    if (is_cell(operand))
       return true;
   return LLVMTypeOf(call) != ir_void;
 }
 
+// Null where the way forks or joins another.
 static Value next_in_line(Value instruction) {
   if (!ir_is(instruction, LLVMBr) || LLVMIsConditional(instruction))
     return LLVMGetNextInstruction(instruction);
   Block next = LLVMGetSuccessor(instruction, 0), *sources = ir_predecessors(next);
-  return arrlen(sources) == 1 && !ir_phis(next) ? LLVMGetFirstInstruction(next) : NULL;
+  if (arrlen(sources) != 1 || ir_phis(next))
+    return NULL;
+  return LLVMGetFirstInstruction(next);
 }
 
-// Kernels that need none of this one's results are launched before the host waits for those.
-// What is computed from the results moves behind them.
+static bool uses_any(Value instruction, Set *values) {
+  FOR_EACH_OF (operand, ir_operands(instruction))
+    if (set_has(values, operand))
+      return true;
+  return false;
+}
+
+static bool may_precede_wait(Value instruction) {
+  if (call_has(instruction, CALLEE_KERNEL))
+    return !has_results(instruction);
+  return !shim_has_effects(instruction) || ir_is_annotation(instruction);
+}
+
+// Gives the instruction before which to wait, and moves what needs the results behind that place.
 static Value first_need_of_results(Value call) {
-  Value position = call, *waiting = NULL;
+  // The value says where the host goes next.
+  if (LLVMTypeOf(call) != ir_void)
+    return LLVMGetNextInstruction(call);
   Set *results = NULL;
   FOR_EACH_OF (operand, ir_operands(call))
-    if (LLVMIsAAllocaInst(operand))
+    if (is_cell(operand))
       set_add(&results, operand);
+  Value last_kernel = call, *waiting = NULL;
   ptrdiff_t to_move = 0;
-  for (Value next = next_in_line(call); next && LLVMTypeOf(call) == ir_void;
-       next = next_in_line(next)) {
-    bool depends = false, is_kernel = call_has(next, CALLEE_KERNEL);
-    FOR_EACH_OF (operand, ir_operands(next))
-      depends |= set_has(results, operand);
-    if (depends && (ir_is_pure(next) || ir_is(next, LLVMLoad)) && set_add(&results, next))
+  for (Value next = next_in_line(call); next; next = next_in_line(next))
+    if (uses_any(next, results)) {
+      if (!ir_is_pure(next) && !ir_is(next, LLVMLoad))
+        break;
+      set_add(&results, next);
       arrput(waiting, next);
-    else if (depends ||
-             (is_kernel ? takes_cell(next) : shim_has_effects(next) && !ir_is_annotation(next)))
+    } else if (!may_precede_wait(next)) {
       break;
-    position = is_kernel ? next : position;
-    to_move = is_kernel ? arrlen(waiting) : to_move;
-  }
+    } else if (call_has(next, CALLEE_KERNEL)) {
+      last_kernel = next;
+      to_move = arrlen(waiting);
+    }
   for (ptrdiff_t i = to_move - 1; i >= 0; i--)
-    shim_move_before(waiting[i], LLVMGetNextInstruction(position));
-  return LLVMGetNextInstruction(position);
+    shim_move_before(waiting[i], LLVMGetNextInstruction(last_kernel));
+  return LLVMGetNextInstruction(last_kernel);
 }
 
-// What a kernel gives back travels through memory that both sides can reach.
-static void build_launch(const Kernel *kernel, const EntryPoint *entry, Value work) {
-  Value call = kernel->call, handle = kernel->region->handle.parameter,
-        *arguments = ir_operands(call), *cells = NULL;
+// ---- The launch ----
+
+// A cell travels through memory that both sides can reach.
+typedef struct Trip {
+  Value cell, place;
+} Trip;
+
+static int64_t cell_bytes(Value cell) {
+  return ir_size_of(LLVMGetAllocatedType(cell));
+}
+
+static int64_t room_for(Value cell) {
+  return roundup(cell_bytes(cell), ACCORD_WIDEST_ACCESS_BYTES);
+}
+
+// The call's own result gets a cell, which comes last.
+static Value *list_arguments(Value call) {
+  Value *arguments = ir_operands(call);
   arrsetlen(arguments, LLVMGetNumArgOperands(call));
   if (LLVMTypeOf(call) != ir_void) {
     arrput(arguments, ir_alloca(LLVMTypeOf(call)));
     ir_tag(arrlast(arguments), TAG_HOST, NULL);
   }
-  int64_t bytes = 0, offset = 0;
+  return arguments;
+}
+
+// Null if the kernel has none.
+static Value build_room_for_results(Value handle, Value *arguments) {
+  int64_t bytes = 0;
   FOR_EACH (argument, arguments)
-    if (LLVMIsAAllocaInst(argument))
-      bytes += (ir_size_of(LLVMGetAllocatedType(argument)) + 15) & -16;
-  Value results = bytes ? ir_call("accord_results", ir_pointer, handle, ir_int64(bytes)) : NULL,
-        block = ir_alloca(entry->parameters);
+    if (is_cell(argument))
+      bytes += room_for(argument);
+  return bytes ? ir_call("accord_results", ir_pointer, handle, ir_int64(bytes)) : NULL;
+}
+
+static Trip *send_arguments(const EntryPoint *entry, Value *arguments, Value block, Value results) {
+  assert(LLVMCountStructElementTypes(entry->parameters) == HEADER_FIELDS + arrlenu(arguments));
+  Trip *trips = NULL;
+  int64_t offset = 0;
   FOR_EACH (argument, arguments) {
-    arrput(cells, LLVMIsAAllocaInst(argument) ? ir_offset(results, ir_int64(offset)) : NULL);
-    if (arrlast(cells)) {
-      ir_copy(arrlast(cells), argument, cell_size(argument));
-      offset += (ir_size_of(LLVMGetAllocatedType(argument)) + 15) & -16;
+    Value sent = argument;
+    if (is_cell(argument) && results) {
+      sent = ir_offset(results, ir_int64(offset));
+      ir_copy(sent, argument, ir_int64(cell_bytes(argument)));
+      arrput(trips, ((Trip){argument, sent}));
+      offset += room_for(argument);
     }
-    ir_store(arrlast(cells) ? arrlast(cells) : argument,
-             entry_field_address(entry, block, HEADER_FIELDS + argument_index));
+    ir_store(sent, entry_field_address(entry, block, HEADER_FIELDS + argument_index));
   }
+  return trips;
+}
+
+static void build_launch(const Kernel *kernel, const EntryPoint *entry, Value work) {
+  Value call = kernel->call, handle = kernel->region->handle.parameter;
+  Value *arguments = list_arguments(call), results = build_room_for_results(handle, arguments);
+  Value block = ir_alloca(entry->parameters);
+  Trip *trips = send_arguments(entry, arguments, block, results);
   ir_call("accord_launch", ir_void, handle, entry->record, block, work);
-  if (bytes) {
-    ir_before(first_need_of_results(call));
-    ir_call("accord_finish", ir_void, handle);
-  }
-  FOR_EACH (cell, cells)
-    if (cell)
-      ir_copy(arguments[cell_index], cell, cell_size(arguments[cell_index]));
+  if (!results)
+    return;
+  ir_before(first_need_of_results(call));
+  ir_call("accord_finish", ir_void, handle);
+  FOR_EACH (trip, trips)
+    ir_copy(trip.cell, trip.place, ir_int64(cell_bytes(trip.cell)));
   if (LLVMTypeOf(call) != ir_void)
     LLVMReplaceAllUsesWith(call, ir_load(LLVMTypeOf(call), arrlast(arguments)));
 }
@@ -116,5 +183,6 @@ void launch_build(const Kernel *kernel, const EntryPoint *entry, Value work) {
   ir_before(kernel->call);
   build_launch(kernel, entry, work);
   ir_erase(kernel->call);
+  assert(ir_is_unused(kernel->function));
   LLVMDeleteFunction(kernel->function);
 }

@@ -1,13 +1,14 @@
 // Reads, links, checks and optimises whole modules.
 #include "back/modules.h"
 
+#include "back/x86_64.h"
+
 #include <llvm-c/Analysis.h>
 #include <llvm-c/BitReader.h>
 #include <llvm-c/DebugInfo.h>
 #include <llvm-c/IRReader.h>
 #include <llvm-c/Linker.h>
 #include <llvm-c/Transforms/PassBuilder.h>
-#include <string.h>
 
 static void take_diagnostic(LLVMDiagnosticInfoRef info, void *context) {
   (void)context;
@@ -54,7 +55,7 @@ LLVMModuleRef library_read(const char *name) {
   LLVMModuleRef library =
       library_open(arena_format("%s/device-%s.bc", unit_options->library_folder, name));
   if (!library)
-    diagnose_internal((Location){0}, "the installation is incomplete");
+    diagnose_internal(NOWHERE, "the installation is incomplete");
   return library;
 }
 
@@ -75,15 +76,13 @@ void library_link(LLVMModuleRef library) {
     if (LLVMGetLinkage(next) == LLVMWeakAnyLinkage)
       LLVMSetLinkage(next, LLVMLinkOnceAnyLinkage);
   if (LLVMLinkModules2(ir_module, library))
-    diagnose_internal((Location){0}, "the device library could not be linked");
+    diagnose_internal(NOWHERE, "the device library could not be linked");
   FOR_EACH (name, names) {
     Value function = LLVMGetNamedFunction(ir_module, name);
     if (!function || LLVMIsDeclaration(function))
       continue;
     ir_make_internal(function);
-    ir_set_text_attribute(function, "target-cpu", NULL);
-    ir_set_text_attribute(function, "target-features", NULL);
-    ir_set_text_attribute(function, "tune-cpu", NULL);
+    x86_64_forget_processor(function);
   }
 }
 
@@ -101,13 +100,17 @@ void module_checkpoint(const char *stage) {
 static LLVMCodeModel code_model(void) {
   enum { MEDIUM = 3, LARGE = 4 };
   Metadata flag = LLVMGetModuleFlag(ir_module, "Code Model", 10);
-  int64_t model =
-      flag ? ir_constant_operand(
-                 LLVMMetadataAsValue(ir_context, LLVMMDNodeInContext2(ir_context, &flag, 1)), 0)
-           : 0;
-  return model == MEDIUM  ? LLVMCodeModelMedium
-         : model == LARGE ? LLVMCodeModelLarge
-                          : LLVMCodeModelDefault;
+  if (!flag)
+    return LLVMCodeModelDefault;
+  Value node = LLVMMetadataAsValue(ir_context, LLVMMDNodeInContext2(ir_context, &flag, 1));
+  switch (ir_constant_operand(node, 0)) {
+  case MEDIUM:
+    return LLVMCodeModelMedium;
+  case LARGE:
+    return LLVMCodeModelLarge;
+  default:
+    return LLVMCodeModelDefault;
+  }
 }
 
 LLVMTargetMachineRef machine_create(const char *triple, const char *processor, const char *features,
@@ -115,7 +118,7 @@ LLVMTargetMachineRef machine_create(const char *triple, const char *processor, c
   LLVMTargetRef target;
   char *message;
   if (LLVMGetTargetFromTriple(triple, &target, &message))
-    diagnose_internal((Location){0}, "%s", message);
+    diagnose_internal(NOWHERE, "%s", message);
   LLVMTargetMachineRef machine = LLVMCreateTargetMachine(
       target, triple, processor, features, (LLVMCodeGenOptLevel)level, LLVMRelocPIC, code_model());
   shim_use_init_array(machine);
@@ -131,5 +134,5 @@ void module_optimize(LLVMTargetMachineRef machine, const char *passes) {
   LLVMErrorRef error = LLVMRunPasses(ir_module, passes, machine, options);
   LLVMDisposePassBuilderOptions(options);
   if (error)
-    diagnose_internal((Location){0}, "%s", LLVMGetErrorMessage(error));
+    diagnose_internal(NOWHERE, "%s", LLVMGetErrorMessage(error));
 }

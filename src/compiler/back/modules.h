@@ -14,11 +14,15 @@ LLVMModuleRef library_open(const char *path);
 // One of the device-NAME.bc files.
 LLVMModuleRef library_read(const char *name);
 // Links in what the current module needs of a library, as its own private functions.
+// Spoils: the library, and the declarations that it defines.
 void library_link(LLVMModuleRef library);
 // Checks the current module, and saves it if the user asked to keep the stages.
 void module_checkpoint(const char *stage);
+// With the code model of the current module.
 LLVMTargetMachineRef machine_create(const char *triple, const char *processor, const char *features,
                                     unsigned level);
+// Takes a pipeline as opt spells it. The machine may be null.
+// Spoils: every value of the current module but its visible symbols.
 void module_optimize(LLVMTargetMachineRef machine, const char *passes);
 
 #endif

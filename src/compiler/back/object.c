@@ -34,8 +34,7 @@ void object_take_device_code(Object *object, const DeviceCode *code) {
     object->flags |= ACCORD_MODULE_IMPORTS;
   if (code->exports)
     object->flags |= ACCORD_MODULE_EXPORTS;
-  Type table = LLVMArrayType2(ir_pointer, 1 + arrlen(globals_used()));
-  object->table = ir_global("accord.table", LLVMConstNull(table), false);
+  object->table = ir_global("accord.table", LLVMConstNull(device_code_table_type()), false);
   FOR_EACH (entry, object->entries) {
     delete_version(entry.name);
     if (entry.own_for_sim)
@@ -54,7 +53,7 @@ static void call_at(const char *list, const char *runtime_function, Value record
 }
 
 void object_finish(const Object *object) {
-  assert(LLVMGetArrayLength2(LLVMGlobalGetValueType(object->table)) == 1 + arrlenu(globals_used()));
+  assert(LLVMGlobalGetValueType(object->table) == device_code_table_type());
   ModuleFacts facts = {object->flags, object->images, object->table, NULL};
   FOR_EACH (global, globals_used())
     arrput(facts.globals, LLVMGetInitializer(global.record));

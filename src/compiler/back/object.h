@@ -12,6 +12,7 @@ typedef struct Object {
   Value *images;  // list of AccordImage
 } Object;
 
+// Also starts `unit_tag`.
 Object object_start(void);
 // Notes what the code shares and uses, and makes its table.
 // Needs: the code in a module of its own.
@@ -19,6 +20,7 @@ Object object_start(void);
 void object_take_device_code(Object *object, const DeviceCode *code);
 // Fills in the record, and registers it for as long as the object is loaded.
 // Needs: the table, and all images.
+// Spoils: nothing.
 void object_finish(const Object *object);
 
 #endif

@@ -48,6 +48,17 @@ Value record_ptx(const char *text, const char *table_symbol, AccordStackNeeds st
   return ir_global("accord.ptx", record, true);
 }
 
+Value record_access(AccessFacts facts) {
+  typedef AccordAccess Record;
+  Type flag = LLVMInt16TypeInContext(ir_context);
+  Value record =
+      RECORD(FIELD(file, facts.file), FIELD(line, ir_int32(facts.line)),
+             FIELD(is_write, ir_int32(facts.is_write)), FIELD(alignment, ir_int32(facts.alignment)),
+             FIELD(is_atomic, LLVMConstInt(flag, facts.is_atomic, false)),
+             FIELD(is_global, LLVMConstInt(flag, facts.is_global, false)));
+  return ir_global("accord.access", record, true);
+}
+
 static Value record_path(KernelPath path) {
   typedef AccordPath Record;
   return RECORD(FIELD(text, ir_string(path.text)), FIELD(file, ir_string(path.where.file)),

@@ -19,9 +19,17 @@ typedef struct ModuleFacts {
   Value *globals; // list of AccordGlobal
 } ModuleFacts;
 
+typedef struct AccessFacts {
+  Value file; // a string
+  unsigned line, alignment;
+  bool is_write, is_atomic, is_global;
+} AccessFacts;
+
 Value record_image(AccordTarget target, AccordFormat format, Value data);
 // Gives its address.
 Value record_ptx(const char *text, const char *table_symbol, AccordStackNeeds stack);
+// Gives its address.
+Value record_access(AccessFacts facts);
 // Sets the entry point's record.
 // Needs: all of its images.
 void record_kernel(EntryPoint *entry, Value module_record, KernelFacts facts);

@@ -11,9 +11,18 @@
 //
 // Any other call might read a clock or start a stream, and an atomic or volatile access might tell
 // another thread.
+//
+// Every launch in the function defers, and every path from one is followed until it meets another
+// launch or gets its wait. A return does not pass, so no caller finds a wait outstanding. A path
+// that comes from elsewhere may meet these calls too, and they then have nothing to wait for. The
+// search ends because each block is entered once. If no path leads to a launch, nothing is gained,
+// and the function stays as it is.
 #include "back/waits.h"
 
 #include "middle/callees.h"
+
+#include <assert.h>
+#include <sys/param.h>
 
 enum { MOST_MERGED_BYTES = 128 };
 
@@ -55,8 +64,9 @@ static bool is_access(Value instruction) {
 }
 
 static bool passes(Value instruction) {
+  enum { IS_VOLATILE = 3 };
   if (LLVMIsAMemIntrinsic(instruction))
-    return !ir_constant_operand(instruction, 3);
+    return !ir_constant_operand(instruction, IS_VOLATILE);
   if (is_quiet(instruction) || is_launch(instruction) || ir_is_annotation(instruction))
     return true;
   if (is_access(instruction))
@@ -97,7 +107,9 @@ static void follow_paths(Walk *walk, Value launch) {
   arrput(pending, LLVMGetNextInstruction(launch));
   FOR_EACH (first, pending) {
     Value terminator = follow_block(walk, first);
-    FOR_EACH_OF (block, terminator ? ir_successors(ir_block_of(terminator)) : NULL)
+    if (!terminator)
+      continue;
+    FOR_EACH_OF (block, ir_successors(ir_block_of(terminator)))
       if (set_add(&walk->seen_blocks, block))
         arrput(pending, LLVMGetFirstInstruction(block));
   }
@@ -140,10 +152,10 @@ static void ask_for_access(Question **questions, Value access) {
   Value base = ir_split_offset(ir_address_of(access), &first);
   int64_t end = first + ir_size_of(ir_accessed_type(access));
   for (Question *known = *questions; known < *questions + arrlen(*questions); known++) {
-    int64_t least = first < known->first ? first : known->first;
-    int64_t most = end > known->end ? end : known->end;
+    int64_t least = MIN(first, known->first), most = MAX(end, known->end);
     if (known->base != base || most - least > MOST_MERGED_BYTES)
       continue;
+    assert(ir_block_of(known->call) == ir_block_of(access));
     ir_before(known->call);
     if (least < known->first)
       LLVMSetOperand(known->call, 0, ir_offset(base, ir_int64(least)));
@@ -160,10 +172,11 @@ static void ask_for_access(Question **questions, Value access) {
 // it.
 static void ask_for_call(Set *locals, Value call) {
   Touched touched = touched_by(call);
+  Value bytes = touched.size ? LLVMGetOperand(call, touched.size) : ir_int64(1);
   ir_before(call);
   for (unsigned i = 0; touched.arguments >> i; i++)
     if (touched.arguments >> i & 1 && !is_hosts_alone(locals, LLVMGetOperand(call, i)))
-      ask(LLVMGetOperand(call, i), touched.size ? LLVMGetOperand(call, touched.size) : ir_int64(1));
+      ask(LLVMGetOperand(call, i), bytes);
 }
 
 static void ask_before_accesses(Value function, Value *passed) {

@@ -4,7 +4,8 @@
 
 #include "llvm/ir.h"
 
-// For optimised host code.
+// Needs: optimised host code, and no pass after this one that could move an access.
+// Spoils: nothing. It only adds calls.
 void waits_defer(Value function);
 
 #endif

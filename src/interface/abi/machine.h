@@ -5,7 +5,8 @@
 // ---- The host: Linux on x86-64 ----
 //
 // The runtime also takes integers to be little-endian, and every integer or address that a function
-// is given to fill one word. Its instructions and registers are in runtime/devices/x86_64.c.
+// is given to fill one word. Its instructions and registers are in runtime/devices/x86_64.c,
+// and what the compiler knows of it is in back/x86_64.c.
 
 enum {
   ACCORD_PAGE_BITS = 12,
@@ -25,9 +26,12 @@ enum {
 enum {
   ACCORD_WARP = 32,         // lanes that run in step, and can exchange values without memory
   ACCORD_MOST_LANES = 1024, // in a gang
-  ACCORD_MOST_LAYERS = 64,  // of a CUDA block: its extent in z
+  ACCORD_MOST_WARPS = ACCORD_MOST_LANES / ACCORD_WARP,
+  ACCORD_MOST_LAYERS = 64, // of a CUDA block: its extent in z
   ACCORD_MOST_GANGS_IN_X = 0x7FFFFFFF,
   ACCORD_MOST_GANGS_IN_Y_OR_Z = 0xFFFF,
+  // What a lane can load or store at once. Memory that holds any type is aligned to it.
+  ACCORD_WIDEST_ACCESS_BYTES = 16,
 };
 
 #endif

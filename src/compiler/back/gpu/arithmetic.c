@@ -14,9 +14,11 @@ static void split_multiply_add(Value call) {
 }
 
 void arithmetic_follow_options(Value function) {
-  LLVMFastMathFlags allowed =
-      (unit_options->fma ? LLVMFastMathAllowContract : 0) |
-      (unit_options->fast_math ? LLVMFastMathApproxFunc | LLVMFastMathAllowReciprocal : 0);
+  LLVMFastMathFlags allowed = 0;
+  if (unit_options->fma)
+    allowed |= LLVMFastMathAllowContract;
+  if (unit_options->fast_math)
+    allowed |= LLVMFastMathApproxFunc | LLVMFastMathAllowReciprocal;
   FOR_EACH_OF (instruction, ir_all_instructions(function)) {
     if (!LLVMCanValueUseFastMathFlags(instruction))
       continue;

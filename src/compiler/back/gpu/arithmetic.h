@@ -5,10 +5,16 @@
 #include "llvm/ir.h"
 
 // Says which operations may be fused or approximated.
+// Needs: code that the optimiser has yet to see.
+// Spoils: without fused arithmetic, each llvm.fmuladd.
 void arithmetic_follow_options(Value function);
-// For optimised code: mends the atomic sums of floats, which a GPU flushes to zero.
-void arithmetic_keep_denormals(Value function);
 // For sim: fuses what a GPU's code generator would.
+// Needs: the flags that arithmetic_follow_options sets.
+// Spoils: the sums that it fuses.
 void arithmetic_fuse(Value function);
+// Mends the atomic sums of floats, which a GPU flushes to zero.
+// Needs: optimised code, in which a constant addend shows.
+// Spoils: the blocks of those sums, which are split.
+void arithmetic_keep_denormals(Value function);
 
 #endif

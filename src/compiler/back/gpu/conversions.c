@@ -81,8 +81,10 @@ static void expand_to_real(Value conversion) {
   if (!needs_library(LLVMTypeOf(number), type))
     return;
   ir_before(conversion);
-  ir_replace(conversion, ir_is(conversion, LLVMSIToFP) ? signed_to_real(number, type)
-                                                       : unsigned_to_real(number, type));
+  if (ir_is(conversion, LLVMSIToFP))
+    ir_replace(conversion, signed_to_real(number, type));
+  else
+    ir_replace(conversion, unsigned_to_real(number, type));
 }
 
 static void expand_to_integer(Value conversion) {

@@ -4,7 +4,9 @@
 
 #include "llvm/ir.h"
 
-// For optimised code. LLVM would leave them to a library that a GPU lacks.
+// LLVM would leave them to a library that a GPU lacks.
+// Needs: optimised code, since the optimiser may make such conversions.
+// Spoils: the conversions.
 void conversions_expand(Value function);
 
 #endif

@@ -8,13 +8,29 @@
 //
 // With r the correctly rounded 1/d, q = x * r corrected once by fused multiply-adds is the
 // correctly rounded x / d (Markstein; Brisebarre, Muller and Raina), as long as nothing overflows
-// or underflows.
+// or underflows. With x and d between 2^-400 and 2^400, the quotient and the remainder are far from
+// both. Zeroes as divisors, denormals, infinities and NaNs all fall outside that range. A zero
+// dividend gives a zero, whose sign is put right.
+//
+// A run may be computed twice because it writes nothing, so its loads give the same values again.
+// The first time does no harm, even with wrong quotients: nothing in a run can trap but a load, and
+// no load's address depends on a quotient. The first quotient that is wrong has right operands, so
+// the test sees it. Whatever follows the run takes its values from the last computation.
 #include "back/gpu/division.h"
 
 #include "back/gpu/tuning.h"
 
-// Operands from 2^-400 to 2^400 are safe. These are the high words of those bounds.
-enum { FEWEST_DIVISIONS = 4, LOWEST = (1023 - 400) << 20, HIGHEST = (1023 + 400) << 20 };
+#include <assert.h>
+
+enum { FEWEST_DIVISIONS = 4 };
+// The high word of a double, and the bounds of the safe range as such words.
+enum {
+  FRACTION_BITS = 20,
+  FRACTION_MASK = (1 << FRACTION_BITS) - 1,
+  EXPONENT_BIAS = 1023,
+  LOWEST = (EXPONENT_BIAS - 400) << FRACTION_BITS,
+  HIGHEST = (EXPONENT_BIAS + 400) << FRACTION_BITS,
+};
 
 typedef struct Run {
   ValueMap *reciprocals;
@@ -44,14 +60,14 @@ static void note_magnitude(Run *run, Value for_least, Value for_most) {
 }
 
 // Newton's method from the hardware's estimate. Its last step rounds correctly unless every bit of
-// the divisor's significand is set.
+// the divisor's significand is set, so such a divisor is noted as extreme.
 static Value build_reciprocal(Run *run, Value divisor) {
   Value one = LLVMConstReal(ir_double, 1),
         magnitude = ir_and(word_of(divisor, 1), ir_int32(INT32_MAX));
   Value may_be_all_ones = ir_compare(LLVMIntEQ, word_of(divisor, 0), ir_int32(-1));
   may_be_all_ones =
-      ir_and(may_be_all_ones,
-             ir_compare(LLVMIntEQ, ir_and(magnitude, ir_int32(0xfffff)), ir_int32(0xfffff)));
+      ir_and(may_be_all_ones, ir_compare(LLVMIntEQ, ir_and(magnitude, ir_int32(FRACTION_MASK)),
+                                         ir_int32(FRACTION_MASK)));
   note_magnitude(run, ir_select(may_be_all_ones, ir_int32(0), magnitude), magnitude);
   if (LLVMIsAConstant(divisor))
     return LLVMBuildFDiv(ir_builder, one, divisor, "");
@@ -108,7 +124,8 @@ static void merge_results(Value *instructions, ValueMap *copies, Block fast, Blo
     FOR_EACH_OF (user, ir_users(instruction)) {
       if (ir_block_of(user) == fast && !ir_is(user, LLVMPHI))
         continue;
-      merged = merged ? merged : ir_phi(after, LLVMTypeOf(instruction));
+      if (!merged)
+        merged = ir_phi(after, LLVMTypeOf(instruction));
       ir_replace_operand(user, instruction, merged);
     }
     if (merged) {
@@ -121,6 +138,7 @@ static void merge_results(Value *instructions, ValueMap *copies, Block fast, Blo
 static void rewrite_run(Value *instructions) {
   Value next = LLVMGetNextInstruction(arrlast(instructions));
   Block fast = ir_block_of(next);
+  assert(ir_block_of(instructions[0]) == fast); // a terminator ends a run
   ir_before(next);
   ir_begin_if(LLVMGetPoison(ir_i1));
   Block slow = LLVMGetInsertBlock(ir_builder);

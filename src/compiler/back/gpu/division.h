@@ -5,7 +5,8 @@
 
 #include "llvm/ir.h"
 
-// For optimised code.
+// Needs: optimised code, since the optimiser would merge the two copies of a run.
+// Spoils: the divisions of each run, and its block, which is split.
 void divisions_speed_up(Value function);
 
 #endif

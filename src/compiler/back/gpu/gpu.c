@@ -10,24 +10,29 @@
 #include "back/gpu/tuning.h"
 #include "back/records.h"
 
+#include <assert.h>
+
 static void read_far_parameters(const EntryPoint *entry, Value kernel) {
   Value header = LLVMGetParam(kernel, 0), *users = ir_users(header);
   ir_at_entry(kernel);
-  Value copy =
-      ir_load(ir_pointer, ir_offset(header, ir_int64(offsetof(AccordHeader, far_parameters))));
-  ir_tag(copy, "invariant.load", NULL);
+  Value field = ir_offset(header, ir_int64(offsetof(AccordHeader, far_parameters)));
+  Value copy = entry_load_parameter(ir_pointer, field);
   FOR_EACH (user, users)
     ir_replace_operand(user, header, copy);
   record_add_kernel_flags(entry, ACCORD_KERNEL_FAR_PARAMETERS);
 }
 
 void gpu_prepare(const EntryPoint *entries, Value *kernels) {
+  assert(arrlen(kernels) == arrlen(entries));
   FOR_EACH (kernel, kernels)
     if (entry_has_far_parameters(&entries[kernel_index]))
       read_far_parameters(&entries[kernel_index], kernel);
 }
 
+// Pointers are marked first, since bounding the stack hands its addresses to calls, and that would
+// defeat the proof.
 AccordStackNeeds gpu_finish(const EntryPoint *entries, Value *kernels) {
+  assert(arrlen(kernels) == arrlen(entries));
   FOR_EACH (kernel, kernels)
     spaces_mark_global(kernel);
   AccordStackNeeds needs = stack_bound(entries, kernels);

@@ -4,6 +4,7 @@
 #include "back/gpu/quads.h"
 
 #include "abi/quad.h"
+#include "back/x86_64.h"
 
 enum { QUAD_BITS = 128 };
 
@@ -33,7 +34,7 @@ static bool is_possible_intrinsic(Value call) {
 }
 
 static bool is_beyond_library(Type type) {
-  return LLVMGetTypeKind(type) == LLVMX86_FP80TypeKind ||
+  return x86_64_is_extended(type) ||
          (LLVMGetTypeKind(type) == LLVMIntegerTypeKind && LLVMGetIntTypeWidth(type) > QUAD_BITS);
 }
 
@@ -53,22 +54,20 @@ static Type library_type(void) {
 }
 
 static Type integer_like(Type type) {
+  if (LLVMGetTypeKind(type) == LLVMIntegerTypeKind)
+    return type;
   return LLVMIntTypeInContext(ir_context, 8 * ir_size_of(type));
 }
 
 static Value to_bits(Value value, bool is_signed) {
-  Value number = ir_is_integer(value)
-                     ? value
-                     : LLVMBuildBitCast(ir_builder, value, integer_like(LLVMTypeOf(value)), "");
+  Value number = LLVMBuildBitCast(ir_builder, value, integer_like(LLVMTypeOf(value)), "");
   number = LLVMBuildIntCast2(ir_builder, number, integer_like(library_type()), is_signed, "");
   return LLVMBuildBitCast(ir_builder, number, library_type(), "");
 }
 
 static Value from_bits(Value bits, Type type) {
   Value number = LLVMBuildBitCast(ir_builder, bits, integer_like(library_type()), "");
-  number =
-      ir_resize(number, LLVMGetTypeKind(type) == LLVMIntegerTypeKind ? type : integer_like(type));
-  return LLVMBuildBitCast(ir_builder, number, type, "");
+  return LLVMBuildBitCast(ir_builder, ir_resize(number, integer_like(type)), type, "");
 }
 
 static Value binary(const char *name, Value first, Value second) {
@@ -82,10 +81,19 @@ static Value compare(LLVMRealPredicate predicate, Value first, Value second) {
   return ir_compare(LLVMIntNE, ir_and(outcome, ir_int32(predicate)), ir_int32(0));
 }
 
+static int exponent_bits_of(Type real) {
+  switch (LLVMGetTypeKind(real)) {
+  case LLVMDoubleTypeKind:
+    return 11;
+  case LLVMHalfTypeKind:
+    return 5;
+  default: // float and bfloat
+    return 8;
+  }
+}
+
 static Value change_format(const char *name, Value real, Type narrow, Type result) {
-  int exponent_bits = narrow == ir_double                           ? 11
-                      : LLVMGetTypeKind(narrow) == LLVMHalfTypeKind ? 5
-                                                                    : 8;
+  int exponent_bits = exponent_bits_of(narrow);
   Value fraction_bits = ir_int32(8 * ir_size_of(narrow) - 1 - exponent_bits);
   return from_bits(
       ir_call(name, library_type(), to_bits(real, false), fraction_bits, ir_int32(exponent_bits)),

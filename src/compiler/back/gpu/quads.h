@@ -6,7 +6,8 @@
 
 // Whether the instruction computes with such reals in a way that the library does not.
 bool quads_lack(Value instruction);
-// For optimised code.
+// Needs: optimised code, since the optimiser may make such arithmetic.
+// Spoils: the instructions that it replaces.
 void quads_expand(Value function);
 
 #endif

@@ -5,14 +5,18 @@
 #include "back/lowering/lowering.h"
 #include "middle/memory.h"
 
+#include <assert.h>
+
 static bool is_space_cast(Value value) {
   return ir_is(value, LLVMAddrSpaceCast) ||
          (LLVMIsAConstantExpr(value) && LLVMGetConstOpcode(value) == LLVMAddrSpaceCast);
 }
 
 static bool is_copied_argument(Value value) {
-  Value function = LLVMIsAArgument(value) ? LLVMGetParamParent(value) : NULL;
-  for (unsigned i = 0; function && i < LLVMCountParams(function); i++)
+  if (!LLVMIsAArgument(value))
+    return false;
+  Value function = LLVMGetParamParent(value);
+  for (unsigned i = 0; i < LLVMCountParams(function); i++)
     if (LLVMGetParam(function, i) == value)
       return ir_has_attribute(function, i + 1, "byval");
   return false;
@@ -48,18 +52,31 @@ static Value *origins_of(Value address) {
 
 unsigned space_of(Value address) {
   unsigned space = LLVMGetPointerAddressSpace(LLVMTypeOf(address));
-  FOR_EACH_OF (origin, space == SPACE_GENERIC ? origins_of(address) : NULL)
-    space = origin_index == 0 || space == space_of_origin(origin) ? space_of_origin(origin)
-                                                                  : SPACE_GENERIC;
+  if (space != SPACE_GENERIC)
+    return space;
+  FOR_EACH_OF (origin, origins_of(address))
+    if (origin_index == 0)
+      space = space_of_origin(origin);
+    else if (space != space_of_origin(origin))
+      return SPACE_GENERIC;
   return space;
 }
 
 // ---- Global pointers ----
+//
+// An address is private if it lies in shared memory or in a stack, and otherwise global. No private
+// address outlives its launch. So a pointer is global if it was in memory before the launch: a
+// parameter, or one that a read-only load gives.
+//
+// Any other pointer that is loaded from global memory is global too, if the kernel lets no private
+// address get into memory. That is so if all it does with such addresses is to access, compare,
+// offset and choose among them, and it calls no routine that could store its own. Every lane runs
+// this same code, so none can have stored one.
 
 static bool only_accesses(Value user, Value address) {
   if (ir_address_of(user))
     return ir_address_of(user) == address &&
-           (ir_is(user, LLVMLoad) || !ir_is(user, LLVMStore) || LLVMGetOperand(user, 0) != address);
+           (!ir_is(user, LLVMStore) || LLVMGetOperand(user, 0) != address);
   return ir_is(user, LLVMICmp) || ir_is_annotation(user) || LLVMIsAMemIntrinsic(user) ||
          ir_is(user, LLVMGetElementPtr) || ir_is(user, LLVMPHI) || ir_is(user, LLVMSelect) ||
          is_space_cast(user);
@@ -67,24 +84,31 @@ static bool only_accesses(Value user, Value address) {
 
 // A call may give the address of shared memory.
 static bool may_be_private(Value address) {
-  bool found = LLVMGetPointerAddressSpace(LLVMTypeOf(address)) > SPACE_GLOBAL;
+  if (LLVMGetPointerAddressSpace(LLVMTypeOf(address)) > SPACE_GLOBAL)
+    return true;
   FOR_EACH_OF (origin, origins_of(address))
-    found |= is_space_cast(origin)
-                 ? may_be_private(LLVMGetOperand(origin, 0))
-                 : ir_is(origin, LLVMCall) || space_of_origin(origin) != SPACE_GENERIC;
-  return found;
+    if (is_space_cast(origin)) {
+      if (may_be_private(LLVMGetOperand(origin, 0)))
+        return true;
+    } else if (ir_is(origin, LLVMCall) || space_of_origin(origin) != SPACE_GENERIC) {
+      return true;
+    }
+  return false;
+}
+
+static bool is_compound_constant(Value value) {
+  return LLVMIsAConstantExpr(value) || LLVMIsAConstantStruct(value) ||
+         LLVMIsAConstantVector(value) || LLVMIsAConstantArray(value);
 }
 
 static bool holds_private_address(Value operand) {
   if (ir_is_pointer(operand) && may_be_private(operand))
     return true;
-  bool found = false;
-  FOR_EACH_OF (part, LLVMIsAConstantExpr(operand) || LLVMIsAConstantStruct(operand) ||
-                             LLVMIsAConstantVector(operand) || LLVMIsAConstantArray(operand)
-                         ? ir_operands(operand)
-                         : NULL)
-    found |= holds_private_address(part);
-  return found;
+  if (is_compound_constant(operand))
+    FOR_EACH_OF (part, ir_operands(operand))
+      if (holds_private_address(part))
+        return true;
+  return false;
 }
 
 // A routine may have shared memory of its own. The primitives and the driver's routines have none.
@@ -119,27 +143,30 @@ static void mark_global(Value pointer) {
     ir_replace_operand(user, pointer, generic);
 }
 
-// No address in shared memory or a stack outlives its launch. So a pointer is global if it was in
-// memory before the launch: a parameter, or one that the kernel cannot overwrite. So is any other
-// in global memory, if the kernel stores no address of another kind.
+static Value *pointers_loaded_through(Value pointer) {
+  Value *loads = NULL;
+  FOR_EACH_OF (user, memory_users(pointer))
+    if (ir_is(user, LLVMLoad) && ir_is_pointer(user) && memory_base(ir_address_of(user)) == pointer)
+      arrput(loads, user);
+  return loads;
+}
+
 void spaces_mark_global(Value kernel) {
-  Value parameters = LLVMGetParam(kernel, 0), *pointers = NULL;
+  assert(LLVMCountParams(kernel) == 1);
   bool trusts_all = !may_store_private_address(kernel);
-  arrput(pointers, parameters);
-  FOR_EACH (pointer, pointers)
-    FOR_EACH_OF (user, memory_users(pointer))
-      if (ir_is(user, LLVMLoad) && ir_is_pointer(user) &&
-          memory_base(ir_address_of(user)) == pointer &&
-          (trusts_all || pointer == parameters || ir_has_tag(user, "invariant.load")))
-        arrput(pointers, user);
+  Value *pointers = pointers_loaded_through(LLVMGetParam(kernel, 0));
   Set *global = NULL;
-  for (ptrdiff_t i = 1; i < arrlen(pointers); i++)
-    set_add(&global, pointers[i]);
+  FOR_EACH (pointer, pointers) {
+    set_add(&global, pointer);
+    FOR_EACH_OF (load, pointers_loaded_through(pointer))
+      if (trusts_all || ir_has_tag(load, "invariant.load"))
+        arrput(pointers, load);
+  }
   FOR_EACH_OF (choice, ir_all_instructions(kernel))
     if (ir_is(choice, LLVMSelect) && ir_is_pointer(choice) && set_has(global, memory_base(choice)))
       arrput(pointers, choice);
-  for (ptrdiff_t i = 1; i < arrlen(pointers); i++)
-    mark_global(pointers[i]);
+  FOR_EACH (pointer, pointers)
+    mark_global(pointer);
 }
 
 // ---- Atomics ----

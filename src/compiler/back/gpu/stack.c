@@ -3,15 +3,26 @@
 // The driver gives a kernel enough for a call graph of fixed frames with no cycle. For any other,
 // the launch says how much more there is, and the code tests that before each use of it.
 //
+// Why the tests suffice. Every function on a cycle tests the stack as it starts. So does a routine
+// that other files can call, if it leads to one of theirs, since a cycle through several files
+// passes such a routine. Between two tests, then, no function is entered twice, and the calls lie
+// in at most two files. The launch leaves room beyond the limit for the deepest chain of frames in
+// each, and for the frame that fails the test. A frame's size is an estimate: its variables, and an
+// allowance for what ptxas saves and spills.
+//
 // Only a kernel's frame has a size that varies: it holds one arena, from which all arrays of
 // run-time size are taken. In a routine with such a frame, ptxas 13 may save registers through a
 // frame pointer that it has not yet set.
 #include "back/gpu/stack.h"
 
 #include "abi/lane_stack.h"
+#include "abi/machine.h"
 #include "back/device_code.h"
 #include "back/records.h"
 #include "middle/variables.h"
+
+#include <assert.h>
+#include <sys/param.h>
 
 // Every lane that a GPU can hold gets a stack: on an H100, each KiB costs 264 MiB.
 enum {
@@ -23,7 +34,6 @@ enum {
   WISH_FOR_ARRAYS = 24 << 10,
   WISH_FOR_RECURSION = 64 << 10,
 };
-enum { LEAST_ALIGNMENT = 16 };
 
 #define TAG_ARENA "accord.arena"
 
@@ -45,20 +55,24 @@ bool stack_is_fixed(Value memory) {
 Value stack_gather_frame(Value function) {
   Value rest = NULL;
   FOR_EACH_OF (instruction, ir_instructions(LLVMGetEntryBasicBlock(function)))
-    if (!stack_is_fixed(instruction))
-      rest = rest ? rest : instruction;
-    else if (rest)
+    if (!rest && !stack_is_fixed(instruction))
+      rest = instruction;
+    else if (rest && stack_is_fixed(instruction))
       shim_move_before(instruction, rest);
   return rest;
 }
 
 // ---- The call graph ----
 
+// With declarations. The function itself is among them only if it is recursive.
 static Value *reached_from(Frame *frames, Value function) {
   Value *reached = NULL;
   Set *seen = NULL;
-  for (ptrdiff_t i = -1; i < arrlen(reached); i++)
-    FOR_EACH (callee, hmgets(frames, i < 0 ? function : reached[i]).callees)
+  FOR_EACH (callee, hmgets(frames, function).callees)
+    if (set_add(&seen, callee))
+      arrput(reached, callee);
+  FOR_EACH (caller, reached)
+    FOR_EACH (callee, hmgets(frames, caller).callees)
       if (set_add(&seen, callee))
         arrput(reached, callee);
   hmfree(seen);
@@ -86,13 +100,16 @@ static Frame *survey(void) {
 // Each turn of a cycle tests the stack, so a chain counts each function once.
 static int64_t deepest_chain(Frame *frames, Value function) {
   Frame *frame = hmgetp_null(frames, function);
-  if (!frame || frame->deepest)
-    return frame ? frame->deepest : 0;
+  if (!frame)
+    return 0;
+  if (frame->deepest)
+    return frame->deepest;
+  assert(frame->bytes > 0); // which ends the search where a cycle comes round
   frame->deepest = frame->bytes;
   int64_t below = 0;
   FOR_EACH (callee, frame->callees) {
     int64_t chain = deepest_chain(frames, callee);
-    below = chain > below ? chain : below;
+    below = MAX(below, chain);
   }
   return frame->deepest += below;
 }
@@ -112,7 +129,8 @@ static Set *shrink_frame(Frame *frame, int64_t limit) {
     FOR_EACH_OF (memory, ir_instructions(LLVMGetEntryBasicBlock(frame->key)))
       if (stack_is_fixed(memory) && !set_has(moved, memory)) {
         frame->bytes += fixed_bytes(memory);
-        largest = largest && fixed_bytes(largest) >= fixed_bytes(memory) ? largest : memory;
+        if (!largest || fixed_bytes(memory) > fixed_bytes(largest))
+          largest = memory;
       }
     if (frame->bytes <= SAVED_REGISTER_BYTES + limit)
       return moved;
@@ -128,9 +146,9 @@ static Value build_array_bytes(Value array, int64_t alignment) {
 
 // One request for all: lanes that each held a part, and waited for the rest, would wait for ever.
 static void place_group(Value *arrays) {
-  unsigned alignment = LEAST_ALIGNMENT;
+  unsigned alignment = ACCORD_WIDEST_ACCESS_BYTES;
   FOR_EACH (array, arrays)
-    alignment = LLVMGetAlignment(array) > alignment ? LLVMGetAlignment(array) : alignment;
+    alignment = MAX(alignment, LLVMGetAlignment(array));
   Value last = arrlast(arrays), bytes = ir_int64(0), *offsets = NULL;
   ir_before(last);
   FOR_EACH (array, arrays) {
@@ -158,12 +176,17 @@ static bool is_restore(Value instruction) {
   return ir_calls_intrinsic(instruction, "llvm.stackrestore");
 }
 
+// A group is taken where its last array is made, so none may be used before that.
 static bool ends_group(Value *arrays, Value instruction) {
-  bool ends = LLVMIsATerminatorInst(instruction) || is_save(instruction) || is_restore(instruction);
-  FOR_EACH_OF (operand, ir_is_annotation(instruction) ? NULL : ir_operands(instruction))
+  if (LLVMIsATerminatorInst(instruction) || is_save(instruction) || is_restore(instruction))
+    return true;
+  if (ir_is_annotation(instruction))
+    return false;
+  FOR_EACH_OF (operand, ir_operands(instruction))
     FOR_EACH (array, arrays)
-      ends |= operand == array;
-  return ends;
+      if (operand == array)
+        return true;
+  return false;
 }
 
 static Value build_mark(void) {
@@ -174,10 +197,10 @@ static Value build_mark(void) {
 static void replace_marks(Value function, Value first_mark) {
   FOR_EACH_OF (instruction, ir_all_instructions(function)) {
     ir_before(instruction);
-    if (is_save(instruction)) {
-      ir_replace(instruction, first_mark
-                                  ? LLVMBuildIntToPtr(ir_builder, build_mark(), ir_pointer, "")
-                                  : ir_null());
+    if (is_save(instruction) && first_mark) {
+      ir_replace(instruction, LLVMBuildIntToPtr(ir_builder, build_mark(), ir_pointer, ""));
+    } else if (is_save(instruction)) {
+      ir_replace(instruction, ir_null());
     } else if (is_restore(instruction)) {
       if (first_mark)
         ir_call("accord_stack_release", ir_void, ir_resize(LLVMGetOperand(instruction, 0), ir_i64));
@@ -217,6 +240,8 @@ static bool place_arrays(Value function, Set *moved) {
     shim_move_before((Value)moved[i].key, rest);
   place_groups(function, arrays);
   replace_marks(function, first_mark);
+  FOR_EACH_OF (memory, ir_all_instructions(function))
+    assert(!LLVMIsAAllocaInst(memory) || stack_is_fixed(memory));
   return arrays != NULL;
 }
 
@@ -238,7 +263,7 @@ static Value build_arena(Value bytes) {
   Block before = LLVMGetInsertBlock(ir_builder);
   Value next = ir_begin_if(is_needed);
   Value memory = LLVMBuildArrayAlloca(ir_builder, ir_i8, bytes, "");
-  LLVMSetAlignment(memory, LEAST_ALIGNMENT);
+  LLVMSetAlignment(memory, ACCORD_WIDEST_ACCESS_BYTES);
   ir_tag(memory, TAG_ARENA, NULL);
   Value arena = ir_phi(ir_block_of(next), ir_pointer);
   ir_add_incoming(arena, ir_null(), before);
@@ -256,9 +281,11 @@ static void start_stack(const EntryPoint *entry, Value kernel, bool has_arena) {
   ir_before(stack_gather_frame(kernel));
   Value record = ir_alloca(LLVMArrayType2(ir_i64, sizeof(LaneStack) / sizeof(uint64_t)));
   Value calls = load_header_word(kernel, offsetof(AccordHeader, stack.calls));
-  Value arrays =
-      has_arena ? load_header_word(kernel, offsetof(AccordHeader, stack.arrays)) : ir_int32(0);
-  Value arena = has_arena ? build_arena(arrays) : ir_null();
+  Value arrays = ir_int32(0), arena = ir_null();
+  if (has_arena) {
+    arrays = load_header_word(kernel, offsetof(AccordHeader, stack.arrays));
+    arena = build_arena(arrays);
+  }
   ir_call("accord_stack_start", ir_void, record, arena, arrays,
           ir_intrinsic("llvm.stacksave", ir_pointer, NULL, 0), calls);
   record_add_kernel_flags(entry, ACCORD_KERNEL_STACK);
@@ -267,6 +294,7 @@ static void start_stack(const EntryPoint *entry, Value kernel, bool has_arena) {
 static void start_stacks(Frame *frames, const EntryPoint *entries, Value *kernels) {
   FOR_EACH (kernel, kernels) {
     Frame own = hmgets(frames, kernel);
+    assert(own.key == kernel && !own.is_recursive); // nothing calls an entry point
     bool has_arena = own.has_arrays || own.reaches_foreign, has_tests = false;
     FOR_EACH_OF (callee, reached_from(frames, kernel)) {
       has_arena |= hmgets(frames, callee).has_arrays;
@@ -278,14 +306,17 @@ static void start_stacks(Frame *frames, const EntryPoint *entries, Value *kernel
 }
 
 static void raise_to(uint32_t *bytes, int64_t least) {
-  *bytes = least > *bytes ? least : *bytes;
+  *bytes = MAX(*bytes, least);
 }
 
-// A cycle through other files passes through a routine that they can call.
+static int64_t frame_limit(const Frame *frame, bool is_kernel) {
+  if (is_kernel)
+    return LARGEST_KERNEL_FRAME;
+  return frame->is_recursive ? LARGEST_RECURSIVE_FRAME : LARGEST_ROUTINE_FRAME;
+}
+
 static void bound_frame(Frame *frame, bool is_kernel, AccordStackNeeds *needs) {
-  Set *moved = shrink_frame(frame, is_kernel             ? LARGEST_KERNEL_FRAME
-                                   : frame->is_recursive ? LARGEST_RECURSIVE_FRAME
-                                                         : LARGEST_ROUTINE_FRAME);
+  Set *moved = shrink_frame(frame, frame_limit(frame, is_kernel));
   frame->has_arrays = place_arrays(frame->key, moved);
   frame->has_tests = frame->is_recursive || (!is_kernel && frame->reaches_foreign &&
                                              LLVMGetLinkage(frame->key) != LLVMInternalLinkage);

@@ -1,43 +1,43 @@
 // Gives routines with a variable number of arguments a fixed number, in device code.
 //
-// The front end has spelled out va_arg for x86-64, which reads from memory once the registers are
+// The front end has spelled out va_arg for the host, which reads from memory once the registers are
 // used up. So the caller lays the arguments out as that memory and passes its address, and va_start
 // says that the registers are used up.
 #include "back/gpu/variadic.h"
 
+#include "back/x86_64.h"
+
 #include <llvm-c/Target.h>
+#include <sys/param.h>
 
-// The fields of a va_list, and the values that the first two end with.
-enum { INTEGER_OFFSET = 0, REAL_OFFSET = 4, MEMORY_OFFSET = 8, LIST_BYTES = 24 };
-enum { INTEGER_END = 48, REAL_END = 176, SLOT_BYTES = 8 };
-
-static Type copied_type(Value call, unsigned number) {
-  LLVMAttributeRef by_value =
-      LLVMGetCallSiteEnumAttribute(call, number + 1, LLVMGetEnumAttributeKindForName("byval", 5));
-  return by_value ? LLVMGetTypeAttributeValue(by_value) : NULL;
+static LLVMAttributeRef by_value_attribute(Value call, unsigned number) {
+  return LLVMGetCallSiteEnumAttribute(call, number + 1,
+                                      LLVMGetEnumAttributeKindForName("byval", 5));
 }
 
-static int64_t round_up(int64_t bytes, int64_t alignment) {
-  return (bytes + alignment - 1) & -alignment;
+// Of what the callee gets: an argument that is passed by value comes as an address.
+static Type passed_type(Value call, unsigned number) {
+  if (by_value_attribute(call, number))
+    return LLVMGetTypeAttributeValue(by_value_attribute(call, number));
+  return LLVMTypeOf(LLVMGetOperand(call, number));
 }
 
 static Value build_memory(Value call, unsigned first) {
-  int64_t bytes = 0, widest = SLOT_BYTES, *offsets = NULL;
+  int64_t bytes = 0, widest = X86_64_SLOT_BYTES, *offsets = NULL;
   for (unsigned i = first; i < LLVMGetNumArgOperands(call); i++) {
-    Type type = copied_type(call, i) ? copied_type(call, i) : LLVMTypeOf(LLVMGetOperand(call, i));
+    Type type = passed_type(call, i);
     int64_t alignment = LLVMABIAlignmentOfType(LLVMGetModuleDataLayout(ir_module), type);
-    widest = alignment > widest ? alignment : widest;
-    arrput(offsets, round_up(bytes, alignment));
-    bytes = round_up(arrlast(offsets) + ir_size_of(type), SLOT_BYTES);
+    widest = MAX(widest, alignment);
+    arrput(offsets, roundup(bytes, alignment));
+    bytes = roundup(arrlast(offsets) + ir_size_of(type), X86_64_SLOT_BYTES);
   }
   Value memory = ir_alloca(LLVMArrayType2(ir_i8, bytes));
   LLVMSetAlignment(memory, widest);
   FOR_EACH (offset, offsets) {
-    Value argument = LLVMGetOperand(call, first + offset_index),
-          slot = ir_offset(memory, ir_int64(offset));
-    Type copied = copied_type(call, first + offset_index);
-    if (copied)
-      ir_copy(slot, argument, ir_int64(ir_size_of(copied)));
+    unsigned number = first + offset_index;
+    Value argument = LLVMGetOperand(call, number), slot = ir_offset(memory, ir_int64(offset));
+    if (by_value_attribute(call, number))
+      ir_copy(slot, argument, ir_int64(ir_size_of(passed_type(call, number))));
     else
       ir_store(argument, slot);
   }
@@ -51,25 +51,19 @@ static void fix_call(Value call, Value fixed) {
   arguments[count] = build_memory(call, count);
   Value replacement = ir_call_function(fixed, arguments, count + 1);
   for (unsigned i = 0; i < count; i++)
-    if (copied_type(call, i))
-      LLVMAddCallSiteAttribute(
-          replacement, i + 1,
-          LLVMGetCallSiteEnumAttribute(call, i + 1, LLVMGetEnumAttributeKindForName("byval", 5)));
+    if (by_value_attribute(call, i))
+      LLVMAddCallSiteAttribute(replacement, i + 1, by_value_attribute(call, i));
   ir_replace(call, replacement);
 }
 
 static void fix_list_operation(Value call, Value memory) {
   ir_before(call);
-  if (ir_calls_intrinsic(call, "llvm.va_start")) {
-    Value list = LLVMGetOperand(call, 0);
-    ir_store(ir_int32(INTEGER_END), ir_offset(list, ir_int64(INTEGER_OFFSET)));
-    ir_store(ir_int32(REAL_END), ir_offset(list, ir_int64(REAL_OFFSET)));
-    ir_store(memory, ir_offset(list, ir_int64(MEMORY_OFFSET)));
-  } else if (ir_calls_intrinsic(call, "llvm.va_copy")) {
-    ir_copy(LLVMGetOperand(call, 0), LLVMGetOperand(call, 1), ir_int64(LIST_BYTES));
-  } else if (!ir_calls_intrinsic(call, "llvm.va_end")) {
+  if (ir_calls_intrinsic(call, "llvm.va_start"))
+    x86_64_start_list(LLVMGetOperand(call, 0), memory);
+  else if (ir_calls_intrinsic(call, "llvm.va_copy"))
+    x86_64_copy_list(LLVMGetOperand(call, 0), LLVMGetOperand(call, 1));
+  else if (!ir_calls_intrinsic(call, "llvm.va_end"))
     return;
-  }
   ir_erase(call);
 }
 

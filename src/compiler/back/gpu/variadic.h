@@ -6,6 +6,8 @@
 
 // For any routine of the current module, or of another file. A variadic one is replaced by a
 // function of the same name.
+// Needs: callers whose exceptions are removed, so that none is an invoke.
+// Spoils: such a routine, and its calls.
 void variadic_fix(Value routine);
 
 #endif

@@ -6,17 +6,16 @@
 #include "back/lowering/scopes.h"
 #include "middle/memory.h"
 
+#include <assert.h>
 #include <stdalign.h>
+#include <sys/param.h>
 
-enum { LARGEST_ON_STACK = 64 * 1024 };
+enum { LARGEST_ON_STACK = 64 << 10 };
 
 static void share_among_gangs(const Nest *nest) {
   ir_before(nest->share);
-  int dimension = (int)nest->gang_dimension - 1;
-  Value gang = build_query("accord_gang", dimension),
-        total = LLVMGetOperand(nest->share, SHARE_TOTAL);
-  Value gangs = ir_select(LLVMGetOperand(nest->share, SHARE_CONDITION),
-                          build_query("accord_gangs", dimension), ir_int64(1));
+  Value gang = build_gang_in(nest->gang_dimension), total = nest_total(nest);
+  Value gangs = ir_select(nest_condition(nest), build_gangs_in(nest->gang_dimension), ir_int64(1));
   Value each = build_safe_division(LLVMUDiv, ir_add(total, ir_subtract(gangs, ir_int64(1))), gangs);
   Value first = ir_min(ir_multiply(gang, each), total), end = ir_min(ir_add(first, each), total);
   ptrdiff_t last = arrlen(nest->counters) - 1;
@@ -36,15 +35,10 @@ static void share_among_gangs(const Nest *nest) {
                  ir_min(ir_subtract(end, start), width), ir_int64(1));
 }
 
-static Block *body_of(const Nest *nest, ptrdiff_t loop) {
-  Block header = nest_header(nest, loop);
-  return ir_blocks_from(LLVMGetSuccessor(ir_terminator(header), 0), header);
-}
-
 // Spares the vectoriser its tests for overlap. Private memory is reused, so it rules this out.
-static void assert_independence(const Nest *nest) {
+static void declare_independence(const Nest *nest) {
   ptrdiff_t last = arrlen(nest->counters) - 1;
-  Block *blocks = body_of(nest, last);
+  Block *blocks = nest_body(nest, last);
   Access *accesses = memory_accesses(blocks);
   FOR_EACH (access, accesses)
     if (!access.address || (access.writes && memory_is_local(memory_base(access.address))))
@@ -76,24 +70,20 @@ static void allow_reordering(Value fold) {
   Value *steps = NULL;
   Set *seen = NULL;
   bool is_extreme = ir_has_tag(fold, TAG_EXTREME);
-  LLVMFastMathFlags flags =
-      LLVMFastMathAllowReassoc | (is_extreme ? LLVMFastMathNoNaNs | LLVMFastMathNoSignedZeros : 0);
-  arrput(steps, LLVMGetOperand(fold, 3));
+  LLVMFastMathFlags flags = LLVMFastMathAllowReassoc;
+  if (is_extreme)
+    flags |= LLVMFastMathNoNaNs | LLVMFastMathNoSignedZeros;
+  if (LLVMIsAInstruction(LLVMGetOperand(fold, FOLD_PART)))
+    arrput(steps, LLVMGetOperand(fold, FOLD_PART));
   FOR_EACH (step, steps)
-    FOR_EACH_OF (user, LLVMIsAInstruction(step) ? ir_users(step) : NULL)
+    FOR_EACH_OF (user, ir_users(step))
       if (intrinsic_of(user) == INTRINSIC_NONE && LLVMCanValueUseFastMathFlags(user) &&
           set_add(&seen, user)) {
         if (is_extreme && ir_has_tag(user, TAG_EXTREME))
-          shield_from_nan(user, LLVMGetOperand(fold, 1));
+          shield_from_nan(user, LLVMGetOperand(fold, FOLD_CODE));
         LLVMSetFastMathFlags(user, LLVMGetFastMathFlags(user) | flags);
         arrput(steps, user);
       }
-}
-
-static Value place_on_stack(int64_t bytes, unsigned alignment) {
-  Value memory = ir_alloca(LLVMArrayType2(ir_i8, bytes > 0 ? bytes : 1));
-  LLVMSetAlignment(memory, alignment);
-  return memory;
 }
 
 static Value align_up(Value memory, unsigned alignment) {
@@ -103,44 +93,53 @@ static Value align_up(Value memory, unsigned alignment) {
   return ir_offset(memory, ir_and(ir_subtract(ir_int64(0), address), ir_int64(alignment - 1)));
 }
 
-static void lower_storage(Value storage) {
-  int64_t bytes;
-  bool on_stack = ir_constant_of(LLVMGetOperand(storage, 1), &bytes) && bytes <= LARGEST_ON_STACK;
+static void place_on_stack(Value storage, int64_t bytes) {
+  Value memory = ir_alloca(LLVMArrayType2(ir_i8, MAX(bytes, 1)));
+  LLVMSetAlignment(memory, intrinsic_alignment(storage));
+  FOR_EACH_OF (release, lowering_releases_of(storage))
+    ir_erase(release);
+  ir_replace(storage, memory);
+}
+
+static void place_on_heap(Value storage, Value bytes) {
   unsigned alignment = intrinsic_alignment(storage);
-  ir_before(storage);
-  Value memory =
-      on_stack ? place_on_stack(bytes, alignment)
-               : ir_call_library("malloc", ir_pointer,
-                                 IR_LIST(ir_add(ir_max(LLVMGetOperand(storage, 1), ir_int64(0)),
-                                                ir_int64(alignment))));
-  Value aligned = on_stack ? memory : align_up(memory, alignment);
-  FOR_EACH_OF (user, ir_users(storage))
-    if (intrinsic_of(user) == INTRINSIC_RELEASE) {
-      ir_before(user);
-      if (!on_stack)
-        ir_call_library("free", ir_void, IR_LIST(memory));
-      ir_erase(user);
-    }
+  bytes = ir_add(ir_max(bytes, ir_int64(0)), ir_int64(alignment));
+  Value memory = ir_call_library("malloc", ir_pointer, IR_LIST(bytes));
+  Value aligned = align_up(memory, alignment);
+  FOR_EACH_OF (release, lowering_releases_of(storage)) {
+    ir_before(release);
+    ir_call_library("free", ir_void, IR_LIST(memory));
+    ir_erase(release);
+  }
   ir_replace(storage, aligned);
 }
 
+static void lower_storage(Value storage) {
+  Value bytes = LLVMGetOperand(storage, STORAGE_BYTES);
+  int64_t constant;
+  ir_before(storage);
+  if (ir_constant_of(bytes, &constant) && constant <= LARGEST_ON_STACK)
+    place_on_stack(storage, constant);
+  else
+    place_on_heap(storage, bytes);
+}
+
+// The hints to the vectoriser come first: they start from the folds, and must still be able to tell
+// private memory from the user's.
 void lower_for_cpu(Lowering *lowering) {
-  lowering->thread = lowering->lane = ir_int32(0);
-  lowering->threads = lowering->lanes = ir_int32(1);
+  assert(!lowering->has_lanes && lowering_has_shares(lowering));
+  lowering_take_one_lane(lowering);
   FOR_EACH_OF (fold, intrinsics_in(lowering->function, INTRINSIC_FOLD))
     allow_reordering(fold);
   FOR_EACH (nest, lowering->nests) {
-    if (!nest.share)
-      continue;
-    if (nest.is_innermost && nest.inside == SCOPE_LANE &&
-        LLVMGetOperand(nest.share, SHARE_CONDITION) == ir_bool(true))
-      assert_independence(&nest);
+    if (nest.is_innermost && nest.inside == SCOPE_LANE && nest_is_unconditional(&nest))
+      declare_independence(&nest);
     if (nest.gang_dimension)
       share_among_gangs(&nest);
-    ir_erase(nest.share);
   }
-  lower_array_reductions(lowering);
-  lower_reductions(lowering);
+  reductions_expand_arrays(lowering->function);
+  reductions_lower(lowering);
   FOR_EACH_OF (storage, intrinsics_in(lowering->function, INTRINSIC_STORAGE))
     lower_storage(storage);
+  lowering_finish(lowering);
 }

@@ -9,10 +9,13 @@
 #include "back/lowering/reductions.h"
 #include "back/lowering/redundancy.h"
 #include "back/lowering/scopes.h"
+#include "back/lowering/sharing.h"
 #include "back/lowering/storage.h"
 #include "middle/callees.h"
 #include "middle/hooks.h"
 #include "middle/memory.h"
+
+#include <assert.h>
 
 enum { UNROLLING = 4, MOST_TO_UNROLL = 100, MOST_LOADS_TO_UNROLL = 8 };
 // Below this, a nest needs every lane that it can get.
@@ -21,56 +24,67 @@ enum { FEWEST_FOR_STRIPS = 1 << 20 };
 // How a lane gets through its iterations.
 typedef enum Pace { PACE_STRIDE, PACE_UNROLLED, PACE_ONE_ROUND } Pace;
 
-static Value wide(Value value) {
-  return LLVMBuildZExt(ir_builder, value, ir_i64, "");
+// A lane's part of a nest's iterations.
+typedef struct Stride {
+  Value first, step;
+} Stride;
+
+// ---- The pace ----
+
+static bool is_heavy(Value instruction) {
+  return ir_is(instruction, LLVMFDiv) ||
+         (ir_is(instruction, LLVMCall) && !call_has(instruction, CALLEE_LIGHT));
+}
+
+static bool may_hold_loads_back(const Access *access) {
+  if (access->writes)
+    return !ir_is(access->instruction, LLVMStore);
+  return !ir_has_tag(access->instruction, "invariant.load");
 }
 
 // One load in flight per lane cannot keep the memory busy, so a light loop is unrolled if its loads
 // are free to pass its stores. A heavy one is best with no loop around it to hold registers.
 static bool is_light_and_free(const Nest *nest) {
-  Block header = nest_header(nest, 0);
-  Block *blocks = ir_blocks_from(LLVMGetSuccessor(ir_terminator(header), 0), header);
+  Block *blocks = nest_body(nest, 0);
   bool writes = false, is_held_back = false;
   int loads = 0;
   FOR_EACH_OF (access, memory_accesses(blocks)) {
     writes |= access.writes;
     loads += !access.writes;
-    is_held_back |= access.writes ? !ir_is(access.instruction, LLVMStore)
-                                  : !ir_has_tag(access.instruction, "invariant.load");
+    is_held_back |= may_hold_loads_back(&access);
   }
   FOR_EACH_OF (instruction, ir_instructions_of(blocks))
-    if (ir_is(instruction, LLVMFDiv) ||
-        (ir_is(instruction, LLVMCall) && !call_has(instruction, CALLEE_LIGHT)))
+    if (is_heavy(instruction))
       return false;
   return nest->is_innermost && loads <= MOST_LOADS_TO_UNROLL &&
          arrlen(ir_instructions_of(blocks)) <= MOST_TO_UNROLL && !(writes && is_held_back);
 }
 
 static bool runs_once(const Nest *nest) {
-  Block after = LLVMGetSuccessor(ir_terminator(nest_header(nest, 0)), 1);
-  FOR_EACH_OF (block, ir_blocks_from(after, NULL))
+  FOR_EACH_OF (block, ir_blocks_from(nest_exit(nest), NULL))
     if (block == nest_header(nest, 0))
       return false;
   return true;
 }
 
-static Pace choose_pace(const Lowering *lowering, const Nest *nest) {
-  if (!nest->gang_dimension || nest->inside != SCOPE_LANE)
-    return PACE_STRIDE;
-  int nests = 0;
-  FOR_EACH (other, lowering->nests)
-    nests += other.share != NULL;
-  if (nests == 1 && unit_hooks->may_tune && runs_once(nest) && is_light_and_free(nest))
-    return PACE_UNROLLED;
+// The launch must know the number of iterations, and a gang must cost it nothing.
+static bool may_have_lane_per_iteration(const Lowering *lowering, const Nest *nest) {
   const Needs *needs = &lowering->needs;
-  bool is_plain = !(needs->flags & (ACCORD_KERNEL_REDUCES | ACCORD_KERNEL_GANG_DIMENSIONS |
-                                    ACCORD_KERNEL_BARRIERS)) &&
-                  needs->gang_bytes == ir_int64(0) && needs->lane_bytes == ir_int64(0);
-  return nests == 1 && runs_once(nest) && is_plain && lowering->may_choose_gangs &&
-                 !LLVMIsAInstruction(LLVMGetOperand(nest->share, SHARE_TOTAL)) &&
-                 LLVMGetOperand(nest->share, SHARE_CONDITION) == ir_bool(true)
-             ? PACE_ONE_ROUND
-             : PACE_STRIDE;
+  bool are_gangs_free = !(needs->flags & (ACCORD_KERNEL_REDUCES | ACCORD_KERNEL_GANG_DIMENSIONS |
+                                          ACCORD_KERNEL_BARRIERS)) &&
+                        needs->gang_bytes == ir_int64(0) && needs->lane_bytes == ir_int64(0);
+  return are_gangs_free && lowering->may_choose_gangs && !LLVMIsAInstruction(nest_total(nest)) &&
+         nest_is_unconditional(nest);
+}
+
+static Pace choose_pace(const Lowering *lowering, const Nest *nest) {
+  bool is_whole_kernel = nest->gang_dimension && nest->inside == SCOPE_LANE &&
+                         arrlen(lowering->nests) == 1 && runs_once(nest);
+  if (!is_whole_kernel)
+    return PACE_STRIDE;
+  if (unit_hooks->may_tune && is_light_and_free(nest))
+    return PACE_UNROLLED;
+  return may_have_lane_per_iteration(lowering, nest) ? PACE_ONE_ROUND : PACE_STRIDE;
 }
 
 static void set_pace(Value counter, Pace pace) {
@@ -82,91 +96,124 @@ static void set_pace(Value counter, Pace pace) {
     loop_hint(counter, "llvm.loop.unroll.disable", NULL);
 }
 
+// ---- Iterations ----
+
+static Stride build_stride_within_gang(const Lowering *lowering, const Nest *nest) {
+  assert(nest->outside <= nest->inside);
+  if (nest->outside == nest->inside)
+    return (Stride){ir_int64(0), ir_int64(1)};
+  if (nest->inside == SCOPE_WORKER)
+    return (Stride){build_query("accord_worker"), build_query("accord_workers")};
+  return (Stride){ir_widen(lane_within(lowering, nest->outside), false),
+                  ir_widen(lanes_within(lowering, nest->outside), false)};
+}
+
+static Stride build_stride(const Lowering *lowering, const Nest *nest) {
+  Stride own = build_stride_within_gang(lowering, nest);
+  if (!nest->gang_dimension)
+    return own;
+  Value first = ir_add(ir_multiply(build_gang_in(nest->gang_dimension), own.step), own.first);
+  return (Stride){first, ir_multiply(build_gangs_in(nest->gang_dimension), own.step)};
+}
+
+// If the condition fails, whoever has the first iteration takes all, and the others start at the
+// end.
+static Stride serialise_unless(Value condition, Stride stride, Value total) {
+  Value takes_part = ir_or(condition, ir_compare(LLVMIntEQ, stride.first, ir_int64(0)));
+  Value first = ir_select(takes_part, stride.first, total);
+  return (Stride){first, ir_select(condition, stride.step, ir_int64(1))};
+}
+
+static Value build_strip_length(const Nest *nest) {
+  Value is_large = ir_compare(LLVMIntSGE, nest_total(nest), ir_int64(FEWEST_FOR_STRIPS));
+  return ir_select(ir_and(nest_condition(nest), is_large), ir_int64(STRIP_LENGTH), ir_int64(1));
+}
+
+// Needs: all that the launch must provide, on which the pace depends.
+// Spoils: the nest's loops, and the scopes.
 static void share_iterations(Lowering *lowering, const Nest *nest) {
-  Value first = ir_int64(0), step = ir_int64(1);
+  static const unsigned flags[] = {[PACE_UNROLLED] = ACCORD_KERNEL_UNROLLED,
+                                   [PACE_ONE_ROUND] = ACCORD_KERNEL_ONE_ROUND};
+  assert(lowering_has_placed_storage(lowering));
   ir_before(nest->share);
-  if (nest->outside == SCOPE_GANG && nest->inside == SCOPE_WORKER) {
-    first = build_query("accord_worker", -1);
-    step = build_query("accord_workers", -1);
-  } else if (nest->outside != nest->inside) {
-    first = wide(nest->outside == SCOPE_GANG ? lowering->thread : lowering->lane);
-    step = wide(nest->outside == SCOPE_GANG ? lowering->threads : lowering->lanes);
-  }
-  if (nest->gang_dimension) {
-    first =
-        ir_add(ir_multiply(build_query("accord_gang", (int)nest->gang_dimension - 1), step), first);
-    step = ir_multiply(build_query("accord_gangs", (int)nest->gang_dimension - 1), step);
-  }
-  Value condition = LLVMGetOperand(nest->share, SHARE_CONDITION),
-        total = LLVMGetOperand(nest->share, SHARE_TOTAL);
+  Stride stride = build_stride(lowering, nest);
   Pace pace = choose_pace(lowering, nest);
-  Value length = NULL;
+  Value total = nest_total(nest), length = NULL;
   if (pace == PACE_UNROLLED && arrlen(nest->counters) > 1) {
-    Value is_large = ir_compare(LLVMIntSGE, total, ir_int64(FEWEST_FOR_STRIPS));
-    length = ir_select(ir_and(condition, is_large), ir_int64(STRIP_LENGTH), ir_int64(1));
+    length = build_strip_length(nest);
     total = nest_count_strips(nest, length);
   }
-  if (condition != ir_bool(true)) {
-    first = ir_select(ir_or(condition, ir_compare(LLVMIntEQ, first, ir_int64(0))), first, total);
-    step = ir_select(condition, step, ir_int64(1));
-  }
+  if (!nest_is_unconditional(nest))
+    stride = serialise_unless(nest_condition(nest), stride, total);
   if (length)
-    nest_flatten_strips(nest, first, total, step, length);
+    nest_flatten_strips(nest, stride.first, total, stride.step, length);
   else
-    set_pace(nest_flatten(nest, arrlen(nest->counters), first, total, step, true), pace);
-  lowering->needs.flags |= pace == PACE_ONE_ROUND  ? ACCORD_KERNEL_ONE_ROUND
-                           : pace == PACE_UNROLLED ? ACCORD_KERNEL_UNROLLED
-                                                   : 0;
+    set_pace(nest_flatten(nest, arrlen(nest->counters), stride.first, total, stride.step, true),
+             pace);
+  lowering->needs.flags |= flags[pace];
+}
+
+// ---- The kernel ----
+
+static unsigned flags_of_nest(const Nest *nest) {
+  static const unsigned of_gang_loop[] = {[SCOPE_WORKER] = ACCORD_KERNEL_GANG_LOOP_SPANS_WORKERS,
+                                          [SCOPE_LANE] = ACCORD_KERNEL_GANG_LOOP_SPANS_LANES};
+  unsigned flags = 0;
+  if (nest->inside != SCOPE_GANG)
+    flags |= ACCORD_KERNEL_LANES;
+  if (nest->inside == SCOPE_WORKER)
+    flags |= ACCORD_KERNEL_WORKERS;
+  if (nest->outside == SCOPE_WORKER && LLVMIsAInstruction(nest_total(nest)))
+    flags |= ACCORD_KERNEL_UNEVEN_ROWS;
+  if (nest->gang_dimension)
+    flags |= ACCORD_KERNEL_GANGS | of_gang_loop[nest->inside];
+  if (nest->gang_dimension > 1)
+    flags |= ACCORD_KERNEL_GANG_DIMENSIONS;
+  return flags;
 }
 
 static void survey(Lowering *lowering) {
-  FOR_EACH (nest, lowering->nests) {
-    if (!nest.share)
-      continue;
-    lowering->has_lanes |= nest.inside != SCOPE_GANG;
-    lowering->has_workers |= nest.inside == SCOPE_WORKER;
-    if (nest.outside == SCOPE_WORKER && LLVMIsAInstruction(LLVMGetOperand(nest.share, SHARE_TOTAL)))
-      lowering->needs.flags |= ACCORD_KERNEL_UNEVEN_ROWS;
-    lowering->needs.flags |= nest.gang_dimension ? ACCORD_KERNEL_GANGS : 0;
-    lowering->needs.flags |= nest.gang_dimension > 1 ? ACCORD_KERNEL_GANG_DIMENSIONS : 0;
-    if (nest.gang_dimension && nest.inside != SCOPE_GANG)
-      lowering->needs.flags |= nest.inside == SCOPE_LANE ? ACCORD_KERNEL_GANG_LOOP_SPANS_LANES
-                                                         : ACCORD_KERNEL_GANG_LOOP_SPANS_WORKERS;
-  }
-  lowering->needs.flags |= (lowering->has_lanes ? ACCORD_KERNEL_LANES : 0) |
-                           (lowering->has_workers ? ACCORD_KERNEL_WORKERS : 0);
+  FOR_EACH (nest, lowering->nests)
+    lowering->needs.flags |= flags_of_nest(&nest);
+  lowering->has_lanes = lowering->needs.flags & ACCORD_KERNEL_LANES;
+  lowering->has_workers = lowering->needs.flags & ACCORD_KERNEL_WORKERS;
+}
+
+static Value build_narrow_query(const char *name) {
+  return ir_resize(build_query(name), ir_i32);
 }
 
 static void identify_lane(Lowering *lowering) {
+  lowering_take_one_lane(lowering);
+  if (!lowering->has_lanes)
+    return;
   ir_at_entry(lowering->function);
-  lowering->thread = lowering->lane =
-      lowering->has_lanes ? ir_resize(build_query("accord_lane_number", -1), ir_i32) : ir_int32(0);
-  lowering->threads = lowering->lanes =
-      lowering->has_lanes ? ir_resize(build_query("accord_lanes", -1), ir_i32) : ir_int32(1);
+  lowering->thread = lowering->lane = build_narrow_query("accord_lane_number");
+  lowering->threads = lowering->lanes = build_narrow_query("accord_lanes");
   if (!lowering->has_workers)
     return;
   lowering->thread =
-      ir_add(ir_multiply(ir_resize(build_query("accord_worker", -1), ir_i32), lowering->lanes),
-             lowering->lane);
-  lowering->threads =
-      ir_multiply(ir_resize(build_query("accord_workers", -1), ir_i32), lowering->lanes);
+      ir_add(ir_multiply(build_narrow_query("accord_worker"), lowering->lanes), lowering->lane);
+  lowering->threads = ir_multiply(build_narrow_query("accord_workers"), lowering->lanes);
 }
 
+// Array reductions become loads and stores first, to be judged as the user's are. The guards must
+// know which memory is a lane's own, and can tell that only until it is placed. What the placing
+// and the reductions add has its own guards and barriers. The loops come last, since all the other
+// passes find their scopes from them.
 void lower_for_lanes(Lowering *lowering) {
+  assert(lowering->is_kernel && lowering_has_shares(lowering));
   survey(lowering);
   identify_lane(lowering);
-  lower_array_reductions(lowering);
+  reductions_expand_arrays(lowering->function);
   scopes_find(lowering);
-  storage_classify(lowering);
+  sharing_classify(lowering);
   if (lowering->has_lanes)
     redundancy_guard(lowering);
   scopes_find(lowering);
   storage_lower(lowering);
-  lower_reductions(lowering);
+  reductions_lower(lowering);
   FOR_EACH (nest, lowering->nests)
-    if (nest.share)
-      share_iterations(lowering, &nest);
-  FOR_EACH (nest, lowering->nests)
-    if (nest.share)
-      ir_erase(nest.share);
+    share_iterations(lowering, &nest);
+  lowering_finish(lowering);
 }

@@ -5,6 +5,8 @@
 #include "back/lowering/lowering.h"
 
 // Every lane runs the whole kernel, and takes every so many iterations of each loop.
+// Needs: a lowering that has just started, in which read-only loads are marked if they ever are.
+// Spoils: the nests, and every intrinsic.
 void lower_for_lanes(Lowering *lowering);
 
 #endif

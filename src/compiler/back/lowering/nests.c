@@ -1,24 +1,60 @@
 // Reshapes the canonical loops of a nest.
 #include "back/lowering/nests.h"
 
+#include <assert.h>
 #include <string.h>
+
+Value nest_total(const Nest *nest) {
+  return LLVMGetOperand(nest->share, SHARE_TOTAL);
+}
+
+Value nest_condition(const Nest *nest) {
+  return LLVMGetOperand(nest->share, SHARE_CONDITION);
+}
+
+bool nest_is_unconditional(const Nest *nest) {
+  return nest_condition(nest) == ir_bool(true);
+}
 
 Block nest_header(const Nest *nest, ptrdiff_t loop) {
   return ir_block_of(nest->counters[loop]);
 }
 
+Block *nest_body(const Nest *nest, ptrdiff_t loop) {
+  Block header = nest_header(nest, loop);
+  return ir_blocks_from(LLVMGetSuccessor(ir_terminator(header), 0), header);
+}
+
+Block nest_exit(const Nest *nest) {
+  return LLVMGetSuccessor(ir_terminator(nest_header(nest, 0)), 1);
+}
+
+Block *nest_blocks(const Nest *nest) {
+  return ir_blocks_from(nest_header(nest, 0), nest_exit(nest));
+}
+
 static Value test_of(Value counter) {
-  return LLVMGetCondition(ir_terminator(ir_block_of(counter)));
+  Value test = LLVMGetCondition(ir_terminator(ir_block_of(counter)));
+  assert(ir_is(test, LLVMICmp) && LLVMGetOperand(test, 0) == counter);
+  return test;
 }
 
 Value nest_trips(const Nest *nest, ptrdiff_t loop) {
   return LLVMGetOperand(test_of(nest->counters[loop]), 1);
 }
 
+static bool comes_increased(Value counter, unsigned side) {
+  Value next = LLVMGetIncomingValue(counter, side);
+  return ir_is(next, LLVMAdd) && LLVMGetOperand(next, 0) == counter;
+}
+
 // The preheader comes first among a counter's sources, but cutting out the kernel may reorder them.
 static unsigned latch_side(Value counter) {
-  Value next = LLVMGetIncomingValue(counter, 1);
-  return ir_is(next, LLVMAdd) && LLVMGetOperand(next, 0) == counter;
+  assert(LLVMCountIncoming(counter) == 2);
+  if (comes_increased(counter, 1))
+    return 1;
+  assert(comes_increased(counter, 0));
+  return 0;
 }
 
 void loop_set_range(Value counter, Value first, Value end, Value step) {
@@ -26,6 +62,10 @@ void loop_set_range(Value counter, Value first, Value end, Value step) {
   LLVMSetOperand(LLVMGetIncomingValue(counter, latch), 1, step);
   LLVMSetOperand(counter, !latch, first);
   LLVMSetOperand(test_of(counter), 1, end);
+}
+
+static void run_once(Value counter) {
+  loop_set_range(counter, ir_int64(0), ir_int64(1), ir_int64(1));
 }
 
 // Gives the body another value for the counter, which goes on steering the loop.
@@ -48,21 +88,24 @@ static Value divide_by_reciprocal(Value dividend, Value divisor, Value reciproca
   return ir_add(quotient, ir_resize(is_over, ir_i64));
 }
 
+static Value divide_by_trips(const Nest *nest, ptrdiff_t loop, Value dividend, bool by_reciprocal) {
+  Value trips = nest_trips(nest, loop);
+  if (!by_reciprocal || LLVMIsAConstant(trips))
+    return LLVMBuildUDiv(ir_builder, dividend, ir_max(trips, ir_int64(1)), "");
+  assert(LLVMGetNumArgOperands(nest->share) == SHARE_RECIPROCALS + arrlenu(nest->counters));
+  return divide_by_reciprocal(dividend, trips,
+                              LLVMGetOperand(nest->share, SHARE_RECIPROCALS + loop));
+}
+
+// The index of each loop in a joint iteration, by the loop's number.
 static Value *build_indices(const Nest *nest, ptrdiff_t *order, Value rest, bool by_reciprocal) {
-  Value *indices = NULL;
-  arrsetlen(indices, arrlen(order));
-  if (!indices)
-    return NULL;
+  Value *indices = arena_allocate(arrlen(order) * sizeof(Value));
   FOR_EACH (loop, order) {
-    Value trips = nest_trips(nest, loop);
     indices[loop] = rest;
-    if (loop_index + 1 == arrlen(order))
+    if (loop == arrlast(order))
       break;
-    rest = by_reciprocal && !LLVMIsAConstant(trips)
-               ? divide_by_reciprocal(rest, trips,
-                                      LLVMGetOperand(nest->share, SHARE_RECIPROCALS + loop))
-               : LLVMBuildUDiv(ir_builder, rest, ir_max(trips, ir_int64(1)), "");
-    indices[loop] = ir_subtract(indices[loop], ir_multiply(rest, trips));
+    rest = divide_by_trips(nest, loop, rest, by_reciprocal);
+    indices[loop] = ir_subtract(indices[loop], ir_multiply(rest, nest_trips(nest, loop)));
   }
   return indices;
 }
@@ -90,17 +133,19 @@ static Value enter_body(Value counter) {
 }
 
 Value nest_flatten(const Nest *nest, ptrdiff_t count, Value first, Value end, Value step,
-                   bool by_reciprocal) {
-  Value flat = nest->counters[0], *users = ir_users(flat);
+                   bool for_gpu) {
+  assert(!for_gpu || nest->fastest < count);
+  Value flat = nest->counters[0];
   if (count > 1) {
+    Value *users = ir_users(flat); // the indices will be users too, and must keep the counter
     ir_before(enter_body(flat));
-    FOR_EACH_OF (index,
-                 build_indices(nest, loop_order(nest, count, by_reciprocal), flat, by_reciprocal))
-      replace_in_body(nest->counters[index_index],
-                      index_index ? ir_users(nest->counters[index_index]) : users, index);
+    Value *indices = build_indices(nest, loop_order(nest, count, for_gpu), flat, for_gpu);
+    replace_in_body(flat, users, indices[0]);
+    for (ptrdiff_t loop = 1; loop < count; loop++) {
+      replace_in_body(nest->counters[loop], ir_users(nest->counters[loop]), indices[loop]);
+      run_once(nest->counters[loop]);
+    }
   }
-  for (ptrdiff_t loop = 1; loop < count; loop++)
-    loop_set_range(nest->counters[loop], ir_int64(0), ir_int64(1), ir_int64(1));
   loop_set_range(flat, first, end, step);
   return flat;
 }
@@ -109,15 +154,15 @@ Value nest_flatten(const Nest *nest, ptrdiff_t count, Value first, Value end, Va
 static Value wrap_in_loop(const Nest *nest, Value first, Value end, Value step) {
   Value inner = nest->counters[0];
   Block header = ir_block_of(inner), before = LLVMGetIncomingBlock(inner, !latch_side(inner));
-  Block exit = LLVMGetSuccessor(ir_terminator(header), 1), latch = shim_split_edge(header, exit);
+  Block exit = nest_exit(nest), latch = shim_split_edge(header, exit);
   Block test = shim_split_edge(before, header), body = shim_split_edge(test, header);
   Set *inside = NULL;
   FOR_EACH_OF (block, ir_blocks_from(header, latch))
     set_add(&inside, block);
   FOR_EACH_OF (phi, ir_phis(header)) {
-    Value *users = ir_users(phi), carried = phi == inner ? NULL : ir_phi(test, LLVMTypeOf(phi));
-    if (!carried)
+    if (phi == inner)
       continue;
+    Value *users = ir_users(phi), carried = ir_phi(test, LLVMTypeOf(phi));
     FOR_EACH (user, users)
       if (!set_has(inside, ir_block_of(user)))
         ir_replace_operand(user, phi, carried);
@@ -153,7 +198,7 @@ Value nest_count_strips(const Nest *nest, Value length) {
 
 void nest_flatten_strips(const Nest *nest, Value first, Value end, Value step, Value length) {
   ptrdiff_t *order = loop_order(nest, arrlen(nest->counters), true), slowest = arrlast(order);
-  Value flat = wrap_in_loop(nest, first, end, step), one = ir_int64(1);
+  Value flat = wrap_in_loop(nest, first, end, step);
   loop_hint(flat, "llvm.loop.unroll.disable", NULL);
   ir_at_end(LLVMGetSuccessor(ir_terminator(ir_block_of(flat)), 0));
   // Hidden, the index is not turned into a running sum for each address, which would cost
@@ -167,10 +212,13 @@ void nest_flatten_strips(const Nest *nest, Value first, Value end, Value step, V
   FOR_EACH (counter, nest->counters) {
     Value *users = ir_users(counter);
     ir_before(ir_first_after_phis(ir_block_of(counter)));
-    replace_in_body(counter, users,
-                    counter_index == slowest ? LLVMBuildNSWAdd(ir_builder, start, counter, "")
-                                             : indices[counter_index]);
-    loop_set_range(counter, ir_int64(0), counter_index == slowest ? count : one, one);
+    if (counter_index == slowest) {
+      replace_in_body(counter, users, LLVMBuildNSWAdd(ir_builder, start, counter, ""));
+      loop_set_range(counter, ir_int64(0), count, ir_int64(1));
+    } else {
+      replace_in_body(counter, users, indices[counter_index]);
+      run_once(counter);
+    }
   }
   loop_hint(nest->counters[slowest], "llvm.loop.unroll.count",
             LLVMValueAsMetadata(ir_int32(STRIP_LENGTH)));

@@ -1,10 +1,22 @@
 // Lowers folds and contributions to calls of the device library.
+//
+// A lane combines its own iterations in their order. A fold then joins the lanes in a fixed tree.
+// Both sides of each step apply the operator to the same two values, and it is commutative to the
+// bit, so all lanes get the same result: redundancy.c relies on that. A fold stands outside its
+// nest, where all lanes of that scope arrive.
+//
+// A contribution that every gang makes exactly once has a counter and a row of scratch to itself.
+// The last gang to arrive combines the row in a fixed order, so a launch of one shape always gives
+// the same bits; kernel/reduce.c says why it sees all parts. Any other contribution is atomic, and
+// its order varies. Either is complete only when the kernel has ended.
 #include "back/lowering/reductions.h"
 
-#include "abi/abi.h"
+#include "abi/kernel.h"
+#include "abi/reduce.h"
 #include "back/lowering/scopes.h"
 #include "middle/callees.h"
 
+#include <assert.h>
 #include <llvm-c/Target.h>
 
 // The operator as a function over the library's bits, which the optimiser inlines.
@@ -45,6 +57,7 @@ static Value build_combination(Lowering *lowering, Value code, Value part, Scope
   Type type = LLVMTypeOf(part);
   if (!lowering->has_lanes || outside == inside)
     return part;
+  assert(outside < inside && (outside == SCOPE_GANG || lowering->has_workers));
   Value rank = reduction_rank(code, part);
   if (rank) {
     Value on_ranks = reduction_code(reduction_operator(code), NUMBER_SIGNED);
@@ -52,6 +65,7 @@ static Value build_combination(Lowering *lowering, Value code, Value part, Scope
                             type);
   }
   lowering->needs.flags |= ACCORD_KERNEL_BARRIERS;
+  // All lanes of a worker hold its part, which must count once.
   if (inside == SCOPE_WORKER)
     part = ir_select(build_is_leader(lowering, inside), part, reduction_identity(code, type));
   Value operation = operator_function(code, type), bits = bits_pack(part);
@@ -64,19 +78,31 @@ static Value build_combination(Lowering *lowering, Value code, Value part, Scope
   return bits_unpack(bits, type);
 }
 
+// The number of members of a structure or an array; -1 for other types.
+static int64_t count_members(Type type) {
+  switch (LLVMGetTypeKind(type)) {
+  case LLVMStructTypeKind:
+    return LLVMCountStructElementTypes(type);
+  case LLVMArrayTypeKind:
+    return (int64_t)LLVMGetArrayLength2(type);
+  default:
+    return -1;
+  }
+}
+
+// It is the `or` of the leader's bits with the zeroes of all other lanes.
 Value build_broadcast(Lowering *lowering, Value value, Scope scope) {
   Type type = LLVMTypeOf(value);
-  if (LLVMGetTypeKind(type) == LLVMStructTypeKind || LLVMGetTypeKind(type) == LLVMArrayTypeKind) {
+  if (count_members(type) >= 0) {
     Value result = LLVMGetPoison(type);
-    uint64_t count = LLVMGetTypeKind(type) == LLVMArrayTypeKind ? LLVMGetArrayLength2(type)
-                                                                : LLVMCountStructElementTypes(type);
-    for (unsigned i = 0; i < count; i++)
-      result = LLVMBuildInsertValue(
-          ir_builder, result,
-          build_broadcast(lowering, LLVMBuildExtractValue(ir_builder, value, i, ""), scope), i, "");
+    for (unsigned i = 0; i < count_members(type); i++) {
+      Value member = LLVMBuildExtractValue(ir_builder, value, i, "");
+      result =
+          LLVMBuildInsertValue(ir_builder, result, build_broadcast(lowering, member, scope), i, "");
+    }
     return result;
   }
-  Type integer = ir_size_of(type) <= 8 ? ir_i64 : bits_type();
+  Type integer = ir_size_of(type) <= ir_size_of(ir_i64) ? ir_i64 : bits_type();
   Value bits = bits_unpack(bits_pack(LLVMBuildFreeze(ir_builder, value, "")), integer);
   bits = ir_select(build_is_leader(lowering, scope), bits, LLVMConstNull(integer));
   bits = build_combination(lowering, reduction_code(REDUCTION_BIT_OR, NUMBER_UNSIGNED), bits, scope,
@@ -85,7 +111,7 @@ Value build_broadcast(Lowering *lowering, Value value, Scope scope) {
 }
 
 static void expand_fold_memory(Value call, Value offset) {
-  Value token = LLVMGetOperand(call, 0), code = LLVMGetOperand(call, ARRAY_CODE);
+  Value token = intrinsic_token(call), code = LLVMGetOperand(call, ARRAY_CODE);
   Type type = LLVMTypeOf(LLVMGetOperand(call, ARRAY_SAMPLE));
   Value own =
             reduction_access(ir_load(type, ir_offset(LLVMGetOperand(call, ARRAY_MEMORY), offset))),
@@ -98,8 +124,8 @@ static void expand_fold_memory(Value call, Value offset) {
     reduction_access(ir_store(reduction_apply(code, reduction_access(ir_load(type, to)), own), to));
 }
 
-void lower_array_reductions(Lowering *lowering) {
-  FOR_EACH_OF (call, ir_all_instructions(lowering->function)) {
+void reductions_expand_arrays(Value function) {
+  FOR_EACH_OF (call, ir_all_instructions(function)) {
     Intrinsic intrinsic = intrinsic_of(call);
     if (intrinsic != INTRINSIC_FILL && intrinsic != INTRINSIC_FOLD_MEMORY)
       continue;
@@ -116,32 +142,46 @@ void lower_array_reductions(Lowering *lowering) {
 }
 
 static void lower_fold(Lowering *lowering, Value fold) {
-  const Nest *nest = &lowering->nests[ir_constant_operand(fold, 0)];
-  Value code = LLVMGetOperand(fold, 1), old = LLVMGetOperand(fold, 2);
+  const Nest *nest = lowering_nest_named_by(lowering, fold);
+  assert(nest); // the scheduler has resolved the folds of sequential loops
+  Value code = LLVMGetOperand(fold, FOLD_CODE), old = LLVMGetOperand(fold, FOLD_OLD);
   ir_before(fold);
-  Value total =
-      build_combination(lowering, code, LLVMGetOperand(fold, 3), nest->outside, nest->inside);
-  ir_replace(fold, old == reduction_identity(code, LLVMTypeOf(fold))
-                       ? total
-                       : reduction_apply(code, old, total));
+  Value total = build_combination(lowering, code, LLVMGetOperand(fold, FOLD_PART), nest->outside,
+                                  nest->inside);
+  if (old != reduction_identity(code, LLVMTypeOf(fold)))
+    total = reduction_apply(code, old, total);
+  ir_replace(fold, total);
+}
+
+int64_t reductions_count_parts(Value function) {
+  int64_t parts = 0;
+  FOR_EACH_OF (call, intrinsics_in(function, INTRINSIC_CONTRIBUTE))
+    parts += ir_has_tag(call, TAG_ONCE);
+  return parts;
+}
+
+Value build_bytes_of_parts(int64_t parts) {
+  assert(ir_size_of(bits_type()) == ACCORD_PART_BYTES);
+  return ir_multiply(build_gang_count(), ir_int64(ACCORD_PART_BYTES * parts));
 }
 
 static Value counter_address(int64_t number) {
-  return ir_offset(ir_call_with(CALL_COUNTERS, ir_pointer, NULL, 0), ir_int64(4 * number));
+  return ir_offset(ir_call_with(CALL_COUNTERS, ir_pointer, NULL, 0),
+                   ir_int64(number * (int64_t)sizeof(uint32_t)));
 }
 
-// The last gang to arrive combines all parts in a fixed order, so the result is the same in every
-// run.
 static void contribute_once(Lowering *lowering, Value code, Value target, Value part) {
-  int64_t number = lowering->needs.partials++;
-  Value parts = ir_offset(ir_call_with(CALL_SCRATCH, ir_pointer, NULL, 0),
-                          ir_multiply(build_gang_count(), ir_int64(16 * number)));
+  int64_t number = lowering->needs.parts++;
+  assert(lowering->is_kernel && ACCORD_FIRST_PART_COUNTER + number < ACCORD_COUNTERS);
+  Value scratch = ir_call_with(CALL_SCRATCH, ir_pointer, NULL, 0);
+  Value parts = ir_offset(scratch, build_bytes_of_parts(number));
   Value operation = operator_function(code, LLVMTypeOf(part));
   ir_call("accord_contribute_once", ir_void, bits_pack(part), size_of_value(part), operation,
           bits_pack(reduction_identity(code, LLVMTypeOf(part))), target, parts,
-          counter_address(number + 1), lowering->thread, lowering->threads,
+          counter_address(ACCORD_FIRST_PART_COUNTER + number), lowering->thread, lowering->threads,
           exchange_area(lowering));
-  lowering->needs.flags |= lowering->has_lanes ? ACCORD_KERNEL_BARRIERS : 0;
+  if (lowering->has_lanes)
+    lowering->needs.flags |= ACCORD_KERNEL_BARRIERS;
 }
 
 static void contribute_atomically(const Lowering *lowering, Value code, Value target, Value part) {
@@ -153,18 +193,22 @@ static void contribute_atomically(const Lowering *lowering, Value code, Value ta
                        part, LLVMAtomicOrderingMonotonic, false);
     return;
   }
-  Value operation = operator_function(code, type);
-  ir_call("accord_contribute_atomic", ir_void, bits_pack(part), size_of_value(part), operation,
-          target, lowering->is_kernel ? counter_address(0) : ir_null());
+  Value operation = operator_function(code, type), bits = bits_pack(part), lock = ir_null();
+  if (lowering->is_kernel)
+    lock = counter_address(ACCORD_LOCK_COUNTER);
+  ir_call("accord_contribute_atomic", ir_void, bits, size_of_value(part), operation, target, lock);
 }
 
-void lower_reductions(Lowering *lowering) {
+void reductions_lower(Lowering *lowering) {
+  assert(!intrinsics_in(lowering->function, INTRINSIC_FOLD_MEMORY));
+  assert(!lowering->has_lanes || lowering_has_placed_storage(lowering));
   FOR_EACH_OF (fold, intrinsics_in(lowering->function, INTRINSIC_FOLD))
     lower_fold(lowering, fold);
   FOR_EACH_OF (call, intrinsics_in(lowering->function, INTRINSIC_CONTRIBUTE)) {
     ir_before(call);
-    Value code = LLVMGetOperand(call, 0), target = LLVMGetOperand(call, 1),
-          part = LLVMGetOperand(call, 2);
+    Value code = LLVMGetOperand(call, CONTRIBUTE_CODE),
+          target = LLVMGetOperand(call, CONTRIBUTE_ADDRESS),
+          part = LLVMGetOperand(call, CONTRIBUTE_PART);
     if (ir_has_tag(call, TAG_ONCE))
       contribute_once(lowering, code, target, part);
     else

@@ -1,11 +1,37 @@
 // Where all lanes of a gang or worker run the same code, one of them acts on memory for the rest.
 // Barriers go wherever an access could otherwise overtake another lane's.
+//
+// The states. Since the last barrier, memory that is no lane's own may have been read by any lane
+// (ALL_READ), read and written by the leader alone (LEADER_WRITES), or written by any lane in a
+// loop that shares its iterations out (LANES_WRITE). Addresses are not compared.
+//
+// Why the barriers suffice. Two accesses need an order only if one of them writes and their lanes
+// differ. So reads may follow reads, and the leader may follow itself; every other pair gets a
+// barrier between, on every path. A loop that shares out counts as one step before it starts: its
+// iterations are independent, or else one lane or worker runs them all. The bodies of worker loops
+// get the same treatment in a second round, for the lanes of each worker. Gangs get no order, as
+// OpenACC gives them none.
+//
+// Why every lane reaches each barrier. One stands only in code of its own scope, and there all
+// lanes hold the same values and so take the same branches. They start from the same parameters.
+// They read shared memory between the same two writes, and keep their own memory alike (see
+// sharing.c). What the leader alone learns is broadcast. A loop's results come out of it through
+// folds, which give every lane the same bits. The program can break this in two ways: by a race
+// between gangs, and by reading a scalar that a vector loop has set, if that stays in memory.
+//
+// Why the iteration ends. Crossing a block is not monotone, since more state on entry may bring a
+// barrier and so less on exit. But the state on entry only gains bits, and has three. At the end
+// it holds all that any predecessor leaves, and the barriers are chosen from those final states.
 #include "back/lowering/redundancy.h"
 
 #include "back/lowering/nests.h"
 #include "back/lowering/reductions.h"
 #include "back/lowering/scopes.h"
+#include "back/lowering/sharing.h"
 #include "middle/memory.h"
+
+#include <assert.h>
+#include <sys/param.h>
 
 // What may still be under way since the last barrier.
 enum { ALL_READ = 1, LEADER_WRITES = 2, LANES_WRITE = 4 };
@@ -20,68 +46,76 @@ typedef struct Guard {
   Value *barriers;
 } Guard;
 
-// Memory that no other lane can change: the lane's own copy, or a constant.
+// Memory that no other lane can change: the lane's own copy, or a constant. The address may be
+// null.
 static bool is_own(const Lowering *lowering, Value address) {
-  Value base = address ? memory_base(address) : NULL;
-  return base && (set_has(lowering->per_lane, base) ||
-                  (LLVMIsAGlobalVariable(base) && LLVMIsGlobalConstant(base)));
+  if (!address)
+    return false;
+  Value base = memory_base(address);
+  return set_has(lowering->per_lane, base) ||
+         (LLVMIsAGlobalVariable(base) && LLVMIsGlobalConstant(base));
 }
 
+// Whether only the leader may run it. A contribution that is made once takes all lanes.
 static bool is_guarded(const Lowering *lowering, Value instruction) {
   if (intrinsic_of(instruction) != INTRINSIC_NONE)
     return intrinsic_of(instruction) == INTRINSIC_CONTRIBUTE && !ir_has_tag(instruction, TAG_ONCE);
-  if (LLVMIsAMemIntrinsic(instruction))
-    return !is_own(lowering, LLVMGetOperand(instruction, 0));
-  if (ir_address_of(instruction))
-    return LLVMIsAtomic(instruction) ||
-           (ir_is(instruction, LLVMStore) && !is_own(lowering, ir_address_of(instruction)));
+  if (ir_address_of(instruction) && LLVMIsAtomic(instruction))
+    return true;
+  if (sharing_plain_target(instruction))
+    return !is_own(lowering, sharing_plain_target(instruction));
   return ir_is(instruction, LLVMCall) && shim_has_effects(instruction) &&
          !ir_is_annotation(instruction);
 }
 
+// ---- Barriers ----
+
 static unsigned effects_of_nest(const Lowering *lowering, const Nest *nest) {
-  Block header = nest_header(nest, 0);
   unsigned effects = 0;
-  FOR_EACH_OF (access,
-               memory_accesses(ir_blocks_from(header, LLVMGetSuccessor(ir_terminator(header), 1))))
+  FOR_EACH_OF (access, memory_accesses(nest_blocks(nest)))
     if (!is_own(lowering, access.address))
       effects |= access.writes ? LANES_WRITE : ALL_READ;
   return effects;
 }
 
-static unsigned effects_of(const Guard *guard, Value instruction) {
-  const Lowering *lowering = guard->lowering;
+static bool reads_shared_memory(const Lowering *lowering, Value instruction) {
+  if (intrinsic_of(instruction) != INTRINSIC_NONE || ir_is_annotation(instruction) ||
+      !shim_reads_memory(instruction))
+    return false;
+  if (LLVMIsAMemIntrinsic(instruction) && !LLVMIsAMemSetInst(instruction))
+    return !is_own(lowering, LLVMGetOperand(instruction, 1));
+  return !is_own(lowering, ir_address_of(instruction));
+}
+
+static unsigned effects_of(const Lowering *lowering, Value instruction) {
   if (intrinsic_of(instruction) == INTRINSIC_SHARE)
     FOR_EACH (nest, lowering->nests)
       if (nest.share == instruction && nest.inside != nest.outside)
         return effects_of_nest(lowering, &nest);
   if (is_guarded(lowering, instruction) || intrinsic_of(instruction) == INTRINSIC_CONTRIBUTE)
     return LEADER_WRITES;
-  if (intrinsic_of(instruction) != INTRINSIC_NONE || ir_is_annotation(instruction))
-    return 0;
-  Value source = LLVMIsAMemIntrinsic(instruction) ? LLVMGetOperand(instruction, 1)
-                                                  : ir_address_of(instruction);
-  return shim_reads_memory(instruction) &&
-                 !is_own(lowering, source && ir_is_pointer(source) ? source : NULL)
-             ? ALL_READ
-             : 0;
+  return reads_shared_memory(lowering, instruction) ? ALL_READ : 0;
 }
 
-static bool conflicts(unsigned pending, unsigned effects) {
+// What must be over before a step with these effects starts.
+static unsigned rivals_of(unsigned effects) {
   if (effects & LANES_WRITE)
-    return pending != 0;
-  return pending & (effects & LEADER_WRITES ? ALL_READ | LANES_WRITE
-                    : effects               ? LEADER_WRITES | LANES_WRITE
-                                            : 0);
+    return ALL_READ | LEADER_WRITES | LANES_WRITE;
+  if (effects & LEADER_WRITES)
+    return ALL_READ | LANES_WRITE;
+  if (effects & ALL_READ)
+    return LEADER_WRITES | LANES_WRITE;
+  return 0;
 }
 
+// Gives the state at the block's end. Code of another scope leaves it as it is.
 static unsigned cross(Guard *guard, Block block, bool record) {
   unsigned pending = hmget(guard->pending, (const void *)block);
   if (scope_of(guard->lowering, ir_terminator(block)) != guard->scope)
     return pending;
   FOR_EACH_OF (instruction, ir_instructions(block)) {
-    unsigned effects = effects_of(guard, instruction);
-    if (conflicts(pending, effects)) {
+    unsigned effects = effects_of(guard->lowering, instruction);
+    if (pending & rivals_of(effects)) {
       pending = 0;
       if (record)
         arrput(guard->barriers, instruction);
@@ -113,6 +147,8 @@ static void place_barriers(Lowering *lowering, Scope scope) {
   }
 }
 
+// ---- Guards ----
+
 static void guard_instruction(Lowering *lowering, Value instruction, Scope scope) {
   Block before = ir_block_of(instruction);
   Value *users = ir_users(instruction), next = LLVMGetNextInstruction(instruction);
@@ -122,7 +158,7 @@ static void guard_instruction(Lowering *lowering, Value instruction, Scope scope
   shim_move_before(instruction, ir_terminator(inside));
   ir_before(next);
   // The others must not run on into a dead end before the leader has said why it stops.
-  if (ir_is(ir_terminator(ir_block_of(next)), LLVMUnreachable) && ir_is(next, LLVMUnreachable)) {
+  if (ir_is(next, LLVMUnreachable)) {
     build_barrier(lowering, scope);
     ir_intrinsic("llvm.trap", NULL, NULL, 0);
   }
@@ -136,19 +172,24 @@ static void guard_instruction(Lowering *lowering, Value instruction, Scope scope
     ir_replace_operand(user, instruction, result);
 }
 
-// Each worker has its own copy of a worker loop's private memory, also before the loop starts.
+// Each worker has its own copy of a worker loop's private memory, also before the loop starts. Every
+// worker's leader then acts. The barriers take them for one leader, which is right as long as each
+// only sets its own copy, from registers or constants.
 static Scope acting_scope(const Lowering *lowering, Value instruction) {
-  Value address = LLVMIsAMemIntrinsic(instruction) ? LLVMGetOperand(instruction, 0)
-                                                   : ir_address_of(instruction);
-  Value base = address ? memory_base(address) : NULL;
-  int64_t token =
-      base && intrinsic_of(base) == INTRINSIC_STORAGE ? ir_constant_operand(base, 0) : -1;
   Scope scope = scope_of(lowering, instruction);
-  return token >= 0 && lowering->nests[token].inside > scope ? lowering->nests[token].inside
-                                                             : scope;
+  Value address = sharing_plain_target(instruction);
+  if (!address)
+    address = ir_address_of(instruction);
+  if (!address || intrinsic_of(memory_base(address)) != INTRINSIC_STORAGE)
+    return scope;
+  Scope of_memory = scope_inside(lowering_nest_named_by(lowering, memory_base(address)));
+  return MAX(scope, of_memory);
 }
 
+// Guards split blocks, so all that needs the scopes comes before the first of them.
 void redundancy_guard(Lowering *lowering) {
+  assert(lowering->has_lanes && scopes_are_current(lowering) &&
+         !lowering_has_placed_storage(lowering));
   Value *guarded = NULL;
   Scope *scopes = NULL;
   FOR_EACH_OF (instruction, ir_all_instructions(lowering->function))

@@ -5,6 +5,8 @@
 #include "back/lowering/lowering.h"
 
 // Where lanes run the same code, lets one of them act, and makes the others wait for it.
+// Needs: a kernel with lanes; current scopes; private memory classified, but not yet placed.
+// Spoils: the scopes.
 void redundancy_guard(Lowering *lowering);
 
 #endif

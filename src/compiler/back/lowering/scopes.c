@@ -4,22 +4,27 @@
 #include "abi/kernel.h"
 #include "back/lowering/nests.h"
 
+#include <assert.h>
+
+enum { GANG_DIMENSIONS = 3 };
+
 typedef struct BlockNest {
   const void *key;
   const Nest *value;
 } BlockNest;
 
 void scopes_find(Lowering *lowering) {
+  assert(lowering_has_shares(lowering));
   hmfree(lowering->nest_of_block);
   // An inner nest comes later in the list, and so has the last word.
-  for (const Nest *nest = lowering->nests; nest < lowering->nests + arrlen(lowering->nests);
-       nest++) {
-    Block header = nest->share ? nest_header(nest, 0) : NULL;
-    if (!header)
-      continue;
-    FOR_EACH_OF (block, ir_blocks_from(header, LLVMGetSuccessor(ir_terminator(header), 1)))
-      hmput(lowering->nest_of_block, (const void *)block, nest);
-  }
+  FOR_EACH (nest, lowering->nests)
+    FOR_EACH_OF (block, nest_blocks(&nest))
+      hmput(lowering->nest_of_block, (const void *)block, &lowering->nests[nest_index]);
+  lowering->blocks_when_scoped = LLVMCountBasicBlocks(lowering->function);
+}
+
+bool scopes_are_current(const Lowering *lowering) {
+  return lowering->blocks_when_scoped == LLVMCountBasicBlocks(lowering->function);
 }
 
 const Nest *nest_around(const Lowering *lowering, Value instruction) {
@@ -27,44 +32,70 @@ const Nest *nest_around(const Lowering *lowering, Value instruction) {
   return map ? hmget(map, (const void *)ir_block_of(instruction)) : NULL;
 }
 
-Scope scope_of(const Lowering *lowering, Value instruction) {
-  const Nest *nest = nest_around(lowering, instruction);
+Scope scope_inside(const Nest *nest) {
   return nest ? nest->inside : SCOPE_GANG;
+}
+
+Scope scope_of(const Lowering *lowering, Value instruction) {
+  return scope_inside(nest_around(lowering, instruction));
+}
+
+Value lane_within(const Lowering *lowering, Scope scope) {
+  assert(scope != SCOPE_LANE);
+  return scope == SCOPE_GANG ? lowering->thread : lowering->lane;
+}
+
+Value lanes_within(const Lowering *lowering, Scope scope) {
+  assert(scope != SCOPE_LANE);
+  return scope == SCOPE_GANG ? lowering->threads : lowering->lanes;
 }
 
 Value build_is_leader(const Lowering *lowering, Scope scope) {
   if (scope == SCOPE_LANE)
     return ir_bool(true);
-  return ir_compare(LLVMIntEQ, scope == SCOPE_GANG ? lowering->thread : lowering->lane,
-                    ir_int32(0));
+  return ir_compare(LLVMIntEQ, lane_within(lowering, scope), ir_int32(0));
 }
 
 void build_barrier(Lowering *lowering, Scope scope) {
+  static const char *const barriers[] = {[SCOPE_GANG] = "accord_gang_barrier",
+                                         [SCOPE_WORKER] = "accord_worker_barrier"};
+  assert(lowering->has_lanes && scope != SCOPE_LANE);
   lowering->needs.flags |= ACCORD_KERNEL_BARRIERS;
-  Value call = ir_call_with(scope == SCOPE_GANG ? "accord_gang_barrier" : "accord_worker_barrier",
-                            ir_void, NULL, 0);
+  Value call = ir_call_with(barriers[scope], ir_void, NULL, 0);
   ir_add_attribute(call, LLVMAttributeFunctionIndex, "convergent");
 }
 
-Value build_query(const char *name, int dimension) {
-  Value answer = dimension < 0 ? ir_call_with(name, ir_i32, NULL, 0)
-                               : ir_call(name, ir_i32, ir_int32(dimension));
-  shim_set_memory_effects(answer, false);
-  ir_add_attribute(answer, LLVMAttributeFunctionIndex, "willreturn");
-  return LLVMBuildZExt(ir_builder, answer, ir_i64, "");
+// A lane always gets the same answer, so the optimiser may move or drop the call.
+static Value take_answer(Value call) {
+  shim_set_memory_effects(call, false);
+  ir_add_attribute(call, LLVMAttributeFunctionIndex, "willreturn");
+  return ir_widen(call, false);
+}
+
+Value build_query(const char *name) {
+  return take_answer(ir_call_with(name, ir_i32, NULL, 0));
+}
+
+Value build_gang_in(unsigned dimension) {
+  return take_answer(ir_call("accord_gang", ir_i32, ir_int32(dimension - 1)));
+}
+
+Value build_gangs_in(unsigned dimension) {
+  return take_answer(ir_call("accord_gangs", ir_i32, ir_int32(dimension - 1)));
 }
 
 Value build_gang_number(void) {
   Value number = ir_int64(0);
-  for (int dimension = 2; dimension >= 0; dimension--)
-    number = ir_add(ir_multiply(number, build_query("accord_gangs", dimension)),
-                    build_query("accord_gang", dimension));
+  for (unsigned dimension = GANG_DIMENSIONS; dimension >= 1; dimension--) {
+    number = ir_multiply(number, build_gangs_in(dimension));
+    number = ir_add(number, build_gang_in(dimension));
+  }
   return number;
 }
 
 Value build_gang_count(void) {
   Value count = ir_int64(1);
-  for (int dimension = 0; dimension < 3; dimension++)
-    count = ir_multiply(count, build_query("accord_gangs", dimension));
+  for (unsigned dimension = 1; dimension <= GANG_DIMENSIONS; dimension++)
+    count = ir_multiply(count, build_gangs_in(dimension));
   return count;
 }

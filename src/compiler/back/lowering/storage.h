@@ -4,8 +4,9 @@
 
 #include "back/lowering/lowering.h"
 
-// Decides which private memory lanes share.
-void storage_classify(Lowering *lowering);
+// Also sets the sizes of shared memory and of scratch that the launch must provide.
+// Needs: current scopes; the guards in place; contributions not yet lowered.
+// Spoils: every storage and release, and so `per_lane`. It adds no block.
 void storage_lower(Lowering *lowering);
 
 #endif

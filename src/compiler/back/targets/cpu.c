@@ -2,34 +2,24 @@
 #include "back/targets/target.h"
 
 #include "abi/abi.h"
-#include "abi/machine.h"
-#include "back/gpu/tuning.h"
 #include "back/lowering/cpu.h"
+#include "back/lowering/widening.h"
 #include "back/modules.h"
 #include "back/records.h"
+#include "back/x86_64.h"
 #include "middle/hooks.h"
-
-static bool has_parallel_loop(const Kernel *kernel) {
-  FOR_EACH (nest, kernel->nests)
-    if (nest.share)
-      return true;
-  return false;
-}
 
 // Unless the user chose a processor, loops are also compiled for the vector units of recent ones.
 static bool wants_wide_version(const Kernel *kernel, Value plain) {
-  const char *processor = ir_text_attribute(plain, "target-cpu");
-  return has_parallel_loop(kernel) && unit_options->optimization && unit_hooks->may_tune &&
-         processor && text_equals(processor, ACCORD_PLAIN_PROCESSOR);
+  return arrlen(kernel->nests) && unit_options->optimization && unit_hooks->may_tune &&
+         x86_64_is_plain(plain);
 }
 
 static Value make_wide_version(Value plain) {
   ShimClone *clone = shim_clone_function(plain);
   Value wide = shim_cloned(clone, plain);
   shim_drop_clone_map(clone);
-  ir_set_text_attribute(wide, "target-cpu", ACCORD_WIDE_PROCESSOR);
-  if (!unit_options->fma)
-    ir_set_text_attribute(wide, "target-features", "-fma");
+  x86_64_widen(wide, unit_options->fma);
   return wide;
 }
 
@@ -38,7 +28,7 @@ static void lower_kernel(EntryPoint *entry, const Kernel *kernel) {
   if (!kernel)
     return;
   Lowering lowering = lowering_start(kernel);
-  tuning_widen_subscripts(lowering.function, true);
+  widening_apply(lowering.function, true);
   lower_for_cpu(&lowering);
   Value plain = entry_wrap(entry, lowering.function, ".cpu");
   ir_make_internal(plain);

@@ -1,6 +1,7 @@
 // Gives a GPU's code the maths functions of libdevice, which takes single floats and doubles.
 #include "back/targets/maths.h"
 
+#include "back/calls.h"
 #include "back/modules.h"
 #include "middle/callees.h"
 #include "middle/unit.h"
@@ -86,8 +87,9 @@ static bool map_function(Value function) {
 
 // libdevice asks these of the compiler, and takes silence for leave to approximate.
 static void answer_reflection(void) {
-  Value reflect = LLVMGetNamedFunction(ir_module, "__nvvm_reflect");
-  FOR_EACH_OF (call, reflect && !unit_options->fast_math ? ir_users(reflect) : NULL) {
+  if (unit_options->fast_math)
+    return;
+  FOR_EACH_OF (call, calls_of("__nvvm_reflect")) {
     Value question = LLVMGetOperand(call, 0);
     while (!LLVMIsAGlobalVariable(question))
       question = LLVMGetOperand(question, 0);
@@ -102,8 +104,9 @@ bool maths_link(void) {
   bool is_needed = false;
   FOR_EACH_OF (function, ir_functions())
     is_needed |= map_function(function);
-  LLVMModuleRef libdevice =
-      is_needed && unit_options->libdevice ? library_open(unit_options->libdevice) : NULL;
+  LLVMModuleRef libdevice = NULL;
+  if (is_needed && unit_options->libdevice)
+    libdevice = library_open(unit_options->libdevice);
   if (libdevice)
     library_link(libdevice);
   answer_reflection();

@@ -4,7 +4,9 @@
 
 #include <stdbool.h>
 
-// For the current module, before the optimiser. Fails if libdevice is needed and missing.
+// For the current module. Fails if libdevice is needed and missing.
+// Needs: the device library linked, since it does maths too; code that the optimiser has yet to
+// see. Spoils: the calls and remainders that it replaces.
 bool maths_link(void);
 
 #endif

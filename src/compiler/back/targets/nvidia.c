@@ -2,6 +2,8 @@
 #include "back/targets/target.h"
 
 #include "abi/abi.h"
+#include "abi/machine.h"
+#include "back/calls.h"
 #include "back/gpu/arithmetic.h"
 #include "back/gpu/gpu.h"
 #include "back/gpu/spaces.h"
@@ -11,93 +13,108 @@
 #include "back/records.h"
 #include "back/targets/maths.h"
 #include "back/targets/ptx_text.h"
+#include "back/x86_64.h"
 #include "middle/callees.h"
 #include "middle/constructs/cuf.h"
 #include "middle/hooks.h"
 #include "middle/routines.h"
 
+#include <assert.h>
 #include <llvm-c/DebugInfo.h>
 #include <stdio.h>
+#include <sys/param.h>
 
 enum { PTX_KERNEL_CONVENTION = 71, REGISTERS_WHEN_UNROLLED = 64 };
-// acc_device_not_host and acc_device_nvidia.
-enum { NVIDIA_TYPES = 1 << 3 | 1 << 4 };
 // PTX for an older GPU runs on every newer one.
 enum { OLDEST_CAPABILITY = 70, NEWEST_CAPABILITY = 90 };
 
 #define NVPTX_TRIPLE "nvptx64-nvidia-cuda"
 
 static void strip_host_attributes(Value function) {
-  static const char *const texts[] = {"target-cpu",    "target-features", "tune-cpu",
-                                      "frame-pointer", "probe-stack",     "min-legal-vector-width"};
+  static const char *const texts[] = {"frame-pointer", "probe-stack", "min-legal-vector-width"};
   static const char *const flags[] = {"ssp",     "sspstrong",        "sspreq",         "uwtable",
                                       "optnone", "sanitize_address", "sanitize_thread"};
+  x86_64_forget_processor(function);
   for (size_t i = 0; i < COUNT_OF(texts); i++)
     ir_set_text_attribute(function, texts[i], NULL);
   for (size_t i = 0; i < COUNT_OF(flags); i++)
     ir_remove_attribute(function, LLVMAttributeFunctionIndex, flags[i]);
 }
 
+static bool is_left_to_linker(Value callee) {
+  if (LLVMIsDeclaration(callee))
+    return device_code_is_import(callee);
+  return LLVMGetLinkage(callee) != LLVMInternalLinkage;
+}
+
 // A routine that the linker supplies is compiled without knowing its callers' limits.
-static bool calls_only_own_code(Value function, Set **seen) {
-  FOR_EACH_OF (call, ir_all_instructions(function)) {
-    Value callee = ir_callee(call);
-    if (!callee || !set_add(seen, callee))
-      continue;
-    if (LLVMIsDeclaration(callee)
-            ? device_code_is_import(callee)
-            : LLVMGetLinkage(callee) != LLVMInternalLinkage || !calls_only_own_code(callee, seen))
-      return false;
-  }
+static bool calls_only_own_code(Value kernel) {
+  FOR_EACH_OF (function, calls_reach_from(kernel))
+    FOR_EACH_OF (call, ir_all_instructions(function))
+      if (ir_callee(call) && is_left_to_linker(ir_callee(call)))
+        return false;
   return true;
 }
 
 // The runtime passes the user's limit to the driver too, which then holds such routines to it.
 static void limit_registers(Value kernel, const EntryPoint *entry) {
+  unsigned registers = unit_options->max_registers;
   // Left to itself, ptxas saves registers by issuing an unrolled loop's loads one after another.
-  unsigned registers = unit_options->max_registers ? unit_options->max_registers
-                       : entry->is_unrolled        ? REGISTERS_WHEN_UNROLLED
-                                                   : 0;
-  if (registers && calls_only_own_code(kernel, &(Set *){NULL}))
+  if (!registers && entry->is_unrolled)
+    registers = REGISTERS_WHEN_UNROLLED;
+  if (registers && calls_only_own_code(kernel))
     ir_set_text_attribute(kernel, "nvvm.maxnreg", arena_format("%u", registers));
 }
 
+static Value add_shared_memory(const char *name, int64_t bytes, unsigned alignment) {
+  Type type = LLVMArrayType2(ir_i8, bytes);
+  Value global = LLVMAddGlobalInAddressSpace(ir_module, type, name, SPACE_SHARED);
+  LLVMSetInitializer(global, LLVMGetUndef(type));
+  LLVMSetAlignment(global, alignment);
+  ir_make_internal(global);
+  return global;
+}
+
+static void replace_by_address(Value call, Value global) {
+  ir_replace(call, LLVMConstAddrSpaceCast(global, ir_pointer));
+}
+
+static Type type_passed_by_value(const EntryPoint *entry) {
+  if (entry_has_far_parameters(entry))
+    return LLVMArrayType2(ir_i64, HEADER_FIELDS);
+  return entry->parameters;
+}
+
 static void make_kernel(Value kernel, const EntryPoint *entry) {
-  Type by_value = entry_has_far_parameters(entry) ? LLVMArrayType2(ir_i64, sizeof(AccordHeader) / 8)
-                                                  : entry->parameters;
   LLVMSetLinkage(kernel, LLVMExternalLinkage);
   LLVMSetFunctionCallConv(kernel, PTX_KERNEL_CONVENTION);
-  LLVMAddAttributeAtIndex(
-      kernel, 1,
-      LLVMCreateTypeAttribute(ir_context, LLVMGetEnumAttributeKindForName("byval", 5), by_value));
-  LLVMSetParamAlignment(LLVMGetParam(kernel, 0), 8);
+  LLVMAddAttributeAtIndex(kernel, 1,
+                          LLVMCreateTypeAttribute(ir_context,
+                                                  LLVMGetEnumAttributeKindForName("byval", 5),
+                                                  type_passed_by_value(entry)));
+  LLVMSetParamAlignment(LLVMGetParam(kernel, 0), _Alignof(AccordHeader));
   tuning_unroll_private_loops(kernel);
-  Type bytes = LLVMArrayType2(ir_i8, entry->shared_bytes);
   Value shared =
-      LLVMAddGlobalInAddressSpace(ir_module, bytes, "accord.shared.memory", SPACE_SHARED);
-  LLVMSetInitializer(shared, LLVMGetUndef(bytes));
-  LLVMSetAlignment(shared, 16);
-  ir_make_internal(shared);
+      add_shared_memory("accord.shared.memory", entry->shared_bytes, ACCORD_WIDEST_ACCESS_BYTES);
   FOR_EACH_OF (call, ir_all_instructions(kernel))
     if (ir_calls(call, CALL_SHARED))
-      ir_replace(call, LLVMConstAddrSpaceCast(shared, ir_pointer));
+      replace_by_address(call, shared);
+}
+
+// No type is aligned to more than divides its size.
+static unsigned alignment_for(int64_t bytes) {
+  return bytes % ACCORD_WIDEST_ACCESS_BYTES ? sizeof(double) : ACCORD_WIDEST_ACCESS_BYTES;
 }
 
 // A CUDA kernel's shared variables become globals in that address space.
 static void place_cuda_shared(void) {
-  Value function = LLVMGetNamedFunction(ir_module, CUF_STATIC_SHARED);
   ValueMap *globals = NULL;
-  FOR_EACH_OF (call, function ? ir_users(function) : NULL) {
+  FOR_EACH_OF (call, calls_of(CUF_STATIC_SHARED)) {
     Value key = LLVMGetOperand(call, 0);
-    if (!map_get(globals, key)) {
-      Type bytes = LLVMArrayType2(ir_i8, ir_constant_operand(call, 1));
-      Value global = LLVMAddGlobalInAddressSpace(ir_module, bytes, "accord_shared", SPACE_SHARED);
-      LLVMSetInitializer(global, LLVMGetUndef(bytes));
-      LLVMSetAlignment(global, ir_size_of(bytes) % 16 ? 8 : 16);
-      ir_make_internal(global);
-      map_put(&globals, key, global);
-    }
-    ir_replace(call, LLVMConstAddrSpaceCast(map_get(globals, key), ir_pointer));
+    int64_t bytes = ir_constant_operand(call, 1);
+    if (!map_get(globals, key))
+      map_put(&globals, key, add_shared_memory("accord_shared", bytes, alignment_for(bytes)));
+    replace_by_address(call, map_get(globals, key));
   }
 }
 
@@ -153,15 +170,14 @@ static void link_device_library(void) {
 
 static LLVMTargetMachineRef retarget(void) {
   unsigned capability = unit_options->compute_capability / 10 * 10;
-  capability = capability < OLDEST_CAPABILITY   ? OLDEST_CAPABILITY
-               : capability > NEWEST_CAPABILITY ? NEWEST_CAPABILITY
-                                                : capability;
-  if (unit_options->debug_info || unit_options->line_info)
+  capability = MIN(MAX(capability, OLDEST_CAPABILITY), NEWEST_CAPABILITY);
+  bool keeps_lines = unit_options->debug_info || unit_options->line_info;
+  if (keeps_lines)
     shim_keep_only_lines(ir_module);
   else
     LLVMStripModuleDebugInfo(ir_module);
   shim_drop_module_flags(ir_module);
-  if (unit_options->debug_info || unit_options->line_info)
+  if (keeps_lines)
     LLVMAddModuleFlag(ir_module, LLVMModuleFlagBehaviorWarning, "Debug Info Version", 18,
                       LLVMValueAsMetadata(ir_int32(LLVMDebugMetadataVersion())));
   LLVMTargetMachineRef machine =
@@ -201,9 +217,10 @@ static void lower(Build *build) {
     arrput(kernels, LLVMGetNamedFunction(ir_module, entry.name));
     make_kernel(arrlast(kernels), &entry);
   }
+  assert(!calls_of(CALL_SHARED)); // only kernels have lanes
   gpu_prepare(code->entries, kernels);
   place_cuda_shared();
-  device_code_answer_queries(NVIDIA_TYPES);
+  device_code_answer_queries(ACC_DEVICE_NOT_HOST | ACC_DEVICE_NVIDIA);
   define_table();
   link_device_library();
   FOR_EACH_OF (function, ir_functions())
@@ -227,6 +244,7 @@ static void keep_text(const char *ptx) {
 static Value make_image(const Build *build) {
   if (build->why_not)
     return record_image(ACCORD_TARGET_NVIDIA, ACCORD_FORMAT_REASON, ir_string(build->why_not));
+  assert(build->machine);
   LLVMMemoryBufferRef buffer;
   char *message;
   if (LLVMTargetMachineEmitToMemoryBuffer(build->machine, build->module, LLVMAssemblyFile, &message,

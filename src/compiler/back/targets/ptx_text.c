@@ -1,7 +1,8 @@
+// Makes the PTX that LLVM writes say the same to ptxas.
 #include "back/targets/ptx_text.h"
 
-#include "back/lowering/lowering.h"
 #include "support/text.h"
+#include "llvm/ir.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -15,11 +16,10 @@ static void spell_symbol(Value symbol) {
     return;
   // LLVM itself respells the dots in a name that other files cannot see.
   LLVMLinkage linkage = LLVMGetLinkage(symbol);
-  const char *signs =
-      linkage == LLVMInternalLinkage || linkage == LLVMPrivateLinkage ? "_$." : "_$";
+  bool keeps_dots = linkage == LLVMInternalLinkage || linkage == LLVMPrivateLinkage;
   Text spelled = {0};
   for (const char *next = name; *next; next++)
-    if (isalnum((unsigned char)*next) || strchr(signs, *next))
+    if (isalnum((unsigned char)*next) || strchr("_$", *next) || (keeps_dots && *next == '.'))
       text_add(&spelled, next, 1);
     else
       text_format(&spelled, "_$%02x", (unsigned char)*next);
@@ -47,7 +47,11 @@ static void write_file_directive(Text *output, const char *line) {
 }
 
 static long bits_of_register(const char *name) {
-  return !starts_with(name, "%r") ? 0 : name[2] == 'd' ? 64 : name[2] == 's' ? 16 : 32;
+  if (starts_with(name, "%rd"))
+    return 64;
+  if (starts_with(name, "%rs"))
+    return 16;
+  return starts_with(name, "%r") ? 32 : 0;
 }
 
 // ptxas converts the value, where it should truncate it, if a store is narrower than a register
@@ -65,12 +69,16 @@ static void write_store(Text *output, const char *line) {
     if (register_bits <= bits)
       continue;
     int length = (int)strcspn(source, ",};");
-    text_format(output, "%s.reg .b%ld %%narrow%d; cvt.u%ld.u%ld %%narrow%d, %.*s; ",
-                count ? "" : "\t{ ", bits, count, bits, register_bits, count, length, source);
+    if (!count)
+      text_add_string(output, "\t{ ");
+    text_format(output, ".reg .b%ld %%narrow%d; cvt.u%ld.u%ld %%narrow%d, %.*s; ", bits, count,
+                bits, register_bits, count, length, source);
     text_format(&store, "%.*s%%narrow%d", (int)(source - line), line, count++);
     line = source + length;
   }
-  text_format(output, "%s%s%s", text_finish(&store), line, count ? " }" : "");
+  text_format(output, "%s%s", text_finish(&store), line);
+  if (count)
+    text_add_string(output, " }");
 }
 
 const char *ptx_text_mend(char *ptx) {

@@ -17,8 +17,7 @@
 #include <llvm-c/DebugInfo.h>
 #include <llvm-c/Linker.h>
 
-// acc_device_not_host, acc_device_nvidia and acc_device_sim.
-enum { SIM_TYPES = 1 << 3 | 1 << 4 | 1 << 6 };
+#define KERNEL_SUFFIX ".sim"
 
 // A call runs one lane, so the unrolling that suits a GPU would only cost compile time.
 static void keep_small(Value function) {
@@ -27,9 +26,8 @@ static void keep_small(Value function) {
     ir_set_tag(ir_terminator(block), "llvm.loop", NULL);
 }
 
-#define KERNEL_SUFFIX ".sim"
-
 static Value make_own_version(const EntryPoint *entry, const Kernel *kernel) {
+  assert(unit_hooks->sim_kernel && unit_hooks->sim_cuda_kernel);
   if (!kernel)
     return unit_hooks->sim_cuda_kernel(LLVMGetNamedFunction(ir_module, entry->name));
   Lowering lowering = lowering_start(kernel);
@@ -58,8 +56,8 @@ static Value *name_kernels(const DeviceCode *code) {
   Value *kernels = NULL;
   FOR_EACH_OF (symbol, kernel_symbols(code)) {
     const EntryPoint *entry = &code->entries[symbol_index];
-    Value kernel =
-        LLVMGetNamedFunction(ir_module, entry->own_for_sim ? entry->own_for_sim : entry->name);
+    const char *version = entry->own_for_sim ? entry->own_for_sim : entry->name;
+    Value kernel = LLVMGetNamedFunction(ir_module, version);
     ir_rename(LLVMGetNamedFunction(ir_module, symbol), "");
     ir_rename(kernel, symbol);
     LLVMSetLinkage(kernel, LLVMExternalLinkage);
@@ -79,11 +77,23 @@ static void imitate_gpu(const DeviceCode *code, Value *kernels) {
   sim_add_tests(kernels);
 }
 
+static void link_device_library(void) {
+  if (LLVMGetNamedFunction(ir_module, CALL_SHARED))
+    ir_rename(LLVMGetNamedFunction(ir_module, CALL_SHARED), "accord_shared_memory");
+  library_link(library_read("library"));
+  library_link(library_read("reduce"));
+  library_link(library_read("cpu"));
+  // Names of its own keep the linker from mixing these up with their twins on the host.
+  FOR_EACH_OF (function, ir_functions())
+    if (LLVMGetLinkage(function) == LLVMInternalLinkage)
+      ir_rename(function, arena_format("%s.accord.sim", ir_name(function)));
+}
+
 static void lower(Build *build) {
   const DeviceCode *code = build->code;
   Value *kernels = name_kernels(code);
   module_optimize(NULL, "globaldce,function(sroa)");
-  device_code_answer_queries(SIM_TYPES);
+  device_code_answer_queries(ACC_DEVICE_NOT_HOST | ACC_DEVICE_NVIDIA | ACC_DEVICE_SIM);
   FOR_EACH_OF (function, ir_functions()) {
     arithmetic_follow_options(function);
     arithmetic_fuse(function);
@@ -95,15 +105,7 @@ static void lower(Build *build) {
   } else {
     imitate_gpu(code, kernels);
   }
-  if (LLVMGetNamedFunction(ir_module, CALL_SHARED))
-    ir_rename(LLVMGetNamedFunction(ir_module, CALL_SHARED), "accord_shared_memory");
-  library_link(library_read("library"));
-  library_link(library_read("reduce"));
-  library_link(library_read("cpu"));
-  // Names of its own keep the linker from mixing these up with their twins on the host.
-  FOR_EACH_OF (function, ir_functions())
-    if (LLVMGetLinkage(function) == LLVMInternalLinkage)
-      ir_rename(function, arena_format("%s.accord.sim", ir_name(function)));
+  link_device_library();
   if (!unit_hooks->sim_module)
     FOR_EACH_OF (function, ir_functions())
       keep_small(function);

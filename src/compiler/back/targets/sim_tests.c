@@ -1,12 +1,16 @@
 // Adds the tests by which sim's code faults where a GPU would.
 #include "back/targets/sim_tests.h"
 
+#include "abi/machine.h"
 #include "back/gpu/spaces.h"
 #include "back/gpu/stack.h"
+#include "back/records.h"
 #include "middle/memory.h"
 #include "middle/unit.h"
 
-enum { WIDEST_ACCESS = 16, LARGEST_FRAME = 512 << 10 };
+#include <sys/param.h>
+
+enum { LARGEST_FRAME = 512 << 10 };
 
 typedef struct Tester {
   Set *parameters; // of kernels
@@ -16,7 +20,9 @@ typedef struct Tester {
 
 static Value load_runtime_word(const char *name) {
   Value global = LLVMGetNamedGlobal(ir_module, name);
-  Value load = ir_load(ir_i64, global ? global : LLVMAddGlobal(ir_module, ir_i64, name));
+  if (!global)
+    global = LLVMAddGlobal(ir_module, ir_i64, name);
+  Value load = ir_load(ir_i64, global);
   ir_tag(load, "invariant.load", NULL);
   return load;
 }
@@ -25,18 +31,18 @@ static unsigned stated_alignment(const Access *access) {
   Value instruction = access->instruction;
   if (ir_address_of(instruction))
     return LLVMGetAlignment(instruction);
-  LLVMAttributeRef attribute =
-      LLVMIsAMemIntrinsic(instruction)
-          ? LLVMGetCallSiteEnumAttribute(instruction, access->writes ? 1 : 2,
-                                         LLVMGetEnumAttributeKindForName("align", 5))
-          : NULL;
+  if (!LLVMIsAMemIntrinsic(instruction))
+    return 1;
+  unsigned position = access->writes ? 1 : 2; // attributes count arguments from 1
+  LLVMAttributeRef attribute = LLVMGetCallSiteEnumAttribute(
+      instruction, position, LLVMGetEnumAttributeKindForName("align", 5));
   return attribute ? LLVMGetEnumAttributeValue(attribute) : 1;
 }
 
 // A GPU moves values, and their neighbours with them, in the widest pieces that their stated
 // alignment allows.
 static unsigned needed_alignment(const Access *access) {
-  return stated_alignment(access) < WIDEST_ACCESS ? stated_alignment(access) : WIDEST_ACCESS;
+  return MIN(stated_alignment(access), ACCORD_WIDEST_ACCESS_BYTES);
 }
 
 static bool is_atomic(const Access *access) {
@@ -52,15 +58,14 @@ static bool is_surely_allowed(const Tester *tester, const Access *access) {
 
 static Value access_record(Tester *tester, const Access *access) {
   Location where = location_of(access->instruction);
-  Type flag = LLVMInt16TypeInContext(ir_context);
   if (!map_get(tester->files, where.file))
     map_put(&tester->files, where.file, ir_string(where.file));
-  return ir_global("accord.access",
-                   ir_struct(map_get(tester->files, where.file), ir_int32(where.line),
-                             ir_int32(access->writes), ir_int32(needed_alignment(access)),
-                             LLVMConstInt(flag, is_atomic(access), false),
-                             LLVMConstInt(flag, space_of(access->address) == SPACE_GLOBAL, false)),
-                   true);
+  return record_access((AccessFacts){.file = map_get(tester->files, where.file),
+                                     .line = where.line,
+                                     .alignment = needed_alignment(access),
+                                     .is_write = access->writes,
+                                     .is_atomic = is_atomic(access),
+                                     .is_global = space_of(access->address) == SPACE_GLOBAL});
 }
 
 // Rotating the offset puts any misalignment in its highest bits, so one comparison tests both.
@@ -79,11 +84,14 @@ static void test_address(Tester *tester, const Access *access) {
   ir_add_attribute(check, LLVMAttributeFunctionIndex, "cold");
 }
 
-static void test_array(Value array, Value after_frame) {
-  bool is_fixed = stack_is_fixed(array);
-  if (is_fixed ? ir_size_of(variable_storage_type(array)) <= LARGEST_FRAME : stack_is_arena(array))
-    return;
-  ir_before(is_fixed ? after_frame : array);
+static bool fits_stack(Value array) {
+  if (stack_is_fixed(array))
+    return ir_size_of(variable_storage_type(array)) <= LARGEST_FRAME;
+  return stack_is_arena(array);
+}
+
+static void refuse_array(Value array, Value after_frame) {
+  ir_before(stack_is_fixed(array) ? after_frame : array);
   Value bytes = variable_build_bytes(array, NULL);
   ir_call("accord_sim_refuse_array", ir_void, bytes ? bytes : ir_int64(0));
 }
@@ -95,8 +103,8 @@ static void test_function(Tester *tester, Value function) {
   tester->start = load_runtime_word("accord_sim_global_start");
   tester->size = load_runtime_word("accord_sim_global_size");
   FOR_EACH_OF (array, ir_all_instructions(function))
-    if (LLVMIsAAllocaInst(array))
-      test_array(array, after_frame);
+    if (LLVMIsAAllocaInst(array) && !fits_stack(array))
+      refuse_array(array, after_frame);
   FOR_EACH (access, accesses)
     if (access.address && access.bytes && !is_surely_allowed(tester, &access))
       test_address(tester, &access);
@@ -104,8 +112,10 @@ static void test_function(Tester *tester, Value function) {
 
 static void remove_marks(Value function) {
   FOR_EACH_OF (generic, ir_all_instructions(function)) {
-    Value marked = ir_is(generic, LLVMAddrSpaceCast) ? LLVMGetOperand(generic, 0) : NULL;
-    if (marked && ir_is(marked, LLVMAddrSpaceCast) && LLVMTypeOf(generic) == ir_pointer) {
+    if (!ir_is(generic, LLVMAddrSpaceCast) || LLVMTypeOf(generic) != ir_pointer)
+      continue;
+    Value marked = LLVMGetOperand(generic, 0);
+    if (ir_is(marked, LLVMAddrSpaceCast)) {
       ir_replace(generic, LLVMGetOperand(marked, 0));
       ir_erase_if_dead(marked);
     }

@@ -4,7 +4,9 @@
 
 #include "llvm/ir.h"
 
-// For the current module, after the GPU's passes. It also removes their marks of address spaces.
+// For the current module.
+// Needs: the GPU's passes done, so that their accesses and their claims are tested too.
+// Spoils: their marks of address spaces, and the blocks of accesses, which are split.
 void sim_add_tests(Value *kernels);
 
 #endif
