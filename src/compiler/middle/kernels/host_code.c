@@ -5,6 +5,8 @@
 #include "middle/intrinsics.h"
 #include "middle/memory.h"
 
+#include <assert.h>
+
 static bool is_on_host(Value address) {
   Value base = memory_base(address);
   return (LLVMIsAAllocaInst(base) && ir_has_tag(base, TAG_HOST)) || LLVMIsAConstant(base);
@@ -39,6 +41,21 @@ static void store_result(Value handle, Value result) {
   ir_erase(result);
 }
 
+// Of an alloca, or of private storage.
+static Value build_bytes(Value memory) {
+  if (!LLVMIsAAllocaInst(memory))
+    return LLVMGetOperand(memory, 1);
+  Value bytes = variable_build_bytes(memory, NULL);
+  return bytes ? bytes : ir_int64(1);
+}
+
+// The room to align it further than the runtime does, which is also the mask for that.
+static int64_t slack_for(Value memory) {
+  if (!LLVMIsAAllocaInst(memory) || LLVMGetAlignment(memory) <= ACCORD_TEMPORARY_ALIGNMENT)
+    return 0;
+  return LLVMGetAlignment(memory) - 1;
+}
+
 static void move_to_device(Value handle, Value memory) {
   FOR_EACH_OF (user, ir_users(memory))
     if (ir_is_annotation(user))
@@ -46,12 +63,9 @@ static void move_to_device(Value handle, Value memory) {
   if (ir_is_unused(memory))
     return;
   ir_before(memory);
-  Value bytes =
-      LLVMIsAAllocaInst(memory) ? variable_build_bytes(memory, NULL) : LLVMGetOperand(memory, 1);
-  int64_t alignment = LLVMIsAAllocaInst(memory) ? LLVMGetAlignment(memory) : 1;
-  int64_t slack = alignment > ACCORD_TEMPORARY_ALIGNMENT ? alignment - 1 : 0;
-  Value address = ir_call("accord_temporary", ir_pointer, handle,
-                          ir_add(bytes ? bytes : ir_int64(1), ir_int64(slack)));
+  Value bytes = build_bytes(memory);
+  int64_t slack = slack_for(memory);
+  Value address = ir_call("accord_temporary", ir_pointer, handle, ir_add(bytes, ir_int64(slack)));
   if (slack) {
     Value negated =
         LLVMBuildNeg(ir_builder, LLVMBuildPtrToInt(ir_builder, address, ir_i64, ""), "");
@@ -61,6 +75,7 @@ static void move_to_device(Value handle, Value memory) {
 }
 
 void region_finish_host_code(const Region *region) {
+  assert(region->stage == REGION_SPLIT);
   Value handle = region->handle.parameter, *instructions = ir_all_instructions(region->function);
   FOR_EACH (instruction, instructions) {
     Intrinsic intrinsic = intrinsic_of(instruction);

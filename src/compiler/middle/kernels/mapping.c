@@ -11,6 +11,8 @@
 #include "middle/kernels/used_members.h"
 #include "middle/memory.h"
 
+#include <assert.h>
+
 static Value fetch_scalar(const Region *region, const Capture *capture) {
   Value cell = ir_alloca(capture->type);
   ir_store(host_load_optional(capture->type, capture->root), cell);
@@ -32,14 +34,16 @@ void region_read_scalars(Region *region) {
     // What a reference calls constant may have a device copy that has changed.
     bool is_constant =
         type_is_const(capture->variable.type) && variable_storage_type(capture->root);
-    capture->host_value = region_copies(region, capture) && !is_constant
-                              ? fetch_scalar(region, capture)
-                              : host_load_optional(capture->type, capture->root);
+    if (region_copies(region, capture) && !is_constant)
+      capture->host_value = fetch_scalar(region, capture);
+    else
+      capture->host_value = host_load_optional(capture->type, capture->root);
   }
 }
 
 // What a kernel does with a capture. It is read off before kernels are cut out of the region.
 static void note_pointer_use(Capture *capture, Value pointer) {
+  // Members are listed only if all uses come from one pointer.
   capture->members = capture->is_used ? NULL : used_members(capture, pointer);
   FOR_EACH_OF (user, memory_users(pointer)) {
     // Whether an array is allocated is the same on both sides.
@@ -53,13 +57,25 @@ static void note_pointer_use(Capture *capture, Value pointer) {
   }
 }
 
+static void note_descriptor_use(Capture *capture, Value descriptor) {
+  FOR_EACH_OF (user, ir_users(descriptor))
+    if (!ir_is(user, LLVMExtractValue))
+      capture->is_used = capture->is_changed = true;
+    else if (LLVMGetIndices(user)[0] == 0)
+      note_pointer_use(capture, user);
+}
+
+static bool holds_records(Metadata type) {
+  if (type_class(type) == TYPE_ARRAY)
+    type = type_element(type);
+  return type_class(type) == TYPE_RECORD;
+}
+
 // A constant object changes where it has mutable members. The host may go on changing an object
 // while a queue works, so there a routine that cannot be read is taken at its word.
 static bool changes_constant(const Region *region, const Capture *capture) {
   if (unit_options->language != LANGUAGE_CXX || capture->kind != CAPTURE_OBJECT ||
-      type_class(type_class(capture->variable.type) == TYPE_ARRAY
-                     ? type_element(capture->variable.type)
-                     : capture->variable.type) != TYPE_RECORD)
+      !holds_records(capture->variable.type))
     return false;
   Effects effects = effects_of(capture->value.parameter, ir_users(capture->value.parameter));
   return effects.writes ||
@@ -76,42 +92,57 @@ static bool has_shared_target(const Capture *capture) {
 }
 
 void region_note_uses(Region *region) {
+  assert(region->stage == REGION_SPLIT);
   for (Capture *capture = region->captures; capture < region->captures + arrlen(region->captures);
        capture++) {
     Value parameter =
         has_shared_target(capture) ? capture->target.parameter : capture->value.parameter;
     if (parameter && ir_is_pointer(parameter))
       note_pointer_use(capture, parameter);
-    FOR_EACH_OF (user,
-                 parameter && capture->kind == CAPTURE_DESCRIPTOR ? ir_users(parameter) : NULL)
-      if (!ir_is(user, LLVMExtractValue))
-        capture->is_used = capture->is_changed = true;
-      else if (LLVMGetIndices(user)[0] == 0)
-        note_pointer_use(capture, user);
+    if (parameter && capture->kind == CAPTURE_DESCRIPTOR)
+      note_descriptor_use(capture, parameter);
     if (capture->is_changed && capture->kind != CAPTURE_POINTER && is_constant(capture))
       capture->is_changed = changes_constant(region, capture);
   }
 }
 
-static Value implicit_operand(const Region *region, const Capture *capture, unsigned flags) {
+// What the compiler made, such as a named constant's copy, cannot have been mapped by the user.
+static bool must_be_present(const Region *region, const Capture *capture) {
   bool is_aggregate =
       capture->kind != CAPTURE_SCALAR && type_class(capture->variable.type) != TYPE_NUMBER;
-  bool is_const = is_constant(capture);
-  // What the compiler made, such as a named constant's copy, cannot have been mapped by the user.
-  bool must_be_present =
-      region->default_present && is_aggregate && capture->variable.type &&
-      !(is_const && !capture->variable.is_this && capture->kind == CAPTURE_OBJECT);
-  bool copies_out = capture->is_changed;
-  flags |= is_const && capture->kind != CAPTURE_POINTER ? ACCORD_OPERAND_CONSTANT : 0;
-  AccordAction action = must_be_present ? ACCORD_PRESENT : copies_out ? ACCORD_COPY : ACCORD_COPYIN;
+  bool is_constant_object =
+      capture->kind == CAPTURE_OBJECT && is_constant(capture) && !capture->variable.is_this;
+  return region->default_present && is_aggregate && capture->variable.type && !is_constant_object;
+}
+
+static AccordAction implicit_action(const Region *region, const Capture *capture) {
+  if (must_be_present(region, capture))
+    return ACCORD_PRESENT;
+  return capture->is_changed ? ACCORD_COPY : ACCORD_COPYIN;
+}
+
+static void report_implicit(const Region *region, const Capture *capture, AccordAction action,
+                            const char *text) {
+  const char *name = region->function_name;
+  Location where = region->construct->directive->location;
+  if (capture->extents)
+    text = arena_format("%s, as far as the loops index it", capture->variable.name);
+  if (action == ACCORD_PRESENT)
+    info_add(name, where, "Generating default present(%s)", text);
+  else if (action == ACCORD_COPY)
+    info_add(name, where, "Generating implicit copy(%s) [if not already present]", text);
+  else
+    info_add(name, where, "Generating implicit copyin(%s) [if not already present]", text);
+}
+
+static Value implicit_operand(const Region *region, const Capture *capture, unsigned flags) {
+  if (is_constant(capture) && capture->kind != CAPTURE_POINTER)
+    flags |= ACCORD_OPERAND_CONSTANT;
+  AccordAction action = implicit_action(region, capture);
   const char *name = capture->variable.name, *text = capture->variable.is_this ? "this[0:1]" : name;
   if (!capture->is_mapped && !capture->has_section &&
       (capture->kind != CAPTURE_POINTER || capture->extents))
-    info_add(region->function_name, region->construct->directive->location,
-             must_be_present ? "Generating default present(%s)"
-             : copies_out    ? "Generating implicit copy(%s) [if not already present]"
-                             : "Generating implicit copyin(%s) [if not already present]",
-             capture->extents ? arena_format("%s, as far as the loops index it", name) : text);
+    report_implicit(region, capture, action, text);
   return host_operand(text, name, action, flags | ACCORD_OPERAND_IMPLICIT);
 }
 
@@ -123,15 +154,22 @@ static Value add_object(const Region *region, const Capture *capture, Value byte
 }
 
 static Value add_pointer(const Region *region, const Capture *capture) {
-  Value handle = region->construct->handle,
-        value = capture->is_value ? capture->root : ir_load(ir_pointer, capture->root);
-  unsigned flags = ACCORD_OPERAND_POINTER | (capture->is_folded_into ? ACCORD_OPERAND_REDUCED : 0);
-  Value slot = ir_call(
-      "accord_add_section", ir_i32, handle, implicit_operand(region, capture, flags),
-      capture->is_value ? ir_null() : capture->root, value, ir_int64(-1), ir_int32(0), ir_null());
-  if (capture->extents)
+  Value handle = region->construct->handle, home = ir_null(), value = capture->root;
+  if (!capture->is_value) {
+    home = capture->root;
+    value = ir_load(ir_pointer, home);
+  }
+  unsigned flags = ACCORD_OPERAND_POINTER;
+  if (capture->is_folded_into)
+    flags |= ACCORD_OPERAND_REDUCED;
+  Value slot =
+      ir_call("accord_add_section", ir_i32, handle, implicit_operand(region, capture, flags), home,
+              value, ir_int64(-1), ir_int32(0), ir_null());
+  if (capture->extents) {
+    assert(arrlen(capture->extents) == 4);
     ir_call("accord_infer_extent", ir_void, handle, slot, capture->extents[0], capture->extents[1],
             capture->extents[2], capture->extents[3]);
+  }
   return slot;
 }
 
@@ -154,29 +192,49 @@ static void supply(const Argument *argument, Value value) {
     ir_replace(argument->proxy, value ? value : LLVMGetPoison(LLVMTypeOf(argument->proxy)));
 }
 
-static void map_capture(const Region *region, Capture *capture) {
+// Gives the capture's address on the device, or null if the region does not use its data.
+static Value build_translation(const Region *region, Capture *capture) {
+  Value handle = region->construct->handle;
+  capture->slot = NULL;
+  if (!capture->is_used)
+    return NULL;
   ir_before(region->construct->enter);
-  Value slot = capture->slot = capture->is_used ? add_operand(region, capture) : NULL;
-  if (slot && capture->members)
-    ir_call("accord_add_members", ir_void, region->construct->handle, slot,
+  capture->slot = add_operand(region, capture);
+  if (capture->members)
+    ir_call("accord_add_members", ir_void, handle, capture->slot,
             ir_table("accord.members", capture->members), ir_int32(arrlen(capture->members)));
   ir_before(region->call);
-  Value device =
-      slot ? ir_call("accord_translate", ir_pointer, region->construct->handle, slot) : NULL;
-  Value value = capture->kind == CAPTURE_SCALAR ? capture->host_value : device;
-  if (capture->kind == CAPTURE_POINTER && !device && capture->cell.proxy)
-    value = ir_load(ir_pointer, capture->root);
+  return ir_call("accord_translate", ir_pointer, handle, capture->slot);
+}
+
+// What the region gets for the capture; null if it does not look at that.
+static Value build_value(const Capture *capture, Value device) {
+  if (capture->kind == CAPTURE_SCALAR)
+    return capture->host_value;
   if (capture->kind == CAPTURE_DESCRIPTOR) {
-    value = host_load_optional(capture->type, capture->root);
-    value = device ? LLVMBuildInsertValue(ir_builder, value, device, 0, "") : value;
+    Value descriptor = host_load_optional(capture->type, capture->root);
+    return device ? LLVMBuildInsertValue(ir_builder, descriptor, device, 0, "") : descriptor;
   }
-  supply(&capture->present,
-         capture->present.proxy ? LLVMBuildIsNotNull(ir_builder, capture->root, "") : NULL);
+  if (capture->kind == CAPTURE_POINTER && !device && capture->cell.proxy)
+    return ir_load(ir_pointer, capture->root);
+  return device;
+}
+
+static Value build_cell(const Region *region, const Capture *capture, Value value) {
+  if (!capture->cell.parameter || ir_is_unused(capture->cell.parameter))
+    return NULL;
+  return last_value_build_cell(region, capture, value);
+}
+
+static void map_capture(const Region *region, Capture *capture) {
+  Value device = build_translation(region, capture);
+  ir_before(region->call);
+  Value value = build_value(capture, device);
+  if (capture->present.proxy)
+    supply(&capture->present, LLVMBuildIsNotNull(ir_builder, capture->root, ""));
   supply(&capture->target, has_shared_target(capture) ? device : capture->root);
   if (capture->cell.proxy)
-    supply(&capture->cell, capture->cell.parameter && !ir_is_unused(capture->cell.parameter)
-                               ? last_value_build_cell(region, capture, value)
-                               : NULL);
+    supply(&capture->cell, build_cell(region, capture, value));
   supply(&capture->value, value);
 }
 
@@ -187,6 +245,7 @@ void region_map(Region *region) {
 }
 
 void region_translate_globals(Region *region) {
+  assert(region->stage == REGION_SPLIT);
   ValueMap *translated = NULL;
   FOR_EACH_OF (instruction, ir_all_instructions(region->function))
     FOR_EACH_OF (operand, ir_operands(instruction)) {

@@ -1,9 +1,13 @@
 // Brings what sets up and finishes a nest's private data into its kernel.
+//
+// The intrinsics that name a nest's token stand before and after its loop, where the host would run
+// them. They move with all that is computed from their memory, and keep their order.
 #include "middle/kernels/nest_parts.h"
 
 #include "abi/abi.h"
 #include "middle/intrinsics.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 typedef struct Ranked {
@@ -134,6 +138,7 @@ static void move_into_kernel(Gatherer *gatherer, Value token, Value instruction)
 }
 
 void nest_parts_gather(const NestParts *parts, Value token, const Loop *loop, NestPlaces places) {
+  assert(intrinsic_of(places.head) == INTRINSIC_SHARE);
   Gatherer gatherer = {parts, loop, places, NULL, NULL};
   collect(&gatherer, users_of(parts, token));
   FOR_EACH_OF (instruction, ir_instructions_of(loop->blocks))

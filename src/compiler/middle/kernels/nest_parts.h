@@ -13,7 +13,11 @@ typedef struct NestPlaces {
 } NestPlaces;
 
 // Surveys a kernels construct once, for all of its nests.
+// Needs: the tokens that scheduling gave, and no kernel cut out yet.
+// Spoils: nothing.
 NestParts *nest_parts_find(Value function);
+// Needs: a new block at each end of the nest's loop, with its `share` as the head.
+// Spoils: the builder's place. A fold's result reaches the host through a cell.
 void nest_parts_gather(const NestParts *parts, Value token, const Loop *loop, NestPlaces places);
 
 #endif

@@ -4,6 +4,8 @@
 
 #include "middle/intrinsics.h"
 
+#include <assert.h>
+
 enum { MOST_PATHS = 256 };
 
 static Value first_access(Value pointer) {
@@ -31,6 +33,7 @@ static void add_path(KernelPath **found, Value pointer, Path path, ptrdiff_t par
 }
 
 KernelPath *kernel_find_paths(const Kernel *kernel, const int64_t *offsets) {
+  assert(ir_block_of(kernel->call) && ir_callee(kernel->call) == kernel->function);
   KernelPath *found = NULL;
   for (unsigned i = 0; i < LLVMCountParams(kernel->function); i++) {
     Value parameter = LLVMGetParam(kernel->function, i);

@@ -1,17 +1,29 @@
-// Cuts a region into kernels. A parallel or serial construct is one. In a kernels construct each
-// loop nest is one, and the host runs the code that connects them.
+// Cuts a region into kernels.
+//
+// A parallel or serial construct is one kernel. In a kernels construct each outermost nest is one,
+// so is each loop that holds no nest, and so is each run of stores and calls between them. The host
+// runs the code that connects them.
+//
+// That keeps the meaning of the code, because a kernel is first just a call in the place of its
+// blocks, and launches on one queue run in order. The end of a launch is also what makes the gangs
+// of one nest wait for those of the one before. The host holds only values and control flow. It
+// writes none of the user's data itself, and reads it through the runtime, which waits for the
+// kernels so far (host_code.c). A value that a kernel makes for later code comes back in a cell.
+//
+// The forest serves only to choose the loops. It is stale from the first edge that is split, and
+// after that only each loop's own record is read.
 #include "middle/kernels/kernel.h"
 
 #include "abi/abi.h"
 #include "middle/callees.h"
 #include "middle/constructs/prepare.h"
 #include "middle/intrinsics.h"
+#include "middle/kernels/boundary.h"
 #include "middle/kernels/nest_parts.h"
 #include "middle/kernels/storage.h"
 
+#include <assert.h>
 #include <stdlib.h>
-
-enum { MOST_HOISTED = 320 };
 
 typedef struct Splitter {
   Region *region;
@@ -30,132 +42,6 @@ static Span span_of(Block *blocks) {
 static void erase_dead_code(Value function) {
   FOR_EACH_OF (instruction, ir_all_instructions(function))
     ir_erase_if_dead(instruction);
-}
-
-static bool is_used_in(Span span, Value value) {
-  for (LLVMUseRef use = LLVMGetFirstUse(value); use; use = LLVMGetNextUse(use))
-    if (span_has(span, LLVMGetUser(use)))
-      return true;
-  return false;
-}
-
-static bool suits_host(Span span, Value instruction) {
-  bool is_address = ir_is_pointer(instruction) && !ir_is(instruction, LLVMExtractValue);
-  // The host's library may round differently.
-  bool is_foreign = ir_is(instruction, LLVMCall) && !ir_has_tag(instruction, TAG_SAFE);
-  if (is_address || ir_is(instruction, LLVMInsertValue) || is_foreign || !ir_is_pure(instruction) ||
-      !(shim_can_speculate(instruction) || ir_has_tag(instruction, TAG_SAFE)))
-    return false;
-  FOR_EACH_OF (operand, ir_operands(instruction))
-    if (span_has(span, operand) || LLVMIsAGlobalVariable(operand))
-      return false;
-  return true;
-}
-
-// Sizes and bounds are worked out once on the host, not by every lane. Each that the kernel then
-// uses becomes a parameter, and there is room for only so many.
-static void hoist_to_host(Span span, Value position) {
-  Set *parameters = NULL;
-  FOR_EACH_OF (instruction, ir_instructions_of(span.blocks)) {
-    bool has_room = hmlen(parameters) < MOST_HOISTED || ir_is(instruction, LLVMExtractValue);
-    if (!has_room || !suits_host(span, instruction))
-      continue;
-    shim_move_before(instruction, position);
-    if (is_used_in(span, instruction))
-      set_add(&parameters, instruction);
-    FOR_EACH_OF (operand, ir_operands(instruction))
-      if (set_has(parameters, operand) && !is_used_in(span, operand))
-        (void)hmdel(parameters, (const void *)operand);
-  }
-}
-
-// Whether nothing is written between the load and the end of the block.
-static bool is_fresh(Value load, Block before) {
-  for (Value next = load; next && ir_block_of(load) == before; next = LLVMGetNextInstruction(next))
-    if (shim_has_effects(next) && !ir_is_annotation(next) &&
-        intrinsic_of(next) != INTRINSIC_STORAGE)
-      return false;
-  return ir_block_of(load) == before;
-}
-
-typedef struct Sinker {
-  const Region *region;
-  Access *accesses;   // of the whole region
-  Access *concurrent; // those of the kernel, if one lane's may come before another lane starts
-  Span span;
-  Block before;
-  Value position;
-  ValueMap *copies;
-} Sinker;
-
-// Whether each lane of the kernel would read what the host reads. Lanes start at different times,
-// so the kernel's own stores may come first.
-static bool reads_the_same_later(const Sinker *sinker, Value load) {
-  return (is_fresh(load, sinker->before) &&
-          !memory_may_change(sinker->region, sinker->concurrent, load)) ||
-         !memory_may_change(sinker->region, sinker->accesses, load);
-}
-
-// Addresses, and whatever rests on the device's memory, are better computed in the kernel.
-static Value sink(Sinker *sinker, Value value) {
-  if (!LLVMIsAInstruction(value) || span_has(sinker->span, value))
-    return value;
-  if (map_get(sinker->copies, value))
-    return map_get(sinker->copies, value);
-  bool is_load = ir_is(value, LLVMLoad) && !shim_has_effects(value) &&
-                 !ir_has_tag(value, TAG_HOST) && reads_the_same_later(sinker, value);
-  Value result = value, *operands = NULL;
-  bool is_needed = is_load || (ir_is_pointer(value) && !ir_is(value, LLVMExtractValue)) ||
-                   ir_is(value, LLVMInsertValue);
-  FOR_EACH_OF (operand, is_load || ir_is_pure(value) ? ir_operands(value) : NULL) {
-    arrput(operands, sink(sinker, operand));
-    is_needed |= arrlast(operands) != operand;
-  }
-  if (operands && is_needed) {
-    ir_before(sinker->position);
-    result = ir_clone(value);
-    FOR_EACH (operand, operands)
-      LLVMSetOperand(result, operand_index, operand);
-  }
-  map_put(&sinker->copies, value, result);
-  return result;
-}
-
-static void sink_operands(const Region *region, Span span, Block before, Access *accesses,
-                          bool is_parallel) {
-  Sinker sinker = {region, accesses, is_parallel ? memory_accesses(span.blocks) : NULL,
-                   span,   before,   LLVMGetFirstInstruction(span.blocks[0]),
-                   NULL};
-  FOR_EACH_OF (instruction, ir_instructions_of(span.blocks))
-    FOR_EACH_OF (operand, ir_operands(instruction))
-      if (sink(&sinker, operand) != operand)
-        LLVMSetOperand(instruction, operand_index, sink(&sinker, operand));
-}
-
-static Value *variables_used_in(Span span) {
-  Value *found = NULL;
-  Set *seen = NULL;
-  FOR_EACH_OF (instruction, ir_instructions_of(span.blocks))
-    FOR_EACH_OF (operand, ir_operands(instruction))
-      if (LLVMIsAAllocaInst(operand) && set_add(&seen, operand))
-        arrput(found, operand);
-  return found;
-}
-
-// A variable of the kernel's own starts afresh at each launch. So it must be that of the loop's
-// iterations, or else the launch must be the only one that uses it.
-static void sink_memory(Span span, const Loop *loop, Value function) {
-  FOR_EACH_OF (memory, variables_used_in(span)) {
-    bool is_own =
-        ir_block_of(memory) == LLVMGetEntryBasicBlock(function) && !ir_has_tag(memory, TAG_HOST);
-    FOR_EACH_OF (user, is_own ? ir_users(memory) : NULL)
-      is_own &=
-          span_has(span, user) || (ir_has_tag(memory, TAG_PER_LANE) && ir_is_annotation(user));
-    bool is_private =
-        ir_has_tag(memory, TAG_PER_LANE) || (loop->directive && memory_is_scalar(memory));
-    if (is_own && (!loop->parent || is_private || loop_owns(loop, memory)))
-      shim_move_before(memory, LLVMGetFirstInstruction(span.blocks[0]));
-  }
 }
 
 static int compare_tokens(const void *first, const void *second) {
@@ -220,16 +106,19 @@ static void add_kernel(Splitter *splitter, Span span, Location location) {
   arrput(splitter->kernels, kernel);
 }
 
+static bool runs_once(const Forest *forest, Block block) {
+  FOR_EACH_OF (end, ir_blocks(forest->function))
+    if (ir_is(ir_terminator(end), LLVMRet) && !shim_dominates(forest->analyses, block, end))
+      return false;
+  return !loop_around(forest, block);
+}
+
+// A kernel has only so many counters. Any further contributions are made atomically.
 static void tag_single_contributions(const Forest *forest) {
   int count = 0;
-  FOR_EACH_OF (call, intrinsics_in(forest->function, INTRINSIC_CONTRIBUTE)) {
-    bool is_once = !loop_around(forest, ir_block_of(call)) && count < ACCORD_COUNTERS - 1;
-    FOR_EACH_OF (block, ir_blocks(forest->function))
-      is_once &= !ir_is(ir_terminator(block), LLVMRet) ||
-                 shim_dominates(forest->analyses, ir_block_of(call), block);
-    if (is_once && ++count)
+  FOR_EACH_OF (call, intrinsics_in(forest->function, INTRINSIC_CONTRIBUTE))
+    if (runs_once(forest, ir_block_of(call)) && ++count < ACCORD_COUNTERS)
       ir_tag(call, TAG_ONCE, NULL);
-  }
 }
 
 static void split_whole(Splitter *splitter) {
@@ -241,7 +130,7 @@ static void split_whole(Splitter *splitter) {
     if (ir_is(ir_terminator(block), LLVMRet))
       last = shim_split_block(ir_terminator(block));
   Span span = span_of(ir_blocks_from(first, last));
-  hoist_to_host(span, ir_terminator(entry));
+  boundary_hoist(span, ir_terminator(entry));
   add_kernel(splitter, span, region->construct->directive->location);
 }
 
@@ -256,19 +145,20 @@ static void choose_loops(Set *around_nests, Loop **loops, Loop ***chosen) {
 
 static Span enclose_loop(const Splitter *splitter, const NestParts *parts, const Loop *loop,
                          Value share, Access *accesses) {
-  Block *blocks = NULL, before = ir_block_of(ir_terminator(loop->preheader));
+  Block *blocks = NULL, before = loop->preheader;
   arrput(blocks, shim_split_edge(before, loop->header));
   FOR_EACH (block, loop->blocks)
     arrput(blocks, block);
   if (share) {
+    assert(loop->exit);
     arrput(blocks, shim_split_edge(loop->header, loop->exit));
     shim_move_before(share, ir_terminator(blocks[0]));
     nest_parts_gather(parts, map_get(splitter->tokens, share), loop,
                       (NestPlaces){ir_terminator(before), share, ir_terminator(arrlast(blocks))});
   }
   Span span = span_of(blocks);
-  sink_operands(splitter->region, span, before, accesses, share);
-  hoist_to_host(span, ir_terminator(before));
+  boundary_sink_operands(splitter->region, span, before, accesses, share);
+  boundary_hoist(span, ir_terminator(before));
   return span;
 }
 
@@ -283,35 +173,50 @@ static bool needs_device(Value instruction) {
           (!ir_is_pure(instruction) || call_has(instruction, CALLEE_ASKS_DEVICE)));
 }
 
+static bool stays_on_host(Value instruction) {
+  if (ir_has_tag(instruction, TAG_HOST) || LLVMIsATerminatorInst(instruction) ||
+      LLVMIsAAllocaInst(instruction))
+    return true;
+  if (ir_is(instruction, LLVMCall))
+    return !needs_device(instruction) && !ir_is_pure(instruction);
+  Value address = ir_address_of(instruction);
+  return LLVMIsAAllocaInst(address) && ir_has_tag(address, TAG_HOST);
+}
+
+// Earlier kernels have become calls, so any memory may have changed since a load in another block.
+static void split_run(Splitter *splitter, Value first, Value last) {
+  Block *blocks = NULL, before = ir_block_of(first);
+  arrput(blocks, shim_split_block(first));
+  shim_split_block(LLVMGetNextInstruction(last));
+  Access unknown = {.writes = true}, *accesses = NULL;
+  arrput(accesses, unknown);
+  Location location = location_of(first);
+  boundary_sink_operands(splitter->region, span_of(blocks), before, accesses, false);
+  add_kernel(splitter, span_of(blocks), location);
+}
+
 // A run of calls and stores between the loops goes to the device as one thread.
 static void split_straight_code(Splitter *splitter) {
   FOR_EACH_OF (block, ir_blocks(splitter->region->function)) {
     Value first = NULL, last = NULL;
-    FOR_EACH_OF (instruction, ir_instructions(block)) {
-      bool is_hosts =
-          ir_has_tag(instruction, TAG_HOST) || LLVMIsATerminatorInst(instruction) ||
-          LLVMIsAAllocaInst(instruction) ||
-          (ir_is(instruction, LLVMCall) && !needs_device(instruction) &&
-           !ir_is_pure(instruction)) ||
-          (ir_address_of(instruction) && LLVMIsAAllocaInst(ir_address_of(instruction)) &&
-           ir_has_tag(ir_address_of(instruction), TAG_HOST));
-      if (!is_hosts && (needs_device(instruction) || ir_is(instruction, LLVMStore))) {
-        first = first ? first : instruction;
+    FOR_EACH_OF (instruction, ir_instructions(block))
+      if (stays_on_host(instruction)) {
+        if (first)
+          split_run(splitter, first, last);
+        first = NULL;
+      } else if (needs_device(instruction) || ir_is(instruction, LLVMStore)) {
+        if (!first)
+          first = instruction;
         last = instruction;
       }
-      if (!is_hosts || !first)
-        continue;
-      Block *blocks = NULL, before = ir_block_of(first);
-      arrput(blocks, shim_split_block(first));
-      shim_split_block(LLVMGetNextInstruction(last));
-      Access unknown = {.writes = true}, *accesses = NULL;
-      arrput(accesses, unknown);
-      Location location = location_of(first);
-      sink_operands(splitter->region, span_of(blocks), before, accesses, false);
-      add_kernel(splitter, span_of(blocks), location);
-      first = NULL;
-    }
   }
+}
+
+static bool is_within_nest(const Loop *loop, ValueMap *shares) {
+  for (const Loop *outer = loop->parent; outer; outer = outer->parent)
+    if (map_get(shares, outer))
+      return true;
+  return false;
 }
 
 static Loop **find_kernel_loops(Nest *nests, const Forest *forest, ValueMap **shares) {
@@ -319,12 +224,12 @@ static Loop **find_kernel_loops(Nest *nests, const Forest *forest, ValueMap **sh
   Loop **chosen = NULL;
   FOR_EACH (nest, nests) {
     const Loop *loop = loop_around(forest, ir_block_of(nest.counters[0]));
+    assert(loop && loop->header == ir_block_of(nest.counters[0]));
     map_put(shares, loop, nest.share);
     // An outer nest comes first in the list, and keeps the inner ones to itself.
-    const Loop *outer = loop->parent;
-    while (outer && !map_get(*shares, outer))
-      outer = outer->parent;
-    for (const Loop *host = outer ? NULL : loop->parent; host; host = host->parent)
+    if (is_within_nest(loop, *shares))
+      continue;
+    for (const Loop *host = loop->parent; host; host = host->parent)
       set_add(&around_nests, host);
   }
   choose_loops(around_nests, forest->roots, &chosen);
@@ -344,7 +249,7 @@ static void split_kernels(Splitter *splitter, const Forest *forest) {
   region_note_uses(region);
   region_translate_globals(region);
   FOR_EACH (span, spans) {
-    sink_memory(span, chosen[span_index], region->function);
+    boundary_sink_variables(span, chosen[span_index], region->function);
     add_kernel(splitter, span, chosen[span_index]->location);
   }
   split_straight_code(splitter);
@@ -353,9 +258,13 @@ static void split_kernels(Splitter *splitter, const Forest *forest) {
 
 Kernel **region_split(Region *region, Nest *nests) {
   region_advance(region, REGION_SPLIT);
+  assert(!intrinsics_in(region->function, INTRINSIC_LOOP));
   Splitter splitter = {region, nests, NULL, NULL};
-  FOR_EACH (nest, nests)
+  FOR_EACH (nest, nests) {
+    FOR_EACH (counter, nest.counters)
+      assert(counter_is_canonical(counter));
     map_put(&splitter.tokens, nest.share, ir_int32(nest_index));
+  }
   erase_dead_code(region->function);
   // What stays on the host must see the device's address of a global, wherever it stands.
   prepare_constants(ir_blocks(region->function));

@@ -3,40 +3,51 @@
 
 #include "middle/callees.h"
 #include "middle/intrinsics.h"
+#include "middle/loops/conditions.h"
 #include "middle/memory.h"
+
+static bool is_written(Value memory) {
+  FOR_EACH_OF (user, memory_users(memory))
+    if (memory_user_writes(user, memory))
+      return true;
+  return false;
+}
+
+static void make_copy(Value copy) {
+  Value source = LLVMGetOperand(copy, 0), bytes = LLVMGetOperand(copy, 1);
+  ir_before(copy);
+  Value own = intrinsic_build(INTRINSIC_STORAGE, ir_pointer, NO_LOOP, bytes);
+  intrinsic_raise_alignment(own, intrinsic_alignment(copy));
+  ir_copy(own, source, bytes);
+  ir_replace(copy, own);
+}
+
+static void share_source(Value copy) {
+  FOR_EACH_OF (user, memory_users(copy))
+    if (intrinsic_of(user) == INTRINSIC_RELEASE)
+      ir_erase(user);
+  ir_replace(copy, LLVMGetOperand(copy, 0));
+}
 
 // Makes firstprivate copies. Gangs that write none share the one that the runtime has made.
 static void resolve_copies(Value function) {
-  FOR_EACH_OF (copy, intrinsics_in(function, INTRINSIC_COPY_OF)) {
-    Value source = LLVMGetOperand(copy, 0), bytes = LLVMGetOperand(copy, 1),
-          *users = memory_users(copy);
-    bool is_written = false;
-    FOR_EACH (user, users)
-      is_written |= memory_user_writes(user, copy);
-    FOR_EACH (user, is_written ? NULL : users)
-      if (intrinsic_of(user) == INTRINSIC_RELEASE)
-        ir_erase(user);
-    ir_before(copy);
-    Value own =
-        is_written ? intrinsic_build(INTRINSIC_STORAGE, ir_pointer, NO_LOOP, bytes) : source;
-    if (is_written) {
-      intrinsic_raise_alignment(own, intrinsic_alignment(copy));
-      ir_copy(own, source, bytes);
-    }
-    ir_replace(copy, own);
-  }
+  FOR_EACH_OF (copy, intrinsics_in(function, INTRINSIC_COPY_OF))
+    if (is_written(copy))
+      make_copy(copy);
+    else
+      share_source(copy);
 }
 
 // The way that a branch takes if the memory has been allocated, or null.
 static Block way_if_allocated(Value branch, Value memory) {
-  Value test = ir_is(branch, LLVMBr) && LLVMIsConditional(branch)
-                   ? ir_is(LLVMGetCondition(branch), LLVMICmp)
-                   : NULL;
-  Value address = test ? LLVMGetOperand(test, 0) : NULL;
+  Value test = condition_of_branch(branch);
+  if (!ir_is(test, LLVMICmp))
+    return NULL;
+  Value address = LLVMGetOperand(test, 0);
   if (ir_is(address, LLVMPtrToInt))
     address = LLVMGetOperand(address, 0);
   if (address != memory || !LLVMIsNull(LLVMGetOperand(test, 1)) ||
-      LLVMGetICmpPredicate(test) > LLVMIntNE)
+      predicate_is_ordered(LLVMGetICmpPredicate(test)))
     return NULL;
   return LLVMGetSuccessor(branch, LLVMGetICmpPredicate(test) == LLVMIntEQ);
 }
@@ -70,9 +81,10 @@ static bool is_always_freed(Value memory) {
 // Memory that is allocated and freed on the spot is private storage.
 static void resolve_temporaries(Value function) {
   FOR_EACH_OF (call, ir_all_instructions(function)) {
-    Value memory = call_has(call, CALLEE_FREES) ? LLVMGetOperand(call, 0) : NULL;
-    if (!memory || !ir_block_of(call) || !call_has(memory, CALLEE_ALLOCATES) ||
-        !is_always_freed(memory))
+    if (!ir_block_of(call) || !call_has(call, CALLEE_FREES))
+      continue;
+    Value memory = LLVMGetOperand(call, 0);
+    if (!call_has(memory, CALLEE_ALLOCATES) || !is_always_freed(memory))
       continue;
     ir_before(memory);
     Value storage =

@@ -4,35 +4,37 @@
 #include "middle/memory.h"
 
 #include <stdlib.h>
+#include <sys/param.h>
 
 // Bit fields and the members of a union share bytes, and so make one range.
-typedef struct Range {
+typedef struct MemberRange {
   int64_t first, end;
   bool is_used;
-} Range;
+} MemberRange;
 
-static void add_ranges(Metadata type, int64_t offset, Range **ranges) {
+static void add_ranges(Metadata type, int64_t offset, MemberRange **ranges) {
   FOR_EACH_OF (member, type_members(type)) {
     int64_t first = offset + member.offset, bytes = type_bytes(member.type);
     if (type_class(member.type) == TYPE_RECORD)
       add_ranges(member.type, first, ranges);
     else if (bytes > 0)
-      arrput(*ranges, ((Range){first, first + bytes}));
+      arrput(*ranges, ((MemberRange){first, first + bytes}));
   }
 }
 
 static int compare_ranges(const void *first, const void *second) {
-  const Range *a = first, *b = second;
+  const MemberRange *a = first, *b = second;
   return (a->first > b->first) - (a->first < b->first);
 }
 
-static Range *ranges_of(Metadata type) {
-  Range *all = NULL, *merged = NULL;
+static MemberRange *ranges_of(Metadata type) {
+  MemberRange *all = NULL, *merged = NULL;
   add_ranges(type, 0, &all);
   if (all)
     qsort(all, arrlen(all), sizeof *all, compare_ranges);
+  int64_t bytes = type_bytes(type);
   FOR_EACH (range, all) {
-    range.end = range.end < type_bytes(type) ? range.end : type_bytes(type);
+    range.end = MIN(range.end, bytes);
     if (!merged || range.first >= arrlast(merged).end)
       arrput(merged, range);
     else if (range.end > arrlast(merged).end)
@@ -45,15 +47,18 @@ static Metadata record_of(const Capture *capture) {
   Metadata type = capture->variable.type;
   if (capture->kind == CAPTURE_DESCRIPTOR && descriptor_rank(capture->type) > 0)
     return NULL;
-  if (capture->kind == CAPTURE_DESCRIPTOR ||
-      (capture->kind == CAPTURE_POINTER && !capture->is_value))
-    type = type_class(type) == TYPE_RECORD ? type : type_element(type);
+  bool is_indirect = capture->kind == CAPTURE_DESCRIPTOR ||
+                     (capture->kind == CAPTURE_POINTER && !capture->is_value);
+  if (is_indirect && type_class(type) != TYPE_RECORD)
+    type = type_element(type);
   return type_class(type) == TYPE_RECORD ? type : NULL;
 }
 
 // As `p[i].x` does, and `p->x[i]` does not.
 static bool steps_over_objects(Value pointer) {
-  FOR_EACH_OF (user, unit_is_fortran() ? NULL : ir_users(pointer))
+  if (unit_is_fortran())
+    return false;
+  FOR_EACH_OF (user, ir_users(pointer))
     if (ir_is(user, LLVMGetElementPtr) && !LLVMIsAConstant(LLVMGetOperand(user, 1)) &&
         LLVMGetTypeKind(LLVMGetGEPSourceElementType(user)) == LLVMStructTypeKind)
       return true;
@@ -61,7 +66,7 @@ static bool steps_over_objects(Value pointer) {
 }
 
 // A subscript stays within its member. Any use but a plain access may reach all of them.
-static void mark(Range *ranges, Value user, Value pointer) {
+static void mark(MemberRange *ranges, Value user, Value pointer) {
   Value address = ir_address_of(user);
   bool is_indexed = false;
   int64_t first = 0, end = INT64_MAX;
@@ -75,8 +80,10 @@ static void mark(Range *ranges, Value user, Value pointer) {
 
 Value *used_members(const Capture *capture, Value pointer) {
   Metadata record = record_of(capture);
-  Range *ranges = record && !steps_over_objects(pointer) ? ranges_of(record) : NULL;
-  FOR_EACH_OF (user, ranges ? memory_users(pointer) : NULL)
+  if (!record || steps_over_objects(pointer))
+    return NULL;
+  MemberRange *ranges = ranges_of(record);
+  FOR_EACH_OF (user, memory_users(pointer))
     mark(ranges, user, pointer);
   Value *used = NULL;
   FOR_EACH (range, ranges)

@@ -1,19 +1,12 @@
 // Addresses as polynomials in loop counters and in values that the loops do not change.
+//
+// A loop that has not been through loop_count has no induction variables, and its phis are atoms.
+// An Affine remembers what it has expanded, so it goes stale with the inductions; see loops.h.
 #ifndef ACCORD_MIDDLE_LOOPS_AFFINE_H
 #define ACCORD_MIDDLE_LOOPS_AFFINE_H
 
 #include "middle/loops/loops.h"
-
-enum { MOST_ATOMS = 5 };
-
-// factor * atoms. An atom is a value, or a loop's header standing for its counter.
-typedef struct Term {
-  int64_t factor;
-  int count;
-  Value atoms[MOST_ATOMS];
-} Term;
-
-typedef Term *Polynomial; // a list, in which no two terms have the same atoms
+#include "middle/loops/polynomials.h"
 
 // Loops within `scope` are followed. With no scope, all are, and only the scalars are invariant.
 typedef struct Affine {
@@ -48,23 +41,17 @@ typedef struct Wrap {
   bool is_signed;
 } Wrap;
 
+// These four expand a value. An atom that could stand before the scope is moved there.
 Polynomial affine_value(Affine *affine, Value value);
 // The same as an instruction sees it, which may stand after the loop that computed it.
 Polynomial affine_value_in(Affine *affine, Value value, Value user);
 Polynomial affine_operand(Affine *affine, Value user, unsigned index);
-bool affine_wrap_of(const Affine *affine, Value atom, Wrap *wrap);
 Address affine_address(Affine *affine, Value pointer, Value access);
+
+bool affine_wrap_of(const Affine *affine, Value atom, Wrap *wrap);
 bool affine_is_invariant(const Affine *affine, Value value);
 Shape affine_shape(const Affine *affine, Polynomial offset);
+// With no loop, that of the first unknown. Null is 0.
 Polynomial shape_coefficient(const Shape *shape, const Loop *loop);
-
-Polynomial polynomial_multiple(Polynomial polynomial, int64_t factor);
-Polynomial polynomial_difference(Polynomial first, Polynomial second);
-bool polynomial_is_constant(Polynomial polynomial, int64_t *constant);
-// Replaces an atom, once in each term. False if the result would be too large.
-bool polynomial_substitute(Polynomial *polynomial, Value atom, Polynomial replacement);
-bool terms_match(const Term *first, const Term *second);
-// Builds at the builder, which must stand where the invariant atoms are known.
-Value polynomial_build(Polynomial polynomial);
 
 #endif

@@ -3,6 +3,7 @@
 #include "middle/loops/array_reductions.h"
 
 #include "middle/callees.h"
+#include "middle/loops/choices.h"
 #include "middle/loops/view.h"
 #include "middle/unit.h"
 
@@ -31,9 +32,9 @@ static bool is_comparison(Value value, LLVMRealPredicate predicate, Value first,
 }
 
 static bool match_step(Value step, Extreme *extreme) {
-  Value test = ir_is(step, LLVMSelect) ? ir_is(LLVMGetOperand(step, 0), LLVMOr) : NULL;
-  if (!test)
+  if (!ir_is(step, LLVMSelect) || !ir_is(LLVMGetOperand(step, 0), LLVMOr))
     return false;
+  Value test = LLVMGetOperand(step, 0);
   Value element = LLVMGetOperand(step, 1), running = LLVMGetOperand(step, 2);
   *extreme = (Extreme){step, element, running};
   if (ir_is(LLVMGetOperand(test, 0), LLVMOr)) {
@@ -49,21 +50,13 @@ static bool match_step(Value step, Extreme *extreme) {
 }
 
 // A mask with nothing to compute leaves a select where there was a phi.
-static bool is_join(Value value) {
-  return ir_is(value, LLVMPHI) || ir_is(value, LLVMSelect);
-}
-
-static int first_choice(Value join) {
-  return ir_is(join, LLVMSelect) ? 1 : 0;
-}
-
 static Set *find_joins(Extreme *extreme) {
   Set *after = NULL, *joins = NULL;
   Value *pending = NULL;
   arrput(pending, extreme->step);
   FOR_EACH (value, pending)
     FOR_EACH_OF (user, ir_users(value))
-      if (is_join(user) && user != extreme->step && set_add(&after, user))
+      if (is_phi_or_select(user) && user != extreme->step && set_add(&after, user))
         arrput(pending, user);
   if (set_has(after, extreme->running) && set_add(&joins, extreme->running))
     arrput(extreme->joins, extreme->running);
@@ -74,6 +67,13 @@ static Set *find_joins(Extreme *extreme) {
   return joins;
 }
 
+// What the flag's join takes whenever the running value's takes this operand.
+static Value flag_beside(Value join, Value flag, int operand) {
+  if (ir_is(join, LLVMSelect))
+    return LLVMGetOperand(flag, operand);
+  return ir_incoming(flag, LLVMGetIncomingBlock(join, operand));
+}
+
 // Whether `is_first` is true from a constant start until the first step, and false from then on.
 static bool find_flags(Extreme *extreme, Set *joins) {
   map_put(&extreme->flags, extreme->step, ir_bool(false));
@@ -81,12 +81,11 @@ static bool find_flags(Extreme *extreme, Set *joins) {
   FOR_EACH (join, extreme->joins) {
     Value flag = map_get(extreme->flags, join);
     if (!ir_is(flag, LLVMGetInstructionOpcode(join)) || ir_block_of(flag) != ir_block_of(join) ||
-        (first_choice(join) && LLVMGetOperand(flag, 0) != LLVMGetOperand(join, 0)))
+        (ir_is(join, LLVMSelect) && LLVMGetOperand(flag, 0) != LLVMGetOperand(join, 0)))
       return false;
-    for (int i = first_choice(join); i < LLVMGetNumOperands(join); i++) {
+    for (int i = choice_first_operand(join); i < LLVMGetNumOperands(join); i++) {
       Value value = LLVMGetOperand(join, i);
-      Value twin = first_choice(join) ? LLVMGetOperand(flag, i)
-                                      : ir_incoming(flag, LLVMGetIncomingBlock(join, i));
+      Value twin = flag_beside(join, flag, i);
       if (set_has(joins, value) && !map_get(extreme->flags, value))
         map_put(&extreme->flags, value, twin);
       if (LLVMIsAConstantFP(value) && !extreme->start)
@@ -108,41 +107,34 @@ static Value build_seen(Value value) {
   return ir_select(compare(LLVMRealOEQ, value, value), ir_int32(SEEN_NUMBER), ir_int32(SEEN_NAN));
 }
 
+static Value worst_value(const Extreme *extreme) {
+  return LLVMConstReal(LLVMTypeOf(extreme->step),
+                       extreme->order == LLVMRealOGT ? -INFINITY : INFINITY);
+}
+
+// A value from outside is the first element, or under a mask stands for none.
 static void connect(const Extreme *extreme, const Parts *parts, Value join, int i) {
   Value value = LLVMGetOperand(join, i), own = map_get(parts->best, join);
   Value best = map_get(parts->best, value), seen = map_get(parts->seen, value);
-  Block from = first_choice(join) ? NULL : LLVMGetIncomingBlock(join, i);
-  if (!best) {
-    Value worst =
-        LLVMConstReal(LLVMTypeOf(value), extreme->order == LLVMRealOGT ? -INFINITY : INFINITY);
-    ir_before(from ? ir_terminator(from) : own);
-    best = extreme->start ? worst : ir_select(compare(LLVMRealOEQ, value, value), value, worst);
-    seen = extreme->start ? ir_int32(SEEN_NOTHING) : build_seen(value);
+  if (!best && extreme->start) {
+    best = worst_value(extreme);
+    seen = ir_int32(SEEN_NOTHING);
+  } else if (!best) {
+    ir_before(choice_position(join, own, i));
+    best = ir_select(compare(LLVMRealOEQ, value, value), value, worst_value(extreme));
+    seen = build_seen(value);
   }
-  if (from) {
-    ir_add_incoming(own, best, from);
-    ir_add_incoming(map_get(parts->seen, join), seen, from);
-  } else {
-    LLVMSetOperand(own, i, best);
-    LLVMSetOperand(map_get(parts->seen, join), i, seen);
-  }
-}
-
-static Value build_join(Value model, Type type) {
-  ir_before(model);
-  Value unknown = LLVMGetPoison(type);
-  return first_choice(model)
-             ? LLVMBuildSelect(ir_builder, LLVMGetOperand(model, 0), unknown, unknown, "")
-             : ir_phi(ir_block_of(model), type);
+  choice_set(join, own, i, best);
+  choice_set(join, map_get(parts->seen, join), i, seen);
 }
 
 static Value build_whole(const Extreme *extreme, const Parts *parts, Value value) {
   Value seen = map_get(parts->seen, value);
   Value whole = ir_select(ir_compare(LLVMIntEQ, seen, ir_int32(SEEN_NUMBER)),
                           map_get(parts->best, value), LLVMConstReal(LLVMTypeOf(value), NAN));
-  return extreme->start
-             ? ir_select(ir_compare(LLVMIntEQ, seen, ir_int32(SEEN_NOTHING)), extreme->start, whole)
-             : whole;
+  if (!extreme->start)
+    return whole;
+  return ir_select(ir_compare(LLVMIntEQ, seen, ir_int32(SEEN_NOTHING)), extreme->start, whole);
 }
 
 // Each use gets its own copy, so that those which are dead leave nothing in the loop.
@@ -164,8 +156,8 @@ static bool expand_extreme(Value step) {
     return false;
   Parts parts = {0};
   FOR_EACH (join, extreme.joins) {
-    map_put(&parts.best, join, build_join(join, LLVMTypeOf(join)));
-    map_put(&parts.seen, join, build_join(join, ir_i32));
+    map_put(&parts.best, join, choice_build_twin(join, LLVMTypeOf(join)));
+    map_put(&parts.seen, join, choice_build_twin(join, ir_i32));
   }
   ir_before(step);
   Value best = map_get(parts.best, extreme.running);
@@ -174,7 +166,7 @@ static bool expand_extreme(Value step) {
   map_put(&parts.seen, step,
           ir_max(build_seen(extreme.element), map_get(parts.seen, extreme.running)));
   FOR_EACH (join, extreme.joins)
-    for (int i = first_choice(join); i < LLVMGetNumOperands(join); i++)
+    for (int i = choice_first_operand(join); i < LLVMGetNumOperands(join); i++)
       connect(&extreme, &parts, join, i);
   FOR_EACH (join, extreme.joins)
     replace_uses(&extreme, &parts, join);
@@ -213,7 +205,9 @@ static Value build_scale(const View *view, int rank, Value call) {
 }
 
 static bool expand_norm(Value call) {
-  int rank = call_has(call, CALLEE_TAKES_NORM) ? view_rank(LLVMGetOperand(call, 0)) : 0;
+  if (!call_has(call, CALLEE_TAKES_NORM))
+    return false;
+  int rank = view_rank(LLVMGetOperand(call, 0));
   if (rank <= 0)
     return false;
   ir_before(call);
@@ -232,8 +226,10 @@ static bool expand_norm(Value call) {
 }
 
 bool array_reductions_expand(Value function) {
+  if (!unit_is_fortran())
+    return false;
   bool changed = false;
-  FOR_EACH_OF (instruction, unit_is_fortran() ? ir_all_instructions(function) : NULL)
+  FOR_EACH_OF (instruction, ir_all_instructions(function))
     changed |= expand_extreme(instruction) || expand_norm(instruction);
   return changed;
 }

@@ -4,7 +4,9 @@
 
 #include "llvm/ir.h"
 
-// Says whether it has changed the function, which then needs simplifying.
+// Says whether it has changed the function.
+// Needs: SSA form.
+// Spoils: any forest. If it has changed, the function needs simplifying.
 bool array_reductions_expand(Value function);
 
 #endif

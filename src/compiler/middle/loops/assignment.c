@@ -7,6 +7,7 @@
 #include "middle/flang.h"
 #include "middle/intrinsics.h"
 #include "middle/loops/bypass.h"
+#include "middle/loops/conditions.h"
 #include "middle/loops/lengths.h"
 #include "middle/loops/view.h"
 #include "middle/memory.h"
@@ -21,7 +22,8 @@ static void build_copy(const Assignment *assignment, const View *to, const View 
   Value target = to->base, source = from->base, end = NULL;
   for (int i = assignment->rank - 1; i >= 0; i--) {
     Value after, index = ir_begin_loop(assignment->to.extents[i], &after);
-    end = end ? end : after;
+    if (!end)
+      end = after;
     target = ir_offset(target, ir_multiply(index, to->strides[i]));
     source = ir_offset(source, ir_multiply(index, from->strides[i]));
   }
@@ -58,8 +60,7 @@ static void build_checked_copy(const Assignment *assignment) {
   Value to[2], from[2];
   build_bounds(assignment, &assignment->to, to);
   build_bounds(assignment, &assignment->from, from);
-  Value apart =
-      ir_or(ir_compare(LLVMIntSLE, to[1], from[0]), ir_compare(LLVMIntSLE, from[1], to[0]));
+  Value apart = condition_apart(to, from);
   Block test = LLVMGetInsertBlock(ir_builder);
   Value next = ir_begin_if(apart);
   build_copy(assignment, &assignment->to, &assignment->from);
@@ -87,7 +88,7 @@ static void build_shape_check(const Assignment *assignment, Value call) {
     Value own = assignment->to.extents[i],
           wanted = assignment->from.extents[i] ? assignment->from.extents[i] : own;
     differs = ir_or(differs, ir_compare(LLVMIntNE, own, wanted));
-    is_absent = ir_and(is_absent, ir_compare(LLVMIntSGT, wanted, ir_int64(0)));
+    is_absent = ir_and(is_absent, condition_positive(wanted));
   }
   build_stop_if(is_absent, call, "the left side of this assignment is not allocated");
   build_stop_if(differs, call, "the two sides of this assignment differ in shape");
@@ -101,8 +102,9 @@ static bool constant_field(Value description, int64_t offset, int64_t *constant)
 }
 
 static Type raw_type(int64_t bytes, bool is_complex) {
-  return is_complex ? LLVMArrayType2(LLVMIntTypeInContext(ir_context, (unsigned)bytes * 4), 2)
-                    : LLVMIntTypeInContext(ir_context, (unsigned)bytes * 8);
+  if (is_complex)
+    return LLVMArrayType2(LLVMIntTypeInContext(ir_context, (unsigned)bytes * 4), 2);
+  return LLVMIntTypeInContext(ir_context, (unsigned)bytes * 8);
 }
 
 static Type described_element(Value description) {
@@ -159,9 +161,12 @@ static bool needs_no_buffer(const Region *region, Value call, Value source) {
 
 // The capture whose descriptor has been stored here.
 static const Capture *capture_in(const Region *region, Value home) {
-  Value base = region && descriptor_temporary(home) == home ? descriptor_field(home, 0) : NULL;
-  const Capture *capture =
-      ir_is(base, LLVMExtractValue) ? region_capture_of(region, LLVMGetOperand(base, 0)) : NULL;
+  if (!region || descriptor_temporary(home) != home)
+    return NULL;
+  Value base = descriptor_field(home, 0);
+  if (!ir_is(base, LLVMExtractValue))
+    return NULL;
+  const Capture *capture = region_capture_of(region, LLVMGetOperand(base, 0));
   return capture && capture->kind == CAPTURE_DESCRIPTOR ? capture : NULL;
 }
 

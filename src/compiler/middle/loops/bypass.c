@@ -7,12 +7,18 @@
 #include "middle/loops/bypass.h"
 
 #include "middle/alias_tags.h"
+#include "middle/callees.h"
 #include "middle/intrinsics.h"
+#include "middle/loops/counting.h"
 #include "middle/loops/dependence.h"
+#include "middle/loops/invariants.h"
+
+#include <assert.h>
 
 #define CALL_BYPASS "accord.bypass"
 
 Value bypass_offer(Value temporary, Value target, Value alike) {
+  assert(call_has(temporary, CALLEE_ALLOCATES));
   Value address = ir_resize(temporary, ir_i64);
   ir_tag(address, TAG_SAFE, NULL);
   Value is_bypassed = ir_call(CALL_BYPASS, ir_i1, address, target, alike);
@@ -28,7 +34,8 @@ static Value only_store(Value temporary) {
     if (memory_user_leaks(user, temporary) || LLVMIsAMemIntrinsic(user))
       return NULL;
     accesses += ir_address_of(user) != NULL;
-    store = ir_is(user, LLVMStore) ? user : store;
+    if (ir_is(user, LLVMStore))
+      store = user;
   }
   return accesses == 2 ? store : NULL;
 }
@@ -70,8 +77,8 @@ static bool move_before_nest(const Forest *forest, const Loop *nest, Access *pas
   Value position = ir_terminator(nest->preheader);
   if (!LLVMIsAInstruction(value) || shim_comes_first(forest->analyses, value, position))
     return true;
-  bool is_steady = ir_is(value, LLVMLoad) && !shim_has_effects(value) &&
-                   !memory_may_change(forest->region, passed, value);
+  bool is_steady =
+      instruction_is_plain_load(value) && !memory_may_change(forest->region, passed, value);
   if (!ir_is_pure(value) && !is_steady)
     return false;
   FOR_EACH_OF (operand, ir_operands(value))
@@ -82,8 +89,8 @@ static bool move_before_nest(const Forest *forest, const Loop *nest, Access *pas
 }
 
 static bool clear_the_way(const Forest *forest, const Loop *nest, Value offer) {
-  Block *way = nest->preheader ? way_to_offer(forest, nest, offer) : NULL;
-  if (!way)
+  Block *way = way_to_offer(forest, nest, offer);
+  if (!way || !nest->preheader)
     return false;
   Access *passed = accesses_before(forest, way, offer), target = {offer, LLVMGetOperand(offer, 1)};
   FOR_EACH_OF (access, memory_accesses(nest->blocks))
@@ -126,19 +133,20 @@ static void redirect(Value store, Value temporary, Value condition, Value target
   alias_tags_widen_access(store);
 }
 
+// Gives the condition under which the target has been filled.
 static Value bypass(const Forest *forest, Value offer) {
   Value temporary = LLVMGetOperand(LLVMGetOperand(offer, 0), 0), store = only_store(temporary);
-  Loop *nest = store ? loop_around(forest, ir_block_of(store)) : NULL;
+  Loop *nest = loop_around_value(forest, store);
   if (!nest || ir_base_of(ir_address_of(store)) != temporary)
-    return NULL;
+    return ir_bool(false);
   while (nest->parent)
     nest = nest->parent;
   if (!clear_the_way(forest, nest, offer))
-    return NULL;
+    return ir_bool(false);
   Value target = LLVMGetOperand(offer, 1);
   Value condition = dependence_build_may_redirect(forest, nest, store, target);
   if (!condition)
-    return NULL;
+    return ir_bool(false);
   condition = ir_and(condition, LLVMGetOperand(offer, 2));
   redirect(store, shrink(forest, temporary, condition), condition, target);
   return condition;
@@ -154,10 +162,9 @@ void bypass_temporaries(const Region *region, Value function) {
   Forest *forest = forest_build(region, function);
   FOR_EACH (loop, forest->loops)
     loop_count(loop);
-  FOR_EACH (offer, offers) {
-    Value condition = bypass(forest, offer);
-    ir_replace(offer, condition ? condition : ir_bool(false));
-  }
+  FOR_EACH (offer, offers)
+    ir_replace(offer, bypass(forest, offer));
+  assert(forest_is_current(forest));
   forest_free(forest);
   ir_run_passes(function, "instsimplify,dce");
 }

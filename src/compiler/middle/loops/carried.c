@@ -3,9 +3,10 @@
 
 #include "middle/hooks.h"
 #include "middle/intrinsics.h"
+#include "middle/loops/choices.h"
 
 bool carried_only_chooses(Value value) {
-  return ir_is(value, LLVMPHI) || ir_is(value, LLVMSelect);
+  return is_phi_or_select(value);
 }
 
 Value carried_last_change(const Loop *loop, Value phi) {
@@ -18,11 +19,11 @@ Value carried_last_change(const Loop *loop, Value phi) {
       continue;
     if (intrinsic_of(value) == INTRINSIC_FOLD)
       arrput(pending, LLVMGetOperand(value, 3));
-    else if (!carried_only_chooses(value))
+    else if (is_phi_or_select(value))
+      for (int i = choice_first_operand(value); i < LLVMGetNumOperands(value); i++)
+        arrput(pending, LLVMGetOperand(value, i));
+    else
       return value;
-    for (int i = !!ir_is(value, LLVMSelect);
-         carried_only_chooses(value) && i < LLVMGetNumOperands(value); i++)
-      arrput(pending, LLVMGetOperand(value, i));
   }
   return NULL;
 }
@@ -35,7 +36,9 @@ static void note_other_uses(AccordFinding *finding, const Loop *loop, Value phi,
     accord_finding_note(finding, diagnostic_place(location_of(change)),
                         "it gets its next value here");
   FOR_EACH_OF (user, ir_users(phi)) {
-    unsigned own = loop_has(loop, user) && !ir_is(user, LLVMPHI) ? location_of(user).line : 0;
+    if (!loop_has(loop, user) || ir_is(user, LLVMPHI))
+      continue;
+    unsigned own = location_of(user).line;
     if (own && own != line && own != change_line && (!first || own < location_of(first).line))
       first = user;
   }
@@ -43,11 +46,11 @@ static void note_other_uses(AccordFinding *finding, const Loop *loop, Value phi,
     accord_finding_note(finding, diagnostic_place(location_of(first)), "it is also read here");
 }
 
-void carried_report(const Planner *planner, const Plan *plan, const Recurrence *recurrence) {
-  Value reader = recurrence->reader, start = ir_incoming(recurrence->phi, plan->loop->preheader);
+void carried_report(const Forest *forest, const Recurrence *recurrence) {
+  const Loop *loop = recurrence->loop;
+  Value reader = recurrence->reader, start = ir_incoming(recurrence->phi, loop->preheader);
   // A temporary that is set and read under the same condition only seems to be carried.
-  if (!reader || !loop_always_runs(planner->forest, plan->loop, ir_block_of(reader)) ||
-      LLVMIsUndef(start))
+  if (!reader || !loop_always_runs(forest, loop, ir_block_of(reader)) || LLVMIsUndef(start))
     return;
   const char *name = recurrence_name(recurrence);
   AccordFinding finding = accord_finding_start(
@@ -56,8 +59,8 @@ void carried_report(const Planner *planner, const Plan *plan, const Recurrence *
       "declared independent",
       name);
   finding.is_warning = !unit_hooks->is_race_an_error;
-  note_other_uses(&finding, plan->loop, recurrence->phi, reader);
-  accord_finding_note(&finding, diagnostic_place(plan->loop->directive->location),
+  note_other_uses(&finding, loop, recurrence->phi, reader);
+  accord_finding_note(&finding, diagnostic_place(loop->directive->location),
                       "this loop runs in parallel, and each lane has its own `%s`", name);
   accord_finding_help(&finding,
                       "set `%s` afresh in each iteration, as from the loop index; name it in a "

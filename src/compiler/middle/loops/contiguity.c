@@ -6,16 +6,29 @@
 
 #include <stdlib.h>
 
+// Lanes that step by no more bytes than this leave no sector of a GPU's memory out between them.
+enum { LONGEST_STEP = 32 };
+
 // The stride of a descriptor's first dimension is mostly that of neighbouring elements.
 static bool is_first_stride(Value atom) {
   int64_t offset = 0;
   if (ir_is(atom, LLVMLoad) && unit_is_fortran()) {
     Value address = ir_address_of(atom);
-    ir_split_offset(ir_is(address, LLVMSelect) ? LLVMGetOperand(address, 1) : address, &offset);
+    if (ir_is(address, LLVMSelect))
+      address = LLVMGetOperand(address, 1);
+    ir_split_offset(address, &offset);
     return offset == DESCRIPTOR_FIRST_STRIDE;
   }
   return ir_is(atom, LLVMExtractValue) && LLVMGetNumIndices(atom) == 3 &&
-         LLVMGetIndices(atom)[1] == 0 && LLVMGetIndices(atom)[2] == 2;
+         LLVMGetIndices(atom)[1] == 0 && LLVMGetIndices(atom)[2] == FIELD_STRIDE;
+}
+
+static bool is_contiguous(Polynomial stride) {
+  if (arrlen(stride) != 1)
+    return false;
+  if (!stride[0].count)
+    return llabs(stride[0].factor) <= LONGEST_STEP;
+  return stride[0].count == 1 && is_first_stride(stride[0].atoms[0]);
 }
 
 static int weight_of(const Forest *forest, Value instruction) {
@@ -36,10 +49,7 @@ int loop_contiguity(const Forest *forest, const Loop *loop) {
       continue;
     Shape shape =
         affine_shape(&affine, affine_address(&affine, access.address, access.instruction).offset);
-    Polynomial stride = shape_coefficient(&shape, loop);
-    if (arrlen(stride) == 1 &&
-        (stride[0].count ? stride[0].count == 1 && is_first_stride(stride[0].atoms[0])
-                         : llabs(stride[0].factor) <= 32))
+    if (is_contiguous(shape_coefficient(&shape, loop)))
       count += weight_of(forest, access.instruction);
   }
   return count;

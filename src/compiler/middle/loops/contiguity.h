@@ -6,6 +6,8 @@
 
 // Counts the accesses that step through neighbouring elements with this loop. The deeper one is
 // nested, the more it counts.
+// Needs: a current forest whose loops have been through loop_count.
+// Spoils: nothing, though invariant values may move in front of the loop.
 int loop_contiguity(const Forest *forest, const Loop *loop);
 
 #endif

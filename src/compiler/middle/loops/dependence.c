@@ -1,27 +1,44 @@
 // Whether the iterations of a loop touch separate memory.
 //
 // Strides and extents are mostly known only at launch, so the test is built as IR. Where they are
-// constants it folds to true or false. A pair of accesses depends on each other unless a rule here
-// shows otherwise.
+// constants it folds to true or false.
+//
+// The claim is about one run of the loop, in any iteration of the loops around it: if the condition
+// holds, no iteration writes a byte that another reads or writes. It is enough to take each write
+// with each access, itself included, since memory_accesses lists all that the loop does to memory,
+// and a call with unknown effects ends the test. A pair depends on each other unless one of these
+// rules shows otherwise:
+//
+// 1. The memory is an iteration's own (loop_owns), or the pass that made the store vouches for it
+//    (TAG_APART).
+// 2. Both are atomic updates that commute. They may meet, but no order of them can be told from
+//    another, apart from the rounding of reals.
+// 3. The language keeps them apart: by distinct objects, `restrict`, Fortran's rules for dummy
+//    arguments, or C's for types. See memory_may_overlap.
+// 4. The bases differ, and all that one access reaches in the whole scope lies apart from all that
+//    the other does. That is its range of addresses (ranges.c), or else the whole device copy that
+//    its base points into.
+// 5. The base is the same and does not change, and footprints.c separates the iterations.
+//
+// What is taken on trust is that the program is valid: signed arithmetic does not overflow, an
+// access stays within its object, so that offsets are far below 2^63, and the rules of 3 are kept.
+// What happens on the way to a stop is not counted. Scalars in registers are not memory, and are
+// left to recurrence.c.
+//
+// What is left to the launch is the values of strides, bounds and bases, and that arithmetic which
+// may wrap does not. The condition includes the latter as the absence of doubt. It is made only of
+// values that are known before the scope, and it cannot fault, so it can be evaluated there even if
+// the loop is never reached. Where it is false, one executor runs the iterations in order.
 #include "middle/loops/dependence.h"
 
 #include "middle/intrinsics.h"
-#include "middle/loops/ranges.h"
+#include "middle/loops/conditions.h"
+#include "middle/loops/footprints.h"
 
-#include <stdlib.h>
+#include <assert.h>
 
-// Iterations this close are taken to be meant to depend on each other, not to fall outside the
-// loop.
-enum { NEAR_ITERATIONS = 16, MOST_PAIRS = 20000 };
-
-typedef struct Site {
-  Access access;
-  Address address;
-  Shape shape;
-  bool is_unwrapped; // its shape is
-  Value range[2];    // as addresses, once built
-  Value mapping[2];
-} Site;
+// The pairs grow with the square of the accesses, and each may add to the test at launch.
+enum { MOST_PAIRS = 20000 };
 
 typedef struct Test {
   Affine affine;
@@ -36,211 +53,29 @@ static const char *name_of(const Test *test, const Site *site) {
   return text ? arena_format("`%s`", text) : "an array";
 }
 
-static Value build_absolute(Polynomial polynomial) {
-  return ir_absolute(polynomial_build(polynomial));
-}
-
-static bool has_fixed_size(const Test *test, const Site *site) {
-  return site->access.bytes && affine_is_invariant(&test->affine, site->access.bytes);
-}
-
-static bool is_irregular(const Site *site) {
-  return shape_coefficient(&site->shape, NULL);
-}
-
-static Value build_address(const Site *site, Value offset) {
-  Value base = ir_resize(site->address.base, ir_i64);
-  if (LLVMIsAInstruction(base))
-    ir_tag(base, TAG_SAFE, NULL);
-  return ir_add(base, offset);
-}
-
-static bool build_extent(Test *test, Site *site) {
-  if (site->range[0])
-    return true;
-  if (!affine_is_invariant(&test->affine, site->address.base) || !has_fixed_size(test, site))
-    return false;
-  Range range = range_build(&test->affine, site->access.instruction, site->address.offset);
-  if (!range.least)
-    return false;
-  site->range[0] = build_address(site, range.least);
-  site->range[1] =
-      build_address(site, ir_add(range.greatest, ir_resize(site->access.bytes, ir_i64)));
-  return true;
-}
-
-// Whatever its subscripts, an access stays within the mapping of the pointer that it starts from.
-static bool build_mapping(Test *test, Site *site) {
-  const Region *region = test->affine.forest->region;
-  const Capture *capture = test->may_use_mappings && LLVMIsAArgument(site->address.base)
-                               ? region_capture_of(region, site->address.base)
-                               : NULL;
-  if (!capture || (capture->kind != CAPTURE_POINTER && capture->kind != CAPTURE_OBJECT))
-    return false;
-  test->proof.rests_on_mappings = true;
-  if (site->mapping[0])
-    return true;
-  ir_at_entry(region->function);
-  Value pointer = build_address(site, ir_int64(0));
-  for (int i = 0; i < 2; i++) {
-    site->mapping[i] =
-        ir_call("accord_data_edge", ir_i64, region->handle.parameter, pointer, ir_int32(i));
-    shim_set_memory_effects(site->mapping[i], false);
-    ir_add_attribute(site->mapping[i], LLVMAttributeFunctionIndex, "nounwind");
-    ir_add_attribute(site->mapping[i], LLVMAttributeFunctionIndex, "willreturn");
-    ir_tag(site->mapping[i], TAG_HOST, NULL);
-  }
-  ir_at_end(test->affine.scope->preheader);
-  return true;
-}
-
+// The first address that it may touch, and the end. Null if they are not known.
 static const Value *build_reach(Test *test, Site *site) {
-  return build_extent(test, site) ? site->range : build_mapping(test, site) ? site->mapping : NULL;
+  if (site_build_range(&test->affine, site))
+    return site->range;
+  if (!test->may_use_mappings || !site_build_mapping(&test->affine, site))
+    return NULL;
+  test->proof.rests_on_mappings = true;
+  return site->mapping;
 }
 
-static Value build_apart(const Value first[2], const Value second[2]) {
-  return ir_or(ir_compare(LLVMIntSLE, first[1], second[0]),
-               ir_compare(LLVMIntSLE, second[1], first[0]));
-}
-
-// What one iteration touches, from its own start. Strides above the loop's own are left out: they
-// move by whole periods, within which the loop must then stay.
-typedef struct Footprint {
-  Value range[2];
-  Value *periods; // each 0 if the stride is not above the loop's
-  Value valid;
-} Footprint;
-
-static void measure(Test *test, const Site *site, Value step, Footprint *footprint) {
-  footprint->range[0] = ir_int64(0);
-  footprint->range[1] = ir_resize(site->access.bytes, ir_i64);
-  FOR_EACH (stride, site->shape.strides) {
-    if (stride.loop && loop_is_within(test->loop, stride.loop))
-      continue;
-    Value coefficient = polynomial_build(stride.coefficient), size = ir_absolute(coefficient);
-    Value is_large = ir_compare(LLVMIntSGT, size, step),
-          last = range_build_last(&test->affine, stride.loop);
-    arrput(footprint->periods, ir_select(is_large, size, ir_int64(0)));
-    if (!last)
-      footprint->valid = ir_and(footprint->valid, is_large);
-    Value reach =
-        ir_select(is_large, ir_int64(0), ir_multiply(coefficient, last ? last : ir_int64(0)));
-    footprint->range[0] = ir_add(footprint->range[0], ir_min(reach, ir_int64(0)));
-    footprint->range[1] = ir_add(footprint->range[1], ir_max(reach, ir_int64(0)));
-  }
-}
-
-static Value build_period(Footprint *footprint) {
-  Value period = ir_int64((int64_t)1 << 60);
-  FOR_EACH (next, footprint->periods)
-    period = ir_select(ir_compare(LLVMIntEQ, next, ir_int64(0)), period, ir_min(period, next));
-  FOR_EACH (next, footprint->periods)
-    footprint->valid =
-        ir_and(footprint->valid,
-               ir_compare(LLVMIntEQ, build_safe_division(LLVMURem, next, period), ir_int64(0)));
-  return period;
-}
-
-// The remainder of least magnitude.
-static Value build_nearest(Value distance, Value period) {
-  Value rest = build_safe_division(LLVMURem, ir_absolute(distance), period);
-  rest = ir_select(ir_compare(LLVMIntSGT, ir_add(rest, rest), period), ir_subtract(rest, period),
-                   rest);
-  return ir_select(ir_compare(LLVMIntSLT, distance, ir_int64(0)), ir_subtract(ir_int64(0), rest),
-                   rest);
-}
-
-static Value build_same_stride_test(Test *test, const Site *write, const Site *other,
-                                    Polynomial stride, Polynomial shift) {
-  Value step = build_absolute(stride), last = range_build_last(&test->affine, test->loop);
-  Footprint footprint = {.valid = ir_bool(last != NULL)};
-  measure(test, write, step, &footprint);
-  Value own[2] = {footprint.range[0], footprint.range[1]};
-  measure(test, other, step, &footprint);
-  Value period = footprint.periods ? build_period(&footprint) : NULL,
-        distance = polynomial_build(shift);
-  distance = period ? build_nearest(distance, period) : distance;
-  Value its[2] = {ir_add(footprint.range[0], distance), ir_add(footprint.range[1], distance)};
-  Value width = ir_max(ir_subtract(own[1], its[0]), ir_subtract(its[1], own[0]));
-  Value sweep = ir_multiply(step, last ? last : ir_int64(0));
-  Value gap = ir_max(ir_subtract(its[0], own[1]), ir_subtract(own[0], its[1]));
-  Value separate = ir_or(ir_compare(LLVMIntSLE, width, step), ir_compare(LLVMIntSGE, gap, sweep));
-  if (period)
-    separate = ir_and(separate, ir_compare(LLVMIntSLE, ir_add(sweep, width), period));
-  return ir_and(footprint.valid, separate);
-}
-
-// Whether the shift is, on its face, a few iterations' worth.
-static bool is_near_multiple(Polynomial shift, Polynomial stride) {
-  const Term *leading = &stride[0];
-  FOR_EACH (term, stride)
-    leading = term.count > leading->count ? &stride[term_index] : leading;
-  FOR_EACH (term, shift)
-    if (terms_match(&term, leading) && llabs(term.factor / leading->factor) >= 1 &&
-        llabs(term.factor / leading->factor) < NEAR_ITERATIONS)
-      return true;
-  return false;
-}
-
-static bool has_foreign_term(Polynomial shift, Polynomial stride) {
-  FOR_EACH (term, shift) {
-    bool is_known = !term.count;
-    FOR_EACH (own, stride)
-      is_known |= terms_match(&term, &own);
-    if (!is_known)
-      return true;
-  }
-  return false;
-}
-
-// The loops from the scope down to the tested one must move both accesses alike.
-static bool move_alike(const Test *test, const Site *first, const Site *second) {
-  for (const Loop *loop = test->loop; loop != test->affine.scope->parent; loop = loop->parent)
-    if (arrlen(polynomial_difference(shape_coefficient(&first->shape, loop),
-                                     shape_coefficient(&second->shape, loop))))
-      return false;
-  return true;
-}
-
-static void set_shape(Test *test, Site *site, Polynomial offset) {
-  site->shape = affine_shape(&test->affine, offset);
-  // A loop's condition runs once more than its body.
-  FOR_EACH (stride, site->shape.strides)
-    if (stride.loop && stride.loop->header == ir_block_of(site->access.instruction))
-      site->shape.strides[stride_index].loop = NULL;
-}
-
-// This adds to the test at launch, so it waits until a shape is needed.
-static void unwrap(Test *test, Site *site) {
-  if (!site->is_unwrapped && is_irregular(site))
-    set_shape(test, site,
-              range_unwrap(&test->affine, site->access.instruction, site->address.offset));
-  site->is_unwrapped = true;
-}
-
-static Value build_undoubted(const Test *test, Value condition) {
-  return test->affine.doubt ? ir_and(condition, LLVMBuildNot(ir_builder, test->affine.doubt, ""))
-                            : condition;
-}
-
-static Value test_same_base(Test *test, Site *write, Site *other) {
-  unwrap(test, write);
-  unwrap(test, other);
-  Polynomial stride = shape_coefficient(&write->shape, test->loop);
-  if (!move_alike(test, write, other) || !has_fixed_size(test, write) ||
-      !has_fixed_size(test, other)) {
-    bool may_be_apart = !test->loop->children && arrlen(stride) && build_extent(test, write) &&
-                        build_extent(test, other);
-    return may_be_apart ? build_apart(write->range, other->range) : ir_bool(false);
-  }
-  if (!arrlen(stride))
+static Value build_bases_apart(Test *test, Site *write, Site *other) {
+  test->proof.rests_on_aliasing = true;
+  const Value *own = build_reach(test, write);
+  if (!own)
     return ir_bool(false);
-  Polynomial shift = polynomial_difference(other->shape.rest, write->shape.rest);
-  Value condition = build_same_stride_test(test, write, other, stride, shift);
-  // `cshift` writes a column in two pieces, the second from its extent less the shift.
-  if (other->access.writes && has_foreign_term(shift, stride))
+  const Value *its = build_reach(test, other);
+  return its ? condition_apart(own, its) : ir_bool(false);
+}
+
+static Value build_undoubted(const Affine *affine, Value condition) {
+  if (!affine->doubt)
     return condition;
-  return condition != ir_bool(true) && is_near_multiple(shift, stride) ? ir_bool(false) : condition;
+  return ir_and(condition, condition_not(affine->doubt));
 }
 
 static void explain(Test *test, const Site *write, const Site *other) {
@@ -254,7 +89,7 @@ static void explain(Test *test, const Site *write, const Site *other) {
     if (!unit_is_fortran())
       test->proof.cure =
           "if they do not, declare the pointers `restrict` or add `loop independent`";
-  } else if (is_irregular(write) || is_irregular(other) ||
+  } else if (site_is_irregular(write) || site_is_irregular(other) ||
              loop_has(test->loop, write->address.base)) {
     test->proof.obstacle = arena_format("the subscripts of %s at line %u cannot be followed", name,
                                         location_of(write->access.instruction).line);
@@ -285,29 +120,33 @@ static bool commute(Value first, Value second) {
          LLVMGetAtomicRMWBinOp(first) == LLVMGetAtomicRMWBinOp(second);
 }
 
+static bool language_keeps_apart(const Test *test, const Site *write, const Site *other) {
+  if (write->address.base != other->address.base)
+    return !memory_may_overlap(test->affine.forest->region, &write->access, &other->access);
+  return write != other && !unit_is_fortran() &&
+         shim_types_differ(write->access.instruction, other->access.instruction);
+}
+
+static Value build_pair_test(Test *test, Site *write, Site *other) {
+  if (write->address.base != other->address.base)
+    return build_bases_apart(test, write, other);
+  if (!affine_is_invariant(&test->affine, write->address.base))
+    return ir_bool(false);
+  return footprints_build_separate(&test->affine, test->loop, write, other);
+}
+
+// Adds to the proof's condition, or else gives it an obstacle and returns false.
 static bool test_pair(Test *test, Site *write, Site *other) {
-  if (commute(write->access.instruction, other->access.instruction))
+  if (commute(write->access.instruction, other->access.instruction) ||
+      language_keeps_apart(test, write, other))
     return true;
-  if (write != other && write->address.base != other->address.base &&
-      !memory_may_overlap(test->affine.forest->region, &write->access, &other->access))
-    return true;
-  Value condition = ir_bool(false);
-  if (write->address.base != other->address.base) {
-    test->proof.rests_on_aliasing = true;
-    const Value *own = build_reach(test, write), *its = own ? build_reach(test, other) : NULL;
-    if (its)
-      condition = build_apart(own, its);
-  } else if (write != other && !unit_is_fortran() &&
-             shim_types_differ(write->access.instruction, other->access.instruction)) {
-    return true;
-  } else if (affine_is_invariant(&test->affine, write->address.base)) {
-    condition = test_same_base(test, write, other);
-  }
-  if (condition == ir_bool(false) || test->affine.doubt == ir_bool(true))
+  Value condition = build_pair_test(test, write, other);
+  if (condition == ir_bool(false) || test->affine.doubt == ir_bool(true)) {
     explain(test, write, other);
-  else
-    test->proof.condition = ir_and(test->proof.condition, condition);
-  return test->proof.condition;
+    return false;
+  }
+  test->proof.condition = ir_and(test->proof.condition, condition);
+  return true;
 }
 
 // An access that runs under other conditions may reach further.
@@ -320,12 +159,6 @@ static bool is_repeat(Site *sites, const Site *site) {
         known.access.writes >= site->access.writes && !is_blind_update(known.access.instruction))
       return true;
   return false;
-}
-
-static Site describe_site(Test *test, Access access) {
-  Site site = {access, affine_address(&test->affine, access.address, access.instruction)};
-  set_shape(test, &site, site.address.offset);
-  return site;
 }
 
 static Site *collect_sites(Test *test) {
@@ -342,7 +175,7 @@ static Site *collect_sites(Test *test) {
     if (ir_has_tag(access.instruction, TAG_APART) ||
         loop_owns(test->loop, memory_base(access.address)))
       continue;
-    Site site = describe_site(test, access);
+    Site site = site_describe(&test->affine, access);
     if (!is_repeat(sites, &site))
       arrput(sites, site);
   }
@@ -351,6 +184,7 @@ static Site *collect_sites(Test *test) {
 
 Proof dependence_test(const Forest *forest, const Loop *loop, const Loop *scope,
                       bool may_use_mappings) {
+  assert(loop->trips && scope->preheader && loop_is_within(loop, scope));
   Test test = {{forest, scope, NULL}, loop, {.condition = ir_bool(true)}, may_use_mappings};
   Site *sites = collect_sites(&test);
   int pairs = 0;
@@ -366,7 +200,7 @@ Proof dependence_test(const Forest *forest, const Loop *loop, const Loop *scope,
         return test.proof;
     }
   if (test.proof.condition)
-    test.proof.condition = build_undoubted(&test, test.proof.condition);
+    test.proof.condition = build_undoubted(&test.affine, test.proof.condition);
   return test.proof;
 }
 
@@ -375,10 +209,11 @@ static Value build_equal(Polynomial first, Polynomial second) {
 }
 
 static Value build_same_place(const Site *first, const Site *second) {
-  if (is_irregular(first) || is_irregular(second) || first->access.bytes != second->access.bytes)
+  if (site_is_irregular(first) || site_is_irregular(second) ||
+      first->access.bytes != second->access.bytes)
     return ir_bool(false);
-  Value same = ir_compare(LLVMIntEQ, build_address(first, polynomial_build(first->shape.rest)),
-                          build_address(second, polynomial_build(second->shape.rest)));
+  Value same = ir_compare(LLVMIntEQ, site_build_address(first, polynomial_build(first->shape.rest)),
+                          site_build_address(second, polynomial_build(second->shape.rest)));
   FOR_EACH (stride, first->shape.strides)
     same = ir_and(same,
                   build_equal(stride.coefficient, shape_coefficient(&second->shape, stride.loop)));
@@ -388,27 +223,29 @@ static Value build_same_place(const Site *first, const Site *second) {
   return same;
 }
 
-// The condition that no two iterations of the nest store to one place.
-static Value build_stores_once(Test *test, Site *write) {
-  const Loop *nest = test->loop;
+// The condition that no two iterations of the nest store to one place. Two that differ do so first
+// in some loop, and that loop's test covers them.
+static Value build_stores_once(Affine *affine, Site *write) {
   Value condition = ir_bool(true);
-  for (test->loop = loop_around(test->affine.forest, ir_block_of(write->access.instruction));
-       test->loop != nest->parent; test->loop = test->loop->parent)
-    condition = ir_and(condition, test_same_base(test, write, write));
-  test->loop = nest;
+  for (const Loop *loop = loop_around_value(affine->forest, write->access.instruction);
+       loop != affine->scope->parent; loop = loop->parent)
+    condition = ir_and(condition, footprints_build_separate(affine, loop, write, write));
   return condition;
 }
 
+// No read can tell that the array is filled early if it lies apart from all of it, or reads only
+// the element that its own iteration is about to store, and which no other iteration stores.
 Value dependence_build_may_redirect(const Forest *forest, const Loop *loop, Value store,
                                     Value base) {
-  Test test = {{forest, loop, NULL}, loop};
+  assert(loop->preheader && ir_is(store, LLVMStore) && loop_has(loop, store));
+  Affine affine = {forest, loop, NULL};
   Value bytes = ir_int64(ir_size_of(ir_accessed_type(store)));
-  Site write = describe_site(&test, (Access){store, ir_address_of(store), bytes, true});
+  Site write = site_describe(&affine, (Access){store, ir_address_of(store), bytes, true});
   write.address.base = base;
   ir_at_end(loop->preheader);
-  if (!build_extent(&test, &write))
+  if (!site_build_range(&affine, &write))
     return NULL;
-  Value condition = build_stores_once(&test, &write);
+  Value condition = build_stores_once(&affine, &write);
   Access target = {ir_terminator(loop->preheader), base};
   FOR_EACH_OF (access, memory_accesses(loop->blocks)) {
     if (!access.address)
@@ -416,12 +253,12 @@ Value dependence_build_may_redirect(const Forest *forest, const Loop *loop, Valu
     if (access.instruction == store || (memory_is_local(memory_base(access.address)) &&
                                         !memory_may_overlap(forest->region, &access, &target)))
       continue;
-    Site other = describe_site(&test, access);
-    if (access.writes || !build_extent(&test, &other))
+    Site other = site_describe(&affine, access);
+    if (access.writes || !site_build_range(&affine, &other))
       return NULL;
-    condition = ir_and(
-        condition, ir_or(build_apart(write.range, other.range), build_same_place(&write, &other)));
+    condition = ir_and(condition, ir_or(condition_apart(write.range, other.range),
+                                        build_same_place(&write, &other)));
   }
-  condition = build_undoubted(&test, condition);
+  condition = build_undoubted(&affine, condition);
   return condition == ir_bool(false) ? NULL : condition;
 }

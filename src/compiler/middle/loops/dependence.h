@@ -2,7 +2,7 @@
 #ifndef ACCORD_MIDDLE_LOOPS_DEPENDENCE_H
 #define ACCORD_MIDDLE_LOOPS_DEPENDENCE_H
 
-#include "middle/loops/affine.h"
+#include "middle/loops/loops.h"
 
 typedef struct Proof {
   Value condition;             // under which the loop is parallel; null if it never is
@@ -11,11 +11,18 @@ typedef struct Proof {
   bool rests_on_mappings; // and so never holds for memory that the host shares
 } Proof;
 
-// Builds the condition before `scope`, which is the counted loop itself or one around it.
+// Builds the condition before `scope`, which is the loop itself or one around it. Mappings may be
+// used only in a kernels construct.
+// Needs: a current forest whose loops have all been through loop_count, this one with success, and
+// a scope with a preheader. It finds little unless loops_hoist has run.
+// Spoils: the builder's place. Invariant values move in front of the scope, and a test that fails
+// leaves dead code there.
 Proof dependence_test(const Forest *forest, const Loop *loop, const Loop *scope,
                       bool may_use_mappings);
 // For a nest that fills an array with one store, and only reads otherwise: builds the condition
 // under which it may fill the array at `base` instead. Null if there is none.
+// Needs: the same, with the nest as the scope, though it need not have a trip count. `base` is
+// known before it. Spoils: the same.
 Value dependence_build_may_redirect(const Forest *forest, const Loop *loop, Value store,
                                     Value base);
 

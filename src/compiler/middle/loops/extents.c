@@ -1,13 +1,23 @@
 // Infers how much of a bare pointer's target a construct uses, from the loops that index it.
 //
-// An extent holds all that the construct may touch. Where a guard cannot be followed it may hold
-// more, so the part that is sure to be touched goes with it. The runtime takes the rest for a
-// margin, which need not exist and may belong to something else.
+// An extent holds all that the construct may touch through the pointer. That is so because the
+// pointer is not handed on or mixed with another, so that every access through it is seen, and
+// because one access that cannot be bounded leaves the pointer with no extent at all. The bounds
+// are those of ranges.c, built again on the host from the construct's scalars. If their doubt holds
+// there, the extent is empty, which the runtime takes for none. The one access that is overlooked
+// is a stray, which runs only if a subscript leaves a private section.
+//
+// Where a guard cannot be followed an extent may hold more, so the part that is sure to be touched
+// goes with it. The runtime takes the rest for a margin, which need not exist and may belong to
+// something else.
 #include "middle/loops/extents.h"
 
 #include "middle/intrinsics.h"
+#include "middle/loops/conditions.h"
 #include "middle/loops/on_host.h"
 #include "middle/loops/ranges.h"
+
+#include <assert.h>
 
 // A reduction of a section combines into all of it.
 static Value bytes_of(const Access *access) {
@@ -57,8 +67,7 @@ static bool add_extent(Inference *inference, const Access *access) {
   if (!range.least)
     return false;
   bytes = ir_resize(bytes, ir_i64);
-  Value end = ir_select(ir_compare(LLVMIntSGT, bytes, ir_int64(0)), ir_add(range.greatest, bytes),
-                        range.least);
+  Value end = ir_select(condition_positive(bytes), ir_add(range.greatest, bytes), range.least);
   Value parts[] = {range.least, end, range.is_reached, affine.doubt};
   for (size_t i = 0; i < COUNT_OF(parts); i++)
     if (!(parts[i] = on_host_build(inference->forest->region, parts[i], &inference->built)))
@@ -83,7 +92,9 @@ static bool stays_in_first_record(const Capture *capture, Value address) {
 
 static bool add_record(Inference *inference, const Access *access) {
   const Capture *capture = inference->capture;
-  Metadata record = capture->is_value ? NULL : type_element(capture->variable.type);
+  if (capture->is_value)
+    return false;
+  Metadata record = type_element(capture->variable.type);
   if (type_class(record) != TYPE_RECORD || type_bytes(record) <= 0 ||
       !LLVMIsAConstantInt(access->bytes) || !stays_in_first_record(capture, access->address))
     return false;
@@ -101,8 +112,9 @@ static bool is_followed(Value pointer, Access *accesses) {
     set_add(&users, user);
   }
   FOR_EACH (access, accesses) {
-    Value base =
-        set_has(users, access.instruction) && access.address ? memory_base(access.address) : NULL;
+    if (!set_has(users, access.instruction) || !access.address)
+      continue;
+    Value base = memory_base(access.address);
     if (ir_is(base, LLVMPHI) || ir_is(base, LLVMSelect))
       return false;
   }
@@ -136,6 +148,7 @@ static void infer(const Forest *forest, Capture *capture, Access *accesses) {
 
 void extents_infer(const Forest *forest) {
   const Region *region = forest->region;
+  assert(region->stage == REGION_SCHEDULED && forest_is_current(forest));
   Access *accesses = memory_accesses(ir_blocks(forest->function));
   for (Capture *capture = region->captures; capture < region->captures + arrlen(region->captures);
        capture++)

@@ -4,8 +4,10 @@
 
 #include "middle/loops/loops.h"
 
-// Fills in Capture.extents for the pointers whose every access can be bounded. The loops are
-// counted.
+// Fills in Capture.extents for the pointers whose every access can be bounded.
+// Needs: the current forest of a region that is being scheduled, whose loops have been through
+// loop_count and are not canonical yet.
+// Spoils: the builder's place. It leaves dead code in the region; the forest holds.
 void extents_infer(const Forest *forest);
 
 #endif

@@ -6,6 +6,8 @@
 #include "middle/intrinsics.h"
 #include "middle/simplify.h"
 
+#include <assert.h>
+
 // The private memory that outlives an iteration of the loop.
 static Value *memory_around(const Planner *planner, const Loop *loop, bool scalars) {
   Value *found = NULL;
@@ -31,11 +33,15 @@ static bool has_other_names(Value memory) {
 }
 
 static bool may_be_written_in(const Planner *planner, const Loop *loop, Value memory) {
+  if (is_written_in(loop, memory))
+    return true;
+  if (!has_other_names(memory))
+    return false;
   Access whole = {memory, memory, NULL, false};
-  FOR_EACH_OF (access, has_other_names(memory) ? memory_accesses(loop->blocks) : NULL)
+  FOR_EACH_OF (access, memory_accesses(loop->blocks))
     if (access.writes && memory_may_overlap(planner->region, &access, &whole))
       return true;
-  return is_written_in(loop, memory);
+  return false;
 }
 
 bool gang_memory_may_change(const Planner *planner, const Plan *plan) {
@@ -89,6 +95,7 @@ static bool recurrence_may_tell(const Recurrence *recurrence, bool are_gangs_fix
 }
 
 bool gang_scalars_may_tell(const Planner *planner, const Plan *plan) {
+  assert(plan->loop->exit); // it is counted
   bool are_gangs_fixed = construct_has(planner->region->construct, CLAUSE_NUM_GANGS);
   FOR_EACH (recurrence, plan->recurrences)
     if (recurrence_may_tell(&recurrence, are_gangs_fixed))
@@ -165,6 +172,7 @@ static bool is_own_memory(const Region *region, Value address) {
 }
 
 void gang_results_settle(const Region *region) {
+  assert(region->stage == REGION_SCHEDULED);
   bool changed = false;
   FOR_EACH_OF (fold, intrinsics_in(region->function, INTRINSIC_FOLD_MEMORY))
     if (is_own_memory(region, LLVMGetOperand(fold, ARRAY_TO)))

@@ -10,9 +10,14 @@ bool gang_memory_may_change(const Planner *planner, const Plan *plan);
 bool gang_scalars_may_change(const Planner *planner, const Plan *plan);
 // For a loop that says `gang`: whether its scalars could show which gang ran which iteration.
 bool gang_scalars_may_tell(const Planner *planner, const Plan *plan);
-// Once the loops are placed: gives the loop's lanes one copy of each scalar they update together.
+
+// Gives the loop's lanes one copy of each scalar that they update together.
+// Needs: the levels of all loops chosen.
+// Spoils: the allocas of those scalars, which arrays replace.
 void gang_scalars_share(const Planner *planner, const Plan *plan);
 // A reduction's result for a gang's own memory is none that the gangs combine.
+// Needs: a region that is being scheduled.
+// Spoils: any forest of its function, which it may tidy.
 void gang_results_settle(const Region *region);
 
 #endif

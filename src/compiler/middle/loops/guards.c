@@ -1,16 +1,33 @@
 // The conditions under which an access runs.
+//
+// If a block can be entered only by one way of a branch, and dominates the access, then that way
+// was taken the last time that the branch ran. So its condition holds of the values that the access
+// sees, for as long as the access lies in the loops that compute them.
 #include "middle/loops/guards.h"
 
+#include "middle/loops/conditions.h"
+
+// LLVM writes `a && b` as `select a, b, false`, and `a || b` as `select a, true, b`. Gives `b`, of
+// an `and` that holds or an `or` that does not; null for anything else.
+static Value second_part(Value condition, bool holds) {
+  if (ir_is(condition, holds ? LLVMAnd : LLVMOr))
+    return LLVMGetOperand(condition, 1);
+  if (!ir_is(condition, LLVMSelect))
+    return NULL;
+  Value yes = LLVMGetOperand(condition, 1), no = LLVMGetOperand(condition, 2);
+  if (holds && no == ir_bool(false))
+    return yes;
+  if (!holds && yes == ir_bool(true))
+    return no;
+  return NULL;
+}
+
 void guards_add(Guard **guards, Value condition, bool holds) {
-  bool is_choice = ir_is(condition, LLVMSelect);
-  bool is_and =
-      ir_is(condition, LLVMAnd) || (is_choice && LLVMGetOperand(condition, 2) == ir_bool(false));
-  bool is_or =
-      ir_is(condition, LLVMOr) || (is_choice && LLVMGetOperand(condition, 1) == ir_bool(true));
-  if (holds ? is_and : is_or) {
+  Value second = second_part(condition, holds);
+  if (second) {
     guards_add(guards, LLVMGetOperand(condition, 0), holds);
-    guards_add(guards, LLVMGetOperand(condition, is_choice && !holds ? 2 : 1), holds);
-  } else if (ir_is(condition, LLVMXor) && LLVMGetOperand(condition, 1) == ir_bool(true)) {
+    guards_add(guards, second, holds);
+  } else if (condition_is_negation(condition)) {
     guards_add(guards, LLVMGetOperand(condition, 0), !holds);
   } else {
     arrput(*guards, ((Guard){condition, holds}));
@@ -19,8 +36,7 @@ void guards_add(Guard **guards, Value condition, bool holds) {
 
 // The way that a branch has taken whenever the access runs, or null.
 static Block way_taken(const Forest *forest, Block block, Value access) {
-  Value branch = ir_terminator(block);
-  if (!ir_is(branch, LLVMBr) || !LLVMIsConditional(branch) ||
+  if (!condition_of_branch(ir_terminator(block)) ||
       shim_loop_header(forest->analyses, block) == block)
     return NULL;
   FOR_EACH_OF (target, ir_successors(block))
@@ -67,9 +83,9 @@ Guard *guards_of(const Forest *forest, const Loop *scope, Value access, bool *ar
   Guard *guards = NULL;
   Block *blocks = scope ? scope->blocks : ir_blocks_in_order(forest->function);
   FOR_EACH (block, blocks) {
-    Block taken = shim_dominates(forest->analyses, block, ir_block_of(access))
-                      ? way_taken(forest, block, access)
-                      : NULL;
+    if (!shim_dominates(forest->analyses, block, ir_block_of(access)))
+      continue;
+    Block taken = way_taken(forest, block, access);
     Value branch = ir_terminator(block);
     if (taken)
       guards_add(&guards, LLVMGetCondition(branch), taken == LLVMGetSuccessor(branch, 0));

@@ -5,6 +5,8 @@
 #include "middle/constructs/region.h"
 
 // Takes a call of flang's assignment to a captured descriptor, and leaves it as it is.
+// Needs: a region that is being scheduled.
+// Spoils: the builder's place, and any analyses of the function around the construct.
 void length_set_early(const Region *region, Value assignment, const Capture *capture);
 
 #endif

@@ -1,7 +1,20 @@
-// The loops of a function, with their trip counts and induction variables.
+// The loops of a function, as a forest.
+//
+// A loop is a natural one: a cycle that is entered at one block, its header. A cycle that `goto`
+// can enter at two places is in no forest, so a block outside all loops may still run many times.
+//
+// What goes stale, and when:
+// - The forest and its analyses know blocks and edges, and nothing of instructions. They hold
+//   while instructions are built, moved or erased, and until a block or an edge comes or goes.
+// - A loop's directive comes from the `body` intrinsics, so after scheduling it has none.
+// - A loop's count and inductions name instructions that nothing may use yet. They hold until a
+//   pass of LLVM's runs or dead code is erased, and the inductions until the loop is canonical.
+// - So do an Affine, a Proof and a Recurrence, which are made from them.
 #ifndef ACCORD_MIDDLE_LOOPS_LOOPS_H
 #define ACCORD_MIDDLE_LOOPS_LOOPS_H
 
+#include "middle/intrinsics.h"
+#include "middle/loops/arithmetic.h"
 #include "middle/memory.h"
 
 // phi = start + step * iteration. A pointer's step is in bytes.
@@ -14,7 +27,8 @@ typedef struct Induction {
 typedef struct Loop {
   struct Loop *parent, **children;
   const Region *region; // null in a routine
-  Block header, preheader, latch, exit;
+  Block header, preheader, latch;
+  Block exit;    // null unless the one way out, apart from dead ends, is from the header
   Block *blocks; // the header first; with the dead ends that only it leads to
   Set *members;
   Location location;
@@ -24,6 +38,7 @@ typedef struct Loop {
   Value token;
   unsigned position; // among the directive's loops, from the outermost
 
+  // Filled in by loop_count.
   const char *uncounted; // why there is no trip count
   const char *cure;      // for that
   Value trips;           // 64 bits, not negative, known before the loop
@@ -39,31 +54,36 @@ typedef struct Forest {
   ShimAnalyses *analyses;
   Loop **loops, **roots; // each after its parent
   struct LoopByHeader *by_header;
+  size_t edges; // their digest
 } Forest;
 
-// Needs what simplify_tidy leaves. Holds until the branches change.
+// A loop lacks a preheader or a latch unless simplify_tidy has given it one. Nothing is counted.
+// Needs: SSA form.
+// Spoils: nothing.
 Forest *forest_build(const Region *region, Value function);
+// Frees the analyses. The loops' own records last, and so loop_has still works.
 void forest_free(Forest *forest);
-// Moves what does not change in a loop in front of it, loads included, and tidies up.
-void loops_hoist(const Region *region, Value function);
+// For assertions: whether the function has the edges that it had when the forest was built.
+bool forest_is_current(const Forest *forest);
 
-bool loop_has(const Loop *loop, Value value);
-bool loop_is_within(const Loop *inner, const Loop *outer);
+// The innermost loop around a block, or null. A dead end is not found in the loop that it leaves.
 Loop *loop_around(const Forest *forest, Block block);
-const Induction *loop_induction(const Loop *loop, Value phi);
-// Whether the block runs in every iteration.
+// The same around a value; null unless it is an instruction.
+Loop *loop_around_value(const Forest *forest, Value value);
+bool loop_has(const Loop *loop, Value value);
+// Each loop is within itself.
+bool loop_is_within(const Loop *inner, const Loop *outer);
+// Whether the block runs in every iteration that does not stop the program or leave the loop.
 bool loop_always_runs(const Forest *forest, const Loop *loop, Block block);
 // Whether each iteration of the loop has its own instance of this memory.
 bool loop_owns(const Loop *loop, Value base);
-// Computes a value before the loop, if it can be. `promised` says that its loads do not change.
-bool loop_make_invariant(const Loop *loop, Value value, bool promised);
-// Whether a sum, product, shift or conversion gives the true result of its signed operands.
-bool loop_keeps_sign(Value operation);
-// Finds the induction variables and the trip count, and builds the latter.
-void loop_count(Loop *loop);
-// Rewrites a counted loop to have one induction variable, its counter.
-void loop_make_canonical(Loop *loop);
-// A division by a positive number, which may be moved anywhere.
-Value build_safe_division(LLVMOpcode opcode, Value dividend, Value divisor);
+const Induction *loop_induction(const Loop *loop, Value phi);
+
+// Of its directive, as that holds on a GPU; null if it lacks either.
+const Clause *loop_clause(const Loop *loop, ClauseKind kind);
+// Whether it has a directive that does not say `seq`.
+bool loop_has_parallel_directive(const Loop *loop);
+// The intrinsics of one kind that name its directive, as a list.
+Value *loop_intrinsics(const Loop *loop, Intrinsic intrinsic);
 
 #endif

@@ -2,8 +2,9 @@
 #include "middle/loops/on_host.h"
 
 #include "middle/constructs/host_calls.h"
-#include "middle/intrinsics.h"
+#include "middle/loops/invariants.h"
 
+#include <assert.h>
 #include <llvm-c/DebugInfo.h>
 
 static Value scalar_argument(const Region *region, Value argument) {
@@ -18,21 +19,33 @@ static Value scalar_argument(const Region *region, Value argument) {
   return NULL;
 }
 
+// The capture, if the user reads a field of its descriptor other than the base; else null.
+static const Capture *descriptor_read_by(const Region *region, Value user, Value operand) {
+  if (!LLVMIsAArgument(operand) || !ir_is(user, LLVMExtractValue) || !LLVMGetIndices(user)[0])
+    return NULL;
+  const Capture *capture = region_capture_of(region, operand);
+  if (!capture || capture->kind != CAPTURE_DESCRIPTOR)
+    return NULL;
+  return capture;
+}
+
 static Value build_operand(const Region *region, Value user, Value operand, ValueMap **built) {
-  const Capture *capture = LLVMIsAArgument(operand) ? region_capture_of(region, operand) : NULL;
-  if (!capture || capture->kind != CAPTURE_DESCRIPTOR || !ir_is(user, LLVMExtractValue) ||
-      !LLVMGetIndices(user)[0])
+  const Capture *capture = descriptor_read_by(region, user, operand);
+  if (!capture)
     return on_host_build(region, operand, built);
   ir_before(region->construct->enter);
   return host_load_optional(capture->type, capture->root);
 }
 
 Value on_host_build(const Region *region, Value value, ValueMap **built) {
+  assert(region->stage == REGION_SCHEDULED);
   if (LLVMIsAArgument(value))
     return scalar_argument(region, value);
-  if (!LLVMIsAInstruction(value) || map_get(*built, value))
-    return LLVMIsAInstruction(value) ? map_get(*built, value) : value;
-  if (!ir_is_pure(value) || !(shim_can_speculate(value) || ir_has_tag(value, TAG_SAFE)))
+  if (!LLVMIsAInstruction(value))
+    return value;
+  if (map_get(*built, value))
+    return map_get(*built, value);
+  if (!instruction_can_run_anywhere(value))
     return NULL;
   Value *operands = NULL;
   FOR_EACH_OF (operand, ir_operands(value)) {

@@ -1,12 +1,29 @@
 // Works out which loops may run in parallel, and which can be collapsed.
+//
+// A loop's plan gets a condition, under which its iterations may run in any order and at once, if
+// the loop is counted and either the user says so or both of these are proved: it carries no scalar
+// but reductions and last values (recurrence.c), and its iterations touch separate memory
+// (dependence.c). Otherwise it gets an obstacle, which -Minfo shows.
+//
+// A collapsed nest runs the outer loop's body once for each pair of iterations, with just one
+// iteration of the inner loop in it. Two pairs differ in the outer loop or else in the inner, so
+// they are independent if both conditions hold. The pairs can be numbered if the inner loop is
+// always reached, and its count and condition are known before the nest. What remains is the code
+// between the loops, which now runs once for each inner iteration, and so not at all if there are
+// none. With a `collapse` or `tile` clause the user answers for it. Otherwise it must have no
+// effects, read nothing that the nest writes, and take no step of a reduction.
 #include "middle/loops/plan.h"
 
-#include "abi/abi.h"
 #include "middle/info.h"
 #include "middle/intrinsics.h"
 #include "middle/loops/carried.h"
+#include "middle/loops/counting.h"
+#include "middle/loops/invariants.h"
+
+#include <assert.h>
 
 Plan *plan_of(const Planner *planner, const Loop *loop) {
+  assert(planner->plans[loop->number].loop == loop);
   return &planner->plans[loop->number];
 }
 
@@ -14,8 +31,8 @@ Loop *plan_innermost(const Plan *plan) {
   return arrlast(plan->nest);
 }
 
-static const Clause *clause_of(const Loop *loop, ClauseKind kind) {
-  return loop->directive ? directive_find(loop->directive, kind, ACCORD_ON_GPU) : NULL;
+bool planner_is_kernels(const Planner *planner) {
+  return planner->region && region_is(planner->region, DIRECTIVE_KERNELS);
 }
 
 static void refuse(Plan *plan, const char *obstacle, const char *cure) {
@@ -29,24 +46,29 @@ static bool is_only_contributed(const Loop *loop, Value phi) {
   return true;
 }
 
-static void examine_recurrences(const Planner *planner, Plan *plan) {
-  FOR_EACH (recurrence, plan->recurrences) {
-    if (recurrence.kind == RECURRENCE_CARRIED && plan->is_asserted)
-      carried_report(planner, plan, &recurrence);
-    else if (recurrence.kind == RECURRENCE_CARRIED && !recurrence_has_name(&recurrence))
-      refuse(plan, "an intermediate value, such as the place in `maxloc`, is carried",
-             "write it as loops with reductions");
-    else if (recurrence.kind == RECURRENCE_CARRIED)
-      refuse(plan,
-             arena_format("loop carried scalar dependence of `%s`", recurrence_name(&recurrence)),
-             "compute it from the loop index, or name it in a `private` or `reduction` clause");
-    // Gangs meet only at the end of a parallel construct, so a result cannot be used before that.
-    else if (recurrence.kind != RECURRENCE_DECLARED && !plan->is_asserted &&
-             plan->loop->directive && !plan->loop->parent &&
-             region_is(planner->region, DIRECTIVE_PARALLEL) &&
-             !is_only_contributed(plan->loop, recurrence.phi))
-      refuse(plan, arena_format("`%s` is used after it", recurrence_name(&recurrence)),
-             "split the construct");
+// Gangs meet only at the end of a parallel construct, so a result cannot be used before that.
+static bool is_needed_too_soon(const Planner *planner, const Plan *plan,
+                               const Recurrence *recurrence) {
+  return recurrence->kind != RECURRENCE_DECLARED && plan->loop->directive && !plan->loop->parent &&
+         region_is(planner->region, DIRECTIVE_PARALLEL) &&
+         !is_only_contributed(plan->loop, recurrence->phi);
+}
+
+static void examine_recurrence(const Planner *planner, Plan *plan, const Recurrence *recurrence) {
+  bool is_carried = recurrence->kind == RECURRENCE_CARRIED;
+  if (plan->is_asserted) {
+    if (is_carried)
+      carried_report(planner->forest, recurrence);
+  } else if (is_carried && !recurrence_has_name(recurrence)) {
+    refuse(plan, "an intermediate value, such as the place in `maxloc`, is carried",
+           "write it as loops with reductions");
+  } else if (is_carried) {
+    refuse(plan,
+           arena_format("loop carried scalar dependence of `%s`", recurrence_name(recurrence)),
+           "compute it from the loop index, or name it in a `private` or `reduction` clause");
+  } else if (is_needed_too_soon(planner, plan, recurrence)) {
+    refuse(plan, arena_format("`%s` is used after it", recurrence_name(recurrence)),
+           "split the construct");
   }
 }
 
@@ -58,44 +80,61 @@ static bool may_use_mappings(const Planner *planner, const Loop *loop) {
     if (proof->condition && !proof->rests_on_mappings)
       return false;
   }
-  return region_is(planner->region, DIRECTIVE_KERNELS);
+  return planner_is_kernels(planner);
 }
 
 // A proof that holds for all iterations of the loops around is evaluated once, before them.
 static Proof prove(const Planner *planner, const Plan *plan) {
+  assert(planner->region); // a routine's loops are parallel only on the user's word
   const Loop *scope = plan->loop;
   for (const Loop *outer = scope->parent;
        outer && outer->trips && plan_of(planner, outer)->proof.condition; outer = outer->parent)
     scope = outer;
-  bool by_mappings = planner->region && may_use_mappings(planner, plan->loop);
+  bool by_mappings = may_use_mappings(planner, plan->loop);
   Proof proof = dependence_test(planner->forest, plan->loop, scope, by_mappings);
-  return proof.condition || scope == plan->loop
-             ? proof
-             : dependence_test(planner->forest, plan->loop, plan->loop, by_mappings);
+  if (proof.condition || scope == plan->loop)
+    return proof;
+  return dependence_test(planner->forest, plan->loop, plan->loop, by_mappings);
 }
 
 bool plan_is_orphan(const Planner *planner, const Plan *plan) {
   return !planner->region || !construct_holds(planner->region->construct, plan->loop->directive);
 }
 
-static void read_directive(const Planner *planner, Plan *plan) {
+static unsigned levels_named(const Loop *loop) {
+  unsigned levels = 0;
+  if (loop_clause(loop, CLAUSE_GANG))
+    levels |= LEVEL_GANG;
+  if (loop_clause(loop, CLAUSE_WORKER))
+    levels |= LEVEL_WORKER;
+  if (loop_clause(loop, CLAUSE_VECTOR))
+    levels |= LEVEL_VECTOR;
+  return levels;
+}
+
+// A directive means `independent` unless it says `auto`, or stands in a kernels construct.
+static bool is_asserted(const Planner *planner, const Plan *plan) {
   const Loop *loop = plan->loop;
-  const Clause *gang = clause_of(loop, CLAUSE_GANG);
-  plan->levels = (gang ? LEVEL_GANG : 0) | (clause_of(loop, CLAUSE_WORKER) ? LEVEL_WORKER : 0) |
-                 (clause_of(loop, CLAUSE_VECTOR) ? LEVEL_VECTOR : 0);
+  if (!loop->directive || loop_clause(loop, CLAUSE_AUTO))
+    return false;
+  return loop_clause(loop, CLAUSE_INDEPENDENT) || loop->directive->implicit ||
+         plan_is_orphan(planner, plan) || !planner_is_kernels(planner);
+}
+
+static void read_directive(const Planner *planner, Plan *plan) {
+  const Clause *gang = loop_clause(plan->loop, CLAUSE_GANG);
+  plan->levels = levels_named(plan->loop);
   plan->gang_dimension = gang && gang->dimension ? gang->dimension : 1;
-  plan->is_asserted =
-      loop->directive && !clause_of(loop, CLAUSE_AUTO) &&
-      (clause_of(loop, CLAUSE_INDEPENDENT) || loop->directive->implicit ||
-       plan_is_orphan(planner, plan) || !region_is(planner->region, DIRECTIVE_KERNELS));
+  plan->is_asserted = is_asserted(planner, plan);
 }
 
 static bool is_wanted(const Planner *planner, const Plan *plan) {
-  if (clause_of(plan->loop, CLAUSE_SEQ) ||
+  if (loop_clause(plan->loop, CLAUSE_SEQ) ||
       (planner->region && region_is(planner->region, DIRECTIVE_SERIAL)))
     return false;
-  return plan->is_asserted || (planner->region && (unit_options->autopar || plan->loop->directive ||
-                                                   region_is(planner->region, DIRECTIVE_KERNELS)));
+  if (plan->is_asserted || planner_is_kernels(planner))
+    return true;
+  return planner->region && (unit_options->autopar || plan->loop->directive);
 }
 
 static void examine(const Planner *planner, Plan *plan) {
@@ -109,12 +148,14 @@ static void examine(const Planner *planner, Plan *plan) {
   }
   plan->recurrences = recurrences_of(loop);
   plan->proof.condition = ir_bool(true);
-  examine_recurrences(planner, plan);
+  FOR_EACH (recurrence, plan->recurrences)
+    examine_recurrence(planner, plan, &recurrence);
   if (plan->proof.condition && !plan->is_asserted)
     plan->proof = prove(planner, plan);
 }
 
 static bool join(const Planner *planner, Plan *plan, Loop *inner, bool promised) {
+  assert(plan->proof.condition && inner->parent == plan_innermost(plan));
   Plan *other = plan_of(planner, inner);
   if (!other->proof.condition ||
       !loop_always_runs(planner->forest, inner->parent, inner->preheader) ||
@@ -144,17 +185,23 @@ static bool has_effects_between(const Loop *outer, const Loop *inner) {
   return false;
 }
 
-static void collapse_as_asked(const Planner *planner, Plan *plan) {
-  for (bool joined = true; joined && plan->proof.condition;) {
-    joined = false;
-    FOR_EACH (inner, plan_innermost(plan)->children)
-      if (!joined && inner->token == plan->loop->token &&
-          !(joined = join(planner, plan, inner, true)))
-        info_add(planner->function_name, inner->location, "Loop is not collapsed: %s",
-                 plan_of(planner, inner)->proof.obstacle
-                     ? plan_of(planner, inner)->proof.obstacle
-                     : "its trip count depends on the loops around it");
+static bool join_as_asked(const Planner *planner, Plan *plan) {
+  Loop **children = plan_innermost(plan)->children;
+  FOR_EACH (inner, children) {
+    if (inner->token != plan->loop->token)
+      continue;
+    if (join(planner, plan, inner, true))
+      return true;
+    const char *obstacle = plan_of(planner, inner)->proof.obstacle;
+    info_add(planner->function_name, inner->location, "Loop is not collapsed: %s",
+             obstacle ? obstacle : "its trip count depends on the loops around it");
   }
+  return false;
+}
+
+static void collapse_as_asked(const Planner *planner, Plan *plan) {
+  for (bool joined = plan->proof.condition; joined;)
+    joined = join_as_asked(planner, plan);
 }
 
 static bool is_in_a_web(Recurrence *recurrences, Value value) {
@@ -169,8 +216,8 @@ static bool results_flow_through(const Plan *plan, const Plan *inner) {
   FOR_EACH (recurrence, inner->recurrences)
     if (recurrence.kind != RECURRENCE_DECLARED && !is_in_a_web(plan->recurrences, recurrence.phi))
       return false;
-  FOR_EACH_OF (user, inner->loop->directive ? ir_users(inner->loop->token) : NULL)
-    if (intrinsic_of(user) == INTRINSIC_FOLD && !is_in_a_web(plan->recurrences, user))
+  FOR_EACH_OF (fold, loop_intrinsics(inner->loop, INTRINSIC_FOLD))
+    if (!is_in_a_web(plan->recurrences, fold))
       return false;
   return true;
 }
@@ -229,7 +276,7 @@ bool plan_absorb_inner(const Planner *planner, Plan *plan) {
   if (plan->is_asserted && other->proof.condition != ir_bool(true))
     return false;
   FOR_EACH (loop, other->nest)
-    if (!loop_make_invariant(plan->loop, loop->trips ? loop->trips : ir_int64(0), false))
+    if (loop->trips && !loop_make_invariant(plan->loop, loop->trips, false))
       return false;
   FOR_EACH (recurrence, plan->recurrences)
     if (recurrence.kind == RECURRENCE_LAST &&
@@ -238,19 +285,6 @@ bool plan_absorb_inner(const Planner *planner, Plan *plan) {
   return other->proof.condition && !has_effects_between(outer, inner) &&
          results_flow_through(plan, other) && steps_are_inside(planner, plan, inner) &&
          reads_between_are_safe(planner, outer, inner) && join(planner, plan, inner, false);
-}
-
-bool plan_writes_gang_memory(const Plan *plan) {
-  Set *seen = NULL;
-  FOR_EACH_OF (instruction, ir_instructions_of(plan->loop->blocks))
-    FOR_EACH_OF (operand, ir_operands(instruction)) {
-      Value base = ir_is_pointer(operand) ? memory_base(operand) : NULL;
-      if (base && memory_is_local(base) && !memory_is_scalar(base) &&
-          !ir_is(instruction, LLVMGetElementPtr) && memory_user_writes(instruction, base) &&
-          set_add(&seen, base) && !loop_owns(plan->loop, base))
-        return true;
-    }
-  return false;
 }
 
 // The clauses of a directive take effect around its outermost loop. An inner one that was not
@@ -265,6 +299,7 @@ static void dissociate(const Planner *planner, Plan *plan) {
 }
 
 void plans_examine(Planner *planner) {
+  assert(forest_is_current(planner->forest));
   Loop **loops = planner->forest->loops;
   planner->plans = arena_allocate((arrlen(loops) + 1) * sizeof(Plan));
   FOR_EACH (loop, loops) {

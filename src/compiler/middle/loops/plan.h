@@ -3,8 +3,8 @@
 #define ACCORD_MIDDLE_LOOPS_PLAN_H
 
 #include "middle/loops/dependence.h"
+#include "middle/loops/nest.h"
 #include "middle/loops/recurrence.h"
-#include "middle/loops/schedule.h"
 
 enum {
   LEVEL_GANG = 1,
@@ -22,7 +22,9 @@ typedef struct Plan {
   Proof proof;      // it may be parallel if this has a condition
   Recurrence *recurrences;
 
-  struct Plan *collapsed_into;
+  struct Plan *collapsed_into; // the plan whose nest it is in, unless that is its own
+
+  // Filled in by levels_choose.
   bool is_shared, on_gangs;
   Scope outside, inside;
 } Plan;
@@ -39,13 +41,17 @@ Plan *plan_of(const Planner *planner, const Loop *loop);
 Loop *plan_innermost(const Plan *plan);
 // Whether its directive stands in a routine, not in the construct itself.
 bool plan_is_orphan(const Planner *planner, const Plan *plan);
-// Works out whether each loop may run in parallel, and collapses as directives ask.
+bool planner_is_kernels(const Planner *planner);
+
+// Counts the loops, works out whether each may run in parallel, and collapses as directives ask.
+// Needs: a current forest in which nothing has been counted, built while the loops had their
+// `body` intrinsics.
+// Spoils: the directive of a loop that could not be collapsed as it asks. Counts and conditions are
+// built in preheaders; the forest holds.
 void plans_examine(Planner *planner);
 // Collapses the only loop inside into the plan's nest, if nothing but its bounds lies between them.
+// Needs: a plan with a condition.
+// Spoils: the builder's place. Trip counts may move in front of the nest even if it fails.
 bool plan_absorb_inner(const Planner *planner, Plan *plan);
-// Whether the loop writes a gang's private array, which lanes would then share.
-bool plan_writes_gang_memory(const Plan *plan);
-// Says in -Minfo what became of a loop, once it is placed.
-void plan_report(const Planner *planner, const Plan *plan);
 
 #endif

@@ -1,13 +1,14 @@
 // Says in -Minfo what became of each loop.
-#include "middle/loops/plan.h"
+#include "middle/loops/plan_report.h"
 
-#include "abi/abi.h"
 #include "middle/info.h"
 #include "middle/intrinsics.h"
 
 // Some atomic updates are a loop that the user never wrote.
 static bool is_retry_loop(const Loop *loop) {
-  FOR_EACH_OF (instruction, loop->directive ? NULL : ir_instructions(loop->header))
+  if (loop->directive)
+    return false;
+  FOR_EACH_OF (instruction, ir_instructions(loop->header))
     if (ir_is(instruction, LLVMAtomicCmpXchg))
       return true;
   return false;
@@ -21,26 +22,37 @@ static const char *describe_proof(const Proof *proof) {
   if (proof->rests_on_mappings)
     return "Loop is parallelizable if its arrays have separate device copies, which is tested at "
            "launch";
-  return proof->rests_on_aliasing
-             ? "Loop is parallelizable if its arrays are apart, which is tested at launch"
-             : "Loop is parallelizable if its bounds fit its strides, which is tested at launch";
+  if (proof->rests_on_aliasing)
+    return "Loop is parallelizable if its arrays are apart, which is tested at launch";
+  return "Loop is parallelizable if its bounds fit its strides, which is tested at launch";
+}
+
+static const char *describe_gangs(const Plan *plan) {
+  if (!plan->on_gangs)
+    return "";
+  if (plan->gang_dimension > 1)
+    return arena_format(" gang(dim:%u)", plan->gang_dimension);
+  return " gang";
+}
+
+static const char *describe_lanes(const Plan *plan) {
+  if (plan->inside == plan->outside)
+    return "";
+  return plan->inside == SCOPE_WORKER ? " worker" : " vector";
 }
 
 static const char *describe_levels(const Plan *plan) {
   if (!plan->is_shared)
     return " seq";
-  const char *gang = plan->on_gangs ? " gang" : "";
-  if (plan->on_gangs && plan->gang_dimension > 1)
-    gang = arena_format(" gang(dim:%u)", plan->gang_dimension);
-  const char *lanes = plan->inside == SCOPE_WORKER ? " worker" : " vector";
-  const char *collapse =
-      arrlen(plan->nest) > 1 ? arena_format(" collapse(%td)", arrlen(plan->nest)) : "";
-  return arena_format("%s%s%s", gang, plan->inside == plan->outside ? "" : lanes, collapse);
+  const char *levels = arena_format("%s%s", describe_gangs(plan), describe_lanes(plan));
+  if (arrlen(plan->nest) == 1)
+    return levels;
+  return arena_format("%s collapse(%td)", levels, arrlen(plan->nest));
 }
 
 static void report_reductions(const Planner *planner, const Plan *plan) {
   // Those across the gangs of a parallel construct were reported when they were found.
-  if (!plan->is_shared || (plan->on_gangs && !region_is(planner->region, DIRECTIVE_KERNELS)))
+  if (!plan->is_shared || (plan->on_gangs && !planner_is_kernels(planner)))
     return;
   FOR_EACH (recurrence, plan->recurrences)
     if (recurrence.kind == RECURRENCE_REDUCTION && !recurrence_has_name(&recurrence))
@@ -68,7 +80,6 @@ void plan_report(const Planner *planner, const Plan *plan) {
     info_add(name, where, "%s loop%s", unit_is_fortran() ? "!$acc" : "#pragma acc",
              describe_levels(plan));
   report_reductions(planner, plan);
-  if (loop->directive && !loop->position &&
-      directive_find(loop->directive, CLAUSE_TILE, ACCORD_ON_GPU))
+  if (!loop->position && loop_clause(loop, CLAUSE_TILE))
     info_add(name, where, "The tiled loops are collapsed; the tile sizes are not used");
 }

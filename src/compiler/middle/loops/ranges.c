@@ -2,26 +2,33 @@
 //
 // An offset that is linear in the counters of a box has its extremes in the corners. Whatever else
 // varies (a choice, a remainder, the counter of a triangular loop) is replaced by each of its own
-// extremes in turn. Conditions such as `i > 0` trim the box. Arithmetic that may wrap is followed
-// if all of its results lie in one lap.
+// extremes in turn, which is enough because the offset is linear in each occurrence of it. A
+// replacement brings in only what the atom was computed from, or the counters of loops further out,
+// so this ends. What cannot be bounded, such as a load, leaves the range unknown.
 //
-// This relies on no product of a stride and a trip count overflowing 64 bits.
+// Conditions such as `i > 0` trim the box. To overlook one only makes the range wider, so a fact
+// that may be wrong is just not applied, and `is_reached` is given up.
+//
+// Arithmetic that may wrap equals its unbounded polynomial less a constant, if all of its results
+// lie in one lap. Whether they do is known only at launch. A range that is wrong otherwise adds
+// that case to the analysis's doubt, which the caller must test.
+//
+// Offsets are compared as signed numbers. This relies on no product of a stride and a trip count
+// overflowing 64 bits, and on no offset that is reached being as large as `far`.
 #include "middle/loops/ranges.h"
 
-#include "middle/intrinsics.h"
+#include "middle/loops/conditions.h"
+#include "middle/loops/facts.h"
 #include "middle/loops/guards.h"
 
-enum { MOST_BOXES = 64, MOST_UNEQUAL = 2 };
+#include <assert.h>
+
+enum {
+  MOST_BOXES = 64,  // each choice doubles them, and so the code that is built
+  MOST_UNEQUAL = 2, // iterations that `!=` can take off one end of a loop
+};
+// The empty range runs from far to -far. An address can be added to either.
 static const int64_t far = INT64_MAX / 4;
-
-typedef enum Relation { RELATION_EQUAL, RELATION_UNEQUAL, RELATION_POSITIVE } Relation;
-
-// Known where the access runs, unless the doubt holds: how a value compares with 0.
-typedef struct Fact {
-  Polynomial value;
-  Relation relation;
-  Value doubt;
-} Fact;
 
 typedef struct Search {
   Affine *affine;
@@ -34,18 +41,6 @@ typedef struct Search {
 
 static bool add_offset(Search *search, Polynomial offset);
 
-static Polynomial plus(Affine *affine, Polynomial polynomial, int64_t constant) {
-  return polynomial_difference(polynomial, affine_value(affine, ir_int64(-constant)));
-}
-
-static Value build_not(Value condition) {
-  return LLVMBuildNot(ir_builder, condition, "");
-}
-
-static Value is_negative(Value value) {
-  return ir_compare(LLVMIntSLT, value, ir_int64(0));
-}
-
 static void add_doubt(Affine *affine, Value doubt) {
   affine->doubt = affine->doubt ? ir_or(affine->doubt, doubt) : doubt;
 }
@@ -55,6 +50,17 @@ static Value swap_doubt(Affine *affine, Value earlier) {
   Value doubt = affine->doubt ? affine->doubt : ir_bool(false);
   affine->doubt = earlier;
   return doubt;
+}
+
+// Whether the atom is computed in a loop that the access is in, and so has not been left behind.
+static bool is_computed_around(const Search *search, Value atom) {
+  const Loop *loop = loop_around_value(search->affine->forest, atom);
+  return loop && loop_has(loop, search->access);
+}
+
+// A loop's header runs once more than its body, with a counter that is past the last.
+static bool is_in_header(const Search *search, const Loop *loop) {
+  return loop->header == ir_block_of(search->access);
 }
 
 static bool is_triangular(const Affine *affine, const Loop *loop) {
@@ -67,34 +73,6 @@ static Polynomial distance_of(Affine *affine, const Loop *loop) {
 
 // ---- The range of a polynomial, under the facts so far ----
 
-// The constant by which the fact varies less than the offset, or 0.
-static int64_t ratio_to(const Affine *affine, Polynomial offset, const Fact *fact) {
-  FOR_EACH (own, fact->value)
-    FOR_EACH (term, offset) {
-      if (!term.count || !terms_match(&own, &term) || own.factor == INT64_MIN ||
-          term.factor == INT64_MIN || term.factor % own.factor)
-        continue;
-      int64_t ratio = term.factor / own.factor;
-      Polynomial rest = polynomial_difference(offset, polynomial_multiple(fact->value, ratio));
-      if (!affine_shape(affine, rest).strides)
-        return ratio;
-    }
-  return 0;
-}
-
-// As `b * 64 + j < n` bounds `a[b * 64 + j]`.
-static void clamp(const Affine *affine, Range *range, Polynomial offset, const Fact *fact) {
-  int64_t ratio = fact->relation == RELATION_POSITIVE && affine_shape(affine, offset).strides
-                      ? ratio_to(affine, offset, fact)
-                      : 0;
-  if (!ratio)
-    return;
-  Polynomial rest = polynomial_difference(offset, polynomial_multiple(fact->value, ratio));
-  Value limit = ir_add(polynomial_build(rest), ir_int64(ratio));
-  Value *end = ratio > 0 ? &range->least : &range->greatest;
-  *end = ir_select(fact->doubt, *end, ratio > 0 ? ir_max(*end, limit) : ir_min(*end, limit));
-}
-
 static Range range_of(const Search *outer, Polynomial polynomial) {
   Search search = *outer;
   search.facts = NULL;
@@ -105,7 +83,7 @@ static Range range_of(const Search *outer, Polynomial polynomial) {
     return (Range){0};
   FOR_EACH (fact, search.facts)
     if (arrlen(affine_shape(search.affine, fact.value).strides) > 1)
-      clamp(search.affine, &search.range, polynomial, &fact);
+      fact_clamp(search.affine, &fact, polynomial, &search.range.least, &search.range.greatest);
   return (Range){ir_select(search.runs, search.range.least, ir_int64(far)),
                  ir_select(search.runs, search.range.greatest, ir_int64(-far)),
                  search.range.is_reached};
@@ -115,6 +93,7 @@ static Range range_of(const Search *outer, Polynomial polynomial) {
 
 // The multiple of 2^bits that wrapping takes from a number.
 static Value build_lap(const Wrap *wrap, Value number) {
+  assert(wrap->bits < 64);
   int64_t size = (int64_t)1 << wrap->bits;
   return ir_and(ir_add(number, ir_int64(wrap->is_signed ? size / 2 : 0)), ir_int64(-size));
 }
@@ -124,10 +103,8 @@ static Polynomial unwrap(const Search *search, Polynomial polynomial, bool in_an
 // What an atom equals, in whichever lap it lies or else in the first. False if that is not known.
 static bool unwrap_atom(const Search *search, Value atom, bool in_any_lap, Polynomial *equal) {
   Affine *affine = search->affine;
-  const Loop *loop =
-      LLVMIsAInstruction(atom) ? loop_around(affine->forest, ir_block_of(atom)) : NULL;
   Wrap wrap;
-  if (!loop || !loop_has(loop, search->access) || !affine_wrap_of(affine, atom, &wrap))
+  if (!is_computed_around(search, atom) || !affine_wrap_of(affine, atom, &wrap))
     return false;
   Value earlier = swap_doubt(affine, NULL);
   *equal = unwrap(search, wrap.unbounded, in_any_lap);
@@ -161,36 +138,26 @@ static Polynomial unwrap(const Search *search, Polynomial polynomial, bool in_an
 
 // ---- Facts ----
 
-// The only loop that the value varies with, if it does so by 1 or -1 in each iteration.
-static const Loop *only_loop(const Shape *shape, int64_t *slope) {
-  bool is_simple = arrlen(shape->strides) == 1 &&
-                   polynomial_is_constant(shape->strides[0].coefficient, slope) &&
-                   (*slope == 1 || *slope == -1);
-  return is_simple ? shape->strides[0].loop : NULL;
-}
-
 // The loop around the access whose iterations the fact picks exactly, or null.
 static const Loop *loop_trimmed_by(const Search *search, const Fact *fact) {
-  int64_t slope;
-  Shape shape = affine_shape(search->affine, fact->value);
-  const Loop *loop = only_loop(&shape, &slope);
-  return loop && loop->trips && loop_has(loop, search->access) &&
-                 !is_triangular(search->affine, loop)
-             ? loop
-             : NULL;
+  const Loop *loop = fact_loop(search->affine, fact);
+  if (!loop || !loop->trips || !loop_has(loop, search->access) ||
+      is_triangular(search->affine, loop))
+    return NULL;
+  return loop;
 }
 
 static void add_fact(Search *search, Fact fact) {
   Shape shape = affine_shape(search->affine, fact.value);
   if (!shape.strides && fact.relation == RELATION_POSITIVE) {
-    Value holds = ir_compare(LLVMIntSGT, polynomial_build(shape.rest), ir_int64(0));
+    Value holds = condition_positive(polynomial_build(shape.rest));
     search->runs = ir_and(search->runs, ir_or(fact.doubt, holds));
   } else {
     arrput(search->facts, fact);
     if (!loop_trimmed_by(search, &fact))
       search->range.is_reached = ir_bool(false);
   }
-  search->range.is_reached = ir_and(search->range.is_reached, build_not(fact.doubt));
+  search->range.is_reached = ir_and(search->range.is_reached, condition_not(fact.doubt));
 }
 
 // A limit such as LONG_MAX would overflow in the sums that follow.
@@ -200,14 +167,26 @@ static Value build_is_huge(const Affine *affine, Polynomial polynomial) {
   return ir_compare(LLVMIntUGT, ir_add(rest, ir_int64(huge)), ir_int64(2 * huge));
 }
 
+static Fact fact_of(LLVMIntPredicate predicate, Polynomial difference, Value doubt) {
+  if (predicate == LLVMIntEQ)
+    return (Fact){difference, RELATION_EQUAL, doubt};
+  if (predicate == LLVMIntNE)
+    return (Fact){difference, RELATION_UNEQUAL, doubt};
+  if (predicate_includes_end(predicate))
+    return (Fact){polynomial_plus(difference, 1), RELATION_POSITIVE, doubt};
+  return (Fact){difference, RELATION_POSITIVE, doubt};
+}
+
 // The operands are read as signed numbers. If the larger is not negative, an unsigned comparison
 // says the same of them, and that the smaller is not negative either.
 static bool learn_comparison(Search *search, Value test, bool holds) {
   Affine *affine = search->affine;
   LLVMIntPredicate predicate = LLVMGetICmpPredicate(test);
-  bool is_ordered = predicate > LLVMIntNE, is_unsigned = is_ordered && predicate < LLVMIntSGT;
-  unsigned order = (predicate - LLVMIntUGT) % 4; // >, >=, <, <=
-  unsigned side = is_ordered && (order < 2) != holds;
+  if (!holds)
+    predicate = predicate_negated(predicate);
+  bool is_ordered = predicate_is_ordered(predicate);
+  bool is_unsigned = is_ordered && !predicate_is_signed(predicate);
+  unsigned side = is_ordered && !predicate_is_greater(predicate); // of the larger operand
   Value earlier = swap_doubt(affine, NULL);
   Polynomial larger = unwrap(search, affine_operand(affine, test, side), true);
   Polynomial smaller = unwrap(search, affine_operand(affine, test, !side), true);
@@ -215,37 +194,39 @@ static bool learn_comparison(Search *search, Value test, bool holds) {
   Value doubt = swap_doubt(affine, earlier);
   if (!least)
     return false;
-  doubt = ir_or(doubt, is_negative(least));
+  doubt = ir_or(doubt, condition_negative(least));
   if (ir_width_of(LLVMGetOperand(test, 0)) == 64)
     doubt = ir_or(doubt, ir_or(build_is_huge(affine, larger), build_is_huge(affine, smaller)));
-  Fact fact = {polynomial_difference(larger, smaller), RELATION_POSITIVE, doubt};
-  if (is_ordered)
-    fact.value = plus(affine, fact.value, (order % 2 == 0) != holds);
-  else
-    fact.relation = (predicate == LLVMIntEQ) == holds ? RELATION_EQUAL : RELATION_UNEQUAL;
-  add_fact(search, fact);
+  add_fact(search, fact_of(predicate, polynomial_difference(larger, smaller), doubt));
   if (is_unsigned)
-    add_fact(search, (Fact){plus(affine, smaller, 1), RELATION_POSITIVE, doubt});
+    add_fact(search, (Fact){polynomial_plus(smaller, 1), RELATION_POSITIVE, doubt});
   return true;
 }
 
+static bool has_usual_width(Value number) {
+  return ir_width_of(number) >= 8 && ir_width_of(number) <= 64;
+}
+
+static bool compares_numbers(Value test) {
+  return ir_is(test, LLVMICmp) && ir_is_integer(LLVMGetOperand(test, 0)) &&
+         has_usual_width(LLVMGetOperand(test, 0));
+}
+
 static void learn(Search *search, Guard guard) {
-  Value test = guard.condition, operand = ir_is(test, LLVMICmp) ? LLVMGetOperand(test, 0) : NULL;
-  bool compares_numbers =
-      operand && ir_is_integer(operand) && ir_width_of(operand) >= 8 && ir_width_of(operand) <= 64;
+  Value test = guard.condition;
   if (affine_is_invariant(search->affine, test))
-    search->runs = ir_and(search->runs, guard.holds ? test : build_not(test));
-  else if (!compares_numbers || !learn_comparison(search, test, guard.holds))
+    search->runs = ir_and(search->runs, guard.holds ? test : condition_not(test));
+  else if (!compares_numbers(test) || !learn_comparison(search, test, guard.holds))
     search->range.is_reached = ir_bool(false);
 }
 
 // A triangle's distance may be positive where its test fails, by wrapping; never the reverse.
 static void learn_loop(Search *search, const Loop *loop) {
   Affine *affine = search->affine;
-  if (!loop->trips || loop->header == ir_block_of(search->access))
+  if (!loop->trips || is_in_header(search, loop))
     return;
   if (!is_triangular(affine, loop)) {
-    search->runs = ir_and(search->runs, ir_compare(LLVMIntSGT, loop->trips, ir_int64(0)));
+    search->runs = ir_and(search->runs, condition_positive(loop->trips));
     return;
   }
   search->range.is_reached = ir_bool(false);
@@ -255,12 +236,16 @@ static void learn_loop(Search *search, const Loop *loop) {
 }
 
 static Search start_search(Affine *affine, Value access) {
+  assert(!affine->bits); // a range needs every bit of its polynomials
   bool are_all;
   Guard *guards = guards_of(affine->forest, affine->scope, access, &are_all);
   Search search = {affine, access, .runs = ir_bool(true), .range.is_reached = ir_bool(are_all)};
   for (const Loop *loop = loop_around(affine->forest, ir_block_of(access)); loop;
-       loop = loop == affine->scope ? NULL : loop->parent)
+       loop = loop->parent) {
     learn_loop(&search, loop);
+    if (loop == affine->scope)
+      break;
+  }
   FOR_EACH (guard, guards)
     learn(&search, guard);
   int unequal = 0;
@@ -273,42 +258,28 @@ static Search start_search(Affine *affine, Value access) {
 
 // ---- Boxes ----
 
-// The iterations of one loop in which the access runs.
-typedef struct Window {
-  Value first, last;
-} Window;
-
-static Value step_past(Value end, Value excluded, int64_t step) {
-  return ir_select(ir_compare(LLVMIntEQ, end, excluded), ir_add(end, ir_int64(step)), end);
-}
-
-static Window trim(const Affine *affine, const Loop *loop, Window window, const Fact *fact) {
-  int64_t slope = 0;
-  Shape shape = affine_shape(affine, fact->value);
-  if (only_loop(&shape, &slope) != loop)
-    return window;
-  Value root = ir_multiply(polynomial_build(shape.rest), ir_int64(-slope));
-  Window trimmed = window;
-  if (fact->relation == RELATION_EQUAL)
-    trimmed = (Window){ir_max(window.first, root), ir_min(window.last, root)};
-  else if (fact->relation == RELATION_UNEQUAL)
-    trimmed = (Window){step_past(window.first, root, 1), step_past(window.last, root, -1)};
-  else if (slope > 0)
-    trimmed.first = ir_max(window.first, ir_add(root, ir_int64(1)));
-  else
-    trimmed.last = ir_min(window.last, ir_subtract(root, ir_int64(1)));
-  return (Window){ir_select(fact->doubt, window.first, trimmed.first),
-                  ir_select(fact->doubt, window.last, trimmed.last)};
-}
-
 // An iteration that is left out trims only once it has become an end.
 static Window build_window(const Search *search, const Loop *loop) {
   Window window = {ir_int64(0), range_build_last(search->affine, loop)};
   for (int round = 0; window.last && round <= MOST_UNEQUAL; round++)
     FOR_EACH (fact, search->facts)
       if ((fact.relation == RELATION_UNEQUAL) == (round > 0))
-        window = trim(search->affine, loop, window, &fact);
+        window = fact_trim(search->affine, &fact, loop, window);
   return window;
+}
+
+// The facts may also empty a loop that does not move the access, and so has not been `seen`. Only
+// a range that may be sure to be reached needs to know.
+static Value build_others_run(const Search *search, Set *seen, Value runs) {
+  FOR_EACH (fact, search->facts) {
+    const Loop *loop = loop_trimmed_by(search, &fact);
+    if (!loop || !set_add(&seen, loop))
+      continue;
+    Window window = build_window(search, loop);
+    if (window.last)
+      runs = ir_and(runs, ir_compare(LLVMIntSLE, window.first, window.last));
+  }
+  return runs;
 }
 
 static bool add_box(Search *search, const Shape *shape) {
@@ -316,7 +287,7 @@ static bool add_box(Search *search, const Shape *shape) {
   Set *seen = NULL;
   FOR_EACH (stride, shape->strides) {
     Window window = build_window(search, stride.loop);
-    if (!window.last || stride.loop->header == ir_block_of(search->access))
+    if (!window.last || is_in_header(search, stride.loop))
       return false;
     Value coefficient = polynomial_build(stride.coefficient);
     Value ends[] = {ir_multiply(coefficient, window.first), ir_multiply(coefficient, window.last)};
@@ -325,13 +296,8 @@ static bool add_box(Search *search, const Shape *shape) {
     runs = ir_and(runs, ir_compare(LLVMIntSLE, window.first, window.last));
     set_add(&seen, stride.loop);
   }
-  // The facts may also empty a loop that does not move the access.
-  FOR_EACH (fact, search->affine->scope ? NULL : search->facts) {
-    const Loop *loop = loop_trimmed_by(search, &fact);
-    Window window = loop && set_add(&seen, loop) ? build_window(search, loop) : (Window){0};
-    if (window.last)
-      runs = ir_and(runs, ir_compare(LLVMIntSLE, window.first, window.last));
-  }
+  if (!search->affine->scope)
+    runs = build_others_run(search, seen, runs);
   Range *range = &search->range;
   range->least = ir_select(runs, ir_min(range->least, least), range->least);
   range->greatest = ir_select(runs, ir_max(range->greatest, greatest), range->greatest);
@@ -369,7 +335,9 @@ static bool is_remainder(Value division) {
 static Range divide_range(Affine *affine, Value division, Range range, Value doubt) {
   Value divisor = ir_resize(LLVMGetOperand(division, 1), ir_i64), zero = ir_int64(0);
   if (!is_remainder(division)) {
-    add_doubt(affine, ir_is(division, LLVMUDiv) ? ir_or(doubt, is_negative(range.least)) : doubt);
+    if (ir_is(division, LLVMUDiv))
+      doubt = ir_or(doubt, condition_negative(range.least));
+    add_doubt(affine, doubt);
     return (Range){build_safe_division(LLVMSDiv, range.least, divisor),
                    build_safe_division(LLVMSDiv, range.greatest, divisor)};
   }
@@ -377,8 +345,8 @@ static Range divide_range(Affine *affine, Value division, Range range, Value dou
   Value greatest = ir_select(doubt, most, ir_min(ir_max(range.greatest, zero), most));
   if (ir_is(division, LLVMSRem))
     return (Range){ir_select(doubt, least, ir_max(ir_min(range.least, zero), least)), greatest};
-  add_doubt(affine, is_negative(divisor));
-  return (Range){zero, ir_select(is_negative(range.least), most, greatest)};
+  add_doubt(affine, condition_negative(divisor));
+  return (Range){zero, ir_select(condition_negative(range.least), most, greatest)};
 }
 
 static bool add_division(Search *search, Polynomial offset, Value division) {
@@ -414,9 +382,7 @@ static bool add_unknown(Search *search, Polynomial offset, Value atom) {
   Polynomial equal;
   if (unwrap_atom(search, atom, true, &equal))
     return add_with(search, offset, atom, equal);
-  const Loop *loop =
-      LLVMIsAInstruction(atom) ? loop_around(search->affine->forest, ir_block_of(atom)) : NULL;
-  if (!loop || !loop_has(loop, search->access) || ir_width_of(atom) < 8 || ir_width_of(atom) > 64)
+  if (!is_computed_around(search, atom) || !has_usual_width(atom))
     return false;
   search->range.is_reached = ir_bool(false);
   if (ir_is(atom, LLVMSelect))
@@ -433,15 +399,14 @@ static bool add_offset(Search *search, Polynomial offset) {
     if (!stride.loop)
       return add_unknown(search, offset, stride.unknown);
     if (is_triangular(affine, stride.loop) && stride.loop->stride == ir_int64(1) &&
-        stride.loop->header != ir_block_of(search->access) &&
-        (!triangle || loop_is_within(stride.loop, triangle)))
+        !is_in_header(search, stride.loop) && (!triangle || loop_is_within(stride.loop, triangle)))
       triangle = stride.loop;
   }
   if (!triangle)
     return ++search->boxes <= MOST_BOXES && add_box(search, &shape);
   Value counter = LLVMBasicBlockAsValue(triangle->header);
   return add_with(search, offset, counter, NULL) &&
-         add_with(search, offset, counter, plus(affine, distance_of(affine, triangle), -1));
+         add_with(search, offset, counter, polynomial_plus(distance_of(affine, triangle), -1));
 }
 
 Range range_build(Affine *affine, Value access, Polynomial offset) {
@@ -491,8 +456,11 @@ Value range_build_last(Affine *affine, const Loop *loop) {
     return ir_max(ir_subtract(loop->trips, ir_int64(1)), ir_int64(0));
   Polynomial distance =
       range_unwrap(affine, ir_terminator(loop->preheader), distance_of(affine, loop));
-  Value most = affine_is_invariant(affine, loop->stride) ? build_greatest(affine, distance) : NULL;
-  return most ? build_safe_division(LLVMUDiv, ir_max(ir_subtract(most, ir_int64(1)), ir_int64(0)),
-                                    loop->stride)
-              : NULL;
+  if (!affine_is_invariant(affine, loop->stride))
+    return NULL;
+  Value most = build_greatest(affine, distance);
+  if (!most)
+    return NULL;
+  return build_safe_division(LLVMUDiv, ir_max(ir_subtract(most, ir_int64(1)), ir_int64(0)),
+                             loop->stride);
 }

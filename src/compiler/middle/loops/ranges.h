@@ -2,6 +2,9 @@
 //
 // All of these build at the builder, which must stand where the invariant values are known. What
 // they build is right unless the analysis's `doubt` holds, to which they add.
+//
+// Needs: a current forest whose loops have been through loop_count, and an Affine of all 64 bits.
+// Spoils: nothing, though what is built may be left unused.
 #ifndef ACCORD_MIDDLE_LOOPS_RANGES_H
 #define ACCORD_MIDDLE_LOOPS_RANGES_H
 
@@ -17,7 +20,7 @@ Range range_build(Affine *affine, Value access, Polynomial offset);
 // The offset with the arithmetic that may wrap spelt out, wherever its range can show that it does
 // not.
 Polynomial range_unwrap(Affine *affine, Value access, Polynomial offset);
-// A bound on a loop's counter, or null if none is known.
+// A bound on a loop's counter, which is never negative; null if none is known, or for no loop.
 Value range_build_last(Affine *affine, const Loop *loop);
 
 #endif

@@ -21,18 +21,19 @@ typedef struct Recurrence {
   Value reader; // carried: an instruction that reads what an earlier iteration left
 } Recurrence;
 
-// Of a counted loop, without its induction variables.
+// One for each phi of the header but the induction variables and the counter.
+// Needs: a counted loop.
+// Spoils: nothing.
 Recurrence *recurrences_of(const Loop *loop);
 // What an intrinsic function accumulates has none.
 bool recurrence_has_name(const Recurrence *recurrence);
 // The variable's name, as the optimiser kept it.
 const char *recurrence_name(const Recurrence *recurrence);
-// Fits the `max` and `min` in a loop's clauses to what its code does with NaN. Inner loops first.
-void recurrences_refine_clauses(const Loop *loop);
-// Makes the recurrences of a parallel nest of canonical loops end in folds with this token.
-void recurrences_fold(Loop **nest, Value token);
+
 // In a parallel construct: turns scalars that are only accumulated into reductions, and drops the
 // last values of the others, which are firstprivate.
+// Needs: a settled region, whose captures' targets are used only by their `result` intrinsics.
+// Spoils: those intrinsics, which are erased.
 void recurrences_find_in_region(Region *region);
 
 #endif

@@ -2,33 +2,20 @@
 #ifndef ACCORD_MIDDLE_LOOPS_SCHEDULE_H
 #define ACCORD_MIDDLE_LOOPS_SCHEDULE_H
 
-#include "middle/loops/loops.h"
+#include "middle/loops/nest.h"
 
-// What runs a piece of code together: all lanes of a gang, those of a worker, or one lane alone.
-typedef enum Scope { SCOPE_GANG, SCOPE_WORKER, SCOPE_LANE } Scope;
-
-// The arguments of the share intrinsic. A reciprocal follows for each loop of the nest.
-enum { SHARE_CONDITION, SHARE_TOTAL, SHARE_RECIPROCALS };
-
-// Canonical loops whose iterations are shared out as one space. Its token is its number in the
-// list. If the condition fails when the program runs, one executor takes all iterations, in order.
-typedef struct Nest {
-  Value share;
-  Value *counters;         // list, outermost first
-  ptrdiff_t fastest;       // the loop that neighbouring lanes should differ in
-  unsigned gang_dimension; // 1 to 3; 0 if every gang runs all iterations
-  Scope outside, inside;
-  unsigned line;
-  bool is_innermost; // holds no other loop
-} Nest;
-
-// Sees the decisions before they change the loops. It may be null.
+// Sees the decisions before they change the loops. It may be null, and must add no block or edge.
 struct Planner;
 typedef void PlanObserver(const struct Planner *planner);
 
-// Also resolves the intrinsics of the loops that stay sequential.
+// Gives the nests, each after those around it. Afterwards no `loop` or `body` intrinsic is left,
+// every token is a nest's number or NO_LOOP, and the folds of sequential loops are plain
+// arithmetic. Needs: a region whose scalars have been read, in the form that simplify_tidy leaves.
+// Spoils: any forest of the function, and any of its instructions. It leaves dead code behind.
 Nest *schedule_region(Region *region, PlanObserver *observe);
-// For a routine as other files call it: only its gang loops are shared out.
+// The same for a routine as other files call it: only its gang loops are shared out.
+// Needs: every region that calls it to have inlined it already.
+// Spoils: the same.
 Nest *schedule_routine(Value function, PlanObserver *observe);
 
 #endif

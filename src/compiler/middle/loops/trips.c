@@ -1,12 +1,25 @@
 // Builds the trip count of a loop from its test.
 //
-// Distance over step is the count only if the index does not wrap round on its way. That is taken
-// where overflow is undefined, or where a loop that wrapped would never end. Any other index is
-// followed round its ring. The count of a loop that never ends is arbitrary.
+// The count is 0 if the test fails for the first index. Otherwise it is the distance to the bound
+// over the step, rounded up, provided that the index does not wrap round on its way. That is so
+// where overflow is undefined, and for a pointer, which stays within its object.
+//
+// Any other index lives on a ring of 2^width values. The test must hold on one stretch of it, and
+// the loop ends when the index first lands outside that stretch. The quotient is still right if an
+// index that wrapped would never land there, as with a step that is a power of two, or if it cannot
+// jump over what lies outside. For the rest, `!=` is a congruence to solve, and an ordered test is
+// followed lap by lap at run time.
+//
+// The count of a loop that never ends is arbitrary, and so is that of one with 2^48 iterations or
+// more. A promised loop is taken at its word where the ring cannot be followed, and where only a
+// bound near the end of a ring of 32 bits could make it wrap.
 #include "middle/loops/trips.h"
 
 #include "middle/callees.h"
 #include "middle/intrinsics.h"
+#include "middle/loops/conditions.h"
+
+#include <assert.h>
 
 // With a smaller step, a 64-bit index that has wrapped has 2^48 iterations before it.
 enum { SMALL_STEP = 1 << 16 };
@@ -20,15 +33,6 @@ typedef struct Count {
   bool goes_down; // towards the bound
   int64_t step;   // 0 unless it is a constant
 } Count;
-
-Value build_safe_division(LLVMOpcode opcode, Value dividend, Value divisor) {
-  if (divisor == ir_int64(1) && (opcode == LLVMUDiv || opcode == LLVMSDiv))
-    return dividend;
-  Value result = LLVMBuildBinOp(ir_builder, opcode, dividend, ir_max(divisor, ir_int64(1)), "");
-  if (LLVMIsAInstruction(result))
-    ir_tag(result, TAG_SAFE, NULL);
-  return result;
-}
 
 // The value that something computed from the header's phi has in the first iteration.
 static Value first_value(const Loop *loop, Value value) {
@@ -72,15 +76,17 @@ static Value find_conversion(const Count *count, Value value) {
   return NULL;
 }
 
+static bool adds_little(Value value) {
+  int64_t constant;
+  return ir_is(value, LLVMAdd) && ir_constant_of(LLVMGetOperand(value, 1), &constant) &&
+         constant >= 0 && constant < SMALL_STEP;
+}
+
 // Whether the test sees a larger index whenever the extension's operand is larger.
 static bool keeps_order(const Count *count, Value extension) {
-  bool is_signed = count->test.predicate >= LLVMIntSGT;
-  int64_t constant;
+  bool is_signed = predicate_is_signed(count->test.predicate);
   for (Value value = count->test.index; value != extension; value = moving_operand(count, value))
-    if (is_signed
-            ? !loop_keeps_sign(value)
-            : !ir_is(value, LLVMAdd) || !ir_constant_of(LLVMGetOperand(value, 1), &constant) ||
-                  constant < 0 || constant >= SMALL_STEP)
+    if (is_signed ? !loop_keeps_sign(value) : !adds_little(value))
       return false;
   return is_signed || ir_is(extension, LLVMZExt);
 }
@@ -103,12 +109,14 @@ static void compare_unextended(Count *count) {
 static bool find_ring(Count *count) {
   Value index = count->test.index, conversion = find_conversion(count, index);
   bool is_unequal = count->test.predicate == LLVMIntNE;
-  count->is_signed = count->test.predicate >= LLVMIntSGT;
+  count->is_signed = predicate_is_signed(count->test.predicate);
   if (is_steady(count, index) && (count->is_signed || is_unequal || ir_is_pointer(index)))
     return true;
-  count->ring = conversion ? LLVMGetOperand(conversion, 0) : index;
-  if (!conversion)
+  if (!conversion) {
+    count->ring = index;
     return true;
+  }
+  count->ring = LLVMGetOperand(conversion, 0);
   count->is_signed = ir_is(conversion, LLVMSExt);
   if (ir_is(conversion, LLVMTrunc) || find_conversion(count, count->ring))
     return false;
@@ -139,8 +147,8 @@ static Value laps_function(void) {
   LLVMBuildBr(ir_builder, lap);
   Value place = ir_phi(lap, ir_i64), trips = ir_phi(lap, ir_i64), left = ir_phi(lap, ir_i64);
   ir_at_end(lap);
-  Value room = ir_select(ir_compare(LLVMIntSLT, step, ir_int64(0)), place,
-                         ir_subtract(ir_subtract(limit, one), place));
+  Value room =
+      ir_select(condition_negative(step), place, ir_subtract(ir_subtract(limit, one), place));
   Value steps = ir_add(LLVMBuildUDiv(ir_builder, room, size, ""), one),
         total = ir_add(trips, steps);
   Value next = ir_and(ir_add(place, ir_multiply(steps, step)), LLVMGetParam(function, 3));
@@ -170,8 +178,9 @@ static Value ring_mask(const Count *count) {
 // How far the first index is from the end of the ring that lies away from the bound.
 static Value build_place(const Count *count) {
   Value first = ir_widen(first_value(count->loop, count->ring), false);
-  uint64_t flips = (count->goes_down ? UINT64_MAX : 0) ^
-                   ((uint64_t)count->is_signed << (ir_width_of(count->ring) - 1));
+  uint64_t flips = (uint64_t)count->is_signed << (ir_width_of(count->ring) - 1);
+  if (count->goes_down)
+    flips = ~flips;
   return ir_and(LLVMBuildXor(ir_builder, first, ir_int64((int64_t)flips), ""), ring_mask(count));
 }
 
@@ -189,6 +198,7 @@ static Value build_laps(const Count *count, Value enters) {
 // The least solution of trips * stride = distance in the ring. An odd number has an inverse there,
 // and each round of Newton's method doubles the bits that are right.
 static Value build_meeting(const Count *count) {
+  assert(count->ring && count->step);
   uint64_t stride = count->goes_down ? -(uint64_t)count->step : (uint64_t)count->step;
   Value twos = ir_int64(__builtin_ctzll(stride));
   uint64_t odd = stride >> __builtin_ctzll(stride), inverse = odd;
@@ -220,26 +230,47 @@ static bool ends_in_first_lap(const Count *count, bool promised) {
           distance <= mask - place - stride);
 }
 
+// How far it is from one number to another, in the direction in which the bound lies.
+static Value build_towards_bound(const Count *count, Value from, Value to) {
+  return count->goes_down ? ir_subtract(from, to) : ir_subtract(to, from);
+}
+
 static void build_distance(const Count *count, Value start) {
   LLVMIntPredicate predicate = count->test.predicate;
-  bool is_signed = predicate >= LLVMIntSGT || (predicate == LLVMIntNE && !count->ring);
+  bool is_signed = predicate_is_signed(predicate) || (predicate == LLVMIntNE && !count->ring);
   Value first = ir_widen(start, is_signed), bound = ir_widen(count->test.bound, is_signed);
-  Value distance = count->goes_down ? ir_subtract(first, bound) : ir_subtract(bound, first);
+  Value distance = build_towards_bound(count, first, bound);
   if (predicate == LLVMIntNE && count->ring)
     distance = ir_widen(ir_resize(distance, LLVMTypeOf(count->ring)), false);
-  bool includes_bound = predicate > LLVMIntNE && (predicate - LLVMIntUGT) % 2;
-  count->loop->distance = ir_add(distance, ir_int64(includes_bound));
-  count->loop->stride =
-      count->goes_down ? ir_subtract(ir_int64(0), count->induction->step) : count->induction->step;
+  count->loop->distance = ir_add(distance, ir_int64(predicate_includes_end(predicate)));
+  count->loop->stride = build_towards_bound(count, ir_int64(0), count->induction->step);
 }
 
 // The distance may fill all 64 bits, so it is not rounded up.
 static Value build_quotient(const Loop *loop) {
   Value one = ir_int64(1);
-  return loop->stride == one
-             ? loop->distance
-             : ir_add(build_safe_division(LLVMUDiv, ir_subtract(loop->distance, one), loop->stride),
-                      one);
+  if (loop->stride == one)
+    return loop->distance;
+  return ir_add(build_safe_division(LLVMUDiv, ir_subtract(loop->distance, one), loop->stride), one);
+}
+
+// For a loop that is entered.
+static Value build_trips(const Count *count, Value enters, bool is_plain) {
+  if (is_plain)
+    return build_quotient(count->loop);
+  if (count->test.predicate == LLVMIntNE)
+    return build_meeting(count);
+  return build_laps(count, enters);
+}
+
+// Only by wrapping can an index that moves away end its loop, as in
+// `for (u = n - 1; u < n; u--)`. With `!=`, only a constant step tells which way it goes.
+static bool can_reach_bound(const Count *count) {
+  if (count->test.predicate == LLVMIntEQ)
+    return false;
+  if (!count->step)
+    return count->test.predicate != LLVMIntNE && !LLVMIsAConstant(count->induction->step);
+  return count->ring || (count->step < 0) == count->goes_down;
 }
 
 // A `!=` test lets the index pass the end of its ring. An ordered one that ends the first lap does
@@ -255,30 +286,24 @@ static void note_no_wrap(const Count *count) {
 }
 
 const char *trips_build(Loop *loop, LoopTest test, Induction *induction, bool promised) {
+  assert(!loop_has(loop, test.bound) && !loop_has(loop, induction->step));
   Count count = {loop, test, induction};
   ir_constant_of(induction->step, &count.step);
-  bool is_unequal = test.predicate == LLVMIntNE;
-  count.goes_down = is_unequal ? count.step < 0 : (test.predicate - LLVMIntUGT) % 4 < 2;
+  count.goes_down =
+      test.predicate == LLVMIntNE ? count.step < 0 : predicate_is_greater(test.predicate);
   ir_at_end(loop->preheader);
   if (ir_width_of(test.index) > 64 || !find_ring(&count)) {
     if (!promised)
       return "its index may wrap round";
     count.ring = NULL;
   }
-  // Only by wrapping can an index that moves away end its loop, as in `for (u = n - 1; u < n;
-  // u--)`.
-  bool moves_away = count.step && (count.step < 0) != count.goes_down;
-  if (test.predicate == LLVMIntEQ || (moves_away && !count.ring) ||
-      (!count.step && (is_unequal || LLVMIsAConstant(induction->step))))
+  if (!can_reach_bound(&count))
     return "its index does not move towards its bound";
   Value start = first_value(loop, count.test.index);
   Value enters = ir_compare(test.predicate, start, count.test.bound);
   build_distance(&count, start);
   bool is_plain = ends_in_first_lap(&count, promised);
-  Value trips = is_plain     ? build_quotient(loop)
-                : is_unequal ? build_meeting(&count)
-                             : build_laps(&count, enters);
-  loop->trips = ir_select(enters, trips, ir_int64(0));
+  loop->trips = ir_select(enters, build_trips(&count, enters, is_plain), ir_int64(0));
   if (is_plain)
     note_no_wrap(&count);
   // The analyses read the distance as a signed number.

@@ -10,8 +10,11 @@ typedef struct LoopTest {
   Value index, bound;
 } LoopTest;
 
-// The index is the induction variable, with conversions and invariant sums; the bound is invariant.
-// Returns why there is no trip count, or null. Notes in the induction what the test shows of it.
+// Sets the loop's trips, distance and stride, or returns why there are none. Notes in the induction
+// what the test shows of it.
+// Needs: an index that is the induction variable with conversions and sums. The bound, the step and
+// the other terms of those sums stand outside the loop.
+// Spoils: the builder's place.
 const char *trips_build(Loop *loop, LoopTest test, Induction *induction, bool promised);
 
 #endif

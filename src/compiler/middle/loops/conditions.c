@@ -1,0 +1,79 @@
+// Reads and builds the conditions that the analyses of loops work with.
+#include "middle/loops/conditions.h"
+
+#include <assert.h>
+
+typedef struct Predicate {
+  LLVMIntPredicate negated, swapped;
+  bool is_signed, is_greater, includes_end;
+} Predicate;
+
+static const Predicate *describe(LLVMIntPredicate predicate) {
+  static const Predicate table[] = {
+      [LLVMIntEQ] = {LLVMIntNE, LLVMIntEQ},
+      [LLVMIntNE] = {LLVMIntEQ, LLVMIntNE},
+      [LLVMIntUGT] = {LLVMIntULE, LLVMIntULT, .is_greater = true},
+      [LLVMIntUGE] = {LLVMIntULT, LLVMIntULE, .is_greater = true, .includes_end = true},
+      [LLVMIntULT] = {LLVMIntUGE, LLVMIntUGT},
+      [LLVMIntULE] = {LLVMIntUGT, LLVMIntUGE, .includes_end = true},
+      [LLVMIntSGT] = {LLVMIntSLE, LLVMIntSLT, .is_signed = true, .is_greater = true},
+      [LLVMIntSGE] = {LLVMIntSLT, LLVMIntSLE, .is_signed = true, .is_greater = true,
+                      .includes_end = true},
+      [LLVMIntSLT] = {LLVMIntSGE, LLVMIntSGT, .is_signed = true},
+      [LLVMIntSLE] = {LLVMIntSGT, LLVMIntSGE, .is_signed = true, .includes_end = true},
+  };
+  // LLVM gives 0 as the predicate of what is no comparison of integers.
+  assert(predicate >= LLVMIntEQ && predicate <= LLVMIntSLE);
+  return &table[predicate];
+}
+
+bool predicate_is_ordered(LLVMIntPredicate predicate) {
+  return predicate != LLVMIntEQ && predicate != LLVMIntNE;
+}
+
+bool predicate_is_signed(LLVMIntPredicate predicate) {
+  return describe(predicate)->is_signed;
+}
+
+bool predicate_is_greater(LLVMIntPredicate predicate) {
+  return describe(predicate)->is_greater;
+}
+
+bool predicate_includes_end(LLVMIntPredicate predicate) {
+  return describe(predicate)->includes_end;
+}
+
+LLVMIntPredicate predicate_negated(LLVMIntPredicate predicate) {
+  return describe(predicate)->negated;
+}
+
+LLVMIntPredicate predicate_swapped(LLVMIntPredicate predicate) {
+  return describe(predicate)->swapped;
+}
+
+Value condition_of_branch(Value terminator) {
+  if (!ir_is(terminator, LLVMBr) || !LLVMIsConditional(terminator))
+    return NULL;
+  return LLVMGetCondition(terminator);
+}
+
+bool condition_is_negation(Value condition) {
+  return ir_is(condition, LLVMXor) && LLVMGetOperand(condition, 1) == ir_bool(true);
+}
+
+Value condition_not(Value condition) {
+  return LLVMBuildNot(ir_builder, condition, "");
+}
+
+Value condition_negative(Value number) {
+  return ir_compare(LLVMIntSLT, number, ir_int64(0));
+}
+
+Value condition_positive(Value number) {
+  return ir_compare(LLVMIntSGT, number, ir_int64(0));
+}
+
+Value condition_apart(const Value first[2], const Value second[2]) {
+  return ir_or(ir_compare(LLVMIntSLE, first[1], second[0]),
+               ir_compare(LLVMIntSLE, second[1], first[0]));
+}

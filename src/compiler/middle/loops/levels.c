@@ -1,0 +1,322 @@
+// Chooses the gangs, workers and lanes that each parallel loop is shared among.
+//
+// Only a loop whose plan has a condition is shared, so no choice here can make iterations race. The
+// loops are placed from the outside in, and each takes only levels that those around it have left.
+// A level that a directive names is used if it is free. Otherwise the outermost parallel loop takes
+// the gangs, and the lanes go to the loop that steps through memory best (contiguity.c), since
+// neighbouring lanes should touch neighbouring elements. Those choices affect only speed.
+//
+// Two things do affect results, since a parallel construct lets the program see its gangs. A gang
+// loop is given lanes that it did not ask for only if nothing that the gang keeps for itself could
+// show it (gang_state.c). And gang loops of the same length must give the same iterations to the
+// same gangs, as nothing waits between them. So where a construct has several, none is collapsed
+// further, and they take the lanes unasked either all or none.
+#include "middle/loops/levels.h"
+
+#include "abi/abi.h"
+#include "abi/machine.h"
+#include "middle/callees.h"
+#include "middle/intrinsics.h"
+#include "middle/loops/contiguity.h"
+#include "middle/loops/gang_state.h"
+#include "middle/loops/ranges.h"
+#include "middle/routines.h"
+
+#include <assert.h>
+#include <sys/param.h>
+
+enum {
+  // With fewer iterations, a loop that has no directive is not worth a launch or lanes of its own.
+  SHORT_LOOP = 16,
+  // The same for lanes, if it has a directive that names no level.
+  SHORT_MARKED_LOOP = 2,
+  // An inner loop with no more iterations would leave most of a gang idle, and gets one warp.
+  WARP_SIZED_LOOP = 2 * ACCORD_WARP,
+};
+
+enum { GANG_DIMENSIONS = 3, NO_CANDIDATE = -1 };
+
+// What the loops around have left.
+typedef struct Context {
+  Scope scope;
+  unsigned gangs_left; // the highest gang dimension that is still free
+  bool in_nest;
+  bool is_alone; // no other loop shares its iterations out among the same gangs
+} Context;
+
+static bool has_fewer_trips(const Plan *plan, int64_t limit) {
+  int64_t total = 1, trips;
+  FOR_EACH (loop, plan->nest) {
+    if (!ir_constant_of(loop->trips, &trips) || trips >= limit)
+      return false;
+    total *= trips;
+  }
+  return total < limit;
+}
+
+// The levels that directives name on the loops inside.
+static unsigned levels_inside(const Planner *planner, const Loop *loop) {
+  unsigned levels = 0;
+  FOR_EACH (child, loop->children) {
+    const Plan *plan = plan_of(planner, child);
+    if (plan->proof.condition)
+      levels |= plan->levels;
+    levels |= levels_inside(planner, child);
+  }
+  return levels;
+}
+
+static int contiguity(const Planner *planner, const Plan *plan) {
+  int best = 0;
+  FOR_EACH (loop, plan->nest) {
+    int own = loop_contiguity(planner->forest, loop);
+    best = MAX(best, own);
+  }
+  return best;
+}
+
+// How well a loop would use the lanes. Between equals, an inner one wins only if it has a
+// directive.
+static int score(const Planner *planner, const Plan *plan, bool wins_ties) {
+  return 2 * contiguity(planner, plan) + wins_ties;
+}
+
+// The best score among the loops inside that could take the lanes, or NO_CANDIDATE.
+static int best_inside(const Planner *planner, const Loop *loop) {
+  int best = NO_CANDIDATE;
+  FOR_EACH (child, loop->children) {
+    const Plan *plan = plan_of(planner, child);
+    int deeper = best_inside(planner, child);
+    best = MAX(best, deeper);
+    if (plan->proof.condition && !has_fewer_trips(plan, SHORT_LOOP)) {
+      int own = score(planner, plan, child->directive);
+      best = MAX(best, own);
+    }
+  }
+  return best;
+}
+
+static bool leaves_lanes_to_inner(const Planner *planner, const Plan *plan) {
+  const Loop *innermost = plan_innermost(plan);
+  if (levels_inside(planner, innermost) & LEVEL_LANES)
+    return true;
+  if (plan->levels & LEVEL_VECTOR)
+    return false;
+  int best = best_inside(planner, innermost);
+  return best != NO_CANDIDATE && (plan->levels || best > score(planner, plan, false));
+}
+
+// Outside kernels, the levels that directives name are kept apart.
+static bool wants_to_absorb(const Planner *planner, const Plan *plan, const Plan *inner) {
+  if (planner_is_kernels(planner))
+    return true;
+  bool helps = inner->loop->directive ||
+               (inner->proof.condition && contiguity(planner, inner) > contiguity(planner, plan));
+  return helps && !plan->levels && !inner->levels;
+}
+
+static void collapse_further(const Planner *planner, Plan *plan, Context context) {
+  if (!planner->region || (plan->on_gangs && !context.is_alone))
+    return;
+  if ((context.in_nest || !planner_is_kernels(planner)) && gang_memory_may_change(planner, plan))
+    return;
+  while (plan_innermost(plan)->children) {
+    const Plan *inner = plan_of(planner, plan_innermost(plan)->children[0]);
+    if (!wants_to_absorb(planner, plan, inner) || !plan_absorb_inner(planner, plan))
+      return;
+    plan->levels |= inner->levels;
+  }
+}
+
+static bool has_private_memory(const Plan *plan) {
+  FOR_EACH_OF (instruction, ir_instructions_of(plan_innermost(plan)->blocks))
+    if (ir_calls_intrinsic(instruction, "llvm.lifetime.start") ||
+        intrinsic_of(instruction) == INTRINSIC_STORAGE || call_has(instruction, CALLEE_ALLOCATES))
+      return true;
+  return loop_intrinsics(plan->loop, INTRINSIC_STORAGE);
+}
+
+// One whose length has no bound before the nest, such as a sparse matrix's row, is uneven.
+static bool is_short_or_uneven(const Planner *planner, const Plan *plan, const Plan *inner) {
+  Affine affine = {planner->forest, plan->loop, NULL};
+  ir_at_end(plan->loop->preheader);
+  return !range_build_last(&affine, inner->loop) || has_fewer_trips(inner, WARP_SIZED_LOOP + 1);
+}
+
+// Short or uneven inner loops suit a warp each; the rest of the gang takes other iterations.
+static bool suits_workers(const Planner *planner, const Plan *plan) {
+  if (has_private_memory(plan))
+    return false;
+  const Loop *outer = plan_innermost(plan);
+  FOR_EACH (child, outer->children) {
+    const Plan *inner = plan_of(planner, child);
+    if (!inner->proof.condition || child->children || !is_short_or_uneven(planner, plan, inner))
+      return false;
+  }
+  return !(levels_inside(planner, outer) & LEVEL_WORKER) && !gang_scalars_may_change(planner, plan);
+}
+
+// A short loop within another is left to run in order, unless it holds a longer one.
+static bool is_worth_a_launch(const Planner *planner, const Plan *plan) {
+  return plan->loop->directive || !has_fewer_trips(plan, SHORT_LOOP) ||
+         best_inside(planner, plan->loop) != NO_CANDIDATE || !plan->loop->parent;
+}
+
+// Whether the routine that the loop's directive stands in, if any, has this clause.
+static bool routine_says(const Loop *loop, ClauseKind kind) {
+  if (!loop->directive)
+    return false;
+  const Directive *routine = routine_around(loop->token);
+  return routine && directive_find(routine, kind, ACCORD_ON_GPU);
+}
+
+static bool takes_gangs(const Planner *planner, const Plan *plan, Context context) {
+  if (!context.gangs_left || context.scope != SCOPE_GANG)
+    return false;
+  if (planner_is_kernels(planner))
+    return !context.in_nest && is_worth_a_launch(planner, plan);
+  if (plan->levels)
+    return plan->levels & LEVEL_GANG && plan->gang_dimension <= context.gangs_left;
+  if (!plan->loop->directive || context.in_nest || levels_inside(planner, plan->loop) & LEVEL_GANG)
+    return false;
+  if (routine_around(plan->loop->token))
+    return routine_says(plan->loop, CLAUSE_GANG);
+  return !plan_is_orphan(planner, plan);
+}
+
+static bool has_carried_value(const Plan *plan) {
+  FOR_EACH (recurrence, plan->recurrences)
+    if (recurrence.kind == RECURRENCE_CARRIED && recurrence.reader)
+      return true;
+  return false;
+}
+
+// Where no level is named, the program must allow for lanes, and so cannot rely on its scalars.
+static bool needs_whole_gangs(const Planner *planner, const Plan *plan) {
+  if (!planner->region || planner_is_kernels(planner))
+    return plan->levels && has_carried_value(plan);
+  return gang_memory_may_change(planner, plan) ||
+         (plan->levels == LEVEL_GANG && gang_scalars_may_tell(planner, plan));
+}
+
+// For a loop that takes the gangs, and names neither workers nor lanes.
+static Scope scope_in_gang_loop(const Planner *planner, const Plan *plan, Context context,
+                                bool inner_takes_lanes) {
+  if (needs_whole_gangs(planner, plan) || plan->gang_dimension > 1 ||
+      (!planner_is_kernels(planner) && levels_inside(planner, plan_innermost(plan)) & LEVEL_GANG))
+    return SCOPE_GANG;
+  if (!context.is_alone)
+    return planner->all_flat ? SCOPE_LANE : SCOPE_GANG;
+  if (!inner_takes_lanes)
+    return SCOPE_LANE;
+  return suits_workers(planner, plan) ? SCOPE_WORKER : SCOPE_GANG;
+}
+
+// What runs one iteration of the loop.
+static Scope scope_inside(const Planner *planner, const Plan *plan, Context context) {
+  if (!planner->region)
+    return context.scope;
+  bool inner_takes_lanes = leaves_lanes_to_inner(planner, plan);
+  if (plan->levels & LEVEL_VECTOR)
+    return SCOPE_LANE;
+  if (plan->levels & LEVEL_WORKER) {
+    bool stops_at_workers =
+        inner_takes_lanes && !(levels_inside(planner, plan->loop) & LEVEL_WORKER);
+    return stops_at_workers ? SCOPE_WORKER : SCOPE_LANE;
+  }
+  if (plan->on_gangs)
+    return scope_in_gang_loop(planner, plan, context, inner_takes_lanes);
+  if (inner_takes_lanes || plan->levels)
+    return context.scope;
+  return SCOPE_LANE;
+}
+
+static bool deserves_lanes(const Planner *planner, const Plan *plan, Context context) {
+  if (context.scope == SCOPE_LANE || (planner_is_kernels(planner) && !context.in_nest))
+    return false;
+  if (routine_says(plan->loop, CLAUSE_SEQ))
+    return false;
+  return plan->levels ||
+         !has_fewer_trips(plan, plan->loop->directive ? SHORT_MARKED_LOOP : SHORT_LOOP);
+}
+
+static void choose_for(const Planner *planner, Plan *plan, Context context) {
+  if (!plan->proof.condition || plan->loop->position)
+    return;
+  plan->on_gangs = takes_gangs(planner, plan, context);
+  if (!plan->on_gangs && !deserves_lanes(planner, plan, context))
+    return;
+  collapse_further(planner, plan, context);
+  plan->outside = context.scope;
+  plan->inside = scope_inside(planner, plan, context);
+  assert(plan->inside >= plan->outside);
+  plan->is_shared = plan->on_gangs || plan->inside != plan->outside;
+}
+
+static Context context_inside(const Plan *plan, Context context) {
+  if (plan->is_shared) {
+    context.scope = plan->inside;
+    context.gangs_left = plan->on_gangs ? plan->gang_dimension - 1 : 0;
+    context.in_nest = true;
+  } else if (plan->is_asserted && plan->loop->uncounted &&
+             loop_has_parallel_directive(plan->loop)) {
+    // The gangs were meant for this loop, so none inside it takes them.
+    context.gangs_left = 0;
+  }
+  return context;
+}
+
+static void place(const Planner *planner, Loop *loop, Context context) {
+  Plan *plan = plan_of(planner, loop);
+  choose_for(planner, plan, context);
+  const Loop *last = plan->is_shared ? plan_innermost(plan) : loop;
+  FOR_EACH (child, last->children)
+    place(planner, child, context_inside(plan, context));
+  if (!plan->is_shared)
+    FOR_EACH (other, plan->nest)
+      plan_of(planner, other)->collapsed_into = NULL;
+}
+
+static Context outermost_context(bool is_alone) {
+  return (Context){.scope = SCOPE_GANG, .gangs_left = GANG_DIMENSIONS, .is_alone = is_alone};
+}
+
+static void collect_gang_plans(const Planner *planner, Loop **loops, Plan ***found) {
+  FOR_EACH (loop, loops) {
+    Plan *plan = plan_of(planner, loop);
+    if (plan->proof.condition && takes_gangs(planner, plan, outermost_context(true)))
+      arrput(*found, plan);
+    else
+      collect_gang_plans(planner, loop->children, found);
+  }
+}
+
+void levels_choose(Planner *planner) {
+  Plan **gang_plans = NULL;
+  collect_gang_plans(planner, planner->forest->roots, &gang_plans);
+  planner->all_flat = true;
+  FOR_EACH (plan, gang_plans)
+    planner->all_flat &= !leaves_lanes_to_inner(planner, plan) && !needs_whole_gangs(planner, plan);
+  FOR_EACH (root, planner->forest->roots)
+    place(planner, root, outermost_context(planner_is_kernels(planner) || arrlen(gang_plans) <= 1));
+}
+
+// Every gang would run such a loop in full.
+void levels_check_uncounted(const Planner *planner, const Plan *plan) {
+  const Loop *loop = plan->loop;
+  if (!plan->is_asserted || !loop->uncounted || !plan->proof.obstacle)
+    return;
+  bool has_gangs = planner->region && !planner_is_kernels(planner) &&
+                   construct_has(planner->region->construct, CLAUSE_NUM_GANGS);
+  FOR_EACH (other, planner->forest->loops)
+    has_gangs |= plan_of(planner, other)->on_gangs && !planner_is_kernels(planner);
+  for (const Loop *outer = loop->parent; outer; outer = outer->parent)
+    has_gangs &= !plan_of(planner, outer)->on_gangs;
+  if (has_gangs || (!planner->region && plan->levels & LEVEL_GANG))
+    diagnose_error(loop->location, "this loop cannot be shared among gangs: %s", loop->uncounted);
+  else if (planner->region && !plan_is_orphan(planner, plan))
+    diagnose_warning(loop->location, "this loop runs sequentially: %s", loop->uncounted);
+  else
+    return;
+  diagnose_help("%s, or mark it `seq`", plan->proof.cure);
+}
