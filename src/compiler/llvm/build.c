@@ -29,6 +29,7 @@ void ir_start(void) {
 }
 
 void ir_stop(void) {
+  assert(!ir_current_module);
   FOR_EACH (instruction, erased_instructions)
     LLVMDeleteInstruction(instruction);
   erased_instructions = NULL;
@@ -47,6 +48,15 @@ void ir_leave(const IrVisit *visit) {
   ir_current_module = visit->former;
 }
 
+static bool is_builder_placed(void) {
+  Block block = LLVMGetInsertBlock(ir_builder);
+  return block && LLVMGetGlobalParent(LLVMGetBasicBlockParent(block)) == ir_module;
+}
+
+static bool have_one_type(Value first, Value second) {
+  return LLVMTypeOf(first) == LLVMTypeOf(second);
+}
+
 // A call that may be inlined needs a location, so line 0 stands in where there is none.
 static void take_location(Value function, Value instruction) {
   Metadata location = instruction ? LLVMInstructionGetDebugLoc(instruction) : NULL;
@@ -57,6 +67,7 @@ static void take_location(Value function, Value instruction) {
 }
 
 void ir_before(Value instruction) {
+  assert(LLVMIsAInstruction(instruction) && ir_block_of(instruction));
   LLVMPositionBuilderBefore(ir_builder, instruction);
   take_location(ir_function_of(instruction), instruction);
 }
@@ -67,6 +78,7 @@ void ir_after(Value instruction) {
     next = ir_first_after_phis(LLVMGetNormalDest(instruction));
   else if (ir_is(next, LLVMPHI))
     next = ir_first_after_phis(ir_block_of(instruction));
+  assert(next);
   LLVMPositionBuilderBefore(ir_builder, next);
   take_location(ir_function_of(instruction), instruction);
 }
@@ -129,6 +141,7 @@ Value ir_table(const char *name, Value *rows) {
 }
 
 Value ir_call_library(const char *name, Type result, Value *arguments, size_t count) {
+  assert(is_builder_placed());
   Type *types = arena_allocate((count + 1) * sizeof(Type));
   for (size_t i = 0; i < count; i++)
     types[i] = LLVMTypeOf(arguments[i]);
@@ -156,17 +169,21 @@ bool ir_is_declared_as_own(Value function) {
 }
 
 Value ir_call_function(Value function, Value *arguments, size_t count) {
-  return LLVMBuildCall2(ir_builder, LLVMGlobalGetValueType(function), function, arguments, count,
-                        "");
+  Type type = LLVMGlobalGetValueType(function);
+  assert(is_builder_placed());
+  assert(count == LLVMCountParamTypes(type) || LLVMIsFunctionVarArg(type));
+  return LLVMBuildCall2(ir_builder, type, function, arguments, count, "");
 }
 
 Value ir_intrinsic(const char *name, Type overload, Value *arguments, size_t count) {
   unsigned id = LLVMLookupIntrinsicID(name, strlen(name));
+  assert(id && (overload || !LLVMIntrinsicIsOverloaded(id)));
   Value function = LLVMGetIntrinsicDeclaration(ir_module, id, &overload, overload ? 1 : 0);
   return ir_call_function(function, arguments, count);
 }
 
 Value ir_alloca(Type type) {
+  assert(is_builder_placed());
   Block entry = LLVMGetEntryBasicBlock(LLVMGetBasicBlockParent(LLVMGetInsertBlock(ir_builder)));
   LLVMBuilderRef builder = LLVMCreateBuilderInContext(ir_context);
   LLVMPositionBuilder(builder, entry, LLVMGetFirstInstruction(entry));
@@ -178,10 +195,12 @@ Value ir_alloca(Type type) {
 }
 
 Value ir_load(Type type, Value address) {
+  assert(is_builder_placed());
   return LLVMBuildLoad2(ir_builder, type, address, "");
 }
 
 Value ir_store(Value value, Value address) {
+  assert(is_builder_placed());
   return LLVMBuildStore(ir_builder, value, address);
 }
 
@@ -195,19 +214,30 @@ static bool is_constant(Value value, int64_t wanted) {
 }
 
 Value ir_offset(Value pointer, Value bytes) {
-  return is_constant(bytes, 0) ? pointer : LLVMBuildGEP2(ir_builder, ir_i8, pointer, &bytes, 1, "");
+  if (is_constant(bytes, 0))
+    return pointer;
+  return LLVMBuildGEP2(ir_builder, ir_i8, pointer, &bytes, 1, "");
+}
+
+static Value build_binary(LLVMOpcode opcode, Value first, Value second) {
+  assert(have_one_type(first, second));
+  return LLVMBuildBinOp(ir_builder, opcode, first, second, "");
 }
 
 Value ir_add(Value first, Value second) {
-  if (is_constant(first, 0) || is_constant(second, 0))
-    return is_constant(first, 0) ? second : first;
-  return LLVMBuildAdd(ir_builder, first, second, "");
+  if (is_constant(first, 0))
+    return second;
+  if (is_constant(second, 0))
+    return first;
+  return build_binary(LLVMAdd, first, second);
 }
 
 Value ir_subtract(Value first, Value second) {
   if (first == second)
     return LLVMConstNull(LLVMTypeOf(first));
-  return is_constant(second, 0) ? first : LLVMBuildSub(ir_builder, first, second, "");
+  if (is_constant(second, 0))
+    return first;
+  return build_binary(LLVMSub, first, second);
 }
 
 Value ir_multiply(Value first, Value second) {
@@ -215,7 +245,7 @@ Value ir_multiply(Value first, Value second) {
     return first;
   if (is_constant(second, 0) || is_constant(first, 1))
     return second;
-  return LLVMBuildMul(ir_builder, first, second, "");
+  return build_binary(LLVMMul, first, second);
 }
 
 Value ir_and(Value first, Value second) {
@@ -223,7 +253,7 @@ Value ir_and(Value first, Value second) {
     return first;
   if (is_constant(second, 0) || is_constant(first, -1))
     return second;
-  return LLVMBuildAnd(ir_builder, first, second, "");
+  return build_binary(LLVMAnd, first, second);
 }
 
 Value ir_or(Value first, Value second) {
@@ -231,10 +261,12 @@ Value ir_or(Value first, Value second) {
     return first;
   if (is_constant(second, -1) || is_constant(first, 0))
     return second;
-  return LLVMBuildOr(ir_builder, first, second, "");
+  return build_binary(LLVMOr, first, second);
 }
 
 Value ir_compare(LLVMIntPredicate predicate, Value first, Value second) {
+  assert(have_one_type(first, second));
+  // LLVM folds a comparison only if it is of constants.
   if (first == second)
     first = second = ir_int64(0);
   return LLVMBuildICmp(ir_builder, predicate, first, second, "");
@@ -243,6 +275,7 @@ Value ir_compare(LLVMIntPredicate predicate, Value first, Value second) {
 Value ir_select(Value condition, Value yes, Value no) {
   if (yes == no || LLVMIsAConstantInt(condition))
     return is_constant(condition, 0) ? no : yes;
+  assert(have_one_type(yes, no));
   return LLVMBuildSelect(ir_builder, condition, yes, no, "");
 }
 
@@ -265,8 +298,9 @@ Value ir_resize(Value value, Type type) {
 }
 
 Value ir_widen(Value value, bool is_signed) {
-  return ir_is_pointer(value) ? ir_resize(value, ir_i64)
-                              : LLVMBuildIntCast2(ir_builder, value, ir_i64, is_signed, "");
+  if (ir_is_pointer(value))
+    return ir_resize(value, ir_i64);
+  return LLVMBuildIntCast2(ir_builder, value, ir_i64, is_signed, "");
 }
 
 Value ir_phi(Block block, Type type) {
@@ -278,10 +312,12 @@ Value ir_phi(Block block, Type type) {
 }
 
 void ir_add_incoming(Value phi, Value value, Block from) {
+  assert(ir_is(phi, LLVMPHI) && have_one_type(phi, value));
   LLVMAddIncoming(phi, &value, &from, 1);
 }
 
 void ir_set_incoming(Value phi, Block from, Value value) {
+  assert(ir_is(phi, LLVMPHI) && have_one_type(phi, value));
   for (unsigned i = 0; i < LLVMCountIncoming(phi); i++)
     if (LLVMGetIncomingBlock(phi, i) == from)
       LLVMSetOperand(phi, i, value);
@@ -297,8 +333,10 @@ static Value rebuild(Value value, Value call, ValueMap **copies) {
   for (unsigned i = 0; call && LLVMIsAArgument(value) && i < LLVMGetNumArgOperands(call); i++)
     if (LLVMGetParam(LLVMGetParamParent(value), i) == value)
       return LLVMGetOperand(call, i);
-  if (!LLVMIsAInstruction(value) || map_get(*copies, value))
-    return LLVMIsAInstruction(value) ? map_get(*copies, value) : value;
+  if (!LLVMIsAInstruction(value))
+    return value;
+  if (map_get(*copies, value))
+    return map_get(*copies, value);
   Value *operands = ir_operands(value);
   FOR_EACH (operand, operands)
     operands[operand_index] = rebuild(operand, call, copies);
@@ -315,10 +353,13 @@ Value ir_rebuild(Value value, Value call) {
   return rebuild(value, call, &copies);
 }
 
-// Splits the block at the builder, and returns the first instruction of the second half.
+// Splits the block at the builder, and returns the first instruction of the second half. The C API
+// does not tell where in its block the builder is, so a mark finds out.
 static Value split_here(void) {
+  assert(is_builder_placed());
   Value mark = LLVMBuildAlloca(ir_builder, ir_i8, "");
   Value next = LLVMGetNextInstruction(mark);
+  assert(next);
   ir_erase(mark);
   shim_split_block(next);
   return next;
@@ -373,6 +414,7 @@ Value ir_begin_loop(Value count, Value *after) {
 }
 
 void ir_erase(Value instruction) {
+  assert(LLVMIsAInstruction(instruction) && ir_block_of(instruction));
   shim_detach(instruction);
   arrput(erased_instructions, instruction);
 }
@@ -406,12 +448,14 @@ void ir_rename(Value value, const char *name) {
   LLVMSetValueName2(value, name, strlen(name));
 }
 
-static unsigned attribute_kind(const char *name) {
-  return LLVMGetEnumAttributeKindForName(name, strlen(name));
+unsigned ir_attribute_kind(const char *name) {
+  unsigned kind = LLVMGetEnumAttributeKindForName(name, strlen(name));
+  assert(kind);
+  return kind;
 }
 
 void ir_add_attribute(Value function_or_call, unsigned index, const char *name) {
-  LLVMAttributeRef attribute = LLVMCreateEnumAttribute(ir_context, attribute_kind(name), 0);
+  LLVMAttributeRef attribute = LLVMCreateEnumAttribute(ir_context, ir_attribute_kind(name), 0);
   if (LLVMIsAFunction(function_or_call))
     LLVMAddAttributeAtIndex(function_or_call, index, attribute);
   else
@@ -419,11 +463,11 @@ void ir_add_attribute(Value function_or_call, unsigned index, const char *name) 
 }
 
 void ir_remove_attribute(Value function, unsigned index, const char *name) {
-  LLVMRemoveEnumAttributeAtIndex(function, index, attribute_kind(name));
+  LLVMRemoveEnumAttributeAtIndex(function, index, ir_attribute_kind(name));
 }
 
 bool ir_has_attribute(Value function, unsigned index, const char *name) {
-  return LLVMGetEnumAttributeAtIndex(function, index, attribute_kind(name));
+  return LLVMGetEnumAttributeAtIndex(function, index, ir_attribute_kind(name));
 }
 
 void ir_set_text_attribute(Value function, const char *name, const char *text) {
@@ -445,6 +489,7 @@ const char *ir_text_attribute(Value function, const char *name) {
 }
 
 void ir_set_number_attribute(Value function, const char *name, int64_t number) {
+  assert(number >= 0);
   char *digits = arena_format("%ld", number);
   ir_set_text_attribute(function, name, digits);
   arena_free(digits);
@@ -470,6 +515,7 @@ void ir_make_internal(Value global) {
 }
 
 void ir_move_body(Value to, Value from) {
+  assert(!LLVMGetFirstBasicBlock(to));
   LLVMSetSubprogram(to, LLVMGetSubprogram(from));
   LLVMSetSubprogram(from, NULL);
   FOR_EACH_OF (block, ir_blocks(from)) {
@@ -514,8 +560,9 @@ void ir_run_at(const char *list, Value function, int priority) {
 
 void ir_fold_extractions(Value function) {
   FOR_EACH_OF (read, ir_all_instructions(function)) {
-    Value field =
-        ir_block_of(read) && ir_is(read, LLVMExtractValue) ? shim_extracted_value(read) : NULL;
+    if (!ir_block_of(read) || !ir_is(read, LLVMExtractValue))
+      continue;
+    Value field = shim_extracted_value(read);
     if (field)
       ir_replace(read, field);
   }

@@ -1,13 +1,16 @@
 // Short ways to walk and build LLVM IR. There is one builder, and one module that it builds in.
+//
+// The C API checks next to nothing: it reads a value of the wrong kind as if it were of the right
+// one, and folds constants of two types. So these helpers assert what they need.
 #ifndef ACCORD_LLVM_IR_H
 #define ACCORD_LLVM_IR_H
 
 #include "support/arena.h"
 #include "support/diagnostic.h"
 #include "support/list.h"
+#include "support/text.h"
 #include "llvm/shim.h"
 
-#include "support/text.h"
 #include <llvm-c/Core.h>
 
 typedef LLVMValueRef Value;
@@ -34,6 +37,7 @@ extern LLVMContextRef ir_context;
 extern LLVMBuilderRef ir_builder;
 extern Type ir_void, ir_i1, ir_i8, ir_i32, ir_i64, ir_float, ir_double, ir_pointer;
 
+// Around the work on one unit. Stopping frees all modules, and so needs none to be entered.
 void ir_start(void);
 void ir_stop(void);
 
@@ -73,13 +77,15 @@ Block *ir_predecessors(Block block);
 // ---- Asking ----
 
 const char *ir_name(Value value);
-// Null unless the value is an instruction of that kind.
+// Null unless the value is an instruction of that kind. These two take null too, and so can be
+// nested to match a pattern.
 Value ir_is(Value value, LLVMOpcode opcode);
-Block ir_block_of(Value instruction);
+Value ir_operand_if(Value value, LLVMOpcode opcode, unsigned index);
+Block ir_block_of(Value instruction); // null once it is erased
 Value ir_function_of(Value instruction);
 Value ir_terminator(Block block);
 Value ir_first_after_phis(Block block);
-Value ir_incoming(Value phi, Block from);
+Value ir_incoming(Value phi, Block from); // null if that is no predecessor
 // The function that a call or invoke names, or null.
 Value ir_callee(Value instruction);
 bool ir_calls(Value instruction, const char *name);
@@ -90,6 +96,7 @@ bool ir_is_integer(Value value);
 bool ir_is_integer_cast(Value value);
 unsigned ir_width_of(Value value); // of an integer or a pointer, in bits
 bool ir_constant_of(Value value, int64_t *result);
+// Needs: an integer constant there, which it does not test.
 int64_t ir_constant_operand(Value user, unsigned index);
 bool ir_is_unused(Value value);
 int64_t ir_size_of(Type type);
@@ -100,7 +107,11 @@ bool ir_is_pure(Value instruction);
 bool ir_is_annotation(Value instruction);
 // The address of a load, store or atomic operation, or null.
 Value ir_address_of(Value instruction);
-Type ir_accessed_type(Value instruction);
+// For such an access: which of its operands that is, and the type of what lies there.
+unsigned ir_address_position(Value access);
+Type ir_accessed_type(Value access);
+// Whether the user of an address is again an address: a step from it, or a choice that has it.
+bool ir_derives_address(Value user);
 // Looks through all address arithmetic.
 Value ir_base_of(Value pointer);
 Value ir_split_offset(Value pointer, int64_t *offset);
@@ -109,7 +120,8 @@ bool ir_same_expression(Value first, Value second);
 
 // ---- Building ----
 
-// These place the builder, which takes the position's source line.
+// These place the builder, which takes the position's source line. Whatever builds an instruction
+// needs it placed in the current module.
 void ir_before(Value instruction);
 void ir_after(Value instruction);
 void ir_at_end(Block block); // before the terminator, if there is one
@@ -142,6 +154,8 @@ Value ir_alloca(Type type);
 Value ir_load(Type type, Value address);
 Value ir_store(Value value, Value address);
 void ir_copy(Value to, Value from, Value bytes);
+// These build nothing where an operand decides the result, which may thus be that operand. They
+// need operands of one type.
 Value ir_offset(Value pointer, Value bytes);
 Value ir_add(Value first, Value second);
 Value ir_subtract(Value first, Value second);
@@ -165,6 +179,9 @@ Value ir_clone(Value instruction);
 // operands take their place.
 Value ir_rebuild(Value value, Value call);
 
+// The next three split the builder's block, and need an instruction after the builder.
+// Spoils: the function's analyses, and lists of its blocks.
+
 // Runs what is built next only if the condition holds. Returns the first instruction after that.
 Value ir_begin_if(Value condition);
 // Runs what is built next in place of the instruction, if the condition holds. Returns a stand-in
@@ -176,12 +193,15 @@ Value ir_begin_loop(Value count, Value *after);
 
 // ---- Changing ----
 
+// Its users get poison. It stays allocated until ir_stop, so a list that holds it is safe to read.
 void ir_erase(Value instruction);
 void ir_replace(Value instruction, Value replacement);
 void ir_replace_operand(Value user, Value old, Value replacement);
 // Erases an unused instruction that has no effects, and then its operands likewise.
 void ir_erase_if_dead(Value value);
 void ir_rename(Value value, const char *name);
+// LLVM's number for one of its own attributes.
+unsigned ir_attribute_kind(const char *name);
 void ir_add_attribute(Value function_or_call, unsigned index, const char *name);
 void ir_remove_attribute(Value function, unsigned index, const char *name);
 bool ir_has_attribute(Value function, unsigned index, const char *name);
@@ -203,6 +223,7 @@ void ir_run_at(const char *list, Value function, int priority);
 // Reads fields straight from where they were set, which instsimplify does not do for constant ones.
 void ir_fold_extractions(Value function);
 // Takes a pipeline as opt spells it.
+// Spoils: every value and block of the function but its arguments, as LLVM frees what it erases.
 void ir_run_passes(Value function, const char *passes);
 
 #endif

@@ -1,6 +1,8 @@
 // Walks LLVM IR and answers questions about it.
 #include "llvm/ir.h"
 
+#include <assert.h>
+#include <limits.h>
 #include <llvm-c/Target.h>
 #include <string.h>
 
@@ -59,6 +61,7 @@ Block *ir_blocks_from(Block first, Block fence) {
   return list;
 }
 
+// A block is listed after some whole path to it, and each such path holds all its dominators.
 Block *ir_blocks_in_order(Value function) {
   return ir_blocks_from(LLVMGetEntryBasicBlock(function), NULL);
 }
@@ -119,6 +122,7 @@ Value *ir_operands(Value user) {
 Block *ir_successors(Block block) {
   Block *list = NULL;
   Value terminator = ir_terminator(block);
+  assert(terminator);
   for (unsigned i = 0; i < LLVMGetNumSuccessors(terminator); i++)
     arrput(list, LLVMGetSuccessor(terminator, i));
   return list;
@@ -141,6 +145,13 @@ Value ir_is(Value value, LLVMOpcode opcode) {
   return LLVMIsAInstruction(value) && LLVMGetInstructionOpcode(value) == opcode ? value : NULL;
 }
 
+Value ir_operand_if(Value value, LLVMOpcode opcode, unsigned index) {
+  if (!ir_is(value, opcode))
+    return NULL;
+  assert(index < (unsigned)LLVMGetNumOperands(value));
+  return LLVMGetOperand(value, index);
+}
+
 Block ir_block_of(Value instruction) {
   return LLVMGetInstructionParent(instruction);
 }
@@ -161,6 +172,7 @@ Value ir_first_after_phis(Block block) {
 }
 
 Value ir_incoming(Value phi, Block from) {
+  assert(ir_is(phi, LLVMPHI));
   for (unsigned i = 0; i < LLVMCountIncoming(phi); i++)
     if (LLVMGetIncomingBlock(phi, i) == from)
       return LLVMGetIncomingValue(phi, i);
@@ -198,7 +210,10 @@ bool ir_is_integer_cast(Value value) {
 }
 
 unsigned ir_width_of(Value value) {
-  return ir_is_pointer(value) ? 64 : LLVMGetIntTypeWidth(LLVMTypeOf(value));
+  if (ir_is_pointer(value))
+    return CHAR_BIT * sizeof(void *);
+  assert(ir_is_integer(value));
+  return LLVMGetIntTypeWidth(LLVMTypeOf(value));
 }
 
 bool ir_constant_of(Value value, int64_t *result) {
@@ -246,19 +261,32 @@ bool ir_is_annotation(Value instruction) {
   return false;
 }
 
-Value ir_address_of(Value instruction) {
-  if (ir_is(instruction, LLVMStore))
-    return LLVMGetOperand(instruction, 1);
-  if (ir_is(instruction, LLVMLoad) || ir_is(instruction, LLVMAtomicRMW) ||
-      ir_is(instruction, LLVMAtomicCmpXchg))
-    return LLVMGetOperand(instruction, 0);
-  return NULL;
+static bool is_access(Value value) {
+  return ir_is(value, LLVMLoad) || ir_is(value, LLVMStore) || ir_is(value, LLVMAtomicRMW) ||
+         ir_is(value, LLVMAtomicCmpXchg);
 }
 
-Type ir_accessed_type(Value instruction) {
-  if (ir_is(instruction, LLVMLoad))
-    return LLVMTypeOf(instruction);
-  return LLVMTypeOf(LLVMGetOperand(instruction, ir_is(instruction, LLVMStore) ? 0 : 1));
+Value ir_address_of(Value instruction) {
+  if (!is_access(instruction))
+    return NULL;
+  return LLVMGetOperand(instruction, ir_address_position(instruction));
+}
+
+unsigned ir_address_position(Value access) {
+  assert(is_access(access));
+  return ir_is(access, LLVMStore) ? 1 : 0;
+}
+
+// The others have the address and a value as their first two operands.
+Type ir_accessed_type(Value access) {
+  if (ir_is(access, LLVMLoad))
+    return LLVMTypeOf(access);
+  return LLVMTypeOf(LLVMGetOperand(access, 1 - ir_address_position(access)));
+}
+
+bool ir_derives_address(Value user) {
+  return ir_is(user, LLVMGetElementPtr) || ir_is(user, LLVMPHI) || ir_is(user, LLVMSelect) ||
+         ir_is(user, LLVMFreeze);
 }
 
 Value ir_base_of(Value pointer) {

@@ -3,6 +3,7 @@
 
 #include "support/list.h"
 
+#include <assert.h>
 #include <stdarg.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -40,6 +41,7 @@ static Header *ring_remove(void *block) {
   if (!block)
     return NULL;
   Header *header = (Header *)block - 1;
+  assert(header->previous->next == header && header->next->previous == header);
   header->previous->next = header->next;
   header->next->previous = header->previous;
   return header;

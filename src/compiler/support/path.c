@@ -21,7 +21,9 @@ const char *path_folder(const char *path) {
   const char *slash = strrchr(path, '/');
   if (!slash)
     return ".";
-  return slash == path ? "/" : arena_copy(path, (size_t)(slash - path));
+  if (slash == path)
+    return "/";
+  return arena_copy(path, (size_t)(slash - path));
 }
 
 const char *path_suffix(const char *path) {
@@ -34,7 +36,9 @@ const char *path_with_suffix(const char *path, const char *suffix) {
 }
 
 const char *path_join(const char *folder, const char *name) {
-  return name[0] == '/' || text_equals(folder, ".") ? name : arena_format("%s/%s", folder, name);
+  if (name[0] == '/' || text_equals(folder, "."))
+    return name;
+  return arena_format("%s/%s", folder, name);
 }
 
 bool file_is_regular(const char *path) {
@@ -70,7 +74,9 @@ char *stream_read(FILE *stream, size_t *length) {
 }
 
 char *file_text(const char *path) {
-  char *text = file_is_regular(path) ? file_read(path, NULL) : NULL;
+  if (!file_is_regular(path))
+    return arena_copy("", 0);
+  char *text = file_read(path, NULL);
   return text ? text : arena_copy("", 0);
 }
 
