@@ -1,7 +1,15 @@
+// Limits what flang tells LLVM about aliases to what is true.
+//
 // Flang's tags tell the variables of one call apart. Once a routine is inlined twice, or into a
 // loop, LLVM would apply them between calls too, where one call's result is the next one's
 // argument. So a routine either is never inlined and keeps its tags, or has them widened to the one
 // difference that holds between calls: that of data and descriptors.
+//
+// Widening is always safe: it puts an ancestor in place of a type, and what is apart from the
+// ancestor was apart from the type. Narrow tags stay in only three kinds of function, and in each
+// all tagged accesses belong to one call: a host procedure that is marked `noinline`, a CUDA
+// kernel, and a region with the kernels that are cut from it. What they inline is widened
+// first, and so is the rest of a region before it goes back into its procedure.
 #include "middle/alias_tags.h"
 
 #include "middle/constructs/cuf.h"
@@ -9,7 +17,7 @@
 #include "middle/intrinsics.h"
 #include "middle/routines.h"
 
-#include <string.h>
+#include <assert.h>
 
 // From MUCH_WORK on, in instructions that run in one call, tags are worth more than inlining.
 enum { MUCH_WORK = 1000, ASSUMED_TRIPS = 8 };
@@ -39,9 +47,14 @@ void alias_tags_widen_access(Value instruction) {
   ir_set_tag(instruction, "tbaa", LLVMMDNodeInContext2(ir_context, parts, COUNT_OF(parts)));
 }
 
-void alias_tags_widen_function(Value function) {
-  FOR_EACH_OF (instruction, unit_is_fortran() ? ir_all_instructions(function) : NULL)
+static void widen_accesses(Value function) {
+  FOR_EACH_OF (instruction, ir_all_instructions(function))
     alias_tags_widen_access(instruction);
+}
+
+void alias_tags_widen_function(Value function) {
+  if (unit_is_fortran())
+    widen_accesses(function);
 }
 
 // Flang tags the store that fills a `value` dummy as a temporary's and its uses as a dummy's, so
@@ -82,7 +95,7 @@ static Survey survey(Value function) {
 }
 
 static bool must_be_inlined(Value function) {
-  unsigned always = LLVMGetEnumAttributeKindForName("alwaysinline", strlen("alwaysinline"));
+  unsigned always = ir_attribute_kind("alwaysinline");
   FOR_EACH_OF (user, ir_users(function))
     if (LLVMIsACallInst(user) &&
         LLVMGetCallSiteEnumAttribute(user, LLVMAttributeFunctionIndex, always))
@@ -119,8 +132,7 @@ static void mend_host_function(Value function) {
   if (found.has_tags && gains_from_tags(function, found) && !must_be_inlined(function))
     keep_calls_apart(function);
   else
-    FOR_EACH_OF (instruction, ir_all_instructions(function))
-      alias_tags_widen_access(instruction);
+    widen_accesses(function);
 }
 
 void alias_tags_widen_host(void) {
@@ -152,19 +164,20 @@ static Set *widen_device_routines(Region **regions) {
   FOR_EACH (routine, routines) {
     if (!set_add(&done, routine))
       continue;
-    alias_tags_widen_function(routine);
+    widen_accesses(routine);
     add_routines_of(routine, &routines);
   }
   return done;
 }
 
-// A kernel keeps its tags: it runs within one call of its procedure, and only the runtime calls it.
 void alias_tags_widen(Region **regions) {
   if (!unit_is_fortran())
     return;
   Set *on_device = widen_device_routines(regions);
-  FOR_EACH (region, regions)
+  FOR_EACH (region, regions) {
+    assert(region->stage == REGION_OUTLINED);
     set_add(&on_device, region->function);
+  }
   FOR_EACH_OF (function, ir_functions()) {
     widen_stack_temporaries(function);
     if (!set_has(on_device, function) && !cuf_is_kernel(function))

@@ -4,12 +4,17 @@
 
 #include "middle/constructs/region.h"
 
-// For a file with directives. Runs before anything is inlined.
+// Mends each function of a file with directives, but leaves their tags to regions and kernels.
+// Needs: the regions outlined, and nothing inlined yet.
+// Spoils: `noalias` and `captures` on the dummies of host procedures, some of which it keeps from
+// being inlined.
 void alias_tags_widen(Region **regions);
-// For a module that holds only host code, before LLVM's optimiser. It needs no more than ir_module
-// and ir_context.
+// The same for a module of flang's that holds only host code.
+// Needs: no pass of LLVM's has run. Of the compiler's state, only ir_module and ir_context.
+// Spoils: as above.
 void alias_tags_widen_host(void);
 // Makes a function's tags true wherever it is inlined.
+// Spoils: what the tags said of its variables, so its dependences are to be tested first.
 void alias_tags_widen_function(Value function);
 // Says of an access no more than that it is to data, and not to a descriptor.
 void alias_tags_widen_access(Value instruction);

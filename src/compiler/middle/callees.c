@@ -268,7 +268,9 @@ static const Callee *row_named(const char *name) {
 }
 
 static const Callee *row_in(Value function, const char *attribute) {
-  int64_t number = function ? ir_number_attribute(function, attribute) : -1;
+  if (!function)
+    return &unknown;
+  int64_t number = ir_number_attribute(function, attribute);
   assert(number < (int64_t)COUNT_OF(rows));
   return number < 0 ? &unknown : &rows[number];
 }
@@ -348,7 +350,9 @@ static const Callee *row_of_mpi_procedure(const char *name) {
 // Our modules name a specific procedure by its generic name, with or without one more word.
 static const Callee *row_of_specific(const char *name) {
   const Callee *row = row_named(name);
-  return row == &unknown ? row_named(arena_copy(name, strrchr(name, '_') - name)) : row;
+  if (row != &unknown)
+    return row;
+  return row_named(arena_copy(name, strrchr(name, '_') - name));
 }
 
 // The interfaces of Accord's Fortran modules, by their namespaces:
@@ -360,14 +364,17 @@ static const Callee *row_of_specific(const char *name) {
 static void recognise_interface(Value function) {
   const char *symbol = ir_name(function), *routine = after_prefix(symbol, "accord_f_");
   bool is_bound = text_equals(flang_external_name(symbol), symbol);
+  bool is_cuda = starts_with(symbol, "accord_cuda_");
   if (is_bound && routine && starts_with(routine, "blas_")) {
     callee_add_effects(function, CALLEE_OWN | CALLEE_LAUNCHES | CALLEE_TAKES_DATA);
   } else if (is_bound && routine) {
     callee_add_effects(function, CALLEE_OWN);
     set_row(function, ROW_ATTRIBUTE, row_of_specific(arena_format("acc_%s", routine)));
-  } else if (starts_with(symbol, "accord_cuda_")) {
-    callee_add_effects(function, is_bound ? CALLEE_OWN : CALLEE_OWN | CALLEE_CUDA_HOST);
-    set_row(function, ROW_ATTRIBUTE, is_bound ? row_of_specific(symbol) : &unknown);
+  } else if (is_bound && is_cuda) {
+    callee_add_effects(function, CALLEE_OWN);
+    set_row(function, ROW_ATTRIBUTE, row_of_specific(symbol));
+  } else if (is_cuda) {
+    callee_add_effects(function, CALLEE_OWN | CALLEE_CUDA_HOST);
   }
 }
 

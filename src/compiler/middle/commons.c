@@ -1,10 +1,18 @@
 // Makes the members of a common block into variables, as each procedure lays the block out.
+//
+// LLVM and memory_may_overlap take two globals to be apart, so stand-ins that overlap must never
+// meet in one function while passes run on it. Those of one layout do not overlap, as `merge` sees
+// to. Device code may inline any routine beside any other, so all functions that the device can
+// call share one layout, merged from everyone's. A procedure with constructs has its own, but is
+// inlined nowhere until the blocks are joined again, and its regions get its stand-ins as
+// arguments, which are not taken to be apart from any global.
 #include "middle/commons.h"
 
 #include "middle/callees.h"
 #include "middle/constructs/construct.h"
 #include "middle/flang.h"
 
+#include <assert.h>
 #include <llvm-c/DebugInfo.h>
 #include <stdlib.h>
 #include <string.h>
@@ -16,7 +24,7 @@ typedef struct Part {
   Metadata owner; // the procedure or module that declares it
 } Part;
 
-static Part *stand_ins;
+static Part *stand_ins; // list: the unit's, from commons_split until they are joined
 
 static bool overlap(const Part *first, const Part *second) {
   return first->block == second->block && first->offset < second->offset + second->bytes &&
@@ -58,9 +66,11 @@ typedef struct Survey {
 // An equivalenced variable that is saved, or is a module's, is declared by each of its users.
 static void add_equivalenced(void *context, const ShimVariable *found) {
   Survey *survey = context;
+  if (!found->declared)
+    return;
   int64_t offset;
-  Value block = found->declared ? ir_split_offset(found->value, &offset) : NULL;
-  if (!block || !LLVMIsAGlobalVariable(block) || LLVMIsGlobalConstant(block) ||
+  Value block = ir_split_offset(found->value, &offset);
+  if (!LLVMIsAGlobalVariable(block) || LLVMIsGlobalConstant(block) ||
       !flang_is_raw_storage(LLVMGlobalGetValueType(block)))
     return;
   Part *parts = hmget(survey->blocks, block);
@@ -83,13 +93,17 @@ static Layouts *find_blocks(void) {
   return survey.blocks;
 }
 
+// By offset, and then the one that says most about the place first.
 static int compare_parts(const void *first, const void *second) {
   const Part *a = first, *b = second;
-  int64_t order = a->offset != b->offset ? a->offset - b->offset : b->bytes - a->bytes;
-  if (!order)
-    order = (type_class(a->variable.type) == TYPE_NUMBER) -
-            (type_class(b->variable.type) == TYPE_NUMBER);
-  return order ? (order > 0) - (order < 0) : strcmp(a->variable.name, b->variable.name);
+  if (a->offset != b->offset)
+    return a->offset < b->offset ? -1 : 1;
+  if (a->bytes != b->bytes)
+    return a->bytes > b->bytes ? -1 : 1;
+  bool is_number = type_class(a->variable.type) == TYPE_NUMBER;
+  if (is_number != (type_class(b->variable.type) == TYPE_NUMBER))
+    return is_number ? 1 : -1;
+  return strcmp(a->variable.name, b->variable.name);
 }
 
 // Parts that overlap become one, which has the name of the first and largest.
@@ -98,10 +112,13 @@ static Part *merge(Part *parts) {
   if (parts)
     qsort(parts, arrlen(parts), sizeof *parts, compare_parts);
   FOR_EACH (next, parts) {
-    Part *last = merged ? &arrlast(merged) : NULL;
-    if (!last || !overlap(last, &next)) {
+    assert(next.block == parts[0].block && next.bytes > 0);
+    if (!merged || !overlap(&arrlast(merged), &next)) {
       arrput(merged, next);
-    } else if (next.offset + next.bytes > last->offset + last->bytes) {
+      continue;
+    }
+    Part *last = &arrlast(merged);
+    if (next.offset + next.bytes > last->offset + last->bytes) {
       last->bytes = next.offset + next.bytes - last->offset;
       last->variable.type = NULL;
     }
@@ -109,20 +126,28 @@ static Part *merge(Part *parts) {
   return merged;
 }
 
-static Part *parts_of(Part *all, Metadata owner) {
+static Part *parts_of_procedure(Part *all, Value function) {
   Part *own = NULL;
   FOR_EACH (part, all)
-    if (owner ? part.owner == owner
-              : part.owner && LLVMGetMetadataKind(part.owner) == LLVMDIModuleMetadataKind)
+    if (part.owner && part.owner == LLVMGetSubprogram(function))
+      arrput(own, part);
+  return own;
+}
+
+static Part *parts_of_modules(Part *all) {
+  Part *own = NULL;
+  FOR_EACH (part, all)
+    if (part.owner && LLVMGetMetadataKind(part.owner) == LLVMDIModuleMetadataKind)
       arrput(own, part);
   return own;
 }
 
 // An internal procedure or an OpenMP region sees the block as the procedure around it does.
 static Part *layout_in(Part *all, Value function, Set **seen) {
-  Part *own = LLVMGetSubprogram(function) ? parts_of(all, LLVMGetSubprogram(function)) : NULL;
-  bool is_contained = LLVMGetLinkage(function) == LLVMInternalLinkage && set_add(seen, function);
-  FOR_EACH_OF (user, !own && is_contained ? ir_users(function) : NULL)
+  Part *own = parts_of_procedure(all, function);
+  if (own || LLVMGetLinkage(function) != LLVMInternalLinkage || !set_add(seen, function))
+    return own;
+  FOR_EACH_OF (user, ir_users(function))
     if (!own && LLVMIsAInstruction(user))
       own = layout_in(all, ir_function_of(user), seen);
   return own;
@@ -136,17 +161,22 @@ static bool uses_openmp(Value function) {
   return false;
 }
 
-// Device code may inline any routine beside any other, where LLVM takes two globals to be apart.
-// So all functions that can be called on the device share one layout, merged from all the others.
+// Null for a function that is to use the shared layout.
 static Part *layout_for(Part *all, Value function) {
   Set *seen = NULL;
   if (!function_has_host_directives(function) && !uses_openmp(function))
     return NULL;
   Part *own = layout_in(all, function, &seen);
-  return merge(own ? own : parts_of(all, NULL));
+  return merge(own ? own : parts_of_modules(all));
 }
 
 // ---- Stand-ins ----
+
+static Type storage_type(const Part *part) {
+  if (type_class(part->variable.type) == TYPE_DESCRIPTOR)
+    return type_of_descriptor(part->variable.type);
+  return LLVMArrayType2(ir_i8, part->bytes);
+}
 
 static Value stand_in_for(Part part) {
   FOR_EACH (known, stand_ins)
@@ -154,10 +184,7 @@ static Value stand_in_for(Part part) {
         known.variable.type == part.variable.type &&
         strcmp(known.variable.name, part.variable.name) == 0)
       return known.stand_in;
-  Type type = type_class(part.variable.type) == TYPE_DESCRIPTOR
-                  ? type_of_descriptor(part.variable.type)
-                  : LLVMArrayType2(ir_i8, part.bytes);
-  part.stand_in = LLVMAddGlobal(ir_module, type, "accord.common");
+  part.stand_in = LLVMAddGlobal(ir_module, storage_type(&part), "accord.common");
   variable_add(part.stand_in, part.variable);
   arrput(stand_ins, part);
   return part.stand_in;
@@ -166,7 +193,8 @@ static Value stand_in_for(Part part) {
 static Value member_address(Part *layout, int64_t offset) {
   for (Part *part = layout; part < layout + arrlen(layout); part++)
     if (offset >= part->offset && offset < part->offset + part->bytes) {
-      part->stand_in = part->stand_in ? part->stand_in : stand_in_for(*part);
+      if (!part->stand_in)
+        part->stand_in = stand_in_for(*part);
       return ir_offset(part->stand_in, ir_int64(offset - part->offset));
     }
   return NULL;
@@ -206,8 +234,10 @@ static void redirect_uses(Splitter *splitter, Value address) {
 }
 
 void commons_split(void) {
-  stand_ins = NULL;
-  Layouts *blocks = unit_is_fortran() ? find_blocks() : NULL;
+  assert(!stand_ins);
+  if (!unit_is_fortran())
+    return;
+  Layouts *blocks = find_blocks();
   for (ptrdiff_t i = 0; i < hmlen(blocks); i++) {
     Splitter splitter = {blocks[i].value, merge(blocks[i].value), NULL};
     shim_expand_constants(blocks[i].key, NULL);
@@ -230,11 +260,13 @@ Value commons_block_of(Value global) {
 Value *commons_overlapping(Value global) {
   const Part *part = part_of(global);
   Value *found = NULL;
-  FOR_EACH (other, part ? stand_ins : NULL)
+  if (!part) {
+    arrput(found, global);
+    return found;
+  }
+  FOR_EACH (other, stand_ins)
     if (overlap(part, &other))
       arrput(found, other.stand_in);
-  if (!part)
-    arrput(found, global);
   return found;
 }
 

@@ -6,6 +6,9 @@
 
 // Gives each member a global of its own, until variables_join_commons. A procedure that has
 // constructs gets the members of its own layout, so two of these globals may overlap.
+// Needs: variables_start and routines_find, and every marker still there.
+// Spoils: constant expressions on a block, which become instructions. No pass may inline host code
+// or optimise the module until the join.
 void commons_split(void);
 // The block that a member's global stands for a part of; null for any other value.
 Value commons_block_of(Value global);

@@ -1,13 +1,19 @@
-// Follows an address through arithmetic, pointer variables and calls. A use that is not known to
-// be harmless counts as an escape.
+// Follows an address through arithmetic, pointer variables and calls.
+//
+// The walk visits each value that may hold an address within the object. Every use of such a value
+// either gives another that is visited, or is an access, a comparison or an annotation, or sets
+// `escapes` or `is_passed`. So if neither is set, the accesses seen are all that can come of the
+// given users. A callee's parameter is followed for all its callers at once, which can only add
+// effects, and no value is visited twice, which ends the walk in recursive code too.
+//
+// Three things are not seen: what a callee does to a global by its own name, what a directive that
+// is still a marker will do to its operands, and another file's definition of an inline function,
+// which the language requires to be the same.
 #include "middle/effects.h"
 
-#include "middle/constructs/construct.h"
 #include "middle/intrinsics.h"
 #include "middle/markers.h"
 #include "middle/routines.h"
-
-#include <string.h>
 
 typedef struct Walk {
   Effects effects;
@@ -22,28 +28,40 @@ static void follow(Walk *walk, Value address) {
 
 // A local that is only loaded and stored hands what is stored in it to its loads alone.
 static void follow_through(Walk *walk, Value memory) {
-  walk->effects.escapes |= !LLVMIsAAllocaInst(memory);
-  FOR_EACH_OF (user, LLVMIsAAllocaInst(memory) ? ir_users(memory) : NULL)
+  if (!LLVMIsAAllocaInst(memory)) {
+    walk->effects.escapes = true;
+    return;
+  }
+  FOR_EACH_OF (user, ir_users(memory))
     if (ir_is(user, LLVMLoad) && ir_is_pointer(user))
       follow(walk, user);
     else if (!ir_is_annotation(user))
       walk->effects.escapes |= !ir_is(user, LLVMStore) || LLVMGetOperand(user, 0) == memory;
 }
 
+// The parameter that gets an argument in device code; null if the callee cannot be read.
+static Value parameter_for(Value call, unsigned index) {
+  if (!ir_callee(call))
+    return NULL;
+  Value callee = routine_bound(ir_callee(call));
+  if (LLVMIsDeclaration(callee) || index >= LLVMCountParams(callee) ||
+      LLVMGetLinkage(callee) == LLVMWeakAnyLinkage)
+    return NULL;
+  return LLVMGetParam(callee, index);
+}
+
 static void follow_argument(Walk *walk, Value call, unsigned index) {
-  Value callee = ir_callee(call) ? routine_bound(ir_callee(call)) : NULL;
-  if (LLVMIsAMemIntrinsic(call)) {
+  Value parameter = parameter_for(call, index);
+  if (LLVMIsAMemIntrinsic(call))
     walk->effects.writes |= index == 0;
-  } else if (intrinsic_of(call) != INTRINSIC_NONE) {
+  else if (intrinsic_of(call) != INTRINSIC_NONE)
     walk->effects.writes = true;
-  } else if (marker_name(call)) {
-    walk->effects.is_atomic |= strcmp(marker_name(call), "atomic") == 0;
-  } else if (callee && !LLVMIsDeclaration(callee) && index < LLVMCountParams(callee) &&
-             LLVMGetLinkage(callee) != LLVMWeakAnyLinkage) {
-    follow(walk, LLVMGetParam(callee, index));
-  } else {
+  else if (marker_name(call))
+    walk->effects.is_atomic |= text_equals(marker_name(call), "atomic");
+  else if (parameter)
+    follow(walk, parameter);
+  else
     walk->effects.is_passed = true;
-  }
 }
 
 static bool is_only_compared(Value number) {
@@ -56,10 +74,9 @@ static bool is_only_compared(Value number) {
 static void note_use(Walk *walk, Value address, Value user) {
   Effects *effects = &walk->effects;
   bool is_update = ir_is(user, LLVMAtomicRMW) || ir_is(user, LLVMAtomicCmpXchg);
-  if (ir_is(user, LLVMGetElementPtr) || ir_is(user, LLVMPHI) || ir_is(user, LLVMSelect) ||
-      ir_is(user, LLVMFreeze) || (LLVMIsAConstantExpr(user) && ir_is_pointer(user))) {
+  if (ir_derives_address(user) || (LLVMIsAConstantExpr(user) && ir_is_pointer(user))) {
     follow(walk, user);
-  } else if (ir_is(user, LLVMStore) && LLVMGetOperand(user, 0) == address) {
+  } else if (ir_operand_if(user, LLVMStore, 0) == address) {
     follow_through(walk, ir_address_of(user));
   } else if (ir_address_of(user) == address) {
     effects->writes |= !ir_is(user, LLVMLoad);

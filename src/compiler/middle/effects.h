@@ -6,12 +6,14 @@
 
 typedef struct Effects {
   bool writes;    // something stores into it
-  bool is_atomic; // and does so atomically
+  bool is_atomic; // some access to it is atomic
   bool escapes;   // its address is stored, or made into a number
   bool is_passed; // to a function that cannot be read
 } Effects;
 
-// Of these users of an address. Works on IR that is not yet in SSA form.
+// Of these users of an address.
+// Needs: routines_find. Variables may still be in memory.
+// Spoils: nothing, though it may declare the function that a `bind` clause names.
 Effects effects_of(Value address, Value *users);
 
 static inline bool effects_may_write(Effects effects) {

@@ -4,6 +4,7 @@
 #include "middle/unit.h"
 #include "support/path.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -13,10 +14,11 @@ typedef struct Info {
   ptrdiff_t order;
 } Info;
 
-static Info *infos;
+static Info *infos; // list: the unit's
 static bool is_muted;
 
 void info_mute(bool mute) {
+  assert(mute != is_muted);
   is_muted = mute;
 }
 
@@ -50,13 +52,17 @@ void info_add_unused_hints(void) {
 
 static int compare_places(Location a, Location b) {
   int files = strcmp(path_name(a.file), path_name(b.file));
-  return files ? files : (a.line > b.line) - (a.line < b.line);
+  if (files)
+    return files;
+  return (a.line > b.line) - (a.line < b.line);
 }
 
 static int compare_infos(const void *first, const void *second) {
   const Info *a = first, *b = second;
   int places = compare_places(a->where, b->where);
-  return places ? places : a->order < b->order ? -1 : 1;
+  if (places)
+    return places;
+  return a->order < b->order ? -1 : 1;
 }
 
 // Each instance of a template gives the same lines again.

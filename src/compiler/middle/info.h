@@ -8,7 +8,7 @@
 ACCORD_PRINTF(3) void info_add(const char *function, Location where, const char *format, ...);
 // Says which directives are hints that have no effect.
 void info_add_unused_hints(void);
-// While a second version of a construct is compiled.
+// On and then off again, around the compiling of a second version of a construct.
 void info_mute(bool mute);
 void info_print(void);
 

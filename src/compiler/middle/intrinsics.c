@@ -4,7 +4,7 @@
 #include "middle/section.h"
 #include "middle/unit.h"
 
-#include <string.h>
+#include <assert.h>
 
 #define INTRINSIC_ATTRIBUTE "accord-intrinsic"
 
@@ -12,40 +12,61 @@
 #define AS_PREFIX(name, spelling) "accord." spelling "(",
 static const char *const prefixes[] = {INTRINSICS(AS_PREFIX)};
 
-Value intrinsic_build_with(Intrinsic intrinsic, Type result, Value *arguments, size_t count) {
+static const char *overload_name(Intrinsic intrinsic, Value *arguments, size_t count) {
+  assert(intrinsic < INTRINSIC_NONE && count > 0);
   const char *name = prefixes[intrinsic];
   for (size_t i = 0; i < count; i++) {
     char *type = LLVMPrintTypeToString(LLVMTypeOf(arguments[i]));
     name = arena_format("%s%s%s", name, type, i + 1 < count ? "," : ")");
     LLVMDisposeMessage(type);
   }
-  Value call = ir_call_with(name, result, arguments, count);
+  return name;
+}
+
+static bool touches_memory(Intrinsic intrinsic) {
+  return intrinsic == INTRINSIC_CONTRIBUTE || intrinsic == INTRINSIC_FILL ||
+         intrinsic == INTRINSIC_FOLD_MEMORY || intrinsic == INTRINSIC_COPY_OF ||
+         intrinsic == INTRINSIC_RELEASE || intrinsic == INTRINSIC_OVERLAY;
+}
+
+static bool gives_memory(Intrinsic intrinsic) {
+  return intrinsic == INTRINSIC_STORAGE || intrinsic == INTRINSIC_COPY_OF;
+}
+
+// Each has an effect, if only on a hidden state, so LLVM keeps them all and keeps them in order.
+// The attributes forbid it to merge two, or to put one under a new condition.
+Value intrinsic_build_with(Intrinsic intrinsic, Type result, Value *arguments, size_t count) {
+  Value call = ir_call_with(overload_name(intrinsic, arguments, count), result, arguments, count);
   Value function = ir_callee(call);
   ir_set_number_attribute(function, INTRINSIC_ATTRIBUTE, intrinsic);
-  bool touches_memory = intrinsic == INTRINSIC_CONTRIBUTE || intrinsic == INTRINSIC_FILL ||
-                        intrinsic == INTRINSIC_FOLD_MEMORY || intrinsic == INTRINSIC_COPY_OF ||
-                        intrinsic == INTRINSIC_RELEASE || intrinsic == INTRINSIC_OVERLAY;
-  if (!touches_memory)
+  if (!touches_memory(intrinsic))
     shim_set_memory_effects(function, true);
   static const char *const attributes[] = {"convergent", "nomerge", "willreturn"};
   for (size_t i = 0; i < COUNT_OF(attributes); i++)
     ir_add_attribute(function, LLVMAttributeFunctionIndex, attributes[i]);
-  if (intrinsic == INTRINSIC_STORAGE || intrinsic == INTRINSIC_COPY_OF)
+  if (gives_memory(intrinsic))
     ir_add_attribute(function, LLVMAttributeReturnIndex, "nonnull");
   return call;
 }
 
 Intrinsic intrinsic_of(Value instruction) {
   Value callee = ir_callee(instruction);
-  int64_t number = callee ? ir_number_attribute(callee, INTRINSIC_ATTRIBUTE) : -1;
+  if (!callee)
+    return INTRINSIC_NONE;
+  int64_t number = ir_number_attribute(callee, INTRINSIC_ATTRIBUTE);
   return number < 0 ? INTRINSIC_NONE : (Intrinsic)number;
 }
 
 Value intrinsic_token(Value instruction) {
-  Intrinsic intrinsic = intrinsic_of(instruction);
-  bool has_token = intrinsic == INTRINSIC_FOLD || intrinsic == INTRINSIC_STORAGE ||
-                   intrinsic == INTRINSIC_FILL || intrinsic == INTRINSIC_FOLD_MEMORY;
-  return has_token ? LLVMGetOperand(instruction, 0) : NULL;
+  switch (intrinsic_of(instruction)) {
+  case INTRINSIC_FOLD:
+  case INTRINSIC_STORAGE:
+  case INTRINSIC_FILL:
+  case INTRINSIC_FOLD_MEMORY:
+    return LLVMGetOperand(instruction, 0);
+  default:
+    return NULL;
+  }
 }
 
 Value *intrinsics_in(Value function, Intrinsic intrinsic) {
@@ -56,25 +77,25 @@ Value *intrinsics_in(Value function, Intrinsic intrinsic) {
   return found;
 }
 
-static unsigned alignment_attribute(void) {
-  return LLVMGetEnumAttributeKindForName("align", strlen("align"));
-}
-
 unsigned intrinsic_alignment(Value memory) {
+  assert(gives_memory(intrinsic_of(memory)));
   LLVMAttributeRef stated =
-      LLVMGetCallSiteEnumAttribute(memory, LLVMAttributeReturnIndex, alignment_attribute());
+      LLVMGetCallSiteEnumAttribute(memory, LLVMAttributeReturnIndex, ir_attribute_kind("align"));
   return stated ? (unsigned)LLVMGetEnumAttributeValue(stated) : LEAST_STORAGE_ALIGNMENT;
 }
 
 void intrinsic_raise_alignment(Value memory, unsigned alignment) {
   if (alignment > intrinsic_alignment(memory))
-    LLVMAddCallSiteAttribute(memory, LLVMAttributeReturnIndex,
-                             LLVMCreateEnumAttribute(ir_context, alignment_attribute(), alignment));
+    LLVMAddCallSiteAttribute(
+        memory, LLVMAttributeReturnIndex,
+        LLVMCreateEnumAttribute(ir_context, ir_attribute_kind("align"), alignment));
 }
 
 Value intrinsic_begin_elements(Value call) {
+  Intrinsic intrinsic = intrinsic_of(call);
+  assert(intrinsic == INTRINSIC_FILL || intrinsic == INTRINSIC_FOLD_MEMORY);
   Dimension *dimensions = section_read_dimensions(
-      call, intrinsic_of(call) == INTRINSIC_FILL ? FILL_DIMENSIONS : FOLD_DIMENSIONS);
+      call, intrinsic == INTRINSIC_FILL ? FILL_DIMENSIONS : FOLD_DIMENSIONS);
   Dimension line = {LLVMGetOperand(call, ARRAY_COUNT), LLVMGetOperand(call, ARRAY_STRIDE)};
   if (!dimensions)
     arrput(dimensions, line);

@@ -73,6 +73,7 @@ Intrinsic intrinsic_of(Value instruction);
 Value intrinsic_token(Value instruction);
 Value *intrinsics_in(Value function, Intrinsic intrinsic);
 // Starts loops over the elements of a fill or fold_memory, and gives the offset of each.
+// Spoils: the function's analyses.
 Value intrinsic_begin_elements(Value call);
 
 // What storage and copy_of are aligned to. It is the least, unless it has been raised.

@@ -15,11 +15,14 @@
 static const char *const names[] = {"open", "value", "operand", "begin",
                                     "body", "end",   "atomic",  "leave"};
 
+static const char *without_marker_prefix(const char *symbol) {
+  if (unit_is_fortran())
+    return after_prefix(flang_external_name(symbol), MARKER_PREFIX_FORTRAN);
+  return after_prefix(symbol, MARKER_PREFIX_C);
+}
+
 static void recognise_marker(Value function) {
-  const char *symbol = ir_name(function);
-  const char *name = unit_is_fortran()
-                         ? after_prefix(flang_external_name(symbol), MARKER_PREFIX_FORTRAN)
-                         : after_prefix(symbol, MARKER_PREFIX_C);
+  const char *name = without_marker_prefix(ir_name(function));
   for (size_t i = 0; name && i < COUNT_OF(names); i++)
     if (text_equals(name, names[i]))
       ir_set_number_attribute(function, MARKER_ATTRIBUTE, (int64_t)i);
@@ -53,7 +56,9 @@ void markers_recognise(void) {
 
 const char *marker_name(Value instruction) {
   Value callee = ir_callee(instruction);
-  int64_t number = callee ? ir_number_attribute(callee, MARKER_ATTRIBUTE) : -1;
+  if (!callee)
+    return NULL;
+  int64_t number = ir_number_attribute(callee, MARKER_ATTRIBUTE);
   assert(number < (int64_t)COUNT_OF(names));
   return number < 0 ? NULL : names[number];
 }

@@ -11,6 +11,10 @@ typedef struct Access {
   bool writes;
 } Access;
 
+// ---- memory.c ----
+
+// Leaves out the blocks that end in `unreachable`, and what `copy_of` and `result` touch.
+// Needs: no invoke, which it would miss.
 Access *memory_accesses(Block *blocks);
 // The object that an address points into, as far as it can be followed.
 Value memory_base(Value address);
@@ -24,16 +28,27 @@ Value memory_unguarded(Value address);
 bool memory_is_local(Value base);
 // An alloca that holds one number or pointer, of which each lane can keep its own.
 bool memory_is_scalar(Value base);
-// False only if the two never overlap, in any iterations. The region may be null.
-bool memory_may_overlap(const Region *region, const Access *first, const Access *second);
-// False only if none of the accesses writes what the load reads.
-bool memory_may_change(const Region *region, Access *accesses, Value load);
 
 // The instructions that use a pointer or any address computed from it.
 Value *memory_users(Value pointer);
 // Whether such a user hands the address on, to a call or into memory.
 bool memory_user_leaks(Value user, Value base);
+// Whether it may write there, or enable other code to.
 bool memory_user_writes(Value user, Value base);
+// Whether any user hands the address on, as a pointer or as a number.
+bool memory_leaks(Value base);
+// The constant part of an address's distance from its base.
+int64_t memory_member_offset(Value address, bool *is_indexed);
+
+// ---- memory_overlap.c. The region is null in a routine. ----
+
+// False only if the two never overlap, in any iterations, or else neither writes.
+// Needs: accesses of one function, whose callees are inlined and whose overlays are resolved.
+bool memory_may_overlap(const Region *region, const Access *first, const Access *second);
+// False only if none of the accesses writes what the load reads.
+bool memory_may_change(const Region *region, Access *accesses, Value load);
+
+// ---- memory_paths.c ----
 
 // The variable that a value of the region is named after; null if it has no name.
 const char *memory_variable_name(const Region *region, Value value);
@@ -47,7 +62,5 @@ typedef struct Path {
 Path memory_path(const Region *region, Value pointer);
 // That of the pointer which is stored at an address within the parent.
 Path memory_follow(Path parent, Value address);
-// The constant part of an address's distance from its base.
-int64_t memory_member_offset(Value address, bool *is_indexed);
 
 #endif

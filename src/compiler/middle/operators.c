@@ -3,12 +3,14 @@
 
 #include "middle/unit.h"
 
+#include <assert.h>
 #include <math.h>
 
 // Where the parts of a code start, in bits.
-enum { KIND_AT = 8, KEEPS_NAN_AT = 12, WIDTH_AT = 16 };
+enum { KIND_AT = 8, KEEPS_NAN_AT = 12, WIDTH_AT = 16, CODE_BITS = 32 };
 
 Value reduction_code_of_width(unsigned operation, NumberKind kind, unsigned bits) {
+  assert(operation <= REDUCTION_LAST);
   return ir_int32(operation | kind << KIND_AT | bits << WIDTH_AT);
 }
 
@@ -22,6 +24,7 @@ Value reduction_code_keeping_nan(Value code, bool keeps) {
 }
 
 static unsigned part_of(Value code, unsigned start, unsigned end) {
+  assert(LLVMIsAConstantInt(code));
   return (unsigned)(LLVMConstIntGetZExtValue(code) % ((uint64_t)1 << end) >> start);
 }
 
@@ -33,22 +36,33 @@ NumberKind reduction_kind(Value code) {
   return (NumberKind)part_of(code, KIND_AT, KEEPS_NAN_AT);
 }
 
+static bool keeps_nan(Value code) {
+  return part_of(code, KEEPS_NAN_AT, WIDTH_AT);
+}
+
+static unsigned stated_width(Value code) {
+  return part_of(code, WIDTH_AT, CODE_BITS);
+}
+
 // How many bits of the type lie above the number's own.
 static Value spare_bits(Value code, Type type) {
-  unsigned bits = part_of(code, WIDTH_AT, 32);
-  return LLVMConstInt(type, bits ? LLVMGetIntTypeWidth(type) - bits : 0, false);
+  if (!stated_width(code))
+    return LLVMConstInt(type, 0, false);
+  return LLVMConstInt(type, LLVMGetIntTypeWidth(type) - stated_width(code), false);
 }
 
 static Value extend(Value code, Value value) {
-  if (!part_of(code, WIDTH_AT, 32))
+  if (!stated_width(code))
     return value;
   Value spare = spare_bits(code, LLVMTypeOf(value));
-  return LLVMBuildBinOp(ir_builder, reduction_kind(code) == NUMBER_SIGNED ? LLVMAShr : LLVMLShr,
-                        LLVMBuildShl(ir_builder, value, spare, ""), spare, "");
+  LLVMOpcode back = reduction_kind(code) == NUMBER_SIGNED ? LLVMAShr : LLVMLShr;
+  return LLVMBuildBinOp(ir_builder, back, LLVMBuildShl(ir_builder, value, spare, ""), spare, "");
 }
 
 const char *reduction_spelling(unsigned operation) {
-  return operation == REDUCTION_LAST ? "" : reduction_spellings[operation][unit_is_fortran()];
+  if (operation == REDUCTION_LAST)
+    return "";
+  return reduction_spellings[operation][unit_is_fortran()];
 }
 
 static Value number(NumberKind kind, Type type, int value) {
@@ -56,7 +70,9 @@ static Value number(NumberKind kind, Type type, int value) {
     Type part = LLVMGetElementType(type);
     return LLVMConstVector((Value[]){LLVMConstReal(part, value), LLVMConstNull(part)}, 2);
   }
-  return kind == NUMBER_REAL ? LLVMConstReal(type, value) : LLVMConstInt(type, value, true);
+  if (kind == NUMBER_REAL)
+    return LLVMConstReal(type, value);
+  return LLVMConstInt(type, value, true);
 }
 
 static const char *largest_real(Type type) {
@@ -74,20 +90,28 @@ static const char *largest_real(Type type) {
   }
 }
 
-static Value extreme(Value code, Type type, bool highest) {
+static Value highest(Value code, Type type) {
   NumberKind kind = reduction_kind(code);
   // Fast maths assumes that there are no infinities.
   if (kind == NUMBER_REAL && unit_options->fast_math)
-    return LLVMConstRealOfString(type, arena_format(highest ? "%s" : "-%s", largest_real(type)));
+    return LLVMConstRealOfString(type, largest_real(type));
   if (kind == NUMBER_REAL)
-    return LLVMConstReal(type, highest ? INFINITY : -INFINITY);
+    return LLVMConstReal(type, INFINITY);
   if (kind == NUMBER_BOOLEAN)
-    return number(kind, type, highest);
-  Value most = LLVMBuildLShr(ir_builder, LLVMConstAllOnes(type), spare_bits(code, type), "");
+    return number(kind, type, 1);
+  Value ones = LLVMBuildLShr(ir_builder, LLVMConstAllOnes(type), spare_bits(code, type), "");
   if (kind == NUMBER_UNSIGNED)
-    return highest ? most : LLVMConstNull(type);
-  most = LLVMBuildLShr(ir_builder, most, LLVMConstInt(type, 1, false), "");
-  return highest ? most : LLVMConstNot(most);
+    return ones;
+  return LLVMBuildLShr(ir_builder, ones, LLVMConstInt(type, 1, false), "");
+}
+
+static Value lowest(Value code, Type type) {
+  NumberKind kind = reduction_kind(code);
+  if (kind == NUMBER_REAL)
+    return LLVMBuildFNeg(ir_builder, highest(code, type), "");
+  if (kind == NUMBER_BOOLEAN || kind == NUMBER_UNSIGNED)
+    return LLVMConstNull(type);
+  return LLVMConstNot(highest(code, type));
 }
 
 Value reduction_identity(Value code, Type type) {
@@ -100,8 +124,9 @@ Value reduction_identity(Value code, Type type) {
   case REDUCTION_EQV:
     return number(kind, type, 1);
   case REDUCTION_MAX:
+    return lowest(code, type);
   case REDUCTION_MIN:
-    return extreme(code, type, reduction_operator(code) == REDUCTION_MIN);
+    return highest(code, type);
   case REDUCTION_BIT_AND:
     return number(kind, type, kind == NUMBER_BOOLEAN ? 1 : -1);
   case REDUCTION_LAST:
@@ -128,16 +153,28 @@ static Value multiply_complex(Value first, Value second) {
 
 static Value truth(Value value) {
   Value zero = LLVMConstNull(LLVMTypeOf(value));
-  return ir_is_integer(value) ? ir_compare(LLVMIntNE, value, zero)
-                              : LLVMBuildFCmp(ir_builder, LLVMRealUNE, value, zero, "");
+  if (ir_is_integer(value))
+    return ir_compare(LLVMIntNE, value, zero);
+  return LLVMBuildFCmp(ir_builder, LLVMRealUNE, value, zero, "");
+}
+
+static Value combine_truths(unsigned operation, Value first, Value second) {
+  switch (operation) {
+  case REDUCTION_AND:
+    return ir_and(first, second);
+  case REDUCTION_OR:
+    return ir_or(first, second);
+  case REDUCTION_EQV:
+    return ir_compare(LLVMIntEQ, first, second);
+  default:
+    assert(operation == REDUCTION_NEQV);
+    return ir_compare(LLVMIntNE, first, second);
+  }
 }
 
 static Value apply_logical(unsigned operation, NumberKind kind, Value first, Value second) {
   Value a = truth(first), b = truth(second);
-  Value result = operation == REDUCTION_AND ? ir_and(a, b)
-                 : operation == REDUCTION_OR
-                     ? ir_or(a, b)
-                     : ir_compare(operation == REDUCTION_EQV ? LLVMIntEQ : LLVMIntNE, a, b);
+  Value result = combine_truths(operation, a, b);
   return ir_select(result, number(kind, LLVMTypeOf(first), 1), number(kind, LLVMTypeOf(first), 0));
 }
 
@@ -165,7 +202,7 @@ static Value apply_real_extreme(Value code, Value first, Value second) {
                               LLVMBuildBitCast(ir_builder, second, integer, ""), "");
   Value wins = compare_reals(is_max ? LLVMRealOGT : LLVMRealOLT, second, first);
   Value has_nan = compare_reals(LLVMRealUNO, second, second);
-  if (part_of(code, KEEPS_NAN_AT, WIDTH_AT)) {
+  if (keeps_nan(code)) {
     wins = ir_or(wins, has_nan);
   } else {
     wins = ir_or(wins, ir_and(has_nan, compare_reals(LLVMRealOEQ, first, identity)));
@@ -192,9 +229,9 @@ static Value rank_of_identity(Value code, Type integer) {
 
 static Value rank_of_nan(Value code, Type integer) {
   Value weakest = rank_of_identity(code, integer);
-  return part_of(code, KEEPS_NAN_AT, WIDTH_AT)
-             ? LLVMConstNot(weakest)
-             : LLVMConstXor(weakest, LLVMConstInt(integer, 1, false));
+  if (keeps_nan(code))
+    return LLVMConstNot(weakest);
+  return LLVMConstXor(weakest, LLVMConstInt(integer, 1, false));
 }
 
 Value reduction_rank(Value code, Value number) {
@@ -212,6 +249,7 @@ Value reduction_rank(Value code, Value number) {
 
 Value reduction_unrank(Value code, Value rank, Type type) {
   Type integer = LLVMTypeOf(rank);
+  assert(integer == integer_like(type));
   Value number = LLVMBuildBitCast(ir_builder, flip_negative(rank), type, "");
   number = ir_select(ir_compare(LLVMIntEQ, rank, rank_of_nan(code, integer)),
                      LLVMConstReal(type, NAN), number);
@@ -223,12 +261,13 @@ static Value apply_extreme(Value code, Value first, Value second) {
   NumberKind kind = reduction_kind(code);
   if (kind == NUMBER_REAL)
     return apply_real_extreme(code, first, second);
-  return ir_select(reduction_operator(code) == REDUCTION_MAX ? exceeds(kind, second, first)
-                                                             : exceeds(kind, first, second),
-                   second, first);
+  if (reduction_operator(code) == REDUCTION_MAX)
+    return ir_select(exceeds(kind, second, first), second, first);
+  return ir_select(exceeds(kind, first, second), second, first);
 }
 
 Value reduction_apply(Value code, Value first, Value second) {
+  assert(LLVMTypeOf(first) == LLVMTypeOf(second));
   NumberKind kind = reduction_kind(code);
   bool is_real = kind == NUMBER_REAL || kind == NUMBER_COMPLEX;
   switch (reduction_operator(code)) {
@@ -270,8 +309,10 @@ Type bits_type(void) {
 
 Value bits_pack(Value value) {
   Type integer = integer_like(LLVMTypeOf(value));
-  value = ir_is_pointer(value) ? ir_resize(value, integer)
-                               : LLVMBuildBitCast(ir_builder, value, integer, "");
+  if (ir_is_pointer(value))
+    value = ir_resize(value, integer);
+  else
+    value = LLVMBuildBitCast(ir_builder, value, integer, "");
   if (LLVMGetIntTypeWidth(integer) <= 64)
     return LLVMBuildInsertElement(ir_builder, LLVMConstNull(bits_type()),
                                   LLVMBuildZExtOrBitCast(ir_builder, value, ir_i64, ""),
@@ -282,10 +323,14 @@ Value bits_pack(Value value) {
 
 Value bits_unpack(Value bits, Type type) {
   Type integer = integer_like(type);
-  Value value = LLVMGetIntTypeWidth(integer) <= 64
-                    ? element(bits, 0)
-                    : LLVMBuildBitCast(ir_builder, bits, integer_like(bits_type()), "");
+  assert(LLVMTypeOf(bits) == bits_type());
+  Value value;
+  if (LLVMGetIntTypeWidth(integer) <= 64)
+    value = element(bits, 0);
+  else
+    value = LLVMBuildBitCast(ir_builder, bits, integer_like(bits_type()), "");
   value = LLVMBuildTruncOrBitCast(ir_builder, value, integer, "");
-  return type == ir_pointer ? LLVMBuildIntToPtr(ir_builder, value, type, "")
-                            : LLVMBuildBitCast(ir_builder, value, type, "");
+  if (type == ir_pointer)
+    return LLVMBuildIntToPtr(ir_builder, value, type, "");
+  return LLVMBuildBitCast(ir_builder, value, type, "");
 }

@@ -8,6 +8,7 @@
 // Beyond the front's operators: of two pairs {iteration, bits}, the one from the later iteration.
 enum { REDUCTION_LAST = REDUCTION_NEQV + 1 };
 
+// A code is a constant that says how to reduce, as an intrinsic takes it.
 Value reduction_code(unsigned operation, NumberKind kind);
 // For an integer of so many bits, which is kept extended to its type; 0 stands for all of them.
 Value reduction_code_of_width(unsigned operation, NumberKind kind, unsigned bits);

@@ -1,10 +1,18 @@
-// Sends each access to a partly private object to the copy or to the original. This waits until
-// routines are inlined. Where the subscripts do not tell, the address is tested.
+// Sends each access to a partly private object to the copy or to the original.
+//
+// The overlay has the original's address, so arithmetic on it, comparisons and differences need no
+// change. Only where a pointer that comes from it is put to use does it matter which memory is
+// meant. There its distance from the section decides, as a constant if the subscripts tell and else
+// by a test. That is exact for an access that lies wholly inside the section or wholly outside it.
+// A block copy that straddles its edge goes to the original alone. A pointer that is stored, or
+// passed to a routine that was not inlined, is sent one way for good, by the place that it then
+// points to.
 #include "middle/overlay.h"
 
 #include "middle/intrinsics.h"
 #include "middle/loops/affine.h"
 
+#include <assert.h>
 #include <string.h>
 
 // The arguments of the intrinsic.
@@ -35,6 +43,7 @@ Value overlay_build(Value origin, Value copy, const Section *section, unsigned a
 }
 
 static Overlay overlay_read(Value call) {
+  assert(intrinsic_of(call) == INTRINSIC_OVERLAY);
   Section section = {LLVMGetOperand(call, FIRST), LLVMGetOperand(call, ELEMENT_BYTES),
                      section_read_dimensions(call, DIMENSIONS)};
   return (Overlay){call, LLVMGetOperand(call, COPY), section,
@@ -45,25 +54,19 @@ static Overlay overlay_read(Value call) {
 void access_limit_alignment(Value access, unsigned alignment) {
   if (LLVMIsAMemIntrinsic(access))
     for (unsigned i = 0; i < 2; i++)
-      LLVMRemoveCallSiteEnumAttribute(access, i + 1,
-                                      LLVMGetEnumAttributeKindForName("align", strlen("align")));
+      LLVMRemoveCallSiteEnumAttribute(access, i + 1, ir_attribute_kind("align"));
   else if (ir_address_of(access) && LLVMGetAlignment(access) > alignment)
     LLVMSetAlignment(access, alignment);
-}
-
-static bool derives_address(Value user) {
-  return ir_is(user, LLVMGetElementPtr) || ir_is(user, LLVMPHI) || ir_is(user, LLVMSelect) ||
-         ir_is(user, LLVMFreeze);
 }
 
 static Value known_distance(Affine *affine, const Overlay *overlay, Value pointer, Value user) {
   int64_t distance;
   Address address = affine_address(affine, pointer, user);
   Polynomial first = affine_operand(affine, overlay->call, FIRST);
-  return address.base == overlay->call &&
-                 polynomial_is_constant(polynomial_difference(address.offset, first), &distance)
-             ? ir_int64(distance)
-             : NULL;
+  if (address.base != overlay->call ||
+      !polynomial_is_constant(polynomial_difference(address.offset, first), &distance))
+    return NULL;
+  return ir_int64(distance);
 }
 
 static bool is_read(Value address) {
@@ -83,9 +86,9 @@ static Use *find_uses(const Overlay *overlay) {
   arrput(pointers, overlay->call);
   FOR_EACH (pointer, pointers)
     FOR_EACH_OF (user, ir_users(pointer)) {
-      if (derives_address(user) && set_add(&seen, user))
+      if (ir_derives_address(user) && set_add(&seen, user))
         arrput(pointers, user);
-      if (derives_address(user) || ir_is(user, LLVMICmp) || ir_is(user, LLVMPtrToInt))
+      if (ir_derives_address(user) || ir_is(user, LLVMICmp) || ir_is(user, LLVMPtrToInt))
         continue;
       FOR_EACH_OF (operand, ir_operands(user))
         if (operand == pointer)
@@ -97,7 +100,7 @@ static Use *find_uses(const Overlay *overlay) {
 }
 
 static bool is_access(const Use *use) {
-  return ir_address_of(use->user) && use->operand == (ir_is(use->user, LLVMStore) ? 1 : 0);
+  return ir_address_of(use->user) && use->operand == ir_address_position(use->user);
 }
 
 // As far as it is known. A member function says how much of `this` there is.
@@ -107,10 +110,10 @@ static Value bytes_reached(const Use *use) {
                                                  ir_accessed_type(use->user)));
   if (LLVMIsAMemIntrinsic(use->user))
     return ir_resize(LLVMGetOperand(use->user, 2), ir_i64);
-  unsigned kind = LLVMGetEnumAttributeKindForName("dereferenceable", strlen("dereferenceable"));
-  LLVMAttributeRef stated = ir_is(use->user, LLVMCall)
-                                ? LLVMGetCallSiteEnumAttribute(use->user, use->operand + 1, kind)
-                                : NULL;
+  if (!ir_is(use->user, LLVMCall))
+    return ir_int64(1);
+  LLVMAttributeRef stated = LLVMGetCallSiteEnumAttribute(use->user, use->operand + 1,
+                                                         ir_attribute_kind("dereferenceable"));
   return ir_int64(stated ? (int64_t)LLVMGetEnumAttributeValue(stated) : 1);
 }
 
@@ -188,6 +191,8 @@ static void resolve_use(const Overlay *overlay, const Use *use) {
 void overlays_resolve(Value function) {
   if (!intrinsics_in(function, INTRINSIC_OVERLAY))
     return;
+  // A pointer that passes through a descriptor comes out of memory in the first round, and out of
+  // the aggregate in the second.
   for (int round = 0; round < 2; round++) {
     ir_fold_extractions(function);
     ir_run_passes(function, "sroa,early-cse,instsimplify,adce,simplifycfg,loop-simplify");

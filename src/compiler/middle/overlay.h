@@ -13,8 +13,10 @@ enum {
 // as stated, and is laid out as the section is.
 Value overlay_build(Value origin, Value copy, const Section *section, unsigned alignment,
                     unsigned flags);
-// Once routines are inlined, and before any pass that asks what may alias: LLVM cannot know that
+// Replaces each overlay. This comes before any pass that asks what may alias: LLVM cannot know that
 // an access through an overlay reaches the copy.
+// Needs: the function's callees inlined.
+// Spoils: if there is an overlay, the function's values and blocks, as ir_run_passes does.
 void overlays_resolve(Value function);
 // Takes back what a load or store claims of its address beyond that alignment.
 void access_limit_alignment(Value access, unsigned alignment);

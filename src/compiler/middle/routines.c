@@ -3,13 +3,11 @@
 
 #include "abi/abi.h"
 #include "front/markers.h"
-
 #include "middle/clang.h"
 #include "middle/flang.h"
 #include "middle/info.h"
-#include <ctype.h>
+
 #include <stdlib.h>
-#include <string.h>
 
 typedef struct RoutineMap {
   Value key;
@@ -22,6 +20,7 @@ typedef struct Binding {
   Value function;
 } Binding;
 
+// The unit's, from routines_find on.
 static RoutineMap *routines;
 static Binding *bindings; // list
 
@@ -34,20 +33,21 @@ static bool is_named(Value function, const char *name) {
 static bool is_defined_at(Value function, unsigned line) {
   if (!unit_is_fortran())
     return true;
-  return line == (LLVMIsDeclaration(function) ? 0 : location_of_function(function).line);
+  if (LLVMIsDeclaration(function))
+    return line == 0;
+  return line == location_of_function(function).line;
 }
 
 static void read_annotation(Value function, const char *text) {
   const char *routine = after_prefix(text, MARKER_ROUTINE_ANNOTATION);
   const char *bind = after_prefix(text, MARKER_BIND_ANNOTATION);
-  if (!routine && !bind)
-    return;
-  char *dot;
-  const Directive *directive = unit_options->directives[strtol(routine ? routine : bind, &dot, 10)];
-  if (routine)
-    hmput(routines, function, directive);
-  else
+  if (routine) {
+    hmput(routines, function, unit_options->directives[strtol(routine, NULL, 10)]);
+  } else if (bind) {
+    char *dot;
+    const Directive *directive = unit_options->directives[strtol(bind, &dot, 10)];
     arrput(bindings, ((Binding){&directive->clauses[strtol(dot + 1, NULL, 10)], function}));
+  }
 }
 
 static void read_annotations(void) {
@@ -112,9 +112,17 @@ static bool is_meant_by(const Clause *bind, Value function) {
          (bind->name_is_string || is_defined_at(function, bind->definition_line));
 }
 
+static const char *symbol_named_by(const Clause *bind) {
+  if (unit_is_fortran() && !bind->name_is_string)
+    return flang_external_symbol(bind->name);
+  return bind->name;
+}
+
 Value routine_bound(Value function) {
   const Directive *directive = routine_of(function);
-  const Clause *bind = directive ? directive_find(directive, CLAUSE_BIND, ACCORD_ON_GPU) : NULL;
+  if (!directive)
+    return function;
+  const Clause *bind = directive_find(directive, CLAUSE_BIND, ACCORD_ON_GPU);
   if (!bind)
     return function;
   Value found = NULL;
@@ -123,9 +131,7 @@ Value routine_bound(Value function) {
         (!found || LLVMGlobalGetValueType(next) == LLVMGlobalGetValueType(function)))
       found = next;
   if (!found) {
-    bool is_mangled = unit_is_fortran() && !bind->name_is_string;
-    found = LLVMAddFunction(ir_module, is_mangled ? flang_external_symbol(bind->name) : bind->name,
-                            LLVMGlobalGetValueType(function));
+    found = LLVMAddFunction(ir_module, symbol_named_by(bind), LLVMGlobalGetValueType(function));
     hmput(routines, found, directive);
   }
   return found;

@@ -9,12 +9,15 @@
 #define PTX_SUFFIX "_accord_device"
 
 // Matches the unit's routine directives to its functions.
+// Needs: the module as the front end made it, with its debug info.
+// Spoils: llvm.global.annotations, which it deletes.
 void routines_find(void);
 // The directive that marks a function, or null.
 const Directive *routine_of(Value function);
 // The routine directive of the function that a loop's token was written in, or null.
 const Directive *routine_around(Value token);
-// The function that device code calls instead, by a bind clause; or the function itself.
+// The function that device code calls instead, by a bind clause; or the function itself. It
+// declares that function if the module lacks it.
 Value routine_bound(Value function);
 // The routines that other files may call.
 Value *routines_exported(void);

@@ -1,6 +1,8 @@
 // The elements of an array that a clause names, as values in the IR.
 #include "middle/section.h"
 
+#include <assert.h>
+
 static bool continues(Dimension inner, Value stride) {
   int64_t count, own, outer;
   return ir_constant_of(inner.count, &count) && ir_constant_of(inner.stride, &own) &&
@@ -41,6 +43,8 @@ Value section_build_span(const Section *section) {
 }
 
 // Relies on each dimension's stride being at least the span of those inside it, as in any array.
+// The remainder by that stride is then the place within one such span, or lies in the gap after it.
+// A negative distance is huge as an unsigned number, so one comparison tests both ends.
 Value section_build_contains(const Section *section, Value distance, Value bytes) {
   Value room = ir_subtract(section_build_span(section), ir_subtract(bytes, ir_int64(1)));
   Value inside = ir_compare(LLVMIntULT, distance, ir_max(room, ir_int64(0)));
@@ -60,6 +64,7 @@ void section_pass_dimensions(const Section *section, Value **arguments) {
 }
 
 Dimension *section_read_dimensions(Value call, unsigned first) {
+  assert(first <= LLVMGetNumArgOperands(call) && (LLVMGetNumArgOperands(call) - first) % 2 == 0);
   Dimension *dimensions = NULL;
   for (unsigned i = first; i < LLVMGetNumArgOperands(call); i += 2)
     arrput(dimensions, ((Dimension){LLVMGetOperand(call, i), LLVMGetOperand(call, i + 1)}));

@@ -2,6 +2,10 @@
 //
 // It takes the array's lower bounds to be 1 in two places: it marks subscripts as never negative,
 // and its loops for a contiguous array start at subscript 1. Its loops for any stride are right.
+//
+// So it is enough to drop the marks and to take the general loop always. Nothing tells those marks
+// from others, and all go: a mark only promises, so no result can change without it. The choice of
+// a loop is recognised by its shape, which no statement of the user's has.
 #include "middle/shifts.h"
 
 // A derived type has a name.
@@ -11,13 +15,13 @@ static bool is_descriptor(Type type) {
 
 // The last index of the descriptor's field that a value is loaded from with so many indices, or -1.
 static int64_t field_read_by(Value value, int depth) {
-  Value address = ir_is(value, LLVMLoad) ? ir_is(ir_address_of(value), LLVMGetElementPtr) : NULL;
+  Value address = ir_is(ir_operand_if(value, LLVMLoad, 0), LLVMGetElementPtr);
   int64_t index;
-  return address && LLVMGetNumOperands(address) == depth + 1 &&
-                 is_descriptor(LLVMGetGEPSourceElementType(address)) &&
-                 ir_constant_of(LLVMGetOperand(address, depth), &index)
-             ? index
-             : -1;
+  if (!address || LLVMGetNumOperands(address) != depth + 1 ||
+      !is_descriptor(LLVMGetGEPSourceElementType(address)) ||
+      !ir_constant_of(LLVMGetOperand(address, depth), &index))
+    return -1;
+  return index;
 }
 
 static bool leads_to_loop(Block block) {
@@ -30,9 +34,9 @@ static bool leads_to_loop(Block block) {
 // `is_contiguous` is a call.
 static bool chooses_contiguous_loop(Value branch) {
   enum { ELEMENT_BYTES = 1, STRIDE = 2 };
-  Value test = ir_is(branch, LLVMBr) && LLVMIsConditional(branch)
-                   ? ir_is(LLVMGetCondition(branch), LLVMICmp)
-                   : NULL;
+  if (!ir_is(branch, LLVMBr) || !LLVMIsConditional(branch))
+    return false;
+  Value test = ir_is(LLVMGetCondition(branch), LLVMICmp);
   return test && LLVMGetICmpPredicate(test) == LLVMIntEQ &&
          field_read_by(LLVMGetOperand(test, 0), 2) == ELEMENT_BYTES &&
          field_read_by(LLVMGetOperand(test, 1), 4) == STRIDE &&

@@ -4,7 +4,8 @@
 
 #include "llvm/ir.h"
 
-// Takes flang's IR as it comes. It needs no more than ir_module and ir_context.
+// Needs: flang's IR as it comes. Of the compiler's state, only ir_module and ir_context.
+// Spoils: `nuw` on every sum and difference. The loops that it bypasses stay, as dead code.
 void shifts_mend(void);
 
 #endif

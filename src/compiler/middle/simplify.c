@@ -7,6 +7,8 @@
 #include "middle/overlay.h"
 #include "middle/routines.h"
 
+#include <assert.h>
+
 // In instructions before optimisation. A routine with loop directives is inlined whatever its size.
 enum { LARGEST_CALLEE = 4000, LARGEST_REGION = 100000 };
 
@@ -69,6 +71,16 @@ static void note_implicit_routine(Value call, const char *info_name, Set **noted
              function_name(callee));
 }
 
+// A call through a prototype of another type is left to run as it is.
+static bool try_inlining(Value call) {
+  if (LLVMGetCalledFunctionType(call) != LLVMGlobalGetValueType(ir_callee(call)))
+    return false;
+  shim_set_callee(call, ir_callee(call)); // in place of an alias
+  return shim_inline(call);
+}
+
+// No function that can call itself is inlined, so each round replaces calls by calls of functions
+// that lie lower in the call graph, and the rounds end.
 void simplify_inline(Value function, const char *info_name) {
   Candidate *known = NULL;
   Set *refused = NULL, *noted = NULL;
@@ -81,14 +93,10 @@ void simplify_inline(Value function, const char *info_name) {
           !should_inline(ir_callee(call), &known, &size, has_overlays))
         continue;
       note_implicit_routine(call, info_name, &noted);
-      if (LLVMGetCalledFunctionType(call) == LLVMGlobalGetValueType(ir_callee(call))) {
-        shim_set_callee(call, ir_callee(call));
-        if (shim_inline(call)) {
-          changed = true;
-          continue;
-        }
-      }
-      set_add(&refused, ir_callee(call));
+      if (try_inlining(call))
+        changed = true;
+      else
+        set_add(&refused, ir_callee(call));
     }
     simplify_remove_exceptions(function);
   }
@@ -105,27 +113,32 @@ static void purify_maths(Value function) {
   }
 }
 
+static bool tests_for_presence(Value test) {
+  return ir_is(test, LLVMICmp) && LLVMIsNull(LLVMGetOperand(test, 1)) &&
+         LLVMGetICmpPredicate(test) == LLVMIntNE;
+}
+
+// For `is_present ? &local : null`.
+static void bypass_choice(Value choice, Value user) {
+  if (ir_address_of(user) == choice || ir_is(user, LLVMGetElementPtr) || LLVMIsAMemIntrinsic(user))
+    ir_replace_operand(user, choice, LLVMGetOperand(choice, 1));
+  if (ir_is(user, LLVMPtrToInt))
+    FOR_EACH_OF (test, ir_users(user))
+      if (tests_for_presence(test))
+        ir_replace(test, LLVMGetOperand(choice, 0));
+  if (tests_for_presence(user))
+    ir_replace(user, LLVMGetOperand(choice, 0));
+  else
+    ir_erase_if_dead(user);
+}
+
 // An optional argument that is accessed is present.
 static void assume_present(Value function) {
-  FOR_EACH_OF (choice, ir_all_instructions(function)) {
-    if (!ir_is(choice, LLVMSelect) || !LLVMIsNull(LLVMGetOperand(choice, 2)) ||
-        !LLVMIsAAllocaInst(LLVMGetOperand(choice, 1)))
-      continue;
-    FOR_EACH_OF (user, ir_users(choice)) {
-      if (ir_address_of(user) == choice || ir_is(user, LLVMGetElementPtr) ||
-          LLVMIsAMemIntrinsic(user))
-        ir_replace_operand(user, choice, LLVMGetOperand(choice, 1));
-      FOR_EACH_OF (test, ir_is(user, LLVMPtrToInt) ? ir_users(user) : NULL)
-        if (ir_is(test, LLVMICmp) && LLVMIsNull(LLVMGetOperand(test, 1)) &&
-            LLVMGetICmpPredicate(test) == LLVMIntNE)
-          ir_replace(test, LLVMGetOperand(choice, 0));
-      if (ir_is(user, LLVMICmp) && LLVMIsNull(LLVMGetOperand(user, 1)) &&
-          LLVMGetICmpPredicate(user) == LLVMIntNE)
-        ir_replace(user, LLVMGetOperand(choice, 0));
-      else
-        ir_erase_if_dead(user);
-    }
-  }
+  FOR_EACH_OF (choice, ir_all_instructions(function))
+    if (LLVMIsAAllocaInst(ir_operand_if(choice, LLVMSelect, 1)) &&
+        LLVMIsNull(LLVMGetOperand(choice, 2)))
+      FOR_EACH_OF (user, ir_users(choice))
+        bypass_choice(choice, user);
 }
 
 // Flang brackets each call that returns a complex number with these.
@@ -147,6 +160,7 @@ static void remove_idle_stack_saves(Value function) {
 }
 
 void simplify_tidy(Value function) {
+  assert(!intrinsics_in(function, INTRINSIC_OVERLAY));
   ir_fold_extractions(function);
   ir_run_passes(function, "sroa,early-cse<memssa>,instsimplify,adce,simplifycfg,loop-simplify");
 }

@@ -1,14 +1,12 @@
 // Source-level types, read from the debug info.
 #include "middle/types.h"
 
-#include <strings.h>
-
 #include "middle/clang.h"
 #include "middle/unit.h"
 
 #include <llvm-c/DebugInfo.h>
-#include <stdlib.h>
-#include <string.h>
+#include <strings.h>
+#include <sys/param.h>
 #include <uchar.h>
 
 // From DWARF 5, sections 7.5.3 and 7.8.
@@ -61,7 +59,7 @@ static Member *members_of(Metadata type) {
     ShimType facts = shim_describe_type(shim_type_element(type_plain(type), i));
     if ((facts.tag != TAG_MEMBER && facts.tag != TAG_INHERITANCE) || facts.is_static)
       continue;
-    Member member = {facts.name_length ? arena_copy(facts.name, facts.name_length) : "", facts.base,
+    Member member = {arena_copy(facts.name, facts.name_length), facts.base,
                      (int64_t)facts.offset_bits / 8, facts.is_bit_field};
     arrput(members, member);
   }
@@ -76,8 +74,9 @@ static Metadata standard_complex_content(Metadata type) {
   Member *members = members_of(type);
   bool is_pair = arrlen(members) == 2 && members[0].type == members[1].type;
   bool is_wrapped = arrlen(members) == 1 && describe(members[0].type).encoding == ENCODING_COMPLEX;
-  return (is_pair || is_wrapped) && describe(members[0].type).tag == TAG_BASE ? members[0].type
-                                                                              : NULL;
+  if (!(is_pair || is_wrapped) || describe(members[0].type).tag != TAG_BASE)
+    return NULL;
+  return members[0].type;
 }
 
 TypeClass type_class(Metadata type) {
@@ -141,7 +140,24 @@ Metadata type_element(Metadata type) {
 
 unsigned type_rank(Metadata type) {
   ShimType facts = describe(type);
-  return facts.tag == TAG_ARRAY ? facts.element_count + type_rank(facts.base) : 0;
+  if (facts.tag != TAG_ARRAY)
+    return 0;
+  return facts.element_count + type_rank(facts.base);
+}
+
+// x86-64's extended real, which takes more room than it fills.
+enum { EXTENDED_BITS = 80, EXTENDED_BYTES = 16 };
+
+static int64_t array_bytes(Metadata type) {
+  ShimType facts = describe(type);
+  int64_t bytes = type_bytes(facts.base);
+  for (unsigned i = 0; i < facts.element_count && bytes >= 0; i++) {
+    ShimBound count = shim_subrange_count(shim_type_element(type_plain(type), i));
+    if (!count.is_constant || count.constant < 0)
+      return -1;
+    bytes *= count.constant;
+  }
+  return bytes;
 }
 
 int64_t type_bytes(Metadata type) {
@@ -149,20 +165,15 @@ int64_t type_bytes(Metadata type) {
   if (type_class(type) == TYPE_DESCRIPTOR)
     return ir_size_of(type_of_descriptor(type));
   if (facts.tag == TAG_POINTER || type_class(type) == TYPE_REFERENCE)
-    return 8;
-  if (facts.tag == TAG_BASE && unit_is_fortran() && facts.bits % 80 == 0)
-    return (int64_t)facts.bits / 80 * 16;
+    return sizeof(void *);
+  if (facts.tag == TAG_BASE && unit_is_fortran() && facts.bits % EXTENDED_BITS == 0)
+    return (int64_t)facts.bits / EXTENDED_BITS * EXTENDED_BYTES;
   // Flang leaves out the padding at the end of a derived type.
   if (facts.tag == TAG_STRUCTURE && unit_is_fortran() && facts.bits)
     return ((int64_t)facts.bits / 8 + type_alignment(type) - 1) & -(int64_t)type_alignment(type);
-  if (facts.tag != TAG_ARRAY)
-    return facts.bits ? (int64_t)facts.bits / 8 : -1;
-  int64_t bytes = type_bytes(facts.base);
-  for (unsigned i = 0; i < facts.element_count && bytes >= 0; i++) {
-    ShimBound count = shim_subrange_count(shim_type_element(type_plain(type), i));
-    bytes = count.is_constant && count.constant >= 0 ? bytes * count.constant : -1;
-  }
-  return bytes;
+  if (facts.tag == TAG_ARRAY)
+    return array_bytes(type);
+  return facts.bits ? (int64_t)facts.bits / 8 : -1;
 }
 
 static bool is_record(unsigned tag) {
@@ -170,9 +181,9 @@ static bool is_record(unsigned tag) {
 }
 
 static unsigned number_alignment(Type type) {
-  bool is_complex = LLVMGetTypeKind(type) == LLVMVectorTypeKind;
-  return LLVMABIAlignmentOfType(LLVMGetModuleDataLayout(ir_module),
-                                is_complex ? LLVMGetElementType(type) : type);
+  if (LLVMGetTypeKind(type) == LLVMVectorTypeKind)
+    type = LLVMGetElementType(type);
+  return LLVMABIAlignmentOfType(LLVMGetModuleDataLayout(ir_module), type);
 }
 
 // Flang describes characters of two and of four bytes alike.
@@ -180,26 +191,39 @@ static unsigned wide_character_bytes(ShimType string) {
   return string.bits % 32 ? sizeof(char16_t) : sizeof(char32_t);
 }
 
-unsigned type_alignment(Metadata type) {
+// What follows from the kind of a type, leaving aside a record's members and what the user states.
+static unsigned natural_alignment(Metadata type) {
   ShimType facts = shim_describe_type(type);
-  unsigned alignment = type ? LLVMDITypeGetAlignInBits(type) / 8 : 1, inner = 1;
   NumberKind kind;
   if (is_wrapper(facts.tag) || facts.tag == TAG_MEMBER || facts.tag == TAG_INHERITANCE)
-    inner = type_alignment(facts.base);
-  else if (type_class(type) == TYPE_ARRAY)
-    inner = LLVMDITypeGetFlags(type) & LLVMDIFlagVector ? (unsigned)type_bytes(type)
-                                                        : type_alignment(facts.base);
-  else if (type_class(type) == TYPE_NUMBER)
-    inner = number_alignment(type_of_number(type, &kind));
-  else if (type_class(type) == TYPE_STRING)
-    inner = facts.encoding == ENCODING_UCS ? wide_character_bytes(facts) : 1;
-  else if (type_class(type) != TYPE_RECORD)
-    inner = sizeof(void *);
-  alignment = inner > alignment ? inner : alignment;
+    return type_alignment(facts.base);
+  switch (type_class(type)) {
+  case TYPE_ARRAY:
+    if (LLVMDITypeGetFlags(type) & LLVMDIFlagVector)
+      return (unsigned)type_bytes(type);
+    return type_alignment(facts.base);
+  case TYPE_NUMBER:
+    return number_alignment(type_of_number(type, &kind));
+  case TYPE_STRING:
+    return facts.encoding == ENCODING_UCS ? wide_character_bytes(facts) : 1;
+  case TYPE_RECORD:
+    return 1;
+  default:
+    return sizeof(void *);
+  }
+}
+
+unsigned type_alignment(Metadata type) {
+  ShimType facts = shim_describe_type(type);
+  unsigned alignment = natural_alignment(type);
+  if (type)
+    alignment = MAX(alignment, LLVMDITypeGetAlignInBits(type) / 8);
   for (unsigned i = 0; is_record(facts.tag) && i < facts.element_count; i++) {
     Metadata member = shim_type_element(type, i);
-    inner = shim_describe_type(member).is_static ? 1 : type_alignment(member);
-    alignment = inner > alignment ? inner : alignment;
+    if (shim_describe_type(member).is_static)
+      continue;
+    unsigned inner = type_alignment(member);
+    alignment = MAX(alignment, inner);
   }
   return alignment;
 }
@@ -208,46 +232,71 @@ Member *type_members(Metadata type) {
   return type_class(type) == TYPE_RECORD ? members_of(type) : NULL;
 }
 
+bool type_is_empty(Metadata type) {
+  return type_class(type) == TYPE_RECORD && !members_of(type);
+}
+
+// Not positive unless it is an array whose elements have a known size.
+static int64_t stride_of(Metadata type) {
+  return type_class(type) == TYPE_ARRAY ? type_bytes(type_element(type)) : 0;
+}
+
+static bool member_holds(Member member, int64_t offset) {
+  return offset >= member.offset && offset < member.offset + type_bytes(member.type);
+}
+
 const char *type_path_at(Metadata type, int64_t offset, Metadata *found) {
   *found = type;
-  int64_t stride = type_class(type) == TYPE_ARRAY ? type_bytes(type_element(type)) : 0;
+  int64_t stride = stride_of(type);
   if (stride > 0 && offset >= 0)
-    return arena_format(unit_is_fortran() ? "(...)%s" : "[...]%s",
+    return arena_format("%s%s", unit_any_subscripts(),
                         type_path_at(type_element(type), offset % stride, found));
   FOR_EACH_OF (member, type_members(type)) {
-    bool is_empty = type_class(member.type) == TYPE_RECORD && !type_members(member.type);
-    if (is_empty || offset < member.offset || offset >= member.offset + type_bytes(member.type))
+    if (type_is_empty(member.type) || !member_holds(member, offset))
       continue;
     const char *rest = type_path_at(member.type, offset - member.offset, found);
-    const char *separator = unit_is_fortran() ? "%" : ".";
-    return *member.name ? arena_format("%s%s%s", separator, member.name, rest) : rest;
+    if (!*member.name)
+      return rest;
+    return arena_format("%s%s%s", unit_member_separator(), member.name, rest);
   }
   return "";
 }
 
 Metadata type_of_member_at(Metadata type, int64_t offset, const char *name) {
-  int64_t stride = type_class(type) == TYPE_ARRAY ? type_bytes(type_element(type)) : 0;
+  int64_t stride = stride_of(type);
   if (stride > 0 && offset >= 0)
     return type_of_member_at(type_element(type), offset % stride, name);
   FOR_EACH_OF (member, type_members(type)) {
-    if (offset < member.offset || offset >= member.offset + type_bytes(member.type))
+    if (!member_holds(member, offset))
       continue;
     Metadata inner = type_of_member_at(member.type, offset - member.offset, name);
-    return inner || strcasecmp(member.name, name) != 0 ? inner : member.type;
+    if (!inner && strcasecmp(member.name, name) == 0)
+      return member.type;
+    return inner;
   }
   return NULL;
+}
+
+static bool is_extended(ShimType facts) {
+  if (unit_is_fortran())
+    return facts.bits % EXTENDED_BITS == 0;
+  return clang_is_long_double(facts);
 }
 
 // A size of 2 or 16 has two formats. C's complex numbers are all named alike, and get the one that
 // keeps every bit.
 static Type real_format(ShimType facts, int64_t bytes) {
+  if (bytes == 2 && clang_is_bfloat(facts))
+    return LLVMBFloatTypeInContext(ir_context);
   if (bytes == 2)
-    return clang_is_bfloat(facts) ? LLVMBFloatTypeInContext(ir_context)
-                                  : LLVMHalfTypeInContext(ir_context);
+    return LLVMHalfTypeInContext(ir_context);
+  if (bytes == 4)
+    return ir_float;
   if (bytes <= 8)
-    return bytes == 4 ? ir_float : ir_double;
-  bool is_extended = unit_is_fortran() ? facts.bits % 80 == 0 : clang_is_long_double(facts);
-  return is_extended ? LLVMX86FP80TypeInContext(ir_context) : LLVMFP128TypeInContext(ir_context);
+    return ir_double;
+  if (is_extended(facts))
+    return LLVMX86FP80TypeInContext(ir_context);
+  return LLVMFP128TypeInContext(ir_context);
 }
 
 // The base type behind an enumeration or std::complex.
@@ -255,29 +304,44 @@ static ShimType describe_number(Metadata type) {
   ShimType facts = describe(type);
   if (facts.tag == TAG_ENUMERATION && facts.base)
     return describe(facts.base);
-  return is_record(facts.tag) ? describe(standard_complex_content(type)) : facts;
+  if (is_record(facts.tag))
+    return describe(standard_complex_content(type));
+  return facts;
 }
 
-static NumberKind integer_kind(unsigned encoding) {
-  if (encoding == ENCODING_BOOLEAN)
+// Of a number, or of each part of a complex one.
+static NumberKind part_kind(unsigned encoding) {
+  switch (encoding) {
+  case ENCODING_FLOAT:
+  case ENCODING_COMPLEX:
+    return NUMBER_REAL;
+  case ENCODING_BOOLEAN:
     return NUMBER_BOOLEAN;
-  return encoding == ENCODING_UNSIGNED || encoding == ENCODING_UNSIGNED_CHAR ||
-                 encoding == ENCODING_UTF
-             ? NUMBER_UNSIGNED
-             : NUMBER_SIGNED;
+  case ENCODING_UNSIGNED:
+  case ENCODING_UNSIGNED_CHAR:
+  case ENCODING_UTF:
+    return NUMBER_UNSIGNED;
+  default:
+    return NUMBER_SIGNED;
+  }
+}
+
+static Type part_type(ShimType facts, int64_t bytes) {
+  if (part_kind(facts.encoding) == NUMBER_REAL)
+    return real_format(facts, bytes);
+  return LLVMIntTypeInContext(ir_context, (unsigned)bytes * 8);
 }
 
 Type type_of_number(Metadata type, NumberKind *kind) {
   ShimType facts = describe_number(type);
-  bool is_real = facts.encoding == ENCODING_FLOAT || facts.encoding == ENCODING_COMPLEX;
   bool is_complex = facts.encoding == ENCODING_COMPLEX ||
                     facts.encoding == ENCODING_COMPLEX_INTEGER || is_record(describe(type).tag);
-  int64_t bytes = type_bytes(type) / (is_complex ? 2 : 1);
-  Type part =
-      is_real ? real_format(facts, bytes) : LLVMIntTypeInContext(ir_context, (unsigned)bytes * 8);
-  *kind = is_real ? NUMBER_REAL : integer_kind(facts.encoding);
-  *kind = is_complex ? NUMBER_COMPLEX : *kind;
-  return is_complex ? LLVMVectorType(part, 2) : part;
+  if (is_complex) {
+    *kind = NUMBER_COMPLEX;
+    return LLVMVectorType(part_type(facts, type_bytes(type) / 2), 2);
+  }
+  *kind = part_kind(facts.encoding);
+  return part_type(facts, type_bytes(type));
 }
 
 // Flang describes real(3) as real(2).
@@ -287,12 +351,16 @@ Type type_other_format(Metadata type) {
     return LLVMX86FP80TypeInContext(ir_context);
   bool has_halves = (facts.encoding == ENCODING_FLOAT && facts.bits == 16) ||
                     (facts.encoding == ENCODING_COMPLEX && facts.bits == 32);
-  return has_halves && unit_is_fortran() ? LLVMBFloatTypeInContext(ir_context) : NULL;
+  if (has_halves && unit_is_fortran())
+    return LLVMBFloatTypeInContext(ir_context);
+  return NULL;
 }
 
 unsigned type_narrowed_bits(Metadata type) {
+  if (unit_is_fortran())
+    return 0;
   ShimType facts = describe_number(type);
-  unsigned bits = unit_is_fortran() ? 0 : clang_stated_width(facts);
+  unsigned bits = clang_stated_width(facts);
   return bits < facts.bits ? bits : 0;
 }
 
@@ -320,7 +388,10 @@ int descriptor_rank(Type type) {
   if (LLVMCountStructElementTypes(type) == COUNT_OF(head))
     return 0;
   Type dimensions = LLVMStructGetTypeAtIndex(type, DESCRIPTOR_FIELD_DIMENSIONS);
-  return dimensions == ir_pointer ? 0 : (int)LLVMGetArrayLength2(dimensions);
+  // A scalar of a derived type has its table there.
+  if (dimensions == ir_pointer)
+    return 0;
+  return (int)LLVMGetArrayLength2(dimensions);
 }
 
 Type type_of_stored_number(Metadata type) {

@@ -58,6 +58,8 @@ int64_t type_bytes(Metadata type);
 // At least what the language gives it.
 unsigned type_alignment(Metadata type);
 Member *type_members(Metadata type);
+// A record without members, which may share its address with another object.
+bool type_is_empty(Metadata type);
 // Describes the place `offset` bytes into an object, as in `.u.data`, and gives its type.
 const char *type_path_at(Metadata type, int64_t offset, Metadata *found);
 // The innermost member that holds that place and has a name, in any letter case; or null.

@@ -4,6 +4,8 @@
 #include "front/fortran/syntax.h"
 #include "middle/hooks.h"
 #include "support/path.h"
+
+#include <assert.h>
 #include <limits.h>
 #include <llvm-c/DebugInfo.h>
 #include <stdlib.h>
@@ -13,6 +15,7 @@
 const CompileOptions *unit_options;
 const Hooks *unit_hooks;
 
+// The unit's, so that each file is looked for only once.
 static struct {
   Metadata key;
   const char *value;
@@ -20,6 +23,14 @@ static struct {
 
 bool unit_is_fortran(void) {
   return unit_options->language == LANGUAGE_FORTRAN;
+}
+
+const char *unit_any_subscripts(void) {
+  return unit_is_fortran() ? "(...)" : "[...]";
+}
+
+const char *unit_member_separator(void) {
+  return unit_is_fortran() ? "%" : ".";
 }
 
 static bool is_current_folder(const char *folder) {
@@ -35,8 +46,8 @@ static const char *path_of(Metadata file) {
   const char *name = LLVMDIFileGetFilename(file, &length);
   name = arena_copy(name, length);
   const char *folder = LLVMDIFileGetDirectory(file, &length);
-  folder = length ? arena_copy(folder, length) : "";
-  return *name == '/' || is_current_folder(folder) ? name : arena_format("%s/%s", folder, name);
+  folder = arena_copy(folder, length);
+  return is_current_folder(folder) ? name : path_join(folder, name);
 }
 
 // Debug info rewrites the main file's name, so it is given back as the user spelt it.
@@ -66,6 +77,7 @@ bool file_is_system_header(const char *file) {
 }
 
 void unit_name_source(void) {
+  assert(!file_names);
   if (!unit_is_fortran() || LLVMGetNamedMetadataNumOperands(ir_module, "llvm.dbg.cu") != 1)
     return;
   Value unit;
