@@ -1,17 +1,22 @@
 // Says at compile time where a program departs from the standard or is surely wrong.
 #include "abi/abi.h"
 #include "instrument/instrument.h"
-#include "instrument/marks.h"
+#include "instrument/naming.h"
 #include "instrument/results.h"
 #include "middle/clang.h"
 #include "middle/intrinsics.h"
 
+#include <assert.h>
 #include <strings.h>
 
 enum { MOST_NAMES = 4 };
 
 static bool is_same_name(const char *first, const char *second) {
-  return *first && !(unit_is_fortran() ? strcasecmp : strcmp)(first, second);
+  if (!*first)
+    return false;
+  if (unit_is_fortran())
+    return strcasecmp(first, second) == 0;
+  return text_equals(first, second);
 }
 
 static void advise_on_index(const Construct *loop, const char *index) {
@@ -54,7 +59,9 @@ static bool is_temporary_of(const Directive *loop, Value root) {
   Value first = NULL;
   unsigned first_line = loop->end_line + 1;
   FOR_EACH_OF (user, ir_users(root)) {
-    unsigned line = ir_address_of(user) == root ? location_of(user).line : 0;
+    if (ir_address_of(user) != root)
+      continue;
+    unsigned line = location_of(user).line;
     if (line > loop->location.line &&
         (line < first_line || (line == first_line && first && ir_is(user, LLVMLoad)))) {
       first = user;
@@ -64,16 +71,24 @@ static bool is_temporary_of(const Directive *loop, Value root) {
   return ir_is(first, LLVMStore);
 }
 
+static const char *list_names(const char **names) {
+  Text text = {0};
+  for (ptrdiff_t i = 0; i < arrlen(names) && i < MOST_NAMES; i++)
+    text_format(&text, "%s%s", i ? ", " : "", names[i]);
+  if (arrlen(names) > MOST_NAMES)
+    text_add_string(&text, ", ...");
+  return text_finish(&text);
+}
+
 static void advise_on_temporaries(const Region *region, const Directive *loop, Set **told) {
-  const char *names = NULL;
-  int count = 0;
+  const char **temporaries = NULL;
   FOR_EACH (capture, region->captures)
     if (capture.kind == CAPTURE_SCALAR && capture.is_written &&
-        is_temporary_of(loop, capture.root) && set_add(told, capture.root) && count++ <= MOST_NAMES)
-      names = arena_format("%s%s%s", names ? names : "", names ? ", " : "",
-                           count > MOST_NAMES ? "..." : capture.variable.name);
-  if (!names || loop->is_cuda)
+        is_temporary_of(loop, capture.root) && set_add(told, capture.root))
+      arrput(temporaries, capture.variable.name);
+  if (!temporaries || loop->is_cuda)
     return;
+  const char *names = list_names(temporaries);
   AccordFinding finding = accord_finding_start(
       ACCORD_FINDING_RACE, diagnostic_place(loop->location),
       "the iterations share `%s` by the standard, and have their own copies only "
@@ -85,6 +100,7 @@ static void advise_on_temporaries(const Region *region, const Directive *loop, S
 }
 
 void advise_on_scalars(const Region *region, Construct **all) {
+  assert(region->stage == REGION_CAPTURED);
   Set *told = NULL;
   results_find(region);
   for (ptrdiff_t i = arrlen(all); i--;)
@@ -105,19 +121,25 @@ static void warn_of_reduction(const Loop *loop, const char *operation, const cha
   diagnose_finding(&finding);
 }
 
+static bool reduces_part_of(const Directive *directive, const char *name) {
+  FOR_EACH (operand, directive->operands)
+    if (directive->clauses[operand.clause].kind == CLAUSE_REDUCTION &&
+        is_same_name(name, operand.root))
+      return true;
+  return false;
+}
+
 static bool has_clause_for(const Loop *loop, const char *name) {
   for (; loop; loop = loop->parent)
-    FOR_EACH (operand, loop->directive ? loop->directive->operands : NULL)
-      if (loop->directive->clauses[operand.clause].kind == CLAUSE_REDUCTION &&
-          is_same_name(name, operand.root))
-        return true;
+    if (loop->directive && reduces_part_of(loop->directive, name))
+      return true;
   return false;
 }
 
 static Value reader_of(const Loop *loop, Value phi) {
-  Value next = ir_incoming(phi, loop->latch);
-  for (int i = 0; i < 2; i++)
-    FOR_EACH_OF (user, ir_users(i ? next : phi))
+  Value next = ir_incoming(phi, loop->latch), values[] = {phi, next};
+  for (size_t i = 0; i < COUNT_OF(values); i++)
+    FOR_EACH_OF (user, ir_users(values[i]))
       if (loop_has(loop, user) && user != next && user != phi && !ir_is_annotation(user))
         return user;
   return NULL;
@@ -141,8 +163,9 @@ static void advise_on_induction(const Loop *loop, const Induction *induction) {
     return;
   }
   Value step = ir_incoming(induction->phi, loop->latch);
+  Value change = LLVMIsAInstruction(step) ? step : reader;
   AccordFinding finding = accord_finding_start(
-      ACCORD_FINDING_RACE, diagnostic_place(location_of(LLVMIsAInstruction(step) ? step : reader)),
+      ACCORD_FINDING_RACE, diagnostic_place(location_of(change)),
       "`%s` carries its value from one iteration to the next, but the iterations are "
       "declared independent",
       name);
@@ -195,9 +218,9 @@ static void advise_on_operator(const Recurrence *recurrence, ReductionOperator d
     return;
   const char *name = recurrence_name(recurrence);
   Location directive = recurrence->loop->directive->location;
+  Location where = recurrence->reader ? location_of(recurrence->reader) : directive;
   AccordFinding finding = accord_finding_start(
-      ACCORD_FINDING_RACE,
-      diagnostic_place(recurrence->reader ? location_of(recurrence->reader) : directive),
+      ACCORD_FINDING_RACE, diagnostic_place(where),
       "`%s` is combined with `%s` here, but the lanes' parts are combined with `%s`", name,
       reduction_spelling(used), reduction_spelling(declared));
   accord_finding_note(&finding, diagnostic_place(directive), "the `reduction` clause is here");

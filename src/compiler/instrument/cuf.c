@@ -1,9 +1,11 @@
 // Tells the checker of what only CUDA kernels have: threads that meet, fences and shared memory.
-#include "middle/constructs/cuf.h"
+#include "instrument/cuf.h"
+
 #include "instrument/instrument.h"
 #include "instrument/marks.h"
 #include "instrument/sites.h"
 #include "middle/callees.h"
+#include "middle/constructs/cuf.h"
 
 Value instrument_copy_cuda_kernel(Value function) {
   ShimClone *clone = shim_clone_function(function);

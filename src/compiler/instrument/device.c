@@ -1,16 +1,15 @@
 // Makes sim's code call the checker: for each access, iteration, private variable and call.
 #include "abi/check.h"
+#include "instrument/cuf.h"
 #include "instrument/instrument.h"
 #include "instrument/library_calls.h"
 #include "instrument/marks.h"
+#include "instrument/scalars.h"
 #include "instrument/subscripts.h"
 #include "middle/callees.h"
 #include "middle/intrinsics.h"
-#include "middle/routines.h"
 
-#include <llvm-c/DebugInfo.h>
-
-#define READ_HELPER "accord.check.read"
+#include <assert.h>
 
 typedef struct Instrumenter {
   Value function;
@@ -23,16 +22,16 @@ typedef struct Instrumenter {
   ValueMap *read_sites; // by the store that copies
 } Instrumenter;
 
-static Value read_helper(void) {
-  Value helper = LLVMGetNamedFunction(ir_module, READ_HELPER), arguments[4];
-  if (helper)
-    return helper;
-  helper = helper_start(READ_HELPER, ir_pointer,
-                        (Type[]){ir_pointer, ir_pointer, ir_pointer, ir_pointer}, 4);
+// read(site, address, origin, holder) calls the checker unless the address is in the site's window.
+static Value build_read_helper(void) {
+  Value arguments[4];
+  Value helper = helper_start("accord.check.read", ir_pointer,
+                              (Type[]){ir_pointer, ir_pointer, ir_pointer, ir_pointer}, 4);
   LLVMGetParams(helper, arguments);
   Block entry = LLVMGetEntryBasicBlock(helper);
   Value distance = ir_subtract(ir_resize(arguments[1], ir_i64), ir_load(ir_i64, arguments[0]));
-  Value width = ir_load(ir_i64, ir_offset(arguments[0], ir_int64(sizeof(uint64_t))));
+  Value width =
+      ir_load(ir_i64, ir_offset(arguments[0], ir_int64(offsetof(AccordCheckSite, window_bytes))));
   Value end = ir_begin_if(ir_compare(LLVMIntUGE, distance, width));
   Value call = ir_call_with("accord_check_read", ir_pointer, arguments, 4);
   ir_add_attribute(call, LLVMAttributeFunctionIndex, "cold");
@@ -47,8 +46,9 @@ static bool is_checked(const Instrumenter *instrumenter, Value instruction, Valu
   Value base = memory_base(address);
   if (instrumenter->is_kernel && !ir_has_tag(instruction, TAG_CHECKED))
     return false;
-  return LLVMIsAAllocaInst(base) ? set_has(instrumenter->followed, base)
-                                 : !LLVMIsAGlobalVariable(base);
+  if (LLVMIsAAllocaInst(base))
+    return set_has(instrumenter->followed, base);
+  return !LLVMIsAGlobalVariable(base);
 }
 
 static bool is_written_here(const Instrumenter *instrumenter, Value address) {
@@ -70,22 +70,38 @@ static bool only_keeps_bits(Value load) {
          LLVMIsAConstant(LLVMGetOperand(users[0], 1));
 }
 
-static unsigned flags_of(const Instrumenter *instrumenter, Value instruction) {
-  Value address = ir_address_of(instruction);
-  bool is_load = ir_is(instruction, LLVMLoad), is_store = ir_is(instruction, LLVMStore);
-  Value twin = map_get(is_load ? instrumenter->stores : instrumenter->loads, address);
-  bool updates = (!is_load && !is_store) || is_on_one_line(instruction, twin);
-  unsigned flags = instrumenter->flags | (LLVMIsAtomic(instruction) ? ACCORD_CHECK_ATOMIC : 0) |
-                   (updates ? ACCORD_CHECK_UPDATES : 0);
-  if (!is_load)
-    return flags | ACCORD_CHECK_WRITES;
-  const Naming *naming = naming_of(instruction);
-  Value store = probe_copying_store(instruction);
+// An atomic operation, or either half of a statement that reads and writes one place.
+static bool is_update(const Instrumenter *instrumenter, Value access) {
+  if (ir_is(access, LLVMLoad))
+    return is_on_one_line(access, map_get(instrumenter->stores, ir_address_of(access)));
+  if (ir_is(access, LLVMStore))
+    return is_on_one_line(access, map_get(instrumenter->loads, ir_address_of(access)));
+  return true;
+}
+
+static unsigned flags_of_read(const Instrumenter *instrumenter, Value load) {
+  unsigned flags = 0;
+  const Naming *naming = naming_of(load);
+  Value store = probe_copying_store(load);
   if ((store && is_checked(instrumenter, store, ir_address_of(store))) ||
-      (updates && only_keeps_bits(instruction)))
+      (is_update(instrumenter, load) && only_keeps_bits(load)))
     flags |= ACCORD_CHECK_COPIES;
-  return flags | (naming && naming->is_written_by_user ? 0 : ACCORD_CHECK_VAGUE) |
-         (is_written_here(instrumenter, address) ? ACCORD_CHECK_CONFLICTS : 0);
+  if (!naming || !naming->is_written_by_user)
+    flags |= ACCORD_CHECK_VAGUE;
+  if (is_written_here(instrumenter, ir_address_of(load)))
+    flags |= ACCORD_CHECK_CONFLICTS;
+  return flags;
+}
+
+static unsigned flags_of(const Instrumenter *instrumenter, Value access) {
+  unsigned flags = instrumenter->flags;
+  if (LLVMIsAtomic(access))
+    flags |= ACCORD_CHECK_ATOMIC;
+  if (is_update(instrumenter, access))
+    flags |= ACCORD_CHECK_UPDATES;
+  if (ir_is(access, LLVMLoad))
+    return flags | flags_of_read(instrumenter, access);
+  return flags | ACCORD_CHECK_WRITES;
 }
 
 static Value bits_of(Value store) {
@@ -112,21 +128,24 @@ static Probe probe_access(Instrumenter *instrumenter, Value instruction) {
   return probe;
 }
 
+// Gives the address that the access is to use.
+static Value build_check(const Probe *probe, Value reader) {
+  if (probe->flags & ACCORD_CHECK_WRITES)
+    return ir_call("accord_check_write", ir_pointer, probe->site, probe->address, probe->origin,
+                   probe->holder, bits_of(probe->instruction));
+  return ir_call_function(reader,
+                          IR_LIST(probe->site, probe->address, probe->origin, probe->holder));
+}
+
 static void check_access(const Probe *probe, Value reader) {
-  Value instruction = probe->instruction;
-  ir_before(instruction);
-  Value address = probe->flags & ACCORD_CHECK_WRITES
-                      ? ir_call("accord_check_write", ir_pointer, probe->site, probe->address,
-                                probe->origin, probe->holder, bits_of(instruction))
-                      : ir_call_function(reader, IR_LIST(probe->site, probe->address, probe->origin,
-                                                         probe->holder));
-  LLVMSetOperand(instruction, ir_is(instruction, LLVMStore) ? 1 : 0, address);
+  Value access = probe->instruction;
+  ir_before(access);
+  LLVMSetOperand(access, ir_address_position(access), build_check(probe, reader));
 }
 
 static Value check_range(Probe *probe, unsigned operand, Value bytes, Value source) {
-  const Naming *call = naming_of(probe->instruction);
   probe->address = LLVMGetOperand(probe->instruction, operand);
-  probe->naming = call && call->arguments ? call->arguments[operand] : NULL;
+  probe->naming = naming_argument(naming_of(probe->instruction), operand);
   probe_build(probe);
   Value address = ir_call("accord_check_range", ir_pointer, probe->site, probe->address,
                           probe->origin, probe->holder, ir_resize(bytes, ir_i64), source);
@@ -139,7 +158,8 @@ static void check_block_operation(const Instrumenter *instrumenter, Value call) 
   Probe read = {call, .flags = instrumenter->flags | ACCORD_CHECK_COPIES};
   if (!LLVMIsAMemSetInst(call)) {
     source = LLVMGetOperand(call, 1);
-    read.flags |= is_written_here(instrumenter, source) ? ACCORD_CHECK_CONFLICTS : 0;
+    if (is_written_here(instrumenter, source))
+      read.flags |= ACCORD_CHECK_CONFLICTS;
     if (is_checked(instrumenter, call, source))
       source = check_range(&read, 1, bytes, ir_null());
   }
@@ -151,12 +171,13 @@ static void check_block_operation(const Instrumenter *instrumenter, Value call) 
 static void declare_private(Value position, Value memory, Value bytes, Value owner) {
   const char *name = naming_stem(memory);
   Value start = LLVMGetPreviousInstruction(position);
-  Value site = site_of(start && ir_is_annotation(start) ? start : position, *name ? name : NULL);
+  Value declaration = ir_is_annotation(start) ? start : position;
+  Value site = site_of(declaration, *name ? name : NULL);
   ir_before(position);
   ir_call("accord_check_private", ir_void, site, memory, bytes, owner);
 }
 
-static bool leaks(Value memory) {
+static bool leaks_as_pointer(Value memory) {
   FOR_EACH_OF (user, memory_users(memory))
     if (memory_user_leaks(user, memory))
       return true;
@@ -183,13 +204,13 @@ static void declare_variable(Instrumenter *instrumenter, Value memory, Value ent
     set_add(&instrumenter->followed, memory);
   if (!starts)
     arrput(starts, is_static ? entry : LLVMGetNextInstruction(memory));
-  if (!is_users && !leaks(memory))
+  if (!is_users && !leaks_as_pointer(memory))
     return;
+  AccordCheckOwner owner = is_users && is_scoped ? ACCORD_OWNER_HERE : ACCORD_OWNER_COMPILER;
   FOR_EACH (start, starts) {
     ir_before(start);
     Value bytes = variable_build_bytes(memory, NULL);
-    declare_private(start, memory, bytes ? bytes : ir_int64(0),
-                    ir_int32(is_users && is_scoped ? ACCORD_OWNER_HERE : ACCORD_OWNER_COMPILER));
+    declare_private(start, memory, bytes ? bytes : ir_int64(0), ir_int32(owner));
   }
 }
 
@@ -213,16 +234,21 @@ static void follow_loop(const Forest *forest, Value mark) {
   ir_call_with("accord_check_iterate", ir_void, ir_operands(mark), ACCORD_CHECK_INDICES);
 }
 
+// The lowering may have left the phi outside the header of any loop.
+static void follow_carried(const Forest *forest, Value phi) {
+  const Loop *loop = loop_around(forest, ir_block_of(phi));
+  if (loop && loop->header == ir_block_of(phi))
+    scalars_check_carried(loop, phi);
+}
+
 static void follow_loops(Value function) {
   ir_run_passes(function, "loop-simplify");
   Forest *forest = forest_build(NULL, function);
   FOR_EACH_OF (instruction, ir_all_instructions(function)) {
-    const Loop *loop =
-        ir_has_tag(instruction, TAG_CARRIED) ? loop_around(forest, ir_block_of(instruction)) : NULL;
     if (ir_calls(instruction, MARK_ITERATION))
       follow_loop(forest, instruction);
-    else if (loop && loop->header == ir_block_of(instruction))
-      scalars_check_carried(loop, instruction);
+    else if (ir_has_tag(instruction, TAG_CARRIED))
+      follow_carried(forest, instruction);
   }
   forest_free(forest);
 }
@@ -248,9 +274,8 @@ static void check_call(const Instrumenter *instrumenter, Value call) {
     declare_private(call, LLVMGetOperand(call, 0), LLVMGetOperand(call, 1),
                     LLVMGetOperand(call, 2));
   } else if (ir_calls(call, MARK_UNSET)) {
-    const Naming *naming = naming_of(call);
-    ir_call("accord_check_unset", ir_void, site_of(call, naming ? naming->name : "a scalar"),
-            ir_int32(1));
+    const char *name = naming_name(call) ? naming_name(call) : "a scalar";
+    ir_call("accord_check_unset", ir_void, site_of(call, name), ir_int32(1));
   } else if (ir_calls(call, MARK_REDUCE)) {
     unsigned flags = ACCORD_CHECK_WRITES | ACCORD_CHECK_ATOMIC | ACCORD_CHECK_UPDATES;
     check_range(&(Probe){call, .flags = instrumenter->flags | flags}, 0, LLVMGetOperand(call, 1),
@@ -280,10 +305,11 @@ static Value gather_variables(Value function) {
 static void note_accesses(Instrumenter *instrumenter) {
   Set *seen = NULL;
   FOR_EACH_OF (access, memory_accesses(ir_blocks(instrumenter->function))) {
-    if (access.address)
-      map_put(access.writes ? &instrumenter->stores : &instrumenter->loads, access.address,
-              access.instruction);
-    if (access.address && access.writes && set_add(&seen, memory_base(access.address)))
+    if (!access.address)
+      continue;
+    map_put(access.writes ? &instrumenter->stores : &instrumenter->loads, access.address,
+            access.instruction);
+    if (access.writes && set_add(&seen, memory_base(access.address)))
       arrput(instrumenter->written, memory_base(access.address));
   }
 }
@@ -305,16 +331,15 @@ static void check_accesses(Instrumenter *instrumenter, Value *instructions, Valu
 }
 
 static void instrument_function(Value function, bool is_kernel, Value reader) {
-  bool is_calm = LLVMGetStringAttributeAtIndex(function, LLVMAttributeFunctionIndex, ATTRIBUTE_CALM,
-                                               sizeof ATTRIBUTE_CALM - 1);
-  Instrumenter instrumenter = {function, is_kernel, is_calm ? 0 : ACCORD_CHECK_RACES};
+  Instrumenter instrumenter = {function, is_kernel};
+  if (!ir_text_attribute(function, ATTRIBUTE_CALM))
+    instrumenter.flags = ACCORD_CHECK_RACES;
   follow_loops(function);
   Value entry = gather_variables(function);
   Value *instructions = ir_instructions_of(ir_blocks_in_order(function));
   note_accesses(&instrumenter);
   ir_before(entry);
-  bool has_threads = LLVMGetStringAttributeAtIndex(function, LLVMAttributeFunctionIndex,
-                                                   ATTRIBUTE_THREADS, sizeof ATTRIBUTE_THREADS - 1);
+  bool has_threads = ir_text_attribute(function, ATTRIBUTE_THREADS);
   if (is_kernel)
     ir_call_with(has_threads ? "accord_check_thread" : "accord_check_gang", ir_void, NULL, 0);
   FOR_EACH (memory, instructions)
@@ -326,11 +351,14 @@ static void instrument_function(Value function, bool is_kernel, Value reader) {
 }
 
 void instrument_device(const char **kernels) {
-  Value *functions = ir_functions(), reader = read_helper();
+  Value *functions = ir_functions(), reader = build_read_helper();
   Set *entries = NULL;
   sites_start();
-  FOR_EACH (name, kernels)
-    set_add(&entries, LLVMGetNamedFunction(ir_module, name));
+  FOR_EACH (name, kernels) {
+    Value kernel = LLVMGetNamedFunction(ir_module, name);
+    assert(kernel);
+    set_add(&entries, kernel);
+  }
   FOR_EACH (function, functions)
     if (!callee_has(function, CALLEE_OPERATOR))
       instrument_function(function, set_has(entries, function), reader);

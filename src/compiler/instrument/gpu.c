@@ -8,24 +8,27 @@
 #include "instrument/sites.h"
 #include "middle/intrinsics.h"
 
+_Static_assert(ACCORD_CHECK_INDICES == 3, "accord_gpu_examine takes each index by itself");
+
 typedef struct Check {
   Probe probe;
   Value bytes, base;
   Value mark; // of the iteration, or null
 } Check;
 
-static bool comes_before(Value first, Value second) {
+static bool always_precedes(ShimAnalyses *analyses, Value first, Value second) {
+  if (ir_block_of(first) != ir_block_of(second))
+    return shim_dominates(analyses, ir_block_of(first), ir_block_of(second));
   while (first && first != second)
     first = LLVMGetNextInstruction(first);
   return first;
 }
 
+// Each mark is listed after those that dominate it, so the last that precedes is the nearest.
 static Value mark_around(ShimAnalyses *analyses, Value *marks, Value instruction) {
   Value found = NULL;
   FOR_EACH (mark, marks)
-    if (ir_block_of(mark) == ir_block_of(instruction)
-            ? comes_before(mark, instruction)
-            : shim_dominates(analyses, ir_block_of(mark), ir_block_of(instruction)))
+    if (always_precedes(analyses, mark, instruction))
       found = mark;
   return found;
 }
@@ -37,24 +40,25 @@ static Value build_window(Value table, Value base) {
   return window;
 }
 
-static void build_test(const Check *check, Value table, ptrdiff_t number, ValueMap **windows) {
-  if (!map_get(*windows, check->base)) {
-    if (LLVMIsAInstruction(check->base))
-      ir_after(check->base);
-    else
-      ir_after(table);
-    map_put(windows, check->base, build_window(table, ir_resize(check->base, ir_i64)));
+// Once for each base, where that is defined.
+static Value window_of(Value base, Value table, ValueMap **windows) {
+  if (!map_get(*windows, base)) {
+    ir_after(LLVMIsAInstruction(base) ? base : table);
+    map_put(windows, base, build_window(table, ir_resize(base, ir_i64)));
   }
+  return map_get(*windows, base);
+}
+
+static void build_test(const Check *check, Value table, ptrdiff_t number, Value window) {
   ir_before(check->probe.instruction);
-  Value window = map_get(*windows, check->base), bytes = ir_resize(check->bytes, ir_i64);
+  Value bytes = ir_resize(check->bytes, ir_i64);
   Value address = ir_resize(check->probe.address, ir_i64);
   Value start = LLVMBuildExtractElement(ir_builder, window, ir_int32(0), "");
   Value end = LLVMBuildExtractElement(ir_builder, window, ir_int32(1), "");
   Value is_outside = ir_or(ir_compare(LLVMIntSLT, address, start),
                            ir_compare(LLVMIntSGT, address, ir_subtract(end, bytes)));
   // A load that was moved out of its loop reads a constant if the loop has no iterations.
-  if (ir_is(check->probe.address, LLVMSelect) &&
-      LLVMIsAGlobalVariable(LLVMGetOperand(check->probe.address, 2)))
+  if (LLVMIsAGlobalVariable(ir_operand_if(check->probe.address, LLVMSelect, 2)))
     is_outside = ir_and(is_outside, LLVMGetOperand(check->probe.address, 0));
   ir_begin_if(is_outside);
   Value indices[ACCORD_CHECK_INDICES];
@@ -65,6 +69,25 @@ static void build_test(const Check *check, Value table, ptrdiff_t number, ValueM
           ir_resize(check->probe.holder, ir_i64), indices[0], indices[1], indices[2]);
 }
 
+// Only memory from the host has a window, and that must be known before the access.
+static bool can_be_tested(ShimAnalyses *analyses, const Access *access) {
+  if (!access->address || !access->bytes || !ir_has_tag(access->instruction, TAG_CHECKED))
+    return false;
+  Value base = memory_base(access->address);
+  return (LLVMIsAArgument(base) || ir_is(base, LLVMLoad)) &&
+         shim_comes_first(analyses, base, access->instruction);
+}
+
+static Probe probe_for(const Access *access) {
+  Probe probe = {access->instruction, access->address};
+  if (ir_address_of(access->instruction))
+    probe.naming = naming_of(access->instruction);
+  if (access->writes)
+    probe.flags = ACCORD_CHECK_WRITES;
+  ir_constant_of(access->bytes, &probe.bytes);
+  return probe;
+}
+
 static Check *find_checks(Value function) {
   Check *checks = NULL;
   Value *marks = NULL;
@@ -73,20 +96,10 @@ static Check *find_checks(Value function) {
     if (ir_calls(instruction, MARK_ITERATION))
       arrput(marks, instruction);
   ShimAnalyses *analyses = shim_analyse(function);
-  FOR_EACH_OF (access, memory_accesses(blocks)) {
-    Value base = access.address ? memory_base(access.address) : NULL;
-    if (!base || !ir_has_tag(access.instruction, TAG_CHECKED) || !access.bytes ||
-        !(LLVMIsAArgument(base) || ir_is(base, LLVMLoad)) ||
-        !shim_comes_first(analyses, base, access.instruction))
-      continue;
-    int64_t bytes = 0;
-    ir_constant_of(access.bytes, &bytes);
-    const Naming *naming = ir_address_of(access.instruction) ? naming_of(access.instruction) : NULL;
-    Probe probe = {access.instruction, access.address, naming,
-                   access.writes ? ACCORD_CHECK_WRITES : 0, bytes};
-    arrput(checks,
-           ((Check){probe, access.bytes, base, mark_around(analyses, marks, access.instruction)}));
-  }
+  FOR_EACH_OF (access, memory_accesses(blocks))
+    if (can_be_tested(analyses, &access))
+      arrput(checks, ((Check){probe_for(&access), access.bytes, memory_base(access.address),
+                              mark_around(analyses, marks, access.instruction)}));
   shim_forget(analyses);
   return checks;
 }
@@ -107,7 +120,7 @@ Value instrument_gpu(Value function, const char *table_call) {
   ir_at_entry(function);
   Value table = ir_call_with(table_call, ir_pointer, NULL, 0);
   FOR_EACH (check, checks) {
-    build_test(&check, table, check_index, &windows);
+    build_test(&check, table, check_index, window_of(check.base, table, &windows));
     arrput(rows, ir_struct(check.probe.site,
                            check.mark ? mark_record(mark_loop(check.mark)) : ir_null()));
   }

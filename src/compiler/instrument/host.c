@@ -5,6 +5,7 @@
 #include "middle/callees.h"
 #include "middle/constructs/globals.h"
 
+#include <assert.h>
 #include <llvm-c/DebugInfo.h>
 
 // A smaller array is not worth a record, which only serves to check sections and to tell its story.
@@ -21,7 +22,8 @@ typedef struct Instrumenter {
 
 static Value load_watch(Type type, size_t offset) {
   Value watch = LLVMGetNamedGlobal(ir_module, "accord_check_watch");
-  watch = watch ? watch : LLVMAddGlobal(ir_module, LLVMArrayType2(ir_i64, 2), "accord_check_watch");
+  if (!watch)
+    watch = LLVMAddGlobal(ir_module, LLVMArrayType2(ir_i64, 2), "accord_check_watch");
   Value load = ir_load(type, ir_offset(watch, ir_int64((int64_t)offset)));
   ir_tag(load, "invariant.load", NULL);
   return load;
@@ -31,6 +33,7 @@ static Value load_watch(Type type, size_t offset) {
 static Value make_helper(const char *callee, Type *parameters, unsigned count) {
   Value helper = helper_start(arena_format("%s.watched", callee), ir_void, parameters, count);
   Value arguments[6];
+  assert(count <= COUNT_OF(arguments));
   LLVMGetParams(helper, arguments);
   Value page = LLVMBuildLShr(ir_builder, ir_resize(arguments[2], ir_i64),
                              ir_int64(ACCORD_WATCH_PAGE_BITS), "");
@@ -52,14 +55,23 @@ static bool is_checked(const Instrumenter *instrumenter, Value address) {
   return !LLVMIsAAllocaInst(base) || set_has(instrumenter->shared, base);
 }
 
+static unsigned flags_of(Value access) {
+  unsigned flags = 0;
+  if (!ir_is(access, LLVMLoad))
+    flags |= ACCORD_CHECK_WRITES;
+  if (!naming_of(access))
+    flags |= ACCORD_CHECK_VAGUE;
+  if (probe_copying_store(access))
+    flags |= ACCORD_CHECK_COPIES;
+  return flags;
+}
+
 static void check_access(const Instrumenter *instrumenter, Value instruction) {
   const Naming *naming = naming_of(instruction);
   bool writes = !ir_is(instruction, LLVMLoad);
   if (!is_checked(instrumenter, ir_address_of(instruction)) || (naming && naming->is_exempt))
     return;
-  Probe probe = {instruction, ir_address_of(instruction), naming,
-                 (writes ? ACCORD_CHECK_WRITES : 0) | (naming ? 0 : ACCORD_CHECK_VAGUE) |
-                     (probe_copying_store(instruction) ? ACCORD_CHECK_COPIES : 0),
+  Probe probe = {instruction, ir_address_of(instruction), naming, flags_of(instruction),
                  ir_size_of(ir_accessed_type(instruction))};
   probe_build(&probe);
   Value bit = LLVMConstInt(ir_i8, writes ? ACCORD_WATCH_WRITES : ACCORD_WATCH_READS, false);
@@ -70,10 +82,11 @@ static void check_access(const Instrumenter *instrumenter, Value instruction) {
 static Value build_bytes(Value call, const MemoryUse *use) {
   if (use->size == SIZE_OF_STRING)
     return ir_int64(1);
+  assert(use->size >= 0);
   Value size = ir_resize(LLVMGetOperand(call, use->size), ir_i64);
-  return use->count == NO_ARGUMENT
-             ? size
-             : ir_multiply(size, ir_resize(LLVMGetOperand(call, use->count), ir_i64));
+  if (use->count == NO_ARGUMENT)
+    return size;
+  return ir_multiply(size, ir_resize(LLVMGetOperand(call, use->count), ir_i64));
 }
 
 static void check_argument(const Instrumenter *instrumenter, Value call, const MemoryUse *use) {
@@ -88,10 +101,15 @@ static void check_argument(const Instrumenter *instrumenter, Value call, const M
             build_bytes(call, use));
 }
 
-static void follow_allocation(Value call, const MemoryUse *use) {
-  Value site = site_of(call, naming_of(call) ? naming_of(call)->name : NULL);
+// Other paths may join the block that an invoke goes on in.
+static void make_room_after(Value call) {
   if (ir_is(call, LLVMInvoke))
     shim_split_edge(ir_block_of(call), LLVMGetNormalDest(call));
+}
+
+static void follow_allocation(Value call, const MemoryUse *use) {
+  Value site = site_of(call, naming_name(call));
+  make_room_after(call);
   ir_after(call);
   if (use->size == SIZE_IN_DESCRIPTOR)
     ir_call("accord_check_allocate_array", ir_void, site, LLVMGetOperand(call, use->argument));
@@ -133,16 +151,12 @@ static void check_call(const Instrumenter *instrumenter, Value call) {
 static void name_routine(Value call) {
   const Naming *naming = naming_of(call);
   int position = callee_of(ir_callee(call))->data;
-  if (naming && position != CALL_RESULT)
-    naming = position < arrlen(naming->arguments) ? naming->arguments[position] : NULL;
+  if (position != CALL_RESULT)
+    naming = naming_argument(naming, position);
   if (!naming || !naming->name)
     return;
-  if (ir_is(call, LLVMInvoke))
-    shim_split_edge(ir_block_of(call), LLVMGetNormalDest(call));
-  ir_before(call);
-  ir_call("accord_check_routine", ir_void, site_of(call, naming->name));
-  ir_after(call);
-  ir_call("accord_check_routine", ir_void, ir_null());
+  make_room_after(call);
+  site_announce(call, "accord_check_routine", site_of(call, naming->name));
 }
 
 static bool calls_routine(Value call) {
@@ -155,24 +169,27 @@ static void name_fetch(Value call) {
   FOR_EACH_OF (user, ir_users(LLVMGetOperand(call, 2)))
     if (ir_is(user, LLVMLoad) && naming_of(user))
       name = naming_of(user)->name;
-  ir_before(call);
-  ir_call("accord_check_fetch", ir_void, site_of(call, name));
-  ir_after(call);
-  ir_call("accord_check_fetch", ir_void, ir_null());
+  site_announce(call, "accord_check_fetch", site_of(call, name));
 }
 
+// A return ends every local. A stackrestore ends those of run-time size since its stacksave.
+static bool is_ended_by(ShimAnalyses *analyses, Value memory, Value exit) {
+  if (ir_is(exit, LLVMRet))
+    return true;
+  Value save = LLVMIsAInstruction(LLVMGetOperand(exit, 0));
+  return save && !variable_storage_type(memory) && shim_comes_first(analyses, save, memory);
+}
+
+// Without lifetimes only the first exit counts, or the return after a stackrestore would end the
+// local again.
 static Value *ends_of(ShimAnalyses *analyses, Value memory, Value *exits) {
   Value *ends = NULL;
   FOR_EACH_OF (user, ir_users(memory))
     if (ir_calls_intrinsic(user, "llvm.lifetime.end"))
       arrput(ends, user);
-  FOR_EACH (exit, ends ? NULL : exits) {
-    Value save = ir_is(exit, LLVMRet) ? NULL : LLVMIsAInstruction(LLVMGetOperand(exit, 0));
-    bool is_undone =
-        save && !variable_storage_type(memory) && shim_comes_first(analyses, save, memory);
-    if ((ir_is(exit, LLVMRet) || is_undone) && shim_comes_first(analyses, memory, exit))
+  FOR_EACH (exit, exits)
+    if (!ends && is_ended_by(analyses, memory, exit) && shim_comes_first(analyses, memory, exit))
       arrput(ends, exit);
-  }
   return ends;
 }
 

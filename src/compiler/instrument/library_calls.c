@@ -3,6 +3,8 @@
 
 #include "abi/check.h"
 
+#include <assert.h>
+
 // The user may have declared the function otherwise, or without a prototype.
 static bool fits(Value call, const MemoryUse *use) {
   int count = (int)LLVMGetNumArgOperands(call);
@@ -26,11 +28,16 @@ static bool writes_numbers(Value call) {
          (bytes == sizeof(float) || bytes == sizeof(double));
 }
 
+static unsigned flags_of(Value call, const MemoryUse *use) {
+  if (use->kind == USE_WRITES)
+    return ACCORD_CHECK_WRITES;
+  if (use->kind == USE_COPIES && !writes_numbers(call))
+    return ACCORD_CHECK_COPIES;
+  return 0;
+}
+
 Probe library_probe(Value call, const MemoryUse *use) {
-  const Naming *naming = naming_of(call);
+  assert(use->kind <= USE_WRITES && use->argument >= 0);
   return (Probe){call, LLVMGetOperand(call, use->argument),
-                 naming && naming->arguments ? naming->arguments[use->argument] : NULL,
-                 use->kind == USE_WRITES                            ? ACCORD_CHECK_WRITES
-                 : use->kind == USE_COPIES && !writes_numbers(call) ? ACCORD_CHECK_COPIES
-                                                                    : 0};
+                 naming_argument(naming_of(call), use->argument), flags_of(call, use)};
 }

@@ -7,18 +7,16 @@
 #include "instrument/sites.h"
 #include "middle/intrinsics.h"
 
-#include <llvm-c/DebugInfo.h>
-#include <string.h>
+#include <assert.h>
 #include <strings.h>
 
 #define TAG_LOOP "accord.loop"
 #define TAG_PER_ITERATION "accord.per_iteration"
 
-static LoopMark *loop_marks;
+static LoopMark *loop_marks; // list: the unit's, by the number in TAG_LOOP
 
 void marks_start(void) {
   loop_marks = NULL;
-  results_start();
 }
 
 Value mark_build(const char *mark, Value *arguments, size_t count) {
@@ -32,13 +30,16 @@ static bool is_mark(Value instruction) {
 }
 
 const LoopMark *mark_loop(Value mark) {
-  return &loop_marks[number_of(mark, TAG_LOOP)];
+  int64_t number = number_of(mark, TAG_LOOP);
+  assert(number >= 0 && number < arrlen(loop_marks));
+  return &loop_marks[number];
 }
 
 Value mark_record(const LoopMark *mark) {
+  assert(arrlen(mark->indices) <= ACCORD_CHECK_INDICES);
   Value indices[ACCORD_CHECK_INDICES];
   for (int i = 0; i < ACCORD_CHECK_INDICES; i++)
-    indices[i] = site_text(i < arrlen(mark->indices) ? mark->indices[i] : NULL);
+    indices[i] = i < arrlen(mark->indices) ? site_text(mark->indices[i]) : ir_null();
   return ir_global("accord.loop",
                    ir_struct(site_text(mark->location.file), ir_int32(mark->location.line),
                              ir_int32(mark->flags),
@@ -64,17 +65,13 @@ static void name_scalar(const Capture *capture) {
   if (use)
     arrput(naming.notes, ((Note){location_of(use), "the construct uses that value here"}));
   naming_attach(capture->host_value, naming);
-  FOR_EACH_OF (user,
-               LLVMIsAAllocaInst(address) && address != capture->root ? ir_users(address) : NULL)
+  if (!LLVMIsAAllocaInst(address) || address == capture->root)
+    return;
+  FOR_EACH_OF (user, ir_users(address))
     if (ir_is(user, LLVMStore)) {
       naming_attach(LLVMGetOperand(user, 0), (Naming){.is_exempt = true});
     } else if (ir_calls(user, "accord_fetch_scalar")) {
-      sites_start();
-      Value site = site_of(use ? use : user, naming.name);
-      ir_before(user);
-      ir_call("accord_check_fetch", ir_void, site);
-      ir_after(user);
-      ir_call("accord_check_fetch", ir_void, ir_null());
+      site_announce(user, "accord_check_fetch", site_of(use ? use : user, naming.name));
     }
 }
 
@@ -95,6 +92,8 @@ static void name_target(const Region *region, Value call) {
 }
 
 void instrument_region(const Region *region) {
+  assert(region->stage == REGION_READ);
+  sites_start();
   results_follow(region);
   FOR_EACH (capture, region->captures)
     if (ir_is(capture.host_value, LLVMLoad))
@@ -107,12 +106,13 @@ void instrument_region(const Region *region) {
 }
 
 static const char *index_name(const Loop *loop) {
-  const Directive *directive = loop->directive;
-  bool has_name = directive && loop->position < arrlen(directive->index_names);
-  return has_name ? directive->index_names[loop->position] : "";
+  if (!loop->directive || loop->position >= arrlen(loop->directive->index_names))
+    return "";
+  return loop->directive->index_names[loop->position];
 }
 
-const Induction *mark_index(const Loop *loop) {
+// The induction that a loop is written in terms of, or null.
+static const Induction *index_of(const Loop *loop) {
   const Induction *named = NULL, *other = NULL;
   for (const Induction *next = loop->inductions; next < loop->inductions + arrlen(loop->inductions);
        next++) {
@@ -125,13 +125,16 @@ const Induction *mark_index(const Loop *loop) {
     if (!other && !(unit_is_fortran() && next->step == ir_int64(-1)))
       other = next;
   }
-  return named && !*index_name(loop) ? named : other;
+  // Where the directive knows the index, an induction of another name is not it.
+  if (named && !*index_name(loop))
+    return named;
+  return other;
 }
 
 static Value body_start(const Loop *loop) {
   Block first = loop->header;
-  FOR_EACH_OF (next, loop->exit ? ir_successors(loop->header) : NULL)
-    if (next != loop->exit && arrlen(ir_predecessors(next)) == 1)
+  FOR_EACH_OF (next, ir_successors(loop->header))
+    if (loop->exit && next != loop->exit && arrlen(ir_predecessors(next)) == 1)
       first = next;
   return ir_first_after_phis(first);
 }
@@ -144,26 +147,39 @@ static bool is_asserted(const Planner *planner, const Plan *plan) {
 }
 
 static void add_index(LoopMark *mark, Value *values, const Loop *loop) {
-  const Induction *index = mark_index(loop);
+  const Induction *index = index_of(loop);
   if (!index || ir_is_pointer(index->phi) || arrlen(mark->indices) == ACCORD_CHECK_INDICES)
     return;
   values[arrlen(mark->indices)] = ir_resize(index->phi, ir_i64);
   arrput(mark->indices, *index_name(loop) ? index_name(loop) : naming_stem(index->phi));
 }
 
+// What a clause makes private is set aside before the loop, but belongs to each iteration.
+static void tag_private_storage(const Plan *plan, Value token) {
+  FOR_EACH_OF (user, ir_users(token))
+    if (intrinsic_of(user) == INTRINSIC_STORAGE && !loop_has(plan->loop, user))
+      ir_tag(user, TAG_PER_ITERATION, NULL);
+}
+
+static LoopMark describe_plan(const Planner *planner, const Plan *plan) {
+  LoopMark mark = {.location = plan->loop->location, .depth = arrlen(plan->nest)};
+  if (plan->loop->directive)
+    mark.location = plan->loop->directive->location;
+  if (is_asserted(planner, plan))
+    mark.flags |= ACCORD_LOOP_ASSERTED;
+  if (plan->inside != plan->outside || plan->levels & LEVEL_LANES)
+    mark.flags |= ACCORD_LOOP_LANES;
+  return mark;
+}
+
 static void mark_plan(const Planner *planner, const Plan *plan) {
-  bool has_lanes = plan->inside != plan->outside || plan->levels & LEVEL_LANES;
-  LoopMark mark = {plan->loop->directive ? plan->loop->directive->location : plan->loop->location,
-                   (is_asserted(planner, plan) ? ACCORD_LOOP_ASSERTED : 0) |
-                       (has_lanes ? ACCORD_LOOP_LANES : 0),
-                   arrlen(plan->nest)};
+  LoopMark mark = describe_plan(planner, plan);
   Value values[ACCORD_CHECK_INDICES] = {ir_int64(0), ir_int64(0), ir_int64(0)};
   ir_before(body_start(plan_innermost(plan)));
   FOR_EACH (loop, plan->nest) {
     add_index(&mark, values, loop);
-    FOR_EACH_OF (user, loop->directive ? ir_users(loop->token) : NULL)
-      if (intrinsic_of(user) == INTRINSIC_STORAGE && !loop_has(plan->loop, user))
-        ir_tag(user, TAG_PER_ITERATION, NULL);
+    if (loop->directive)
+      tag_private_storage(plan, loop->token);
   }
   Value call = mark_build(MARK_ITERATION, values, ACCORD_CHECK_INDICES);
   number_attach(call, TAG_LOOP, arrlen(loop_marks));
@@ -174,8 +190,8 @@ void instrument_loops(const Planner *planner) {
   Set *done = NULL;
   FOR_EACH (loop, planner->forest->loops) {
     const Plan *plan = plan_of(planner, loop);
-    FOR_EACH (recurrence, plan->is_asserted ? plan->recurrences : NULL)
-      if (recurrence.kind == RECURRENCE_CARRIED)
+    FOR_EACH (recurrence, plan->recurrences)
+      if (plan->is_asserted && recurrence.kind == RECURRENCE_CARRIED)
         ir_tag(recurrence.phi, TAG_CARRIED, NULL);
     if (set_has(done, loop) || !(plan->is_shared || is_asserted(planner, plan)))
       continue;
@@ -218,6 +234,7 @@ static void mark_intrinsic(Value call) {
 }
 
 void instrument_kernel(const Region *region, Value function) {
+  assert(region->stage == REGION_SPLIT);
   bool is_calm = !region_is(region, DIRECTIVE_PARALLEL);
   FOR_EACH_OF (instruction, ir_all_instructions(function)) {
     if (ir_calls(instruction, MARK_ITERATION))

@@ -10,7 +10,6 @@
 #define ACCORD_INSTRUMENT_MARKS_H
 
 #include "instrument/naming.h"
-#include "middle/loops/loops.h"
 
 #define MARK_ENTRY "accord.mark.entry"
 #define MARK_ITERATION "accord.mark.iteration"
@@ -34,10 +33,7 @@ void marks_start(void);
 Value mark_build(const char *mark, Value *arguments, size_t count);
 const LoopMark *mark_loop(Value mark);
 // Its AccordCheckLoop.
+// Needs: sites_start.
 Value mark_record(const LoopMark *mark);
-// The induction that a loop is written in terms of, or null.
-const Induction *mark_index(const Loop *loop);
-// Checks the reads of a tagged phi of this loop's header.
-void scalars_check_carried(const Loop *loop, Value phi);
 
 #endif

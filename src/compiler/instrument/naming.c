@@ -2,12 +2,10 @@
 #include "instrument/naming.h"
 
 #include "abi/check.h"
-
 #include "instrument/instrument.h"
-#include "instrument/marks.h"
-#include "middle/constructs/cuf.h"
 #include "middle/markers.h"
 
+#include <assert.h>
 #include <llvm-c/DebugInfo.h>
 #include <stdlib.h>
 #include <string.h>
@@ -18,6 +16,7 @@
 #define TAG_SUBSCRIPT "accord.subscript"
 
 enum { SUBPROGRAM_SCOPE = 1 }; // among the operands of its debug info
+enum { ANY_BYTES = -1, POINTER_BYTES = sizeof(void *) };
 
 // One variable index of an address.
 typedef struct Index {
@@ -27,6 +26,7 @@ typedef struct Index {
 
 // A walk from a base towards an address.
 typedef struct Walk {
+  ShapeFinder *finder;
   const char *text; // null if nothing is known
   Metadata type;
   bool is_indirect; // members follow ->
@@ -37,23 +37,21 @@ typedef struct Walk {
   Value subscript; // the getelementptr that starts the last array's subscripts
 } Walk;
 
-static Naming **namings;
-static ArrayShape **shapes;
-static ptrdiff_t first_local_shape;
-static bool has_regions;
+static Naming **namings; // list: the unit's, by the number in TAG_NAMING
 
-void instrument_start(void) {
+void naming_start(void) {
   namings = NULL;
-  shapes = NULL;
-  marks_start();
 }
 
 void number_attach(Value instruction, const char *tag, int64_t number) {
+  assert(number >= 0);
   ir_tag(instruction, tag, LLVMValueAsMetadata(ir_int64(number)));
 }
 
 int64_t number_of(Value instruction, const char *tag) {
-  Value node = LLVMIsAInstruction(instruction) ? ir_get_tag(instruction, tag) : NULL;
+  if (!LLVMIsAInstruction(instruction))
+    return -1;
+  Value node = ir_get_tag(instruction, tag);
   return node ? ir_constant_operand(node, 0) : -1;
 }
 
@@ -77,12 +75,24 @@ const char *naming_stem(Value value) {
   return arena_copy(ir_name(value), strcspn(ir_name(value), "."));
 }
 
-Value naming_shape_key(const ArrayShape *shape) {
-  return ir_int64((int64_t)(stbds_hash_string((char *)unit_options->source, 0) + shape->number));
+const ArrayShape *naming_shape(const Naming *naming) {
+  return naming ? naming->shape : NULL;
+}
+
+const Naming *naming_argument(const Naming *naming, ptrdiff_t position) {
+  assert(position >= 0);
+  if (!naming || position >= arrlen(naming->arguments))
+    return NULL;
+  return naming->arguments[position];
+}
+
+const char *naming_name(Value instruction) {
+  const Naming *naming = naming_of(instruction);
+  return naming ? naming->name : NULL;
 }
 
 Value naming_first_subscript(const Naming *naming, Value address) {
-  for (; naming && naming->shape && ir_is(address, LLVMGetElementPtr);
+  for (; naming_shape(naming) && ir_is(address, LLVMGetElementPtr);
        address = LLVMGetOperand(address, 0))
     if (number_of(address, TAG_SUBSCRIPT) == naming->shape->number)
       return address;
@@ -95,72 +105,9 @@ Value naming_build_origin(const Naming *naming, Value address) {
   if (naming->is_constant)
     return ir_offset(address, ir_int64(naming->shift));
   Value element = naming_first_subscript(naming, address);
-  return element ? ir_offset(LLVMGetOperand(element, 0), ir_int64(naming->shift)) : NULL;
-}
-
-static Dimension dimension_of(Metadata subrange) {
-  ShimBound lower = shim_subrange_lower(subrange), count = shim_subrange_count(subrange);
-  int64_t usual = lower.variable || lower.is_expression ? ACCORD_CHECK_UNKNOWN : unit_is_fortran();
-  return (Dimension){lower.is_constant ? lower.constant : usual,
-                     count.is_constant && count.constant >= 0 ? count.constant
-                                                              : ACCORD_CHECK_UNKNOWN};
-}
-
-// Returns the type of the elements.
-static Metadata add_dimensions(ArrayShape *shape, Metadata type) {
-  bool is_pointer = type_class(type) == TYPE_POINTER;
-  if (is_pointer) {
-    arrput(shape->dimensions, ((Dimension){0, ACCORD_CHECK_UNKNOWN}));
-    type = shim_describe_type(type_plain(type)).base;
-  }
-  for (bool is_first = !is_pointer; type_rank(type) && (is_first || type_class(type) == TYPE_ARRAY);
-       is_first = false) {
-    ShimType facts = shim_describe_type(type_plain(type));
-    for (unsigned i = 0; i < facts.element_count; i++) {
-      ptrdiff_t position = unit_is_fortran() ? arrlen(shape->dimensions) : 0;
-      arrins(shape->dimensions, position, dimension_of(shim_type_element(type_plain(type), i)));
-    }
-    type = facts.base;
-  }
-  return type;
-}
-
-// The descriptors that the function's compute constructs change. The host's bounds do not hold
-// there.
-static Set *changed_on_device;
-
-static void note_changed_descriptors(const Construct *construct) {
-  FOR_EACH_OF (instruction, ir_instructions_of(construct_span(construct).blocks))
-    if (ir_is(instruction, LLVMStore) || LLVMIsAMemCpyInst(instruction)) {
-      Value target = LLVMGetOperand(instruction, ir_is(instruction, LLVMStore) ? 1 : 0);
-      if (variable_descriptor_type(target))
-        set_add(&changed_on_device, target);
-    }
-}
-
-static bool has_constant_counts(const ArrayShape *shape) {
-  FOR_EACH (dimension, shape->dimensions)
-    if (dimension.count == ACCORD_CHECK_UNKNOWN)
-      return false;
-  return true;
-}
-
-static const ArrayShape *shape_of(Metadata type, Value root, Metadata *element) {
-  ArrayShape shape = {.number = arrlen(shapes), .type = type};
-  *element = add_dimensions(&shape, type);
-  shape.element_bytes = type_bytes(*element);
-  shape.flags = type_class(type) == TYPE_DESCRIPTOR ? ACCORD_ARRAY_DESCRIBED : ACCORD_ARRAY_OPEN;
-  if (root && has_regions && !set_has(changed_on_device, root) && unit_is_fortran() &&
-      !has_constant_counts(&shape)) {
-    shape.root = root;
-    shape.flags |= ACCORD_ARRAY_CAPTURED;
-  }
-  for (ptrdiff_t i = first_local_shape; i < arrlen(shapes); i++)
-    if (shapes[i]->type == type && shapes[i]->root == shape.root)
-      return shapes[i];
-  arrput(shapes, ARENA_NEW(ArrayShape));
-  *arrlast(shapes) = shape;
-  return arrlast(shapes);
+  if (!element)
+    return NULL;
+  return ir_offset(LLVMGetOperand(element, 0), ir_int64(naming->shift));
 }
 
 // Takes the indices that step through whole elements. A descriptor's strides are in bytes.
@@ -184,7 +131,7 @@ static Index take_subscripts(Walk *walk, const ArrayShape *shape, bool *is_sound
 }
 
 static void enter_array(Walk *walk, Value root) {
-  const ArrayShape *shape = shape_of(walk->type, root, &walk->type);
+  const ArrayShape *shape = shapes_find(walk->finder, walk->type, root, &walk->type);
   bool is_sound;
   Index first = take_subscripts(walk, shape, &is_sound);
   int64_t start = walk->total - walk->offset, bytes = shape->element_bytes;
@@ -192,21 +139,25 @@ static void enter_array(Walk *walk, Value root) {
   walk->naming.has_origin = is_sound && (first.element || !walk->terms);
   walk->naming.shift = start - (first.element ? first.before : walk->total);
   walk->subscript = first.element;
-  walk->text = arena_format(unit_is_fortran() ? "%s(...)" : "%s[...]", walk->text);
+  walk->text = arena_format("%s%s", walk->text, unit_any_subscripts());
   walk->offset = bytes > 0 ? (walk->offset % bytes + bytes) % bytes : 0;
   walk->is_indirect = false;
+}
+
+static const char *separator_in(const Walk *walk) {
+  if (walk->is_indirect && !unit_is_fortran())
+    return "->";
+  return unit_member_separator();
 }
 
 static bool enter_member(Walk *walk) {
   FOR_EACH_OF (member, type_members(walk->type)) {
     int64_t bytes = type_bytes(member.type);
-    bool is_empty = type_class(member.type) == TYPE_RECORD && !type_members(member.type);
-    if (is_empty || walk->offset < member.offset ||
+    if (type_is_empty(member.type) || walk->offset < member.offset ||
         (bytes >= 0 && walk->offset >= member.offset + bytes))
       continue;
     if (*member.name) {
-      const char *separator = unit_is_fortran() ? "%" : walk->is_indirect ? "->" : ".";
-      walk->text = arena_format("%s%s%s", walk->text, separator, member.name);
+      walk->text = arena_format("%s%s%s", walk->text, separator_in(walk), member.name);
       walk->is_indirect = false;
     }
     walk->type = member.type;
@@ -221,13 +172,13 @@ static bool is_union(Metadata type) {
   return arrlen(members) > 1 && !members[1].offset && *members[0].name;
 }
 
-// Goes down until the object is the `bytes` that are accessed. With -1, any object at the address
-// will do.
+// Goes down until the object is the `bytes` that are accessed. With ANY_BYTES, any object at the
+// address will do.
 static void descend(Walk *walk, int64_t bytes, Value root) {
   for (;; root = NULL) {
     TypeClass class = type_class(walk->type);
     bool is_there = !walk->offset && !walk->terms;
-    if (is_there && (bytes < 0 || (type_bytes(walk->type) == bytes && bytes > 8)))
+    if (is_there && (bytes == ANY_BYTES || (type_bytes(walk->type) == bytes && bytes > 8)))
       return;
     if (class == TYPE_ARRAY)
       enter_array(walk, root);
@@ -256,7 +207,11 @@ static Value read_offsets(Walk *walk, Value address) {
   return base;
 }
 
-static Walk follow(Value address, int64_t bytes);
+static Value root_at(Value address) {
+  return variable_at(address) ? address : NULL;
+}
+
+static Walk follow(ShapeFinder *finder, Value address, int64_t bytes);
 
 static bool steps_through_elements(const Walk *walk, Metadata element) {
   int64_t bytes = type_bytes(element);
@@ -266,20 +221,28 @@ static bool steps_through_elements(const Walk *walk, Metadata element) {
   return type_class(element) != TYPE_RECORD || walk->offset < 0 || walk->offset >= bytes;
 }
 
+// Whether what the holder leads to is walked as an array.
+static bool leads_to_array(const Walk *walk, Metadata holder, Metadata target) {
+  if (type_class(holder) == TYPE_POINTER)
+    return steps_through_elements(walk, target);
+  return type_class(holder) == TYPE_DESCRIPTOR && type_rank(holder);
+}
+
 static void enter_target(Walk *walk, Value holder) {
-  Walk parent = follow(holder, 8);
-  TypeClass class = parent.offset ? TYPE_UNKNOWN : type_class(parent.type);
-  Metadata target = shim_describe_type(type_plain(parent.type)).base;
+  Walk parent = follow(walk->finder, holder, POINTER_BYTES);
+  TypeClass class = type_class(parent.type);
   walk->text = parent.text;
-  if (!parent.text ||
+  if (!parent.text || parent.offset ||
       (class != TYPE_POINTER && class != TYPE_REFERENCE && class != TYPE_DESCRIPTOR))
     return;
-  bool is_array = class == TYPE_POINTER ? steps_through_elements(walk, target)
-                                        : class == TYPE_DESCRIPTOR && type_rank(parent.type);
-  walk->type = is_array ? parent.type : target;
+  Metadata target = shim_describe_type(type_plain(parent.type)).base;
   walk->is_indirect = class == TYPE_POINTER;
-  if (is_array)
-    enter_array(walk, variable_at(holder) ? holder : NULL);
+  if (leads_to_array(walk, parent.type, target)) {
+    walk->type = parent.type;
+    enter_array(walk, root_at(holder));
+  } else {
+    walk->type = target;
+  }
 }
 
 // The class that a member function belongs to, or null.
@@ -294,12 +257,12 @@ static Metadata class_of(Value function) {
 }
 
 // What a container's or a smart pointer's member function returns goes by the object's name.
-static const char *name_of_result(Value call) {
+static const char *name_of_result(ShapeFinder *finder, Value call) {
   bool has_object = LLVMGetNumArgOperands(call) && ir_is_pointer(LLVMGetOperand(call, 0));
   if (!has_object || unit_is_fortran())
     return NULL;
   // An object shares its address with its first member, and with that of an array's first element.
-  Walk object = follow(LLVMGetOperand(call, 0), -1), inner = object;
+  Walk object = follow(finder, LLVMGetOperand(call, 0), ANY_BYTES), inner = object;
   Metadata class = class_of(ir_callee(call));
   while (inner.text && type_plain(inner.type) != class)
     if (type_class(inner.type) == TYPE_ARRAY)
@@ -309,8 +272,8 @@ static const char *name_of_result(Value call) {
   return inner.text;
 }
 
-static Walk follow(Value address, int64_t bytes) {
-  Walk walk = {0};
+static Walk follow(ShapeFinder *finder, Value address, int64_t bytes) {
+  Walk walk = {.finder = finder};
   Value base = read_offsets(&walk, address);
   const Variable *variable = variable_at(base);
   if (variable && *variable->name) {
@@ -320,22 +283,23 @@ static Walk follow(Value address, int64_t bytes) {
   } else if (ir_is(base, LLVMLoad)) {
     enter_target(&walk, ir_address_of(base));
   } else if (ir_callee(base)) {
-    walk.text = name_of_result(base);
+    walk.text = name_of_result(finder, base);
     walk.naming.is_container = walk.text;
   }
   // `this` stands for its first member as well, and a call's argument is more likely that.
-  if (walk.text && bytes < 0 && walk.is_indirect && !walk.offset && !walk.terms && variable)
+  if (walk.text && bytes == ANY_BYTES && walk.is_indirect && !walk.offset && !walk.terms &&
+      variable)
     enter_member(&walk);
   if (walk.text)
-    descend(&walk, bytes, variable ? base : NULL);
+    descend(&walk, bytes, root_at(base));
   return walk;
 }
 
-static Naming name_address(Value address, int64_t bytes) {
-  Walk walk = follow(address, bytes);
+static Naming name_address(ShapeFinder *finder, Value address, int64_t bytes) {
+  Walk walk = follow(finder, address, bytes);
   Naming naming = walk.naming;
   if (naming.shape && walk.text)
-    naming.member = walk.text + strlen(naming.name) + strlen("[...]");
+    naming.member = walk.text + strlen(naming.name) + strlen(unit_any_subscripts());
   else
     naming.name = walk.text;
   if (naming.shape && walk.subscript)
@@ -344,28 +308,37 @@ static Naming name_address(Value address, int64_t bytes) {
   return naming;
 }
 
-// A temporary descriptor goes by the name of what it describes.
-static Naming name_argument(Value argument) {
-  Value source = argument;
-  FOR_EACH_OF (user,
-               LLVMIsAAllocaInst(argument) && !variable_at(argument) ? ir_users(argument) : NULL) {
-    Value stored = ir_is(user, LLVMStore) ? LLVMGetOperand(user, 0) : NULL;
-    if (stored && descriptor_rank(LLVMTypeOf(stored)) >= 0)
-      stored = ir_is(stored, LLVMLoad) ? ir_address_of(stored) : shim_inserted_value(stored, 0);
-    source = stored && ir_is_pointer(stored) ? stored : source;
-  }
-  return name_address(source, -1);
+// The pointer that a user of a temporary puts there, or the origin of the descriptor; or null.
+static Value pointer_stored_by(Value user) {
+  Value stored = ir_operand_if(user, LLVMStore, 0);
+  if (!stored || ir_is_pointer(stored))
+    return stored;
+  if (descriptor_rank(LLVMTypeOf(stored)) < 0)
+    return NULL;
+  return ir_is(stored, LLVMLoad) ? ir_address_of(stored) : shim_inserted_value(stored, 0);
 }
 
-static void name_call(Value call) {
+// A temporary descriptor goes by the name of what it describes.
+static const Naming *name_argument(ShapeFinder *finder, Value argument) {
+  if (!ir_is_pointer(argument))
+    return NULL;
+  Value source = argument;
+  if (LLVMIsAAllocaInst(argument) && !variable_at(argument))
+    FOR_EACH_OF (user, ir_users(argument))
+      if (pointer_stored_by(user))
+        source = pointer_stored_by(user);
+  return keep(name_address(finder, source, ANY_BYTES));
+}
+
+// A result goes by the name of the pointer that it is stored in.
+static void name_call(ShapeFinder *finder, Value call) {
   Naming naming = {0};
-  for (unsigned i = 0; i < LLVMGetNumArgOperands(call); i++) {
-    Value argument = LLVMGetOperand(call, i);
-    arrput(naming.arguments, ir_is_pointer(argument) ? keep(name_argument(argument)) : NULL);
-  }
-  FOR_EACH_OF (user, ir_is_pointer(call) ? ir_users(call) : NULL)
-    if (ir_is(user, LLVMStore) && LLVMGetOperand(user, 0) == call)
-      naming.name = follow(ir_address_of(user), 8).text;
+  for (unsigned i = 0; i < LLVMGetNumArgOperands(call); i++)
+    arrput(naming.arguments, name_argument(finder, LLVMGetOperand(call, i)));
+  if (ir_is_pointer(call))
+    FOR_EACH_OF (user, ir_users(call))
+      if (ir_operand_if(user, LLVMStore, 0) == call)
+        naming.name = follow(finder, ir_address_of(user), POINTER_BYTES).text;
   naming_attach(call, naming);
 }
 
@@ -374,47 +347,14 @@ bool instrument_names(Value function) {
 }
 
 void instrument_name(Value function, Construct **constructs) {
-  has_regions = cuf_is_kernel(function);
-  changed_on_device = NULL;
-  FOR_EACH (construct, constructs)
-    if (construct_is_compute(construct)) {
-      has_regions = true;
-      note_changed_descriptors(construct);
-    }
-  first_local_shape = arrlen(shapes);
+  ShapeFinder finder = shapes_finder(function, constructs);
   FOR_EACH_OF (instruction, ir_all_instructions(function)) {
     Value address = ir_address_of(instruction), callee = ir_callee(instruction);
     if (address)
-      naming_attach(instruction, name_address(address, ir_size_of(ir_accessed_type(instruction))));
+      naming_attach(instruction,
+                    name_address(&finder, address, ir_size_of(ir_accessed_type(instruction))));
     else if (callee && LLVMIsDeclaration(callee) && !marker_name(instruction) &&
              !ir_is_annotation(instruction) && !ir_is_pure(instruction))
-      name_call(instruction);
+      name_call(&finder, instruction);
   }
-}
-
-static Value build_extents(const ArrayShape *shape) {
-  Value table = ir_alloca(LLVMArrayType2(ir_i64, arrlen(shape->dimensions)));
-  FOR_EACH (dimension, shape->dimensions) {
-    Value extent = variable_build_extent(shape->type, dimension_index);
-    ir_store(extent ? extent : ir_int64(dimension.count),
-             ir_offset(table, ir_int64(8 * dimension_index)));
-  }
-  return table;
-}
-
-void instrument_argument(Value descriptor) {
-  FOR_EACH (shape, shapes)
-    if (shape->root == descriptor && shape->flags & ACCORD_ARRAY_DESCRIBED)
-      ir_call("accord_check_shape", ir_void, naming_shape_key(shape), descriptor);
-}
-
-void instrument_shapes(const Region *region) {
-  FOR_EACH (capture, region->captures)
-    for (ptrdiff_t i = first_local_shape; i < arrlen(shapes); i++) {
-      if (shapes[i]->root != capture.root)
-        continue;
-      ir_before(region->construct->enter);
-      ir_call("accord_check_shape", ir_void, naming_shape_key(shapes[i]),
-              shapes[i]->flags & ACCORD_ARRAY_DESCRIBED ? capture.root : build_extents(shapes[i]));
-    }
 }

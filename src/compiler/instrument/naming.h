@@ -3,20 +3,7 @@
 #ifndef ACCORD_INSTRUMENT_NAMING_H
 #define ACCORD_INSTRUMENT_NAMING_H
 
-#include "middle/variables.h"
-
-typedef struct Dimension {
-  int64_t lower, count;
-} Dimension;
-
-// The makings of an AccordCheckArray.
-typedef struct ArrayShape {
-  int64_t number, element_bytes;
-  unsigned flags;
-  Dimension *dimensions; // list, the fastest first
-  Metadata type;
-  Value root; // the variable, if its bounds are captured
-} ArrayShape;
+#include "instrument/shapes.h"
 
 typedef struct Note {
   Location where;
@@ -32,11 +19,12 @@ typedef struct Naming {
   bool is_constant, has_origin;
   bool is_written_by_user; // as opposed to named only by its pointer
   bool is_exempt, is_temporary;
-  bool is_container;         // the name is that of an object whose member function gave the address
-  Note *notes;               // list
-  struct Naming **arguments; // of a call: list, with null for those that have no name
+  bool is_container; // the name is that of an object whose member function gave the address
+  Note *notes;       // list
+  const struct Naming **arguments; // of a call: list, with null for those that have no name
 } Naming;
 
+void naming_start(void);
 // Null if the instruction has none.
 Naming *naming_of(Value instruction);
 void naming_attach(Value instruction, Naming naming);
@@ -44,8 +32,11 @@ void naming_attach(Value instruction, Naming naming);
 Value naming_first_subscript(const Naming *naming, Value address);
 // Builds where the subscripted array starts. Null if that can no longer be told.
 Value naming_build_origin(const Naming *naming, Value address);
-// What identifies a shape among those of the whole program.
-Value naming_shape_key(const ArrayShape *shape);
+// These two read a naming that may be null, and give null if it lacks the part.
+const ArrayShape *naming_shape(const Naming *naming);
+const Naming *naming_argument(const Naming *naming, ptrdiff_t position);
+// The name in an instruction's naming, or null.
+const char *naming_name(Value instruction);
 // The variable that a value was named after; empty if none.
 const char *naming_stem(Value value);
 

@@ -3,6 +3,7 @@
 
 #include "instrument/sites.h"
 
+// The unit's. A region's list of captures is complete before any is a key, and so does not move.
 static struct {
   const Capture *key;
   Location value;
@@ -24,17 +25,19 @@ static Value *next_uses(const Construct *construct, Value root) {
     Value first = LLVMGetFirstInstruction(block);
     while (first && !set_has(using, first))
       first = LLVMGetNextInstruction(first);
-    if (first && !ir_is(first, LLVMStore) && !ir_is_annotation(first))
+    if (!first) {
+      FOR_EACH_OF (next, ir_successors(block))
+        if (set_add(&seen, next))
+          arrput(pending, next);
+    } else if (!ir_is(first, LLVMStore) && !ir_is_annotation(first)) {
       arrput(found, first);
-    FOR_EACH_OF (next, first ? NULL : ir_successors(block))
-      if (set_add(&seen, next))
-        arrput(pending, next);
+    }
   }
   return found;
 }
 
 static bool sets(Value user, Value root) {
-  return ir_is(user, LLVMStore) && ir_address_of(user) == root;
+  return ir_operand_if(user, LLVMStore, 1) == root;
 }
 
 // A store to a local that the construct never reads can only be meant for the host.
@@ -61,19 +64,25 @@ static void report(const Construct *construct, const char *name, Value store, Va
   diagnose_finding(&finding);
 }
 
+static Value first_read(Value *uses) {
+  FOR_EACH (use, uses)
+    if (ir_is(use, LLVMLoad) && !ir_is_unused(use))
+      return use;
+  return NULL;
+}
+
 static void examine(const Construct *construct, Span span, const Capture *capture) {
   Value store = NULL, root = capture->root;
   FOR_EACH_OF (user, ir_users(root))
     if (sets(user, root) && span_has(span, user) &&
         (!store || location_of(user).line > location_of(store).line))
       store = user;
-  Value *uses = store ? next_uses(construct, root) : NULL;
-  FOR_EACH_OF (use, uses && is_only_set(span, root) ? uses : NULL)
-    if (ir_is(use, LLVMLoad) && !ir_is_unused(use)) {
-      report(construct, capture->variable.name, store, use);
-      return;
-    }
-  if (store && (uses || !LLVMIsAAllocaInst(root)))
+  if (!store)
+    return;
+  Value *uses = next_uses(construct, root), read = first_read(uses);
+  if (read && is_only_set(span, root))
+    report(construct, capture->variable.name, store, read);
+  else if (uses || !LLVMIsAAllocaInst(root))
     hmput(stores, capture, location_of(store));
 }
 
@@ -88,7 +97,6 @@ void results_find(const Region *region) {
 }
 
 void results_follow(const Region *region) {
-  sites_start();
   for (const Capture *capture = region->captures;
        capture < region->captures + arrlen(region->captures); capture++) {
     if (capture->is_reduced || hmgeti(stores, capture) < 0)

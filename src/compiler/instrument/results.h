@@ -8,6 +8,7 @@ void results_start(void);
 // For a captured region, before it is outlined. Reports those that the host is sure to miss.
 void results_find(const Region *region);
 // Leaves the rest to the run, but for those that a reduction has turned out to keep.
+// Needs: sites_start.
 void results_follow(const Region *region);
 
 #endif

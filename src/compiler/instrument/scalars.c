@@ -1,5 +1,7 @@
 // Checks the scalars that device code keeps in registers: read while unset, or carried from one
 // independent iteration to the next.
+#include "instrument/scalars.h"
+
 #include "instrument/instrument.h"
 #include "instrument/marks.h"
 #include "instrument/sites.h"
@@ -8,12 +10,15 @@
 #include "middle/loops/carried.h"
 #include "middle/routines.h"
 
+#include <assert.h>
+
 typedef struct Cursor {
   Block block;
   bool is_set;
 } Cursor;
 
-// Whether some path sets the variable before it first comes to this load.
+// Whether some path sets the variable before it first comes to this load. Any user but a load
+// counts as setting it, and every path as possible, so a read that is marked is surely of nothing.
 static bool may_be_set(Value load, Set *writers) {
   Cursor *pending = NULL;
   Set *seen[2] = {NULL, NULL};
@@ -24,7 +29,9 @@ static bool may_be_set(Value load, Set *writers) {
       cursor.is_set |= set_has(writers, next);
     if (next && cursor.is_set)
       return true;
-    FOR_EACH_OF (block, next ? NULL : ir_successors(cursor.block))
+    if (next)
+      continue;
+    FOR_EACH_OF (block, ir_successors(cursor.block))
       if (set_add(&seen[cursor.is_set], block))
         arrput(pending, ((Cursor){block, cursor.is_set}));
   }
@@ -64,8 +71,10 @@ static void check_variables(Value function) {
 }
 
 void instrument_unset(Region **regions) {
-  FOR_EACH (region, regions)
+  FOR_EACH (region, regions) {
+    assert(region->stage == REGION_OUTLINED);
     check_variables(region->function);
+  }
   FOR_EACH_OF (function, ir_functions())
     if (routine_of(function))
       check_variables(function);
@@ -82,14 +91,18 @@ typedef struct Taint {
 } Taint;
 
 static bool passes_taint(const Taint *taint, Value user) {
-  return ir_is(user, LLVMPHI) ? ir_block_of(user) != taint->loop->header : ir_is_pure(user);
+  if (ir_is(user, LLVMPHI))
+    return ir_block_of(user) != taint->loop->header;
+  return ir_is_pure(user);
 }
 
+// Every cycle of values passes a phi, and build_shadows has given each of those its shadow.
 static Value shadow_of(Taint *taint, Value value) {
   if (!set_has(taint->members, value))
     return ir_bool(false);
   if (map_get(taint->shadows, value))
     return map_get(taint->shadows, value);
+  assert(!ir_is(value, LLVMPHI));
   Value *parts = NULL, shadow = ir_bool(false);
   FOR_EACH_OF (operand, ir_operands(value))
     arrput(parts, shadow_of(taint, operand));
@@ -109,12 +122,11 @@ static Value build_has_changed(Value phi, Value start) {
   if (LLVMIsUndef(start))
     return ir_bool(true);
   ir_after(phi);
-  if (ir_is_pointer(phi))
+  if (ir_is_pointer(phi) || ir_is_integer(phi))
     return ir_compare(LLVMIntNE, phi, start);
   Type bits = LLVMIntTypeInContext(ir_context, 8 * (unsigned)ir_size_of(LLVMTypeOf(phi)));
-  return ir_is_integer(phi) ? ir_compare(LLVMIntNE, phi, start)
-                            : ir_compare(LLVMIntNE, LLVMBuildBitCast(ir_builder, phi, bits, ""),
-                                         LLVMBuildBitCast(ir_builder, start, bits, ""));
+  return ir_compare(LLVMIntNE, LLVMBuildBitCast(ir_builder, phi, bits, ""),
+                    LLVMBuildBitCast(ir_builder, start, bits, ""));
 }
 
 static void build_shadows(Taint *taint, Value start) {
@@ -130,19 +142,28 @@ static void build_shadows(Taint *taint, Value start) {
                       LLVMGetIncomingBlock(value, i));
 }
 
-static void check_use(Taint *taint, Value value, Value user, bool is_unset) {
-  Value shadow = shadow_of(taint, value);
-  bool is_handed_on = ir_is(user, LLVMPHI);
-  Value reader = map_get(taint->readers, value), use = is_handed_on ? value : user;
+static Note *notes_on(const Taint *taint, Value reader, Value use, bool is_unset) {
   Value change = carried_last_change(taint->loop, taint->phi);
+  const char *setting = is_unset ? "only some iterations set it, here" : "it is set here";
   Note *notes = NULL;
   if (reader)
     arrput(notes, ((Note){location_of(use), "what comes of it is used here"}));
   if (change && (!reader || location_of(change).line != location_of(use).line))
-    arrput(notes, ((Note){location_of(change),
-                          is_unset ? "only some iterations set it, here" : "it is set here"}));
-  Value site = site_with_notes(reader ? reader : use, naming_stem(taint->phi), notes);
-  ir_before(is_handed_on ? ir_terminator(taint->loop->latch) : user);
+    arrput(notes, ((Note){location_of(change), setting}));
+  return notes;
+}
+
+static void check_use(Taint *taint, Value value, Value user, bool is_unset) {
+  Value shadow = shadow_of(taint, value), use = user, position = user;
+  // What is handed to the next iteration counts as used at the end of this one.
+  if (ir_is(user, LLVMPHI)) {
+    use = value;
+    position = ir_terminator(taint->loop->latch);
+  }
+  Value reader = map_get(taint->readers, value);
+  Value site = site_with_notes(reader ? reader : use, naming_stem(taint->phi),
+                               notes_on(taint, reader, use, is_unset));
+  ir_before(position);
   ir_call(is_unset ? "accord_check_unset" : "accord_check_carried", ir_void, site,
           LLVMBuildZExt(ir_builder, shadow, ir_i32, ""));
 }
@@ -154,6 +175,7 @@ static bool is_number_or_pointer(Value value) {
 
 // What is only computed is no use yet: the optimiser computes ahead of the tests that guard it.
 void scalars_check_carried(const Loop *loop, Value phi) {
+  assert(ir_block_of(phi) == loop->header);
   if (!loop->preheader || !loop->latch || !is_number_or_pointer(phi) || !*naming_stem(phi))
     return;
   Taint taint = {loop, phi};

@@ -6,48 +6,66 @@
 #include "middle/memory.h"
 #include "middle/unit.h"
 
+#include <assert.h>
 #include <llvm-c/DebugInfo.h>
 #include <stdlib.h>
 #include <unistd.h>
 
+// The constants of the pass that is running.
 static struct {
-  const char *key;
-  Value value;
-} *texts;
-static ValueMap *arrays, *frame_tables;
-static const char *folder;
+  LLVMModuleRef module;
+  const char *folder;
+  struct {
+    const char *key;
+    Value value;
+  } *texts;
+  ValueMap *arrays; // by shape
+  Value shapeless;
+  ValueMap *frame_tables; // by debug location
+} built;
 
 void sites_start(void) {
-  texts = NULL;
-  arrays = frame_tables = NULL;
   char *current = getcwd(NULL, 0);
-  folder = arena_format("%s", current ? current : ".");
+  built = (__typeof__(built)){.module = ir_module,
+                              .folder = arena_format("%s", current ? current : ".")};
   free(current);
 }
 
 Value site_text(const char *text) {
+  assert(built.module == ir_module);
   if (!text)
     return ir_null();
-  if (!shget(texts, text))
-    shput(texts, text, ir_string(text));
-  return shget(texts, text);
+  if (!shget(built.texts, text))
+    shput(built.texts, text, ir_string(text));
+  return shget(built.texts, text);
 }
 
-static Value array_record(const ArrayShape *shape, bool has_origin) {
-  const void *key = has_origin ? (const void *)shape : &arrays;
-  if (map_get(arrays, key))
-    return map_get(arrays, key);
+static Value build_array(const ArrayShape *shape) {
   Value *fields = NULL;
-  arrput(fields, naming_shape_key(shape));
+  arrput(fields, shape_key(shape));
   arrput(fields, ir_int64(shape->element_bytes));
-  arrput(fields, ir_int32(has_origin ? arrlen(shape->dimensions) : 0));
-  arrput(fields, ir_int32(has_origin ? shape->flags : 0));
-  FOR_EACH (dimension, has_origin ? shape->dimensions : NULL) {
+  arrput(fields, ir_int32(arrlen(shape->dimensions)));
+  arrput(fields, ir_int32(shape->flags));
+  FOR_EACH (dimension, shape->dimensions) {
     arrput(fields, ir_int64(dimension.lower));
     arrput(fields, ir_int64(dimension.count));
   }
-  map_put(&arrays, key, ir_global("accord.array", ir_struct_of(fields, arrlen(fields)), true));
-  return map_get(arrays, key);
+  return ir_global("accord.array", ir_struct_of(fields, arrlen(fields)), true);
+}
+
+// Without an origin the bounds are of no use. A record of rank 0 then says only that there is an
+// array: the checker reads nothing else of it, and so one serves for all.
+static Value array_record(const ArrayShape *shape, bool has_origin) {
+  if (!shape)
+    return ir_null();
+  if (!has_origin) {
+    if (!built.shapeless)
+      built.shapeless = build_array(&(ArrayShape){0});
+    return built.shapeless;
+  }
+  if (!map_get(built.arrays, shape))
+    map_put(&built.arrays, shape, build_array(shape));
+  return map_get(built.arrays, shape);
 }
 
 static Value frame_of(Location where, const char *function) {
@@ -57,8 +75,8 @@ static Value frame_of(Location where, const char *function) {
 // A system header's lines are left out. The user's call of it stands for them.
 static Value frames_of(Value instruction) {
   Metadata first = LLVMInstructionGetDebugLoc(instruction);
-  if (map_get(frame_tables, first))
-    return map_get(frame_tables, first);
+  if (map_get(built.frame_tables, first))
+    return map_get(built.frame_tables, first);
   Value *frames = NULL;
   for (Metadata place = first; place; place = LLVMDILocationGetInlinedAt(place)) {
     Metadata scope = LLVMDILocationGetScope(place);
@@ -69,7 +87,7 @@ static Value frames_of(Value instruction) {
       arrput(frames, frame_of(where, arena_copy(function, length)));
   }
   Value table = ir_table("accord.frames", frames);
-  map_put(&frame_tables, first, table);
+  map_put(&built.frame_tables, first, table);
   return table;
 }
 
@@ -85,11 +103,12 @@ static Value notes_of(Note *notes) {
 
 // A helper that returns a reference, as operator[] does, leaves the access itself to its caller.
 static Note *accessor_notes(const Probe *probe) {
-  Value element = probe->address ? ir_is(probe->address, LLVMGetElementPtr) : NULL;
-  Metadata place = element ? LLVMInstructionGetDebugLoc(element) : NULL;
-  Note *notes = NULL;
+  if (!ir_is(probe->address, LLVMGetElementPtr))
+    return NULL;
+  Metadata place = LLVMInstructionGetDebugLoc(probe->address);
   if (!place || !LLVMDILocationGetInlinedAt(place))
     return NULL;
+  Note *notes = NULL;
   Metadata scope = LLVMDILocationGetScope(place);
   size_t length;
   const char *function = shim_subprogram_name(shim_scope_subprogram(scope), &length);
@@ -99,43 +118,57 @@ static Note *accessor_notes(const Probe *probe) {
   return notes;
 }
 
+static unsigned site_flags(const Probe *probe, const Naming *naming) {
+  unsigned flags = probe->flags;
+  if (unit_is_fortran())
+    flags |= ACCORD_CHECK_FORTRAN;
+  if (naming->is_container)
+    flags |= ACCORD_CHECK_CONTAINER;
+  if (naming->is_temporary)
+    flags |= ACCORD_CHECK_TEMPORARY;
+  return flags;
+}
+
+static int64_t count_rows(Value table) {
+  if (LLVMIsNull(table))
+    return 0;
+  return (int64_t)LLVMGetArrayLength2(LLVMGlobalGetValueType(table));
+}
+
 static Value build_site(const Probe *probe, Value array, Value frames) {
   const Naming *naming = probe->naming ? probe->naming : &(Naming){0};
-  int64_t count =
-      LLVMIsNull(frames) ? 0 : (int64_t)LLVMGetArrayLength2(LLVMGlobalGetValueType(frames));
   Note *notes = naming->notes;
   if (!notes && naming->is_container)
     notes = accessor_notes(probe);
-  Value state = LLVMConstNull(LLVMArrayType2(ir_i64, offsetof(AccordCheckSite, flags) / 8));
-  unsigned flags = probe->flags | (unit_is_fortran() ? ACCORD_CHECK_FORTRAN : 0) |
-                   (naming->is_container ? ACCORD_CHECK_CONTAINER : 0) |
-                   (naming->is_temporary ? ACCORD_CHECK_TEMPORARY : 0);
-  return ir_global("accord.check",
-                   ir_struct(state, ir_int32(flags), ir_int32(probe->bytes),
-                             site_text(naming->name), site_text(naming->member),
-                             site_text(naming->pointer), array,
-                             probe->source ? probe->source : ir_null(), site_text(folder), frames,
-                             ir_int64(count), notes_of(notes)),
-                   false);
+  Value state =
+      LLVMConstNull(LLVMArrayType2(ir_i64, offsetof(AccordCheckSite, flags) / sizeof(uint64_t)));
+  Value site =
+      ir_struct(state, ir_int32(site_flags(probe, naming)), ir_int32(probe->bytes),
+                site_text(naming->name), site_text(naming->member), site_text(naming->pointer),
+                array, probe->source ? probe->source : ir_null(), site_text(built.folder), frames,
+                ir_int64(count_rows(frames)), notes_of(notes));
+  assert(ir_size_of(LLVMTypeOf(site)) == sizeof(AccordCheckSite));
+  return ir_global("accord.check", site, false);
 }
 
 // A load that was moved out of its loop chooses between its address and a harmless one.
 static Value without_guard(Value address) {
-  bool is_guard = ir_is(address, LLVMSelect) && memory_is_nothing(LLVMGetOperand(address, 2));
-  return is_guard ? LLVMGetOperand(address, 1) : address;
+  if (memory_is_nothing(ir_operand_if(address, LLVMSelect, 2)))
+    return LLVMGetOperand(address, 1);
+  return address;
 }
 
 void probe_build(Probe *probe) {
+  assert(!probe->site);
   ir_before(probe->instruction);
   Value address = without_guard(probe->address), base = ir_base_of(address);
-  const ArrayShape *shape = probe->naming ? probe->naming->shape : NULL;
+  const ArrayShape *shape = naming_shape(probe->naming);
   Value origin = shape ? naming_build_origin(probe->naming, address) : NULL;
   probe->origin = origin ? origin : base;
   probe->holder = ir_is(base, LLVMLoad) ? ir_address_of(base) : ir_null();
   if (address != probe->address)
     probe->origin = ir_select(LLVMGetOperand(probe->address, 0), probe->origin, ir_null());
-  probe->site = build_site(probe, shape ? array_record(shape, origin) : ir_null(),
-                           frames_of(probe->instruction));
+  probe->site = build_site(probe, array_record(shape, origin), frames_of(probe->instruction));
 }
 
 Value site_of(Value instruction, const char *name) {
@@ -155,10 +188,19 @@ Value site_at(Location where, const char *name) {
                     ir_table("accord.frames", frames));
 }
 
+void site_announce(Value call, const char *callee, Value site) {
+  ir_before(call);
+  ir_call(callee, ir_void, site);
+  ir_after(call);
+  ir_call(callee, ir_void, ir_null());
+}
+
 Value probe_copying_store(Value load) {
-  LLVMUseRef use = ir_is(load, LLVMLoad) ? LLVMGetFirstUse(load) : NULL;
-  Value store = use && !LLVMGetNextUse(use) ? ir_is(LLVMGetUser(use), LLVMStore) : NULL;
-  return store && LLVMGetOperand(store, 0) == load ? store : NULL;
+  LLVMUseRef use = LLVMGetFirstUse(load);
+  if (!ir_is(load, LLVMLoad) || !use || LLVMGetNextUse(use))
+    return NULL;
+  Value user = LLVMGetUser(use);
+  return ir_operand_if(user, LLVMStore, 0) == load ? user : NULL;
 }
 
 Value helper_start(const char *name, Type result, Type *parameters, unsigned count) {
@@ -169,7 +211,9 @@ Value helper_start(const char *name, Type result, Type *parameters, unsigned cou
   ir_add_attribute(helper, LLVMAttributeFunctionIndex, "alwaysinline");
   ir_add_attribute(helper, LLVMAttributeFunctionIndex, "nounwind");
   ir_at_end(LLVMAppendBasicBlockInContext(ir_context, helper, ""));
-  ir_before(result == ir_void ? LLVMBuildRetVoid(ir_builder)
-                              : LLVMBuildRet(ir_builder, LLVMGetPoison(result)));
+  if (result == ir_void)
+    ir_before(LLVMBuildRetVoid(ir_builder));
+  else
+    ir_before(LLVMBuildRet(ir_builder, LLVMGetPoison(result)));
   return helper;
 }

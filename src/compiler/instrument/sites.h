@@ -14,7 +14,8 @@ typedef struct Probe {
   Value site, origin, holder;
 } Probe;
 
-// Forgets the constants of the module before.
+// Sites share their texts and tables, which any pass over the module may delete. So each pass that
+// builds sites calls this first, and nothing is shared with the passes before it.
 void sites_start(void);
 Value site_text(const char *text);
 // Builds the site, the origin and the holder, before the instruction.
@@ -23,6 +24,8 @@ void probe_build(Probe *probe);
 Value site_of(Value instruction, const char *name);
 Value site_with_notes(Value instruction, const char *name, Note *notes);
 Value site_at(Location where, const char *name);
+// Calls the checker with the site before a call, and with null after it.
+void site_announce(Value call, const char *callee, Value site);
 // Whether a load's value is only stored, and if so where.
 Value probe_copying_store(Value load);
 // A function that is always inlined and still empty, with the builder in it.

@@ -7,12 +7,15 @@
 #include "abi/check.h"
 #include "middle/unit.h"
 
-enum { LONGEST_CHAIN = 8, MOST_ARGUMENTS = 8 };
+#include <assert.h>
+
+enum { LONGEST_CHAIN = 8, VALUE_ARGUMENT = 5, MOST_ARGUMENTS = 8 };
 
 // helper(limit, site, address, origin, holder, value, ...) calls the checker with all but `limit`,
 // unless the value lies below that.
 static void call_unless_below(const Probe *probe, const char *callee, Value *arguments,
                               size_t count) {
+  assert(count > VALUE_ARGUMENT && count <= MOST_ARGUMENTS);
   const char *name = arena_format("%s.guarded", callee);
   Value helper = LLVMGetNamedFunction(ir_module, name);
   if (!helper) {
@@ -22,7 +25,7 @@ static void call_unless_below(const Probe *probe, const char *callee, Value *arg
       types[i] = LLVMTypeOf(arguments[i]);
     helper = helper_start(name, ir_void, types, count);
     LLVMGetParams(helper, own);
-    ir_begin_if(ir_compare(LLVMIntUGE, own[5], own[0]));
+    ir_begin_if(ir_compare(LLVMIntUGE, own[VALUE_ARGUMENT], own[0]));
     ir_add_attribute(ir_call_with(callee, ir_void, own + 1, count - 1), LLVMAttributeFunctionIndex,
                      "cold");
   }
@@ -53,8 +56,9 @@ static bool skips_a_dimension(Value element) {
   Value parent = LLVMGetOperand(element, 0);
   if (!ir_is(parent, LLVMGetElementPtr))
     return false;
-  Type reached = subscripted_array(parent) ? LLVMGetElementType(subscripted_array(parent))
-                                           : LLVMGetGEPSourceElementType(parent);
+  Type reached = LLVMGetGEPSourceElementType(parent);
+  if (subscripted_array(parent))
+    reached = LLVMGetElementType(reached);
   return LLVMGetTypeKind(reached) == LLVMArrayTypeKind && reached != subscripted_array(element);
 }
 
@@ -79,10 +83,11 @@ static bool is_plain_step(Value element) {
 
 // `a[i][j]` of a variable-length array is `(a + i * count) + j`.
 static void check_variable_size(const Probe *probe) {
-  const ArrayShape *shape = probe->naming ? probe->naming->shape : NULL;
-  Value row = is_plain_step(probe->address) ? LLVMGetOperand(probe->address, 0) : NULL;
-  if (!shape || arrlen(shape->dimensions) != 2 || !is_plain_step(row) ||
-      row != naming_first_subscript(probe->naming, probe->address) ||
+  const ArrayShape *shape = naming_shape(probe->naming);
+  if (!shape || arrlen(shape->dimensions) != 2 || !is_plain_step(probe->address))
+    return;
+  Value row = LLVMGetOperand(probe->address, 0);
+  if (!is_plain_step(row) || row != naming_first_subscript(probe->naming, probe->address) ||
       LLVMGetGEPSourceElementType(row) != LLVMGetGEPSourceElementType(probe->address))
     return;
   Value product = ir_is(LLVMGetOperand(row, 1), LLVMMul);
@@ -113,9 +118,10 @@ static bool may_be_discarded(Value value) {
 // Flang's offset is `last + (... + (second + first))`, each a subscript times its stride. Returns
 // the sum of the faster ones, or null.
 static Value faster_terms(Value sum) {
-  Value slowest = ir_is(sum, LLVMAdd) && LLVMGetNSW(sum) ? LLVMGetOperand(sum, 0) : NULL;
-  bool is_term = slowest && (ir_is(slowest, LLVMMul) || LLVMIsAConstant(slowest));
-  return is_term ? LLVMGetOperand(sum, 1) : NULL;
+  Value slowest = ir_operand_if(sum, LLVMAdd, 0);
+  if (!slowest || !LLVMGetNSW(sum) || !(ir_is(slowest, LLVMMul) || LLVMIsAConstant(slowest)))
+    return NULL;
+  return LLVMGetOperand(sum, 1);
 }
 
 static void check_row(const Probe *probe, Value offset, int64_t unit, ptrdiff_t outer) {
@@ -129,9 +135,9 @@ static void check_row(const Probe *probe, Value offset, int64_t unit, ptrdiff_t 
 // The first extent of an explicit-shape array, which a routine's code alone knows; or null. Flang
 // keeps it from being negative with a select.
 static Value first_extent(const ArrayShape *shape, Value sum) {
-  Value product = ir_is(LLVMGetOperand(sum, 0), LLVMMul);
-  bool is_explicit = product && !(shape->flags & ACCORD_ARRAY_DESCRIBED);
-  return is_explicit ? ir_is(LLVMGetOperand(product, 1), LLVMSelect) : NULL;
+  if (shape->flags & ACCORD_ARRAY_DESCRIBED)
+    return NULL;
+  return ir_is(ir_operand_if(LLVMGetOperand(sum, 0), LLVMMul, 1), LLVMSelect);
 }
 
 static void check_rows(const Probe *probe) {
@@ -145,15 +151,16 @@ static void check_rows(const Probe *probe) {
     arrput(sums, sum);
   for (ptrdiff_t outer = arrlen(sums); outer; outer--) {
     Value sum = sums[outer - 1];
-    Value extent = outer + 1 == arrlen(shape->dimensions) ? first_extent(shape, sum) : NULL;
-    if (extent)
-      check_subscript(probe, faster_terms(sum), extent, unit);
+    bool is_first_row = outer + 1 == arrlen(shape->dimensions);
+    if (is_first_row && first_extent(shape, sum))
+      check_subscript(probe, faster_terms(sum), first_extent(shape, sum), unit);
     else
       check_row(probe, faster_terms(sum), ir_size_of(unit), outer);
   }
 }
 
 void subscripts_check(const Probe *probe) {
+  assert(probe->site && ir_address_of(probe->instruction) == probe->address);
   if (unit_is_fortran()) {
     check_rows(probe);
   } else {

@@ -4,7 +4,9 @@
 
 #include "instrument/sites.h"
 
-// For a load or a store of sim's, once its probe is built and while it has its own address.
+// For an access of sim's.
+// Needs: its probe built, and its address not yet replaced by the checker's.
+// Spoils: nothing; it adds no block to the function.
 void subscripts_check(const Probe *probe);
 
 #endif
