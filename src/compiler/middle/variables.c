@@ -3,6 +3,7 @@
 
 #include "middle/unit.h"
 
+#include <assert.h>
 #include <llvm-c/DebugInfo.h>
 
 #define STATED_BYTES "accord.bytes"
@@ -12,21 +13,44 @@ typedef struct VariableMap {
   Variable *value;
 } VariableMap;
 
-static VariableMap *globals, *locals;
-static ValueMap *extent_values, *extent_addresses; // by the artificial variable that holds one
+typedef struct Locals {
+  VariableMap *variables;
+  ValueMap *extent_values, *extent_addresses; // by the artificial variable that holds one
+} Locals;
+
+static VariableMap *globals;
+static struct {
+  Value key;
+  Locals *value;
+} *functions; // those that are read, and not yet dropped
 
 void variables_start(void) {
-  globals = locals = NULL;
-  extent_values = extent_addresses = NULL;
+  globals = NULL;
+  functions = NULL;
+}
+
+// Null for a constant, and for an instruction that was erased.
+static Value owner_of(Value value) {
+  if (LLVMIsAArgument(value))
+    return LLVMGetParamParent(value);
+  return LLVMIsAInstruction(value) && ir_block_of(value) ? ir_function_of(value) : NULL;
+}
+
+static Locals *locals_of(Value function) {
+  Locals *locals = hmget(functions, function);
+  assert(locals && "the variables of this function are not read");
+  return locals;
+}
+
+static VariableMap **table_for(Value address) {
+  return LLVMIsAGlobalVariable(address) ? &globals : &locals_of(owner_of(address))->variables;
 }
 
 Variable *variable_add(Value address, Variable variable) {
+  VariableMap **table = table_for(address);
   Variable *entry = ARENA_NEW(Variable);
   *entry = variable;
-  if (LLVMIsAGlobalVariable(address))
-    hmput(globals, address, entry);
-  else
-    hmput(locals, address, entry);
+  hmput(*table, address, entry);
   // LLVM makes a name unique by adding digits, which the dot keeps apart from the user's.
   if (LLVMIsAAllocaInst(address))
     ir_rename(address, arena_format("%s.", variable.name));
@@ -34,16 +58,28 @@ Variable *variable_add(Value address, Variable variable) {
 }
 
 void variable_forget(Value address) {
-  (void)hmdel(locals, address);
+  VariableMap **table = table_for(address);
+  (void)hmdel(*table, address);
 }
 
 Variable variable_from(const ShimVariable *found) {
-  Metadata file = found->node ? LLVMDIVariableGetFile(found->node) : NULL;
-  return (Variable){.name = found->name_length ? arena_copy(found->name, found->name_length) : "",
-                    .type = found->type,
-                    .line = found->line,
-                    .is_local = found->local,
-                    .file = file ? file_of_scope(file) : NULL};
+  Variable variable = {"", found->type, found->line, .is_local = found->local};
+  if (found->name_length)
+    variable.name = arena_copy(found->name, found->name_length);
+  if (found->node && LLVMDIVariableGetFile(found->node))
+    variable.file = file_of_scope(LLVMDIVariableGetFile(found->node));
+  return variable;
+}
+
+static void collect_declared(void *records, const ShimVariable *found) {
+  if (found->declared)
+    arrput(*(ShimVariable **)records, *found);
+}
+
+ShimVariable *variables_declared_in(Value function) {
+  ShimVariable *records = NULL;
+  shim_visit_variables(function, collect_declared, (void *)&records);
+  return records;
 }
 
 static void add_global(void *context, const ShimVariable *found) {
@@ -51,9 +87,7 @@ static void add_global(void *context, const ShimVariable *found) {
   variable_add(found->value, variable_from(found));
 }
 
-Variable *variable_at(Value address) {
-  if (!LLVMIsAGlobalVariable(address))
-    return hmget(locals, address);
+static Variable *global_at(Value address) {
   if (!hmget(globals, address))
     shim_visit_variables(address, add_global, NULL);
   if (!hmget(globals, address))
@@ -61,13 +95,22 @@ Variable *variable_at(Value address) {
   return hmget(globals, address);
 }
 
+Variable *variable_at(Value address) {
+  if (LLVMIsAGlobalVariable(address))
+    return global_at(address);
+  if (!owner_of(address))
+    return NULL;
+  Locals *locals = locals_of(owner_of(address));
+  return hmget(locals->variables, address);
+}
+
 // Whether a variable says more about an address than one that is equivalenced with it.
 static bool covers(Metadata type, const Variable *other) {
   if (type_bytes(other->type) < 0 || type_class(other->type) == TYPE_DESCRIPTOR)
     return false;
-  return type_bytes(type) != type_bytes(other->type)
-             ? type_bytes(type) > type_bytes(other->type)
-             : type_class(type) != TYPE_NUMBER && type_class(other->type) == TYPE_NUMBER;
+  if (type_bytes(type) != type_bytes(other->type))
+    return type_bytes(type) > type_bytes(other->type);
+  return type_class(type) != TYPE_NUMBER && type_class(other->type) == TYPE_NUMBER;
 }
 
 // An internal procedure has an optional array of its host as `present ? &descriptor : null`.
@@ -80,12 +123,16 @@ static Value address_in(const ShimVariable *found) {
 }
 
 static void add_local(void *context, const ShimVariable *found) {
-  (void)context;
+  Locals *locals = context;
   // The record's value is the variable's address only if no expression leads on from it.
   if (found->operation_count)
     return;
-  map_put(found->declared ? &extent_addresses : &extent_values, found->node, found->value);
-  if (!found->declared || LLVMIsAConstant(found->value))
+  if (!found->declared) {
+    map_put(&locals->extent_values, found->node, found->value);
+    return;
+  }
+  map_put(&locals->extent_addresses, found->node, found->value);
+  if (LLVMIsAConstant(found->value))
     return;
   // An associate name is declared at the address of its selector, which keeps its own name.
   Value address = address_in(found);
@@ -95,15 +142,50 @@ static void add_local(void *context, const ShimVariable *found) {
     variable_add(address, variable_from(found));
 }
 
-void variables_read(Value function) {
-  hmfree(locals);
-  hmfree(extent_values);
-  hmfree(extent_addresses);
-  shim_visit_variables(function, add_local, NULL);
-  FOR_EACH_OF (call,
-               LLVMGetNamedFunction(ir_module, STATED_BYTES) ? ir_all_instructions(function) : NULL)
+static void read_stated_bytes(Value function) {
+  FOR_EACH_OF (call, ir_all_instructions(function))
     if (ir_calls(call, STATED_BYTES) && variable_at(LLVMGetOperand(call, 0)))
       variable_at(LLVMGetOperand(call, 0))->bytes = LLVMGetOperand(call, 1);
+}
+
+bool variables_are_read(Value function) {
+  return hmget(functions, function);
+}
+
+void variables_read(Value function) {
+  if (variables_are_read(function))
+    variables_drop(function);
+  Locals *locals = ARENA_NEW(Locals);
+  hmput(functions, function, locals);
+  shim_visit_variables(function, add_local, locals);
+  if (LLVMGetNamedFunction(ir_module, STATED_BYTES))
+    read_stated_bytes(function);
+}
+
+void variables_drop(Value function) {
+  Locals *locals = locals_of(function);
+  hmfree(locals->variables);
+  hmfree(locals->extent_values);
+  hmfree(locals->extent_addresses);
+  (void)hmdel(functions, function);
+}
+
+static void carry_over(VariableMap **from, VariableMap **to, Value address) {
+  Variable *variable = hmget(*from, address);
+  if (variable)
+    hmput(*to, address, variable);
+}
+
+// A deleted key cannot be looked at, so the table is made anew from what the function still has.
+void variables_forget_deleted(Value function) {
+  Locals *locals = locals_of(function);
+  VariableMap *old = locals->variables;
+  locals->variables = NULL;
+  for (unsigned i = 0; i < LLVMCountParams(function); i++)
+    carry_over(&old, &locals->variables, LLVMGetParam(function, i));
+  FOR_EACH_OF (instruction, ir_all_instructions(function))
+    carry_over(&old, &locals->variables, instruction);
+  hmfree(old);
 }
 
 void variable_state_bytes(Value address, Value bytes) {
@@ -112,7 +194,9 @@ void variable_state_bytes(Value address, Value bytes) {
 
 void variables_erase_stated_bytes(void) {
   Value stating = LLVMGetNamedFunction(ir_module, STATED_BYTES);
-  FOR_EACH_OF (call, stating ? ir_users(stating) : NULL)
+  if (!stating)
+    return;
+  FOR_EACH_OF (call, ir_users(stating))
     ir_erase(call);
 }
 
@@ -128,7 +212,7 @@ Type variable_storage_type(Value address) {
 
 bool variable_is_scalar(Value address) {
   const Variable *variable = variable_at(address);
-  TypeClass class = type_class(variable ? variable->type : NULL);
+  TypeClass class = variable ? type_class(variable->type) : TYPE_UNKNOWN;
   Type storage = variable_storage_type(address);
   if (class == TYPE_UNKNOWN && storage)
     return LLVMGetTypeKind(storage) != LLVMArrayTypeKind &&
@@ -146,11 +230,19 @@ Type variable_descriptor_type(Value address) {
   return NULL;
 }
 
+static Value constant_if_known(int64_t number) {
+  return number >= 0 ? ir_int64(number) : NULL;
+}
+
+// An OpenMP region has the types of the function around it, but not the extents that they name.
 static Value build_extent(ShimBound count) {
   if (count.is_constant)
-    return count.constant >= 0 ? ir_int64(count.constant) : NULL;
-  Value address = map_get(extent_addresses, count.variable);
-  Value value = address ? ir_load(ir_i64, address) : map_get(extent_values, count.variable);
+    return constant_if_known(count.constant);
+  Locals *locals = locals_of(LLVMGetBasicBlockParent(LLVMGetInsertBlock(ir_builder)));
+  Value address = map_get(locals->extent_addresses, count.variable);
+  if (address)
+    return ir_load(ir_i64, address);
+  Value value = map_get(locals->extent_values, count.variable);
   return value ? ir_resize(value, ir_i64) : NULL;
 }
 
@@ -162,24 +254,27 @@ static Value build_bytes(Metadata type) {
   if (type_bytes(type) < 0 && type_class(type) == TYPE_STRING)
     return build_extent((ShimBound){.variable = shim_describe_type(type_plain(type)).length});
   if (type_bytes(type) >= 0 || type_class(type) != TYPE_ARRAY)
-    return type_bytes(type) >= 0 ? ir_int64(type_bytes(type)) : NULL;
+    return constant_if_known(type_bytes(type));
   ShimType facts = shim_describe_type(type_plain(type));
   Value bytes = build_bytes(facts.base);
   for (unsigned i = 0; i < facts.element_count && bytes; i++) {
-    Value extent = build_extent(shim_subrange_count(shim_type_element(type_plain(type), i)));
-    bytes = extent ? ir_multiply(bytes, extent) : NULL;
+    Value extent = variable_build_extent(type, i);
+    if (!extent)
+      return NULL;
+    bytes = ir_multiply(bytes, extent);
   }
   return bytes;
 }
 
 Value variable_build_bytes(Value address, Metadata type) {
-  if (address && variable_at(address) && variable_at(address)->bytes)
-    return variable_at(address)->bytes;
   Type storage = variable_storage_type(address);
   if (storage)
     return LLVMTypeIsSized(storage) && ir_size_of(storage) ? ir_int64(ir_size_of(storage)) : NULL;
   if (LLVMIsAAllocaInst(address))
     return ir_multiply(ir_resize(LLVMGetOperand(address, 0), ir_i64),
                        ir_int64(ir_size_of(LLVMGetAllocatedType(address))));
+  const Variable *variable = variable_at(address);
+  if (variable && variable->bytes)
+    return variable->bytes;
   return build_bytes(type);
 }

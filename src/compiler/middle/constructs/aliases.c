@@ -1,4 +1,10 @@
 // Keeps an exposed scalar in a register where that is safe, and in memory where it is not.
+//
+// With the callees inlined, every access of the construct is in sight. One conflicts with the
+// scalar if either side writes, and neither its base nor its type tag proves it elsewhere. The
+// capture that it goes through is then a rival; if it goes through a loaded pointer, any pointer
+// is. A scalar with no rival stays in its register. With rivals it does so only in a launch that
+// finds, from the addresses, that none leads to it.
 #include "middle/constructs/aliases.h"
 
 #include "middle/info.h"
@@ -11,11 +17,14 @@
 enum { ANY_POINTER = -1 };
 
 Value aliases_build_place(const Capture *capture, Value home) {
+  assert(capture->is_exposed && capture->target.proxy);
   return ir_call(CALL_PLACE, ir_pointer, home, capture->target.proxy);
 }
 
 static Value place_of(const Capture *capture) {
-  FOR_EACH_OF (user, capture->is_exposed ? ir_users(capture->target.parameter) : NULL)
+  if (!capture->is_exposed)
+    return NULL;
+  FOR_EACH_OF (user, ir_users(capture->target.parameter))
     if (ir_calls(user, CALL_PLACE))
       return user;
   return NULL;
@@ -25,8 +34,10 @@ static Value place_of(const Capture *capture) {
 
 // The pointer in a value that is stored, or null. A descriptor that came whole stands for its own.
 static Value pointer_in(Value stored) {
+  if (ir_is_pointer(stored))
+    return stored;
   if (descriptor_rank(LLVMTypeOf(stored)) < 0)
-    return ir_is_pointer(stored) ? stored : NULL;
+    return NULL;
   Value base = shim_inserted_value(stored, 0);
   return base ? base : stored;
 }
@@ -40,7 +51,9 @@ static Value *handed_to(Value call) {
       arrput(pointers, operand);
   FOR_EACH (pointer, pointers) {
     Value base = memory_base(pointer);
-    FOR_EACH_OF (user, memory_is_local(base) && set_add(&seen, base) ? memory_users(base) : NULL)
+    if (!memory_is_local(base) || !set_add(&seen, base))
+      continue;
+    FOR_EACH_OF (user, memory_users(base))
       if (ir_is(user, LLVMStore) && pointer_in(LLVMGetOperand(user, 0)))
         arrput(pointers, pointer_in(LLVMGetOperand(user, 0)));
       else if (LLVMIsAMemCpyInst(user))
@@ -56,21 +69,34 @@ static Access *find_accesses(const Region *region) {
   FOR_EACH_OF (access, memory_accesses(ir_blocks(region->function))) {
     if (access.address)
       arrput(accesses, access);
-    bool is_call = !access.address && !ir_calls(access.instruction, CALL_PLACE);
-    FOR_EACH_OF (pointer, is_call ? handed_to(access.instruction) : NULL)
+    if (access.address || ir_calls(access.instruction, CALL_PLACE))
+      continue;
+    FOR_EACH_OF (pointer, handed_to(access.instruction))
       if (!LLVMIsAConstant(pointer))
         arrput(accesses, ((Access){access.instruction, pointer, NULL, access.writes}));
   }
   return accesses;
 }
 
+// The base is another scalar's place, a parameter, or the base address in a descriptor parameter.
+static bool comes_from(const Capture *capture, Value base) {
+  if (ir_calls(base, CALL_PLACE))
+    return capture->target.parameter == LLVMGetOperand(base, 1);
+  if (ir_is(base, LLVMExtractValue))
+    return capture->value.parameter == LLVMGetOperand(base, 0);
+  return capture->value.parameter == base;
+}
+
 static ptrdiff_t capture_behind(const Region *region, Value base) {
-  Value parameter = ir_is(base, LLVMExtractValue) ? LLVMGetOperand(base, 0) : base;
   FOR_EACH (capture, region->captures)
-    if (ir_calls(base, CALL_PLACE) ? capture.target.parameter == LLVMGetOperand(base, 1)
-                                   : capture.value.parameter == parameter)
+    if (comes_from(&capture, base))
       return capture_index;
   return ANY_POINTER;
+}
+
+// Null for ANY_POINTER.
+static const Capture *capture_numbered(const Region *region, ptrdiff_t rival) {
+  return rival == ANY_POINTER ? NULL : &region->captures[rival];
 }
 
 // It is a whole object, and so is no element or member of another.
@@ -114,7 +140,7 @@ static void find_rivals(const Region *region, Capture *capture, Value place, Acc
         !(access.writes || capture->is_written) || !types_allow(own, &access))
       continue;
     ptrdiff_t rival = capture_behind(region, base);
-    const Capture *other = rival == ANY_POINTER ? NULL : &region->captures[rival];
+    const Capture *other = capture_numbered(region, rival);
     if (!is_trusted(region, capture, other) && !(other && are_apart(capture, other)))
       add_rival(capture, rival);
   }
@@ -134,6 +160,7 @@ static bool address_is_kept(Value place) {
 // ---- Settling ----
 
 static void keep_in_memory(Capture *capture, Value place) {
+  assert(capture->kind == CAPTURE_SCALAR);
   FOR_EACH_OF (user, ir_users(capture->target.parameter))
     if (user != place)
       ir_erase(user);
@@ -159,6 +186,7 @@ static Region *clone_region(const Region *region) {
   ShimClone *clone = shim_clone_function(region->function);
   Region *twin = ARENA_NEW(Region);
   *twin = *region;
+  twin->stage = REGION_IN_VALUES;
   twin->construct = ARENA_NEW(Construct);
   *twin->construct = *region->construct;
   twin->function = shim_cloned(clone, region->function);
@@ -195,9 +223,9 @@ Region *aliases_settle(Region *region, bool may_have_twin) {
     return NULL;
   // The twin is entered in place of the region, so nothing may have been translated for both.
   may_have_twin &= !region->construct->device_values;
-  Region *twin = find_all_rivals(region) && may_have_twin ? clone_region(region) : NULL;
-  if (twin)
-    twin->stage = REGION_IN_VALUES;
+  Region *twin = NULL;
+  if (find_all_rivals(region) && may_have_twin)
+    twin = clone_region(region);
   for (ptrdiff_t i = 0; i < arrlen(region->captures); i++) {
     Capture *capture = &region->captures[i];
     Value place = place_of(capture);
@@ -224,14 +252,15 @@ static Value build_overlap(const Capture *first, const Capture *second) {
 }
 
 static Value build_is_reached(const Region *region, const Capture *capture, ptrdiff_t rival) {
-  const Capture *other = rival == ANY_POINTER ? NULL : &region->captures[rival];
+  const Capture *other = capture_numbered(region, rival);
   if (other && other->kind == CAPTURE_SCALAR)
     return build_overlap(capture, other);
   if (other && !other->slot)
     return ir_bool(false);
-  Value answer = ir_call("accord_is_reached", ir_i32, region->construct->handle,
-                         other ? other->slot : ir_int32(ANY_POINTER), capture->root,
-                         ir_int64(ir_size_of(capture->type)), ir_int32(is_named(capture)));
+  Value slot = other ? other->slot : ir_int32(ANY_POINTER);
+  Value answer =
+      ir_call("accord_is_reached", ir_i32, region->construct->handle, slot, capture->root,
+              ir_int64(ir_size_of(capture->type)), ir_int32(is_named(capture)));
   return LLVMBuildIsNotNull(ir_builder, answer, "");
 }
 
@@ -239,8 +268,8 @@ static void renew_proxy(const Region *twin, Argument *argument, Value *operands)
   if (!argument->proxy)
     return;
   Value parameter = argument->parameter;
-  argument->proxy = LLVMBuildFreeze(
-      ir_builder, LLVMGetPoison(parameter ? LLVMTypeOf(parameter) : ir_pointer), "");
+  Type type = parameter ? LLVMTypeOf(parameter) : ir_pointer;
+  argument->proxy = LLVMBuildFreeze(ir_builder, LLVMGetPoison(type), "");
   for (unsigned i = 0; i < LLVMCountParams(twin->function); i++)
     if (LLVMGetParam(twin->function, i) == parameter)
       operands[i] = argument->proxy;
@@ -260,6 +289,7 @@ static void build_twin_call(const Region *region, Region *twin) {
 }
 
 void aliases_call_twin(const Region *region, Region *twin) {
+  assert(region->stage == REGION_MAPPED && twin->stage == REGION_IN_VALUES);
   ir_before(region->construct->enter);
   Value is_reached = ir_bool(false);
   FOR_EACH (capture, region->captures)

@@ -8,7 +8,10 @@
 
 #include "middle/constructs/region.h"
 
-// ---- Before outlining, while flang's alias tags are its own ----
+// ---- exposure.c: whether anything else may lead to a variable ----
+//
+// Needs: the function's variables, and flang's alias tags as it made them.
+// Spoils: nothing.
 
 // False only if the Fortran variable is known to be no target.
 bool aliases_may_be_target(Value variable);
@@ -16,15 +19,21 @@ bool aliases_may_be_target(Value variable);
 bool aliases_may_reach(Value scalar, Span span);
 // Whether it is a global that a function which the span calls uses by name.
 bool aliases_callee_names(Value scalar, Span span);
+
+// ---- aliases.c: what becomes of a scalar to which something may lead ----
+
 // An address that is either the home's or the variable's own, until aliases_settle.
+// Needs: an exposed capture with a proxy for its target, as its region is outlined.
 Value aliases_build_place(const Capture *capture, Value home);
-
-// ---- In SSA form ----
-
-// Gives each exposed scalar its place. Returns the twin, not yet settled, if it may and must have
-// one.
+// Gives each exposed scalar its place. Returns the twin, at REGION_IN_VALUES, if it may and must
+// have one.
+// Needs: REGION_IN_VALUES.
+// Spoils: the instructions of the function, if any scalar is exposed. One that is kept in memory
+// becomes a CAPTURE_OBJECT.
 Region *aliases_settle(Region *region, bool may_have_twin);
-// Once the region is mapped: builds the test, and the twin's call.
+// Builds the test, and the twin's call.
+// Needs: the region at REGION_MAPPED, since the test names its operands; the twin not yet settled.
+// Spoils: the blocks around the region's call.
 void aliases_call_twin(const Region *region, Region *twin);
 
 #endif

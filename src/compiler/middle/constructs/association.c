@@ -4,6 +4,9 @@
 #include "middle/flang.h"
 #include "middle/memory.h"
 
+#include <assert.h>
+#include <sys/param.h>
+
 // A field is a variable's address, or a copy of a descriptor.
 typedef struct Field {
   int64_t offset, bytes;
@@ -15,7 +18,8 @@ typedef struct Field {
 static Field *read_fields(Value table) {
   Field *fields = NULL;
   FOR_EACH_OF (access, memory_users(table)) {
-    Field field = {.bytes = 8, .content = access, .is_copy = LLVMIsAMemCpyInst(access)};
+    Field field = {
+        .bytes = ir_size_of(ir_pointer), .content = access, .is_copy = LLVMIsAMemCpyInst(access)};
     if (field.is_copy) {
       field.content = LLVMGetOperand(access, 0);
       field.bytes = ir_constant_operand(access, 2);
@@ -41,9 +45,9 @@ static void copy_table(Value call, Value table) {
 static void rebuild_table(Value call, Value table, Field *fields) {
   int64_t bytes = 0;
   FOR_EACH (field, fields)
-    bytes = field.offset + field.bytes > bytes ? field.offset + field.bytes : bytes;
+    bytes = MAX(field.offset + field.bytes, bytes);
   ir_before(call);
-  Value own = ir_alloca(LLVMArrayType2(ir_i64, (bytes + 7) / 8));
+  Value own = ir_alloca(LLVMArrayType2(ir_i64, howmany(bytes, ir_size_of(ir_i64))));
   FOR_EACH (field, fields)
     if (field.is_copy)
       ir_copy(ir_offset(own, ir_int64(field.offset)), field.content, ir_int64(field.bytes));
@@ -53,6 +57,7 @@ static void rebuild_table(Value call, Value table, Field *fields) {
 }
 
 void associations_expose(Value function) {
+  assert(unit_is_fortran());
   FOR_EACH_OF (call, ir_all_instructions(function)) {
     Value table = flang_host_table(call);
     if (LLVMIsAAllocaInst(table))

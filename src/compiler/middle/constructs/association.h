@@ -6,6 +6,8 @@
 
 // Gives each call a table of its own, filled just before it. A construct around the call then
 // captures the variables themselves, and not a table of host addresses.
+// Needs: Fortran, before the function's temporaries are promoted, which dissolves the old table.
+// Spoils: nothing.
 void associations_expose(Value function);
 
 #endif

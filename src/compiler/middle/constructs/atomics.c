@@ -1,7 +1,21 @@
 // Turns the statement between an atomic directive's markers into one atomic operation.
+//
+// The front has computed the address of x once, so the statement is its loads from that address,
+// its store to it, and what lies between. Only the accesses to x must be atomic, not the rest of
+// the expression, and OpenACC orders nothing else by them: all are relaxed.
+//
+// A lone read or write becomes an atomic load or store. For an update, all that depends on the old
+// value moves down to the store, so that the rest is evaluated before x is read. If one operation
+// of the old value and something independent is left, that is an atomicrmw. Anything else runs on a
+// copy of x, again and again until a compare-and-swap finds x unchanged. It compares bits, so that
+// a NaN cannot keep it going. A load after the store captures the new value, which is the one
+// stored.
 #include "middle/constructs/atomics.h"
 
+#include <assert.h>
 #include <llvm-c/DebugInfo.h>
+
+enum { WIDEST_ATOMIC = 8 }; // in bytes, on every target
 
 typedef struct Statement {
   Value address;
@@ -16,8 +30,7 @@ static Value *instructions_between(Value begin, Value end) {
   Set *seen = NULL;
   arrput(blocks, shim_split_block(LLVMGetNextInstruction(begin)));
   FOR_EACH (block, blocks) {
-    if (ir_is(ir_terminator(block), LLVMInvoke))
-      shim_invoke_to_call(ir_terminator(block));
+    block_stop_unwinding(block);
     FOR_EACH_OF (next, ir_successors(block))
       if (next != last && set_add(&seen, next))
         arrput(blocks, next);
@@ -49,15 +62,16 @@ static Statement read_statement(const Construct *construct) {
   return statement;
 }
 
-// Moves all that depends on the old value down to the store, past the rest of the expression.
 // With less than its own alignment, which flang may claim, LLVM would call a library.
 static void make_atomic(Value access) {
   LLVMSetOrdering(access, LLVMAtomicOrderingMonotonic);
   LLVMSetAlignment(access, ir_size_of(ir_accessed_type(access)));
 }
 
+// Moves all that depends on the old value down to the store, past the rest of the expression.
 // Returns the first load, or null if there is a branch in the way.
 static Value gather_dependents(Statement *statement) {
+  assert(statement->store && (statement->before || statement->address_escapes));
   if (statement->address_escapes ||
       ir_block_of(statement->before[0]) != ir_block_of(statement->store))
     return NULL;
@@ -93,11 +107,15 @@ static bool comes_before(Value value, Value old) {
 }
 
 static Value without_widening(Value value) {
-  return ir_is(value, LLVMSExt) || ir_is(value, LLVMZExt) ? LLVMGetOperand(value, 0) : value;
+  if (ir_is(value, LLVMSExt) || ir_is(value, LLVMZExt))
+    return LLVMGetOperand(value, 0);
+  return value;
 }
 
 static bool match_extreme(Value update, Value old, LLVMAtomicRMWBinOp *operation, Value *other) {
-  Value test = ir_is(update, LLVMSelect) ? ir_is(LLVMGetOperand(update, 0), LLVMICmp) : NULL;
+  if (!ir_is(update, LLVMSelect))
+    return false;
+  Value test = ir_is(LLVMGetOperand(update, 0), LLVMICmp);
   if (!test || LLVMGetOperand(test, 0) != LLVMGetOperand(update, 1) ||
       LLVMGetOperand(test, 1) != LLVMGetOperand(update, 2))
     return false;
@@ -159,13 +177,18 @@ static bool lower_to_instruction(const Statement *statement, Value old) {
   return true;
 }
 
+// A compare-and-swap takes only integers and pointers.
+static Type exchanged_type(Type type) {
+  if (LLVMGetTypeKind(type) == LLVMPointerTypeKind)
+    return type;
+  return LLVMIntTypeInContext(ir_context, (unsigned)ir_size_of(type) * 8);
+}
+
 // Runs the statement from `first` on a copy of the value, until nobody else has changed it
 // meanwhile.
 static void lower_to_retry(const Statement *statement, Value first) {
   Type type = ir_accessed_type(statement->store);
-  Type bits = ir_is_pointer(LLVMGetOperand(statement->store, 0))
-                  ? type
-                  : LLVMIntTypeInContext(ir_context, (unsigned)ir_size_of(type) * 8);
+  Type bits = exchanged_type(type);
   Block before = ir_block_of(first), retry = shim_split_block(first);
   ir_at_end(before);
   Value cell = ir_alloca(type), initial = ir_load(bits, statement->address);
@@ -190,25 +213,34 @@ static void lower_to_retry(const Statement *statement, Value first) {
   ir_add_incoming(expected, seen, last);
 }
 
-static bool is_one_word(const Statement *statement) {
-  Value access = statement->store    ? statement->store
-                 : statement->before ? statement->before[0]
-                                     : NULL;
-  if (!access || ir_size_of(ir_accessed_type(access)) > 8 ||
-      LLVMGetTypeKind(ir_accessed_type(access)) == LLVMStructTypeKind)
+// The two halves of a complex number are stored one after the other.
+static bool is_half_of(Value address, Value whole) {
+  int64_t offset;
+  if (!ir_is(address, LLVMGetElementPtr) || LLVMGetOperand(address, 0) != whole ||
+      ir_split_offset(address, &offset) == address)
     return false;
-  // The two halves of a complex number are stored one after the other.
-  FOR_EACH (instruction, statement->instructions) {
-    int64_t offset;
-    if (ir_address_of(instruction) && ir_is(ir_address_of(instruction), LLVMGetElementPtr) &&
-        LLVMGetOperand(ir_address_of(instruction), 0) == statement->address &&
-        ir_split_offset(ir_address_of(instruction), &offset) != ir_address_of(instruction) &&
-        LLVMGetTypeKind(LLVMGetGEPSourceElementType(ir_address_of(instruction))) ==
-            LLVMStructTypeKind &&
-        LLVMIsLiteralStruct(LLVMGetGEPSourceElementType(ir_address_of(instruction))))
+  Type pair = LLVMGetGEPSourceElementType(address);
+  return LLVMGetTypeKind(pair) == LLVMStructTypeKind && LLVMIsLiteralStruct(pair);
+}
+
+static bool is_one_word(const Statement *statement) {
+  if (!statement->store && !statement->before)
+    return false;
+  Type type = ir_accessed_type(statement->store ? statement->store : statement->before[0]);
+  if (ir_size_of(type) > WIDEST_ATOMIC || LLVMGetTypeKind(type) == LLVMStructTypeKind)
+    return false;
+  FOR_EACH (instruction, statement->instructions)
+    if (is_half_of(ir_address_of(instruction), statement->address))
       return false;
-  }
   return true;
+}
+
+static void lower_update(Statement *statement) {
+  Value old = gather_dependents(statement);
+  if (!old)
+    lower_to_retry(statement, statement->instructions[0]);
+  else if (!lower_to_instruction(statement, old))
+    lower_to_retry(statement, old);
 }
 
 static void lower_statement(Statement *statement) {
@@ -219,25 +251,24 @@ static void lower_statement(Statement *statement) {
   }
   FOR_EACH (load, statement->after)
     LLVMReplaceAllUsesWith(load, LLVMGetOperand(statement->store, 0));
-  if (!statement->before && !statement->address_escapes) {
+  if (!statement->before && !statement->address_escapes)
     make_atomic(statement->store);
-  } else {
-    Value old = statement->before ? gather_dependents(statement) : NULL;
-    if (!old || !lower_to_instruction(statement, old))
-      lower_to_retry(statement, old ? old : statement->instructions[0]);
-  }
+  else
+    lower_update(statement);
   FOR_EACH (load, statement->after)
     ir_erase(load);
 }
 
 void atomic_lower(const Construct *construct) {
+  assert(construct->directive->kind == DIRECTIVE_ATOMIC);
   if (construct->ends) {
     Statement statement = read_statement(construct);
     if (is_one_word(&statement))
       lower_statement(&statement);
     else
       diagnose_error(construct->directive->location,
-                     "`atomic` needs an integer, real or pointer of at most 8 bytes");
+                     "`atomic` needs an integer, real or pointer of at most %d bytes",
+                     WIDEST_ATOMIC);
     ir_erase(construct->ends[0]);
   }
   Value address = LLVMGetOperand(construct->begin, 1);

@@ -4,6 +4,9 @@
 
 #include "middle/constructs/construct.h"
 
+// Reports a variable that is too wide.
+// Needs: private copies in place, since they change which address the statement uses.
+// Spoils: the markers; the statement's blocks, loads and store.
 void atomic_lower(const Construct *construct);
 
 #endif

@@ -1,56 +1,37 @@
 // Gives the variables that a compute construct uses their implicit attributes.
+//
+// An array or a record is passed by the address of its device copy. A number is better passed by
+// value, since it then lives in a register. Each gang has a copy of its own then, which is right in
+// two cases:
+//
+// - The number is firstprivate, by a clause or as the default of `parallel` and `serial`.
+// - The construct copies it, as `kernels` does and any construct does with a lambda's captures, and
+//   no one can tell. It is read once before the launch, and its last value is given back if it is
+//   live (last_values.c). Only a pointer or a second name could see the difference meanwhile. If
+//   there may be one the scalar is exposed, and aliases.c decides once the callees are inlined.
+//
+// So a number stays in memory if a data clause names it, if it is the target of a reduction or of
+// atomics that gangs share, or if it is copied and a callee uses it by its global name.
 #include "middle/constructs/region.h"
 
 #include "abi/abi.h"
 #include "middle/callees.h"
 #include "middle/constructs/aliases.h"
 #include "middle/constructs/closures.h"
+#include "middle/constructs/descriptors.h"
 #include "middle/constructs/globals.h"
 #include "middle/constructs/prepare.h"
-#include "middle/constructs/privatize.h"
-#include "middle/constructs/reference.h"
 #include "middle/effects.h"
 #include "middle/intrinsics.h"
 #include "middle/markers.h"
 
 #include <string.h>
 
-bool region_is(const Region *region, DirectiveKind kind) {
-  return region->construct->directive->kind == kind;
-}
-
-Capture *region_capture_of(const Region *region, Value parameter) {
-  for (ptrdiff_t i = 0; i < arrlen(region->captures); i++)
-    if (region->captures[i].value.parameter == parameter)
-      return &region->captures[i];
-  return NULL;
-}
-
-bool region_copies(const Region *region, const Capture *capture) {
-  return (region_is(region, DIRECTIVE_KERNELS) || capture->variable.is_member) &&
-         !set_has(region->construct->firstprivates, capture->root);
-}
-
 static void erase_dead_code(Span span) {
   Value *instructions = ir_instructions_of(span.blocks);
   FOR_EACH (instruction, instructions)
     if (!LLVMIsAAllocaInst(instruction))
       ir_erase_if_dead(instruction);
-}
-
-static bool is_outside(Span span, Value value) {
-  return LLVMIsAArgument(value) || global_needs_mapping(value) ||
-         (LLVMIsAInstruction(value) && !span_has(span, value));
-}
-
-Value *span_outside_pointers(Span span) {
-  Value *found = NULL;
-  Set *seen = NULL;
-  FOR_EACH_OF (instruction, ir_instructions_of(span.blocks))
-    FOR_EACH_OF (operand, ir_operands(instruction))
-      if (ir_is_pointer(operand) && is_outside(span, operand) && set_add(&seen, operand))
-        arrput(found, operand);
-  return found;
 }
 
 // Those whose clauses count for a construct.
@@ -66,14 +47,21 @@ static const Construct **visible_from(const Construct *construct) {
   return visible;
 }
 
-static bool is_named_in_clause(const Construct *construct, const char *name, bool whole_base) {
-  FOR_EACH_OF (other, visible_from(construct)) {
+static bool is_base_in_clause(const Construct *construct, const char *name) {
+  FOR_EACH_OF (other, visible_from(construct))
     FOR_EACH (operand, other->directive->operands)
-      if (!(whole_base && other->directive->clauses[operand.clause].kind == CLAUSE_REDUCTION) &&
-          (whole_base ? strcmp(operand.base, name) == 0
-                      : strcmp(operand.root, name) == 0 || strcmp(name, "this") == 0))
+      if (construct_clause_of(other, operand_index)->kind != CLAUSE_REDUCTION &&
+          strcmp(operand.base, name) == 0)
         return true;
-  }
+  return false;
+}
+
+// Any operand may be a member of `this`.
+static bool is_root_in_clause(const Construct *construct, const char *name) {
+  FOR_EACH_OF (other, visible_from(construct))
+    FOR_EACH (operand, other->directive->operands)
+      if (strcmp(operand.root, name) == 0 || strcmp(name, "this") == 0)
+        return true;
   return false;
 }
 
@@ -127,20 +115,24 @@ static bool is_only_accessed(Value memory) {
 // Whose copy of a scalar the code at some place works on. A gang's starts with the host's value.
 typedef enum Holder { HOLDER_HOST, HOLDER_GANG, HOLDER_GANG_AFTER_STORE, HOLDER_COUNT } Holder;
 
-typedef struct Path {
+typedef struct Trail {
   Block block;
   Holder holder;
-} Path;
+} Trail;
 
 // Only compute constructs still have their markers. A kernels construct copies its scalars.
 static Holder holder_after(Value instruction, Holder holder) {
   const char *marker = marker_name(instruction);
   if (marker && strcmp(marker, "begin") == 0)
     return marker_directive(instruction)->kind == DIRECTIVE_KERNELS ? HOLDER_HOST : HOLDER_GANG;
-  return marker && strcmp(marker, "end") == 0 ? HOLDER_HOST : holder;
+  if (marker && strcmp(marker, "end") == 0)
+    return HOLDER_HOST;
+  return holder;
 }
 
 // Whether a variable may be read after the construct, or in its next run, before it is set again.
+// All accesses to a local whose address goes nowhere are in sight. A store of the host's ends a
+// path. A gang's store only hides the value until that gang's construct ends.
 static bool is_read_later(const Construct *construct, Value root) {
   if (!construct->ends || !LLVMIsAAllocaInst(root) || !is_only_accessed(root))
     return construct->ends;
@@ -148,30 +140,33 @@ static bool is_read_later(const Construct *construct, Value root) {
   FOR_EACH_OF (user, ir_users(root))
     if (!ir_is_annotation(user))
       set_add(&using, user);
-  Path *pending = NULL;
-  arrput(pending, ((Path){ir_block_of(construct->ends[0]), HOLDER_HOST}));
-  FOR_EACH (path, pending) {
-    Value at = LLVMGetFirstInstruction(path.block);
+  Trail *pending = NULL;
+  arrput(pending, ((Trail){construct_end_block(construct), HOLDER_HOST}));
+  FOR_EACH (trail, pending) {
+    Value at = LLVMGetFirstInstruction(trail.block);
     for (; at; at = LLVMGetNextInstruction(at)) {
-      path.holder = holder_after(at, path.holder);
-      if (!set_has(using, at) || path.holder == HOLDER_GANG_AFTER_STORE)
+      trail.holder = holder_after(at, trail.holder);
+      if (!set_has(using, at) || trail.holder == HOLDER_GANG_AFTER_STORE)
         continue;
       if (!ir_is(at, LLVMStore))
         return true;
-      if (path.holder == HOLDER_HOST)
+      if (trail.holder == HOLDER_HOST)
         break;
-      path.holder = HOLDER_GANG_AFTER_STORE;
+      trail.holder = HOLDER_GANG_AFTER_STORE;
     }
-    FOR_EACH_OF (next, at ? NULL : ir_successors(path.block))
-      if (set_add(&seen[path.holder], next))
-        arrput(pending, ((Path){next, path.holder}));
+    if (at)
+      continue;
+    FOR_EACH_OF (next, ir_successors(trail.block))
+      if (set_add(&seen[trail.holder], next))
+        arrput(pending, ((Trail){next, trail.holder}));
   }
   return false;
 }
 
 static bool runs_again(const Construct *construct) {
-  FOR_EACH_OF (block,
-               construct->ends ? ir_blocks_from(ir_block_of(construct->ends[0]), NULL) : NULL)
+  if (!construct->ends)
+    return false;
+  FOR_EACH_OF (block, ir_blocks_from(construct_end_block(construct), NULL))
     if (block == ir_block_of(construct->begin))
       return true;
   return false;
@@ -192,10 +187,10 @@ static bool is_own(const Region *region, Span span, Value root) {
 }
 
 static Type scalar_type(Value root, Metadata type) {
+  if (type_class(type) == TYPE_NUMBER)
+    return type_of_stored_number(type);
   Type storage = variable_storage_type(root);
-  if (type_class(type) != TYPE_NUMBER)
-    return storage ? storage : ir_pointer;
-  return type_of_stored_number(type);
+  return storage ? storage : ir_pointer;
 }
 
 // A pointer that a data clause names is not firstprivate, unless the clause is about its target.
@@ -220,6 +215,11 @@ static void classify_number(Capture *capture, const Region *region, Span span) {
   capture->is_exposed = is_copied && aliases_may_reach(capture->root, span);
 }
 
+static bool may_travel_by_value(const Capture *capture, const Region *region, Span span) {
+  return !capture->is_mapped &&
+         !(region_copies(region, capture) && aliases_callee_names(capture->root, span));
+}
+
 static void classify_scalar(Capture *capture, const Region *region, Span span) {
   Value root = capture->root;
   bool is_firstprivate = set_has(region->construct->firstprivates, root);
@@ -229,9 +229,7 @@ static void classify_scalar(Capture *capture, const Region *region, Span span) {
                         !is_firstprivate && !type_is_const(capture->variable.type);
   if (capture->type == ir_pointer && !is_in_memory)
     classify_pointer(capture, region);
-  else if (is_firstprivate ||
-           !(capture->is_mapped || is_in_memory ||
-             (region_copies(region, capture) && aliases_callee_names(root, span))))
+  else if (is_firstprivate || (!is_in_memory && may_travel_by_value(capture, region, span)))
     classify_number(capture, region, span);
   else
     capture->bytes = ir_int64(ir_size_of(capture->type));
@@ -252,8 +250,9 @@ static void classify_descriptor(Capture *capture, const Region *region, Span spa
 
 // Flang describes an optional array anew, on the path where it is present.
 static Type descriptor_type(Value root) {
-  Value temporary = variable_at(root) ? NULL : descriptor_temporary(root);
-  return variable_descriptor_type(temporary ? temporary : root);
+  if (!variable_at(root) && descriptor_temporary(root))
+    return variable_descriptor_type(descriptor_temporary(root));
+  return variable_descriptor_type(root);
 }
 
 // Fortran lets no two variables overlap where one is written, unless they are targets.
@@ -267,8 +266,8 @@ static Capture classify(const Region *region, Span span, Value root) {
   Capture capture = {CAPTURE_OBJECT, root, {.name = "a temporary"}};
   if (variable_at(root))
     capture.variable = *variable_at(root);
-  capture.is_mapped = variable_is_mapped(root, region->construct) || global_is_declared(root);
-  capture.has_section = is_named_in_clause(region->construct, capture.variable.name, true);
+  capture.is_mapped = construct_maps(region->construct, root) || global_is_declared(root);
+  capture.has_section = is_base_in_clause(region->construct, capture.variable.name);
   capture.is_distinct = is_distinct(root);
   ir_before(region->construct->enter);
   if ((capture.type = descriptor_type(root)))
@@ -299,12 +298,15 @@ static bool is_only_compared(Span span, Value value, Set **seen) {
 static void report_unlisted(const Region *region, Span span, const Capture *capture) {
   const char *name = capture->variable.name;
   Set *seen = NULL;
+  const char *message =
+      arena_format("`%s` is in no data clause, as `default(none)` requires", name);
+  bool is_number = capture->kind == CAPTURE_SCALAR;
   // NVIDIA's compilers let a loop's bound pass.
-  bool is_bound = capture->kind == CAPTURE_SCALAR && is_only_compared(span, capture->root, &seen);
-  (is_bound ? diagnose_warning
-            : diagnose_error)(region->construct->directive->location,
-                              "`%s` is in no data clause, as `default(none)` requires", name);
-  diagnose_help("add %s(%s)", capture->kind == CAPTURE_SCALAR ? "firstprivate" : "copy", name);
+  if (is_number && is_only_compared(span, capture->root, &seen))
+    diagnose_warning(region->construct->directive->location, "%s", message);
+  else
+    diagnose_error(region->construct->directive->location, "%s", message);
+  diagnose_help("add %s(%s)", is_number ? "firstprivate" : "copy", name);
 }
 
 static void apply_default(Region *region, Span span) {
@@ -316,11 +318,12 @@ static void apply_default(Region *region, Span span) {
     return;
   FOR_EACH (capture, region->captures)
     if (variable_at(capture.root) && !capture.is_mapped && !type_is_const(capture.variable.type) &&
-        !is_named_in_clause(region->construct, capture.variable.name, false))
+        !is_root_in_clause(region->construct, capture.variable.name))
       report_unlisted(region, span, &capture);
 }
 
 Region *region_capture(Construct *construct) {
+  assert(construct_is_compute(construct) && construct->enter);
   Region *region = ARENA_NEW(Region);
   region->construct = construct;
   region->function_name = function_name(ir_function_of(construct->begin));

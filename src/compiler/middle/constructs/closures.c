@@ -36,8 +36,14 @@ static void open_member(const Opening *opening, Member member) {
 
 // Null if the construct never ends.
 static Value last_position(const Construct *construct) {
-  Block *last = construct->ends ? ir_predecessors(ir_block_of(construct->ends[0])) : NULL;
+  if (!construct->ends)
+    return NULL;
+  Block *last = ir_predecessors(construct_end_block(construct));
   return arrlen(last) == 1 ? ir_terminator(last[0]) : NULL;
+}
+
+static unsigned alignment_of(Value closure, Metadata type) {
+  return LLVMIsAAllocaInst(closure) ? LLVMGetAlignment(closure) : type_alignment(type);
 }
 
 static bool open_closure(const Construct *construct, Span span, Value closure) {
@@ -50,19 +56,22 @@ static bool open_closure(const Construct *construct, Span span, Value closure) {
   bool is_own = set_has(construct->firstprivates, closure);
   if (effects.is_atomic && !is_own)
     return false;
-  Opening opening = {construct, closure, NULL, LLVMGetFirstInstruction(span.blocks[0]),
-                     effects_may_write(effects) && !is_own ? last_position(construct) : NULL};
+  Opening opening = {construct, closure, NULL, LLVMGetFirstInstruction(span.blocks[0])};
+  if (effects_may_write(effects) && !is_own)
+    opening.exit = last_position(construct);
   ir_before(opening.entry);
   opening.copy = ir_alloca(LLVMArrayType2(ir_i8, type_bytes(variable->type)));
-  LLVMSetAlignment(opening.copy, LLVMIsAAllocaInst(closure) ? LLVMGetAlignment(closure)
-                                                            : type_alignment(variable->type));
+  LLVMSetAlignment(opening.copy, alignment_of(closure, variable->type));
   span_replace(span, closure, opening.copy);
   FOR_EACH_OF (member, type_members(variable->type))
     open_member(&opening, member);
   return true;
 }
 
+// A capture may be a lambda itself. Its type is then a member of the outer one's, or was declared
+// before it, so the rounds end.
 void closures_open(const Construct *construct, Span span) {
+  assert(construct->enter);
   for (bool opened = true; opened;) {
     opened = false;
     FOR_EACH_OF (pointer, span_outside_pointers(span))

@@ -1,12 +1,13 @@
 // Gives CUDA Fortran's intrinsics and shared variables their form in the IR.
 #include "middle/constructs/cuf.h"
 
+#include "abi/abi.h"
 #include "abi/cuda.h"
 #include "middle/callees.h"
-#include "middle/constructs/host_calls.h"
+#include "middle/constructs/host_records.h"
 #include "middle/flang.h"
-#include "middle/variables.h"
 
+#include <assert.h>
 #include <llvm-c/Target.h>
 
 #define PREFIX "accord_cuda_"
@@ -81,20 +82,23 @@ static Value build_compare_and_swap(Value call) {
   return LLVMBuildBitCast(ir_builder, LLVMBuildExtractValue(ir_builder, pair, 0, ""), type, "");
 }
 
+static Value build_atomic(Value call) {
+  const char *name = callee_of(ir_callee(call))->name;
+  for (size_t row = 0; row < COUNT_OF(atomics); row++) {
+    if (!text_equals(name, atomics[row].name))
+      continue;
+    LLVMAtomicRMWBinOp operation =
+        ir_is_integer(call) ? atomics[row].on_integers : atomics[row].on_reals;
+    return LLVMBuildAtomicRMW(ir_builder, operation, LLVMGetOperand(call, 0),
+                              LLVMGetOperand(call, 1), LLVMAtomicOrderingMonotonic, false);
+  }
+  assert(text_equals(name, PREFIX "atomic_cas") && "callees.c has a row that `atomics` lacks");
+  return build_compare_and_swap(call);
+}
+
 static void lower_atomic(Value call) {
-  const char *operation = callee_of(ir_callee(call))->name;
-  size_t row = 0;
-  while (row < COUNT_OF(atomics) && !text_equals(operation, atomics[row].name))
-    row++;
   ir_before(call);
-  if (row == COUNT_OF(atomics))
-    ir_replace(call, build_compare_and_swap(call));
-  else
-    ir_replace(call, LLVMBuildAtomicRMW(ir_builder,
-                                        ir_is_integer(call) ? atomics[row].on_integers
-                                                            : atomics[row].on_reals,
-                                        LLVMGetOperand(call, 0), LLVMGetOperand(call, 1),
-                                        LLVMAtomicOrderingMonotonic, false));
+  ir_replace(call, build_atomic(call));
 }
 
 // ---- Shared variables ----
@@ -104,6 +108,11 @@ static void replace_memory(Value memory, Value address) {
     if (ir_is_annotation(user))
       ir_erase(user);
   ir_replace(memory, address);
+}
+
+static Value build_size(Value memory) {
+  return ir_multiply(ir_resize(LLVMGetOperand(memory, 0), ir_i64),
+                     ir_int64(ir_size_of(LLVMGetAllocatedType(memory))));
 }
 
 static Value build_dynamic(Value offset, Value end) {
@@ -116,8 +125,7 @@ static Value place_automatic(Value memory, Value offset) {
   int64_t alignment = LLVMABIAlignmentOfType(LLVMGetModuleDataLayout(ir_module), element);
   ir_before(memory);
   offset = ir_and(ir_add(offset, ir_int64(alignment - 1)), ir_int64(-alignment));
-  Value end = ir_add(offset, ir_multiply(ir_resize(LLVMGetOperand(memory, 0), ir_i64),
-                                         ir_int64(ir_size_of(element))));
+  Value end = ir_add(offset, build_size(memory));
   replace_memory(memory, build_dynamic(offset, end));
   return end;
 }
@@ -158,7 +166,7 @@ static void lower_shared(Value function) {
       set_add(&sized, memory);
     ir_erase(mark);
   }
-  FOR_EACH_OF (memory, sized ? ir_all_instructions(function) : NULL)
+  FOR_EACH_OF (memory, ir_all_instructions(function))
     if (set_has(sized, memory) && LLVMIsAConstant(LLVMGetOperand(memory, 0)))
       place_static(memory, memory_index);
     else if (set_has(sized, memory))
@@ -171,8 +179,7 @@ static void lower_shared(Value function) {
 
 static void move_to_heap(Value memory) {
   ir_before(memory);
-  Value bytes = ir_multiply(ir_resize(LLVMGetOperand(memory, 0), ir_i64),
-                            ir_int64(ir_size_of(LLVMGetAllocatedType(memory))));
+  Value bytes = build_size(memory);
   Value block = ir_call_library("malloc", ir_pointer, IR_LIST(ir_max(bytes, ir_int64(1))));
   FOR_EACH_OF (exit, ir_all_instructions(ir_function_of(memory)))
     if (ir_is(exit, LLVMRet)) {
@@ -182,9 +189,13 @@ static void move_to_heap(Value memory) {
   replace_memory(memory, block);
 }
 
+static Value *calls_of(const char *name) {
+  Value marker = LLVMGetNamedFunction(ir_module, name);
+  return marker ? ir_users(marker) : NULL;
+}
+
 void cuf_move_shadows(void) {
-  Value marker = LLVMGetNamedFunction(ir_module, PREFIX "mark_shadow");
-  FOR_EACH_OF (mark, marker ? ir_users(marker) : NULL) {
+  FOR_EACH_OF (mark, calls_of(PREFIX "mark_shadow")) {
     Value memory = ir_base_of(LLVMGetOperand(mark, 0));
     ir_erase(mark);
     if (LLVMIsAAllocaInst(memory))
@@ -195,19 +206,19 @@ void cuf_move_shadows(void) {
 // ---- Functions ----
 
 bool cuf_is_kernel(Value function) {
-  Value marker = LLVMGetNamedFunction(ir_module, CUF_MARK_KERNEL);
-  FOR_EACH_OF (mark, marker ? ir_users(marker) : NULL)
+  FOR_EACH_OF (mark, calls_of(CUF_MARK_KERNEL))
     if (ir_function_of(mark) == function)
       return true;
   return false;
 }
 
 static void locate(Value call) {
-  bool launches = ir_calls(call, PREFIX "configure_");
+  AccordSiteKind kind =
+      ir_calls(call, PREFIX "configure_") ? ACCORD_SITE_PARALLEL : ACCORD_SITE_UPDATE;
   ir_before(call);
   ir_call(PREFIX "locate", ir_void,
           host_site(location_of(call), function_name(ir_function_of(call)), ACCORD_CUDA_SITE_TEXT,
-                    launches ? ACCORD_SITE_PARALLEL : ACCORD_SITE_UPDATE));
+                    kind));
 }
 
 static bool is_volatile_access(Value instruction) {

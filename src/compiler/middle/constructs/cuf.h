@@ -13,10 +13,16 @@
 // On the atomic functions that locks are made of.
 #define CUF_TAG_LOCK "accord.lock"
 
-// Runs before anything else. Leaves only the marks of kernels.
+// Lowers thread indices, atomic functions and shared variables. Leaves only the marks of kernels
+// and of shadows.
+// Needs: callees_recognise, and no function prepared yet.
+// Spoils: the allocas of shared variables.
 void cuf_prepare(void);
-// Takes the shadows of local device arrays off the stack, once the directives are lowered.
+// Takes the shadows of local device arrays off the stack.
+// Needs: the regions compiled, since their captures have those allocas for roots.
+// Spoils: those allocas.
 void cuf_move_shadows(void);
+// Needs: its mark, which cuf_kernels_build erases.
 bool cuf_is_kernel(Value function);
 
 #endif

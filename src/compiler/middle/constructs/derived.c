@@ -2,8 +2,8 @@
 #include "middle/constructs/derived.h"
 
 #include "middle/callees.h"
+#include "middle/constructs/descriptors.h"
 #include "middle/flang.h"
-#include "middle/types.h"
 
 typedef struct Default {
   int64_t offset;
@@ -17,7 +17,9 @@ static int64_t number_in(Value record, unsigned field) {
 // What a descriptor or a c_ptr in a table refers to.
 static Value global_in(Value record, unsigned field) {
   Value address = LLVMGetAggregateElement(LLVMGetAggregateElement(record, field), 0);
-  return LLVMIsAGlobalVariable(LLVMIsAConstantExpr(address) ? LLVMGetOperand(address, 0) : address);
+  if (LLVMIsAConstantExpr(address))
+    address = LLVMGetOperand(address, 0);
+  return LLVMIsAGlobalVariable(address);
 }
 
 static bool find_defaults(Value table, int64_t offset, Default **defaults);
@@ -38,7 +40,7 @@ static bool find_in_component(Value component, int64_t offset, Default **default
 }
 
 static bool find_defaults(Value table, int64_t offset, Default **defaults) {
-  Value type = LLVMIsAGlobalVariable(table) ? LLVMGetInitializer(table) : NULL;
+  Value type = LLVMGetInitializer(table);
   if (!type || number_in(type, FLANG_TYPE_NEEDS_NO_DEFAULTS))
     return type;
   Value components = global_in(type, FLANG_TYPE_COMPONENTS);
@@ -64,30 +66,30 @@ static Value description_before(Value position, Value memory) {
 
 // The type's table follows the dimensions.
 static Value table_of(Value description) {
-  Type type = description ? LLVMTypeOf(description) : NULL;
-  unsigned field = DESCRIPTOR_FIELD_DIMENSIONS + (type && descriptor_rank(type) > 0);
-  Value table = type && field < LLVMCountStructElementTypes(type)
-                    ? shim_inserted_value(description, field)
-                    : NULL;
-  return table && LLVMIsAGlobalVariable(table) && !LLVMIsDeclaration(table) ? table : NULL;
-}
-
-static Value field_of(Value aggregate, unsigned index) {
-  return LLVMBuildExtractValue(ir_builder, aggregate, index, "");
+  Type type = LLVMTypeOf(description);
+  unsigned field = DESCRIPTOR_FIELD_DIMENSIONS + (descriptor_rank(type) > 0);
+  if (field >= LLVMCountStructElementTypes(type))
+    return NULL;
+  Value table = LLVMIsAGlobalVariable(shim_inserted_value(description, field));
+  return table && !LLVMIsDeclaration(table) ? table : NULL;
 }
 
 static void initialize_inline(Value call) {
   Value description = description_before(call, LLVMGetOperand(call, 0));
+  if (!description || !table_of(description))
+    return;
   Value table = table_of(description);
-  Value object = table ? shim_inserted_value(description, 0) : NULL;
+  Value object = shim_inserted_value(description, DESCRIPTOR_FIELD_BASE);
   Default *defaults = NULL;
   if (!object || !find_defaults(table, 0, &defaults))
     return;
   ir_before(call);
   for (int i = descriptor_rank(LLVMTypeOf(description)) - 1; i >= 0; i--) {
-    Value dimension = field_of(field_of(description, DESCRIPTOR_FIELD_DIMENSIONS), i), after;
-    Value index = ir_begin_loop(field_of(dimension, FIELD_EXTENT), &after);
-    object = ir_offset(object, ir_multiply(index, field_of(dimension, FIELD_STRIDE)));
+    Value dimension = descriptor_build_field(
+              descriptor_build_field(description, DESCRIPTOR_FIELD_DIMENSIONS), i),
+          after;
+    Value index = ir_begin_loop(descriptor_build_field(dimension, FIELD_EXTENT), &after);
+    object = ir_offset(object, ir_multiply(index, descriptor_build_field(dimension, FIELD_STRIDE)));
   }
   FOR_EACH (each, defaults)
     ir_copy(ir_offset(object, ir_int64(each.offset)), each.value,
@@ -100,8 +102,10 @@ static Value table_given(Value descriptor) {
   Value *sources = NULL;
   Set *seen = NULL;
   arrput(sources, descriptor);
-  FOR_EACH (memory, sources)
-    FOR_EACH_OF (user, LLVMIsAAllocaInst(memory) ? ir_users(memory) : NULL) {
+  FOR_EACH (memory, sources) {
+    if (!LLVMIsAAllocaInst(memory))
+      continue;
+    FOR_EACH_OF (user, ir_users(memory)) {
       if (LLVMIsAMemCpyInst(user) && set_add(&seen, LLVMGetOperand(user, 1)))
         arrput(sources, LLVMGetOperand(user, 1));
       bool describes = ir_is(user, LLVMStore) && ir_address_of(user) == memory &&
@@ -109,13 +113,15 @@ static Value table_given(Value descriptor) {
       if (describes && table_of(LLVMGetOperand(user, 0)))
         return table_of(LLVMGetOperand(user, 0));
     }
+  }
   return NULL;
 }
 
 // The left side is not polymorphic, and the right side has its type or an extension of it.
 static void tag_assignment(Value call) {
   Value table = table_given(LLVMGetOperand(call, 0));
-  table = table ? table : table_given(LLVMGetOperand(call, 1));
+  if (!table)
+    table = table_given(LLVMGetOperand(call, 1));
   if (!table)
     return;
   Value type = LLVMGetInitializer(table);

@@ -9,6 +9,8 @@
 
 // Copies the defaults in place of each call that initialises a scalar with no descriptors in it,
 // and tags the assignments whose type is known.
+// Needs: the temporary descriptors still in memory, as flang left them.
+// Spoils: those calls, and their blocks.
 void derived_prepare(Value function);
 
 #endif

@@ -1,4 +1,12 @@
 // Whether a pointer, or a variable of another name, can reach a variable.
+//
+// Fortran says so itself: only a target can be pointed to, and only equivalence, association and
+// `loc` give another way to a variable. Flang's alias tags tell which variables are targets.
+//
+// In C and C++ any address may be taken, so the answer comes from the uses. All the uses of a
+// local, or of a global that no other file sees, are in sight. If none stores the address or hands
+// it to code that cannot be read, no pointer to it exists. A constant that is such an object never
+// changes, so a pointer to it does no harm. Whatever is not proved counts as exposed.
 #include "middle/constructs/aliases.h"
 
 #include "middle/effects.h"
@@ -12,14 +20,14 @@ typedef enum Answer { UNKNOWN, NO, YES } Answer;
 // Flang's tags form a tree, in which each variable has a node and all targets lie under one. What
 // a procedure takes from its host has only the node of all data.
 static Answer ask_tag(Value access) {
-  Value tag = ir_address_of(access) ? ir_get_tag(access, "tbaa") : NULL;
-  bool is_narrow = false;
-  for (Value node = tag ? LLVMGetOperand(tag, 0) : NULL; node && LLVMGetNumOperands(node) > 1;
-       node = LLVMGetOperand(node, 1), is_narrow = true) {
+  if (!ir_address_of(access) || !ir_get_tag(access, "tbaa"))
+    return UNKNOWN;
+  Value own = LLVMGetOperand(ir_get_tag(access, "tbaa"), 0);
+  for (Value node = own; node && LLVMGetNumOperands(node) > 1; node = LLVMGetOperand(node, 1)) {
     if (flang_tag_is(node, FLANG_TAG_TARGETS))
       return YES;
     if (flang_tag_is(node, FLANG_TAG_ANY_DATA))
-      return is_narrow ? NO : UNKNOWN;
+      return node == own ? UNKNOWN : NO;
   }
   return UNKNOWN;
 }
@@ -57,7 +65,9 @@ static Answer ask_hosts(const Variable *variable, Value function) {
     Answer answer = namesake.address ? ask_uses(namesake.address) : UNKNOWN;
     if (answer != UNKNOWN)
       return answer;
-    FOR_EACH_OF (user, LLVMGetLinkage(caller) == LLVMInternalLinkage ? ir_users(caller) : NULL)
+    if (LLVMGetLinkage(caller) != LLVMInternalLinkage)
+      continue;
+    FOR_EACH_OF (user, ir_users(caller))
       if (LLVMIsAInstruction(user) && set_add(&seen, ir_function_of(user)))
         arrput(callers, ir_function_of(user));
   }
@@ -65,6 +75,7 @@ static Answer ask_hosts(const Variable *variable, Value function) {
 }
 
 bool aliases_may_be_target(Value variable) {
+  assert(unit_is_fortran());
   Answer answer = ask_uses(variable);
   if (answer == UNKNOWN && ir_is(variable, LLVMLoad) && variable_at(variable))
     answer = ask_hosts(variable_at(variable), ir_function_of(variable));
@@ -83,10 +94,13 @@ static bool has_other_name(Value scalar) {
 
 // As `loc` does, for a Cray pointer.
 static bool is_made_a_number(Value scalar) {
-  FOR_EACH_OF (user, ir_users(scalar))
-    FOR_EACH_OF (next, ir_is(user, LLVMPtrToInt) ? ir_users(user) : NULL)
+  FOR_EACH_OF (user, ir_users(scalar)) {
+    if (!ir_is(user, LLVMPtrToInt))
+      continue;
+    FOR_EACH_OF (next, ir_users(user))
       if (!ir_is(next, LLVMICmp))
         return true;
+  }
   return false;
 }
 
@@ -126,16 +140,25 @@ bool aliases_may_reach(Value scalar, Span span) {
          address_gets_out(base, span);
 }
 
+static Set *functions_naming(Value global) {
+  Set *functions = NULL;
+  FOR_EACH_OF (user, ir_users(global))
+    if (LLVMIsAInstruction(user))
+      set_add(&functions, ir_function_of(user));
+  return functions;
+}
+
 bool aliases_callee_names(Value scalar, Span span) {
+  if (!LLVMIsAGlobalVariable(scalar))
+    return false;
   Set *naming = NULL, *seen = NULL;
-  Value *instructions = LLVMIsAGlobalVariable(scalar) ? ir_instructions_of(span.blocks) : NULL;
+  Value *instructions = ir_instructions_of(span.blocks);
   FOR_EACH (instruction, instructions) {
     Value callee = ir_callee(instruction);
     if (!callee || LLVMIsDeclaration(callee) || !set_add(&seen, callee))
       continue;
-    FOR_EACH_OF (user, naming ? NULL : ir_users(scalar))
-      if (LLVMIsAInstruction(user))
-        set_add(&naming, ir_function_of(user));
+    if (!naming)
+      naming = functions_naming(scalar);
     if (set_has(naming, callee))
       return true;
     FOR_EACH_OF (inner, ir_all_instructions(callee))

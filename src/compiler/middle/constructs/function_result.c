@@ -43,6 +43,7 @@ void function_result_separate(Value function) {
   variables_read(function);
   ir_before(result.position);
   Value bytes = variable_build_bytes(result.value, result.type);
+  variables_drop(function);
   if (!bytes)
     return;
   Value own = ir_call_library("malloc", ir_pointer, IR_LIST(ir_max(bytes, ir_int64(1))));

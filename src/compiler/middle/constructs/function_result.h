@@ -4,7 +4,9 @@
 
 #include "middle/variables.h"
 
-// Gives the result memory of its own, if a directive may see it. Needs every function's markers.
+// Gives the result memory of its own, if a directive may see it.
+// Needs: every function's markers.
+// Spoils: the result's parameter, which no longer is the variable's address.
 void function_result_separate(Value function);
 
 #endif

@@ -3,8 +3,13 @@
 
 #include "abi/abi.h"
 #include "middle/commons.h"
-#include "middle/constructs/host_calls.h"
+#include "middle/constructs/host_records.h"
 #include "middle/flang.h"
+#include "middle/variables.h"
+
+#include <assert.h>
+
+#define CONSTRUCTOR "accord.declare"
 
 typedef struct Declaration {
   Value global;
@@ -33,6 +38,8 @@ void global_declare(Value global) {
 }
 
 void global_declare_at_start(Value global, const char *name, unsigned action, Location where) {
+  assert(LLVMIsAGlobalVariable(global));
+  assert(!LLVMGetNamedFunction(ir_module, CONSTRUCTOR) && "it is too late to declare");
   FOR_EACH (known, at_start)
     if (known.global == global)
       return;
@@ -95,6 +102,7 @@ static void check_declared(Value global, Value instruction) {
 }
 
 ptrdiff_t global_use(Value global, Value instruction) {
+  assert(LLVMIsAGlobalVariable(global));
   FOR_EACH (known, used)
     if (known.variable == global)
       return known_index;
@@ -127,7 +135,7 @@ void globals_finish(void) {
   if (!at_start)
     return;
   Value function =
-      LLVMAddFunction(ir_module, "accord.declare", LLVMFunctionType(ir_void, NULL, 0, false));
+      LLVMAddFunction(ir_module, CONSTRUCTOR, LLVMFunctionType(ir_void, NULL, 0, false));
   ir_make_internal(function);
   ir_at_end(LLVMAppendBasicBlockInContext(ir_context, function, ""));
   FOR_EACH (declaration, at_start)

@@ -4,30 +4,13 @@
 #include "abi/abi.h"
 #include "middle/commons.h"
 #include "middle/constructs/globals.h"
-#include "middle/constructs/reference.h"
+#include "middle/constructs/members.h"
 #include "middle/info.h"
 #include "middle/routines.h"
 #include "middle/section.h"
 
-#include <stdlib.h>
+#include <assert.h>
 #include <string.h>
-#include <unistd.h>
-
-static const AccordSiteKind site_kinds[DIRECTIVE_KIND_COUNT] = {
-    [DIRECTIVE_PARALLEL] = ACCORD_SITE_PARALLEL,
-    [DIRECTIVE_SERIAL] = ACCORD_SITE_SERIAL,
-    [DIRECTIVE_KERNELS] = ACCORD_SITE_KERNELS,
-    [DIRECTIVE_DATA] = ACCORD_SITE_DATA,
-    [DIRECTIVE_ENTER_DATA] = ACCORD_SITE_ENTER_DATA,
-    [DIRECTIVE_EXIT_DATA] = ACCORD_SITE_EXIT_DATA,
-    [DIRECTIVE_HOST_DATA] = ACCORD_SITE_HOST_DATA,
-    [DIRECTIVE_UPDATE] = ACCORD_SITE_UPDATE,
-    [DIRECTIVE_WAIT] = ACCORD_SITE_WAIT,
-    [DIRECTIVE_DECLARE] = ACCORD_SITE_DECLARE,
-    [DIRECTIVE_INIT] = ACCORD_SITE_INIT,
-    [DIRECTIVE_SHUTDOWN] = ACCORD_SITE_SHUTDOWN,
-    [DIRECTIVE_SET] = ACCORD_SITE_SET,
-};
 
 static const AccordAction actions[CLAUSE_KIND_COUNT] = {
     [CLAUSE_COPY] = ACCORD_COPY,
@@ -60,30 +43,6 @@ static const AccordSetting settings[CLAUSE_KIND_COUNT] = {
     [CLAUSE_DEFAULT_ASYNC] = ACCORD_SET_DEFAULT_ASYNC,
 };
 
-static Value make_site(Location where, unsigned end_line, const char *function, const char *text,
-                       AccordSiteKind kind) {
-  char *folder = getcwd(NULL, 0);
-  Value site = ir_struct(ir_string(where.file), ir_string(folder ? folder : "."),
-                         ir_string(function), ir_string(text), ir_int32(where.line),
-                         ir_int32(end_line), ir_int32(kind), ir_int32(unit_is_fortran()));
-  free(folder);
-  return ir_global("accord.site", site, true);
-}
-
-Value host_site(Location where, const char *function, const char *text, unsigned kind) {
-  return make_site(where, where.line, function, text, kind);
-}
-
-Value host_site_of_declare(Location where) {
-  return make_site(where, where.line, "", "declare", ACCORD_SITE_DECLARE_GLOBAL);
-}
-
-Value host_operand(const char *text, const char *name, unsigned action, unsigned flags) {
-  return ir_global("accord.operand",
-                   ir_struct(ir_string(text), ir_string(name), ir_int32(action), ir_int32(flags)),
-                   true);
-}
-
 Value host_load_optional(Type type, Value address) {
   if (unit_is_fortran() && !variable_storage_type(address)) {
     Value zeroes = ir_global("accord.absent", LLVMConstNull(type), true);
@@ -92,11 +51,16 @@ Value host_load_optional(Type type, Value address) {
   return ir_load(type, address);
 }
 
+// The devices for which a clause holds. `device_type` itself holds for all.
+static unsigned devices_under(const Clause *clause) {
+  if (!clause || clause->kind == CLAUSE_DEVICE_TYPE)
+    return ACCORD_ON_ALL;
+  return clause->devices;
+}
+
 static void set(const Construct *construct, const Clause *clause, unsigned setting, Value value) {
-  bool names_devices = clause && clause->kind == CLAUSE_DEVICE_TYPE;
-  ir_call("accord_set", ir_void, construct->handle,
-          ir_int32(clause && !names_devices ? clause->devices : ACCORD_ON_ALL), ir_int32(setting),
-          value);
+  ir_call("accord_set", ir_void, construct->handle, ir_int32(devices_under(clause)),
+          ir_int32(setting), value);
 }
 
 static bool waits_for_queues(const Directive *directive, ptrdiff_t clause) {
@@ -127,32 +91,54 @@ static void set_flags(const Construct *construct) {
   }
 }
 
+// Each dimension of `num_gangs` has a setting of its own.
+static unsigned setting_of(const Clause *clause, Expression expression) {
+  if (expression.is_devnum)
+    return ACCORD_SET_WAIT_DEVNUM;
+  if (settings[clause->kind] == ACCORD_SET_NUM_GANGS)
+    return ACCORD_SET_NUM_GANGS + expression.position;
+  return settings[clause->kind];
+}
+
 static void lower_value(const Construct *construct, Expression expression, Value marker) {
   const Clause *clause = &construct->directive->clauses[expression.clause];
-  unsigned setting = expression.is_devnum ? ACCORD_SET_WAIT_DEVNUM : settings[clause->kind];
   ir_before(marker);
-  set(construct, clause, setting + (setting == ACCORD_SET_NUM_GANGS ? expression.position : 0),
+  set(construct, clause, setting_of(clause, expression),
       ir_resize(LLVMGetOperand(marker, 2), ir_i64));
   ir_erase(marker);
+}
+
+// The words of an AccordDimension.
+enum { DIMENSION_WORDS = sizeof(AccordDimension) / sizeof(int64_t) };
+
+static void store_dimension(Value table, int64_t depth, Value parts[DIMENSION_WORDS]) {
+  for (int64_t i = 0; i < DIMENSION_WORDS; i++)
+    ir_store(parts[i],
+             ir_offset(table, ir_int64(ir_size_of(ir_i64) * (DIMENSION_WORDS * depth + i))));
+}
+
+static unsigned subscripts_of(Metadata type) {
+  if (type_class(type) == TYPE_ARRAY)
+    return shim_describe_type(type_plain(type)).element_count;
+  return 1;
 }
 
 static Value build_dimensions(const Reference *reference) {
   int64_t rank = reference_rank(reference);
   if (!rank)
     return ir_null();
-  Value table = ir_alloca(LLVMArrayType2(ir_i64, 4 * rank));
+  Value table = ir_alloca(LLVMArrayType2(ir_i64, DIMENSION_WORDS * rank));
   Metadata type = reference->type;
   unsigned left = 0; // subscripts that still apply to the present array type
   for (int64_t depth = 0; depth < rank; depth++) {
-    ShimType facts = shim_describe_type(type_plain(type));
-    left = left ? left : type_class(type) == TYPE_ARRAY ? facts.element_count : 1;
+    if (!left)
+      left = subscripts_of(type);
     if (--left == 0)
-      type = facts.base;
-    Value parts[4];
+      type = shim_describe_type(type_plain(type)).base;
+    Value parts[DIMENSION_WORDS];
     reference_build_subscript(reference, depth, parts);
     parts[3] = ir_int64(!left && depth + 1 < rank && type_class(type) == TYPE_POINTER);
-    for (int i = 0; i < 4; i++)
-      ir_store(parts[i], ir_offset(table, ir_int64(8 * (4 * depth + i))));
+    store_dimension(table, depth, parts);
   }
   return table;
 }
@@ -166,7 +152,7 @@ static Value subscripted_pointer(const Reference *reference) {
     return NULL;
   while (ir_is(pointer, LLVMGetElementPtr) && LLVMGetNumOperands(pointer) == 2)
     pointer = LLVMGetOperand(pointer, 0);
-  return ir_is(pointer, LLVMLoad) ? pointer : NULL;
+  return ir_is(pointer, LLVMLoad);
 }
 
 static const char *subscripted_name(const Operand *operand) {
@@ -183,65 +169,89 @@ static Value add_element(const Construct *construct, const Reference *reference,
   Value distance = section_build_distance(reference->address, pointer);
   Value parts[] = {LLVMBuildSDiv(ir_builder, distance, ir_max(bytes, ir_int64(1)), ""), ir_int64(1),
                    bytes, ir_int64(false)};
-  Value table = ir_alloca(LLVMArrayType2(ir_i64, COUNT_OF(parts)));
-  for (size_t i = 0; i < COUNT_OF(parts); i++)
-    ir_store(parts[i], ir_offset(table, ir_int64(8 * (int64_t)i)));
-  return ir_call("accord_add_section", ir_i32, construct->handle, operand,
-                 variable_at(pointer) ? ir_null() : ir_address_of(pointer), pointer, ir_int64(-1),
-                 ir_int32(1), table);
+  Value table = ir_alloca(LLVMArrayType2(ir_i64, DIMENSION_WORDS));
+  store_dimension(table, 0, parts);
+  Value holder = variable_at(pointer) ? ir_null() : ir_address_of(pointer);
+  return ir_call("accord_add_section", ir_i32, construct->handle, operand, holder, pointer,
+                 ir_int64(-1), ir_int32(1), table);
+}
+
+// The size of the whole object that the operand is, or is a section of; -1 if it is unknown.
+static Value build_whole_bytes(const Reference *reference) {
+  if (reference->kind == REFERENCE_POINTER)
+    return ir_int64(-1);
+  if (!reference_rank(reference))
+    return LLVMGetOperand(reference->marker, MARKER_BYTES);
+  if (type_class(reference->type) != TYPE_ARRAY)
+    return ir_int64(-1);
+  Value whole = variable_build_bytes(NULL, reference->type);
+  return whole ? whole : ir_int64(-1);
 }
 
 static Value add_c_operand(const Construct *construct, const Reference *reference, unsigned action,
                            unsigned flags) {
   const Operand *named = reference->operand;
-  Value pointer = action == ACCORD_USE_DEVICE ? NULL : subscripted_pointer(reference);
-  if (pointer)
-    return add_element(construct, reference, pointer,
+  if (action != ACCORD_USE_DEVICE && subscripted_pointer(reference))
+    return add_element(construct, reference, subscripted_pointer(reference),
                        host_operand(named->text, subscripted_name(named), action, flags));
   int64_t rank = reference_rank(reference);
-  Value holder = ir_null(), origin = LLVMGetOperand(reference->marker, MARKER_ORIGIN);
-  Value bytes = LLVMGetOperand(reference->marker, MARKER_BYTES);
-  if (reference->kind == REFERENCE_POINTER) {
-    holder = reference->address ? reference->address : holder;
-    bytes = ir_int64(-1);
-  } else if (rank) {
-    Value whole = type_class(reference->type) == TYPE_ARRAY
-                      ? variable_build_bytes(NULL, reference->type)
-                      : NULL;
-    bytes = whole ? whole : ir_int64(-1);
-  }
+  bool has_holder = reference->kind == REFERENCE_POINTER && reference->address;
+  Value holder = has_holder ? reference->address : ir_null();
+  Value origin = LLVMGetOperand(reference->marker, MARKER_ORIGIN);
+  Value bytes = build_whole_bytes(reference);
   if (!rank && !reference->address) {
-    diagnose_error(construct->directive->location, "`%s` is not a variable",
-                   reference->operand->text);
+    diagnose_error(construct->directive->location, "`%s` is not a variable", named->text);
+  } else if (!rank && has_holder) {
+    flags |= ACCORD_OPERAND_POINTER;
+    origin = ir_load(ir_pointer, holder);
   } else if (!rank) {
-    flags |= reference->kind == REFERENCE_POINTER ? ACCORD_OPERAND_POINTER : 0;
-    origin =
-        reference->kind == REFERENCE_POINTER ? ir_load(ir_pointer, holder) : reference->address;
+    origin = reference->address;
   }
-  Value operand = host_operand(reference->operand->text, reference->operand->base, action, flags);
+  Value operand = host_operand(named->text, named->base, action, flags);
   return ir_call("accord_add_section", ir_i32, construct->handle, operand, holder, origin, bytes,
                  ir_int32(rank), build_dimensions(reference));
 }
 
 static Value add_fortran_operand(const Construct *construct, const Reference *reference,
                                  unsigned action, unsigned flags) {
-  bool has_holder = reference->kind == REFERENCE_DESCRIPTOR;
-  Value holder = has_holder ? reference_rebuild(reference->address, construct) : ir_null();
-  // What is declared may not be allocated yet, so the runtime is given the descriptor itself.
-  Value whole = has_holder && construct->directive->kind == DIRECTIVE_DECLARE
-                    ? holder
-                    : LLVMGetOperand(reference->marker, MARKER_WHOLE);
+  Value holder = ir_null(), whole = LLVMGetOperand(reference->marker, MARKER_WHOLE);
+  if (reference->kind == REFERENCE_DESCRIPTOR) {
+    holder = reference_rebuild(reference->address, construct);
+    // What is declared may not be allocated yet, so the runtime is given the descriptor itself.
+    if (construct->directive->kind == DIRECTIVE_DECLARE)
+      whole = holder;
+  }
   return ir_call("accord_add_descriptor", ir_i32, construct->handle,
                  host_operand(reference->operand->text, reference->operand->base, action, flags),
                  holder, whole, LLVMGetOperand(reference->marker, MARKER_PART));
 }
 
+static Value add_operand(const Construct *construct, const Reference *reference, unsigned action,
+                         unsigned flags) {
+  if (unit_is_fortran())
+    return add_fortran_operand(construct, reference, action, flags);
+  return add_c_operand(construct, reference, action, flags);
+}
+
 // A global declare stands in a function that the user never wrote.
-static const char *scope_name(const Construct *construct) {
+static const char *owner_name(const Construct *construct) {
   const Directive *directive = construct->directive;
   if (!directive->global)
     return function_name(ir_function_of(construct->open));
   return directive->module ? directive->module : directive->location.file;
+}
+
+static const char *prefix_of_clauses(DirectiveKind kind) {
+  switch (kind) {
+  case DIRECTIVE_UPDATE:
+    return "update ";
+  case DIRECTIVE_ENTER_DATA:
+    return "enter data ";
+  case DIRECTIVE_EXIT_DATA:
+    return "exit data ";
+  default:
+    return "";
+  }
 }
 
 static void note_names(Construct *construct, const Reference *reference, const Clause *clause) {
@@ -252,19 +262,18 @@ static void note_names(Construct *construct, const Reference *reference, const C
       LLVMIsAGlobalVariable(reference->address))
     global_declare(reference->address);
   if (clause->kind != CLAUSE_FIRSTPRIVATE && clause->kind != CLAUSE_USE_DEVICE)
-    info_add(scope_name(construct), construct->directive->location, "Generating %s%s(%s)",
-             construct->directive->kind == DIRECTIVE_UPDATE       ? "update "
-             : construct->directive->kind == DIRECTIVE_ENTER_DATA ? "enter data "
-             : construct->directive->kind == DIRECTIVE_EXIT_DATA  ? "exit data "
-                                                                  : "",
-             clause_spelling(clause->kind), reference->operand->text);
+    info_add(owner_name(construct), construct->directive->location, "Generating %s%s(%s)",
+             prefix_of_clauses(construct->directive->kind), clause_spelling(clause->kind),
+             reference->operand->text);
 }
 
 // The block that a clause names as `/block/`, if the operand's bytes go with those of the block.
 static Value whole_block(const Reference *reference, const Clause *clause) {
   bool is_by_member = clause->kind == CLAUSE_FIRSTPRIVATE || clause->kind == CLAUSE_USE_DEVICE ||
                       clause->kind == CLAUSE_DEVICEPTR || reference->kind == REFERENCE_DESCRIPTOR;
-  return reference->operand->common && !is_by_member ? commons_block_of(reference->address) : NULL;
+  if (!reference->operand->common || is_by_member)
+    return NULL;
+  return commons_block_of(reference->address);
 }
 
 // A block is one object, since another procedure may divide it differently. Leaves the builder
@@ -295,12 +304,24 @@ static void hoist_declaration(const Construct *construct, const Reference *refer
   if (construct->directive->kind != DIRECTIVE_DECLARE || construct->directive->global || !global ||
       !LLVMIsAGlobalVariable(global) || actions[clause->kind] > ACCORD_CREATE)
     return;
-  if (routine_of(ir_function_of(construct->open)) ||
-      (clause->kind == CLAUSE_DEVICE_RESIDENT && commons_block_of(global)))
-    global_declare_at_start(block ? block : global,
-                            block ? arena_format("/%s/", reference->operand->common)
-                                  : reference->operand->base,
-                            actions[clause->kind], construct->directive->location);
+  if (!routine_of(ir_function_of(construct->open)) &&
+      !(clause->kind == CLAUSE_DEVICE_RESIDENT && commons_block_of(global)))
+    return;
+  const char *name = reference->operand->base;
+  if (block) {
+    global = block;
+    name = arena_format("/%s/", reference->operand->common);
+  }
+  global_declare_at_start(global, name, actions[clause->kind], construct->directive->location);
+}
+
+static unsigned flags_of(const Clause *clause) {
+  unsigned flags = 0;
+  if (clause->zero)
+    flags |= ACCORD_OPERAND_ZERO;
+  if (clause->readonly)
+    flags |= ACCORD_OPERAND_READONLY;
+  return flags;
 }
 
 static void lower_operand(Construct *construct, ptrdiff_t index) {
@@ -319,13 +340,11 @@ static void lower_operand(Construct *construct, ptrdiff_t index) {
   construct->slots[index] = ir_alloca(ir_i32);
   ir_store(ir_int32(-1), construct->slots[index]);
   ir_before(reference.marker);
-  unsigned flags =
-      (clause->zero ? ACCORD_OPERAND_ZERO : 0) | (clause->readonly ? ACCORD_OPERAND_READONLY : 0);
+  unsigned flags = flags_of(clause);
   hoist_declaration(construct, &reference, clause);
   if (whole_block(&reference, clause))
     add_block(construct, &reference, whole_block(&reference, clause), actions[clause->kind], flags);
-  Value slot = (unit_is_fortran() ? add_fortran_operand : add_c_operand)(
-      construct, &reference, actions[clause->kind], flags);
+  Value slot = add_operand(construct, &reference, actions[clause->kind], flags);
   ir_store(slot, construct->slots[index]);
   if (clause->kind != CLAUSE_FIRSTPRIVATE)
     note_names(construct, &reference, clause);
@@ -364,7 +383,7 @@ static void use_device(const Construct *construct, ptrdiff_t index) {
     variable_add(replacement, (Variable){reference.operand->base, reference.type,
                                          .line = construct->directive->location.line});
   }
-  reference_redirect(construct_span(construct), address, bytes, replacement);
+  members_redirect_on_host(construct_span(construct), address, bytes, replacement);
 }
 
 static void close_before(const Construct *construct, Value position) {
@@ -410,17 +429,16 @@ static void lower_declare_in_routine(Construct *construct) {
 
 void host_calls_lower(Construct *construct) {
   const Directive *directive = construct->directive;
+  assert(directive->kind != DIRECTIVE_LOOP && directive->kind != DIRECTIVE_ATOMIC);
+  assert(!construct->handle && "it is lowered already");
   Value function = ir_function_of(construct->open);
   if (directive->kind == DIRECTIVE_DECLARE && routine_of(function)) {
     lower_declare_in_routine(construct);
     return;
   }
   ir_before(construct->open);
-  Value site =
-      make_site(directive->location, directive->end_line,
-                function_name(ir_function_of(construct->open)), directive->text,
-                directive->global ? ACCORD_SITE_DECLARE_GLOBAL : site_kinds[directive->kind]);
-  construct->handle = ir_call("accord_open", ir_pointer, site);
+  construct->handle =
+      ir_call("accord_open", ir_pointer, host_site_of_directive(directive, function));
   set_flags(construct);
   FOR_EACH (expression, directive->values)
     if (construct->values[expression_index])

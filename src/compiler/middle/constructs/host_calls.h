@@ -3,16 +3,14 @@
 #define ACCORD_MIDDLE_CONSTRUCTS_HOST_CALLS_H
 
 #include "middle/constructs/construct.h"
+#include "middle/constructs/host_records.h"
 
 // For any directive but loop and atomic. A compute construct keeps its begin and end markers, and
 // those of its private operands.
+// Needs: the function's variables. The constructs around it are lowered, and those in it are not,
+// so that `use_device` reaches their operands.
+// Spoils: its other markers. `open` becomes the call of accord_open.
 void host_calls_lower(Construct *construct);
-// A constant AccordOperand.
-Value host_operand(const char *text, const char *name, unsigned action, unsigned flags);
-// A constant AccordSite for a statement that is no directive.
-Value host_site(Location where, const char *function, const char *text, unsigned kind);
-// A constant AccordSite for something that the compiler declares by itself.
-Value host_site_of_declare(Location where);
 // Loads from an address that is null for an absent optional argument, which gives zeroes.
 Value host_load_optional(Type type, Value address);
 

@@ -1,10 +1,19 @@
 // Gives back the scalars, pointers and descriptors that a construct has changed.
+//
+// Such a variable has a home in the region's function, and what is there at the end is its last
+// value. The function of a `kernels` construct runs once, on the host, and simply gives it back.
+//
+// In `parallel` and `serial` every gang ends with a value of its own. A number that turns out to be
+// a reduction is combined as one. Any other matters only if the construct copies it, and then only
+// the gangs that changed it store it: if one did, that is the result, and if several did the
+// program has a race. Changes are told by the bits, so a NaN is no change and the sign of a zero is
+// one. A pointer or a descriptor holds a device address by then, so it goes to a cell, which the
+// host reads and translates back.
 #include "middle/constructs/last_values.h"
 
+#include "middle/constructs/descriptors.h"
 #include "middle/intrinsics.h"
 #include "middle/loops/recurrence.h"
-
-enum { FIELD_ATTRIBUTE = 5 };
 
 bool last_value_needs_cell(const Region *region, const Capture *capture) {
   return capture->kind != CAPTURE_SCALAR && !region_is(region, DIRECTIVE_KERNELS);
@@ -13,7 +22,9 @@ bool last_value_needs_cell(const Region *region, const Capture *capture) {
 static unsigned part_count(Type type) {
   if (LLVMGetTypeKind(type) == LLVMArrayTypeKind)
     return LLVMGetArrayLength2(type);
-  return LLVMGetTypeKind(type) == LLVMStructTypeKind ? LLVMCountStructElementTypes(type) : 0;
+  if (LLVMGetTypeKind(type) == LLVMStructTypeKind)
+    return LLVMCountStructElementTypes(type);
+  return 0;
 }
 
 static Value bits_of(Value value) {
@@ -25,7 +36,9 @@ static Value bits_of(Value value) {
 
 static Value build_differs(Value first, Value last) {
   unsigned count = part_count(LLVMTypeOf(first));
-  Value differs = count ? ir_bool(false) : ir_compare(LLVMIntNE, bits_of(first), bits_of(last));
+  if (!count)
+    return ir_compare(LLVMIntNE, bits_of(first), bits_of(last));
+  Value differs = ir_bool(false);
   for (unsigned i = 0; i < count; i++)
     differs = ir_or(differs, build_differs(LLVMBuildExtractValue(ir_builder, first, i, ""),
                                            LLVMBuildExtractValue(ir_builder, last, i, "")));
@@ -43,14 +56,15 @@ static void store_if_changed(Value first, Value last, Value address) {
 static Value build_may_change(const Capture *capture, Value descriptor, bool has_gangs) {
   if (capture->kind != CAPTURE_DESCRIPTOR)
     return ir_bool(true);
-  Value attribute = LLVMBuildExtractValue(ir_builder, descriptor, FIELD_ATTRIBUTE, "");
-  return has_gangs && capture->is_only_passed
-             ? ir_compare(LLVMIntEQ, attribute, LLVMConstInt(ir_i8, ACCORD_DESCRIPTOR_POINTER, 0))
-             : LLVMBuildIsNotNull(ir_builder, attribute, "");
+  Value attribute = descriptor_build_field(descriptor, DESCRIPTOR_FIELD_ATTRIBUTE);
+  if (has_gangs && capture->is_only_passed)
+    return ir_compare(LLVMIntEQ, attribute, LLVMConstInt(ir_i8, ACCORD_DESCRIPTOR_POINTER, 0));
+  return LLVMBuildIsNotNull(ir_builder, attribute, "");
 }
 
 void last_value_build(const Capture *capture, Value home) {
   Value first = capture->value.proxy, cell = capture->cell.proxy;
+  assert(capture->is_live && (cell || capture->target.proxy));
   if (cell) {
     ir_begin_if(LLVMBuildIsNotNull(ir_builder, cell, ""));
     store_if_changed(first, ir_load(capture->type, home), cell);
@@ -70,19 +84,25 @@ typedef struct Result {
   Value last, next; // its value, and the instruction after it
 } Result;
 
+// The search for reductions needs the results, and they are erased after it, so a pin keeps each
+// place.
 static Result *find_results(const Region *region) {
   Result *results = NULL;
   for (Capture *capture = region->captures; capture < region->captures + arrlen(region->captures);
-       capture++)
-    FOR_EACH_OF (call, capture->target.parameter ? ir_users(capture->target.parameter) : NULL) {
+       capture++) {
+    if (!capture->target.parameter)
+      continue;
+    FOR_EACH_OF (call, ir_users(capture->target.parameter)) {
       ir_after(call);
       Value next = ir_call("accord.pin", ir_void, ir_null());
       arrput(results, ((Result){capture, LLVMGetOperand(call, 1), next}));
     }
+  }
   return results;
 }
 
 void last_values_lower(Region *region) {
+  assert(region->stage == REGION_SETTLED && !region_is(region, DIRECTIVE_KERNELS));
   Result *results = find_results(region);
   if (region_is(region, DIRECTIVE_PARALLEL))
     recurrences_find_in_region(region);
@@ -101,6 +121,7 @@ void last_values_lower(Region *region) {
 }
 
 Value last_value_build_cell(const Region *region, const Capture *capture, Value first) {
+  assert(region->stage == REGION_MAPPED && last_value_needs_cell(region, capture));
   Value handle = region->construct->handle, bytes = ir_int64(ir_size_of(capture->type));
   Value own = ir_alloca(capture->type), cell = ir_alloca(ir_pointer);
   ir_store(first, own);

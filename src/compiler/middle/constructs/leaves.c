@@ -21,10 +21,12 @@ static bool holds_format(Type type, Type format) {
   return type == format;
 }
 
-static bool has_format(const Finder *finder, Type format, bool by_storage) {
+static bool is_stored_as(const Finder *finder, Type format) {
   Type storage = variable_storage_type(finder->reference->address);
-  if (by_storage)
-    return storage && holds_format(storage, format);
+  return storage && holds_format(storage, format);
+}
+
+static bool is_accessed_as(const Finder *finder, Type format) {
   FOR_EACH_OF (instruction, ir_instructions_of(construct_span(finder->construct).blocks))
     if (ir_address_of(instruction) && holds_format(ir_accessed_type(instruction), format))
       return true;
@@ -33,9 +35,10 @@ static bool has_format(const Finder *finder, Type format, bool by_storage) {
 
 // Where the debug info leaves two formats open, the variable's storage tells, or else the code.
 static Type settle_format(Finder *finder, Type first, Type second) {
-  for (int by_storage = 1; by_storage >= 0; by_storage--) {
-    bool is_first = has_format(finder, first, by_storage);
-    if (is_first != has_format(finder, second, by_storage))
+  bool (*const witnesses[])(const Finder *, Type) = {is_stored_as, is_accessed_as};
+  for (size_t i = 0; i < COUNT_OF(witnesses); i++) {
+    bool is_first = witnesses[i](finder, first);
+    if (is_first != witnesses[i](finder, second))
       return is_first ? first : second;
   }
   finder->obstacle = "as two real formats of its size could be meant";
@@ -91,8 +94,9 @@ Leaf *leaves_find(const Construct *construct, const Reference *reference, Metada
   Finder finder = {construct, reference, operation, NULL, NULL};
   if (!add_leaves(&finder, element, 0) || !finder.leaves)
     finder.obstacle = "given its type";
-  if (finder.obstacle)
-    diagnose_error(construct->directive->location, "`%s` cannot be reduced with `%s`, %s",
-                   reference->operand->text, reduction_spelling(operation), finder.obstacle);
-  return finder.obstacle ? NULL : finder.leaves;
+  if (!finder.obstacle)
+    return finder.leaves;
+  diagnose_error(construct->directive->location, "`%s` cannot be reduced with `%s`, %s",
+                 reference->operand->text, reduction_spelling(operation), finder.obstacle);
+  return NULL;
 }

@@ -11,6 +11,8 @@ typedef struct Leaf {
 } Leaf;
 
 // A list. Null, after an error, if the element cannot be reduced.
+// Needs: the construct's span.
+// Spoils: nothing.
 Leaf *leaves_find(const Construct *construct, const Reference *reference, Metadata element,
                   ReductionOperator operation);
 

@@ -3,27 +3,30 @@
 
 #include "middle/constructs/host_calls.h"
 
-static Section section_of_bytes(Value bytes, Value element_bytes) {
-  Section section = {ir_int64(0), element_bytes && bytes ? element_bytes : bytes, NULL};
-  if (bytes && element_bytes)
-    section_repeat(&section, LLVMBuildSDiv(ir_builder, bytes, element_bytes, ""), element_bytes);
-  return section;
-}
+#include <assert.h>
 
-static Value field(Value aggregate, unsigned index) {
-  return LLVMBuildExtractValue(ir_builder, aggregate, index, "");
+static Section section_of_bytes(Value bytes, Value element_bytes) {
+  if (!bytes || !element_bytes)
+    return (Section){ir_int64(0), bytes, NULL};
+  Section section = {ir_int64(0), element_bytes, NULL};
+  section_repeat(&section, LLVMBuildSDiv(ir_builder, bytes, element_bytes, ""), element_bytes);
+  return section;
 }
 
 // What is not allocated has no elements, whatever its descriptor still says.
 static Section section_of_descriptor(Value descriptor, Value element_bytes) {
-  Section section = {ir_int64(0), element_bytes ? element_bytes : field(descriptor, 1), NULL};
-  Value exists = LLVMBuildIsNotNull(ir_builder, field(descriptor, 0), "");
+  Section section = {ir_int64(0), element_bytes, NULL};
+  if (!element_bytes)
+    section.element_bytes = descriptor_build_field(descriptor, DESCRIPTOR_FIELD_ELEMENT_BYTES);
+  Value exists =
+      LLVMBuildIsNotNull(ir_builder, descriptor_build_field(descriptor, DESCRIPTOR_FIELD_BASE), "");
   if (!element_bytes)
     section.element_bytes = ir_select(exists, section.element_bytes, ir_int64(0));
   for (int i = 0; i < descriptor_rank(LLVMTypeOf(descriptor)); i++) {
-    Value dimension = field(field(descriptor, DESCRIPTOR_FIELD_DIMENSIONS), i);
-    section_repeat(&section, ir_select(exists, field(dimension, FIELD_EXTENT), ir_int64(0)),
-                   field(dimension, FIELD_STRIDE));
+    Value dimensions = descriptor_build_field(descriptor, DESCRIPTOR_FIELD_DIMENSIONS);
+    Value dimension = descriptor_build_field(dimensions, i);
+    Value count = ir_select(exists, descriptor_build_field(dimension, FIELD_EXTENT), ir_int64(0));
+    section_repeat(&section, count, descriptor_build_field(dimension, FIELD_STRIDE));
   }
   return section;
 }
@@ -38,8 +41,9 @@ static Section section_of_marker(const Construct *construct, Value temporary, Va
   Section section = {ir_int64(0), NULL, NULL};
   if (!temporary)
     return section;
-  section.element_bytes =
-      element_bytes ? element_bytes : marker_field(construct, temporary, DESCRIPTOR_ELEMENT_BYTES);
+  section.element_bytes = element_bytes;
+  if (!element_bytes)
+    section.element_bytes = marker_field(construct, temporary, DESCRIPTOR_ELEMENT_BYTES);
   for (int i = 0; i < descriptor_rank(LLVMGetAllocatedType(temporary)); i++) {
     int64_t further = (int64_t)i * DESCRIPTOR_DIMENSION_BYTES;
     Value count = marker_field(construct, temporary, DESCRIPTOR_FIRST_EXTENT + further);
@@ -51,31 +55,43 @@ static Section section_of_marker(const Construct *construct, Value temporary, Va
   return section;
 }
 
+// The host measures for a compute construct, and there an optional argument's descriptor may be
+// null.
+static Value load_descriptor(const Construct *construct, const Reference *reference) {
+  Type type = reference_descriptor_type(reference);
+  if (construct_is_compute(construct))
+    return host_load_optional(type, reference->address);
+  return ir_load(type, reference->address);
+}
+
+// The address of a first member is also that of the variable around it, which is larger.
+static Value build_fortran_bytes(const Reference *reference) {
+  const Variable *variable = variable_at(reference->address);
+  if (variable && variable->type == reference->type)
+    return variable_build_bytes(reference->address, reference->type);
+  return variable_build_bytes(NULL, reference->type);
+}
+
 static Section fortran_whole(const Construct *construct, const Reference *reference,
                              Value element_bytes) {
-  if (reference->kind == REFERENCE_DESCRIPTOR) {
-    Type type = reference_descriptor_type(reference);
-    return section_of_descriptor(construct_is_compute(construct)
-                                     ? host_load_optional(type, reference->address)
-                                     : ir_load(type, reference->address),
-                                 element_bytes);
-  }
-  const Variable *variable = variable_at(reference->address);
-  bool is_variable = variable && variable->type == reference->type;
-  Value bytes = variable_build_bytes(is_variable ? reference->address : NULL, reference->type);
+  if (reference->kind == REFERENCE_DESCRIPTOR)
+    return section_of_descriptor(load_descriptor(construct, reference), element_bytes);
+  Value bytes = build_fortran_bytes(reference);
+  if (bytes)
+    return section_of_bytes(bytes, element_bytes);
   Value marked = descriptor_temporary(LLVMGetOperand(reference->marker, MARKER_WHOLE));
-  return bytes ? section_of_bytes(bytes, element_bytes)
-               : section_of_marker(construct, marked, element_bytes);
+  return section_of_marker(construct, marked, element_bytes);
 }
 
 static Measures measure_fortran(const Construct *construct, const Reference *reference,
                                 Value element_bytes) {
   Measures measures = {.whole = fortran_whole(construct, reference, element_bytes)};
+  if (!reference->operand->bounds)
+    return (Measures){measures.whole, measures.whole};
   Value part = descriptor_temporary(LLVMGetOperand(reference->marker, MARKER_PART));
   Value whole = descriptor_temporary(LLVMGetOperand(reference->marker, MARKER_WHOLE));
-  measures.named = reference->operand->bounds ? section_of_marker(construct, part, element_bytes)
-                                              : measures.whole;
-  if (!reference->operand->bounds || !measures.named.element_bytes)
+  measures.named = section_of_marker(construct, part, element_bytes);
+  if (!measures.named.element_bytes)
     return measures;
   Value start = marker_field(construct, part, 0), origin = marker_field(construct, whole, 0);
   if (start && origin)
@@ -85,14 +101,20 @@ static Measures measure_fortran(const Construct *construct, const Reference *ref
   return measures;
 }
 
+// Null for what a pointer leads to.
+static Value build_c_bytes(const Reference *reference) {
+  if (!reference_rank(reference))
+    return LLVMGetOperand(reference->marker, MARKER_BYTES);
+  if (reference->kind != REFERENCE_OBJECT)
+    return NULL;
+  if (type_bytes(reference->type) >= 0)
+    return ir_int64(type_bytes(reference->type));
+  return variable_build_bytes(reference->address, reference->type);
+}
+
 static Measures measure_c(const Reference *reference, Value element_bytes) {
   int64_t rank = reference_rank(reference);
-  Value bytes = rank ? NULL : LLVMGetOperand(reference->marker, MARKER_BYTES);
-  if (rank && reference->kind == REFERENCE_OBJECT)
-    bytes = type_bytes(reference->type) >= 0
-                ? ir_int64(type_bytes(reference->type))
-                : variable_build_bytes(reference->address, reference->type);
-  Measures measures = {.whole = section_of_bytes(bytes, element_bytes)};
+  Measures measures = {.whole = section_of_bytes(build_c_bytes(reference), element_bytes)};
   measures.named = measures.whole;
   for (int64_t depth = rank - 1; depth >= 0; depth--) {
     Value parts[3];
@@ -107,11 +129,14 @@ static Measures measure_c(const Reference *reference, Value element_bytes) {
 
 Measures measures_build(const Construct *construct, const Reference *reference,
                         Value element_bytes) {
-  return unit_is_fortran() ? measure_fortran(construct, reference, element_bytes)
-                           : measure_c(reference, element_bytes);
+  assert(reference->address && ir_block_of(reference->marker));
+  if (unit_is_fortran())
+    return measure_fortran(construct, reference, element_bytes);
+  return measure_c(reference, element_bytes);
 }
 
 void measures_pack_descriptor(Value descriptor) {
+  assert(LLVMIsAAllocaInst(descriptor));
   Value stride = ir_load(ir_i64, ir_offset(descriptor, ir_int64(DESCRIPTOR_ELEMENT_BYTES)));
   for (int i = 0; i < descriptor_rank(LLVMGetAllocatedType(descriptor)); i++) {
     Value shifted = ir_offset(descriptor, ir_int64((int64_t)i * DESCRIPTOR_DIMENSION_BYTES));

@@ -11,6 +11,8 @@ typedef struct Measures {
 } Measures;
 
 // Builds them at the builder. Given a size, the sections have elements of just that size.
+// Needs: a reference with an address, its marker, and the function's variables.
+// Spoils: nothing.
 Measures measures_build(const Construct *construct, const Reference *reference,
                         Value element_bytes);
 // The same elements with no gaps between them.

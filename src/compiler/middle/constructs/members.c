@@ -1,9 +1,11 @@
-// Puts a private copy in the place of a variable, or of one member of a larger object.
+// Puts other memory in the place of a variable, or of one member of a larger object.
 #include "middle/constructs/members.h"
 
 #include "middle/markers.h"
 #include "middle/memory.h"
 #include "middle/overlay.h"
+
+#include <sys/param.h>
 
 typedef struct Place {
   Value base;
@@ -14,7 +16,7 @@ typedef struct Place {
 static void note_largest(void *context, Value index, int64_t scale) {
   int64_t *largest = context;
   (void)index;
-  *largest = scale > *largest ? scale : *largest;
+  *largest = MAX(scale, *largest);
 }
 
 // Whether a use of the address at `offset` in the object may reach both the member and its
@@ -39,7 +41,8 @@ static Value build_overlay(const Place *member, Value pointer, int64_t offset, V
 
 static bool reaches_member(const Place *member, Value user, int64_t offset) {
   int64_t step = 0;
-  offset += ir_is(user, LLVMGetElementPtr) ? shim_element_offsets(user, note_largest, &step) : 0;
+  if (ir_is(user, LLVMGetElementPtr))
+    offset += shim_element_offsets(user, note_largest, &step);
   return offset >= member->start && offset < member->start + member->bytes;
 }
 
@@ -71,17 +74,61 @@ static bool is_whole_variable(Value address, int64_t bytes) {
   return type_class(variable->type) != TYPE_RECORD || whole <= bytes;
 }
 
-void members_redirect(Span span, const Reference *reference, int64_t bytes, Value replacement,
-                      bool on_device) {
+void members_redirect(Span span, const Reference *reference, int64_t bytes, Value replacement) {
   if (is_whole_variable(reference->address, bytes)) {
     span_replace(span, reference->address, replacement);
     return;
   }
-  Place member = {.bytes = bytes > 0 ? bytes : 1, .alignment = type_alignment(reference->type)};
+  Place member = {.bytes = MAX(bytes, 1), .alignment = type_alignment(reference->type)};
   member.base = ir_split_offset(reference->address, &member.start);
   FOR_EACH_OF (user, ir_instructions_of(span.blocks))
-    redirect_user(&member, user, replacement, on_device && bytes > 0);
+    redirect_user(&member, user, replacement, bytes > 0);
   // An access may claim the alignment of the object around the member.
   FOR_EACH_OF (user, memory_users(replacement))
     access_limit_alignment(user, member.alignment);
+}
+
+// ---- In host code ----
+
+static void note_variable(void *is_variable, Value index, int64_t scale) {
+  (void)index, (void)scale;
+  *(bool *)is_variable = true;
+}
+
+static bool is_constant_step(Value user) {
+  bool is_variable = false;
+  if (!ir_is(user, LLVMGetElementPtr))
+    return false;
+  shim_element_offsets(user, note_variable, &is_variable);
+  return !is_variable;
+}
+
+static void redirect_host_user(const Place *member, Value user, Value replacement) {
+  if (is_constant_step(user) || ir_is(user, LLVMPHI))
+    return;
+  FOR_EACH_OF (operand, ir_operands(user)) {
+    int64_t offset;
+    if (!ir_is_pointer(operand) ||
+        !ir_same_expression(ir_split_offset(operand, &offset), member->base) ||
+        !reaches_member(member, user, offset))
+      continue;
+    ir_before(user);
+    LLVMSetOperand(user, operand_index, ir_offset(replacement, ir_int64(offset - member->start)));
+  }
+}
+
+static bool is_larger_record(const Variable *variable, int64_t bytes) {
+  return bytes >= 0 && type_class(variable->type) == TYPE_RECORD &&
+         type_bytes(variable->type) > bytes;
+}
+
+void members_redirect_on_host(Span span, Value address, int64_t bytes, Value replacement) {
+  if (variable_at(address) && !is_larger_record(variable_at(address), bytes)) {
+    span_replace(span, address, replacement);
+    return;
+  }
+  Place member = {.bytes = MAX(bytes, 1)};
+  member.base = ir_split_offset(address, &member.start);
+  FOR_EACH_OF (user, ir_instructions_of(span.blocks))
+    redirect_host_user(&member, user, replacement);
 }

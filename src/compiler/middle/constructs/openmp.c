@@ -3,11 +3,13 @@
 
 #include "middle/callees.h"
 #include "middle/constructs/construct.h"
+#include "middle/constructs/descriptors.h"
 #include "middle/constructs/optionals.h"
 #include "middle/flang.h"
 #include "middle/markers.h"
 #include "middle/memory.h"
 
+#include <assert.h>
 #include <llvm-c/DebugInfo.h>
 #include <string.h>
 
@@ -21,7 +23,7 @@ typedef struct Handover {
   Field *fields;
   Value position;   // in the region, once it has its fields
   ValueMap *copies; // what stands in the region for a value of the caller
-  Value *extras;    // list: further values that the region needs
+  Value *extras;    // list: further values that the region needs; null pads a wide one
   Value table;      // in the region: where it finds them
 } Handover;
 
@@ -39,20 +41,27 @@ static Value loaded_from(Value address) {
 }
 
 static void match_fields(Handover *handover, Value record, Value received) {
-  FOR_EACH_OF (store, record && received ? memory_users(record) : NULL)
-    FOR_EACH_OF (load, ir_is(store, LLVMStore) ? memory_users(received) : NULL) {
+  if (!received)
+    return;
+  FOR_EACH_OF (store, memory_users(record)) {
+    if (!ir_is(store, LLVMStore))
+      continue;
+    FOR_EACH_OF (load, memory_users(received)) {
       int64_t written, read;
       if (ir_is(load, LLVMLoad) && ir_split_offset(ir_address_of(store), &written) == record &&
           ir_split_offset(ir_address_of(load), &read) == received && written == read)
         arrput(handover->fields, ((Field){store, load}));
     }
+  }
 }
 
 // A task's record is copied to memory that the task's first word points to.
 static void find_task(Handover *handover) {
   Value shared = loaded_from(handover->call);
   handover->region = last_argument(handover->call);
-  FOR_EACH_OF (copy, shared ? ir_users(shared) : NULL)
+  if (!shared)
+    return;
+  FOR_EACH_OF (copy, ir_users(shared))
     if (LLVMIsAMemCpyInst(copy) && LLVMCountParams(handover->region) == 2) {
       match_fields(handover, LLVMGetOperand(copy, 1),
                    loaded_from(LLVMGetParam(handover->region, 1)));
@@ -84,29 +93,24 @@ static bool leads_to_directives(Value region) {
 // What a temporary descriptor of existing data, or the cell in which a string reaches a region, is
 // set to. Neither ever changes.
 static Value description_in(Value memory) {
-  Value found = NULL;
   if (!LLVMIsAAllocaInst(memory) || variable_at(memory) ||
       !(variable_descriptor_type(memory) || flang_is_string(LLVMGetAllocatedType(memory))))
     return NULL;
-  FOR_EACH_OF (user, ir_users(memory)) {
-    bool is_store = ir_is(user, LLVMStore) && ir_address_of(user) == memory;
-    if ((is_store && found) || (LLVMIsAMemCpyInst(user) && LLVMGetOperand(user, 0) == memory))
-      return NULL;
-    found = is_store ? LLVMGetOperand(user, 0) : found;
-  }
-  Value base = found ? shim_inserted_value(found, 0) : NULL;
-  return base && !LLVMIsNull(base) ? found : NULL;
+  Value store = descriptor_sole_store(memory);
+  if (!store || !descriptor_has_base(LLVMGetOperand(store, 0)))
+    return NULL;
+  return LLVMGetOperand(store, 0);
 }
 
 // Flang reads a variable's descriptor in place only if it is that of an assumed shape, and fixed.
 static bool can_be_repeated(Value value) {
   if (!LLVMIsAInstruction(value) || variable_at(value))
     return false;
-  Value source = ir_is(value, LLVMLoad) ? ir_base_of(ir_address_of(value)) : NULL;
-  if (!source)
+  if (!ir_is(value, LLVMLoad))
     return ir_is_pure(value);
+  Value source = ir_base_of(ir_address_of(value));
   return description_in(source) || (variable_at(source) && variable_descriptor_type(source) &&
-                                    ir_size_of(LLVMTypeOf(value)) <= 8);
+                                    ir_size_of(LLVMTypeOf(value)) <= ir_size_of(ir_i64));
 }
 
 static void declare_as(const Handover *handover, Value address, const Variable *variable) {
@@ -135,8 +139,10 @@ static Value receive(Handover *handover, Value value) {
 }
 
 static Value repeat(Handover *handover, Value value) {
-  if (LLVMIsAConstant(value) || map_get(handover->copies, value))
-    return LLVMIsAConstant(value) ? value : map_get(handover->copies, value);
+  if (LLVMIsAConstant(value))
+    return value;
+  if (map_get(handover->copies, value))
+    return map_get(handover->copies, value);
   Value copy;
   if (description_in(value)) {
     Value description = repeat(handover, description_in(value));
@@ -172,7 +178,9 @@ static Value after_fields(const Handover *handover) {
   Value last = NULL;
   FOR_EACH_OF (instruction, ir_all_instructions(handover->region))
     FOR_EACH (field, handover->fields)
-      last = field.load == instruction ? instruction : last;
+      if (field.load == instruction)
+        last = instruction;
+  assert(last);
   return LLVMGetNextInstruction(last);
 }
 
@@ -192,7 +200,9 @@ static void declare_fields(const Handover *handover) {
 // Null unless the value is an array or a string whose size only the caller's variables tell.
 static Value build_variable_size(const Handover *handover, Value value) {
   const Variable *variable = variable_at(value);
-  Metadata type = variable ? variable->type : NULL;
+  if (!variable)
+    return NULL;
+  Metadata type = variable->type;
   if ((type_class(type) != TYPE_ARRAY && type_class(type) != TYPE_STRING) || type_bytes(type) >= 0)
     return NULL;
   ir_before(handover->call);
@@ -239,7 +249,11 @@ static void rewrite(Handover *handover) {
   send_extras(handover, derived[0].store);
 }
 
+// Only the caller's variables are asked about. The region learns of them by the debug records and
+// the sizes that are stated in it, so it must be rewritten before the regions that it starts in
+// turn.
 void openmp_expose(Value function) {
+  assert(unit_is_fortran());
   FOR_EACH_OF (call, ir_all_instructions(function)) {
     Handover handover = find_handover(call);
     if (!handover.fields || !leads_to_directives(handover.region))
@@ -248,6 +262,7 @@ void openmp_expose(Value function) {
     handover.position = after_fields(&handover);
     declare_fields(&handover);
     rewrite(&handover);
+    variables_drop(function);
     openmp_expose(handover.region);
   }
 }

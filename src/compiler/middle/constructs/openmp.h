@@ -5,8 +5,9 @@
 
 #include "llvm/ir.h"
 
-// Makes the regions and tasks that the function starts compute these from the variables. It reads
-// the variables of several functions, so those of the last variables_read are forgotten.
+// Makes the regions and tasks that the function starts compute these from the variables.
+// Needs: Fortran, with the markers of every function, and before any of them is prepared.
+// Spoils: the record that each region gets, and the region's loads from it.
 void openmp_expose(Value function);
 
 #endif

@@ -42,16 +42,13 @@ void openmp_bind_to_global(Value address, const ShimVariable *record) {
     return;
   FOR_EACH_OF (maker, openmp_makers_of(function))
     shim_visit_variables(maker, match_binding, &binding);
+  if (!binding.target)
+    return;
   bool is_folded = false;
-  FOR_EACH_OF (user, binding.target ? ir_users(binding.target) : NULL)
+  FOR_EACH_OF (user, ir_users(binding.target))
     is_folded |= ir_is(user, LLVMLoad) && ir_function_of(user) == function;
   if (is_folded)
     LLVMReplaceAllUsesWith(address, binding.target);
-}
-
-static void collect(void *records, const ShimVariable *found) {
-  if (found->declared)
-    arrput(*(ShimVariable **)records, *found);
 }
 
 typedef struct Original {
@@ -66,8 +63,11 @@ static void match_sized_array(void *context, const ShimVariable *found) {
     original->type = found->type;
 }
 
-static Value argument_in(Value memory) {
-  FOR_EACH_OF (user, ir_users(memory))
+// The argument that a parameter is set to, or null.
+static Value argument_in(const ShimVariable *record) {
+  if (!record->is_argument)
+    return NULL;
+  FOR_EACH_OF (user, ir_users(record->value))
     if (ir_is(user, LLVMStore))
       return LLVMIsAArgument(LLVMGetOperand(user, 0));
   return NULL;
@@ -82,8 +82,8 @@ static void restore_sized_array(Value address, const ShimVariable *record, Value
   Variable *variable = variable_at(address);
   Metadata row = variable->type;
   variable->type = original.type;
-  if (arrlenu(extents) + (type_class(row) == TYPE_ARRAY ? type_rank(row) : 0) !=
-      type_rank(original.type))
+  unsigned fixed_rank = type_class(row) == TYPE_ARRAY ? type_rank(row) : 0;
+  if (arrlenu(extents) + fixed_rank != type_rank(original.type))
     return;
   ir_at_entry(LLVMGetParamParent(address));
   variable->bytes = ir_int64(type_bytes(row));
@@ -95,13 +95,12 @@ static void restore_sized_array(Value address, const ShimVariable *record, Value
 // A parallel region has a variable-length array as a reference to its first element. The extents
 // that no earlier array has brought come just before it.
 void openmp_restore_arguments(Value function) {
-  ShimVariable *records = NULL;
+  ShimVariable *records = variables_declared_in(function);
   Value *extents = NULL;
-  shim_visit_variables(function, collect, (void *)&records);
   if (!records || !clang_is_thread_number(variable_from(records).name))
     return;
   FOR_EACH (record, records) {
-    Value argument = record.is_argument ? argument_in(record.value) : NULL;
+    Value argument = argument_in(&record);
     if (argument && !record.line && clang_is_array_extent(variable_from(&record).name)) {
       arrput(extents, argument);
       continue;

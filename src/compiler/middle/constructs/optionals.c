@@ -15,14 +15,22 @@ typedef struct Redescription {
 // The pointer that is known not to be null in the block, or null.
 static Value tested_for(Block block) {
   Block *before = ir_predecessors(block);
-  Value branch = arrlen(before) == 1 ? ir_is(ir_terminator(before[0]), LLVMBr) : NULL;
+  if (arrlen(before) != 1)
+    return NULL;
+  Value branch = ir_is(ir_terminator(before[0]), LLVMBr);
   if (!branch || !LLVMIsConditional(branch) || LLVMGetSuccessor(branch, 0) != block)
     return NULL;
   Value test = ir_is(LLVMGetCondition(branch), LLVMICmp);
-  bool is_null_test = test && LLVMGetICmpPredicate(test) == LLVMIntNE &&
-                      LLVMIsNull(LLVMGetOperand(test, 1)) &&
-                      ir_is(LLVMGetOperand(test, 0), LLVMPtrToInt);
-  return is_null_test ? LLVMGetOperand(LLVMGetOperand(test, 0), 0) : NULL;
+  if (!test || LLVMGetICmpPredicate(test) != LLVMIntNE || !LLVMIsNull(LLVMGetOperand(test, 1)) ||
+      !ir_is(LLVMGetOperand(test, 0), LLVMPtrToInt))
+    return NULL;
+  return LLVMGetOperand(LLVMGetOperand(test, 0), 0);
+}
+
+static bool depends_only_on(Value instruction, Value dummy) {
+  if (ir_is(instruction, LLVMLoad))
+    return ir_base_of(ir_address_of(instruction)) == dummy;
+  return ir_is_pure(instruction) || ir_is(instruction, LLVMBr);
 }
 
 // Relies on the block reading only the dummy's descriptor, which never changes.
@@ -31,8 +39,7 @@ static bool only_redescribes(Redescription *found) {
   FOR_EACH_OF (instruction, ir_instructions(found->block))
     if (ir_is(instruction, LLVMStore) && ir_address_of(instruction) == found->temporary)
       base = shim_inserted_value(LLVMGetOperand(instruction, 0), 0);
-    else if (ir_is(instruction, LLVMLoad) ? ir_base_of(ir_address_of(instruction)) != found->dummy
-                                          : !ir_is_pure(instruction) && !ir_is(instruction, LLVMBr))
+    else if (!depends_only_on(instruction, found->dummy))
       return false;
   found->has_descriptor = base != found->dummy && ir_is(base, LLVMLoad);
   return found->has_descriptor || base == found->dummy;
@@ -40,8 +47,9 @@ static bool only_redescribes(Redescription *found) {
 
 // An internal procedure has the dummies of its host from a table.
 static bool is_dummy(Value pointer) {
-  return LLVMIsAArgument(pointer) ||
-         variable_at(ir_is(pointer, LLVMSelect) ? LLVMGetOperand(pointer, 1) : pointer);
+  if (ir_is(pointer, LLVMSelect))
+    return variable_at(LLVMGetOperand(pointer, 1));
+  return LLVMIsAArgument(pointer) || variable_at(pointer);
 }
 
 static bool recognise(Value phi, Redescription *found) {
@@ -76,12 +84,12 @@ static Value describe_again(const Redescription *found, Value user, ValueMap **c
   ir_before(user);
   Value own = ir_alloca(LLVMGetAllocatedType(found->temporary));
   // Only what is present has its fields read.
-  Value is_present = ir_is(user, LLVMGetElementPtr)
-                         ? NULL
-                         : LLVMBuildIsNotNull(ir_builder, copy_of(*copies, found->dummy), "");
-  map_put(copies, found->temporary, own);
-  if (is_present)
+  Value is_present = ir_bool(true);
+  if (!ir_is(user, LLVMGetElementPtr)) {
+    is_present = LLVMBuildIsNotNull(ir_builder, copy_of(*copies, found->dummy), "");
     ir_begin_if(is_present);
+  }
+  map_put(copies, found->temporary, own);
   FOR_EACH_OF (instruction, ir_instructions(found->block)) {
     if (instruction == ir_terminator(found->block))
       break;
@@ -92,7 +100,7 @@ static Value describe_again(const Redescription *found, Value user, ValueMap **c
       LLVMSetOperand(copy, operand_index, copy_of(*copies, operand));
   }
   ir_before(user);
-  return is_present ? ir_select(is_present, own, ir_null()) : own;
+  return ir_select(is_present, own, ir_null());
 }
 
 Value *optional_inputs(Value description) {
@@ -100,19 +108,23 @@ Value *optional_inputs(Value description) {
   Value *inputs = NULL;
   if (!recognise(description, &found))
     return NULL;
-  FOR_EACH_OF (instruction, ir_instructions(found.block))
-    FOR_EACH_OF (operand,
-                 instruction == ir_terminator(found.block) ? NULL : ir_operands(instruction))
+  FOR_EACH_OF (instruction, ir_instructions(found.block)) {
+    if (instruction == ir_terminator(found.block))
+      break;
+    FOR_EACH_OF (operand, ir_operands(instruction))
       if (operand != found.temporary &&
           (LLVMIsAArgument(operand) ||
            (LLVMIsAInstruction(operand) && ir_block_of(operand) != found.block)))
         arrput(inputs, operand);
+  }
   return inputs;
 }
 
 void optional_redirect(Value description, Value used, ValueMap **copies) {
   Redescription found;
-  FOR_EACH_OF (user, recognise(description, &found) ? ir_users(used) : NULL) {
+  if (!recognise(description, &found))
+    return;
+  FOR_EACH_OF (user, ir_users(used)) {
     if (reads_shared_fact(&found, user)) {
       ir_replace_operand(user, used, copy_of(*copies, found.dummy));
     } else if (!ir_is(user, LLVMPHI)) {
@@ -134,4 +146,5 @@ void optionals_expose(Value function) {
     optional_redirect(instruction, instruction, &copies);
     hmfree(copies);
   }
+  variables_drop(function);
 }

@@ -2,11 +2,36 @@
 #include "middle/constructs/region.h"
 
 #include "middle/constructs/aliases.h"
+#include "middle/constructs/descriptors.h"
 #include "middle/constructs/last_values.h"
 
+// What the argument will be is known only when the kernels are compiled.
 static Value make_proxy(const Region *region, Argument *argument, Type type) {
   ir_before(region->construct->begin);
   return argument->proxy = LLVMBuildFreeze(ir_builder, LLVMGetPoison(type), "");
+}
+
+// Accesses claim the alignment of the original, or that of a descriptor.
+static Value build_home(const Capture *capture) {
+  Value home =
+      LLVMBuildAlloca(ir_builder, capture->type, arena_format("%s.", capture->variable.name));
+  if (ir_size_of(capture->type) >= DESCRIPTOR_ALIGNMENT &&
+      LLVMGetAlignment(home) < DESCRIPTOR_ALIGNMENT)
+    LLVMSetAlignment(home, DESCRIPTOR_ALIGNMENT);
+  if (variable_storage_type(capture->root) &&
+      LLVMGetAlignment(capture->root) > LLVMGetAlignment(home))
+    LLVMSetAlignment(home, LLVMGetAlignment(capture->root));
+  return home;
+}
+
+static Value make_presence(const Region *region, Capture *capture) {
+  if (unit_is_fortran() && !variable_storage_type(capture->root))
+    return make_proxy(region, &capture->present, ir_i1);
+  return ir_bool(true);
+}
+
+static Argument *way_back(const Region *region, Capture *capture) {
+  return last_value_needs_cell(region, capture) ? &capture->cell : &capture->target;
 }
 
 // A variable that is passed by value gets a home inside.
@@ -16,24 +41,17 @@ static void localize(const Region *region, Capture *capture, Span span, Value en
     span_replace(span, capture->root, value);
     return;
   }
-  bool may_be_absent = unit_is_fortran() && !variable_storage_type(capture->root);
-  Value present = may_be_absent ? make_proxy(region, &capture->present, ir_i1) : ir_bool(true);
+  Value present = make_presence(region, capture);
   capture->is_live &= exit != NULL;
   if (capture->is_live || capture->is_exposed)
-    make_proxy(region, last_value_needs_cell(region, capture) ? &capture->cell : &capture->target,
-               ir_pointer);
+    make_proxy(region, way_back(region, capture), ir_pointer);
   ir_before(entry);
-  Value home =
-      LLVMBuildAlloca(ir_builder, capture->type, arena_format("%s.", capture->variable.name));
-  if (ir_size_of(capture->type) >= 8 && LLVMGetAlignment(home) < 8)
-    LLVMSetAlignment(home, 8);
-  if (variable_storage_type(capture->root) &&
-      LLVMGetAlignment(capture->root) > LLVMGetAlignment(home))
-    LLVMSetAlignment(home, LLVMGetAlignment(capture->root));
+  Value home = build_home(capture);
   ir_store(value, home);
   Value address = ir_select(present, home, ir_null());
-  span_replace(span, capture->root,
-               capture->is_exposed ? aliases_build_place(capture, address) : address);
+  if (capture->is_exposed)
+    address = aliases_build_place(capture, address);
+  span_replace(span, capture->root, address);
   if (!capture->is_live)
     return;
   ir_before(exit);
@@ -67,21 +85,18 @@ static void extract(Region *region, Span span) {
 void region_outline(Region *region) {
   region_advance(region, REGION_OUTLINED);
   Construct *construct = region->construct;
+  assert(!variables_are_read(ir_function_of(construct->begin)));
   Span span = construct_span(construct);
-  Value entry = ir_terminator(shim_split_edge(ir_block_of(construct->begin), span.blocks[0]));
-  Value exit = NULL;
-  if (construct->ends) {
-    Block last = ir_block_of(construct->ends[0]);
-    shim_split_block(construct->ends[0]);
-    exit = ir_terminator(last);
-  }
+  Value entry = construct_make_entry(construct, span), exit = construct_make_exit(construct);
   for (ptrdiff_t i = 0; i < arrlen(region->captures); i++)
     localize(region, &region->captures[i], span, entry, exit);
+  // Later passes call the runtime from the function, so the handle must be among its arguments.
   ir_before(entry);
   Value keep = ir_call("accord.pin", ir_void, region->handle.proxy = construct->handle);
   extract(region, construct_span(construct));
   ir_erase(keep);
   find_parameter(region, &region->handle, "construct");
+  assert(region->handle.parameter);
   for (Capture *capture = region->captures; capture < region->captures + arrlen(region->captures);
        capture++) {
     find_parameter(region, &capture->value, capture->variable.name);

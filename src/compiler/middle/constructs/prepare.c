@@ -3,20 +3,17 @@
 
 #include "middle/constructs/association.h"
 #include "middle/constructs/derived.h"
+#include "middle/constructs/descriptors.h"
 #include "middle/constructs/function_result.h"
 #include "middle/constructs/openmp.h"
 #include "middle/constructs/optionals.h"
-#include "middle/constructs/reference.h"
 #include "middle/constructs/referents.h"
+#include "middle/constructs/shared_addresses.h"
 #include "middle/flang.h"
 #include "middle/markers.h"
 #include "middle/memory.h"
 
 #define EXTENT_PIN "accord.extent"
-
-static bool is_descriptor_temporary(Value memory) {
-  return LLVMIsAAllocaInst(memory) && descriptor_rank(LLVMGetAllocatedType(memory)) >= 0;
-}
 
 // A function stays on its thread, so a thread's own variable can be named like any other global.
 static void expose_thread_locals(Value function) {
@@ -30,20 +27,22 @@ static void expose_thread_locals(Value function) {
 // Gives flang's copies of descriptors their true alignment, so that they do not become byte loads.
 static void align_copies(Value function) {
   FOR_EACH_OF (copy, ir_all_instructions(function)) {
-    if (!LLVMIsAMemCpyInst(copy) || (!is_descriptor_temporary(LLVMGetOperand(copy, 0)) &&
-                                     !is_descriptor_temporary(LLVMGetOperand(copy, 1))))
+    if (!LLVMIsAMemCpyInst(copy) || (!descriptor_is_local(LLVMGetOperand(copy, 0)) &&
+                                     !descriptor_is_local(LLVMGetOperand(copy, 1))))
       continue;
-    LLVMSetInstrParamAlignment(copy, 1, 8);
-    LLVMSetInstrParamAlignment(copy, 2, 8);
+    LLVMSetInstrParamAlignment(copy, 1, DESCRIPTOR_ALIGNMENT);
+    LLVMSetInstrParamAlignment(copy, 2, DESCRIPTOR_ALIGNMENT);
   }
 }
 
 // Flang keeps equivalenced locals in an array of bytes, which it does not align.
 static void align_equivalences(Value function) {
-  FOR_EACH_OF (memory, unit_is_fortran() ? ir_all_instructions(function) : NULL) {
-    Type type = LLVMIsAAllocaInst(memory) ? LLVMGetAllocatedType(memory) : NULL;
-    uint64_t bytes = type && flang_is_raw_storage(type) ? LLVMGetArrayLength2(type) : 0;
-    for (unsigned alignment = 2; alignment <= 16 && alignment <= bytes; alignment *= 2)
+  enum { WIDEST_NUMBER = 16 };
+  FOR_EACH_OF (memory, ir_all_instructions(function)) {
+    if (!LLVMIsAAllocaInst(memory) || !flang_is_raw_storage(LLVMGetAllocatedType(memory)))
+      continue;
+    uint64_t bytes = LLVMGetArrayLength2(LLVMGetAllocatedType(memory));
+    for (unsigned alignment = 2; alignment <= WIDEST_NUMBER && alignment <= bytes; alignment *= 2)
       if (LLVMGetAlignment(memory) < alignment)
         LLVMSetAlignment(memory, alignment);
   }
@@ -59,20 +58,24 @@ static bool is_in_cycle(Block block) {
 
 // Flang leaves an OpenMP region's temporaries outside the entry block, where LLVM promotes none.
 static void gather_temporaries(Value function) {
+  Block entry = LLVMGetEntryBasicBlock(function);
   FOR_EACH_OF (block, ir_blocks(function)) {
     Value *fixed = NULL;
-    FOR_EACH_OF (memory, block == LLVMGetEntryBasicBlock(function) ? NULL : ir_instructions(block))
+    FOR_EACH_OF (memory, ir_instructions(block))
       if (LLVMIsAAllocaInst(memory) && variable_storage_type(memory))
         arrput(fixed, memory);
-    FOR_EACH_OF (memory, fixed && !is_in_cycle(block) ? fixed : NULL)
-      shim_move_before(memory, LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(function)));
+    if (!fixed || block == entry || is_in_cycle(block))
+      continue;
+    FOR_EACH (memory, fixed)
+      shim_move_before(memory, LLVMGetFirstInstruction(entry));
   }
 }
 
 void prepare_early(Value function) {
   if (unit_is_fortran() && function_has_markers(function))
     gather_temporaries(function);
-  align_equivalences(function);
+  if (unit_is_fortran())
+    align_equivalences(function);
   expose_thread_locals(function);
   if (unit_is_fortran())
     openmp_expose(function);
@@ -83,31 +86,18 @@ void prepare_early(Value function) {
   function_result_separate(function);
 }
 
-// The store that makes a temporary describe existing data. Such a descriptor never changes.
-static Value sole_description(Value memory) {
-  Value found = NULL;
-  FOR_EACH_OF (user, ir_users(memory)) {
-    bool is_copy_in = LLVMIsAMemCpyInst(user) && LLVMGetOperand(user, 0) == memory;
-    bool is_store = ir_is(user, LLVMStore) && ir_address_of(user) == memory;
-    if (is_copy_in || (is_store && found))
-      return NULL;
-    found = is_store ? user : found;
-  }
-  if (!found || descriptor_rank(ir_accessed_type(found)) < 0)
-    return NULL;
-  Value base = shim_inserted_value(LLVMGetOperand(found, 0), 0);
-  return base && !LLVMIsNull(base) ? found : NULL;
-}
-
 // Each call gets a descriptor of its own, so that the shared one can be seen through.
 static void unshare_descriptor(Value memory) {
-  Value description = sole_description(memory);
+  Value store = descriptor_sole_store(memory);
+  if (!store || descriptor_rank(ir_accessed_type(store)) < 0 ||
+      !descriptor_has_base(LLVMGetOperand(store, 0)))
+    return;
   FOR_EACH_OF (user, ir_users(memory)) {
-    if (!description || !ir_is(user, LLVMCall) || LLVMIsAIntrinsicInst(user))
+    if (!ir_is(user, LLVMCall) || LLVMIsAIntrinsicInst(user))
       continue;
     ir_before(user);
     Value own = ir_alloca(LLVMGetAllocatedType(memory));
-    ir_store(LLVMGetOperand(description, 0), own);
+    ir_store(LLVMGetOperand(store, 0), own);
     ir_replace_operand(user, memory, own);
   }
 }
@@ -132,25 +122,31 @@ static void pin_extent(void *context, const ShimVariable *found) {
   ir_call(EXTENT_PIN, ir_void, found->value);
 }
 
-static void release_extents(Value function, bool only_in_device_code) {
+static void release_extents_in_device_code(Value function, const Nesting *nesting) {
   FOR_EACH_OF (pin, ir_all_instructions(function))
-    if (ir_calls(pin, EXTENT_PIN) &&
-        (!only_in_device_code || construct_compute(construct_around(ir_block_of(pin)))))
+    if (ir_calls(pin, EXTENT_PIN) && construct_compute(construct_around(nesting, ir_block_of(pin))))
       ir_erase(pin);
 }
 
 void prepare_release_extents(Value function) {
-  release_extents(function, false);
+  FOR_EACH_OF (pin, ir_all_instructions(function))
+    if (ir_calls(pin, EXTENT_PIN))
+      ir_erase(pin);
+  variables_drop(function);
+}
+
+// `*address = *address & mask | bits`
+static bool sets_bit_field(Value store) {
+  if (!ir_is(store, LLVMStore) || !ir_is(LLVMGetOperand(store, 0), LLVMOr))
+    return false;
+  Value kept = LLVMGetOperand(LLVMGetOperand(store, 0), 0);
+  return ir_is(kept, LLVMAnd) && ir_address_of(LLVMGetOperand(kept, 0)) == ir_address_of(store);
 }
 
 static bool has_bit_field_set(Value memory) {
-  FOR_EACH_OF (user, memory_users(memory)) {
-    Value merged = ir_is(user, LLVMStore) ? LLVMGetOperand(user, 0) : NULL;
-    Value kept = merged && ir_is(merged, LLVMOr) ? LLVMGetOperand(merged, 0) : NULL;
-    if (kept && ir_is(kept, LLVMAnd) &&
-        ir_address_of(LLVMGetOperand(kept, 0)) == ir_address_of(user))
+  FOR_EACH_OF (user, memory_users(memory))
+    if (sets_bit_field(user))
       return true;
-  }
   return false;
 }
 
@@ -158,9 +154,10 @@ static bool has_bit_field_set(Value memory) {
 static void clear_bit_fields(Value function) {
   enum { LARGEST_IN_REGISTERS = 256 };
   FOR_EACH_OF (start, ir_all_instructions(function)) {
-    Value memory =
-        ir_calls_intrinsic(start, "llvm.lifetime.start") ? LLVMGetOperand(start, 0) : NULL;
-    Type type = memory ? variable_storage_type(memory) : NULL;
+    if (!ir_calls_intrinsic(start, "llvm.lifetime.start"))
+      continue;
+    Value memory = LLVMGetOperand(start, 0);
+    Type type = variable_storage_type(memory);
     if (!type || ir_size_of(type) > LARGEST_IN_REGISTERS || !has_bit_field_set(memory))
       continue;
     ir_after(start);
@@ -190,19 +187,19 @@ static void erase_idle_phis(Value function) {
 static void promote_temporaries(Value function) {
   variables_read(function);
   FOR_EACH_OF (memory, ir_instructions(LLVMGetEntryBasicBlock(function)))
-    if (is_descriptor_temporary(memory) && !variable_at(memory))
+    if (descriptor_is_local(memory) && !variable_at(memory))
       unshare_descriptor(memory);
   clear_bit_fields(function);
   Value *pins = NULL;
   shim_visit_variables(function, pin_variable, &pins);
   shim_visit_variables(function, pin_extent, NULL);
+  variables_drop(function);
   // One round leaves a table of descriptors that is copied whole, as for an internal procedure.
   ir_run_passes(function, "sroa<preserve-cfg>,sroa<preserve-cfg>,instsimplify");
   ir_fold_extractions(function);
   erase_idle_phis(function);
   FOR_EACH (pin, pins)
     ir_erase(pin);
-  variables_read(function);
 }
 
 void prepare_constants(Block *blocks) {
@@ -225,90 +222,6 @@ void prepare_constants(Block *blocks) {
       shim_expand_constants(global, LLVMGetBasicBlockParent(blocks[0]));
 }
 
-static bool holds_pointer(Value value) {
-  return ir_is_pointer(value) || descriptor_rank(LLVMTypeOf(value)) >= 0 ||
-         ir_is(value, LLVMPtrToInt);
-}
-
-static bool encloses(const Construct *outer, const Construct *inner) {
-  while (inner && inner != outer)
-    inner = inner->parent;
-  return inner == outer;
-}
-
-// A private copy of a strided array has strides of its own.
-static bool depends_on_stride(Value value, Set **seen) {
-  int64_t offset;
-  if (ir_is(value, LLVMLoad))
-    return variable_descriptor_type(ir_split_offset(ir_address_of(value), &offset)) &&
-           offset >= DESCRIPTOR_FIRST_STRIDE &&
-           (offset - DESCRIPTOR_FIRST_STRIDE) % DESCRIPTOR_DIMENSION_BYTES == 0;
-  if (LLVMIsAInstruction(value) && ir_is_integer(value) && ir_is_pure(value) &&
-      set_add(seen, value))
-    FOR_EACH_OF (operand, ir_operands(value))
-      if (depends_on_stride(operand, seen))
-        return true;
-  return false;
-}
-
-static bool must_recompute(Value value, Block use) {
-  if (!LLVMIsAInstruction(value))
-    return false;
-  Construct *defined = construct_around(ir_block_of(value)), *used = construct_around(use);
-  if (defined == used || variable_at(value))
-    return false;
-  Set *seen = NULL;
-  if (unit_is_fortran() && depends_on_stride(value, &seen))
-    return true;
-  if (ir_is_pure(value))
-    return holds_pointer(value) || !encloses(defined, used);
-  // Flang shares a read of a descriptor only where the descriptor cannot change.
-  bool leaves_device = construct_compute(defined) && !encloses(construct_compute(defined), used);
-  int64_t offset;
-  return ir_is(value, LLVMLoad) && (ir_is_pointer(value) || leaves_device) && unit_is_fortran() &&
-         variable_descriptor_type(ir_split_offset(ir_address_of(value), &offset));
-}
-
-// Flang computes an address once and uses it on both sides of a marker.
-static void recompute_operands(Value user, ValueMap **copies) {
-  for (int i = 0; i < LLVMGetNumOperands(user); i++) {
-    Value operand = LLVMGetOperand(user, i);
-    Value position = ir_is(user, LLVMPHI) ? ir_terminator(LLVMGetIncomingBlock(user, i)) : user;
-    if (!must_recompute(operand, ir_block_of(position)))
-      continue;
-    Value copy = position == user ? map_get(*copies, operand) : NULL;
-    if (!copy) {
-      ir_before(position);
-      copy = ir_clone(operand);
-      ValueMap *elsewhere = NULL;
-      recompute_operands(copy, position == user ? copies : &elsewhere);
-      if (position == user)
-        map_put(copies, operand, copy);
-    }
-    LLVMSetOperand(user, i, copy);
-  }
-}
-
-// An associate name in device code may share its address with code beyond a marker that names the
-// same element. Once it is no variable, each side computes the address from the element's own.
-static void forget_shared_association(void *context, const ShimVariable *found) {
-  (void)context;
-  Value address = found->value;
-  const Variable *variable = variable_at(address);
-  if (!variable || variable->line != found->line ||
-      !(ir_is(address, LLVMGetElementPtr) || ir_is(address, LLVMLoad)))
-    return;
-  Construct *home = construct_around(ir_block_of(address));
-  Construct *around = construct_around(ir_block_of(found->position));
-  if (!around || !(construct_compute(around) || around->directive->kind == DIRECTIVE_LOOP))
-    return;
-  bool is_shared = around != home;
-  FOR_EACH_OF (user, home ? ir_users(address) : NULL)
-    is_shared |= !encloses(home, construct_around(ir_block_of(user)));
-  if (is_shared)
-    variable_forget(address);
-}
-
 // A dummy argument may be read and written at a `wait`, long after the call that mapped it.
 static void let_arguments_escape(Value function) {
   for (unsigned i = 0; i < LLVMCountParams(function); i++) {
@@ -323,20 +236,14 @@ Construct **prepare_function(Value function) {
   if (unit_is_fortran())
     associations_expose(function);
   promote_temporaries(function);
+  variables_read(function);
   referents_expose(function);
   prepare_constants(ir_blocks(function));
-  Construct **constructs = constructs_find(function);
-  shim_remove_unreachable(function);
-  release_extents(function, true);
-  if (unit_is_fortran())
-    shim_visit_variables(function, forget_shared_association, NULL);
-  FOR_EACH_OF (block, ir_blocks(function)) {
-    ValueMap *copies = NULL;
-    FOR_EACH_OF (instruction, ir_instructions(block))
-      recompute_operands(instruction, &copies);
-  }
-  FOR_EACH (construct, constructs)
+  Nesting nesting = nesting_find(function);
+  release_extents_in_device_code(function, &nesting);
+  shared_addresses_undo(function, &nesting);
+  FOR_EACH (construct, nesting.constructs)
     if (construct->open && construct->directive->kind != DIRECTIVE_LOOP)
       let_arguments_escape(function);
-  return constructs;
+  return nesting.constructs;
 }

@@ -7,7 +7,9 @@
 #include "middle/markers.h"
 #include "middle/overlay.h"
 
+#include <assert.h>
 #include <strings.h>
+#include <sys/param.h>
 
 typedef struct StandIn {
   const char *base;
@@ -26,7 +28,9 @@ static Metadata element_of(const Reference *reference) {
 }
 
 static bool same_text(const char *first, const char *second) {
-  return (unit_is_fortran() ? strcasecmp : strcmp)(first, second) == 0;
+  if (unit_is_fortran())
+    return strcasecmp(first, second) == 0;
+  return text_equals(first, second);
 }
 
 static bool has_sibling(const Construct *construct, const Operand *own) {
@@ -85,10 +89,10 @@ static unsigned alignment_of(const Privatee *privatee) {
   if (reference->kind != REFERENCE_OBJECT || unit_is_fortran())
     return alignment;
   Value address = reference->address;
-  unsigned own = LLVMIsAAllocaInst(address) || LLVMIsAGlobalVariable(address)
-                     ? LLVMGetAlignment(address)
-                     : type_alignment(reference->type);
-  return own > alignment ? own : alignment;
+  unsigned own = type_alignment(reference->type);
+  if (LLVMIsAAllocaInst(address) || LLVMIsAGlobalVariable(address))
+    own = LLVMGetAlignment(address);
+  return MAX(own, alignment);
 }
 
 // It is tested outside the construct, where that does not count as a use of the data.
@@ -114,6 +118,28 @@ static Value readable(const Privatee *privatee, Value variable) {
                    ir_global("accord.absent", LLVMConstNull(type), true));
 }
 
+// Nothing is read from what is absent, or combined into it.
+static void empty_if_absent(Privatee *privatee) {
+  if (privatee->clause == CLAUSE_FIRSTPRIVATE)
+    privatee->bytes = ir_select(privatee->is_present, privatee->bytes, ir_int64(0));
+  if (privatee->leaves && privatee->section.dimensions) {
+    Dimension *outermost = &arrlast(privatee->section.dimensions);
+    outermost->count = ir_select(privatee->is_present, outermost->count, ir_int64(0));
+  }
+}
+
+// With no values to bring, the copy can be of the whole, and needs none of the original's gaps.
+static void widen_to_whole(Privatee *privatee, const Section *whole) {
+  const Reference *reference = &privatee->reference;
+  Value end = ir_add(privatee->section.first, privatee->bytes);
+  privatee->section = measures_pack(whole);
+  Value *bytes = &privatee->section.element_bytes;
+  // An internal procedure learns only as it runs that an array of its host has an assumed size.
+  if (reference->operand->bounds && reference->kind == REFERENCE_OBJECT && !LLVMIsAConstant(*bytes))
+    *bytes = ir_max(*bytes, end);
+  privatee->bytes = *bytes;
+}
+
 static void measure(Privatee *privatee, const Construct *construct, Metadata element) {
   Reference *reference = &privatee->reference;
   note_presence(privatee, construct);
@@ -121,8 +147,9 @@ static void measure(Privatee *privatee, const Construct *construct, Metadata ele
   reference->address = reference_rebuild(reference->address, construct);
   Reference source = *reference;
   source.address = readable(privatee, reference->address);
-  Measures measures =
-      measures_build(construct, &source, privatee->leaves ? ir_int64(type_bytes(element)) : NULL);
+  // A reduction works on each element. A plain copy may take contiguous elements as one.
+  Value element_bytes = privatee->leaves ? ir_int64(type_bytes(element)) : NULL;
+  Measures measures = measures_build(construct, &source, element_bytes);
   if (!measures.named.element_bytes)
     return;
   privatee->section = measures.named;
@@ -132,27 +159,21 @@ static void measure(Privatee *privatee, const Construct *construct, Metadata ele
   privatee->alignment = alignment_of(privatee);
   if (reference->kind == REFERENCE_DESCRIPTOR)
     privatee->descriptor = reference_descriptor_type(reference);
-  // Nothing is read from what is absent, or combined into it.
-  if (privatee->is_present && privatee->clause == CLAUSE_FIRSTPRIVATE)
-    privatee->bytes = ir_select(privatee->is_present, privatee->bytes, ir_int64(0));
-  if (privatee->is_present && privatee->leaves && privatee->section.dimensions)
-    arrlast(privatee->section.dimensions).count =
-        ir_select(privatee->is_present, arrlast(privatee->section.dimensions).count, ir_int64(0));
-  // With no values to bring, the copy can be of the whole, and needs none of the original's gaps.
-  if (privatee->clause == CLAUSE_PRIVATE && !privatee->has_rest && measures.whole.element_bytes) {
-    Value end = ir_add(privatee->section.first, privatee->bytes);
-    privatee->section = measures_pack(&measures.whole);
-    Value *bytes = &privatee->section.element_bytes;
-    // An internal procedure learns only as it runs that an array of its host has an assumed size.
-    if (reference->operand->bounds && reference->kind == REFERENCE_OBJECT &&
-        !LLVMIsAConstant(*bytes))
-      *bytes = ir_max(*bytes, end);
-    privatee->bytes = *bytes;
-  }
+  if (privatee->is_present)
+    empty_if_absent(privatee);
+  if (privatee->clause == CLAUSE_PRIVATE && !privatee->has_rest && measures.whole.element_bytes)
+    widen_to_whole(privatee, &measures.whole);
+}
+
+static bool refuse(const Construct *construct, const Reference *reference, const char *reason) {
+  diagnose_error(construct->directive->location, "`%s` cannot be made private: %s",
+                 reference->operand->text, reason);
+  return false;
 }
 
 bool privatee_describe(Privatee *privatee, const Construct *construct, ptrdiff_t operand) {
   const Clause *clause = construct_clause_of(construct, operand);
+  assert(clause_is_private(clause->kind));
   *privatee = (Privatee){reference_of(construct, operand), clause->kind};
   Reference *reference = &privatee->reference;
   if (reference->kind == REFERENCE_POINTER && !reference_rank(reference))
@@ -163,13 +184,13 @@ bool privatee_describe(Privatee *privatee, const Construct *construct, ptrdiff_t
     return false;
   bool is_table =
       !unit_is_fortran() && reference_rank(reference) > 1 && type_class(element) == TYPE_POINTER;
-  if (reference->address && !is_table)
+  if (is_table)
+    return refuse(construct, reference, "it is a table of pointers");
+  if (reference->address)
     measure(privatee, construct, element);
   if (!privatee->bytes)
-    diagnose_error(construct->directive->location, "`%s` cannot be made private: %s",
-                   reference->operand->text,
-                   is_table ? "it is a table of pointers" : "its size is not known");
-  return privatee->bytes;
+    return refuse(construct, reference, "its size is not known");
+  return true;
 }
 
 bool privatee_is_scalar(const Privatee *privatee) {
@@ -188,9 +209,9 @@ static Type storage_type(const Privatee *privatee) {
     return type;
   if (!privatee_is_scalar(privatee))
     return LLVMArrayType2(ir_i8, bytes);
-  return type_class(privatee->reference.type) == TYPE_POINTER
-             ? ir_pointer
-             : type_of_stored_number(privatee->reference.type);
+  if (type_class(privatee->reference.type) == TYPE_POINTER)
+    return ir_pointer;
+  return type_of_stored_number(privatee->reference.type);
 }
 
 static Value named_as(const Privatee *privatee, Value address) {
@@ -202,18 +223,20 @@ static Value named_as(const Privatee *privatee, Value address) {
 
 static Value new_local(Type type, unsigned alignment) {
   Value memory = ir_alloca(type);
-  alignment = ir_size_of(type) >= 8 && alignment < 8 ? 8 : alignment;
+  if (ir_size_of(type) >= DESCRIPTOR_ALIGNMENT)
+    alignment = MAX(alignment, DESCRIPTOR_ALIGNMENT);
   if (LLVMGetAlignment(memory) < alignment)
     LLVMSetAlignment(memory, alignment);
   return memory;
 }
 
 Value privatee_new_variable(const Privatee *privatee) {
+  assert(LLVMIsAConstantInt(privatee->bytes));
   return named_as(privatee, new_local(storage_type(privatee), privatee->alignment));
 }
 
-Value privatee_new_storage(const Privatee *privatee, const Scope *scope) {
-  Value memory = intrinsic_build(INTRINSIC_STORAGE, ir_pointer, scope->token, privatee->bytes);
+Value privatee_new_storage(const Privatee *privatee, const Privatizer *privatizer) {
+  Value memory = intrinsic_build(INTRINSIC_STORAGE, ir_pointer, privatizer->token, privatee->bytes);
   intrinsic_raise_alignment(memory, privatee->alignment);
   return memory;
 }
@@ -229,10 +252,13 @@ Value privatee_build_origin(const Privatee *privatee) {
 static Value build_private_origin(const Privatee *privatee, Value variable, Value copy) {
   if (!privatee->has_rest)
     return ir_offset(copy, ir_subtract(ir_int64(0), privatee->section.first));
+  unsigned flags = 0;
+  if (privatee->leaves)
+    flags |= OVERLAY_REDUCES;
+  if (privatee->has_sibling)
+    flags |= OVERLAY_HAS_SIBLING;
   return overlay_build(build_origin(privatee, variable), copy, &privatee->section,
-                       type_alignment(element_of(&privatee->reference)),
-                       (privatee->leaves ? OVERLAY_REDUCES : 0) |
-                           (privatee->has_sibling ? OVERLAY_HAS_SIBLING : 0));
+                       type_alignment(element_of(&privatee->reference)), flags);
 }
 
 // The original's base address is left out, since any use of it would have its data mapped. The copy
@@ -240,7 +266,8 @@ static Value build_private_origin(const Privatee *privatee, Value variable, Valu
 static void fill_descriptor(const Privatee *privatee, Value holder, Value variable, Value origin) {
   Value rest = ir_int64(DESCRIPTOR_ELEMENT_BYTES);
   Value bytes = ir_subtract(ir_int64(ir_size_of(privatee->descriptor)), rest);
-  LLVMBuildMemCpy(ir_builder, ir_offset(holder, rest), 8, ir_offset(variable, rest), 8, bytes);
+  LLVMBuildMemCpy(ir_builder, ir_offset(holder, rest), DESCRIPTOR_ALIGNMENT,
+                  ir_offset(variable, rest), DESCRIPTOR_ALIGNMENT, bytes);
   if (privatee->clause == CLAUSE_PRIVATE && !privatee->has_rest)
     measures_pack_descriptor(holder);
   if (privatee->clause != CLAUSE_REDUCTION && !privatee->reference.operand->bounds)
@@ -253,8 +280,8 @@ static Value build_stand_in(const Privatee *privatee, Value variable, Value copy
   Value origin = build_private_origin(privatee, variable, copy);
   if (privatee->reference.kind == REFERENCE_OBJECT)
     return named_as(privatee, origin);
-  Value holder =
-      named_as(privatee, new_local(privatee->descriptor ? privatee->descriptor : ir_pointer, 1));
+  Type type = privatee->descriptor ? privatee->descriptor : ir_pointer;
+  Value holder = named_as(privatee, new_local(type, 1));
   if (privatee->descriptor)
     fill_descriptor(privatee, holder, variable, origin);
   else
@@ -263,9 +290,9 @@ static Value build_stand_in(const Privatee *privatee, Value variable, Value copy
 }
 
 // What an earlier clause put in the place of the same array, or null.
-static Value earlier_stand_in(const Scope *scope, const Privatee *privatee) {
+static Value earlier_stand_in(const Privatizer *privatizer, const Privatee *privatee) {
   Value found = NULL;
-  FOR_EACH (stand_in, scope->stand_ins)
+  FOR_EACH (stand_in, privatizer->stand_ins)
     if (privatee->has_rest && same_text(stand_in.base, privatee->reference.operand->base))
       found = stand_in.variable;
   return found;
@@ -273,15 +300,17 @@ static Value earlier_stand_in(const Scope *scope, const Privatee *privatee) {
 
 // The marker of an `atomic` takes an address as a number too.
 static bool is_tested_address(Value number) {
-  FOR_EACH_OF (user, ir_is(number, LLVMPtrToInt) ? ir_users(number) : NULL)
+  if (!ir_is(number, LLVMPtrToInt))
+    return false;
+  FOR_EACH_OF (user, ir_users(number))
     if (!marker_name(user))
       return true;
   return false;
 }
 
 // Presence is told from the address, here and in the routines that get it.
-static void keep_absent(const Scope *scope, const Privatee *privatee, Value stand_in) {
-  FOR_EACH_OF (user, span_users(scope->span, stand_in)) {
+static void keep_absent(const Privatizer *privatizer, const Privatee *privatee, Value stand_in) {
+  FOR_EACH_OF (user, span_users(privatizer->span, stand_in)) {
     bool passes_on = ir_is(user, LLVMCall) && !marker_name(user) && !LLVMIsAIntrinsicInst(user) &&
                      intrinsic_of(user) == INTRINSIC_NONE;
     if (!passes_on && !ir_is(user, LLVMICmp) && !is_tested_address(user))
@@ -291,26 +320,32 @@ static void keep_absent(const Scope *scope, const Privatee *privatee, Value stan
   }
 }
 
-Value scope_substitute(Scope *scope, const Privatee *privatee, Value copy) {
+// Of what is at the reference's address; -1 if only the running program knows.
+static int64_t replaced_bytes(const Privatee *privatee) {
+  if (privatee->descriptor)
+    return ir_size_of(privatee->descriptor);
+  return type_bytes(privatee->reference.type);
+}
+
+Value privatizer_substitute(Privatizer *privatizer, const Privatee *privatee, Value copy) {
   const Reference *reference = &privatee->reference;
-  Value earlier = earlier_stand_in(scope, privatee);
-  Value stand_in =
-      build_stand_in(privatee, earlier ? earlier : readable(privatee, reference->address), copy);
-  arrput(scope->stand_ins, ((StandIn){reference->operand->base, stand_in}));
-  int64_t bytes =
-      privatee->descriptor ? ir_size_of(privatee->descriptor) : type_bytes(reference->type);
+  assert(!set_has(privatizer->span.members, LLVMGetInsertBlock(ir_builder)));
+  Value earlier = earlier_stand_in(privatizer, privatee);
+  Value original = earlier ? earlier : readable(privatee, reference->address);
+  Value stand_in = build_stand_in(privatee, original, copy);
+  arrput(privatizer->stand_ins, ((StandIn){reference->operand->base, stand_in}));
   if (earlier)
-    span_replace(scope->span, earlier, stand_in);
+    span_replace(privatizer->span, earlier, stand_in);
   else
-    members_redirect(scope->span, reference, bytes, stand_in, true);
+    members_redirect(privatizer->span, reference, replaced_bytes(privatee), stand_in);
   if (privatee->is_present)
-    keep_absent(scope, privatee, stand_in);
+    keep_absent(privatizer, privatee, stand_in);
   return stand_in;
 }
 
-Value scope_release(const Scope *scope, Value memory) {
-  if (scope->exit) {
-    ir_before(scope->exit);
+Value privatizer_release(const Privatizer *privatizer, Value memory) {
+  if (privatizer->exit) {
+    ir_before(privatizer->exit);
     intrinsic_build(INTRINSIC_RELEASE, ir_void, memory);
   }
   ir_after(memory);

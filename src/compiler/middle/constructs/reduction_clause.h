@@ -4,8 +4,12 @@
 
 #include "middle/constructs/privatee.h"
 
-void reduction_clause_apply(Scope *scope, Privatee privatee);
+// Also notes the reduction in the construct, for the loops in it.
+// Needs: a privatee that was described without an error.
+// Spoils: the exit's block, which may be split.
+void reduction_clause_apply(Privatizer *privatizer, Privatee privatee);
 // A loop inside a reduction takes part in it without saying so.
-void reduction_clauses_inherit(Scope *scope);
+// Needs: the loop's own clauses applied, and those of its parent.
+void reduction_clauses_inherit(Privatizer *privatizer);
 
 #endif

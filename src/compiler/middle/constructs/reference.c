@@ -4,31 +4,8 @@
 #include "middle/markers.h"
 #include "middle/memory.h"
 
+#include <assert.h>
 #include <string.h>
-
-Value descriptor_temporary(Value argument) {
-  if (ir_is(argument, LLVMPHI) || ir_is(argument, LLVMSelect))
-    FOR_EACH_OF (choice, ir_operands(argument))
-      if (ir_is_pointer(choice) && !LLVMIsAConstant(choice))
-        return descriptor_temporary(choice);
-  return LLVMIsAAllocaInst(argument) && descriptor_rank(LLVMGetAllocatedType(argument)) >= 0
-             ? argument
-             : NULL;
-}
-
-Value descriptor_field(Value memory, int64_t offset) {
-  FOR_EACH_OF (user, memory ? memory_users(memory) : NULL) {
-    int64_t own;
-    if (!ir_is(user, LLVMStore) || ir_split_offset(ir_address_of(user), &own) != memory)
-      continue;
-    Value value = LLVMGetOperand(user, 0);
-    if (descriptor_rank(LLVMTypeOf(value)) >= 0 && offset < DESCRIPTOR_DIMENSIONS)
-      return shim_inserted_value(value, offset == DESCRIPTOR_TYPE ? 4 : offset / 8);
-    if (own == offset)
-      return value;
-  }
-  return NULL;
-}
 
 // Follows a descriptor's base address back through the copies that flang made of it.
 static Value trace_base(Value base) {
@@ -38,32 +15,47 @@ static Value trace_base(Value base) {
     FOR_EACH_OF (choice, ir_operands(base))
       if (ir_is_pointer(choice) && !LLVMIsNull(choice) && !LLVMIsUndef(choice))
         return trace_base(choice);
-  Value source = ir_is(base, LLVMLoad) ? ir_address_of(base) : NULL;
-  Value copied =
-      source && !variable_at(source) ? descriptor_field(descriptor_temporary(source), 0) : NULL;
-  return copied && !LLVMIsNull(copied) ? trace_base(copied) : base;
+  if (!ir_is(base, LLVMLoad) || variable_at(ir_address_of(base)))
+    return base;
+  Value copied = descriptor_field(descriptor_temporary(ir_address_of(base)), 0);
+  if (!copied || LLVMIsNull(copied))
+    return base;
+  return trace_base(copied);
 }
 
-static void ignore_term(void *variable, Value index, int64_t scale) {
-  (void)index, (void)scale;
-  *(bool *)variable = true;
+static void ignore_term(void *context, Value index, int64_t scale) {
+  (void)context, (void)index, (void)scale;
+}
+
+static bool is_described_variable(Value address) {
+  return variable_at(address) && variable_descriptor_type(address);
+}
+
+static Metadata member_type_at(Value address, const char *name);
+
+// The type of the elements that the descriptor at an address describes; null if it is none.
+static Metadata element_behind(Value holder) {
+  Metadata type =
+      is_described_variable(holder) ? variable_at(holder)->type : member_type_at(holder, NULL);
+  if (type_class(type) != TYPE_DESCRIPTOR)
+    return NULL;
+  return type_element(type);
 }
 
 // The type of the innermost member at an address, or of the one with a given name. Subscripts move
 // by whole elements, and so do not change it.
 static Metadata member_type_at(Value address, const char *name) {
   int64_t offset = 0;
-  bool is_variable;
   for (; !variable_at(address) && LLVMIsAGetElementPtrInst(address);
        address = LLVMGetOperand(address, 0))
-    offset += shim_element_offsets(address, ignore_term, &is_variable);
-  Metadata type = variable_at(address) ? variable_at(address)->type : NULL;
-  if (!variable_at(address) && ir_is(address, LLVMLoad)) {
-    Value holder = ir_address_of(address);
-    type = variable_descriptor_type(holder) && variable_at(holder) ? variable_at(holder)->type
-                                                                   : member_type_at(holder, NULL);
-    type = type_class(type) == TYPE_DESCRIPTOR ? type_element(type) : NULL;
-    offset = type_bytes(type) > 0 ? offset % type_bytes(type) : offset;
+    offset += shim_element_offsets(address, ignore_term, NULL);
+  Metadata type = NULL;
+  if (variable_at(address)) {
+    type = variable_at(address)->type;
+  } else if (ir_is(address, LLVMLoad)) {
+    type = element_behind(ir_address_of(address));
+    if (type_bytes(type) > 0)
+      offset %= type_bytes(type);
   }
   if (type && name)
     return type_of_member_at(type, offset, name);
@@ -81,38 +73,48 @@ static const char *member_name(const Operand *operand) {
   return arena_copy(name, strcspn(name, " \t("));
 }
 
+static Metadata fortran_type_at(Value address, const char *member) {
+  if (!member && variable_at(address))
+    return variable_at(address)->type;
+  if (member && member_type_at(address, member))
+    return member_type_at(address, member);
+  return member_type_at(address, NULL);
+}
+
+// Whether the operand is the descriptor that its base address was loaded from. The first member of
+// what a variable's descriptor describes has that same base address.
+static bool is_held(Value base, const char *member) {
+  return ir_is(base, LLVMLoad) && !variable_at(base) &&
+         !(member && is_described_variable(ir_address_of(base)));
+}
+
 static void read_fortran(Reference *reference) {
   Value whole = LLVMGetOperand(reference->marker, MARKER_WHOLE);
-  Value base = descriptor_field(descriptor_temporary(whole), 0);
   // A polymorphic dummy argument is passed on as it is.
-  if (variable_at(whole) && variable_descriptor_type(whole))
+  if (is_described_variable(whole)) {
     *reference = (Reference){REFERENCE_DESCRIPTOR, whole, variable_at(whole)->type,
                              reference->operand, reference->marker};
-  if (!base || reference->address)
+    return;
+  }
+  Value base = descriptor_field(descriptor_temporary(whole), 0);
+  if (!base)
     return;
   reference->address = trace_base(base);
   const char *member = member_name(reference->operand);
-  Value holder = ir_is(reference->address, LLVMLoad) && !variable_at(reference->address)
-                     ? ir_address_of(reference->address)
-                     : NULL;
-  // The first member of what a descriptor describes has that descriptor's base address.
-  bool is_first_member =
-      holder && member && variable_at(holder) && variable_descriptor_type(holder);
-  if (holder && !is_first_member) {
+  if (is_held(reference->address, member)) {
     reference->kind = REFERENCE_DESCRIPTOR;
-    reference->address = holder;
+    reference->address = ir_address_of(reference->address);
   }
-  const Variable *variable = variable_at(reference->address);
-  reference->type = variable && !member ? variable->type : member_type_at(reference->address, NULL);
-  Metadata named = member ? member_type_at(reference->address, member) : NULL;
-  reference->type = named ? named : reference->type;
+  reference->type = fortran_type_at(reference->address, member);
 }
 
 static void read_c(Reference *reference) {
   Value address = LLVMGetOperand(reference->marker, MARKER_ADDRESS);
   const Variable *probe = variable_at(LLVMGetOperand(reference->marker, MARKER_PROBE));
-  reference->address = LLVMIsNull(address) ? NULL : address;
-  reference->type = probe ? type_element(probe->type) : NULL;
+  if (!LLVMIsNull(address))
+    reference->address = address;
+  if (probe)
+    reference->type = type_element(probe->type);
   if (type_class(reference->type) == TYPE_POINTER)
     reference->kind = REFERENCE_POINTER;
 }
@@ -120,6 +122,7 @@ static void read_c(Reference *reference) {
 Reference reference_of(const Construct *construct, ptrdiff_t operand) {
   Reference reference = {.operand = &construct->directive->operands[operand],
                          .marker = construct->operands[operand]};
+  assert(reference.marker && ir_block_of(reference.marker));
   if (unit_is_fortran())
     read_fortran(&reference);
   else
@@ -156,10 +159,12 @@ Type reference_descriptor_type(const Reference *reference) {
 }
 
 int64_t reference_rank(const Reference *reference) {
+  assert(!unit_is_fortran());
   return ir_constant_operand(reference->marker, MARKER_RANK);
 }
 
 void reference_build_subscript(const Reference *reference, int64_t depth, Value parts[3]) {
+  assert(depth < reference_rank(reference));
   unsigned first = MARKER_SUBSCRIPTS + 3 * (unsigned)depth;
   for (unsigned i = 0; i < 3; i++)
     parts[i] = LLVMGetOperand(reference->marker, first + i);
@@ -169,7 +174,10 @@ void reference_build_subscript(const Reference *reference, int64_t depth, Value 
   if (depth == 0 && type_class(reference->type) != TYPE_ARRAY)
     diagnose_error(location_of(reference->marker), "`%s` needs a length, as `%s` is not an array",
                    reference->operand->text, reference->operand->base);
-  Value enclosing = LLVMGetOperand(reference->marker, depth ? first - 1 : MARKER_BYTES);
+  // The length that was left out runs to the end of the array, or of one element of the level
+  // above.
+  unsigned size_position = depth ? first - 1 : MARKER_BYTES;
+  Value enclosing = LLVMGetOperand(reference->marker, size_position);
   parts[1] = ir_subtract(LLVMBuildSDiv(ir_builder, enclosing, parts[2], ""), parts[0]);
 }
 
@@ -196,36 +204,6 @@ Value reference_rebuild(Value value, const Construct *construct) {
   return copy;
 }
 
-static void redirect_member(Value user, Value base, int64_t start, int64_t bytes,
-                            Value replacement) {
-  bool is_element = ir_is(user, LLVMGetElementPtr), is_variable = false;
-  int64_t further = is_element ? shim_element_offsets(user, ignore_term, &is_variable) : 0;
-  if ((is_element && !is_variable) || ir_is(user, LLVMPHI))
-    return;
-  FOR_EACH_OF (operand, ir_operands(user)) {
-    int64_t offset;
-    if (!ir_is_pointer(operand) || !ir_same_expression(ir_split_offset(operand, &offset), base) ||
-        offset + further < start || offset + further >= start + bytes)
-      continue;
-    ir_before(user);
-    LLVMSetOperand(user, operand_index, ir_offset(replacement, ir_int64(offset - start)));
-  }
-}
-
-void reference_redirect(Span span, Value address, int64_t bytes, Value replacement) {
-  const Variable *variable = variable_at(address);
-  int64_t whole =
-      variable && type_class(variable->type) == TYPE_RECORD ? type_bytes(variable->type) : -1;
-  if (variable && (bytes < 0 || whole <= bytes)) {
-    span_replace(span, address, replacement);
-    return;
-  }
-  int64_t start;
-  Value base = ir_split_offset(address, &start);
-  FOR_EACH_OF (user, ir_instructions_of(span.blocks))
-    redirect_member(user, base, start, bytes > 0 ? bytes : 1, replacement);
-}
-
 static bool is_only_described(Value memory) {
   FOR_EACH_OF (user, ir_users(memory))
     if (ir_address_of(user) == memory || (!ir_is(user, LLVMInsertValue) && !ir_is(user, LLVMStore)))
@@ -236,8 +214,10 @@ static bool is_only_described(Value memory) {
 void references_warn_of_typos(const Construct *construct) {
   Location where = construct->directive->location;
   for (ptrdiff_t i = 0; unit_is_fortran() && i < arrlen(construct->directive->operands); i++) {
-    Value address = construct->operands[i] ? reference_of(construct, i).address : NULL;
-    const Variable *variable = LLVMIsAAllocaInst(address) ? variable_at(address) : NULL;
+    if (!construct->operands[i])
+      continue;
+    Value address = LLVMIsAAllocaInst(reference_of(construct, i).address);
+    const Variable *variable = variable_at(address);
     if (variable && variable->line == where.line && is_only_described(address))
       diagnose_warning(where, "`%s` is not declared, and no statement uses it", variable->name);
   }

@@ -3,6 +3,7 @@
 #define ACCORD_MIDDLE_CONSTRUCTS_REFERENCE_H
 
 #include "middle/constructs/construct.h"
+#include "middle/constructs/descriptors.h"
 #include "middle/variables.h"
 
 typedef enum ReferenceKind {
@@ -31,8 +32,12 @@ enum {
   MARKER_PART,
 };
 
+// Needs: the operand's marker, and the variables of a function that is prepared.
+// Spoils: nothing.
 Reference reference_of(const Construct *construct, ptrdiff_t operand);
 // Implicit typing makes a new variable of a misspelt name.
+// Needs: a construct that is not yet lowered.
+// Spoils: nothing.
 void references_warn_of_typos(const Construct *construct);
 bool reference_is_scalar_variable(const Reference *reference);
 // Whether the data lies behind a pointer or a descriptor that is at the address.
@@ -41,15 +46,11 @@ Type reference_descriptor_type(const Reference *reference);
 int64_t reference_rank(const Reference *reference); // of a C section
 // Builds a C subscript's lower bound, count and stride.
 void reference_build_subscript(const Reference *reference, int64_t depth, Value parts[3]);
-// The descriptor that flang built for a call's argument; null if it is absent, or a variable's own.
-Value descriptor_temporary(Value argument);
-// What is stored so many bytes into such a descriptor, or null.
-Value descriptor_field(Value memory, int64_t offset);
 // Builds a copy of the computation of a value, from variables and whatever dominates the builder.
 Value reference_rebuild(Value value, const Construct *construct);
-// Makes the span use `replacement` for the object of so many bytes at `address`.
-void reference_redirect(Span span, Value address, int64_t bytes, Value replacement);
 // Erases a marker with all that only served it.
+// Needs: the function's variables.
+// Spoils: its temporary descriptors; reference_of, and what reads a Reference's marker.
 void marker_erase(Value marker);
 
 #endif

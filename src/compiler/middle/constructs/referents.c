@@ -16,9 +16,9 @@ bool referent_is_behind(const char *name, Metadata type) {
 }
 
 Variable referent_variable(const char *name, Metadata pointer_type) {
-  return (Variable){.name = clang_is_this(name) ? "this" : name,
-                    .type = type_element(pointer_type),
-                    .is_this = clang_is_this(name)};
+  if (clang_is_this(name))
+    return (Variable){"this", type_element(pointer_type), .is_this = true};
+  return (Variable){name, type_element(pointer_type)};
 }
 
 // In a lambda, what was captured is a variable like any other.
@@ -40,8 +40,10 @@ static void replace_loads(Value address, Value value) {
 }
 
 static bool keeps_this(Value user) {
-  const Variable *variable = ir_is(user, LLVMStore) ? variable_at(ir_address_of(user)) : NULL;
-  return variable && clang_is_this(variable->name) && LLVMIsAAllocaInst(ir_address_of(user));
+  if (!ir_is(user, LLVMStore) || !LLVMIsAAllocaInst(ir_address_of(user)))
+    return false;
+  const Variable *variable = variable_at(ir_address_of(user));
+  return variable && clang_is_this(variable->name);
 }
 
 // A field at offset 0 is reached with no address arithmetic of its own.
@@ -131,15 +133,23 @@ static Value *uses_of(const Place *place) {
 
 // A result that is built in the caller's memory is described through a copy of its address.
 static Value sole_value_of(Value memory) {
-  Value *users = LLVMIsAAllocaInst(memory) ? ir_users(memory) : NULL;
-  bool is_copy = arrlen(users) == 1 && ir_is(users[0], LLVMStore);
-  return is_copy ? LLVMIsAArgument(LLVMGetOperand(users[0], 0)) : NULL;
+  if (!LLVMIsAAllocaInst(memory))
+    return NULL;
+  Value *users = ir_users(memory);
+  if (arrlen(users) != 1 || !ir_is(users[0], LLVMStore))
+    return NULL;
+  return LLVMIsAArgument(LLVMGetOperand(users[0], 0));
+}
+
+static Value build_content(const Place *place) {
+  if (!place->offset && sole_value_of(place->address))
+    return sole_value_of(place->address);
+  return ir_load(ir_pointer, ir_offset(place->address, ir_int64(place->offset)));
 }
 
 static Place dereference(const Place *place) {
-  Value known = place->offset ? NULL : sole_value_of(place->address), *uses = uses_of(place);
-  Place next = {known ? known
-                      : ir_load(ir_pointer, ir_offset(place->address, ir_int64(place->offset)))};
+  Value *uses = uses_of(place); // without the load that is built next
+  Place next = {build_content(place)};
   for (ptrdiff_t i = 0; i < arrlen(uses); i += 2)
     if (ir_is(uses[i], LLVMLoad) && ir_is_pointer(uses[i]))
       arrput(next.bases, uses[i]);
@@ -190,7 +200,8 @@ static bool see_through_reference(ShimVariable *found) {
     return true;
   Value store = NULL;
   FOR_EACH_OF (user, ir_users(found->value))
-    store = ir_is(user, LLVMStore) ? user : store;
+    if (ir_is(user, LLVMStore))
+      store = user;
   if (!store)
     return false;
   replace_loads(found->value, LLVMGetOperand(store, 0));
@@ -220,9 +231,12 @@ static void expose_binding(ShimVariable *found, ShimAnalyses *analyses) {
   variable_add(field, variable_from(found))->is_member = true;
 }
 
-static void collect(void *records, const ShimVariable *found) {
-  if (found->declared && !LLVMIsAConstant(found->value))
-    arrput(*(ShimVariable **)records, *found);
+static ShimVariable *local_records(Value function) {
+  ShimVariable *records = NULL;
+  FOR_EACH_OF (record, variables_declared_in(function))
+    if (!LLVMIsAConstant(record.value))
+      arrput(records, record);
+  return records;
 }
 
 static bool ends_with_load(const ShimVariable *record) {
@@ -243,9 +257,8 @@ static bool is_set_later(const ShimVariable *record) {
 
 // Structured bindings are declared at offsets in an object that has no record of its own.
 static void expose_described(Value function) {
-  ShimVariable *records = NULL;
+  ShimVariable *records = local_records(function);
   Set *nameless = NULL;
-  shim_visit_variables(function, collect, (void *)&records);
   FOR_EACH (record, records)
     if (record.operation_count && (!ends_with_load(&record) || is_set_later(&record)) &&
         set_add(&nameless, record.value))
@@ -277,17 +290,22 @@ static Metadata type_of_this(Value task) {
   return type;
 }
 
+static bool loads_shared_pointer(Value load) {
+  if (!ir_is(load, LLVMLoad) || !ir_is_pointer(load) || ir_is_unused(load))
+    return false;
+  Value shared = ir_base_of(ir_address_of(load));
+  if (!ir_is(shared, LLVMLoad))
+    return false;
+  const Variable *context = variable_at(ir_address_of(shared));
+  return context && clang_is_task_context(context->name);
+}
+
 // All the other pointers among what a task shares have been given their names by now.
 static void expose_shared_this(Value function) {
   FOR_EACH_OF (load, ir_instructions(LLVMGetEntryBasicBlock(function))) {
-    Value shared = ir_is(load, LLVMLoad) && ir_is_pointer(load) && !ir_is_unused(load)
-                       ? ir_base_of(ir_address_of(load))
-                       : NULL;
-    const Variable *context =
-        shared && ir_is(shared, LLVMLoad) ? variable_at(ir_address_of(shared)) : NULL;
-    Metadata type = context && clang_is_task_context(context->name) && !variable_at(load)
-                        ? type_of_this(function)
-                        : NULL;
+    if (!loads_shared_pointer(load) || variable_at(load))
+      continue;
+    Metadata type = type_of_this(function);
     if (type)
       add_referent(load, "this", type);
   }

@@ -5,7 +5,9 @@
 #include "middle/variables.h"
 
 // Makes a variable, with one address, of what each reference, `this`, capture of a lambda,
-// structured binding and variable of an OpenMP task stands for. Needs variables_read.
+// structured binding and variable of an OpenMP task stands for.
+// Needs: the function's variables.
+// Spoils: the loads of those pointers. Reading the variables again would lose the new ones.
 void referents_expose(Value function);
 // Whether a member or variable is a reference or `this`.
 bool referent_is_behind(const char *name, Metadata type);

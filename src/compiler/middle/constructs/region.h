@@ -77,22 +77,44 @@ static inline void region_advance(Region *region, RegionStage stage) {
   region->stage = stage;
 }
 
-// Decides how each variable is captured. All of a function's regions need this before any is
-// outlined.
-Region *region_capture(Construct *construct);
-void region_outline(Region *region);
-void region_read_scalars(Region *region);
-void region_note_uses(Region *region);
-// For the globals that inlined routines use.
-void region_translate_globals(Region *region);
-// Maps and translates the captures, once their uses are noted.
-void region_map(Region *region);
+// ---- region.c: questions ----
 
 bool region_is(const Region *region, DirectiveKind kind);
 // Whether a scalar in no clause is treated as in `copy`, and not as in `firstprivate`.
 bool region_copies(const Region *region, const Capture *capture);
+// The capture whose value a parameter of the region's function brings, or null.
+Capture *region_capture_of(const Region *region, Value parameter);
 // The addresses from outside that a span uses.
 Value *span_outside_pointers(Span span);
-Capture *region_capture_of(const Region *region, Value parameter);
+
+// ---- capture.c ----
+
+// Decides how each variable is captured, and moves the construct's own allocas into it.
+// Needs: the function's variables; all its directives lowered, and none of its regions outlined,
+// since a scalar's fate depends on what the others do with it.
+// Spoils: dead code in the construct, and what only served that.
+Region *region_capture(Construct *construct);
+
+// ---- outline.c ----
+
+// Moves the construct's code to a function, which is called with a proxy for each argument.
+// Needs: REGION_CAPTURED, and the function's variables dropped.
+// Spoils: the construct's markers, and so its span.
+void region_outline(Region *region);
+
+// ---- kernels/mapping.c ----
+
+// Builds the host's reads of the scalars that are passed by value.
+// Needs: REGION_SETTLED.
+void region_read_scalars(Region *region);
+// Notes what the code does with each capture.
+// Needs: the kernels' code still in the region's function.
+void region_note_uses(Region *region);
+// For the globals that inlined routines use.
+void region_translate_globals(Region *region);
+// Maps and translates the captures.
+// Needs: REGION_SPLIT, and their uses noted.
+// Spoils: the proxies.
+void region_map(Region *region);
 
 #endif
