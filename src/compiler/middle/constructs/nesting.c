@@ -195,6 +195,15 @@ static void nest(Walk *walk, Block entry) {
 
 // ---- The result ----
 
+// Clang also ends a `declare` in the handlers of calls, which go once device code cannot unwind.
+static void keep_reached_ends(Walk *walk, Construct *construct) {
+  Value *ends = NULL;
+  FOR_EACH (end, construct->ends)
+    if (is_reached(walk, ir_block_of(end)))
+      arrput(ends, end);
+  construct->ends = ends;
+}
+
 static void link_relatives(Construct **constructs) {
   Construct **declares = NULL;
   FOR_EACH (construct, constructs)
@@ -220,6 +229,8 @@ Nesting nesting_find(Value function) {
   FOR_EACH (construct, walk.begun)
     if (set_add(&seen, construct))
       arrput(constructs, construct);
+  FOR_EACH (construct, constructs)
+    keep_reached_ends(&walk, construct);
   link_relatives(constructs);
   shim_remove_unreachable(function);
   variables_forget_deleted(function);
