@@ -172,9 +172,9 @@ static void guard_instruction(Lowering *lowering, Value instruction, Scope scope
     ir_replace_operand(user, instruction, result);
 }
 
-// Each worker has its own copy of a worker loop's private memory, also before the loop starts. Every
-// worker's leader then acts. The barriers take them for one leader, which is right as long as each
-// only sets its own copy, from registers or constants.
+// Each worker has its own copy of a worker loop's private memory, also before the loop starts.
+// Every worker's leader then acts. The barriers take them for one leader, which is right as long as
+// each only sets its own copy, from registers or constants.
 static Scope acting_scope(const Lowering *lowering, Value instruction) {
   Scope scope = scope_of(lowering, instruction);
   Value address = sharing_plain_target(instruction);

@@ -103,7 +103,8 @@ static bool hands_on(Value user, Value memory) {
 }
 
 static bool may_write_elsewhere(Value user, Value memory) {
-  return ir_is(user, LLVMStore) && memory_base(ir_address_of(user)) != memory;
+  Value target = sharing_plain_target(user);
+  return target && memory_base(target) != memory && memory_user_writes(user, memory);
 }
 
 // Whether a user would leave the lanes' copies unlike.
