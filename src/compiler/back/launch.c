@@ -45,8 +45,7 @@ Value launch_build_work(const Kernel *kernel, const Needs *needs) {
 // a cell only by its name, so all that needs a result is found through operands. Arithmetic and
 // loads among that move behind the wait. They pass only kernels without cells, which change no
 // memory of the host's, and code without effects. Any other use of a result, and any other effect,
-// ends the search. So does a kernel with cells, since a construct has room for the results of only
-// one.
+// ends the search. So does a kernel with cells, which would take over the room for results.
 
 static bool is_cell(Value argument) {
   return LLVMIsAAllocaInst(argument);

@@ -116,8 +116,7 @@ static Stride build_stride(const Lowering *lowering, const Nest *nest) {
   return (Stride){first, ir_multiply(build_gangs_in(nest->gang_dimension), own.step)};
 }
 
-// If the condition fails, whoever has the first iteration takes all, and the others start at the
-// end.
+// If the condition fails, whoever has the first iteration takes all. The rest start at the end.
 static Stride serialise_unless(Value condition, Stride stride, Value total) {
   Value takes_part = ir_or(condition, ir_compare(LLVMIntEQ, stride.first, ir_int64(0)));
   Value first = ir_select(takes_part, stride.first, total);

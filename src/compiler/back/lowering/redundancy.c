@@ -46,8 +46,7 @@ typedef struct Guard {
   Value *barriers;
 } Guard;
 
-// Memory that no other lane can change: the lane's own copy, or a constant. The address may be
-// null.
+// Memory that no other lane can change: the lane's own copy, or a constant. Null is unknown.
 static bool is_own(const Lowering *lowering, Value address) {
   if (!address)
     return false;
