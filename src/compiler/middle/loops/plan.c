@@ -11,7 +11,7 @@
 // always reached, and its count and condition are known before the nest. What remains is the code
 // between the loops, which now runs once for each inner iteration, and so not at all if there are
 // none. With a `collapse` or `tile` clause the user answers for it. Otherwise it must have no
-// effects, read nothing that the nest writes, and take no step of a reduction.
+// effects, read nothing that the nest writes, take no step of a reduction, and set no last value.
 #include "middle/loops/plan.h"
 
 #include "middle/info.h"
@@ -241,16 +241,16 @@ static bool is_handed_through(Value value, Value phi, const Loop *inner, Set **s
   return true;
 }
 
-// A step between the loops would be taken once for each iteration of the inner one. Each loop that
-// has joined the nest may have reductions of its own.
+// A step between the loops would be taken once for each iteration of the inner one, and a last
+// value that is set there would be lost if there are none. Each loop that has joined the nest may
+// have recurrences of its own.
 static bool steps_are_inside(const Planner *planner, const Plan *plan, const Loop *inner) {
   FOR_EACH (loop, plan->nest)
     FOR_EACH (recurrence, plan_of(planner, loop)->recurrences) {
       Set *seen = NULL;
-      bool accumulates =
-          recurrence.kind == RECURRENCE_REDUCTION || recurrence.kind == RECURRENCE_DECLARED;
-      if (accumulates && !is_handed_through(ir_incoming(recurrence.phi, loop->latch),
-                                            recurrence.phi, inner, &seen))
+      if (recurrence.kind != RECURRENCE_CARRIED &&
+          !is_handed_through(ir_incoming(recurrence.phi, loop->latch), recurrence.phi, inner,
+                             &seen))
         return false;
     }
   return true;
@@ -277,10 +277,6 @@ bool plan_absorb_inner(const Planner *planner, Plan *plan) {
     return false;
   FOR_EACH (loop, other->nest)
     if (loop->trips && !loop_make_invariant(plan->loop, loop->trips, false))
-      return false;
-  FOR_EACH (recurrence, plan->recurrences)
-    if (recurrence.kind == RECURRENCE_LAST &&
-        !set_has(recurrence.web, ir_incoming(recurrence.phi, plan->loop->latch)))
       return false;
   return other->proof.condition && !has_effects_between(outer, inner) &&
          results_flow_through(plan, other) && steps_are_inside(planner, plan, inner) &&
