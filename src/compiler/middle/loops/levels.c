@@ -266,15 +266,19 @@ static Context context_inside(const Plan *plan, Context context) {
   return context;
 }
 
+// A nest that is not shared lets go of its inner loops, which may then form a nest of their own.
+static void settle_nest(const Planner *planner, Plan *plan) {
+  for (ptrdiff_t i = 1; i < arrlen(plan->nest); i++)
+    plan_of(planner, plan->nest[i])->collapsed_into = plan->is_shared ? plan : NULL;
+}
+
 static void place(const Planner *planner, Loop *loop, Context context) {
   Plan *plan = plan_of(planner, loop);
   choose_for(planner, plan, context);
+  settle_nest(planner, plan);
   const Loop *last = plan->is_shared ? plan_innermost(plan) : loop;
   FOR_EACH (child, last->children)
     place(planner, child, context_inside(plan, context));
-  if (!plan->is_shared)
-    FOR_EACH (other, plan->nest)
-      plan_of(planner, other)->collapsed_into = NULL;
 }
 
 static Context outermost_context(bool is_alone) {
