@@ -139,15 +139,15 @@ static bool is_used_only_in(Span span, Value memory) {
 
 // A variable of the kernel's own starts afresh at each launch. So it must be that of the loop's
 // iterations, or else the launch must be the only one that uses it.
-static bool may_start_afresh(const Loop *loop, Value memory) {
+static bool may_start_afresh(Span span, const Loop *loop, Value memory) {
   bool is_private =
       ir_has_tag(memory, TAG_PER_LANE) || (loop->directive && memory_is_scalar(memory));
-  return !loop->parent || is_private || loop_owns(loop, memory);
+  return is_private || loop_owns(loop, memory) || !block_is_on_cycle(span.blocks[0]);
 }
 
 void boundary_sink_variables(Span span, const Loop *loop, Value function) {
   FOR_EACH_OF (memory, variables_used_in(span))
     if (ir_block_of(memory) == LLVMGetEntryBasicBlock(function) && !ir_has_tag(memory, TAG_HOST) &&
-        is_used_only_in(span, memory) && may_start_afresh(loop, memory))
+        is_used_only_in(span, memory) && may_start_afresh(span, loop, memory))
       shim_move_before(memory, LLVMGetFirstInstruction(span.blocks[0]));
 }

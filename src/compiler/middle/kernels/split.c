@@ -110,7 +110,7 @@ static bool runs_once(const Forest *forest, Block block) {
   FOR_EACH_OF (end, ir_blocks(forest->function))
     if (ir_is(ir_terminator(end), LLVMRet) && !shim_dominates(forest->analyses, block, end))
       return false;
-  return !loop_around(forest, block);
+  return !block_is_on_cycle(block);
 }
 
 // A kernel has only so many counters. Any further contributions are made atomically.

@@ -48,6 +48,14 @@ bool loop_always_runs(const Forest *forest, const Loop *loop, Block block) {
   return loop->latch && shim_dominates(forest->analyses, block, loop->latch);
 }
 
+bool block_is_on_cycle(Block block) {
+  FOR_EACH_OF (later, ir_blocks_from(block, NULL))
+    FOR_EACH_OF (next, ir_successors(later))
+      if (next == block)
+        return true;
+  return false;
+}
+
 const Clause *loop_clause(const Loop *loop, ClauseKind kind) {
   if (!loop->directive)
     return NULL;

@@ -79,6 +79,9 @@ bool loop_always_runs(const Forest *forest, const Loop *loop, Block block);
 bool loop_owns(const Loop *loop, Value base);
 const Induction *loop_induction(const Loop *loop, Value phi);
 
+// Whether a block can run again, in a loop or in a cycle that is none. Walks all that follows it.
+bool block_is_on_cycle(Block block);
+
 // Of its directive, as that holds on a GPU; null if it lacks either.
 const Clause *loop_clause(const Loop *loop, ClauseKind kind);
 // Whether it has a directive that does not say `seq`.
