@@ -9,22 +9,22 @@ typedef struct Predicate {
 } Predicate;
 
 static const Predicate *describe(LLVMIntPredicate predicate) {
+  // In LLVM's order.
   static const Predicate table[] = {
-      [LLVMIntEQ] = {LLVMIntNE, LLVMIntEQ},
-      [LLVMIntNE] = {LLVMIntEQ, LLVMIntNE},
-      [LLVMIntUGT] = {LLVMIntULE, LLVMIntULT, .is_greater = true},
-      [LLVMIntUGE] = {LLVMIntULT, LLVMIntULE, .is_greater = true, .includes_end = true},
-      [LLVMIntULT] = {LLVMIntUGE, LLVMIntUGT},
-      [LLVMIntULE] = {LLVMIntUGT, LLVMIntUGE, .includes_end = true},
-      [LLVMIntSGT] = {LLVMIntSLE, LLVMIntSLT, .is_signed = true, .is_greater = true},
-      [LLVMIntSGE] = {LLVMIntSLT, LLVMIntSLE, .is_signed = true, .is_greater = true,
-                      .includes_end = true},
-      [LLVMIntSLT] = {LLVMIntSGE, LLVMIntSGT, .is_signed = true},
-      [LLVMIntSLE] = {LLVMIntSGT, LLVMIntSGE, .is_signed = true, .includes_end = true},
+      {LLVMIntNE, LLVMIntEQ, false, false, false},   // ==
+      {LLVMIntEQ, LLVMIntNE, false, false, false},   // !=
+      {LLVMIntULE, LLVMIntULT, false, true, false},  // >
+      {LLVMIntULT, LLVMIntULE, false, true, true},   // >=
+      {LLVMIntUGE, LLVMIntUGT, false, false, false}, // <
+      {LLVMIntUGT, LLVMIntUGE, false, false, true},  // <=
+      {LLVMIntSLE, LLVMIntSLT, true, true, false},   // >
+      {LLVMIntSLT, LLVMIntSLE, true, true, true},    // >=
+      {LLVMIntSGE, LLVMIntSGT, true, false, false},  // <
+      {LLVMIntSGT, LLVMIntSGE, true, false, true},   // <=
   };
   // LLVM gives 0 as the predicate of what is no comparison of integers.
   assert(predicate >= LLVMIntEQ && predicate <= LLVMIntSLE);
-  return &table[predicate];
+  return &table[predicate - LLVMIntEQ];
 }
 
 bool predicate_is_ordered(LLVMIntPredicate predicate) {

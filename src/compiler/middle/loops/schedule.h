@@ -10,7 +10,8 @@ typedef void PlanObserver(const struct Planner *planner);
 
 // Gives the nests, each after those around it. Afterwards no `loop` or `body` intrinsic is left,
 // every token is a nest's number or NO_LOOP, and the folds of sequential loops are plain
-// arithmetic. Needs: a region whose scalars have been read, in the form that simplify_tidy leaves.
+// arithmetic.
+// Needs: a region whose scalars have been read, in the form that simplify_tidy leaves.
 // Spoils: any forest of the function, and any of its instructions. It leaves dead code behind.
 Nest *schedule_region(Region *region, PlanObserver *observe);
 // The same for a routine as other files call it: only its gang loops are shared out.
