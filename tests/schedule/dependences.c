@@ -55,3 +55,11 @@ void derived(int n, double *restrict a) {
   for (int i = 0; i < n; i++)
     next[i] = a[i];
 }
+
+void derived_as_number(int n, double *restrict a) {
+  double *aligned = (double *)(((unsigned long)a + 63) & -64UL);
+  // CHECK: [[@LINE+2]], Loop is parallelizable if its arrays are apart
+#pragma acc kernels default(present)
+  for (int i = 0; i < n; i++)
+    aligned[i] = a[i] + 1;
+}

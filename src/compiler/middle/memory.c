@@ -166,7 +166,7 @@ bool memory_user_leaks(Value user, Value base) {
 }
 
 // A number that is only compared, or is a term of a difference, is taken to give no address back.
-static bool leaks_as_number(Value user) {
+bool memory_user_leaks_number(Value user) {
   if (!ir_is(user, LLVMPtrToInt) || ir_has_tag(user, TAG_SAFE))
     return false;
   FOR_EACH_OF (next, ir_users(user))
@@ -181,13 +181,13 @@ bool memory_user_writes(Value user, Value base) {
   Intrinsic intrinsic = intrinsic_of(user);
   if (intrinsic != INTRINSIC_NONE)
     return intrinsic != INTRINSIC_RELEASE && intrinsic != INTRINSIC_COPY_OF;
-  return leaks_as_number(user) || memory_user_leaks(user, base) ||
+  return memory_user_leaks_number(user) || memory_user_leaks(user, base) ||
          (ir_address_of(user) && !ir_is(user, LLVMLoad));
 }
 
 bool memory_leaks(Value base) {
   FOR_EACH_OF (user, memory_users(base))
-    if (memory_user_leaks(user, base) || leaks_as_number(user))
+    if (memory_user_leaks(user, base) || memory_user_leaks_number(user))
       return true;
   return false;
 }

@@ -33,6 +33,8 @@ bool memory_is_scalar(Value base);
 Value *memory_users(Value pointer);
 // Whether such a user hands the address on, to a call or into memory.
 bool memory_user_leaks(Value user, Value base);
+// Whether it makes a number of the address, from which that can be made again.
+bool memory_user_leaks_number(Value user);
 // Whether it may write there, or enable other code to.
 bool memory_user_writes(Value user, Value base);
 // Whether any user hands the address on, as a pointer or as a number.

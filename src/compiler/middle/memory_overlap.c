@@ -44,7 +44,7 @@ static bool is_fixed(Value base) {
 static bool user_hands_on(Value user, Value pointer) {
   if (ir_is(user, LLVMCall))
     return ir_is_pointer(user) && !call_has(user, CALLEE_OWN);
-  return memory_user_leaks(user, pointer);
+  return memory_user_leaks(user, pointer) || memory_user_leaks_number(user);
 }
 
 static bool hands_on(Value pointer) {
