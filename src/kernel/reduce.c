@@ -3,14 +3,12 @@
 //
 // The operator is taken to be commutative and associative. A gang has one lane or whole warps, and
 // `thread` numbers a lane among the gang's `threads`.
-#include "abi/machine.h"
+#include "abi/reduce.h"
 #include "primitives.h"
 
 enum { PARTS_AT_ONCE = 8 };
-// A gang's `shared` memory holds a value for each warp, and after them this flag.
-enum { IS_LAST_SLOT = ACCORD_MOST_LANES / ACCORD_WARP };
 
-typedef uint64_t Bits __attribute__((vector_size(16)));
+typedef uint64_t Bits __attribute__((vector_size(ACCORD_PART_BYTES)));
 typedef Bits (*Operator)(Bits first, Bits second);
 
 // Every lane gets the result. Each round joins two groups whose numbers differ in one bit, and both
@@ -85,9 +83,9 @@ INLINE void accord_contribute_once(Bits value, uint32_t bytes, Operator combine,
   }
   if (threads > 1) {
     if (thread == 0)
-      shared[IS_LAST_SLOT][0] = is_last;
+      shared[ACCORD_IS_LAST_SLOT][0] = is_last;
     accord_gang_barrier();
-    is_last = shared[IS_LAST_SLOT][0];
+    is_last = shared[ACCORD_IS_LAST_SLOT][0];
     accord_gang_barrier();
   }
   if (!is_last)

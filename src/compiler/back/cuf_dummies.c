@@ -124,6 +124,7 @@ Dummy *cuf_dummies_describe(Value mark, EntryPoint *entry) {
     if (dummy.has_flag)
       arrput(fields, ir_i1);
   }
+  variables_drop(function);
   entry->parameters = entry_parameters(fields);
   return dummies;
 }

@@ -7,47 +7,6 @@
 #include <llvm-c/Transforms/PassBuilder.h>
 #include <string.h>
 
-LLVMContextRef ir_context;
-LLVMModuleRef ir_current_module;
-LLVMBuilderRef ir_builder;
-Type ir_void, ir_i1, ir_i8, ir_i32, ir_i64, ir_float, ir_double, ir_pointer;
-
-// Kept until the end, so that no new instruction takes an address that a table still holds.
-static Value *erased_instructions;
-
-void ir_start(void) {
-  ir_context = LLVMContextCreate();
-  ir_builder = LLVMCreateBuilderInContext(ir_context);
-  ir_void = LLVMVoidTypeInContext(ir_context);
-  ir_i1 = LLVMInt1TypeInContext(ir_context);
-  ir_i8 = LLVMInt8TypeInContext(ir_context);
-  ir_i32 = LLVMInt32TypeInContext(ir_context);
-  ir_i64 = LLVMInt64TypeInContext(ir_context);
-  ir_float = LLVMFloatTypeInContext(ir_context);
-  ir_double = LLVMDoubleTypeInContext(ir_context);
-  ir_pointer = LLVMPointerTypeInContext(ir_context, 0);
-}
-
-void ir_stop(void) {
-  assert(!ir_current_module);
-  FOR_EACH (instruction, erased_instructions)
-    LLVMDeleteInstruction(instruction);
-  erased_instructions = NULL;
-  LLVMDisposeBuilder(ir_builder);
-  LLVMContextDispose(ir_context);
-}
-
-IrVisit ir_enter(LLVMModuleRef module) {
-  assert(LLVMGetModuleContext(module) == ir_context);
-  IrVisit visit = {.former = ir_current_module};
-  ir_current_module = module;
-  return visit;
-}
-
-void ir_leave(const IrVisit *visit) {
-  ir_current_module = visit->former;
-}
-
 static bool is_builder_placed(void) {
   Block block = LLVMGetInsertBlock(ir_builder);
   return block && LLVMGetGlobalParent(LLVMGetBasicBlockParent(block)) == ir_module;
@@ -413,12 +372,6 @@ Value ir_begin_loop(Value count, Value *after) {
   return index;
 }
 
-void ir_erase(Value instruction) {
-  assert(LLVMIsAInstruction(instruction) && ir_block_of(instruction));
-  shim_detach(instruction);
-  arrput(erased_instructions, instruction);
-}
-
 void ir_replace(Value instruction, Value replacement) {
   LLVMReplaceAllUsesWith(instruction, replacement);
   ir_erase(instruction);
@@ -448,66 +401,6 @@ void ir_rename(Value value, const char *name) {
   LLVMSetValueName2(value, name, strlen(name));
 }
 
-unsigned ir_attribute_kind(const char *name) {
-  unsigned kind = LLVMGetEnumAttributeKindForName(name, strlen(name));
-  assert(kind);
-  return kind;
-}
-
-void ir_add_attribute(Value function_or_call, unsigned index, const char *name) {
-  LLVMAttributeRef attribute = LLVMCreateEnumAttribute(ir_context, ir_attribute_kind(name), 0);
-  if (LLVMIsAFunction(function_or_call))
-    LLVMAddAttributeAtIndex(function_or_call, index, attribute);
-  else
-    LLVMAddCallSiteAttribute(function_or_call, index, attribute);
-}
-
-void ir_remove_attribute(Value function, unsigned index, const char *name) {
-  LLVMRemoveEnumAttributeAtIndex(function, index, ir_attribute_kind(name));
-}
-
-bool ir_has_attribute(Value function, unsigned index, const char *name) {
-  return LLVMGetEnumAttributeAtIndex(function, index, ir_attribute_kind(name));
-}
-
-void ir_set_text_attribute(Value function, const char *name, const char *text) {
-  LLVMRemoveStringAttributeAtIndex(function, LLVMAttributeFunctionIndex, name, strlen(name));
-  if (text)
-    LLVMAddAttributeAtIndex(
-        function, LLVMAttributeFunctionIndex,
-        LLVMCreateStringAttribute(ir_context, name, strlen(name), text, strlen(text)));
-}
-
-const char *ir_text_attribute(Value function, const char *name) {
-  LLVMAttributeRef attribute =
-      LLVMGetStringAttributeAtIndex(function, LLVMAttributeFunctionIndex, name, strlen(name));
-  if (!attribute)
-    return NULL;
-  unsigned length;
-  const char *text = LLVMGetStringAttributeValue(attribute, &length);
-  return arena_copy(length ? text : "", length);
-}
-
-void ir_set_number_attribute(Value function, const char *name, int64_t number) {
-  assert(number >= 0);
-  char *digits = arena_format("%ld", number);
-  ir_set_text_attribute(function, name, digits);
-  arena_free(digits);
-}
-
-int64_t ir_number_attribute(Value function, const char *name) {
-  LLVMAttributeRef attribute =
-      LLVMGetStringAttributeAtIndex(function, LLVMAttributeFunctionIndex, name, strlen(name));
-  if (!attribute)
-    return -1;
-  unsigned length;
-  const char *digits = LLVMGetStringAttributeValue(attribute, &length);
-  int64_t number = 0;
-  for (unsigned i = 0; i < length; i++)
-    number = 10 * number + (digits[i] - '0');
-  return number;
-}
-
 void ir_make_internal(Value global) {
   LLVMSetVisibility(global, LLVMDefaultVisibility);
   LLVMSetLinkage(global, LLVMInternalLinkage);
@@ -522,26 +415,6 @@ void ir_move_body(Value to, Value from) {
     LLVMRemoveBasicBlockFromParent(block);
     LLVMAppendExistingBasicBlock(to, block);
   }
-}
-
-static unsigned tag_kind(const char *tag) {
-  return LLVMGetMDKindIDInContext(ir_context, tag, strlen(tag));
-}
-
-Value ir_get_tag(Value instruction, const char *tag) {
-  return LLVMGetMetadata(instruction, tag_kind(tag));
-}
-
-void ir_set_tag(Value instruction, const char *tag, Metadata node) {
-  LLVMSetMetadata(instruction, tag_kind(tag), node ? LLVMMetadataAsValue(ir_context, node) : NULL);
-}
-
-void ir_tag(Value instruction, const char *tag, Metadata content) {
-  ir_set_tag(instruction, tag, LLVMMDNodeInContext2(ir_context, &content, content ? 1 : 0));
-}
-
-bool ir_has_tag(Value instruction, const char *tag) {
-  return ir_get_tag(instruction, tag);
 }
 
 void ir_run_at(const char *list, Value function, int priority) {

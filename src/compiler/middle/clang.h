@@ -24,8 +24,9 @@
 //   instrument/naming.c  The scope of a member function is its class.
 //
 // Variables and calls
-//   construct.c    The cleanup of a `declare` gets the address of a local that is stored once. A
-//                  handler starts with a landingpad. A block that is `unreachable` may be shared.
+//   construct.c    The cleanup of a `declare` gets the address of a local that is stored once.
+//   nesting.c      A handler starts with a landingpad, and repeats that cleanup. A block that is
+//                  `unreachable` may be shared.
 //   prepare.c      A thread-local is reached through llvm.threadlocal.address. A bit field is set
 //                  by a load, an `and`, an `or` and a store; so says instrument/device.c too.
 //   loops/loops.c  A local has a llvm.lifetime.start, unless it follows a label. span_owns, in
@@ -34,7 +35,7 @@
 //   host_calls.c   The address of `p[i]` is a getelementptr with one index, on a load of `p`.
 //   atomics.c      The statement's loads and its store have one address, which only a call such
 //                  as std::max is passed. A complex number is stored one half at a time.
-//   back/gpu/variadic.c  `va_arg` is expanded in place, for the va_list of x86-64.
+//   back/gpu/variadic.c  `va_arg` is expanded in place, for the va_list of back/x86_64.c.
 //
 // OpenMP
 //   openmp_originals.c  A parallel region gets what it shares as references, and a variable-length

@@ -270,9 +270,10 @@ Value *commons_overlapping(Value global) {
   return found;
 }
 
-void variables_join_commons(void) {
+void commons_join(void) {
   FOR_EACH (part, stand_ins) {
     LLVMReplaceAllUsesWith(part.stand_in, ir_offset(part.block, ir_int64(part.offset)));
+    variable_forget(part.stand_in);
     LLVMDeleteGlobal(part.stand_in);
   }
   stand_ins = NULL;

@@ -12,17 +12,18 @@
 // Descriptors
 //   types.c        One is {base, element bytes, version, rank, type, attribute, extra, dimensions,
 //                  type's table, lengths}, as in abi/descriptor.h. The last two are there only for
-//                  derived and polymorphic types. measure.c, last_values.c, view.c and
-//                  assignment.c read those fields by position.
-//   prepare.c      A temporary one that is stored once, with a base, never changes. Copies of them
-//                  claim no alignment. A read of one is shared only where it cannot change.
+//                  derived and polymorphic types. descriptors.c, measure.c, last_values.c, view.c,
+//                  contiguity.c and assignment.c read those fields by position.
+//   descriptors.c  A temporary one that is stored once, with a base, never changes.
+//   prepare.c      Copies of them claim no alignment.
+//   shared_addresses.c  A read of one is shared only where it cannot change.
 //   reference.c    A marker's operand comes as a temporary one, filled by insertvalue and a store,
 //                  or as a phi or select of that and null. A polymorphic dummy comes as it is.
 //   measure.c      An assumed size has an extent of -1.
 //   optionals.c    An optional array is described anew in a block of its own, under a test of
 //                  ptrtoint(dummy) != 0, and a phi joins that with null. capture.c sees that phi.
 //   derived.c      A type's table is a constant global, which a descriptor gets by insertvalue.
-//   back/cuf_kernels.c  A dummy that gets a descriptor of its own is copied or indexed as one.
+//   back/cuf_dummies.c  A dummy that gets a descriptor of its own is copied or indexed as one.
 //
 // Debug information
 //   unit.c         There is one compile unit, and it names the lowered file.
@@ -39,8 +40,9 @@
 // Variables and calls
 //   association.c  An internal procedure reads its host's table once, as it starts, by loads and
 //                  copies at constant offsets.
-//   prepare.c      An address is computed once for both sides of a marker. Equivalenced locals
-//                  are not aligned. An OpenMP region's allocas lie outside its entry block.
+//   shared_addresses.c  An address is computed once for both sides of a marker.
+//   prepare.c      Equivalenced locals are not aligned. An OpenMP region's allocas lie outside its
+//                  entry block.
 //   exposure.c     An associate name is an address within another object, or one from a
 //                  descriptor. `loc` is a ptrtoint.
 //   function_result.c  An array result may be built in the variable that it is assigned to.
@@ -51,12 +53,14 @@
 //                  stands between a stacksave and a stackrestore.
 //   openmp.c       A region gets its variables in one record of pointers, a task a copy of that,
 //                  with no debug information for what a task shares.
-//   back/cuf_kernels.c  A string literal is copied just before the call that it is passed to. A
+//   back/cuf_dummies.c  A string literal is copied just before the call that it is passed to. A
 //                  complex value takes two arguments.
 //
 // Aliases
 //   alias_tags.c   Tags hold within one call only, and dummies are `noalias` and not captured. The
 //                  store that fills a `value` dummy is tagged apart from the dummy's uses.
+//                  Descriptors have a tag of their own.
+//   memory_overlap.c  No array has a scalar member of a scalar variable for an element.
 //   exposure.c     Each variable has a tag's node of its own, and all targets lie under one.
 //
 // Loops and array expressions
@@ -66,7 +70,8 @@
 //   assignment.c        An assignment that may overlap or reallocate is a call, whose source may
 //                       be a temporary that is freed at once. bypass.c and lengths.c build on it.
 //   kernels/storage.c   A temporary comes from malloc, and may be tested for null before its free.
-//   counting.c          Only some operations that cannot overflow are marked so.
+//   loops/loops.c       A local has no marked lifetime, so its line says whose it is.
+//   loops/arithmetic.c  Only some operations that cannot overflow are marked so.
 //   instrument/marks.c  A loop counts its iterations down beside its index.
 //   instrument/subscripts.c  An offset is last + (... + (second + first)). A select keeps an extent
 //                       from being negative. Both sides of `merge`, `.and.` and `.or.` are run.

@@ -32,8 +32,6 @@ typedef struct Variable {
 
 // The tables are the unit's, and the pipeline starts them.
 void variables_start(void);
-// Takes back the globals that commons_split has made.
-void variables_join_commons(void);
 
 // Records the locals of a function from its debug records, and names its allocas after them.
 // Needs: a function with a body.

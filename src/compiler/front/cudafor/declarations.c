@@ -1,6 +1,7 @@
 // The first pass over CUDA Fortran: scopes, procedures and declarations.
 #include "front/cudafor/declarations.h"
 
+#include "abi/cuda.h"
 #include "front/cudafor/uses.h"
 #include "front/fortran/names.h"
 #include "support/arena.h"
@@ -9,8 +10,6 @@
 
 #include <assert.h>
 #include <string.h>
-
-enum { MOST_SHARED_BYTES = 48 * 1024 }; // of one block
 
 typedef struct Reader {
   FortranNames names;
@@ -141,7 +140,7 @@ static const char *with_largest_size(Span span) {
   Text text = {0};
   for (const Token *at = span.first; at < span.end; at++)
     if (token_is(at, "*") && token_is(at + 1, ")"))
-      text_format(&text, "%d", MOST_SHARED_BYTES);
+      text_format(&text, "%d", ACCORD_CUDA_SHARED_BYTES);
     else
       text_add(&text, at->text, at->length);
   return text_finish(&text);

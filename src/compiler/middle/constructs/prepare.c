@@ -128,7 +128,7 @@ static void release_extents_in_device_code(Value function, const Nesting *nestin
       ir_erase(pin);
 }
 
-void prepare_release_extents(Value function) {
+void prepare_finish(Value function) {
   FOR_EACH_OF (pin, ir_all_instructions(function))
     if (ir_calls(pin, EXTENT_PIN))
       ir_erase(pin);

@@ -18,7 +18,7 @@ Construct **prepare_function(Value function);
 // Lets the extents of arrays die, and drops the function's variables, before code leaves it.
 // Needs: prepare_function; all its regions captured, and none outlined.
 // Spoils: every question about its locals; see variables.h.
-void prepare_release_extents(Value function);
+void prepare_finish(Value function);
 // Turns constant addresses into instructions, so that each use of a global is a plain operand.
 // Needs: at least one block.
 // Spoils: the constant expressions on those globals, throughout the function.
