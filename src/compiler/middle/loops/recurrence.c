@@ -91,7 +91,7 @@ static const Loop *parallel_loop_around(const Forest *forest, Value *steps) {
 
 static void reduce_capture(const Forest *forest, Capture *capture, Value result) {
   Value parameter = capture->value.parameter, last = LLVMGetOperand(result, 1);
-  Web web = web_follow(NULL, parameter);
+  Web web = web_follow_capture(capture);
   const Loop *loop = parallel_loop_around(forest, web.steps);
   if (!loop || !web_is_reduction(&web, last))
     return;

@@ -8,9 +8,10 @@
 // from the identity. Only the start may be used after the loop, since only it holds the whole.
 //
 // Reals are taken to be associative. Integers are so modulo their width, which is why a conversion
-// may not go below the size of the start, and a maximum must be taken in the start's own type.
-// Sizes are compared in bytes, so a cut to a _BitInt of the same size is overlooked. A value that
-// is tested against zero loses all but its truth, which suits only the logical operators.
+// may not drop any bit of the variable's value, and a maximum must be taken in the start's own
+// type. A _BitInt is held in a wider integer, of which only its own bits are ever read; only its
+// declaration tells it from an int that the user cuts short. A value that is tested against zero
+// loses all but its truth, which suits only the logical operators.
 //
 // The web is a last value if all of its steps are choices. What the loop leaves is then what the
 // last iteration that replaced it put there, or else the start.
@@ -19,6 +20,10 @@
 #include "middle/callees.h"
 #include "middle/intrinsics.h"
 #include "middle/loops/conditions.h"
+
+#include <limits.h>
+#include <string.h>
+#include <sys/param.h>
 
 static void include(Web *web, Value value) {
   if (set_add(&web->members, value))
@@ -113,6 +118,77 @@ static bool fits_logic(Web *web, Value user, unsigned bitwise, unsigned logical)
   return agree(web, is_logical ? logical : bitwise, NUMBER_SIGNED);
 }
 
+static uint64_t bits_of(Value value) {
+  return LLVMSizeOfTypeInBits(LLVMGetModuleDataLayout(ir_module), LLVMTypeOf(value));
+}
+
+typedef struct Namesakes {
+  const char *name;
+  uint64_t bits; // the most that a number of that name has
+} Namesakes;
+
+// 0 for what is no number.
+static uint64_t value_bits(Metadata type) {
+  if (type_class(type) == TYPE_REFERENCE)
+    type = type_element(type);
+  if (type_class(type) != TYPE_NUMBER)
+    return 0;
+  NumberKind kind;
+  type_of_number(type, &kind);
+  if (kind == NUMBER_BOOLEAN)
+    return 1;
+  unsigned narrowed = type_narrowed_bits(type);
+  return narrowed ? narrowed : CHAR_BIT * type_bytes(type);
+}
+
+static void note_namesake(Namesakes *namesakes, const char *name, Metadata type) {
+  if (!text_equals(name, namesakes->name))
+    return;
+  uint64_t bits = value_bits(type);
+  namesakes->bits = MAX(namesakes->bits, bits);
+}
+
+static void note_local(void *context, const ShimVariable *variable) {
+  Namesakes *namesakes = context;
+  if (variable->name_length == strlen(namesakes->name))
+    note_namesake(namesakes, arena_copy(variable->name, variable->name_length), variable->type);
+}
+
+// The bits of the variable that the start holds, or 0 if it is not known. A phi tells its variable
+// only by name, so of several the widest counts.
+static uint64_t declared_bits(const Web *web) {
+  if (web->capture)
+    return value_bits(web->capture->variable.type);
+  const Region *region = web->loop->region;
+  Namesakes namesakes = {memory_variable_name(region, web->start), 0};
+  if (!namesakes.name)
+    return 0;
+  if (region)
+    FOR_EACH (capture, region->captures)
+      note_namesake(&namesakes, capture.variable.name, capture.variable.type);
+  shim_visit_variables(ir_function_of(web->start), note_local, &namesakes);
+  return namesakes.bits;
+}
+
+// C reads a bool by cutting its byte to one bit. A wider number can become a byte only by way of a
+// test against zero, so only a char could lose anything there.
+static bool fits_cut_to_truth(Web *web, Value from) {
+  web->as_truth = true;
+  if (unit_is_fortran())
+    return true;
+  web->is_flag = true;
+  return LLVMTypeOf(from) == ir_i8 && (LLVMTypeOf(web->start) != ir_i8 || declared_bits(web) <= 1);
+}
+
+static bool fits_cut(Web *web, Value cut, Value from) {
+  if (LLVMTypeOf(cut) == ir_i1)
+    return fits_cut_to_truth(web, from);
+  if (bits_of(cut) >= bits_of(web->start))
+    return true;
+  uint64_t declared = declared_bits(web);
+  return declared > 1 && bits_of(cut) >= declared;
+}
+
 static bool fits(Web *web, Value user, Value from) {
   switch (LLVMGetInstructionOpcode(user)) {
   case LLVMPHI: // another variable of the same loop would take it into the next iteration
@@ -122,13 +198,10 @@ static bool fits(Web *web, Value user, Value from) {
     return true;
   case LLVMSExt:
     return LLVMTypeOf(from) != ir_i1;
-  case LLVMFPTrunc:
-    return ir_size_of(LLVMTypeOf(user)) >= ir_size_of(LLVMTypeOf(web->start));
+  case LLVMFPTrunc: // the two formats of 16 bits do not hold each other
+    return LLVMTypeOf(user) == LLVMTypeOf(web->start) || bits_of(user) > bits_of(web->start);
   case LLVMTrunc:
-    web->as_truth |= LLVMTypeOf(user) == ir_i1;
-    web->is_flag |= LLVMTypeOf(user) == ir_i1 && !unit_is_fortran();
-    return LLVMTypeOf(user) == ir_i1 ||
-           ir_size_of(LLVMTypeOf(user)) >= ir_size_of(LLVMTypeOf(web->start));
+    return fits_cut(web, user, from);
   case LLVMSub:
   case LLVMFSub:
     return from == LLVMGetOperand(user, 0) && agree(web, REDUCTION_ADD, kind_of(user));
@@ -198,8 +271,8 @@ static bool takes_result(const Web *web, Value user, Value step) {
   return step == web->start && !loop_has(web->loop, user);
 }
 
-Web web_follow(const Loop *loop, Value start) {
-  Web web = {.loop = loop, .start = start};
+static Web follow(const Loop *loop, const Capture *capture, Value start) {
+  Web web = {.loop = loop, .capture = capture, .start = start};
   include(&web, start);
   FOR_EACH (step, web.steps)
     FOR_EACH_OF (user, ir_users(step)) {
@@ -211,6 +284,14 @@ Web web_follow(const Loop *loop, Value start) {
         web.stranger = user;
     }
   return web;
+}
+
+Web web_follow(const Loop *loop, Value phi) {
+  return follow(loop, NULL, phi);
+}
+
+Web web_follow_capture(const Capture *capture) {
+  return follow(NULL, capture, capture->value.parameter);
 }
 
 bool code_is_real_extreme(Value code) {

@@ -5,7 +5,8 @@
 #include "middle/loops/loops.h"
 
 typedef struct Web {
-  const Loop *loop; // null for the whole function
+  const Loop *loop;       // null for the whole function
+  const Capture *capture; // set if the loop is null
   Value start;
   Set *members;
   Value *steps;         // list: the same values, with the start first
@@ -15,8 +16,10 @@ typedef struct Web {
   bool drops_nan;       // a step replaces a running value that is a NaN
 } Web;
 
-// From a phi of the loop's header; or with no loop, from a parameter up to its `result`.
-Web web_follow(const Loop *loop, Value start);
+// From a phi of the loop's header.
+Web web_follow(const Loop *loop, Value phi);
+// From a scalar's parameter up to its `result`.
+Web web_follow_capture(const Capture *capture);
 // Whether `last` is the start combined with other values by one operator, which `code` then names.
 bool web_is_reduction(Web *web, Value last);
 // Whether the value is only kept or replaced, and never looked at.
