@@ -1,14 +1,27 @@
 // Polynomials over values of the IR, with arithmetic modulo 2^64.
+//
+// Terms and their atoms stay in the order in which the program's arithmetic brought them in, since
+// that order shows in the code that is built. Sorted by address, they would vary from run to run.
 #include "middle/loops/polynomials.h"
 
 #include <assert.h>
-#include <string.h>
 
 enum { MOST_TERMS = 96 };
 
+static int power_of(const Term *term, Value atom) {
+  int power = 0;
+  for (int i = 0; i < term->count; i++)
+    power += term->atoms[i] == atom;
+  return power;
+}
+
 bool terms_match(const Term *first, const Term *second) {
-  return first->count == second->count &&
-         memcmp(first->atoms, second->atoms, first->count * sizeof(Value)) == 0;
+  if (first->count != second->count)
+    return false;
+  for (int i = 0; i < first->count; i++)
+    if (power_of(first, first->atoms[i]) != power_of(second, first->atoms[i]))
+      return false;
+  return true;
 }
 
 void polynomial_add_term(Polynomial *sum, Term term) {
@@ -30,13 +43,6 @@ void polynomial_add_multiple(Polynomial *sum, Polynomial other, int64_t scale) {
   }
 }
 
-static void insert_atom(Term *term, Value atom) {
-  int place = term->count++;
-  for (; place > 0 && (uintptr_t)term->atoms[place - 1] > (uintptr_t)atom; place--)
-    term->atoms[place] = term->atoms[place - 1];
-  term->atoms[place] = atom;
-}
-
 bool polynomial_add_product(Polynomial *sum, Polynomial first, Polynomial second) {
   FOR_EACH (a, first)
     FOR_EACH (b, second) {
@@ -45,7 +51,7 @@ bool polynomial_add_product(Polynomial *sum, Polynomial first, Polynomial second
       Term product = a;
       product.factor = (int64_t)((uint64_t)a.factor * (uint64_t)b.factor);
       for (int i = 0; i < b.count; i++)
-        insert_atom(&product, b.atoms[i]);
+        product.atoms[product.count++] = b.atoms[i];
       polynomial_add_term(sum, product);
     }
   return true;

@@ -10,7 +10,7 @@ enum { MOST_ATOMS = 5 };
 typedef struct Term {
   int64_t factor;
   int count;
-  Value atoms[MOST_ATOMS]; // sorted
+  Value atoms[MOST_ATOMS]; // their order does not count when terms are matched
 } Term;
 
 typedef Term *Polynomial; // a list, in which no two terms have the same atoms; null is 0
