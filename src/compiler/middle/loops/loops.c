@@ -152,9 +152,58 @@ static Set *blocks_that_return(Value function) {
   return returning;
 }
 
-// A way out that only leads to a stop is a dead end, and belongs to the loop.
+// A block that does nothing but claim that it is never reached, which places may share.
+static bool is_never_reached(Block block) {
+  return ir_is(LLVMGetFirstInstruction(block), LLVMUnreachable);
+}
+
+// The blocks that hang together with a way out of the loop's body, by edges in either direction.
+// Null unless they are a dead end: none returns, and only the body leads into them. That no return
+// follows is not enough, as none follows a `break` either if the program stops further on.
+static Block *dead_end_at(const Forest *forest, const Loop *loop, Set *returning, Block first) {
+  Block *found = NULL;
+  Set *seen = NULL;
+  set_add(&seen, first);
+  arrput(found, first);
+  FOR_EACH (block, found) {
+    if (set_has(returning, block) || !shim_dominates(forest->analyses, loop->header, block))
+      return NULL;
+    FOR_EACH_OF (from, ir_predecessors(block)) {
+      if (from == loop->header)
+        return NULL;
+      if (!set_has(loop->members, from) && set_add(&seen, from))
+        arrput(found, from);
+    }
+    FOR_EACH_OF (next, ir_successors(block))
+      if (!is_never_reached(next) && set_add(&seen, next))
+        arrput(found, next);
+  }
+  return found;
+}
+
+static bool is_entered_only_from(const Loop *loop, Block block) {
+  FOR_EACH_OF (from, ir_predecessors(block))
+    if (from == loop->header || !set_has(loop->members, from))
+      return false;
+  return true;
+}
+
+// `known` keeps the blocks of the loop's dead ends that have been found so far.
+static bool is_dead_end(const Forest *forest, const Loop *loop, Set *returning, Set **known,
+                        Block block) {
+  if (is_never_reached(block))
+    return is_entered_only_from(loop, block);
+  if (!set_has(*known, block))
+    FOR_EACH_OF (found, dead_end_at(forest, loop, returning, block))
+      set_add(known, found);
+  return set_has(*known, block);
+}
+
+// A dead end belongs to the loop, which is thus still entered only at its header. Any other way
+// out is an exit, if it can be taken.
 static void find_exits(const Forest *forest, Loop *loop, Set *returning) {
   int exits = 0;
+  Set *dead_ends = NULL;
   FOR_EACH (block, loop->blocks)
     FOR_EACH_OF (next, ir_successors(block)) {
       if (set_has(loop->members, next))
@@ -162,11 +211,11 @@ static void find_exits(const Forest *forest, Loop *loop, Set *returning) {
       if (block == loop->header) {
         exits++;
         loop->exit = next;
-      } else if (set_has(returning, next)) {
-        exits++;
-      } else if (shim_dominates(forest->analyses, loop->header, next)) {
+      } else if (is_dead_end(forest, loop, returning, &dead_ends, next)) {
         set_add(&loop->members, next);
         arrput(loop->blocks, next);
+      } else if (!is_never_reached(next)) {
+        exits++;
       }
     }
   if (exits != 1)

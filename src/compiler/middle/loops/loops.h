@@ -3,6 +3,9 @@
 // A loop is a natural one: a cycle that is entered at one block, its header. A cycle that `goto`
 // can enter at two places is in no forest, so a block outside all loops may still run many times.
 //
+// A dead end is code that only the body of a loop leads to, and that never returns, as on the way
+// to a stop. It belongs to that loop.
+//
 // What goes stale, and when:
 // - The forest and its analyses know blocks and edges, and nothing of instructions. They hold
 //   while instructions are built, moved or erased, and until a block or an edge comes or goes.
