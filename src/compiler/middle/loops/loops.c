@@ -129,9 +129,6 @@ static void add_loop(Forest *forest, Block header) {
   if (facts.parent_header) {
     loop->parent = loop_of_header(forest, facts.parent_header);
     assert(loop->parent); // its header dominates this one, and so came first
-    arrput(loop->parent->children, loop);
-  } else {
-    arrput(forest->roots, loop);
   }
   loop->region = forest->region;
   loop->number = arrlen(forest->loops);
@@ -222,6 +219,27 @@ static void find_exits(const Forest *forest, Loop *loop, Set *returning) {
     loop->exit = NULL;
 }
 
+// LLVM puts a loop in a dead end outside the loop that leads there. Here it lies within, so that
+// two loops share blocks only if one is within the other. The headers of all the loops that hold a
+// block dominate it, so the last of them in the list is the innermost.
+static void adopt_loops(const Forest *forest, Loop *loop) {
+  FOR_EACH (block, loop->blocks) {
+    Loop *inner = loop_of_header(forest, block);
+    if (inner && inner != loop && (!inner->parent || inner->parent->number < loop->number))
+      inner->parent = loop;
+  }
+}
+
+static void link_loops(Forest *forest) {
+  FOR_EACH (loop, forest->loops) {
+    adopt_loops(forest, loop);
+    if (loop->parent)
+      arrput(loop->parent->children, loop);
+    else
+      arrput(forest->roots, loop);
+  }
+}
+
 static void attach_directive(const Forest *forest, Value body) {
   Value token = LLVMGetOperand(body, 0);
   if (intrinsic_of(token) != INTRINSIC_LOOP)
@@ -271,6 +289,7 @@ Forest *forest_build(const Region *region, Value function) {
   Set *returning = blocks_that_return(function);
   FOR_EACH (loop, forest->loops)
     find_exits(forest, loop, returning);
+  link_loops(forest);
   FOR_EACH_OF (body, intrinsics_in(function, INTRINSIC_BODY))
     attach_directive(forest, body);
   return forest;

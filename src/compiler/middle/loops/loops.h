@@ -4,7 +4,7 @@
 // can enter at two places is in no forest, so a block outside all loops may still run many times.
 //
 // A dead end is code that only the body of a loop leads to, and that never returns, as on the way
-// to a stop. It belongs to that loop.
+// to a stop. It belongs to that loop, and so do the loops in it.
 //
 // What goes stale, and when:
 // - The forest and its analyses know blocks and edges, and nothing of instructions. They hold
