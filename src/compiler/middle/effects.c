@@ -3,14 +3,16 @@
 // The walk visits each value that may hold an address within the object. Every use of such a value
 // either gives another that is visited, or is an access, a comparison or an annotation, or sets
 // `escapes` or `is_passed`. So if neither is set, the accesses seen are all that can come of the
-// given users. A callee's parameter is followed for all its callers at once, which can only add
-// effects, and no value is visited twice, which ends the walk in recursive code too.
+// given users. If neither `escapes` nor `is_kept` is, no pointer into the object comes of them. A
+// callee's parameter is followed for all its callers at once, which can only add effects, and no
+// value is visited twice, which ends the walk in recursive code too.
 //
 // Three things are not seen: what a callee does to a global by its own name, what a directive that
 // is still a marker will do to its operands, and another file's definition of an inline function,
 // which the language requires to be the same.
 #include "middle/effects.h"
 
+#include "middle/callees.h"
 #include "middle/intrinsics.h"
 #include "middle/markers.h"
 #include "middle/routines.h"
@@ -50,18 +52,51 @@ static Value parameter_for(Value call, unsigned index) {
   return LLVMGetParam(callee, index);
 }
 
+// A function that copies a stated number of bytes may be qsort, which passes addresses among them
+// to the user's code.
+static bool row_only_accesses(const Callee *row, unsigned index) {
+  for (const MemoryUse *use = row->uses; use < row->uses + MOST_MEMORY_USES; use++)
+    if (use->kind != USE_NONE && use->argument == (int)index)
+      return use->kind != USE_COPIES || use->size < 0;
+  return false;
+}
+
+// As `noescape` makes clang say. LLVM encodes what may be captured, with 0 for nothing.
+static bool captures_nothing(Value call, unsigned index) {
+  LLVMAttributeRef stated =
+      LLVMGetCallSiteEnumAttribute(call, index + 1, ir_attribute_kind("captures"));
+  return stated && !LLVMGetEnumAttributeValue(stated);
+}
+
+// For a callee that cannot be read. The runtime gives an address back only as its result.
+static bool may_keep(Value call, unsigned index) {
+  Value callee = ir_callee(call);
+  if (captures_nothing(call, index))
+    return false;
+  if (!callee || !LLVMIsDeclaration(callee) || (ir_is_pointer(call) && !ir_is_unused(call)))
+    return true;
+  return !callee_has(callee, CALLEE_OWN) && !callee_has(callee, CALLEE_TAKES_DATA) &&
+         !row_only_accesses(callee_of(callee), index);
+}
+
 static void follow_argument(Walk *walk, Value call, unsigned index) {
+  Effects *effects = &walk->effects;
   Value parameter = parameter_for(call, index);
-  if (LLVMIsAMemIntrinsic(call))
-    walk->effects.writes |= index == 0;
-  else if (intrinsic_of(call) != INTRINSIC_NONE)
-    walk->effects.writes = true;
-  else if (marker_name(call))
-    walk->effects.is_atomic |= text_equals(marker_name(call), "atomic");
-  else if (parameter)
+  if (LLVMIsAMemIntrinsic(call)) {
+    effects->writes |= index == 0;
+  } else if (intrinsic_of(call) != INTRINSIC_NONE) {
+    effects->writes = true;
+    effects->is_kept |= intrinsic_of(call) == INTRINSIC_RESULT && index == 1;
+  } else if (marker_name(call)) {
+    effects->is_atomic |= text_equals(marker_name(call), "atomic");
+  } else if (parameter) {
     follow(walk, parameter);
-  else
-    walk->effects.is_passed = true;
+    // The host runs the function that is named, and not the one that it is bound to.
+    effects->is_kept |= LLVMGetParamParent(parameter) != ir_callee(call);
+  } else {
+    effects->is_passed = true;
+    effects->is_kept |= may_keep(call, index);
+  }
 }
 
 static bool is_only_compared(Value number) {

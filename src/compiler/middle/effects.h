@@ -9,6 +9,7 @@ typedef struct Effects {
   bool is_atomic; // some access to it is atomic
   bool escapes;   // its address is stored, or made into a number
   bool is_passed; // to a function that cannot be read
+  bool is_kept;   // code that was not read may store its address, or give it back
 } Effects;
 
 // Of these users of an address.

@@ -152,32 +152,45 @@ Value *memory_users(Value pointer) {
   return users;
 }
 
-static bool may_point_into(Value pointer, Value base) {
+bool memory_may_point_into(Value pointer, Value base) {
   Value own = memory_base(pointer);
   return own == base || is_choice(own);
 }
 
 bool memory_user_leaks(Value user, Value base) {
   if (ir_is(user, LLVMStore))
-    return ir_is_pointer(LLVMGetOperand(user, 0)) && may_point_into(LLVMGetOperand(user, 0), base);
+    return ir_is_pointer(LLVMGetOperand(user, 0)) &&
+           memory_may_point_into(LLVMGetOperand(user, 0), base);
   return !ir_address_of(user) && !ir_is(user, LLVMICmp) && !ir_is(user, LLVMPtrToInt) &&
          !ir_is_annotation(user) && !LLVMIsAMemIntrinsic(user) && !call_has(user, CALLEE_FREES) &&
          intrinsic_of(user) == INTRINSIC_NONE;
 }
 
-// A number that is only compared, or is a term of a difference, is taken to give no address back.
-bool memory_user_leaks_number(Value user) {
-  if (!ir_is(user, LLVMPtrToInt) || ir_has_tag(user, TAG_SAFE))
-    return false;
-  FOR_EACH_OF (next, ir_users(user))
-    if (!ir_is(next, LLVMICmp) && !ir_is(next, LLVMSub))
+// Such a difference is the same wherever the object lies.
+static bool is_distance_in_one_object(Value number) {
+  Value end = ir_operand_if(ir_operand_if(number, LLVMSub, 0), LLVMPtrToInt, 0),
+        start = ir_operand_if(ir_operand_if(number, LLVMSub, 1), LLVMPtrToInt, 0);
+  return end && start && memory_base(end) == memory_base(start);
+}
+
+// Any other difference gives the address back when its second term is added again.
+static bool may_hold_address(Value number) {
+  FOR_EACH_OF (next, ir_users(number)) {
+    if (ir_is(next, LLVMICmp) || is_distance_in_one_object(next))
+      continue;
+    if (!ir_is(next, LLVMSub) || may_hold_address(next))
       return true;
+  }
   return false;
+}
+
+bool memory_user_leaks_number(Value user) {
+  return ir_is(user, LLVMPtrToInt) && !ir_has_tag(user, TAG_SAFE) && may_hold_address(user);
 }
 
 bool memory_user_writes(Value user, Value base) {
   if (LLVMIsAMemIntrinsic(user))
-    return may_point_into(LLVMGetOperand(user, 0), base);
+    return memory_may_point_into(LLVMGetOperand(user, 0), base);
   Intrinsic intrinsic = intrinsic_of(user);
   if (intrinsic != INTRINSIC_NONE)
     return intrinsic != INTRINSIC_RELEASE && intrinsic != INTRINSIC_COPY_OF;

@@ -31,6 +31,8 @@ bool memory_is_scalar(Value base);
 
 // The instructions that use a pointer or any address computed from it.
 Value *memory_users(Value pointer);
+// False only if the pointer is none of those addresses.
+bool memory_may_point_into(Value pointer, Value base);
 // Whether such a user hands the address on, to a call or into memory.
 bool memory_user_leaks(Value user, Value base);
 // Whether it makes a number of the address, from which that can be made again.

@@ -17,6 +17,7 @@
 #include "middle/memory.h"
 
 #include "middle/callees.h"
+#include "middle/effects.h"
 
 #include <string.h>
 
@@ -40,37 +41,118 @@ static bool is_fixed(Value base) {
          LLVMIsAArgument(ir_operand_if(base, LLVMExtractValue, 0));
 }
 
-// A callee is taken to hand a pointer on by its result alone, and not to store it.
+// ---- Restricted pointers ----
+
 static bool user_hands_on(Value user, Value pointer) {
-  if (ir_is(user, LLVMCall))
-    return ir_is_pointer(user) && !call_has(user, CALLEE_OWN);
-  return memory_user_leaks(user, pointer) || memory_user_leaks_number(user);
+  if (!ir_is(user, LLVMCall) && !ir_is(user, LLVMInvoke))
+    return memory_user_leaks(user, pointer) || memory_user_leaks_number(user);
+  Value *call = NULL;
+  arrput(call, user);
+  FOR_EACH_OF (operand, ir_operands(user)) {
+    if (!ir_is_pointer(operand) || !memory_may_point_into(operand, pointer))
+      continue;
+    Effects effects = effects_of(operand, call);
+    if (effects.escapes || effects.is_kept)
+      return true;
+  }
+  return false;
 }
 
-static bool hands_on(Value pointer) {
+static bool returns_twice(Value call) {
+  return ir_callee(call) &&
+         ir_has_attribute(ir_callee(call), LLVMAttributeFunctionIndex, "returns_twice");
+}
+
+// The blocks of the host's function from which no path leads to the region. After a setjmp there
+// are paths that the blocks do not show.
+static Set *blocks_too_late(const Region *region) {
+  Block *earlier = NULL;
+  Set *is_earlier = NULL, *late = NULL;
+  arrput(earlier, ir_block_of(region->call));
+  set_add(&is_earlier, earlier[0]);
+  FOR_EACH (block, earlier)
+    FOR_EACH_OF (from, ir_predecessors(block))
+      if (set_add(&is_earlier, from))
+        arrput(earlier, from);
+  FOR_EACH_OF (instruction, ir_instructions_of(earlier))
+    if (returns_twice(instruction))
+      return NULL;
+  FOR_EACH_OF (block, ir_blocks(ir_function_of(region->call)))
+    if (!set_has(is_earlier, block))
+      set_add(&late, block);
+  return late;
+}
+
+static bool hands_on(Value pointer, Set *late) {
   FOR_EACH_OF (user, memory_users(pointer))
-    if (user_hands_on(user, pointer))
+    if (!set_has(late, ir_block_of(user)) && user_hands_on(user, pointer))
       return true;
   return false;
 }
 
-// The unit's answers, by variable. Each pair of accesses asks again, and the host's code is long.
+// Whoever gets the variable's address can read it unseen. The runtime takes it to attach a pointer.
+static bool variable_user_hands_on(Value user, Value variable, Set *late) {
+  if (!LLVMIsAInstruction(user))
+    return true;
+  if (set_has(late, ir_block_of(user)) || ir_is_annotation(user) || call_has(user, CALLEE_OWN))
+    return false;
+  if (ir_is(user, LLVMLoad))
+    return !ir_is_pointer(user) || hands_on(user, late);
+  return !ir_is(user, LLVMStore) || LLVMGetOperand(user, 0) == variable;
+}
+
+// All reads of a local, and of a global that no other file has, are in sight. A local lasts for one
+// call, so what cannot come before the construct in that call does not count.
+static bool host_hands_on(const Region *region, const Capture *capture) {
+  Value variable = capture->root;
+  bool is_local = LLVMIsAAllocaInst(variable);
+  bool is_static =
+      LLVMIsAGlobalVariable(variable) && LLVMGetLinkage(variable) == LLVMInternalLinkage;
+  if (capture->kind != CAPTURE_POINTER || capture->is_value || !(is_local || is_static))
+    return true;
+  Set *late = is_local ? blocks_too_late(region) : NULL;
+  FOR_EACH_OF (user, ir_users(variable))
+    if (variable_user_hands_on(user, variable, late))
+      return true;
+  return false;
+}
+
+// It goes by the proxy, since a kernel's view of the captures has the kernel's parameters.
+static bool region_hands_on(const Region *region, const Capture *capture) {
+  for (unsigned i = 0; i < LLVMCountParams(region->function); i++)
+    if (LLVMGetOperand(region->call, i) == capture->value.proxy)
+      return hands_on(LLVMGetParam(region->function, i), NULL);
+  return true;
+}
+
+// The unit's answers, by a capture's proxy. Each pair of accesses asks again, and the host's code
+// is long.
 static ValueMap *derivations;
 
-// `restrict` says nothing about pointers that were computed from the restricted one.
-static bool has_derived_pointers(Value variable) {
-  if (!map_get(derivations, variable)) {
-    bool found = false;
-    FOR_EACH_OF (user, ir_users(variable))
-      found |= ir_is(user, LLVMLoad) && ir_is_pointer(user) && hands_on(user);
-    map_put(&derivations, variable, ir_bool(found));
-  }
-  return !LLVMIsNull(map_get(derivations, variable));
+// `restrict` says nothing about pointers that were computed from the restricted one. Such a pointer
+// has another base only if it went through memory, a number or a call, on the host or in the
+// region. What another compute construct does is not seen: its code has left the host's function.
+static bool has_derived_pointers(const Region *region, const Capture *capture) {
+  Value key = capture->value.proxy;
+  if (!map_get(derivations, key))
+    map_put(&derivations, key,
+            ir_bool(region_hands_on(region, capture) || host_hands_on(region, capture)));
+  return !LLVMIsNull(map_get(derivations, key));
 }
 
 static bool is_restricted(const Capture *capture) {
   return capture && type_is_restrict(capture->variable.type);
 }
+
+// Neither a variable's own address nor that of new memory is computed from a pointer.
+static bool restriction_excludes(const Region *region, const Capture *capture, Value other) {
+  if (is_restricted(capture_of(region, other)) || is_distinct(region, other) ||
+      LLVMIsAGlobalVariable(other) || memory_is_local(other))
+    return true;
+  return (is_fixed(other) || ir_is(other, LLVMLoad)) && !has_derived_pointers(region, capture);
+}
+
+// ---- Objects ----
 
 // For two different bases, by what is known of the first.
 //
@@ -86,8 +168,7 @@ static bool stands_apart(const Region *region, Value base, Value other) {
   if (memory_is_local(base))
     return is_fixed(other) || (ir_is(other, LLVMLoad) && !memory_leaks(base));
   if (is_restricted(capture))
-    return is_restricted(capture_of(region, other)) || is_distinct(region, other) ||
-           ((is_fixed(other) || ir_is(other, LLVMLoad)) && !has_derived_pointers(capture->root));
+    return restriction_excludes(region, capture, other);
   return is_distinct(region, base) && is_distinct(region, other);
 }
 

@@ -19,12 +19,22 @@
 // The work grows with the product of reads and writes.
 enum { MOST_WRITES = 200 };
 
-// The region's captures, as the kernel's own arguments hold them.
+// Whether the kernel also gets an address that the host's code has computed from the parameter.
+static bool has_second_name(const Kernel *kernel, Value parameter) {
+  FOR_EACH_OF (operand, ir_operands(kernel->call))
+    if (operand != parameter && ir_is_pointer(operand) && memory_may_point_into(operand, parameter))
+      return true;
+  return false;
+}
+
+// The region's captures, as the kernel's own arguments hold them. `restrict` does not keep a
+// pointer apart from its second name, which the kernel cannot tell from any other argument.
 static Region view_from_kernel(const Kernel *kernel, Value function) {
-  Region view = {0};
+  Region view = {.function = kernel->region->function, .call = kernel->region->call};
   for (unsigned i = 0; i < LLVMCountParams(function); i++) {
     const Capture *capture = region_capture_of(kernel->region, LLVMGetOperand(kernel->call, i));
-    if (!capture)
+    if (!capture || (type_is_restrict(capture->variable.type) &&
+                     has_second_name(kernel, capture->value.parameter)))
       continue;
     arrput(view.captures, *capture);
     arrlast(view.captures).value.parameter = LLVMGetParam(function, i);
