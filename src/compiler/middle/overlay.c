@@ -4,16 +4,18 @@
 // change. Only where a pointer that comes from it is put to use does it matter which memory is
 // meant. There its distance from the section decides, as a constant if the subscripts tell and else
 // by a test. That is exact for an access that lies wholly inside the section or wholly outside it.
-// A block copy that straddles its edge goes to the original alone. A pointer that is stored, or
-// passed to a routine that was not inlined, is sent one way for good, by the place that it then
-// points to.
+// So an access that may straddle an edge is first cut into pieces that do not. A pointer that is
+// stored, or passed to a routine that was not inlined, is sent one way for good, by the place that
+// it then points to.
 #include "middle/overlay.h"
 
 #include "middle/intrinsics.h"
 #include "middle/loops/affine.h"
+#include "middle/unit.h"
 
 #include <assert.h>
 #include <string.h>
+#include <sys/param.h>
 
 // The arguments of the intrinsic.
 enum { ORIGIN, COPY, FIRST, ELEMENT_BYTES, ALIGNMENT, FLAGS, DIMENSIONS };
@@ -28,8 +30,9 @@ typedef struct Overlay {
 typedef struct Use {
   Value user;
   unsigned operand;
-  Value distance; // from the section's lowest address, if it is a constant
-  bool is_update; // a store to what was just read
+  bool is_update;    // a store to what was just read
+  bool is_followed;  // its subscripts lead back to the overlay, and give the offset
+  Polynomial offset; // from the section's lowest address
 } Use;
 
 Value overlay_build(Value origin, Value copy, const Section *section, unsigned alignment,
@@ -59,14 +62,21 @@ void access_limit_alignment(Value access, unsigned alignment) {
     LLVMSetAlignment(access, alignment);
 }
 
-static Value known_distance(Affine *affine, const Overlay *overlay, Value pointer, Value user) {
+// ---- Uses ----
+
+// Null unless the offset is a constant.
+static Value known_distance(const Use *use) {
   int64_t distance;
-  Address address = affine_address(affine, pointer, user);
-  Polynomial first = affine_operand(affine, overlay->call, FIRST);
-  if (address.base != overlay->call ||
-      !polynomial_is_constant(polynomial_difference(address.offset, first), &distance))
+  if (!use->is_followed || !polynomial_is_constant(use->offset, &distance))
     return NULL;
   return ir_int64(distance);
+}
+
+static Value build_distance(const Overlay *overlay, const Use *use) {
+  if (known_distance(use))
+    return known_distance(use);
+  Value pointer = LLVMGetOperand(use->user, use->operand);
+  return ir_subtract(section_build_distance(pointer, overlay->call), overlay->section.first);
 }
 
 static bool is_read(Value address) {
@@ -74,6 +84,25 @@ static bool is_read(Value address) {
     if (ir_is(user, LLVMLoad))
       return true;
   return false;
+}
+
+static Use describe_use(Affine *affine, const Overlay *overlay, Value user, unsigned operand) {
+  Value pointer = LLVMGetOperand(user, operand);
+  Address address = affine_address(affine, pointer, user);
+  Polynomial offset =
+      polynomial_difference(address.offset, affine_operand(affine, overlay->call, FIRST));
+  while (address.base != overlay->call && intrinsic_of(address.base) == INTRINSIC_OVERLAY) {
+    address = affine_address(affine, LLVMGetOperand(address.base, ORIGIN), user);
+    polynomial_add_multiple(&offset, address.offset, 1);
+  }
+  return (Use){user, operand, ir_is(user, LLVMStore) && is_read(pointer),
+               address.base == overlay->call, offset};
+}
+
+// An overlay within this one has the same addresses.
+static bool passes_address_on(Value user, Value pointer) {
+  return ir_derives_address(user) ||
+         (intrinsic_of(user) == INTRINSIC_OVERLAY && LLVMGetOperand(user, ORIGIN) == pointer);
 }
 
 // Comparisons and differences of addresses stay with the original, so that they agree.
@@ -86,14 +115,13 @@ static Use *find_uses(const Overlay *overlay) {
   arrput(pointers, overlay->call);
   FOR_EACH (pointer, pointers)
     FOR_EACH_OF (user, ir_users(pointer)) {
-      if (ir_derives_address(user) && set_add(&seen, user))
+      if (passes_address_on(user, pointer) && set_add(&seen, user))
         arrput(pointers, user);
-      if (ir_derives_address(user) || ir_is(user, LLVMICmp) || ir_is(user, LLVMPtrToInt))
+      if (passes_address_on(user, pointer) || ir_is(user, LLVMICmp) || ir_is(user, LLVMPtrToInt))
         continue;
       FOR_EACH_OF (operand, ir_operands(user))
         if (operand == pointer)
-          arrput(uses, ((Use){user, operand_index, known_distance(&affine, overlay, pointer, user),
-                              ir_is(user, LLVMStore) && is_read(pointer)}));
+          arrput(uses, describe_use(&affine, overlay, user, operand_index));
     }
   forest_free(forest);
   return uses;
@@ -103,6 +131,15 @@ static bool is_access(const Use *use) {
   return ir_address_of(use->user) && use->operand == ir_address_position(use->user);
 }
 
+// The type of a record that a call passes in memory, by value; or null.
+static Type passed_type(const Use *use) {
+  if (!ir_is(use->user, LLVMCall))
+    return NULL;
+  LLVMAttributeRef stated =
+      LLVMGetCallSiteEnumAttribute(use->user, use->operand + 1, ir_attribute_kind("byval"));
+  return stated ? LLVMGetTypeAttributeValue(stated) : NULL;
+}
+
 // As far as it is known. A member function says how much of `this` there is.
 static Value bytes_reached(const Use *use) {
   if (is_access(use))
@@ -110,12 +147,220 @@ static Value bytes_reached(const Use *use) {
                                                  ir_accessed_type(use->user)));
   if (LLVMIsAMemIntrinsic(use->user))
     return ir_resize(LLVMGetOperand(use->user, 2), ir_i64);
+  if (passed_type(use))
+    return ir_int64(ir_size_of(passed_type(use)));
   if (!ir_is(use->user, LLVMCall))
     return ir_int64(1);
   LLVMAttributeRef stated = LLVMGetCallSiteEnumAttribute(use->user, use->operand + 1,
                                                          ir_attribute_kind("dereferenceable"));
   return ir_int64(stated ? (int64_t)LLVMGetEnumAttributeValue(stated) : 1);
 }
+
+// ---- Accesses that straddle an edge ----
+
+// An operand of an access, and an overlay whose edge that may cross.
+typedef struct Crossing {
+  Overlay overlay;
+  Use use;
+} Crossing;
+
+// Whether the innermost dimension leaves no room between its elements.
+static bool has_rows(const Section *section) {
+  return section->dimensions && section->dimensions[0].stride == section->element_bytes;
+}
+
+static bool has_gaps(const Section *section) {
+  return arrlen(section->dimensions) > has_rows(section);
+}
+
+// Whether so many bytes lie before the section, after it, or in one unbroken run of it.
+static Value build_is_whole(const Section *section, Value distance, Value bytes) {
+  Value run = section->element_bytes, place = distance;
+  if (has_rows(section))
+    run = ir_multiply(section->dimensions[0].count, run);
+  for (ptrdiff_t rank = arrlen(section->dimensions) - 1; rank >= has_rows(section); rank--)
+    place =
+        LLVMBuildURem(ir_builder, place, ir_max(section->dimensions[rank].stride, ir_int64(1)), "");
+  Value starts_inside = section_build_contains(section, distance, ir_int64(1));
+  Value is_inside = ir_and(starts_inside, ir_compare(LLVMIntSLE, ir_add(place, bytes), run));
+  Value is_before = ir_compare(LLVMIntSLE, ir_add(distance, bytes), ir_int64(0));
+  Value is_after = ir_compare(LLVMIntSGE, distance, section_build_span(section));
+  return ir_or(is_inside, ir_or(is_before, is_after));
+}
+
+// Each edge lies a whole number of elements from the lowest address, unless the section takes a
+// member from each of several records.
+static bool stays_in_element(const Section *section, const Use *use, Value reached) {
+  int64_t element, bytes, stride, start = 0;
+  if (!use->is_followed || !ir_constant_of(section->element_bytes, &element) || element <= 0 ||
+      !ir_constant_of(reached, &bytes))
+    return false;
+  FOR_EACH (dimension, section->dimensions)
+    if (ir_constant_of(dimension.stride, &stride) && stride % element)
+      return false;
+  FOR_EACH (term, use->offset)
+    if (!term.count)
+      start = (term.factor % element + element) % element;
+    else if (term.factor % element)
+      return false;
+  return start + bytes <= element;
+}
+
+// An integer or a vector may stand for several members, where a record is copied or passed. A real
+// or a pointer is one.
+static bool is_one_number(const Overlay *overlay, const Use *use) {
+  if (!is_access(use))
+    return false;
+  Type type = ir_accessed_type(use->user);
+  if (type == ir_float || type == ir_double || type == ir_pointer)
+    return true;
+  return ir_size_of(type) <= MIN(LLVMGetAlignment(use->user), overlay->alignment);
+}
+
+// Fortran's subscripts may go by a descriptor's strides, which hide that they name an element.
+static bool may_straddle(const Overlay *overlay, const Use *use) {
+  bool is_plain = is_access(use) && !LLVMIsAtomic(use->user);
+  if (!is_plain && !LLVMIsAMemIntrinsic(use->user) && !passed_type(use))
+    return false;
+  const Section *section = &overlay->section;
+  ir_before(use->user);
+  Value bytes = bytes_reached(use), distance = known_distance(use);
+  if (bytes == ir_int64(1) || stays_in_element(section, use, bytes) || is_one_number(overlay, use))
+    return false;
+  if (distance)
+    return build_is_whole(section, distance, bytes) != ir_bool(true);
+  return !unit_is_fortran() || bytes != section->element_bytes;
+}
+
+// Makes a load, a store or an argument go through a temporary, and gives the use by that copy.
+static Use copy_through_temporary(Use use) {
+  Value user = use.user, pointer = LLVMGetOperand(user, use.operand), bytes = bytes_reached(&use);
+  bool writes = ir_is(user, LLVMStore);
+  ir_before(user);
+  Value temporary = ir_alloca(is_access(&use) ? ir_accessed_type(user) : passed_type(&use));
+  LLVMSetAlignment(temporary, MAX(LLVMGetAlignment(temporary), LEAST_STORAGE_ALIGNMENT));
+  LLVMSetOperand(user, use.operand, temporary);
+  access_limit_alignment(user, LEAST_STORAGE_ALIGNMENT);
+  if (writes) {
+    ir_after(user);
+    use.user = LLVMBuildMemCpy(ir_builder, pointer, 1, temporary, 1, bytes);
+  } else {
+    use.user = LLVMBuildMemCpy(ir_builder, temporary, 1, pointer, 1, bytes);
+  }
+  use.operand = !writes;
+  return use;
+}
+
+static void build_piece(Value block, Value start, Value bytes) {
+  if (bytes == ir_int64(0))
+    return;
+  Value to = ir_offset(LLVMGetOperand(block, 0), start), from = LLVMGetOperand(block, 1);
+  if (LLVMIsAMemSetInst(block))
+    LLVMBuildMemSet(ir_builder, to, from, bytes, 1);
+  else if (LLVMIsAMemCpyInst(block))
+    ir_copy(to, ir_offset(from, start), bytes);
+  else
+    LLVMBuildMemMove(ir_builder, to, 1, ir_offset(from, start), 1, bytes);
+}
+
+// A move to a higher address must take its last piece first.
+static Value build_goes_backward(Value block) {
+  if (!LLVMIsAMemMoveInst(block))
+    return ir_bool(false);
+  return ir_compare(LLVMIntUGT, LLVMGetOperand(block, 0), LLVMGetOperand(block, 1));
+}
+
+// The list rises from 0 to the length, and stays so. A cut beyond either end falls on that end.
+static void insert_cut(Value **cuts, Value cut) {
+  Value length = arrpop(*cuts);
+  cut = ir_min(ir_max(cut, ir_int64(0)), length);
+  for (ptrdiff_t i = 1; i < arrlen(*cuts); i++) {
+    Value lower = ir_min((*cuts)[i], cut);
+    cut = ir_max((*cuts)[i], cut);
+    (*cuts)[i] = lower;
+  }
+  arrput(*cuts, cut);
+  arrput(*cuts, length);
+}
+
+static void cut_at_edges(Value block, Crossing *crossings) {
+  Value *cuts = NULL;
+  arrput(cuts, ir_int64(0));
+  arrput(cuts, bytes_reached(&crossings->use));
+  FOR_EACH (crossing, crossings) {
+    Value start = ir_subtract(ir_int64(0), build_distance(&crossing.overlay, &crossing.use));
+    insert_cut(&cuts, start);
+    insert_cut(&cuts, ir_add(start, section_build_span(&crossing.overlay.section)));
+  }
+  Value is_backward = build_goes_backward(block);
+  for (ptrdiff_t i = 0, j = arrlen(cuts) - 2; j >= 0; i++, j--) {
+    Value start = ir_select(is_backward, cuts[j], cuts[i]);
+    Value end = ir_select(is_backward, cuts[j + 1], cuts[i + 1]);
+    if (start != end)
+      build_piece(block, start, ir_subtract(end, start));
+  }
+}
+
+// A section with gaps has any number of edges. What does cross one goes a byte at a time.
+static void cut_into_bytes(Value block, Crossing *crossings) {
+  Value length = bytes_reached(&crossings->use), is_whole = ir_bool(true), after;
+  FOR_EACH (crossing, crossings) {
+    Value distance = build_distance(&crossing.overlay, &crossing.use);
+    is_whole = ir_and(is_whole, build_is_whole(&crossing.overlay.section, distance, length));
+  }
+  Value count = ir_select(is_whole, ir_int64(1), length);
+  Value bytes = ir_select(is_whole, length, ir_int64(1)), is_backward = build_goes_backward(block);
+  Value index = ir_begin_loop(count, &after);
+  Value from_end = ir_subtract(ir_subtract(count, ir_int64(1)), index);
+  build_piece(block, ir_select(is_backward, from_end, index), bytes);
+}
+
+// For all the crossings of one block copy or fill, or of one operand of anything else.
+static void cut_access(Crossing *crossings) {
+  Use copy = crossings->use;
+  if (!LLVMIsAMemIntrinsic(copy.user)) {
+    copy = copy_through_temporary(copy);
+    for (Crossing *crossing = crossings; crossing < crossings + arrlen(crossings); crossing++) {
+      crossing->use.user = copy.user;
+      crossing->use.operand = copy.operand;
+    }
+  }
+  bool any_has_gaps = false;
+  FOR_EACH (crossing, crossings)
+    any_has_gaps |= has_gaps(&crossing.overlay.section);
+  ir_before(copy.user);
+  if (any_has_gaps)
+    cut_into_bytes(copy.user, crossings);
+  else
+    cut_at_edges(copy.user, crossings);
+  ir_erase(copy.user);
+}
+
+// The pieces still have the original's addresses, by which a move can tell its direction. So this
+// comes before any overlay is resolved, and cuts each access once, at the edges of them all.
+static void cut_straddling_accesses(Value *calls) {
+  struct {
+    const void *key;
+    Crossing *value;
+  } *accesses = NULL;
+  FOR_EACH (call, calls) {
+    Overlay overlay = overlay_read(call);
+    FOR_EACH_OF (use, find_uses(&overlay)) {
+      if (!may_straddle(&overlay, &use))
+        continue;
+      const void *key = use.user;
+      if (!LLVMIsAMemIntrinsic(use.user))
+        key = LLVMGetOperandUse(use.user, use.operand);
+      Crossing *crossings = hmget(accesses, key);
+      arrput(crossings, ((Crossing){overlay, use}));
+      hmput(accesses, key, crossings);
+    }
+  }
+  for (ptrdiff_t i = 0; i < hmlen(accesses); i++)
+    cut_access(accesses[i].value);
+}
+
+// ---- Resolving ----
 
 // The whole array is handed to code that cannot be seen, which is taken to work on the section. One
 // element is more likely to be passed by itself.
@@ -172,9 +417,7 @@ static void resolve_use(const Overlay *overlay, const Use *use) {
     hand_on_array(overlay, use);
     return;
   }
-  Value bytes = bytes_reached(use), distance = use->distance;
-  if (!distance)
-    distance = ir_subtract(section_build_distance(pointer, overlay->call), overlay->section.first);
+  Value bytes = bytes_reached(use), distance = build_distance(overlay, use);
   Value inside = section_build_contains(&overlay->section, distance, bytes);
   // A constant address lets a single element live in a register.
   bool is_all = bytes == section_build_span(&overlay->section);
@@ -201,6 +444,7 @@ void overlays_resolve(Value function) {
   FOR_EACH_OF (instruction, ir_instructions_of(ir_blocks_in_order(function)))
     if (intrinsic_of(instruction) == INTRINSIC_OVERLAY)
       arrput(calls, instruction);
+  cut_straddling_accesses(calls);
   for (ptrdiff_t i = arrlen(calls) - 1; i >= 0; i--) {
     Overlay overlay = overlay_read(calls[i]);
     FOR_EACH_OF (use, find_uses(&overlay))
