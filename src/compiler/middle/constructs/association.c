@@ -7,25 +7,34 @@
 #include <assert.h>
 #include <sys/param.h>
 
-// A field is a variable's address, or a copy of a descriptor.
+// A field is a variable's address, a string's address and length, or a copy of a descriptor.
 typedef struct Field {
   int64_t offset, bytes;
-  Value content; // the address, or that of the descriptor
+  Value content; // what was loaded, or the address of the descriptor
   bool is_copy;
 } Field;
 
+// Of a descriptor of assumed rank, flang copies only what the rank needs. The field and the
+// temporary both have room for the highest rank.
+static int64_t room_for_copy(Value copy) {
+  int64_t bytes;
+  if (ir_constant_of(LLVMGetOperand(copy, 2), &bytes))
+    return bytes;
+  return ir_size_of(variable_storage_type(LLVMGetOperand(copy, 0)));
+}
+
 // An internal procedure reads all of the table as it starts, into what stands for the variables.
+// An integer that it loads is the rank of a descriptor, which it then copies.
 static Field *read_fields(Value table) {
   Field *fields = NULL;
   FOR_EACH_OF (access, memory_users(table)) {
-    Field field = {
-        .bytes = ir_size_of(ir_pointer), .content = access, .is_copy = LLVMIsAMemCpyInst(access)};
-    if (field.is_copy) {
-      field.content = LLVMGetOperand(access, 0);
-      field.bytes = ir_constant_operand(access, 2);
-    } else if (!ir_is(access, LLVMLoad)) {
+    Field field;
+    if (LLVMIsAMemCpyInst(access))
+      field = (Field){0, room_for_copy(access), LLVMGetOperand(access, 0), true};
+    else if (ir_is(access, LLVMLoad) && !ir_is_integer(access))
+      field = (Field){0, ir_size_of(LLVMTypeOf(access)), access, false};
+    else
       continue;
-    }
     ir_split_offset(LLVMGetOperand(access, field.is_copy), &field.offset);
     arrput(fields, field);
   }
