@@ -225,7 +225,9 @@ bool ir_constant_of(Value value, int64_t *result) {
 }
 
 int64_t ir_constant_operand(Value user, unsigned index) {
-  return LLVMConstIntGetSExtValue(LLVMGetOperand(user, index));
+  Value operand = LLVMGetOperand(user, index);
+  assert(LLVMIsAConstantInt(operand));
+  return LLVMConstIntGetSExtValue(operand);
 }
 
 bool ir_is_unused(Value value) {
