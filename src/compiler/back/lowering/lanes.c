@@ -5,6 +5,7 @@
 #include "back/lowering/lanes.h"
 
 #include "abi/abi.h"
+#include "back/lowering/last_stores.h"
 #include "back/lowering/nests.h"
 #include "back/lowering/reductions.h"
 #include "back/lowering/redundancy.h"
@@ -207,8 +208,10 @@ void lower_for_lanes(Lowering *lowering) {
   reductions_expand_arrays(lowering->function);
   scopes_find(lowering);
   sharing_classify(lowering);
-  if (lowering->has_lanes)
+  if (lowering->has_lanes) {
+    last_stores_fold(lowering);
     redundancy_guard(lowering);
+  }
   scopes_find(lowering);
   storage_lower(lowering);
   reductions_lower(lowering);

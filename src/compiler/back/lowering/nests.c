@@ -57,6 +57,14 @@ static unsigned latch_side(Value counter) {
   return 0;
 }
 
+Block nest_latch(const Nest *nest, ptrdiff_t loop) {
+  return LLVMGetIncomingBlock(nest->counters[loop], latch_side(nest->counters[loop]));
+}
+
+Block nest_preheader(const Nest *nest) {
+  return LLVMGetIncomingBlock(nest->counters[0], !latch_side(nest->counters[0]));
+}
+
 void loop_set_range(Value counter, Value first, Value end, Value step) {
   unsigned latch = latch_side(counter);
   LLVMSetOperand(LLVMGetIncomingValue(counter, latch), 1, step);

@@ -17,6 +17,8 @@ bool nest_is_unconditional(const Nest *nest);
 Value nest_trips(const Nest *nest, ptrdiff_t loop);
 Block nest_header(const Nest *nest, ptrdiff_t loop);
 Block *nest_body(const Nest *nest, ptrdiff_t loop);
+Block nest_latch(const Nest *nest, ptrdiff_t loop);
+Block nest_preheader(const Nest *nest);
 Block nest_exit(const Nest *nest);
 // The outermost loop's header and body.
 Block *nest_blocks(const Nest *nest);

@@ -16,8 +16,8 @@
 // lanes hold the same values and so take the same branches. They start from the same parameters.
 // They read shared memory between the same two writes, and keep their own memory alike (see
 // sharing.c). What the leader alone learns is broadcast. A loop's results come out of it through
-// folds, which give every lane the same bits. The program can break this in two ways: by a race
-// between gangs, and by reading a scalar that a vector loop has set, if that stays in memory.
+// folds, which give every lane the same bits. The program can break this by a race between
+// gangs.
 //
 // Why the iteration ends. Crossing a block is not monotone, since more state on entry may bring a
 // barrier and so less on exit. But the state on entry only gains bits, and has three. At the end

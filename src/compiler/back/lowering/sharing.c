@@ -10,7 +10,8 @@
 // - in a write that may go to other memory too.
 //
 // It is not so in a loop that shares out its iterations. An array that one writes is shared. A
-// scalar is not, by the rule that docs/loops.md gives: it is taken for a temporary of the loop.
+// scalar is not, by the rule that docs/loops.md gives: it may be a temporary of the loop. If it
+// is read afterwards, last_stores.c makes the copies alike again.
 #include "back/lowering/sharing.h"
 
 #include "abi/kernel.h"
