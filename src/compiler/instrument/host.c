@@ -173,24 +173,41 @@ static void name_fetch(Value call) {
 }
 
 // A return ends every local. A stackrestore ends those of run-time size since its stacksave.
-static bool is_ended_by(ShimAnalyses *analyses, Value memory, Value exit) {
-  if (ir_is(exit, LLVMRet))
-    return true;
-  Value save = LLVMIsAInstruction(LLVMGetOperand(exit, 0));
+static bool is_ended_by(ShimAnalyses *analyses, Value memory, Value instruction) {
+  if (!ir_calls_intrinsic(instruction, "llvm.stackrestore"))
+    return ir_is(instruction, LLVMRet);
+  Value save = LLVMIsAInstruction(LLVMGetOperand(instruction, 0));
   return save && !variable_storage_type(memory) && shim_comes_first(analyses, save, memory);
 }
 
-// Without lifetimes only the first exit counts, or the return after a stackrestore would end the
-// local again.
-static Value *ends_of(ShimAnalyses *analyses, Value memory, Value *exits) {
+// The first exit that ends the local on each path from its start. The return after a stackrestore
+// would end it again. One that a path without the local can reach cannot name it.
+static Value *first_exits(ShimAnalyses *analyses, Value memory) {
+  Value *exits = NULL, *starts = NULL;
+  Set *seen = NULL;
+  arrput(starts, memory);
+  FOR_EACH (start, starts) {
+    Value next = start;
+    while (next && !is_ended_by(analyses, memory, next))
+      next = LLVMGetNextInstruction(next);
+    if (next) {
+      if (shim_comes_first(analyses, memory, next))
+        arrput(exits, next);
+      continue;
+    }
+    FOR_EACH_OF (block, ir_successors(ir_block_of(start)))
+      if (block != ir_block_of(memory) && set_add(&seen, block))
+        arrput(starts, LLVMGetFirstInstruction(block));
+  }
+  return exits;
+}
+
+static Value *ends_of(ShimAnalyses *analyses, Value memory) {
   Value *ends = NULL;
   FOR_EACH_OF (user, ir_users(memory))
     if (ir_calls_intrinsic(user, "llvm.lifetime.end"))
       arrput(ends, user);
-  FOR_EACH (exit, exits)
-    if (!ends && is_ended_by(analyses, memory, exit) && shim_comes_first(analyses, memory, exit))
-      arrput(ends, exit);
-  return ends;
+  return ends ? ends : first_exits(analyses, memory);
 }
 
 static Value *starts_of(Value memory) {
@@ -253,14 +270,10 @@ static bool is_shared(Value memory) {
 }
 
 static void follow_variables(Instrumenter *instrumenter, Value *instructions) {
-  Value *exits = NULL;
-  FOR_EACH (instruction, instructions)
-    if (ir_is(instruction, LLVMRet) || ir_calls_intrinsic(instruction, "llvm.stackrestore"))
-      arrput(exits, instruction);
   ShimAnalyses *analyses = shim_analyse(instrumenter->function);
   FOR_EACH (memory, instructions)
     if (LLVMIsAAllocaInst(memory) && is_shared(memory) && set_add(&instrumenter->shared, memory))
-      follow_variable(instrumenter, memory, ends_of(analyses, memory, exits));
+      follow_variable(instrumenter, memory, ends_of(analyses, memory));
   shim_forget(analyses);
 }
 
