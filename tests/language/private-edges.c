@@ -100,6 +100,18 @@ static void records(int zero) {
   ROUND(i) EXPECT(copies[i].first == 10 + i && copies[i].second == 4 && sums[i] == 17 + 101 * i);
 }
 
+// Clang passes the pair as one word, which starts before the member.
+static void later_member(void) {
+  Pair pair = {1, 2};
+  int sums[ROUNDS];
+#pragma acc parallel loop private(pair.second) copyout(sums)
+  ROUND(i) {
+    pair.second = 10 + i;
+    sums[i] = sum_of(pair);
+  }
+  ROUND(i) EXPECT(sums[i] == 11 + i);
+}
+
 int main(void) {
   as_source(1, 2);
   as_destination(2);
@@ -108,5 +120,6 @@ int main(void) {
   with_gaps(1, 0);
   with_gaps(0, 1);
   records(0);
+  later_member();
   puts("ok");
 }

@@ -27,8 +27,11 @@ static bool may_reach_both(const Place *member, Value user, Value pointer, int64
     shim_element_offsets(user, note_largest, &step);
     return step >= member->bytes;
   }
-  if (ir_address_of(user) == pointer)
-    return offset == member->start && ir_size_of(ir_accessed_type(user)) > member->bytes;
+  if (ir_address_of(user) == pointer) {
+    int64_t end = offset + ir_size_of(ir_accessed_type(user)), last = member->start + member->bytes;
+    bool meets = offset < last && end > member->start;
+    return meets && (offset < member->start || end > last);
+  }
   bool hands_on = ir_is(user, LLVMStore) ||
                   (ir_is(user, LLVMCall) && !marker_name(user) && !ir_is_annotation(user));
   return hands_on && offset <= member->start;
