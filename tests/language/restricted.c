@@ -93,10 +93,23 @@ static void on_the_device(double *restrict a) {
   }
 }
 
+static void by_another_construct(double *restrict a) {
+  double *b = NULL;
+#pragma acc data copy(a[0 : LENGTH + 1])
+  {
+#pragma acc kernels
+    {
+      double *own = a + 1;
+      b = own;
+    }
+    SHIFT(b);
+  }
+}
+
 int main(void) {
   void (*const ways[])(double *) = {stored_by_callee, read_by_callee, from_difference,
                                     from_distance,    in_next_round,  after_long_jump,
-                                    in_the_construct, on_the_device};
+                                    in_the_construct, on_the_device,  by_another_construct};
   for (size_t way = 0; way < sizeof ways / sizeof *ways; way++) {
     memset(data, 0, sizeof data);
     ways[way](data);
@@ -130,8 +143,10 @@ void proved(double *restrict a, double *b, int n, FILE *file) {
   acc_copyin(a, n * sizeof *a);
 #pragma acc kernels present(a[0 : n])
   // CHECK: [[@LINE+1]], Loop is parallelizable{{$}}
-  for (int i = 0; i < n; i++)
-    b[i] = a[i];
+  for (int i = 0; i < n; i++) {
+    const double *own = a + i;
+    b[i] = *own;
+  }
 #pragma acc kernels
   // CHECK: [[@LINE+1]], Loop is parallelizable{{$}}
   for (int i = 0; i < n; i++)

@@ -96,7 +96,7 @@ bool ir_is_integer(Value value);
 bool ir_is_integer_cast(Value value);
 unsigned ir_width_of(Value value); // of an integer or a pointer, in bits
 bool ir_constant_of(Value value, int64_t *result);
-// Needs: an integer constant there, which it does not test.
+// Needs: an integer constant there.
 int64_t ir_constant_operand(Value user, unsigned index);
 bool ir_is_unused(Value value);
 int64_t ir_size_of(Type type);

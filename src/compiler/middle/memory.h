@@ -46,6 +46,10 @@ int64_t memory_member_offset(Value address, bool *is_indexed);
 
 // ---- memory_overlap.c. The region is null in a routine. ----
 
+// Notes which restricted pointers a construct hands on, for when its code is out of others' sight.
+// Needs: REGION_CAPTURED. Every region is noted before any question below is asked.
+// Spoils: nothing.
+void memory_note_restricted(const Region *region);
 // False only if the two never overlap, in any iterations, or else neither writes.
 // Needs: accesses of one function, whose callees are inlined and whose overlays are resolved.
 bool memory_may_overlap(const Region *region, const Access *first, const Access *second);

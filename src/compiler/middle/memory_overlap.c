@@ -125,23 +125,71 @@ static bool region_hands_on(const Region *region, const Capture *capture) {
   return true;
 }
 
+static bool is_restricted(const Capture *capture) {
+  return capture && type_is_restrict(capture->variable.type);
+}
+
+// The unit's constructs that may leave behind a pointer which they compute from a restricted one.
+static struct Giver {
+  const Construct *construct;
+  Value variable;
+} *givers;
+
+// A pointer that is kept in a variable of the construct's own goes only where the loads of that go.
+static bool leaves_span(Span span, Value variable) {
+  Value *holders = NULL;
+  Set *seen = NULL;
+  arrput(holders, variable);
+  FOR_EACH (holder, holders)
+    FOR_EACH_OF (load, ir_users(holder)) {
+      if (!LLVMIsAInstruction(load) || !span_has(span, load))
+        continue;
+      if (!ir_is(load, LLVMLoad) || !ir_is_pointer(load)) {
+        if (variable_user_hands_on(load, holder, NULL))
+          return true;
+        continue;
+      }
+      FOR_EACH_OF (user, memory_users(load)) {
+        if (!user_hands_on(user, load))
+          continue;
+        Value target = LLVMIsAAllocaInst(ir_operand_if(user, LLVMStore, 1));
+        if (!target || !span_has(span, target))
+          return true;
+        if (set_add(&seen, target))
+          arrput(holders, target);
+      }
+    }
+  return false;
+}
+
+void memory_note_restricted(const Region *region) {
+  assert(region->stage == REGION_CAPTURED);
+  FOR_EACH (capture, region->captures)
+    if (is_restricted(&capture) && leaves_span(construct_span(region->construct), capture.root))
+      arrput(givers, ((struct Giver){region->construct, capture.root}));
+}
+
+static bool other_construct_hands_on(const Region *region, const Capture *capture) {
+  FOR_EACH (giver, givers)
+    if (giver.variable == capture->root && giver.construct != region->construct)
+      return true;
+  return false;
+}
+
 // The unit's answers, by a capture's proxy. Each pair of accesses asks again, and the host's code
 // is long.
 static ValueMap *derivations;
 
 // `restrict` says nothing about pointers that were computed from the restricted one. Such a pointer
-// has another base only if it went through memory, a number or a call, on the host or in the
-// region. What another compute construct does is not seen: its code has left the host's function.
+// has another base only if it went through memory, a number or a call, on the host, in the
+// region, or in another compute construct.
 static bool has_derived_pointers(const Region *region, const Capture *capture) {
   Value key = capture->value.proxy;
   if (!map_get(derivations, key))
     map_put(&derivations, key,
-            ir_bool(region_hands_on(region, capture) || host_hands_on(region, capture)));
+            ir_bool(region_hands_on(region, capture) || host_hands_on(region, capture) ||
+                    other_construct_hands_on(region, capture)));
   return !LLVMIsNull(map_get(derivations, key));
-}
-
-static bool is_restricted(const Capture *capture) {
-  return capture && type_is_restrict(capture->variable.type);
 }
 
 // Neither a variable's own address nor that of new memory is computed from a pointer.

@@ -10,6 +10,7 @@
 #include "middle/constructs/reference.h"
 #include "middle/hooks.h"
 #include "middle/markers.h"
+#include "middle/memory.h"
 
 static void lower_directives(Construct **constructs) {
   FOR_EACH (construct, constructs) {
@@ -43,8 +44,10 @@ static void outline_function(Value function, Region ***regions) {
   FOR_EACH (construct, constructs)
     if (construct_is_compute(construct))
       arrput(*regions, region_capture(construct));
-  for (ptrdiff_t i = first; i < arrlen(*regions); i++)
+  for (ptrdiff_t i = first; i < arrlen(*regions); i++) {
+    memory_note_restricted((*regions)[i]);
     RUN_HOOK(region_captured, (*regions)[i], constructs);
+  }
   prepare_finish(function);
   for (ptrdiff_t i = first; i < arrlen(*regions); i++)
     region_outline((*regions)[i]);
@@ -74,4 +77,3 @@ Region **outline_all(void) {
   RUN_HOOK(regions_outlined, regions);
   return regions;
 }
-
