@@ -31,14 +31,17 @@ enum {
 static const char *ran;
 
 static void one(const void *parameters) {
+  (void)parameters;
   ran = "one";
 }
 
 static void two(const void *parameters) {
+  (void)parameters;
   ran = "two";
 }
 
 static void three(const void *parameters) {
+  (void)parameters;
   ran = "three";
 }
 

@@ -12,11 +12,13 @@
 
 #include <string.h>
 
-// Every release starts a kernel with its module, and a module with its version. The rest would trap.
+// Every release starts a kernel with its module, and a module with its version. The rest would
+// trap.
 static AccordModule old_module;
 static AccordKernel old_kernel;
 
 int main(int count, char **arguments) {
+  (void)arguments;
   memset(&old_module, 0xCB, sizeof old_module);
   memset(&old_kernel, 0xCB, sizeof old_kernel);
   old_module.version = ACCORD_ABI_VERSION - 1;

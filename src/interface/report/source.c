@@ -36,12 +36,21 @@ static void move_before(AccordSource *source, AccordPlace place) {
   source->stream = open_plain_file(accord_text_string(&path));
 }
 
+static bool read_line(AccordSource *source) {
+  char *text = source->text;
+  size_t capacity = source->capacity;
+  bool has_line = getline(&text, &capacity, source->stream) >= 0;
+  source->text = text;
+  source->capacity = capacity;
+  return has_line;
+}
+
 const char *accord_source_line(AccordSource *source, AccordPlace place) {
   if (!place.file || !place.line)
     return NULL;
   move_before(source, place);
   for (; source->line < place.line; source->line++)
-    if (!source->stream || getline(&source->text, &source->capacity, source->stream) < 0)
+    if (!source->stream || !read_line(source))
       return NULL;
   source->text[strcspn(source->text, "\r\n")] = '\0';
   return source->text;
