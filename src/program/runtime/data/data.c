@@ -50,7 +50,10 @@ AccordMapping *accord_data_map(const AccordRequest *request, char *start, char *
   }
   AccordMapping *mapping = accord_present_insert(&device->present, &model);
   device->globals_version += serves_global(mapping);
+  // Nothing holds it yet, and a directive in a tool's callback must not end it.
+  mapping->counts[ACCORD_STRUCTURED]++;
   announce(ACCORD_EVENT_MAP, request, mapping, start, end - start);
+  mapping->counts[ACCORD_STRUCTURED]--;
   return mapping;
 }
 
