@@ -29,4 +29,4 @@ endfunction()
 
 accord_fuzzer(directive *clauses.c units.f90)
 accord_fuzzer(c *.c *.cpp)
-accord_fuzzer(fortran *.f90 *.f)
+accord_fuzzer(fortran *.f90 *.f ../cuda-fortran/*.cuf)

@@ -1,4 +1,5 @@
-// Lowers the input as Fortran, in fixed form if its size is odd.
+// Lowers the input as Fortran, in fixed form if its size is odd, and as CUDA Fortran if that is a
+// multiple of three.
 #include "check.h"
 
 static const char *preprocess(void *context, const char *path, size_t *length) {
@@ -9,7 +10,8 @@ static const char *preprocess(void *context, const char *path, size_t *length) {
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-  FortranOptions options = {.fixed_form = size % 2, .preprocess = preprocess};
+  FortranOptions options = {
+      .fixed_form = size % 2, .cuda = size % 3 == 0, .preprocess = preprocess};
   check_lowered(lower_fortran((const char *)data, size, "input", &options));
   finish_run();
   return 0;

@@ -130,7 +130,9 @@ typedef enum AccordSetting {
   ACCORD_SET_DEFAULT_ASYNC,
   ACCORD_SET_NUM_WORKERS,
   ACCORD_SET_VECTOR_LENGTH,
-  ACCORD_SET_NUM_GANGS, // + 0, 1 or 2 for the dimension. Exact in parallel, a hint in kernels.
+  ACCORD_SET_NUM_GANGS, // and the next two, by dimension. Exact in parallel, a hint in kernels.
+  ACCORD_SET_NUM_GANGS_2,
+  ACCORD_SET_NUM_GANGS_3,
 } AccordSetting;
 
 #pragma GCC visibility push(default)

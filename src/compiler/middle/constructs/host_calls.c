@@ -95,6 +95,7 @@ static void set_flags(const Construct *construct) {
 static unsigned setting_of(const Clause *clause, Expression expression) {
   if (expression.is_devnum)
     return ACCORD_SET_WAIT_DEVNUM;
+  assert((settings[clause->kind] || clause->kind == CLAUSE_IF) && "the clause has no setting");
   if (settings[clause->kind] == ACCORD_SET_NUM_GANGS)
     return ACCORD_SET_NUM_GANGS + expression.position;
   return settings[clause->kind];
@@ -328,6 +329,7 @@ static void lower_operand(Construct *construct, ptrdiff_t index) {
   const Clause *clause = construct_clause_of(construct, index);
   if (clause->kind == CLAUSE_PRIVATE || clause->kind == CLAUSE_REDUCTION)
     return;
+  assert((actions[clause->kind] || clause->kind == CLAUSE_COPY) && "the clause has no action");
   Reference reference = reference_of(construct, index);
   if (clause->kind == CLAUSE_FIRSTPRIVATE && reference_is_scalar_variable(&reference))
     return;

@@ -142,8 +142,8 @@ void accord_set(AccordConstruct *construct, uint32_t devices, uint32_t setting, 
     construct->shape.lanes = value;
     break;
   case ACCORD_SET_NUM_GANGS:
-  case ACCORD_SET_NUM_GANGS + 1:
-  case ACCORD_SET_NUM_GANGS + 2:
+  case ACCORD_SET_NUM_GANGS_2:
+  case ACCORD_SET_NUM_GANGS_3:
     construct->shape.gangs[setting - ACCORD_SET_NUM_GANGS] = value;
     break;
   default:
