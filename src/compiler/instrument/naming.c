@@ -343,7 +343,8 @@ static void name_call(ShapeFinder *finder, Value call) {
 }
 
 bool instrument_names(Value function) {
-  return LLVMGetSubprogram(function) && !file_is_system_header(location_of_function(function).file);
+  return LLVMGetSubprogram(function) &&
+         !accord_is_system_header(location_of_function(function).file);
 }
 
 void instrument_name(Value function, Construct **constructs) {

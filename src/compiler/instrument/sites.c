@@ -83,7 +83,7 @@ static Value frames_of(Value instruction) {
     Location where = {file_of_scope(scope), LLVMDILocationGetLine(place), 0};
     size_t length;
     const char *function = shim_subprogram_name(shim_scope_subprogram(scope), &length);
-    if (where.line && !file_is_system_header(where.file))
+    if (where.line && !accord_is_system_header(where.file))
       arrput(frames, frame_of(where, arena_copy(function, length)));
   }
   Value table = ir_table("accord.frames", frames);
@@ -94,7 +94,7 @@ static Value frames_of(Value instruction) {
 static Value notes_of(Note *notes) {
   Value *rows = NULL;
   FOR_EACH (note, notes)
-    if (note.where.line && !file_is_system_header(note.where.file))
+    if (note.where.line && !accord_is_system_header(note.where.file))
       arrput(rows, frame_of(note.where, note.text));
   if (rows)
     arrput(rows, frame_of((Location){0}, NULL));

@@ -66,7 +66,7 @@ static void note_implicit_routine(Value call, const char *info_name, Set **noted
   Value callee = ir_callee(call);
   if (!unit_options->info || routine_of(callee) || !set_add(noted, callee))
     return;
-  if (!file_is_system_header(location_of_function(callee).file))
+  if (!accord_is_system_header(location_of_function(callee).file))
     info_add(info_name, location_of(call), "Generating implicit acc routine seq for %s",
              function_name(callee));
 }

@@ -65,17 +65,6 @@ const char *file_of_scope(Metadata scope) {
   return hmget(file_names, file);
 }
 
-// Debug info does not record which headers the front end took for the system's, so the folder
-// tells. A C++ library may lie wherever its compiler was installed.
-bool file_is_system_header(const char *file) {
-  static const char *const folders[] = {"/usr/include/", "/usr/lib/", "/usr/lib64/",
-                                        "/usr/local/include/", "/usr/local/lib/"};
-  for (size_t i = 0; i < COUNT_OF(folders); i++)
-    if (starts_with(file, folders[i]))
-      return true;
-  return strstr(file, "/include/c++/");
-}
-
 void unit_name_source(void) {
   assert(!file_names);
   if (!unit_is_fortran() || LLVMGetNamedMetadataNumOperands(ir_module, "llvm.dbg.cu") != 1)
@@ -99,7 +88,7 @@ Location location_of(Value instruction) {
   for (Metadata place = LLVMInstructionGetDebugLoc(instruction); place;
        place = LLVMDILocationGetInlinedAt(place)) {
     const char *file = file_of_scope(LLVMDILocationGetScope(place));
-    if (LLVMDILocationGetLine(place) && !file_is_system_header(file))
+    if (LLVMDILocationGetLine(place) && !accord_is_system_header(file))
       return (Location){file, LLVMDILocationGetLine(place), 0};
   }
   return location_of_function(ir_function_of(instruction));

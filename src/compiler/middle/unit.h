@@ -19,8 +19,6 @@ void unit_name_source(void);
 Location location_of(Value instruction);
 Location location_of_function(Value function);
 const char *file_of_scope(Metadata scope);
-// Whether its code is a library's, of which messages say nothing.
-bool file_is_system_header(const char *file);
 const char *symbol_name(const char *symbol);
 // As the user wrote it, where the debug info says.
 const char *function_name(Value function);

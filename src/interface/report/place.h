@@ -13,6 +13,8 @@ typedef struct AccordPlace {
   uint32_t line, column;
 } AccordPlace;
 
+// Whether its code is a library's, of which messages say nothing.
+bool accord_is_system_header(const char *file);
 // Adds `file:line` or `file:line:column`.
 void accord_place_add(AccordText *text, AccordPlace place);
 

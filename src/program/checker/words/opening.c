@@ -36,8 +36,7 @@ AccordPhrase accord_phrase_position(const Position *position) {
 static bool is_users(AccordPlace place) {
   size_t own_tree = strlen(__FILE__) - strlen("checker/words/opening.c");
   return place.line && strncmp(place.file, __FILE__, own_tree) != 0 &&
-         strncmp(place.file, "/usr/", strlen("/usr/")) != 0 &&
-         !strstr(place.file, "/include/c++/") && place.file[0] != '.';
+         !accord_is_system_header(place.file) && place.file[0] != '.';
 }
 
 static AccordPlace from_folder(AccordPlace place, const char *folder) {
