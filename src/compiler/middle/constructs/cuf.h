@@ -4,7 +4,7 @@
 
 #include "middle/unit.h"
 
-// mark_kernel(signature) stands in each kernel; the front's cuf_lower.c gives the signature's form.
+// mark_kernel(signature) stands in each kernel; back/cuf_dummies.c gives the signature's form.
 #define CUF_MARK_KERNEL "accord_cuda_mark_kernel"
 // static_shared(key, bytes) gives a shared variable's address.
 #define CUF_STATIC_SHARED "accord_cuda_static_shared"
