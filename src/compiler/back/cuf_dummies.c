@@ -76,8 +76,8 @@ static Type descriptor_type(Value argument) {
 
 // Under bind(c), a large structure with `value` is passed as C passes it.
 static Type passed_structure(Value function, unsigned number) {
-  LLVMAttributeRef by_value = LLVMGetEnumAttributeAtIndex(
-      function, number + 1, LLVMGetEnumAttributeKindForName("byval", 5));
+  LLVMAttributeRef by_value =
+      LLVMGetEnumAttributeAtIndex(function, number + 1, ir_attribute_kind("byval"));
   return by_value ? LLVMGetTypeAttributeValue(by_value) : NULL;
 }
 

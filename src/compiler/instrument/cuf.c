@@ -8,9 +8,7 @@
 #include "middle/constructs/cuf.h"
 
 Value instrument_copy_cuda_kernel(Value function) {
-  ShimClone *clone = shim_clone_function(function);
-  Value copy = shim_cloned(clone, function);
-  shim_drop_clone_map(clone);
+  Value copy = ir_clone_function(function);
   ir_rename(copy, arena_format("%s.checked", ir_name(function)));
   FOR_EACH_OF (access, ir_all_instructions(copy))
     if ((ir_address_of(access) && !ir_has_tag(access, "invariant.load")) ||

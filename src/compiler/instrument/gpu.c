@@ -53,8 +53,8 @@ static void build_test(const Check *check, Value table, ptrdiff_t number, Value 
   ir_before(check->probe.instruction);
   Value bytes = ir_resize(check->bytes, ir_i64);
   Value address = ir_resize(check->probe.address, ir_i64);
-  Value start = LLVMBuildExtractElement(ir_builder, window, ir_int32(0), "");
-  Value end = LLVMBuildExtractElement(ir_builder, window, ir_int32(1), "");
+  Value start = ir_element(window, 0);
+  Value end = ir_element(window, 1);
   Value is_outside = ir_or(ir_compare(LLVMIntSLT, address, start),
                            ir_compare(LLVMIntSGT, address, ir_subtract(end, bytes)));
   // A load that was moved out of its loop reads a constant if the loop has no iterations.

@@ -192,7 +192,7 @@ void scalars_check_carried(const Loop *loop, Value phi) {
       } else if (set_add(&taint.members, user)) {
         arrput(taint.values, user);
         Value reader = map_get(taint.readers, value);
-        bool is_reader = !reader && !carried_only_chooses(user) && LLVMGetDebugLocLine(user);
+        bool is_reader = !reader && !ir_is_choice(user) && LLVMGetDebugLocLine(user);
         map_put(&taint.readers, user, is_reader ? user : reader);
       }
     }

@@ -178,6 +178,14 @@ Value ir_offset(Value pointer, Value bytes) {
   return LLVMBuildGEP2(ir_builder, ir_i8, pointer, &bytes, 1, "");
 }
 
+Value ir_element(Value vector, int index) {
+  return LLVMBuildExtractElement(ir_builder, vector, ir_int32(index), "");
+}
+
+Value ir_with_element(Value vector, int index, Value element) {
+  return LLVMBuildInsertElement(ir_builder, vector, element, ir_int32(index), "");
+}
+
 static Value build_binary(LLVMOpcode opcode, Value first, Value second) {
   assert(have_one_type(first, second));
   return LLVMBuildBinOp(ir_builder, opcode, first, second, "");
@@ -288,6 +296,20 @@ Value ir_clone(Value instruction) {
   return copy;
 }
 
+Value ir_clone_with(Value instruction, Value *operands) {
+  Value copy = ir_clone(instruction);
+  FOR_EACH (operand, operands)
+    LLVMSetOperand(copy, operand_index, operand);
+  return copy;
+}
+
+Value ir_clone_function(Value function) {
+  ShimClone *clone = shim_clone_function(function);
+  Value copy = shim_cloned(clone, function);
+  shim_drop_clone_map(clone);
+  return copy;
+}
+
 static Value rebuild(Value value, Value call, ValueMap **copies) {
   for (unsigned i = 0; call && LLVMIsAArgument(value) && i < LLVMGetNumArgOperands(call); i++)
     if (LLVMGetParam(LLVMGetParamParent(value), i) == value)
@@ -299,10 +321,8 @@ static Value rebuild(Value value, Value call, ValueMap **copies) {
   Value *operands = ir_operands(value);
   FOR_EACH (operand, operands)
     operands[operand_index] = rebuild(operand, call, copies);
-  Value copy = ir_clone(value);
+  Value copy = ir_clone_with(value, operands);
   LLVMInstructionSetDebugLoc(copy, LLVMGetCurrentDebugLocation2(ir_builder));
-  FOR_EACH (operand, operands)
-    LLVMSetOperand(copy, operand_index, operand);
   map_put(copies, value, copy);
   return copy;
 }

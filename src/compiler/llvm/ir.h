@@ -91,6 +91,8 @@ Value ir_callee(Value instruction);
 bool ir_calls(Value instruction, const char *name);
 // Of any overload: `llvm.fma` stands for `llvm.fma.f64` too.
 bool ir_calls_intrinsic(Value instruction, const char *name);
+// A phi or a select, whose value is just one of its operands.
+bool ir_is_choice(Value value);
 bool ir_is_pointer(Value value);
 bool ir_is_integer(Value value);
 bool ir_is_integer_cast(Value value);
@@ -157,6 +159,9 @@ void ir_copy(Value to, Value from, Value bytes);
 // These build nothing where an operand decides the result, which may thus be that operand. They
 // need operands of one type.
 Value ir_offset(Value pointer, Value bytes);
+// One element of a vector, and the vector with another there.
+Value ir_element(Value vector, int index);
+Value ir_with_element(Value vector, int index, Value element);
 Value ir_add(Value first, Value second);
 Value ir_subtract(Value first, Value second);
 Value ir_multiply(Value first, Value second);
@@ -175,6 +180,10 @@ void ir_add_incoming(Value phi, Value value, Block from);
 void ir_set_incoming(Value phi, Block from, Value value);
 // A copy of the instruction at the builder, with the same operands.
 Value ir_clone(Value instruction);
+// The same with this list in place of its operands.
+Value ir_clone_with(Value instruction, Value *operands);
+// A copy of a whole function, beside it.
+Value ir_clone_function(Value function);
 // A copy of the whole computation of a value from its function's arguments. If there is a call, its
 // operands take their place.
 Value ir_rebuild(Value value, Value call);

@@ -286,9 +286,12 @@ Type ir_accessed_type(Value access) {
   return LLVMTypeOf(LLVMGetOperand(access, 1 - ir_address_position(access)));
 }
 
+bool ir_is_choice(Value value) {
+  return ir_is(value, LLVMPHI) || ir_is(value, LLVMSelect);
+}
+
 bool ir_derives_address(Value user) {
-  return ir_is(user, LLVMGetElementPtr) || ir_is(user, LLVMPHI) || ir_is(user, LLVMSelect) ||
-         ir_is(user, LLVMFreeze);
+  return ir_is(user, LLVMGetElementPtr) || ir_is_choice(user) || ir_is(user, LLVMFreeze);
 }
 
 Value ir_base_of(Value pointer) {

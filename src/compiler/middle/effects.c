@@ -15,6 +15,7 @@
 #include "middle/callees.h"
 #include "middle/intrinsics.h"
 #include "middle/markers.h"
+#include "middle/memory.h"
 #include "middle/routines.h"
 
 typedef struct Walk {
@@ -125,14 +126,26 @@ static void note_use(Walk *walk, Value address, Value user) {
   }
 }
 
+static Effects finish(Walk *walk) {
+  FOR_EACH (next, walk->pending)
+    FOR_EACH_OF (user, ir_users(next))
+      note_use(walk, next, user);
+  arrfree(walk->pending);
+  hmfree(walk->seen);
+  return walk->effects;
+}
+
 Effects effects_of(Value address, Value *users) {
   Walk walk = {0};
   FOR_EACH (user, users)
     note_use(&walk, address, user);
-  FOR_EACH (next, walk.pending)
-    FOR_EACH_OF (user, ir_users(next))
-      note_use(&walk, next, user);
-  arrfree(walk.pending);
-  hmfree(walk.seen);
-  return walk.effects;
+  return finish(&walk);
+}
+
+Effects effects_of_call(Value call, Value base) {
+  Walk walk = {0};
+  FOR_EACH_OF (operand, ir_operands(call))
+    if (ir_is_pointer(operand) && memory_may_point_into(operand, base))
+      note_use(&walk, operand, call);
+  return finish(&walk);
 }

@@ -12,6 +12,8 @@ typedef struct Effects {
   bool is_kept;   // code that was not read may store its address, or give it back
 } Effects;
 
+// Of a call, through the arguments that may point into an object.
+Effects effects_of_call(Value call, Value base);
 // Of these users of an address.
 // Needs: routines_find. Variables may still be in memory.
 // Spoils: nothing, though it may declare the function that a `bind` clause names.

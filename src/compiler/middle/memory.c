@@ -89,16 +89,12 @@ Value memory_unguarded(Value address) {
   return address;
 }
 
-static bool is_choice(Value value) {
-  return ir_is(value, LLVMPHI) || ir_is(value, LLVMSelect);
-}
-
 // A choice has one base if all that it can choose from have, leaving aside the placeholders,
 // through which nothing of the user's is reached. Otherwise it is its own base, of which nothing is
 // known.
 Value memory_base(Value address) {
   Value base = ir_base_of(address), found = NULL;
-  if (!is_choice(base))
+  if (!ir_is_choice(base))
     return base;
   Value *pending = NULL;
   Set *seen = NULL;
@@ -106,7 +102,7 @@ Value memory_base(Value address) {
   FOR_EACH (next, pending) {
     if (!set_add(&seen, next) || is_placeholder(next))
       continue;
-    if (is_choice(next)) {
+    if (ir_is_choice(next)) {
       FOR_EACH_OF (operand, ir_operands(next))
         if (ir_is_pointer(operand))
           arrput(pending, ir_base_of(operand));
@@ -154,7 +150,7 @@ Value *memory_users(Value pointer) {
 
 bool memory_may_point_into(Value pointer, Value base) {
   Value own = memory_base(pointer);
-  return own == base || is_choice(own);
+  return own == base || ir_is_choice(own);
 }
 
 bool memory_user_leaks(Value user, Value base) {

@@ -46,16 +46,8 @@ static bool is_fixed(Value base) {
 static bool user_hands_on(Value user, Value pointer) {
   if (!ir_is(user, LLVMCall) && !ir_is(user, LLVMInvoke))
     return memory_user_leaks(user, pointer) || memory_user_leaks_number(user);
-  Value *call = NULL;
-  arrput(call, user);
-  FOR_EACH_OF (operand, ir_operands(user)) {
-    if (!ir_is_pointer(operand) || !memory_may_point_into(operand, pointer))
-      continue;
-    Effects effects = effects_of(operand, call);
-    if (effects.escapes || effects.is_kept)
-      return true;
-  }
-  return false;
+  Effects effects = effects_of_call(user, pointer);
+  return effects.escapes || effects.is_kept;
 }
 
 static bool returns_twice(Value call) {

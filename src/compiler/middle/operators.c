@@ -136,19 +136,15 @@ Value reduction_identity(Value code, Type type) {
   }
 }
 
-static Value element(Value vector, int index) {
-  return LLVMBuildExtractElement(ir_builder, vector, ir_int32(index), "");
-}
-
 static Value multiply_complex(Value first, Value second) {
-  Value a = element(first, 0), b = element(first, 1), c = element(second, 0),
-        d = element(second, 1);
+  Value a = ir_element(first, 0), b = ir_element(first, 1), c = ir_element(second, 0),
+        d = ir_element(second, 1);
   Value real = LLVMBuildFSub(ir_builder, LLVMBuildFMul(ir_builder, a, c, ""),
                              LLVMBuildFMul(ir_builder, b, d, ""), "");
   Value imaginary = LLVMBuildFAdd(ir_builder, LLVMBuildFMul(ir_builder, a, d, ""),
                                   LLVMBuildFMul(ir_builder, b, c, ""), "");
-  Value result = LLVMBuildInsertElement(ir_builder, first, real, ir_int32(0), "");
-  return LLVMBuildInsertElement(ir_builder, result, imaginary, ir_int32(1), "");
+  Value result = ir_with_element(first, 0, real);
+  return ir_with_element(result, 1, imaginary);
 }
 
 static Value truth(Value value) {
@@ -291,7 +287,8 @@ Value reduction_apply(Value code, Value first, Value second) {
   case REDUCTION_BIT_XOR:
     return LLVMBuildXor(ir_builder, first, second, "");
   case REDUCTION_LAST:
-    return ir_select(exceeds(NUMBER_SIGNED, element(second, 0), element(first, 0)), second, first);
+    return ir_select(exceeds(NUMBER_SIGNED, ir_element(second, 0), ir_element(first, 0)), second,
+                     first);
   default:
     return apply_logical(reduction_operator(code), kind, first, second);
   }
@@ -326,7 +323,7 @@ Value bits_unpack(Value bits, Type type) {
   assert(LLVMTypeOf(bits) == bits_type());
   Value value;
   if (LLVMGetIntTypeWidth(integer) <= 64)
-    value = element(bits, 0);
+    value = ir_element(bits, 0);
   else
     value = LLVMBuildBitCast(ir_builder, bits, integer_like(bits_type()), "");
   value = LLVMBuildTruncOrBitCast(ir_builder, value, integer, "");

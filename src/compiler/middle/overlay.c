@@ -164,21 +164,16 @@ typedef struct Crossing {
   Use use;
 } Crossing;
 
-// Whether the innermost dimension leaves no room between its elements.
-static bool has_rows(const Section *section) {
-  return section->dimensions && section->dimensions[0].stride == section->element_bytes;
-}
-
 static bool has_gaps(const Section *section) {
-  return arrlen(section->dimensions) > has_rows(section);
+  return arrlen(section->dimensions) > section_has_rows(section);
 }
 
 // Whether so many bytes lie before the section, after it, or in one unbroken run of it.
 static Value build_is_whole(const Section *section, Value distance, Value bytes) {
   Value run = section->element_bytes, place = distance;
-  if (has_rows(section))
+  if (section_has_rows(section))
     run = ir_multiply(section->dimensions[0].count, run);
-  for (ptrdiff_t rank = arrlen(section->dimensions) - 1; rank >= has_rows(section); rank--)
+  for (ptrdiff_t rank = arrlen(section->dimensions) - 1; rank >= section_has_rows(section); rank--)
     place =
         LLVMBuildURem(ir_builder, place, ir_max(section->dimensions[rank].stride, ir_int64(1)), "");
   Value starts_inside = section_build_contains(section, distance, ir_int64(1));

@@ -22,7 +22,7 @@ void section_repeat(Section *section, Value count, Value stride) {
     arrput(section->dimensions, ((Dimension){count, stride}));
 }
 
-static bool starts_dense(const Section *section) {
+bool section_has_rows(const Section *section) {
   return section->dimensions && section->dimensions[0].stride == section->element_bytes;
 }
 
@@ -30,7 +30,7 @@ static Value build_inner_span(const Section *section, ptrdiff_t rank) {
   if (rank == 0)
     return section->element_bytes;
   Dimension last = section->dimensions[rank - 1];
-  if (rank == 1 && starts_dense(section))
+  if (rank == 1 && section_has_rows(section))
     return ir_multiply(last.count, last.stride);
   Value inner = build_inner_span(section, rank - 1);
   Value is_empty = ir_compare(LLVMIntEQ, ir_min(inner, last.count), ir_int64(0));
@@ -48,7 +48,8 @@ Value section_build_span(const Section *section) {
 Value section_build_contains(const Section *section, Value distance, Value bytes) {
   Value room = ir_subtract(section_build_span(section), ir_subtract(bytes, ir_int64(1)));
   Value inside = ir_compare(LLVMIntULT, distance, ir_max(room, ir_int64(0)));
-  for (ptrdiff_t rank = arrlen(section->dimensions) - 1; rank >= starts_dense(section); rank--) {
+  for (ptrdiff_t rank = arrlen(section->dimensions) - 1; rank >= section_has_rows(section);
+       rank--) {
     Value stride = ir_max(section->dimensions[rank].stride, ir_int64(1));
     distance = LLVMBuildURem(ir_builder, distance, stride, "");
     inside = ir_and(inside, ir_compare(LLVMIntULT, distance, build_inner_span(section, rank)));

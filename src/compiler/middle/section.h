@@ -17,6 +17,8 @@ typedef struct Section {
 
 // Adds an outer dimension. The stride may be negative.
 void section_repeat(Section *section, Value count, Value stride);
+// Whether the innermost dimension leaves no room between its elements.
+bool section_has_rows(const Section *section);
 // From the lowest address to just past the highest.
 Value section_build_span(const Section *section);
 // Whether so many bytes, at a distance from the lowest address, lie within the section.

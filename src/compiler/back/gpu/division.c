@@ -47,7 +47,7 @@ static Value negated(Value value) {
 
 static Value word_of(Value value, int index) {
   Value words = LLVMBuildBitCast(ir_builder, value, LLVMVectorType(ir_i32, 2), "");
-  return LLVMBuildExtractElement(ir_builder, words, ir_int32(index), "");
+  return ir_element(words, index);
 }
 
 static Value unsigned_min(Value first, Value second) {

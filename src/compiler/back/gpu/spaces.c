@@ -78,8 +78,7 @@ static bool only_accesses(Value user, Value address) {
     return ir_address_of(user) == address &&
            (!ir_is(user, LLVMStore) || LLVMGetOperand(user, 0) != address);
   return ir_is(user, LLVMICmp) || ir_is_annotation(user) || LLVMIsAMemIntrinsic(user) ||
-         ir_is(user, LLVMGetElementPtr) || ir_is(user, LLVMPHI) || ir_is(user, LLVMSelect) ||
-         is_space_cast(user);
+         ir_is(user, LLVMGetElementPtr) || ir_is_choice(user) || is_space_cast(user);
 }
 
 // A call may give the address of shared memory.

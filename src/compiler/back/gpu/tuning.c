@@ -72,9 +72,7 @@ static Value recompute(Value value, ValueMap **copies) {
     Value *operands = ir_operands(value);
     FOR_EACH (operand, operands)
       operands[operand_index] = recompute(operand, copies);
-    copy = ir_clone(value);
-    FOR_EACH (operand, operands)
-      LLVMSetOperand(copy, operand_index, operand);
+    copy = ir_clone_with(value, operands);
   } else if (!ir_is_pointer(value)) {
     copy = tuning_disguise(value);
   }

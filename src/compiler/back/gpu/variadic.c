@@ -11,8 +11,7 @@
 #include <sys/param.h>
 
 static LLVMAttributeRef by_value_attribute(Value call, unsigned number) {
-  return LLVMGetCallSiteEnumAttribute(call, number + 1,
-                                      LLVMGetEnumAttributeKindForName("byval", 5));
+  return LLVMGetCallSiteEnumAttribute(call, number + 1, ir_attribute_kind("byval"));
 }
 
 // Of what the callee gets: an argument that is passed by value comes as an address.

@@ -21,20 +21,10 @@
 
 // ---- Which scalars ----
 
-static bool only_reads(Value call, Value scalar) {
-  Value *users = NULL;
-  arrput(users, call);
-  FOR_EACH_OF (operand, ir_operands(call))
-    if (ir_is_pointer(operand) && memory_may_point_into(operand, scalar) &&
-        effects_may_write(effects_of(operand, users)))
-      return false;
-  return true;
-}
-
 static bool may_be_written_in(Set *blocks, Value scalar) {
   FOR_EACH_OF (user, memory_users(scalar))
     if (set_has(blocks, ir_block_of(user)) && memory_user_writes(user, scalar) &&
-        !(ir_is(user, LLVMCall) && only_reads(user, scalar)))
+        (!ir_is(user, LLVMCall) || effects_may_write(effects_of_call(user, scalar))))
       return true;
   return false;
 }
@@ -178,13 +168,13 @@ static void end_iterations(const Tracker *tracker, const Nest *nest) {
 // Each word travels with its iteration, and so all come from the same one.
 static void fold_words(const Tracker *tracker, Value token, ValueMap **conditions) {
   Value code = reduction_code(REDUCTION_LAST, NUMBER_SIGNED), pair = LLVMConstNull(bits_type());
-  pair = LLVMBuildInsertElement(ir_builder, pair, ir_load(ir_i64, tracker->when), ir_int32(0), "");
+  pair = ir_with_element(pair, 0, ir_load(ir_i64, tracker->when));
   FOR_EACH (kept, tracker->kept) {
-    Value own = LLVMBuildInsertElement(ir_builder, pair, ir_load(ir_i64, kept), ir_int32(1), "");
+    Value own = ir_with_element(pair, 1, ir_load(ir_i64, kept));
     Value last = intrinsic_build(INTRINSIC_FOLD, bits_type(), token, code,
                                  reduction_identity(code, bits_type()), own);
-    Value when = LLVMBuildExtractElement(ir_builder, last, ir_int32(0), "");
-    Value bits = LLVMBuildExtractElement(ir_builder, last, ir_int32(1), "");
+    Value when = ir_element(last, 0);
+    Value bits = ir_element(last, 1);
     Value was_set = ir_compare(LLVMIntSGE, when, ir_int64(0));
     bits = ir_select(was_set, bits, load_word(tracker->scalar, kept_index));
     map_put(conditions, store_word(tracker->scalar, kept_index, bits), was_set);

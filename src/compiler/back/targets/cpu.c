@@ -16,9 +16,7 @@ static bool wants_wide_version(const Kernel *kernel, Value plain) {
 }
 
 static Value make_wide_version(Value plain) {
-  ShimClone *clone = shim_clone_function(plain);
-  Value wide = shim_cloned(clone, plain);
-  shim_drop_clone_map(clone);
+  Value wide = ir_clone_function(plain);
   x86_64_widen(wide, unit_options->fma);
   return wide;
 }

@@ -88,10 +88,9 @@ static Type type_passed_by_value(const EntryPoint *entry) {
 static void make_kernel(Value kernel, const EntryPoint *entry) {
   LLVMSetLinkage(kernel, LLVMExternalLinkage);
   LLVMSetFunctionCallConv(kernel, PTX_KERNEL_CONVENTION);
-  LLVMAddAttributeAtIndex(kernel, 1,
-                          LLVMCreateTypeAttribute(ir_context,
-                                                  LLVMGetEnumAttributeKindForName("byval", 5),
-                                                  type_passed_by_value(entry)));
+  LLVMAddAttributeAtIndex(
+      kernel, 1,
+      LLVMCreateTypeAttribute(ir_context, ir_attribute_kind("byval"), type_passed_by_value(entry)));
   LLVMSetParamAlignment(LLVMGetParam(kernel, 0), _Alignof(AccordHeader));
   tuning_unroll_private_loops(kernel);
   Value shared =

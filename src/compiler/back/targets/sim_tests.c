@@ -34,8 +34,8 @@ static unsigned stated_alignment(const Access *access) {
   if (!LLVMIsAMemIntrinsic(instruction))
     return 1;
   unsigned position = access->writes ? 1 : 2; // attributes count arguments from 1
-  LLVMAttributeRef attribute = LLVMGetCallSiteEnumAttribute(
-      instruction, position, LLVMGetEnumAttributeKindForName("align", 5));
+  LLVMAttributeRef attribute =
+      LLVMGetCallSiteEnumAttribute(instruction, position, ir_attribute_kind("align"));
   return attribute ? LLVMGetEnumAttributeValue(attribute) : 1;
 }
 

@@ -8,7 +8,7 @@ bool descriptor_is_local(Value memory) {
 }
 
 Value descriptor_temporary(Value argument) {
-  if (ir_is(argument, LLVMPHI) || ir_is(argument, LLVMSelect))
+  if (ir_is_choice(argument))
     FOR_EACH_OF (choice, ir_operands(argument))
       if (ir_is_pointer(choice) && !LLVMIsAConstant(choice))
         return descriptor_temporary(choice);

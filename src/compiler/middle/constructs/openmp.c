@@ -151,10 +151,8 @@ static Value repeat(Handover *handover, Value value) {
     Value *operands = ir_operands(value);
     FOR_EACH (operand, operands)
       operands[operand_index] = repeat(handover, operand);
-    copy = ir_clone(value);
+    copy = ir_clone_with(value, operands);
     LLVMInstructionSetDebugLoc(copy, NULL);
-    FOR_EACH (operand, operands)
-      LLVMSetOperand(copy, operand_index, operand);
   } else {
     copy = receive(handover, value);
   }

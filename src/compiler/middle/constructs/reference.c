@@ -11,7 +11,7 @@
 static Value trace_base(Value base) {
   if (variable_at(base))
     return base;
-  if (ir_is(base, LLVMPHI) || ir_is(base, LLVMSelect))
+  if (ir_is_choice(base))
     FOR_EACH_OF (choice, ir_operands(base))
       if (ir_is_pointer(choice) && !LLVMIsNull(choice) && !LLVMIsUndef(choice))
         return trace_base(choice);
@@ -198,10 +198,7 @@ Value reference_rebuild(Value value, const Construct *construct) {
   Value *operands = NULL;
   FOR_EACH_OF (operand, ir_operands(value))
     arrput(operands, reference_rebuild(operand, construct));
-  Value copy = ir_clone(value);
-  FOR_EACH (operand, operands)
-    LLVMSetOperand(copy, operand_index, operand);
-  return copy;
+  return ir_clone_with(value, operands);
 }
 
 static bool is_only_described(Value memory) {
@@ -241,8 +238,8 @@ void marker_erase(Value marker) {
     if (LLVMIsAAllocaInst(argument) &&
         (!variable_at(argument) || marker_owns_variable(ir_name(argument))))
       erase_unread(argument);
-    if ((ir_is(argument, LLVMPHI) || ir_is(argument, LLVMSelect)) && ir_is_pointer(argument) &&
-        ir_is_unused(argument) && !variable_at(argument))
+    if (ir_is_choice(argument) && ir_is_pointer(argument) && ir_is_unused(argument) &&
+        !variable_at(argument))
       marker_erase(argument);
   }
 }

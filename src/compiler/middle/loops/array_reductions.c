@@ -56,7 +56,7 @@ static Set *find_joins(Extreme *extreme) {
   arrput(pending, extreme->step);
   FOR_EACH (value, pending)
     FOR_EACH_OF (user, ir_users(value))
-      if (is_phi_or_select(user) && user != extreme->step && set_add(&after, user))
+      if (ir_is_choice(user) && user != extreme->step && set_add(&after, user))
         arrput(pending, user);
   if (set_has(after, extreme->running) && set_add(&joins, extreme->running))
     arrput(extreme->joins, extreme->running);

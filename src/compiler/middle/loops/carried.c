@@ -5,10 +5,6 @@
 #include "middle/intrinsics.h"
 #include "middle/loops/choices.h"
 
-bool carried_only_chooses(Value value) {
-  return is_phi_or_select(value);
-}
-
 Value carried_last_change(const Loop *loop, Value phi) {
   Value *pending = NULL;
   Set *seen = NULL;
@@ -19,7 +15,7 @@ Value carried_last_change(const Loop *loop, Value phi) {
       continue;
     if (intrinsic_of(value) == INTRINSIC_FOLD)
       arrput(pending, LLVMGetOperand(value, 3));
-    else if (is_phi_or_select(value))
+    else if (ir_is_choice(value))
       for (int i = choice_first_operand(value); i < LLVMGetNumOperands(value); i++)
         arrput(pending, LLVMGetOperand(value, i));
     else

@@ -4,8 +4,6 @@
 
 #include "middle/loops/recurrence.h"
 
-// Whether the value is just one of its operands.
-bool carried_only_chooses(Value value);
 // An instruction that gives the scalar of a header's phi its next value, or null.
 Value carried_last_change(const Loop *loop, Value phi);
 // A finding, in every build.

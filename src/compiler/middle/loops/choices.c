@@ -3,12 +3,8 @@
 
 #include <assert.h>
 
-bool is_phi_or_select(Value value) {
-  return ir_is(value, LLVMPHI) || ir_is(value, LLVMSelect);
-}
-
 int choice_first_operand(Value choice) {
-  assert(is_phi_or_select(choice));
+  assert(ir_is_choice(choice));
   return ir_is(choice, LLVMSelect) ? 1 : 0;
 }
 

@@ -4,8 +4,7 @@
 
 #include "llvm/ir.h"
 
-bool is_phi_or_select(Value value);
-// The operands that it chooses among run from this one to its last.
+// The operands that a choice chooses among run from this one to its last.
 int choice_first_operand(Value choice);
 
 // Builds one of another type beside it. Each operand must then be set, in order.

@@ -115,7 +115,7 @@ static bool is_followed(Value pointer, Access *accesses) {
     if (!set_has(users, access.instruction) || !access.address)
       continue;
     Value base = memory_base(access.address);
-    if (ir_is(base, LLVMPHI) || ir_is(base, LLVMSelect))
+    if (ir_is_choice(base))
       return false;
   }
   return true;

@@ -119,14 +119,6 @@ static Value track_iteration(Loop **nest, const Recurrence *recurrence) {
   return map_get(twins, recurrence->phi);
 }
 
-static Value word_of(Value bits, int index) {
-  return LLVMBuildExtractElement(ir_builder, bits, ir_int32(index), "");
-}
-
-static Value with_word(Value bits, int index, Value word) {
-  return LLVMBuildInsertElement(ir_builder, bits, word, ir_int32(index), "");
-}
-
 // Each word travels with its iteration, and so all come from the same one.
 static Value fold_last_number(Value own, Value old, Value when, Value token) {
   Value code = reduction_code(REDUCTION_LAST, NUMBER_SIGNED), nothing = LLVMConstNull(bits_type());
@@ -134,12 +126,12 @@ static Value fold_last_number(Value own, Value old, Value when, Value token) {
   assert(ir_size_of(LLVMTypeOf(own)) <= ir_size_of(bits_type()));
   int words = ir_size_of(LLVMTypeOf(own)) > 8 ? 2 : 1;
   for (int i = 0; i < words; i++) {
-    pair = with_word(with_word(nothing, 0, when), 1, word_of(bits, i));
+    pair = ir_with_element(ir_with_element(nothing, 0, when), 1, ir_element(bits, i));
     pair = intrinsic_build(INTRINSIC_FOLD, bits_type(), token, code,
                            reduction_identity(code, bits_type()), pair);
-    last = with_word(last, i, word_of(pair, 1));
+    last = ir_with_element(last, i, ir_element(pair, 1));
   }
-  Value was_set = ir_compare(LLVMIntSGE, word_of(pair, 0), ir_int64(0));
+  Value was_set = ir_compare(LLVMIntSGE, ir_element(pair, 0), ir_int64(0));
   return ir_select(was_set, bits_unpack(last, LLVMTypeOf(own)), old);
 }
 

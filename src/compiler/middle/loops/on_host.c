@@ -54,10 +54,8 @@ Value on_host_build(const Region *region, Value value, ValueMap **built) {
       return NULL;
   }
   ir_before(region->construct->enter);
-  Value copy = ir_clone(value);
+  Value copy = ir_clone_with(value, operands);
   LLVMInstructionSetDebugLoc(copy, LLVMInstructionGetDebugLoc(region->construct->enter));
-  FOR_EACH (operand, operands)
-    LLVMSetOperand(copy, operand_index, operand);
   map_put(built, value, copy);
   return copy;
 }

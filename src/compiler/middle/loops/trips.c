@@ -46,10 +46,7 @@ static Value first_value(const Loop *loop, Value value) {
   Value *operands = NULL;
   FOR_EACH_OF (operand, ir_operands(value))
     arrput(operands, first_value(loop, operand));
-  Value copy = ir_clone(value);
-  FOR_EACH (operand, operands)
-    LLVMSetOperand(copy, operand_index, operand);
-  return copy;
+  return ir_clone_with(value, operands);
 }
 
 // ---- Where the index wraps ----

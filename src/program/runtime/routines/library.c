@@ -3,6 +3,7 @@
 
 #include "runtime/choice.h"
 #include "runtime/constructs/construct.h"
+#include "runtime/data/data.h"
 #include "runtime/explanations/fail.h"
 #include "runtime/include/accord_check.h"
 #include "runtime/lifetime.h"
@@ -103,17 +104,12 @@ static bool owns(AccordDevice *device, const void *address) {
   return accord_pool_owns(&device->pool, address);
 }
 
-static bool is_on_device(AccordDevice *device, const AccordLibraryOperand *operand) {
-  return accord_heap_is_managed(operand->address) ||
-         device->operations->is_device_address(device, operand->address);
-}
-
 static void check_operands(AccordDevice *device, const AccordLibraryCall *call) {
   for (int i = 0; i < call->operand_count; i++) {
     const AccordLibraryOperand *operand = &call->operands[i];
     if (operand->is_on_host && owns(device, operand->address))
       fail_device_pointer(device, call, operand);
-    if (!operand->is_on_host && !is_on_device(device, operand))
+    if (!operand->is_on_host && !accord_data_is_on_device(device, operand->address))
       fail_host_pointer(device, call, operand);
     if (!operand->is_on_host && device->operations->has_readable_memory)
       require_extent(device, call, operand);
@@ -167,7 +163,7 @@ static bool wants_device(AccordDevice *device, const AccordLibraryCall *call) {
     const AccordLibraryOperand *operand = &call->operands[i];
     if (operand->is_on_host || accord_heap_is_managed(operand->address))
       continue;
-    if (is_on_device(device, operand))
+    if (accord_data_is_on_device(device, operand->address))
       return true;
     is_all_managed = false;
   }

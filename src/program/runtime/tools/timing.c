@@ -3,6 +3,7 @@
 #include "runtime/tools/timing.h"
 
 #include "runtime/explanations/fail.h"
+#include "runtime/explanations/wording.h"
 #include "runtime/tools/spans.h"
 
 #include <assert.h>
@@ -87,10 +88,6 @@ static int by_cost(const void *left_pointer, const void *right_pointer) {
          (left->device_time.total > right->device_time.total);
 }
 
-static const char *plural(int64_t count) {
-  return count == 1 ? "" : "s";
-}
-
 static void add_times(AccordText *text, const char *label, const AccordTimes *times) {
   if (times->count)
     accord_text_add(text, "%19s time(us): total=%ld max=%ld min=%ld avg=%ld\n", label,
@@ -100,7 +97,7 @@ static void add_times(AccordText *text, const char *label, const AccordTimes *ti
 
 static void add_kernel(AccordText *text, const AccordActivity *kernel) {
   accord_text_add(text, "        %u: kernel launched %ld time%s\n            grid: [", kernel->line,
-                  kernel->count, plural(kernel->count));
+                  kernel->count, accord_plural(kernel->count));
   accord_add_grid(text, &kernel->geometry);
   accord_text_add(text, "]  block: [");
   accord_add_block(text, &kernel->geometry);
@@ -133,7 +130,7 @@ static void add_activity(AccordText *text, const AccordActivity *activity) {
     add_times(text, "device", &activity->device_time);
   } else {
     accord_text_add(text, "    %u: %s reached %ld time%s\n", activity->line, region_words(activity),
-                    activity->count, plural(activity->count));
+                    activity->count, accord_plural(activity->count));
   }
 }
 
