@@ -34,6 +34,13 @@ INLINE uint64_t accord_shuffle(uint64_t value, uint32_t bytes, uint32_t distance
   return accord_sim_shuffle(value, distance, width);
 }
 
+INLINE AccordPart accord_combine_lanes(AccordPart value, uint32_t bytes, AccordOperator combine,
+                                       uint32_t width) {
+  (void)bytes;
+  accord_sim_combine(&value, combine, width);
+  return value;
+}
+
 INLINE uint32_t accord_worker(void) {
   return accord_lane.worker;
 }

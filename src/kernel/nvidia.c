@@ -60,6 +60,22 @@ INLINE uint64_t accord_shuffle(uint64_t value, uint32_t bytes, uint32_t distance
   return low | (uint64_t)high << 32;
 }
 
+// Each round joins two groups whose numbers differ in one bit, and both combine the same two
+// values.
+INLINE AccordPart accord_combine_lanes(AccordPart value, uint32_t bytes, AccordOperator combine,
+                                       uint32_t width) {
+#pragma clang loop unroll(full)
+  for (uint32_t distance = ACCORD_WARP / 2; distance; distance /= 2) {
+    if (distance >= width)
+      continue;
+    AccordPart other = {accord_shuffle(value[0], bytes, distance, width), 0};
+    if (bytes > 8)
+      other[1] = accord_shuffle(value[1], 8, distance, width);
+    value = combine(value, other);
+  }
+  return value;
+}
+
 INLINE int64_t accord_hide(int64_t value) {
   __asm__("" : "+l"(value));
   return value;

@@ -2,6 +2,8 @@
 #ifndef ACCORD_KERNEL_PRIMITIVES_H
 #define ACCORD_KERNEL_PRIMITIVES_H
 
+#include "abi/reduce.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -19,6 +21,10 @@ void accord_gang_barrier(void);
 void accord_worker_barrier(void);
 // Exchanges the low `bytes` with the lane whose number differs by xor, in groups of `width`.
 uint64_t accord_shuffle(uint64_t value, uint32_t bytes, uint32_t distance, uint32_t width);
+// Combines the low `bytes` of the lanes' values, and gives each lane the result.
+// Needs: all lanes of an aligned group of `width`, a power of two up to a warp.
+AccordPart accord_combine_lanes(AccordPart value, uint32_t bytes, AccordOperator combine,
+                                uint32_t width);
 // The same value, of which the optimiser then knows nothing.
 int64_t accord_hide(int64_t value);
 // Orders this lane's accesses as other gangs see them.

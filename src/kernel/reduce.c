@@ -8,24 +8,8 @@
 
 enum { PARTS_AT_ONCE = 8 };
 
-typedef uint64_t Bits __attribute__((vector_size(ACCORD_PART_BYTES)));
-typedef Bits (*Operator)(Bits first, Bits second);
-
-// Every lane gets the result. Each round joins two groups whose numbers differ in one bit, and both
-// combine the same two values.
-// Needs: all lanes of an aligned group of `width`, a power of two up to a warp.
-INLINE Bits accord_combine_lanes(Bits value, uint32_t bytes, Operator combine, uint32_t width) {
-#pragma clang loop unroll(full)
-  for (uint32_t distance = ACCORD_WARP / 2; distance; distance /= 2) {
-    if (distance >= width)
-      continue;
-    Bits other = {accord_shuffle(value[0], bytes, distance, width), 0};
-    if (bytes > 8)
-      other[1] = accord_shuffle(value[1], 8, distance, width);
-    value = combine(value, other);
-  }
-  return value;
-}
+typedef AccordPart Bits;
+typedef AccordOperator Operator;
 
 // Every lane gets the result. Two barriers suffice: the first keeps the reads of `shared` behind
 // the writes, and the second keeps whatever writes it next behind the reads.
@@ -35,6 +19,8 @@ INLINE Bits accord_combine_gang(Bits value, uint32_t bytes, Operator combine, ui
   if (threads == 1)
     return value;
   value = accord_combine_lanes(value, bytes, combine, ACCORD_WARP);
+  if (threads == ACCORD_WARP)
+    return value;
   if (thread % ACCORD_WARP == 0)
     shared[thread / ACCORD_WARP] = value;
   accord_gang_barrier();

@@ -30,6 +30,8 @@ enum {
   // iterations must be few enough for the next lane to find their lines in the cache, and an odd
   // number of gangs keeps those lines in different sets.
   SIM_LANES = 64,
+  SIM_MANY_ROWS = 256,
+  SIM_LANES_IN_MANY_ROWS = 4, // of a worker
   SIM_FEW_GANGS = 7,
   SIM_GANGS_FOR_UNKNOWN_LOOPS = 61,
   SIM_ROUNDS = 16,
@@ -195,7 +197,18 @@ static uint64_t sim_gangs(const AccordLaunch *launch) {
   return MAX(gangs, SIM_FEW_GANGS) | 1;
 }
 
+// Lanes that meet in every row cost a switch each, so many rows get one warp, in narrow workers.
+static void spare_meetings(AccordLaunch *launch) {
+  AccordShape *shape = &launch->shape;
+  if (!has(launch, ACCORD_KERNEL_BARRIERS) || has(launch, ACCORD_KERNEL_GANG_LOOP_SPANS_LANES) ||
+      launch->work.iterations < SIM_MANY_ROWS || shape->lanes > 0 || shape->workers > 0)
+    return;
+  shape->lanes = has(launch, ACCORD_KERNEL_WORKERS) ? SIM_LANES_IN_MANY_ROWS : ACCORD_WARP;
+  shape->workers = ACCORD_WARP / shape->lanes;
+}
+
 void accord_geometry_sim(AccordLaunch *launch, size_t memory) {
+  spare_meetings(launch);
   choose_lanes(launch, SIM_LANES, ACCORD_MOST_LANES);
   if (launch->kernel->module->flags & ACCORD_MODULE_CHECKED && !has(launch, ACCORD_KERNEL_CUDA))
     launch->geometry.workers = launch->geometry.lanes = 1;

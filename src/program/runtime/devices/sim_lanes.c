@@ -1,5 +1,6 @@
 // Runs a kernel's lanes on one thread: one after another, or as fibers where they meet at barriers.
 #include "abi/machine.h"
+#include "abi/reduce.h"
 #include "runtime/devices/geometry.h"
 #include "runtime/devices/sim.h"
 #include "runtime/devices/x86_64.h"
@@ -10,7 +11,12 @@
 #include <string.h>
 #include <sys/param.h>
 
-typedef enum Meeting { GANG_BARRIER, WORKER_BARRIER, SHUFFLE } Meeting;
+typedef enum Purpose { GANG_BARRIER, WORKER_BARRIER, SHUFFLE, COMBINATION } Purpose;
+
+typedef struct Meeting {
+  Purpose purpose;
+  uint16_t first, count; // the lanes that take part
+} Meeting;
 
 // Visits the numbers below `count`, each once.
 typedef struct Order {
@@ -23,10 +29,10 @@ typedef struct Fiber {
   void *stack_slot;
   uint32_t worker, lane;
   bool has_ended, is_waiting;
-  Meeting meeting;       // which kind it waits at
-  uint32_t first, count; // the lanes that it waits for
-  uint64_t offered, received;
-  uint32_t partner;
+  Meeting meeting;        // that it waits at
+  AccordPart *part;       // that it brings to a shuffle or a combination, and takes the result in
+  uint32_t partner;       // in a shuffle
+  AccordOperator combine; // in a combination
 } Fiber;
 
 _Thread_local AccordSimRun accord_sim_run;
@@ -34,9 +40,11 @@ _Thread_local AccordSimRun accord_sim_run;
 static struct {
   void (*code)(const void *parameters);
   const void *parameters;
-  void *host_stack, *scheduler_stack;
+  void *host_stack, *kernel_stack;
   Fiber *running; // null unless lanes are fibers
-  uint32_t fiber_count;
+  uint32_t fiber_count, ended_count;
+  Order round; // in which the fibers get their next turns
+  uint32_t turns_left;
   Fiber fibers[ACCORD_MOST_LANES];
   void *stack_slot; // unless lanes are fibers
   uint64_t draws;   // of random numbers, in all launches
@@ -92,24 +100,123 @@ void **accord_sim_stack_slot(void) {
   return gang.running ? &gang.running->stack_slot : &gang.stack_slot;
 }
 
+// ---- Meetings ----
+
+static bool is_at(const Fiber *fiber, Meeting meeting) {
+  return fiber->is_waiting && memcmp(&fiber->meeting, &meeting, sizeof meeting) == 0;
+}
+
+static bool have_all_arrived(Meeting meeting) {
+  const Fiber *members = &gang.fibers[meeting.first];
+  for (uint32_t i = 0; i < meeting.count; i++)
+    if (!is_at(&members[i], meeting) && !members[i].has_ended)
+      return false;
+  return true;
+}
+
+// The second word of a part keeps what the first was, for the partner.
+static void shuffle(Fiber *members, uint32_t count) {
+  for (Fiber *fiber = members; fiber < members + count; fiber++) {
+    const Fiber *partner = &gang.fibers[fiber->partner];
+    if (!fiber->has_ended && fiber->partner < gang.fiber_count && !partner->has_ended)
+      (*fiber->part)[0] = (*partner->part)[1];
+  }
+}
+
+// In the order in which a GPU's shuffles bring the values to the first lane.
+static void combine(const Fiber *members, uint32_t count) {
+  for (uint32_t distance = count / 2; distance; distance /= 2)
+    for (uint32_t i = 0; i < distance; i++)
+      *members[i].part = members->combine(*members[i].part, *members[i + distance].part);
+  for (uint32_t i = 1; i < count; i++) {
+    assert(!members[i].has_ended);
+    *members[i].part = *members->part;
+  }
+}
+
+static void release(Meeting meeting) {
+  Fiber *members = &gang.fibers[meeting.first];
+  if (meeting.purpose == SHUFFLE)
+    shuffle(members, meeting.count);
+  else if (meeting.purpose == COMBINATION)
+    combine(members, meeting.count);
+  for (uint32_t i = 0; i < meeting.count; i++)
+    members[i].is_waiting = false;
+}
+
+// Lets each complete group go on, and says whether there was one.
+static bool release_groups(void) {
+  bool has_released = false;
+  for (uint32_t i = 0; i < gang.fiber_count; i++) {
+    Meeting meeting = gang.fibers[i].meeting;
+    if (!gang.fibers[i].is_waiting || !have_all_arrived(meeting))
+      continue;
+    i = meeting.first + meeting.count - 1;
+    release(meeting);
+    has_released = true;
+  }
+  return has_released;
+}
+
+// ---- Fibers ----
+
+static void start_round(void) {
+  gang.round = new_order(gang.fiber_count);
+  gang.turns_left = gang.fiber_count;
+}
+
+// After a round every lane has ended or waits. So if no group is complete then, none ever will be.
+__attribute__((noinline)) static void end_round(void) {
+  if (!release_groups())
+    accord_fail(&(AccordCause){.site = accord_sim_run.launch->site}, acc_error_execution,
+                "the lanes of gang %u wait at different barriers, and none can go on\n"
+                "  help: all lanes of a gang must reach the same worker and vector loops",
+                accord_lane.gang[0]);
+}
+
+// Needs: a lane that has not ended.
+static inline Fiber *next_to_run(void) {
+  for (;;) {
+    if (!gang.turns_left) {
+      end_round();
+      start_round();
+    }
+    gang.turns_left--;
+    Fiber *fiber = &gang.fibers[next_in(&gang.round)];
+    if (!fiber->has_ended && !fiber->is_waiting)
+      return fiber;
+  }
+}
+
+// Lanes go straight to each other, with no scheduler between them.
+static inline Fiber *give_turn(void) {
+  gang.running = next_to_run();
+  accord_lane.worker = gang.running->worker;
+  accord_lane.lane = gang.running->lane;
+  return gang.running;
+}
+
 // Sanitizers would lose count of frames that are entered and never left.
 #define NEVER_RETURNS __attribute__((disable_sanitizer_instrumentation))
 
 NEVER_RETURNS static void run_fiber(void) {
   gang.code(gang.parameters);
-  gang.running->has_ended = true;
-  accord_processor_switch_stacks(&gang.running->stack, gang.scheduler_stack);
+  Fiber *fiber = gang.running;
+  fiber->has_ended = true;
+  void *next = gang.kernel_stack;
+  if (++gang.ended_count < gang.fiber_count)
+    next = give_turn()->stack;
+  accord_processor_switch_stacks(&fiber->stack, next);
 }
 
-static uint64_t meet(Meeting meeting, uint32_t first, uint32_t count) {
+// The switch comes last here and in the callers, so that it goes straight back into the kernel.
+static void meet(Purpose purpose, uint32_t first, uint32_t count) {
   Fiber *fiber = gang.running;
   assert(!fiber->is_waiting && first < gang.fiber_count);
   fiber->is_waiting = true;
-  fiber->meeting = meeting;
-  fiber->first = first;
-  fiber->count = MIN(count, gang.fiber_count - first);
-  accord_processor_switch_stacks(&fiber->stack, gang.scheduler_stack);
-  return fiber->received;
+  fiber->meeting = (Meeting){purpose, first, MIN(count, gang.fiber_count - first)};
+  if (give_turn() != fiber)
+    accord_processor_switch_stacks(&fiber->stack, gang.running->stack);
 }
 
 static bool has_company(void) {
@@ -135,82 +242,41 @@ void accord_sim_worker_barrier(void) {
 uint64_t accord_sim_shuffle(uint64_t value, uint32_t distance, uint32_t width) {
   if (!has_company())
     return value;
-  uint32_t number = gang.running - gang.fibers;
-  gang.running->offered = value;
-  gang.running->partner = distance < width ? number ^ distance : number;
-  return meet(SHUFFLE, number & ~(width - 1), width);
+  Fiber *fiber = gang.running;
+  uint32_t number = fiber - gang.fibers;
+  AccordPart part = {value, value};
+  fiber->part = &part;
+  fiber->partner = distance < width ? number ^ distance : number;
+  meet(SHUFFLE, number & ~(width - 1), width);
+  return part[0];
 }
 
-static bool have_all_arrived(const Fiber *waiter) {
-  for (uint32_t i = waiter->first; i < waiter->first + waiter->count; i++) {
-    const Fiber *other = &gang.fibers[i];
-    if (!other->has_ended && !(other->is_waiting && other->meeting == waiter->meeting &&
-                               other->first == waiter->first && other->count == waiter->count))
-      return false;
-  }
-  return true;
+void accord_sim_combine(AccordPart *part, AccordOperator operation, uint32_t width) {
+  if (!has_company())
+    return;
+  Fiber *fiber = gang.running;
+  fiber->part = part;
+  fiber->combine = operation;
+  meet(COMBINATION, (fiber - gang.fibers) & ~(width - 1), width);
 }
 
-static void release(uint32_t first, uint32_t count) {
-  for (Fiber *fiber = &gang.fibers[first]; fiber < &gang.fibers[first + count]; fiber++) {
-    const Fiber *partner = &gang.fibers[fiber->partner];
-    bool has_partner = fiber->partner < gang.fiber_count && !partner->has_ended;
-    fiber->received = has_partner ? partner->offered : fiber->offered;
-    fiber->is_waiting = false;
-  }
-}
-
-// Lets each complete group go on, and says whether there was one.
-static bool release_groups(void) {
-  bool has_released = false;
-  for (uint32_t i = 0; i < gang.fiber_count; i++) {
-    const Fiber *fiber = &gang.fibers[i];
-    if (!fiber->is_waiting || !have_all_arrived(fiber))
-      continue;
-    i = fiber->first + fiber->count - 1;
-    release(fiber->first, fiber->count);
-    has_released = true;
-  }
-  return has_released;
-}
-
-// Runs each lane that can run until it waits or ends, and says whether any has yet to end.
-static bool run_round(void) {
-  bool has_waiting = false;
-  Order order = new_order(gang.fiber_count);
-  for (uint32_t i = 0; i < gang.fiber_count; i++) {
-    Fiber *fiber = &gang.fibers[next_in(&order)];
-    if (!fiber->has_ended && !fiber->is_waiting) {
-      accord_lane.worker = fiber->worker;
-      accord_lane.lane = fiber->lane;
-      gang.running = fiber;
-      accord_processor_switch_stacks(&gang.scheduler_stack, fiber->stack);
-    }
-    has_waiting |= !fiber->has_ended;
-  }
-  gang.running = NULL;
-  return has_waiting;
-}
-
-// After a round every lane has ended or waits. So if no group is complete then, none ever will be.
-static void run_as_fibers(const AccordLaunch *launch) {
-  assert(launch->geometry.workers * launch->geometry.lanes <= ACCORD_MOST_LANES);
-  gang.fiber_count = 0;
-  for (uint32_t worker = 0; worker < launch->geometry.workers; worker++)
-    for (uint32_t lane = 0; lane < launch->geometry.lanes; lane++) {
+static void run_as_fibers(const AccordGeometry *geometry) {
+  assert(geometry->workers * geometry->lanes <= ACCORD_MOST_LANES);
+  gang.fiber_count = gang.ended_count = 0;
+  for (uint32_t worker = 0; worker < geometry->workers; worker++)
+    for (uint32_t lane = 0; lane < geometry->lanes; lane++) {
       char *top = accord_sim_stack_top(1 + gang.fiber_count);
       gang.fibers[gang.fiber_count++] = (Fiber){.stack = accord_processor_new_stack(top, run_fiber),
                                                 .stack_top = top,
                                                 .worker = worker,
                                                 .lane = lane};
     }
-  while (run_round())
-    if (!release_groups())
-      accord_fail(&(AccordCause){.site = launch->site}, acc_error_execution,
-                  "the lanes of gang %u wait at different barriers, and none can go on\n"
-                  "  help: all lanes of a gang must reach the same worker and vector loops",
-                  accord_lane.gang[0]);
+  start_round();
+  accord_processor_switch_stacks(&gang.kernel_stack, give_turn()->stack);
+  gang.running = NULL;
 }
+
+// ---- Gangs ----
 
 static void run_in_turn(const AccordGeometry *geometry) {
   Order workers = new_order(geometry->workers), lanes = new_order(geometry->lanes);
@@ -232,7 +298,7 @@ static void run_gangs(const AccordLaunch *launch) {
     accord_geometry_enter_gang(geometry, next_in(&order));
     memset(accord_lane.shared, ACCORD_SIM_JUNK, launch->kernel->shared_bytes);
     if (needs_fibers)
-      run_as_fibers(launch);
+      run_as_fibers(geometry);
     else
       run_in_turn(geometry);
   }
@@ -240,7 +306,7 @@ static void run_gangs(const AccordLaunch *launch) {
 
 NEVER_RETURNS static void run_kernel(void) {
   run_gangs(accord_sim_run.launch);
-  accord_processor_switch_stacks(&gang.scheduler_stack, gang.host_stack);
+  accord_processor_switch_stacks(&gang.kernel_stack, gang.host_stack);
 }
 
 static char *carve(char *top, size_t bytes) {

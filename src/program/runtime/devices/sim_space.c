@@ -35,9 +35,10 @@ static void *reserve(void *address, size_t bytes, int flags) {
               0);
 }
 
-// Each stack has a gap of its own size below it.
+// Each stack has a gap of its own size below it. An odd number of pages from one to the next keeps
+// them in different sets of the TLB.
 static size_t stack_end(uint32_t number) {
-  return 2 * (first_stack_bytes + number * lane_stack_bytes);
+  return 2 * (first_stack_bytes + number * lane_stack_bytes) + (size_t)number * ACCORD_PAGE_BYTES;
 }
 
 static void divide(size_t size) {

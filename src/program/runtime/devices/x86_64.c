@@ -37,10 +37,12 @@ bool accord_processor_is_wide(void) {
   return answer == WIDE;
 }
 
+// It ends with a jump, since the processor would expect a return to go back to the caller.
 __attribute__((naked, noinline)) void accord_processor_switch_stacks(void **from, void *to) {
   __asm__("push %rbp\n push %rbx\n push %r12\n push %r13\n push %r14\n push %r15\n"
           "mov %rsp, (%rdi)\n mov %rsi, %rsp\n"
-          "pop %r15\n pop %r14\n pop %r13\n pop %r12\n pop %rbx\n pop %rbp\n ret");
+          "pop %r15\n pop %r14\n pop %r13\n pop %r12\n pop %rbx\n pop %rbp\n"
+          "pop %rcx\n jmp *%rcx");
 }
 
 // From the bottom it holds the registers to pop, the address to return to, and a null return
