@@ -35,3 +35,8 @@ template <typename T> static void download(std::vector<T> &host, const T *device
 static inline int ceil_div(int a, int b) {
   return (a + b - 1) / b;
 }
+
+static inline void finish() {
+  CHECK(cudaGetLastError());
+  CHECK(cudaDeviceSynchronize());
+}

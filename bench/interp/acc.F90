@@ -69,6 +69,7 @@ contains
     fields = state%fields
 
     do first = 0, state%elements - 1, chunk_length
+      !$omp parallel do
       !$acc parallel loop collapse(3) present(state, gathered)
       do e = 1, chunk_length
         do f = 1, fields
@@ -83,6 +84,7 @@ contains
                  gathered, nodes, 0.0_dp, evaluated, points)
       !$acc end host_data
 
+      !$omp parallel do
       !$acc parallel loop collapse(3) present(state, evaluated)
       do e = 1, chunk_length
         do f = 1, fields
