@@ -8,11 +8,9 @@
 enum { N = 1000 };
 static double a[N];
 
-// CHECK-LABEL: define {{.*}} @back_to_back
-// CHECK: call void @accord_resume_waits()
-// CHECK-NEXT: ret void
-// CHECK: call void @accord_defer_waits()
-// CHECK-NEXT: call void @accord_launch
+// CHECK-LABEL: define {{.*}} @back_to_back{{.*}} align 32 prefix [16 x i8] c"Accord vigilant\00"
+// CHECK-DAG: call void @accord_pass_waits(
+// CHECK-DAG: call void @accord_defer_waits()
 __attribute__((noinline)) void back_to_back(int steps) {
   for (int step = 0; step < steps; step++) {
 #pragma acc parallel loop present(a)
@@ -22,7 +20,10 @@ __attribute__((noinline)) void back_to_back(int steps) {
 }
 
 // CHECK-LABEL: define {{.*}} @timed
-// CHECK-NOT: @accord_defer_waits
+// CHECK: call void @accord_close
+// CHECK-NOT: @clock
+// CHECK: call void @accord_{{resume|pass}}_waits
+// CHECK: @clock
 // CHECK-LABEL: define {{.*}} @summed
 __attribute__((noinline)) clock_t timed(int steps) {
   clock_t last = 0;

@@ -42,7 +42,7 @@ int main(int count, char **arguments) {
   acc_copyin(a, sizeof a);
   // A program that is linked to the driver never defers.
   void *driver = dlopen("libcuda.so.1", RTLD_NOW);
-  int *waits = dlsym(driver, "stand_in_waits");
+  volatile int *waits = dlsym(driver, "stand_in_waits");
   is_running = dlsym(driver, "stand_in_is_running");
   ((int (*)(void **, size_t, unsigned))dlsym(driver, "cuMemHostAlloc"))((void **)&pinned, 4096, 3);
   Holder holder = {pinned};
@@ -55,7 +55,7 @@ int main(int count, char **arguments) {
   assert(!reads(plain, &holder, steps));
   acc_map_data(ordinary, pinned, sizeof ordinary);
   assert(!mapped(pinned, &holder, steps));
-  // With memory that no kernel can reach, there is one wait for all steps.
+  // With memory that no kernel can reach, there is one wait for all steps. To look at it makes it.
   *waits = 0;
   assert(writes(plain, &holder, steps) == steps && *waits == 1 && !*is_running);
 }

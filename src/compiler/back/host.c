@@ -15,15 +15,19 @@ void host_always_optimize(Value function) {
   ir_set_text_attribute(function, ALWAYS_OPTIMIZED, "");
 }
 
+static Value *list_always_optimized(void) {
+  Value *functions = NULL;
+  FOR_EACH_OF (function, ir_functions())
+    if (ir_text_attribute(function, ALWAYS_OPTIMIZED))
+      arrput(functions, function);
+  return functions;
+}
+
 // Without -O the user's host code stays as written, for the debugger. Kernels and what they call do
 // not.
 static void spare_host_code(void) {
-  Value *fast = NULL;
   Set *optimized = NULL;
-  FOR_EACH_OF (function, ir_functions())
-    if (ir_text_attribute(function, ALWAYS_OPTIMIZED))
-      arrput(fast, function);
-  FOR_EACH_OF (function, calls_reach(fast))
+  FOR_EACH_OF (function, calls_reach(list_always_optimized()))
     set_add(&optimized, function);
   FOR_EACH_OF (function, ir_functions())
     if (!set_has(optimized, function) &&
@@ -56,8 +60,7 @@ void host_emit(void) {
   module_optimize(machine, arena_format("default<O%u>", level));
   // With managed memory, any access of the host could tell whether a kernel has ended.
   if (unit_hooks->may_defer_waits && !unit_options->managed)
-    FOR_EACH_OF (function, ir_functions())
-      waits_defer(function);
+    waits_defer(list_always_optimized());
   char *message = NULL;
   if (write_output(machine, &message))
     diagnose_error((Location){unit_options->source, 0, 0}, "cannot write the output: %s", message);

@@ -1,82 +1,58 @@
 // Lets synchronous constructs skip their wait where the host cannot tell.
 //
-// From each launch, every path is followed for as long as its instructions are proved to say
-// nothing of the kernel, and the wait is made up for before the first that is not. These pass:
+// A wait may be outstanding after a launch, after a call whose callee is made the heir, and at the
+// entry of a function that is marked vigilant (abi/deferral.h). From each such place every path is
+// followed for as long as its instructions are proved to say nothing of the kernel, and the wait is
+// made up for before the first that is not. These pass:
 //
 // - Arithmetic and branches.
 // - Launches, and the runtime's calls that middle/callees.c knows to be quiet.
-// - Plain accesses to constants, and to local variables whose address only those calls get.
-// - Any other plain access, behind a call that asks the driver whether a kernel can reach that
-//   memory. This covers pinned, registered and managed memory, wherever its address came from.
+// - Plain accesses, behind the questions of waits_accesses.c.
+// - A call, if the runtime finds that the callee is vigilant.
+// - A return, if the caller has made this function the heir.
 //
 // Any other call might read a clock or start a stream, and an atomic or volatile access might tell
-// another thread.
+// another thread. Throwing, longjmp and exit are such calls, and to go on unwinding does not pass
+// either, so a wait leaves a function only by a return. A function that is not vigilant is neither
+// entered with a wait outstanding nor the heir's caller, and so never sees one.
 //
-// Every launch in the function defers, and every path from one is followed until it meets another
-// launch or gets its wait. A return does not pass, so no caller finds a wait outstanding. A path
-// that comes from elsewhere may meet these calls too, and they then have nothing to wait for. The
-// search ends because each block is entered once. If no path leads to a launch, nothing is gained,
-// and the function stays as it is.
+// A path that comes from elsewhere may meet the runtime's calls too, and so may any thread. They
+// then have nothing to wait for, and cost the test of a flag. The search ends because each block is
+// entered once.
 #include "back/waits.h"
 
+#include "abi/deferral.h"
 #include "middle/callees.h"
 
-#include <assert.h>
-#include <sys/param.h>
-
-enum { MOST_MERGED_BYTES = 128 };
+#include <stddef.h>
 
 typedef struct Walk {
+  Set *launchers;
   ShimAnalyses *analyses;
   Set *launching_loops; // by header
   Set *seen_blocks;
   Value *passed, *ends;
-  bool finds_launch;
+  bool gains; // by some path on which a wait can get further than to a call that makes it up
 } Walk;
 
-// The latest question about one base address. It holds until the next call or block.
-typedef struct Question {
-  Value base, call;
-  int64_t first, end;
-} Question;
+// ---- Paths ----
 
-static bool is_quiet(Value instruction) {
-  return call_has(instruction, CALLEE_QUIET);
-}
-
-// With several subscripts a section's origin may be a table of pointers, which the runtime reads.
-static Touched touched_by(Value call) {
-  enum { SECTION_ORIGIN = 3, SECTION_RANK = 5 };
-  int64_t rank = 0;
-  if (ir_calls(call, "accord_add_section") &&
-      (!ir_constant_of(LLVMGetOperand(call, SECTION_RANK), &rank) || rank > 1))
-    return (Touched){.arguments = 1U << SECTION_ORIGIN};
-  return callee_of(ir_callee(call))->touched;
-}
-
-// Of a kernel, or of a routine of the Fortran cublas module.
-static bool is_launch(Value instruction) {
-  return ir_is(instruction, LLVMCall) && call_has(instruction, CALLEE_LAUNCHES);
-}
-
-static bool is_access(Value instruction) {
-  return ir_is(instruction, LLVMLoad) || ir_is(instruction, LLVMStore);
+static bool starts_path(const Walk *walk, Value instruction) {
+  return waits_is_launch(instruction) || waits_may_return_from(walk->launchers, instruction);
 }
 
 static bool passes(Value instruction) {
   enum { IS_VOLATILE = 3 };
   if (LLVMIsAMemIntrinsic(instruction))
     return !ir_constant_operand(instruction, IS_VOLATILE);
-  if (is_quiet(instruction) || is_launch(instruction) || ir_is_annotation(instruction))
-    return true;
-  if (is_access(instruction))
-    return !LLVMIsAtomic(instruction) && !LLVMGetVolatile(instruction);
   if (LLVMIsATerminatorInst(instruction))
     return ir_is(instruction, LLVMBr) || ir_is(instruction, LLVMSwitch);
+  if (call_has(instruction, CALLEE_QUIET) || ir_is_annotation(instruction))
+    return true;
+  if (ir_is(instruction, LLVMLoad) || ir_is(instruction, LLVMStore))
+    return !LLVMIsAtomic(instruction) && !LLVMGetVolatile(instruction);
   return !shim_has_effects(instruction) && !shim_reads_memory(instruction);
 }
-
-// ---- Paths ----
 
 // A question for each access would slow the host's own loops, so they wait before they begin.
 static bool enters_host_loop(const Walk *walk, Value terminator) {
@@ -88,23 +64,24 @@ static bool enters_host_loop(const Walk *walk, Value terminator) {
 
 // Returns the terminator, if the path gets past it.
 static Value follow_block(Walk *walk, Value next) {
-  for (; !is_launch(next); next = LLVMGetNextInstruction(next)) {
+  for (; !starts_path(walk, next); next = LLVMGetNextInstruction(next)) {
     bool is_last = LLVMIsATerminatorInst(next);
     if (!passes(next) || (is_last && enters_host_loop(walk, next))) {
       arrput(walk->ends, next);
+      walk->gains |= ir_is(next, LLVMRet) || waits_may_enter(walk->launchers, next);
       return NULL;
     }
     arrput(walk->passed, next);
     if (is_last)
       return next;
   }
-  walk->finds_launch = true;
+  walk->gains = true;
   return NULL;
 }
 
-static void follow_paths(Walk *walk, Value launch) {
+static void follow_paths(Walk *walk, Value start) {
   Value *pending = NULL;
-  arrput(pending, LLVMGetNextInstruction(launch));
+  arrput(pending, start);
   FOR_EACH (first, pending) {
     Value terminator = follow_block(walk, first);
     if (!terminator)
@@ -116,113 +93,131 @@ static void follow_paths(Walk *walk, Value launch) {
   arrfree(pending);
 }
 
-static void note_loops_around(Walk *walk, Value launch) {
-  for (Block header = shim_loop_header(walk->analyses, ir_block_of(launch)); header;
+static void note_loops_around(Walk *walk, Value call) {
+  for (Block header = shim_loop_header(walk->analyses, ir_block_of(call)); header;
        header = shim_describe_loop(walk->analyses, header).parent_header)
     set_add(&walk->launching_loops, header);
 }
 
-// ---- Accesses ----
+// What follows an invoke gets a block of its own, in which the wait can be made up.
+static Value place_after(Value call) {
+  if (ir_is(call, LLVMInvoke))
+    return ir_terminator(shim_split_edge(ir_block_of(call), LLVMGetNormalDest(call)));
+  return LLVMGetNextInstruction(call);
+}
 
-// Registering memory with the driver takes a call that gets its address.
-static bool stays_local(Value address) {
-  FOR_EACH_OF (user, ir_users(address)) {
-    bool keeps_it = ir_is(user, LLVMLoad) || is_quiet(user) || ir_is_annotation(user) ||
-                    (ir_is(user, LLVMStore) && LLVMGetOperand(user, 0) != address) ||
-                    (ir_is(user, LLVMGetElementPtr) && stays_local(user));
-    if (!keeps_it)
-      return false;
+// The entry block is about to be split, and only there does a variable have a fixed place.
+static Value place_after_variables(Value function) {
+  Block entry = LLVMGetEntryBasicBlock(function);
+  Value first = NULL;
+  FOR_EACH_OF (instruction, ir_instructions(entry)) {
+    bool is_fixed = LLVMIsAConstantInt(ir_operand_if(instruction, LLVMAlloca, 0));
+    if (is_fixed && first)
+      shim_move_before(instruction, first);
+    else if (!is_fixed && !first)
+      first = instruction;
   }
-  return true;
+  return first;
 }
 
-static bool is_hosts_alone(Set *locals, Value address) {
-  Value base = ir_base_of(address);
-  return set_has(locals, base) || LLVMIsAConstantPointerNull(base) ||
-         (LLVMIsAGlobalVariable(base) && LLVMIsGlobalConstant(base));
+static void follow_all_paths(Walk *walk, Value *calls, Value entry) {
+  Value *starts = NULL;
+  FOR_EACH (call, calls)
+    arrput(starts, place_after(call));
+  arrput(starts, entry);
+  walk->analyses = shim_analyse(ir_function_of(entry));
+  FOR_EACH (call, calls)
+    note_loops_around(walk, call);
+  FOR_EACH (start, starts)
+    follow_paths(walk, start);
+  shim_forget(walk->analyses);
 }
 
-static Value ask(Value address, Value bytes) {
-  return ir_call("accord_await_access", ir_void, address, ir_resize(bytes, ir_i64));
-}
+// ---- The runtime's calls ----
 
-// Neighbouring fields share one question, which reads nothing and so may come early.
-static void ask_for_access(Question **questions, Value access) {
-  int64_t first = 0;
-  Value base = ir_split_offset(ir_address_of(access), &first);
-  int64_t end = first + ir_size_of(ir_accessed_type(access));
-  for (Question *known = *questions; known < *questions + arrlen(*questions); known++) {
-    int64_t least = MIN(first, known->first), most = MAX(end, known->end);
-    if (known->base != base || most - least > MOST_MERGED_BYTES)
-      continue;
-    assert(ir_block_of(known->call) == ir_block_of(access));
-    ir_before(known->call);
-    if (least < known->first)
-      LLVMSetOperand(known->call, 0, ir_offset(base, ir_int64(least)));
-    LLVMSetOperand(known->call, 1, ir_int64(most - least));
-    *known = (Question){base, known->call, least, most};
-    return;
+static Value build_field(size_t offset) {
+  static const char name[] = "accord_deferral";
+  Value state = LLVMGetNamedGlobal(ir_module, name);
+  if (!state) {
+    state = LLVMAddGlobal(ir_module, LLVMArrayType2(ir_i8, sizeof(AccordDeferral)), name);
+    LLVMSetThreadLocalMode(state, LLVMInitialExecTLSModel);
   }
-  ir_before(access);
-  Value call = ask(ir_address_of(access), ir_int64(end - first));
-  arrput(*questions, ((Question){base, call, first, end}));
+  Value address = ir_intrinsic("llvm.threadlocal.address", ir_pointer, IR_LIST(state));
+  return ir_offset(address, ir_int64((int64_t)offset));
 }
 
-// Where no argument has the size it is a descriptor, a pointer or a table, and its start speaks for
-// it.
-static void ask_for_call(Set *locals, Value call) {
-  Touched touched = touched_by(call);
-  Value bytes = touched.size ? LLVMGetOperand(call, touched.size) : ir_int64(1);
+static void skip_unless_allowed(Value call) {
   ir_before(call);
-  for (unsigned i = 0; touched.arguments >> i; i++)
-    if (touched.arguments >> i & 1 && !is_hosts_alone(locals, LLVMGetOperand(call, i)))
-      ask(LLVMGetOperand(call, i), bytes);
+  Value is_allowed = ir_load(ir_i8, build_field(offsetof(AccordDeferral, is_allowed)));
+  ir_begin_if(LLVMBuildIsNotNull(ir_builder, is_allowed, ""));
+  shim_move_before(call, ir_terminator(LLVMGetInsertBlock(ir_builder)));
 }
 
-static void ask_before_accesses(Value function, Value *passed) {
-  Set *locals = NULL;
-  FOR_EACH_OF (instruction, ir_all_instructions(function))
-    if (ir_is(instruction, LLVMAlloca) && stays_local(instruction))
-      set_add(&locals, instruction);
-  Question *questions = NULL;
-  Value previous = NULL;
-  FOR_EACH (instruction, passed) {
-    if (is_quiet(instruction) || !previous || LLVMGetNextInstruction(previous) != instruction)
-      arrfree(questions);
-    previous = instruction;
-    if (is_quiet(instruction))
-      ask_for_call(locals, instruction);
-    else if (is_access(instruction) && !is_hosts_alone(locals, ir_address_of(instruction)))
-      ask_for_access(&questions, instruction);
+static Value build_pass(Value function) {
+  return ir_call("accord_pass_waits", ir_void, function);
+}
+
+// A function with an alignment or a prefix of its own gets no mark, and is then no more than a
+// caller.
+static void mark_vigilant(Value function) {
+  if (LLVMHasPrefixData(function) || LLVMGetAlignment(function) > ACCORD_MARK_BYTES)
+    return;
+  LLVMSetPrefixData(function, LLVMConstStringInContext2(ir_context, ACCORD_VIGILANT_MARK,
+                                                        ACCORD_MARK_BYTES, true));
+  LLVMSetAlignment(function, ACCORD_MARK_ALIGNMENT);
+}
+
+// Gives the function itself if it is the heir, and otherwise null.
+static Value build_inheritance(Value function) {
+  ir_before(place_after_variables(function));
+  Value heir = build_field(offsetof(AccordDeferral, heir));
+  Value is_heir = ir_compare(LLVMIntEQ, ir_load(ir_pointer, heir), function);
+  ir_store(ir_null(), heir);
+  return ir_select(is_heir, function, ir_null());
+}
+
+static Value build_end(const Walk *walk, Value instruction, Value inheritance) {
+  ir_before(instruction);
+  if (ir_is(instruction, LLVMRet))
+    return build_pass(inheritance);
+  if (waits_may_enter(walk->launchers, instruction))
+    return build_pass(LLVMGetCalledValue(instruction));
+  return ir_call_with("accord_resume_waits", ir_void, NULL, 0);
+}
+
+static void prepare_call(Value call, Value **optional_calls) {
+  ir_before(call);
+  if (waits_is_launch(call)) {
+    ir_call_with("accord_defer_waits", ir_void, NULL, 0);
+    return;
   }
-  arrfree(questions);
+  arrput(*optional_calls, build_pass(LLVMGetCalledValue(call)));
+  ir_store(LLVMGetCalledValue(call), build_field(offsetof(AccordDeferral, heir)));
 }
 
-static void call_before(Value *instructions, const char *name) {
-  Set *done = NULL;
-  FOR_EACH (instruction, instructions)
-    if (set_add(&done, instruction)) {
-      ir_before(instruction);
-      ir_call_with(name, ir_void, NULL, 0);
-    }
-}
-
-void waits_defer(Value function) {
-  Value *launches = NULL;
+static void defer_in(Value function, Set *launchers) {
+  Walk walk = {launchers};
+  Value *calls = NULL;
   FOR_EACH_OF (instruction, ir_all_instructions(function))
-    if (is_launch(instruction))
-      arrput(launches, instruction);
-  if (!launches)
+    if (starts_path(&walk, instruction))
+      arrput(calls, instruction);
+  follow_all_paths(&walk, calls, place_after_variables(function));
+  if (!walk.gains)
     return;
-  Walk walk = {.analyses = shim_analyse(function)};
-  FOR_EACH (launch, launches)
-    note_loops_around(&walk, launch);
-  FOR_EACH (launch, launches)
-    follow_paths(&walk, launch);
-  shim_forget(walk.analyses);
-  if (!walk.finds_launch)
-    return;
-  ask_before_accesses(function, walk.passed);
-  call_before(launches, "accord_defer_waits");
-  call_before(walk.ends, "accord_resume_waits");
+  Value *optional_calls = waits_ask_before_accesses(function, walk.passed);
+  FOR_EACH (call, calls)
+    prepare_call(call, &optional_calls);
+  Value inheritance = build_inheritance(function);
+  FOR_EACH (end, walk.ends)
+    arrput(optional_calls, build_end(&walk, end, inheritance));
+  FOR_EACH (call, optional_calls)
+    skip_unless_allowed(call);
+  mark_vigilant(function);
+}
+
+void waits_defer(Value *kernels) {
+  Set *launchers = waits_find_launchers(kernels);
+  FOR_EACH_OF (function, ir_functions())
+    if (set_has(launchers, function))
+      defer_in(function, launchers);
 }

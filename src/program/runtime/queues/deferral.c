@@ -1,8 +1,8 @@
 // Puts off the waits of synchronous constructs, for as long as the host cannot tell.
 //
 // The compiler allows it over a stretch of code in which the host only computes, runs constructs,
-// and asks before it touches memory that is not its own. What is left to see to here is what a
-// construct could reveal, and a wait is put off only if:
+// and asks before it touches memory that is not its own, calls a function or returns. What is left
+// to see to here is what a construct could reveal, and a wait is put off only if:
 //
 // - No transfer is pending and no kernel prints, so the queued work changes only memory that
 //   kernels can reach. An access to such memory, or to a staged result, makes up the wait.
@@ -20,16 +20,25 @@
 #include "runtime/tools/callbacks.h"
 #include "runtime/tools/tools.h"
 
+#include <string.h>
+
 enum { MOST_BYTES_ASKED = 8 * ACCORD_PAGE_BYTES, REMEMBERED_ADDRESSES = 1021 };
 
+// A host that is busy with work of its own does better to wait than to go on asking. The unit is a
+// question that is answered from memory, and the most between two launches costs a few waits.
+enum { COST_OF_ASKING_DRIVER = 32, MOST_COST = 1 << 14 };
+
+_Thread_local AccordDeferral accord_deferral;
+
 static _Thread_local struct {
-  bool is_allowed;
   AccordRequest request; // whose wait was skipped, if it has a queue
   uint64_t stretch;      // counts the times that it became allowed
+  int cost;              // of the questions since the last launch
 } deferral;
 
-// Addresses that no kernel can reach. It takes a call to change that, and every call resumes first,
-// so what was learned in this stretch still holds. Only a program's first thread ever defers.
+// Addresses that no kernel can reach. It takes a call of the driver to change that, which resumes
+// first, so what was learned in this stretch still holds. Only a program's first thread ever
+// defers.
 static struct {
   const char *address;
   uint64_t stretch;
@@ -40,14 +49,15 @@ extern int cudaMallocManaged(void) __attribute__((weak, visibility("default")));
 extern int cuMemAllocManaged(void) __attribute__((weak, visibility("default")));
 
 void accord_defer_waits(void) {
-  deferral.stretch += !deferral.is_allowed;
-  deferral.is_allowed = !cudaMallocManaged && !cuMemAllocManaged &&
-                        !accord_registry_shares_heap() && !accord_registry_is_checked() &&
-                        !accord_callbacks_exist();
+  deferral.cost = 0;
+  deferral.stretch += !accord_deferral.is_allowed;
+  accord_deferral.is_allowed = !cudaMallocManaged && !cuMemAllocManaged &&
+                               !accord_registry_shares_heap() && !accord_registry_is_checked() &&
+                               !accord_callbacks_exist();
 }
 
 bool accord_deferral_is_allowed(void) {
-  return deferral.is_allowed;
+  return accord_deferral.is_allowed;
 }
 
 static void catch_up(void) {
@@ -59,7 +69,7 @@ static void catch_up(void) {
 }
 
 void accord_resume_waits(void) {
-  deferral.is_allowed = false;
+  accord_deferral.is_allowed = false;
   catch_up();
 }
 
@@ -69,7 +79,7 @@ void accord_deferral_switch(const AccordQueue *queue) {
 }
 
 static bool may_defer(const AccordQueue *queue) {
-  return deferral.is_allowed && queue->completed >= queue->last_transfer && !queue->prints &&
+  return accord_deferral.is_allowed && queue->completed >= queue->last_transfer && !queue->prints &&
          !accord_device_is_contended();
 }
 
@@ -88,6 +98,7 @@ static bool is_reachable(AccordDevice *device, const char *address) {
   size_t slot = (uintptr_t)address % REMEMBERED_ADDRESSES;
   if (unreachable[slot].address == address && unreachable[slot].stretch == deferral.stretch)
     return false;
+  deferral.cost += COST_OF_ASKING_DRIVER;
   if (device->operations->reaches(device, address))
     return true;
   unreachable[slot].address = address;
@@ -105,6 +116,17 @@ void accord_await_access(const void *address, int64_t bytes) {
   bool can_tell = bytes > MOST_BYTES_ASKED || is_reachable(device, first + bytes - 1);
   for (int64_t offset = 0; offset < bytes && !can_tell; offset += ACCORD_PAGE_BYTES)
     can_tell = is_reachable(device, first + offset);
-  if (can_tell)
+  if (can_tell || ++deferral.cost > MOST_COST)
+    accord_resume_waits();
+}
+
+static bool is_vigilant(const char *function) {
+  return (uintptr_t)function % ACCORD_MARK_ALIGNMENT == ACCORD_MARK_BYTES &&
+         !memcmp(function - ACCORD_MARK_BYTES, ACCORD_VIGILANT_MARK, ACCORD_MARK_BYTES);
+}
+
+// With nothing owed, to resume spares the code that follows its questions.
+void accord_pass_waits(const void *function) {
+  if (!deferral.request.queue || !is_vigilant(function) || ++deferral.cost > MOST_COST)
     accord_resume_waits();
 }

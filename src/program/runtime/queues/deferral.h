@@ -2,6 +2,7 @@
 #ifndef ACCORD_RUNTIME_QUEUES_DEFERRAL_H
 #define ACCORD_RUNTIME_QUEUES_DEFERRAL_H
 
+#include "abi/deferral.h"
 #include "runtime/queues/queue.h"
 
 // Whether this thread is between accord_defer_waits and accord_resume_waits, and may put waits off.
@@ -10,13 +11,5 @@ bool accord_deferral_is_allowed(void);
 void accord_queue_settle(const AccordRequest *request);
 // Makes up for a deferred wait before this thread gives work to another queue, or to none.
 void accord_deferral_switch(const AccordQueue *queue);
-
-#pragma GCC visibility push(default)
-
-// Compiled code calls this, between accord_defer_waits and accord_resume_waits, before it touches
-// memory that is not known to be the host's alone. It resumes if kernels can reach those bytes.
-void accord_await_access(const void *address, int64_t bytes);
-
-#pragma GCC visibility pop
 
 #endif
