@@ -41,7 +41,7 @@ __attribute__((noinline)) double summed(int steps) {
   double all = 0, copy[N];
   for (int step = 0; step < steps; step++) {
     double sum = 0;
-#pragma acc parallel loop present(a) reduction(+:sum)
+#pragma acc parallel loop present(a) reduction(+ : sum)
     for (int i = 0; i < N; i++)
       sum += a[i];
     all += sum;

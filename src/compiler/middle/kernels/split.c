@@ -17,6 +17,8 @@
 #include "abi/abi.h"
 #include "middle/callees.h"
 #include "middle/constructs/prepare.h"
+#include "middle/fusion/fusion.h"
+#include "middle/hooks.h"
 #include "middle/intrinsics.h"
 #include "middle/kernels/boundary.h"
 #include "middle/kernels/nest_parts.h"
@@ -257,6 +259,9 @@ static void split_kernels(Splitter *splitter, const Forest *forest) {
 }
 
 Kernel **region_split(Region *region, Nest *nests) {
+  Fusion *fusions = NULL;
+  if (region_is(region, DIRECTIVE_KERNELS) && unit_hooks->may_tune)
+    fusions = fusions_add(region, &nests);
   region_advance(region, REGION_SPLIT);
   assert(!intrinsics_in(region->function, INTRINSIC_LOOP));
   Splitter splitter = {region, nests, NULL, NULL};
@@ -278,5 +283,7 @@ Kernel **region_split(Region *region, Nest *nests) {
     split_whole(&splitter);
   }
   forest_free(forest);
+  FOR_EACH (fusion, fusions)
+    fusion_finish(region, &fusion);
   return splitter.kernels;
 }
