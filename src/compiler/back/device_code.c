@@ -4,6 +4,7 @@
 #include "abi/abi.h"
 #include "back/gpu/variadic.h"
 #include "back/modules.h"
+#include "back/teams/convention.h"
 #include "middle/callees.h"
 #include "middle/constructs/derived.h"
 #include "middle/constructs/globals.h"
@@ -146,10 +147,23 @@ static void keep_reached(const DeviceCode *code) {
   }
 }
 
+// Other files call a routine that is bound to another by its own name.
+static void define_bound_exports(const DeviceCode *code) {
+  FOR_EACH (binding, code->bindings)
+    FOR_EACH (name, code->exports) {
+      if (!text_equals(name, binding.named))
+        continue;
+      Value named = LLVMGetNamedFunction(ir_module, name);
+      if (LLVMIsDeclaration(named))
+        routine_build_forwarding(named, LLVMGetNamedFunction(ir_module, binding.called));
+    }
+}
+
 void device_code_trim(const DeviceCode *code) {
   assert(ir_module == code->module && !diagnostic_error_count());
   LLVMModuleRef library = library_read("library");
   keep_reached(code);
+  define_bound_exports(code);
   Value table = LLVMAddGlobal(ir_module, device_code_table_type(), TABLE_SYMBOL);
   FOR_EACH (global, globals_used())
     read_from_table(LLVMGetNamedGlobal(ir_module, ir_name(global.variable)),

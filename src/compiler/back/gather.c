@@ -5,6 +5,7 @@
 #include "back/gpu/quads.h"
 #include "back/modules.h"
 #include "back/records.h"
+#include "back/teams/convention.h"
 #include "back/x86_64.h"
 #include "middle/callees.h"
 #include "middle/constructs/derived.h"
@@ -78,7 +79,14 @@ static bool is_empty_assembly(Value call) {
 static bool may_be_imported(Value callee) {
   if (unit_is_fortran())
     return !flang_runtime_name(callee) && !callee_has(callee, CALLEE_OWN);
-  return routine_of(callee);
+  return routine_of(callee) || team_routine_of(callee);
+}
+
+static Value follow_binding(Gatherer *gatherer, Value named) {
+  Value called = routine_bound(named);
+  if (called != named)
+    arrput(gatherer->code.bindings, ((Binding){symbol_of(named), symbol_of(called)}));
+  return called;
 }
 
 static void follow_call(Gatherer *gatherer, Value call) {
@@ -88,9 +96,7 @@ static void follow_call(Gatherer *gatherer, Value call) {
     report_indirect_call(call);
     return;
   }
-  Value callee = routine_bound(ir_callee(call));
-  if (callee != ir_callee(call))
-    arrput(gatherer->code.bindings, ((Binding){symbol_of(ir_callee(call)), symbol_of(callee)}));
+  Value callee = follow_binding(gatherer, ir_callee(call));
   if (!LLVMIsDeclaration(callee)) {
     reach(gatherer, callee);
     return;
@@ -177,6 +183,18 @@ static void add_flags(const EntryPoint *entry) {
     }
 }
 
+static void export_routines(Gatherer *gatherer) {
+  FOR_EACH_OF (routine, routines_exported()) {
+    reach(gatherer, follow_binding(gatherer, routine));
+    arrput(gatherer->code.exports, symbol_of(routine));
+  }
+  FOR_EACH (version, team_versions())
+    if (routine_is_exported(team_routine_of(version))) {
+      reach(gatherer, version);
+      arrput(gatherer->code.exports, symbol_of(version));
+    }
+}
+
 DeviceCode device_code_gather(EntryPoint *entries) {
   Gatherer gatherer = {.code.entries = entries, .library = library_read("library")};
   FOR_EACH (entry, entries) {
@@ -186,11 +204,7 @@ DeviceCode device_code_gather(EntryPoint *entries) {
     if (entry.own_for_sim)
       reach(&gatherer, LLVMGetNamedFunction(ir_module, entry.own_for_sim));
   }
-  FOR_EACH_OF (routine, routines_exported())
-    if (routine_bound(routine) == routine) {
-      reach(&gatherer, routine);
-      arrput(gatherer.code.exports, symbol_of(routine));
-    }
+  export_routines(&gatherer);
   FOR_EACH (function, gatherer.functions)
     FOR_EACH_OF (instruction, ir_instructions_of(normal_blocks(function)))
       examine(&gatherer, instruction);

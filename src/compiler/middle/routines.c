@@ -64,6 +64,17 @@ static void read_annotations(void) {
   LLVMDeleteGlobal(table);
 }
 
+// What a module's file says of a procedure yields to this file's own word.
+static bool is_marked_by(Value function, const Directive *directive) {
+  if (!is_defined_at(function, directive->definition_line))
+    return false;
+  if (!directive->implicit)
+    return true;
+  const char *own = flang_module_procedure_symbol(directive->module, directive->routine);
+  return !routine_of(function) &&
+         (!flang_is_in_module(function) || text_equals(ir_name(function), own));
+}
+
 static void match_names(void) {
   struct {
     const char *key;
@@ -79,7 +90,7 @@ static void match_names(void) {
        next = LLVMGetNextFunction(next)) {
     const Directive **alike = shget(named, clang_template_name(function_name(next)));
     FOR_EACH (directive, alike)
-      if (is_defined_at(next, directive->definition_line))
+      if (is_marked_by(next, directive))
         hmput(routines, next, directive);
   }
 }
@@ -137,14 +148,33 @@ Value routine_bound(Value function) {
   return found;
 }
 
+RoutineLevel routine_level_named(const Directive *directive) {
+  if (directive_find(directive, CLAUSE_GANG, ACCORD_ON_GPU))
+    return ROUTINE_GANG;
+  if (directive_find(directive, CLAUSE_WORKER, ACCORD_ON_GPU))
+    return ROUTINE_WORKER;
+  return directive_find(directive, CLAUSE_VECTOR, ACCORD_ON_GPU) ? ROUTINE_VECTOR : ROUTINE_SEQ;
+}
+
+// One that is bound to a function of this file stands for that, since a Fortran caller does not see
+// the clause.
+bool routine_is_exported(Value function) {
+  LLVMLinkage linkage = LLVMGetLinkage(function);
+  if (!routine_of(function) || LLVMIsDeclaration(function) ||
+      (linkage != LLVMExternalLinkage && linkage != LLVMWeakODRLinkage &&
+       linkage != LLVMWeakAnyLinkage))
+    return false;
+  Value target = routine_bound(function);
+  Type type = LLVMGlobalGetValueType(target);
+  return target == function || (!LLVMIsDeclaration(target) && !LLVMIsFunctionVarArg(type) &&
+                                type == LLVMGlobalGetValueType(function));
+}
+
 Value *routines_exported(void) {
   Value *exported = NULL;
   for (ptrdiff_t i = 0; i < hmlen(routines); i++) {
     Value function = routines[i].key;
-    LLVMLinkage linkage = LLVMGetLinkage(function);
-    if (!LLVMIsDeclaration(function) &&
-        (linkage == LLVMExternalLinkage || linkage == LLVMWeakODRLinkage ||
-         linkage == LLVMWeakAnyLinkage))
+    if (routine_is_exported(function))
       arrput(exported, function);
   }
   return exported;

@@ -1,6 +1,7 @@
 // Brings device code into the form that the analyses read: one function, in SSA form.
 #include "middle/simplify.h"
 
+#include "middle/call_tree.h"
 #include "middle/callees.h"
 #include "middle/info.h"
 #include "middle/intrinsics.h"
@@ -8,9 +9,18 @@
 #include "middle/routines.h"
 
 #include <assert.h>
+#include <sys/param.h>
 
-// In instructions before optimisation. A routine with loop directives is inlined whatever its size.
-enum { LARGEST_CALLEE = 4000, LARGEST_REGION = 100000 };
+// In instructions before optimisation.
+enum {
+  LARGEST_CALLEE = 4000,
+  LARGEST_REGION = 100000,
+  // Of routines with loops, below one that is inlined. Every routine of a chain is compiled, so its
+  // limit is paid once for each.
+  MOST_BELOW_IN_REGION = 8000,
+  MOST_BELOW_IN_ROUTINE = 500,
+  MOST_COPIES = 3,
+};
 
 void simplify_remove_exceptions(Value function) {
   FOR_EACH_OF (block, ir_blocks(function))
@@ -20,45 +30,38 @@ void simplify_remove_exceptions(Value function) {
   LLVMSetPersonalityFn(function, NULL);
 }
 
-typedef struct Candidate {
-  Value key;
-  ptrdiff_t size;
-  bool has_loops, is_recursive;
-} Candidate;
+typedef struct Inliner {
+  bool is_sparing;
+  bool has_overlays; // only an inlined routine can tell the private part of an object from the rest
+  int64_t size;      // of what has been inlined
+} Inliner;
 
-static Candidate examine(Value function) {
-  Candidate callee = {.key = function};
-  Value *reached = NULL;
-  Set *seen = NULL;
-  arrput(reached, function);
-  FOR_EACH (next, reached)
-    FOR_EACH_OF (instruction, ir_all_instructions(next)) {
-      Value called = ir_callee(instruction);
-      callee.size += next == function;
-      callee.has_loops |= intrinsic_of(instruction) == INTRINSIC_LOOP;
-      callee.is_recursive |= called == function;
-      if (called && called != function && !LLVMIsDeclaration(called) && set_add(&seen, called))
-        arrput(reached, called);
-    }
-  return callee;
+// A routine with loops is inlined whatever its own size, unless too much would come with it. A
+// construct takes its whole tree of calls if that is not many times the code as it was written.
+static bool brings_little(const Inliner *inliner, CallTree tree) {
+  if (inliner->is_sparing)
+    return tree.expanded <= MOST_BELOW_IN_ROUTINE;
+  return tree.expanded <= MAX(MOST_BELOW_IN_REGION, MOST_COPIES * tree.written);
 }
 
-// Only an inlined routine can tell the private part of an object from the rest.
-static bool should_inline(Value function, Candidate **known, ptrdiff_t *size, bool has_overlays) {
+static bool is_worth_inlining(const Inliner *inliner, Value function, CallTree tree) {
+  bool has_room = inliner->size < LARGEST_REGION;
+  if (inliner->has_overlays && has_room)
+    return true;
+  if (tree.has_loops)
+    return brings_little(inliner, tree);
+  return has_room && tree.size < LARGEST_CALLEE &&
+         !ir_has_attribute(function, LLVMAttributeFunctionIndex, "noinline");
+}
+
+static bool should_inline(Inliner *inliner, Value function) {
   if (!function || LLVMIsDeclaration(function) || LLVMGetLinkage(function) == LLVMWeakAnyLinkage ||
       routine_bound(function) != function)
     return false;
-  if (hmgeti(*known, function) < 0) {
-    Candidate callee = examine(function);
-    hmputs(*known, callee);
-  }
-  Candidate callee = hmgets(*known, function);
-  bool is_small = callee.size < LARGEST_CALLEE && *size < LARGEST_REGION &&
-                  !ir_has_attribute(function, LLVMAttributeFunctionIndex, "noinline");
-  if (callee.is_recursive ||
-      !(is_small || callee.has_loops || (has_overlays && *size < LARGEST_REGION)))
+  CallTree tree = call_tree_of(function);
+  if (tree.is_recursive || !is_worth_inlining(inliner, function, tree))
     return false;
-  *size += callee.size;
+  inliner->size += tree.size;
   return true;
 }
 
@@ -81,16 +84,13 @@ static bool try_inlining(Value call) {
 
 // No function that can call itself is inlined, so each round replaces calls by calls of functions
 // that lie lower in the call graph, and the rounds end.
-void simplify_inline(Value function, const char *info_name) {
-  Candidate *known = NULL;
+static void inline_calls(Inliner inliner, Value function, const char *info_name) {
   Set *refused = NULL, *noted = NULL;
-  ptrdiff_t size = 0;
   for (bool changed = true; changed;) {
     changed = false;
-    bool has_overlays = intrinsics_in(function, INTRINSIC_OVERLAY);
+    inliner.has_overlays = intrinsics_in(function, INTRINSIC_OVERLAY);
     FOR_EACH_OF (call, ir_all_instructions(function)) {
-      if (set_has(refused, ir_callee(call)) ||
-          !should_inline(ir_callee(call), &known, &size, has_overlays))
+      if (set_has(refused, ir_callee(call)) || !should_inline(&inliner, ir_callee(call)))
         continue;
       note_implicit_routine(call, info_name, &noted);
       if (try_inlining(call))
@@ -100,6 +100,14 @@ void simplify_inline(Value function, const char *info_name) {
     }
     simplify_remove_exceptions(function);
   }
+}
+
+void simplify_inline(Value function, const char *info_name) {
+  inline_calls((Inliner){0}, function, info_name);
+}
+
+void simplify_inline_sparingly(Value routine, const char *info_name) {
+  inline_calls((Inliner){.is_sparing = true}, routine, info_name);
 }
 
 // Setting errno is no reason to keep a loop sequential.

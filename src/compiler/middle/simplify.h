@@ -9,6 +9,8 @@
 // Needs: the callees' directives lowered, and their alias tags widened.
 // Spoils: the function's calls, and its analyses.
 void simplify_inline(Value function, const char *info_name);
+// The same in a routine, where what is inlined does not grow with the depth of the calls below.
+void simplify_inline_sparingly(Value routine, const char *info_name);
 // Exceptions do not exist in device code.
 // Spoils: each invoke, and the blocks that only an exception reached.
 void simplify_remove_exceptions(Value function);

@@ -10,7 +10,8 @@
 // barrier between, on every path. A loop that shares out counts as one step before it starts: its
 // iterations are independent, or else one lane or worker runs them all. The bodies of worker loops
 // get the same treatment in a second round, for the lanes of each worker. Gangs get no order, as
-// OpenACC gives them none.
+// OpenACC gives them none. A call that a team makes is a step in which any lane may read and write,
+// so its routine starts, as a kernel does, with nothing under way.
 //
 // Why every lane reaches each barrier. One stands only in code of its own scope, and there all
 // lanes hold the same values and so take the same branches. They start from the same parameters.
@@ -28,6 +29,7 @@
 #include "back/lowering/reductions.h"
 #include "back/lowering/scopes.h"
 #include "back/lowering/sharing.h"
+#include "back/teams/convention.h"
 #include "middle/memory.h"
 
 #include <assert.h>
@@ -55,8 +57,14 @@ static bool is_own(const Lowering *lowering, Value address) {
          (LLVMIsAGlobalVariable(base) && LLVMIsGlobalConstant(base));
 }
 
+static bool is_team_call(Value instruction) {
+  return team_routine_of(ir_callee(instruction));
+}
+
 // Whether only the leader may run it. A contribution that is made once takes all lanes.
 static bool is_guarded(const Lowering *lowering, Value instruction) {
+  if (is_team_call(instruction))
+    return false;
   if (intrinsic_of(instruction) != INTRINSIC_NONE)
     return intrinsic_of(instruction) == INTRINSIC_CONTRIBUTE && !ir_has_tag(instruction, TAG_ONCE);
   if (ir_address_of(instruction) && LLVMIsAtomic(instruction))
@@ -91,6 +99,8 @@ static unsigned effects_of(const Lowering *lowering, Value instruction) {
     FOR_EACH (nest, lowering->nests)
       if (nest.share == instruction && nest.inside != nest.outside)
         return effects_of_nest(lowering, &nest);
+  if (is_team_call(instruction))
+    return ALL_READ | LANES_WRITE;
   if (is_guarded(lowering, instruction) || intrinsic_of(instruction) == INTRINSIC_CONTRIBUTE)
     return LEADER_WRITES;
   return reads_shared_memory(lowering, instruction) ? ALL_READ : 0;

@@ -2,6 +2,7 @@
 #include "back/lowering/scopes.h"
 
 #include "abi/kernel.h"
+#include "abi/machine.h"
 #include "back/lowering/nests.h"
 
 #include <assert.h>
@@ -50,6 +51,21 @@ Value lanes_within(const Lowering *lowering, Scope scope) {
   return scope == SCOPE_GANG ? lowering->threads : lowering->lanes;
 }
 
+// In a team version the workers are the team's warps.
+static Value build_in_warps(Value lanes) {
+  return LLVMBuildUDiv(ir_builder, ir_widen(lanes, false), ir_int64(ACCORD_WARP), "");
+}
+
+Value build_worker(const Lowering *lowering) {
+  return lowering->is_kernel ? build_query("accord_worker") : build_in_warps(lowering->thread);
+}
+
+Value build_workers(const Lowering *lowering) {
+  if (lowering->is_kernel)
+    return build_query("accord_workers");
+  return build_in_warps(ir_add(lowering->threads, ir_int32(ACCORD_WARP - 1)));
+}
+
 Value build_is_leader(const Lowering *lowering, Scope scope) {
   if (scope == SCOPE_LANE)
     return ir_bool(true);
@@ -61,7 +77,9 @@ void build_barrier(Lowering *lowering, Scope scope) {
                                          [SCOPE_WORKER] = "accord_worker_barrier"};
   assert(lowering->has_lanes && scope != SCOPE_LANE);
   lowering->needs.flags |= ACCORD_KERNEL_BARRIERS;
-  Value call = ir_call_with(barriers[scope], ir_void, NULL, 0);
+  Value call = lowering->is_kernel
+                   ? ir_call_with(barriers[scope], ir_void, NULL, 0)
+                   : ir_call("accord_team_barrier", ir_void, lanes_within(lowering, scope));
   ir_add_attribute(call, LLVMAttributeFunctionIndex, "convergent");
 }
 

@@ -28,6 +28,9 @@ Scope scope_of(const Lowering *lowering, Value instruction);
 // The running lane's number among those of a gang or a worker, and how many they are.
 Value lane_within(const Lowering *lowering, Scope scope);
 Value lanes_within(const Lowering *lowering, Scope scope);
+// The running worker's number in its gang, and how many they are, in 64 bits.
+Value build_worker(const Lowering *lowering);
+Value build_workers(const Lowering *lowering);
 // The leader is the first lane of its scope.
 Value build_is_leader(const Lowering *lowering, Scope scope);
 // Needs: a place that all lanes of the gang, or of the worker, reach together.

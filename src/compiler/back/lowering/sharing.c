@@ -16,6 +16,8 @@
 
 #include "abi/kernel.h"
 #include "back/lowering/scopes.h"
+#include "back/lowering/temporaries.h"
+#include "middle/loops/team_calls.h"
 #include "middle/memory.h"
 
 #include <assert.h>
@@ -76,13 +78,30 @@ static Value owner_shown_by(Value user, Value memory) {
   return NULL;
 }
 
+// A scalar that workers hand to routines may be a temporary of theirs. If the gang only sets it,
+// each can have its own. Gives one of their nests, or null.
+static const Nest *home_among_workers(const Lowering *lowering, Value memory, Value *users) {
+  const Nest *home = NULL;
+  FOR_EACH (user, users) {
+    Scope scope = scope_of(lowering, user);
+    bool only_sets = ir_is(user, LLVMStore) && !memory_user_leaks(user, memory);
+    if (scope == SCOPE_GANG && !only_sets && !ir_is_annotation(user))
+      return NULL;
+    if (scope == SCOPE_WORKER && team_call_is_marked(user))
+      home = nest_around(lowering, user);
+  }
+  return memory_is_scalar(memory) ? home : NULL;
+}
+
 // The life of a sized array starts where it is made; that of any other variable, at one of its
 // users. A reduction's copy belongs to its loop, though it is set before it and read after it. So
 // does what holds the address of the loop's private memory, as a descriptor does.
 static const Nest *home_of(const Lowering *lowering, Value memory, Value *users) {
   if (!variable_storage_type(memory))
     return nest_around(lowering, memory);
-  const Nest *home = home_of_uses(lowering, users);
+  const Nest *home = home_among_workers(lowering, memory, users);
+  if (!home)
+    home = home_of_uses(lowering, users);
   FOR_EACH (user, users) {
     Value owner = owner_shown_by(user, memory);
     if (!owner)
@@ -158,10 +177,12 @@ static void classify_variable(Lowering *lowering, Value memory) {
   // A sized array overflows from the stack to the heap.
   if (!is_off_stack && !variable_storage_type(memory))
     lowering->needs.flags |= ACCORD_KERNEL_HEAP;
-  if (is_off_stack || must_be_shared(lowering, memory, users, scope_inside(home)))
-    make_storage(lowering, memory, home);
-  else
+  if (!is_off_stack && !must_be_shared(lowering, memory, users, scope_inside(home))) {
     set_add(&lowering->per_lane, memory);
+    return;
+  }
+  temporaries_separate(lowering, memory);
+  make_storage(lowering, memory, home);
 }
 
 void sharing_classify(Lowering *lowering) {

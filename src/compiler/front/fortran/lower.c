@@ -7,23 +7,19 @@
 #include "front/fortran/markers.h"
 #include "front/fortran/modules.h"
 #include "front/fortran/names.h"
+#include "front/fortran/routines.h"
 #include "support/list.h"
 #include "support/text.h"
 
 #include <assert.h>
 
-typedef struct Routine {
-  Directive *directive;
-  FortranScope *scope; // in which its names are meant
-  bool is_own;         // it marks that very procedure
-} Routine;
-
 typedef struct Lowerer {
   Body body;
   Statement *statement;
   FortranNames names;
-  Routine *routines;   // list
-  Directive **waiting; // list of the unnamed ones that stand before their procedure
+  FortranScope **scopes;    // list of all so far
+  FortranRoutine *routines; // list
+  Directive **waiting;      // list of the unnamed ones that stand before their procedure
 } Lowerer;
 
 static bool has_name(const char *text) {
@@ -49,6 +45,7 @@ static void open_scope(Lowerer *lowerer, Classified classified) {
   scope->declarations = &lowerer->statement->after;
   scope->line = lowerer->statement->line.location.line;
   fortran_names_add(&lowerer->names, scope);
+  arrput(lowerer->scopes, scope);
   if (scope->depth > LOWER_MAX_NESTING) {
     diagnose_error(lowerer->statement->line.location, "scopes are nested more than %d deep",
                    LOWER_MAX_NESTING);
@@ -58,7 +55,7 @@ static void open_scope(Lowerer *lowerer, Classified classified) {
     return;
   FOR_EACH (directive, lowerer->waiting) {
     directive->routine = scope->name;
-    arrput(lowerer->routines, ((Routine){directive, scope, true}));
+    arrput(lowerer->routines, ((FortranRoutine){directive, scope, true}));
   }
   lowerer->waiting = NULL;
 }
@@ -114,24 +111,7 @@ static void lower_routine(Lowerer *lowerer, Directive *directive) {
   if (!directive->routine)
     return;
   bool is_own = in_procedure && text_equals(directive->routine, scope->name);
-  arrput(lowerer->routines, ((Routine){directive, scope, is_own}));
-}
-
-// Modules, and the procedures that contain others, may each have a procedure of the same name.
-static void find_definitions(FortranNames *names, Routine routine) {
-  Directive *directive = routine.directive;
-  FortranScope *scope = routine.scope;
-  if (!routine.is_own)
-    directive->definition_line = fortran_names_definition(names, scope, directive->routine);
-  else if (scope_is_interface_body(scope))
-    directive->definition_line = fortran_names_definition(names, scope->parent, directive->routine);
-  else
-    directive->definition_line = scope->line;
-  for (ptrdiff_t i = 0; i < arrlen(directive->clauses); i++) {
-    Clause *clause = &directive->clauses[i];
-    if (clause->name && !clause->name_is_string)
-      clause->definition_line = fortran_names_definition(names, scope, clause->name);
-  }
+  arrput(lowerer->routines, ((FortranRoutine){directive, scope, is_own}));
 }
 
 // In a `block` it is a data construct around the executable part.
@@ -327,7 +307,8 @@ Directive **fortran_lower(Statement *statements, const FortranOptions *options) 
     finish_file(&lowerer.body);
   check_routines(&lowerer.body.nesting);
   // A procedure may be defined after the directive that names it.
-  FOR_EACH (routine, lowerer.routines)
-    find_definitions(&lowerer.names, routine);
+  fortran_routines_settle(&lowerer.names, lowerer.routines);
+  if (lowerer.body.nesting.directives)
+    fortran_routines_import(options, lowerer.scopes, &lowerer.body.nesting);
   return lowerer.body.nesting.directives;
 }

@@ -103,7 +103,20 @@ static void note_ancestry(FortranScope *scope, const char *start) {
     scope->parent_file = arena_format("%s-%s", scope->ancestor, token_name(opener + 3));
 }
 
-static void declare_procedure(FortranScope *procedure) {
+// suffix: ... "bind" "(" "c" ("," "name" "=" string)? ")" ...
+static const char *binding_label(Span header) {
+  for (const Token *at = header.first + 1; at < header.end; at = token_after(at)) {
+    if (!token_is(at, "bind") || !token_opens(at + 1, "("))
+      continue;
+    const Token *last = token_contents(at + 1).end - 1;
+    if (last->kind == TOKEN_STRING && token_is(last - 1, "="))
+      return arena_copy(last->text + 1, last->length - 2);
+  }
+  return NULL;
+}
+
+static void declare_procedure(FortranScope *procedure, Span header) {
+  procedure->label = binding_label(header);
   FortranScope *owner = procedure->parent;
   if (scope_is_interface_body(procedure))
     owner = owner->parent;
@@ -126,7 +139,7 @@ FortranScope *scope_open(FortranScope *parent, Classified statement) {
   if (statement.form == FORM_MODULE)
     note_ancestry(scope, statement.start);
   if (statement.form == FORM_PROCEDURE)
-    declare_procedure(scope);
+    declare_procedure(scope, header);
   if (statement.form == FORM_PROCEDURE && !span_is_empty(header) &&
       token_opens(header.first + 1, "("))
     declare_entities(scope, token_contents(header.first + 1), (Span){0}, false);

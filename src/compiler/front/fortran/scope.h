@@ -23,7 +23,8 @@ typedef struct FortranScope {
   struct FortranScope *parent;
   int depth;
   const char *name;
-  Entity *entities; // a map
+  const char *label; // of a procedure with `bind(c, name=...)`, or null
+  Entity *entities;  // a map
   unsigned line;
   UseStatement *uses;   // list
   const char *ancestor; // of a submodule: the module, and the file of its own parent

@@ -1,0 +1,30 @@
+// What routines ask of a launch, as the host works it out.
+#ifndef ACCORD_BACK_TEAMS_DEMANDS_H
+#define ACCORD_BACK_TEAMS_DEMANDS_H
+
+#include "back/lowering/lowering.h"
+
+// Three numbers of 64 bits.
+typedef struct Demand {
+  Value team_bytes, lane_bytes; // of room, for the team and for each of its lanes
+  Value flags;                  // ACCORD_KERNEL_GANGS and ACCORD_KERNEL_GANG_DIMENSIONS
+} Demand;
+
+// So many bytes for each owner of that scope.
+typedef struct Claim {
+  Value bytes;
+  Scope owner;
+} Claim;
+
+// Makes the host ask the routines that a kernel calls, and pass the answer as its last arguments.
+// Needs: the kernel's call, not yet made a launch.
+// Spoils: its function and its call, which are replaced if it has team calls.
+void demand_add_to_kernel(Kernel *kernel);
+// Those parameters, in a copy of such a kernel.
+Demand demand_of_kernel(Value function);
+// Makes the host function by which a team version answers.
+// Needs: its team calls marked, and not yet redirected.
+// Spoils: nothing.
+void demand_define(const Lowering *lowering, Claim *claims);
+
+#endif

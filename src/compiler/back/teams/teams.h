@@ -1,0 +1,19 @@
+// The steps by which the lowering of a team version differs from a kernel's.
+#ifndef ACCORD_BACK_TEAMS_TEAMS_H
+#define ACCORD_BACK_TEAMS_TEAMS_H
+
+#include "back/lowering/lowering.h"
+
+// Takes the lane's number from the parameters, and makes a worker of each warp.
+// Needs: `has_workers` filled in.
+// Spoils: nothing.
+void team_identify_lane(Lowering *lowering);
+// Takes `noalias` from the parameters through which lanes may tell each other something.
+// Needs: current scopes.
+// Spoils: nothing.
+void team_limit_aliasing(const Lowering *lowering);
+// Needs: all else lowered.
+// Spoils: the calls that stand for shared memory.
+void team_finish(const Lowering *lowering);
+
+#endif
