@@ -65,6 +65,13 @@ INLINE void accord_worker_barrier(void) {
   accord_sim_worker_barrier();
 }
 
+INLINE void accord_team_barrier(uint32_t lanes) {
+  if (lanes > ACCORD_WARP)
+    accord_sim_gang_barrier();
+  else
+    accord_sim_shuffle(0, 0, lanes);
+}
+
 // As on a GPU, the low words of the operand and of the result are dropped.
 INLINE static double high_word(double value) {
   uint64_t bits;

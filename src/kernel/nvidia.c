@@ -50,6 +50,13 @@ INLINE void accord_worker_barrier(void) {
   __nvvm_bar_warp_sync(group_mask(accord_lanes()));
 }
 
+INLINE void accord_team_barrier(uint32_t lanes) {
+  if (lanes > ACCORD_WARP)
+    accord_gang_barrier();
+  else
+    __nvvm_bar_warp_sync(group_mask(lanes));
+}
+
 INLINE uint64_t accord_shuffle(uint64_t value, uint32_t bytes, uint32_t distance, uint32_t width) {
   uint32_t mask = group_mask(width);
   uint64_t low =

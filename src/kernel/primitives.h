@@ -19,6 +19,8 @@ uint32_t accord_lanes(void);
 
 void accord_gang_barrier(void);
 void accord_worker_barrier(void);
+// Of an aligned group of `lanes`, a power of two up to a warp. More lanes are the whole gang.
+void accord_team_barrier(uint32_t lanes);
 // Exchanges the low `bytes` with the lane whose number differs by xor, in groups of `width`.
 uint64_t accord_shuffle(uint64_t value, uint32_t bytes, uint32_t distance, uint32_t width);
 // Combines the low `bytes` of the lanes' values, and gives each lane the result.

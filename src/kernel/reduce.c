@@ -32,6 +32,14 @@ INLINE Bits accord_combine_gang(Bits value, uint32_t bytes, Operator combine, ui
   return value;
 }
 
+// The same in a routine that a worker may have called; see back/teams/convention.h.
+INLINE Bits accord_combine_team(Bits value, uint32_t bytes, Operator combine, uint32_t lane,
+                                uint32_t lanes, Bits *shared) {
+  if (lanes <= ACCORD_WARP)
+    return accord_combine_lanes(value, bytes, combine, lanes);
+  return accord_combine_gang(value, bytes, combine, lane, lanes, shared);
+}
+
 INLINE static void combine_into(void *target, Bits value, uint32_t bytes, Operator combine) {
   Bits old = {0, 0};
   target = bytes % 8 == 0 ? __builtin_assume_aligned(target, 4) : target;

@@ -75,7 +75,7 @@ Value entry_add_function(const EntryPoint *entry, const char *suffix) {
   return LLVMAddFunction(ir_module, name, LLVMFunctionType(ir_void, &ir_pointer, 1, false));
 }
 
-static void copy_attributes(Value to, Value from) {
+void entry_copy_attributes(Value to, Value from) {
   unsigned count = LLVMGetAttributeCountAtIndex(from, LLVMAttributeFunctionIndex);
   LLVMAttributeRef *attributes = arena_allocate((count + 1) * sizeof *attributes);
   LLVMGetAttributesAtIndex(from, LLVMAttributeFunctionIndex, attributes);
@@ -104,7 +104,7 @@ Value entry_wrap(const EntryPoint *entry, Value body, const char *suffix) {
   bool has_result = LLVMGetReturnType(LLVMGlobalGetValueType(body)) != ir_void;
   assert(LLVMCountStructElementTypes(entry->parameters) == HEADER_FIELDS + count + has_result);
   Value function = entry_add_function(entry, suffix), block = LLVMGetParam(function, 0);
-  copy_attributes(function, body);
+  entry_copy_attributes(function, body);
   host_always_optimize(function);
   ir_move_body(function, body);
   ir_at_entry(function);

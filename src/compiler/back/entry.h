@@ -36,6 +36,8 @@ Value entry_load_parameter(Type type, Value address);
 bool entry_has_far_parameters(const EntryPoint *entry);
 // Declares a version, whose name is the entry point's with the suffix.
 Value entry_add_function(const EntryPoint *entry, const char *suffix);
+// Gives a version the processor and the options that its source was compiled for.
+void entry_copy_attributes(Value to, Value from);
 // Makes a version from a lowered copy of the kernel.
 // Needs: a field for each of the copy's arguments, and one for its result.
 // Spoils: the copy, which is deleted.

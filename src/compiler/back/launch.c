@@ -27,6 +27,9 @@ Value launch_build_work(const Kernel *kernel, const Needs *needs) {
   ir_before(kernel->call);
   Value work = ir_alloca(LLVMArrayType2(ir_i64, sizeof(AccordWork) / sizeof(int64_t)));
   Value iterations = build_iterations(kernel);
+  if (needs->has_unseen_gang_loop)
+    iterations =
+        ir_select(ir_rebuild(needs->has_unseen_gang_loop, kernel->call), ir_int64(-1), iterations);
   Value gang_bytes = ir_add(ir_rebuild(needs->gang_bytes, kernel->call),
                             ir_int64(ACCORD_PART_BYTES * needs->parts));
   Value lane_bytes = ir_rebuild(needs->lane_bytes, kernel->call);

@@ -61,7 +61,8 @@ Words link_runtime_flags(const Options *options) {
 static const char *missing_device_function(const char *line) {
   static const char *const OPENINGS[] = {"undefined reference to ", "undefined symbol: "};
   // Plain, and as the demanglers of GNU ld and lld leave it.
-  static const char *const ENDINGS[] = {" [clone .accord", " (.accord.device)", ".accord.device"};
+  static const char *const ENDINGS[] = {" [clone .accord", " (.accord.", ".accord.team",
+                                        ".accord.device"};
   for (size_t i = 0; i < COUNT_OF(OPENINGS); i++) {
     const char *name = strstr(line, OPENINGS[i]);
     if (!name)

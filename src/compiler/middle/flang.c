@@ -27,6 +27,10 @@ const char *flang_module_symbol(ModuleVariable variable) {
   return arena_format(IN_MODULE "%sE%s", variable.module, variable.name);
 }
 
+const char *flang_module_procedure_symbol(const char *module, const char *name) {
+  return arena_format(IN_MODULE "%sP%s", module, name);
+}
+
 bool flang_is_in_module(Value global) {
   return starts_with(ir_name(global), IN_MODULE);
 }

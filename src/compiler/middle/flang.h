@@ -95,6 +95,7 @@ typedef struct ModuleVariable {
 } ModuleVariable;
 
 const char *flang_module_symbol(ModuleVariable variable);
+const char *flang_module_procedure_symbol(const char *module, const char *name);
 // Whether a global belongs to a module, or to one of its procedures.
 bool flang_is_in_module(Value global);
 // For such a global. False if it is no variable.

@@ -11,6 +11,8 @@
 #include "back/modules.h"
 #include "back/object.h"
 #include "back/targets/targets.h"
+#include "back/teams/demands.h"
+#include "back/teams/versions.h"
 #include "instrument/instrument.h"
 #include "middle/alias_tags.h"
 #include "middle/callees.h"
@@ -37,8 +39,10 @@ static void compile_version(Region *region, Object *object) {
   Kernel **kernels = region_split(region, schedule_region(region, unit_hooks->loops_planned));
   region_finish_host_code(region);
   alias_tags_widen_function(region->function);
-  FOR_EACH (kernel, kernels)
+  FOR_EACH (kernel, kernels) {
+    demand_add_to_kernel(kernel);
     arrput(object->entries, kernel_compile(kernel, object->record));
+  }
   region_map(region);
   // Only the launches are left in it, and the waits between them are judged in their caller.
   ir_remove_attribute(region->function, LLVMAttributeFunctionIndex, "noinline");
@@ -83,6 +87,7 @@ static void emit_device_code(Object *object) {
       device_code_trim(&code);
   }
   object_take_device_code(object, &code);
+  team_versions_drop();
   globals_finish();
   commons_join();
   RUN_HOOK(host_module);
@@ -114,6 +119,7 @@ static void run_pipeline(void) {
     compile_region(region, &object);
   cuf_move_shadows();
   cuf_kernels_build(object.record, &object.entries);
+  team_versions_build();
   compile_routines();
   module_checkpoint("lowered");
   emit_device_code(&object);

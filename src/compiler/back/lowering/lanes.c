@@ -12,8 +12,11 @@
 #include "back/lowering/scopes.h"
 #include "back/lowering/sharing.h"
 #include "back/lowering/storage.h"
+#include "back/teams/rooms.h"
+#include "back/teams/teams.h"
 #include "middle/callees.h"
 #include "middle/hooks.h"
+#include "middle/loops/team_calls.h"
 #include "middle/memory.h"
 
 #include <assert.h>
@@ -104,7 +107,7 @@ static Stride build_stride_within_gang(const Lowering *lowering, const Nest *nes
   if (nest->outside == nest->inside)
     return (Stride){ir_int64(0), ir_int64(1)};
   if (nest->inside == SCOPE_WORKER)
-    return (Stride){build_query("accord_worker"), build_query("accord_workers")};
+    return (Stride){build_worker(lowering), build_workers(lowering)};
   return (Stride){ir_widen(lane_within(lowering, nest->outside), false),
                   ir_widen(lanes_within(lowering, nest->outside), false)};
 }
@@ -175,6 +178,8 @@ static unsigned flags_of_nest(const Nest *nest) {
 static void survey(Lowering *lowering) {
   FOR_EACH (nest, lowering->nests)
     lowering->needs.flags |= flags_of_nest(&nest);
+  if (!lowering->is_kernel || team_calls_in(lowering->function))
+    lowering->needs.flags |= ACCORD_KERNEL_LANES;
   lowering->has_lanes = lowering->needs.flags & ACCORD_KERNEL_LANES;
   lowering->has_workers = lowering->needs.flags & ACCORD_KERNEL_WORKERS;
 }
@@ -208,6 +213,7 @@ void lower_for_lanes(Lowering *lowering) {
   reductions_expand_arrays(lowering->function);
   scopes_find(lowering);
   sharing_classify(lowering);
+  TeamCall *calls = rooms_redirect_calls(lowering);
   if (lowering->has_lanes) {
     last_stores_fold(lowering);
     redundancy_guard(lowering);
@@ -215,7 +221,31 @@ void lower_for_lanes(Lowering *lowering) {
   scopes_find(lowering);
   storage_lower(lowering);
   reductions_lower(lowering);
+  rooms_provide(lowering, calls);
   FOR_EACH (nest, lowering->nests)
     share_iterations(lowering, &nest);
   lowering_finish(lowering);
+}
+
+void lower_for_team(Lowering *lowering) {
+  assert(!lowering->is_kernel && lowering_has_shares(lowering));
+  survey(lowering);
+  team_identify_lane(lowering);
+  reductions_expand_arrays(lowering->function);
+  scopes_find(lowering);
+  sharing_classify(lowering);
+  team_limit_aliasing(lowering);
+  rooms_announce(lowering);
+  TeamCall *calls = rooms_redirect_calls(lowering);
+  last_stores_fold(lowering);
+  redundancy_guard(lowering);
+  scopes_find(lowering);
+  rooms_place(lowering, calls);
+  scopes_find(lowering);
+  storage_lower(lowering);
+  reductions_lower(lowering);
+  FOR_EACH (nest, lowering->nests)
+    share_iterations(lowering, &nest);
+  lowering_finish(lowering);
+  team_finish(lowering);
 }

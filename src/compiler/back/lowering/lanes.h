@@ -8,5 +8,9 @@
 // Needs: a lowering that has just started, in which read-only loads are marked if they ever are.
 // Spoils: the nests, and every intrinsic.
 void lower_for_lanes(Lowering *lowering);
+// The same for a routine's team version, in which the team takes the place of the gang.
+// Needs: a version that has just been scheduled.
+// Spoils: the same.
+void lower_for_team(Lowering *lowering);
 
 #endif

@@ -22,6 +22,7 @@ typedef struct Needs {
   int64_t shared_bytes;
   int64_t parts;                // that each gang leaves in scratch, for reductions
   Value gang_bytes, lane_bytes; // of scratch, without the parts
+  Value has_unseen_gang_loop;   // in a routine that it calls; null if it calls no gang routine
 } Needs;
 
 typedef struct Lowering {

@@ -73,8 +73,9 @@ static Value build_combination(Lowering *lowering, Value code, Value part, Scope
     bits = ir_call("accord_combine_lanes", bits_type(), bits, size_of_value(part), operation,
                    lowering->lanes);
   else
-    bits = ir_call("accord_combine_gang", bits_type(), bits, size_of_value(part), operation,
-                   lowering->thread, lowering->threads, exchange_area(lowering));
+    bits = ir_call(lowering->is_kernel ? "accord_combine_gang" : "accord_combine_team", bits_type(),
+                   bits, size_of_value(part), operation, lowering->thread, lowering->threads,
+                   exchange_area(lowering));
   return bits_unpack(bits, type);
 }
 

@@ -54,9 +54,9 @@ static bool has_fewer_trips(const Plan *plan, int64_t limit) {
   return total < limit;
 }
 
-// The levels that directives name on the loops inside.
+// The levels that directives name on the loops inside, and on the routines that are called there.
 static unsigned levels_inside(const Planner *planner, const Loop *loop) {
-  unsigned levels = 0;
+  unsigned levels = plan_of(planner, loop)->call_levels;
   FOR_EACH (child, loop->children) {
     const Plan *plan = plan_of(planner, child);
     if (plan->proof.condition)
@@ -116,7 +116,7 @@ static bool wants_to_absorb(const Planner *planner, const Plan *plan, const Plan
 }
 
 static void collapse_further(const Planner *planner, Plan *plan, Context context) {
-  if (!planner->region || (plan->on_gangs && !context.is_alone))
+  if (!planner->has_lanes || (plan->on_gangs && !context.is_alone))
     return;
   if ((context.in_nest || !planner_is_kernels(planner)) && gang_memory_may_change(planner, plan))
     return;
@@ -145,7 +145,7 @@ static bool is_short_or_uneven(const Planner *planner, const Plan *plan, const P
 
 // Short or uneven inner loops suit a warp each; the rest of the gang takes other iterations.
 static bool suits_workers(const Planner *planner, const Plan *plan) {
-  if (has_private_memory(plan))
+  if (plan->call_levels || has_private_memory(plan))
     return false;
   const Loop *outer = plan_innermost(plan);
   FOR_EACH (child, outer->children) {
@@ -214,7 +214,7 @@ static Scope scope_in_gang_loop(const Planner *planner, const Plan *plan, Contex
 
 // What runs one iteration of the loop.
 static Scope scope_inside(const Planner *planner, const Plan *plan, Context context) {
-  if (!planner->region)
+  if (!planner->has_lanes)
     return context.scope;
   bool inner_takes_lanes = leaves_lanes_to_inner(planner, plan);
   if (plan->levels & LEVEL_VECTOR)
@@ -298,11 +298,14 @@ static void collect_gang_plans(const Planner *planner, Loop **loops, Plan ***fou
 void levels_choose(Planner *planner) {
   Plan **gang_plans = NULL;
   collect_gang_plans(planner, planner->forest->roots, &gang_plans);
-  planner->all_flat = true;
+  // A routine's gang loops and its caller's cannot see each other.
+  bool sees_all = planner->region && !(planner->call_levels & LEVEL_GANG);
+  planner->all_flat = sees_all;
   FOR_EACH (plan, gang_plans)
     planner->all_flat &= !leaves_lanes_to_inner(planner, plan) && !needs_whole_gangs(planner, plan);
+  bool is_alone = planner_is_kernels(planner) || (sees_all && arrlen(gang_plans) <= 1);
   FOR_EACH (root, planner->forest->roots)
-    place(planner, root, outermost_context(planner_is_kernels(planner) || arrlen(gang_plans) <= 1));
+    place(planner, root, outermost_context(is_alone));
 }
 
 // Every gang would run such a loop in full.

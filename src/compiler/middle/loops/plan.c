@@ -49,6 +49,8 @@ static bool is_only_contributed(const Loop *loop, Value phi) {
 // Gangs meet only at the end of a parallel construct, so a result cannot be used before that.
 static bool is_needed_too_soon(const Planner *planner, const Plan *plan,
                                const Recurrence *recurrence) {
+  if (!planner->region)
+    return recurrence->kind != RECURRENCE_DECLARED && plan->loop->directive;
   return recurrence->kind != RECURRENCE_DECLARED && plan->loop->directive && !plan->loop->parent &&
          region_is(planner->region, DIRECTIVE_PARALLEL) &&
          !is_only_contributed(plan->loop, recurrence->phi);
@@ -85,7 +87,7 @@ static bool may_use_mappings(const Planner *planner, const Loop *loop) {
 
 // A proof that holds for all iterations of the loops around is evaluated once, before them.
 static Proof prove(const Planner *planner, const Plan *plan) {
-  assert(planner->region); // a routine's loops are parallel only on the user's word
+  assert(planner->has_lanes); // otherwise loops are parallel only on the user's word
   const Loop *scope = plan->loop;
   for (const Loop *outer = scope->parent;
        outer && outer->trips && plan_of(planner, outer)->proof.condition; outer = outer->parent)
@@ -134,7 +136,7 @@ static bool is_wanted(const Planner *planner, const Plan *plan) {
     return false;
   if (plan->is_asserted || planner_is_kernels(planner))
     return true;
-  return planner->region && (unit_options->autopar || plan->loop->directive);
+  return planner->has_lanes && (unit_options->autopar || plan->loop->directive);
 }
 
 static void examine(const Planner *planner, Plan *plan) {

@@ -15,8 +15,9 @@ enum {
 
 typedef struct Plan {
   Loop *loop;
-  Loop **nest;     // the loops that it stands for: itself, and those collapsed into it
-  unsigned levels; // that its directive names
+  Loop **nest;          // the loops that it stands for: itself, and those collapsed into it
+  unsigned levels;      // that its directive names
+  unsigned call_levels; // that the routines take which it calls, at any depth
   unsigned gang_dimension;
   bool is_asserted; // independent on the user's word
   Proof proof;      // it may be parallel if this has a condition
@@ -33,8 +34,10 @@ typedef struct Planner {
   Forest *forest;
   const Region *region; // null for a routine
   const char *function_name;
-  Plan *plans;   // parallel to the forest's loops
-  bool all_flat; // every gang loop can take the lanes too
+  bool has_lanes;       // to give out, as a routine has only in its team version
+  unsigned call_levels; // of all the function's calls
+  Plan *plans;          // parallel to the forest's loops
+  bool all_flat;        // every gang loop can take the lanes too
 } Planner;
 
 Plan *plan_of(const Planner *planner, const Loop *loop);

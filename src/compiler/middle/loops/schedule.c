@@ -18,6 +18,7 @@
 #include "middle/loops/hoisting.h"
 #include "middle/loops/levels.h"
 #include "middle/loops/plan_report.h"
+#include "middle/loops/team_calls.h"
 #include "middle/routines.h"
 #include "middle/simplify.h"
 
@@ -121,19 +122,21 @@ static void prepare_loops(const Region *region, Value function) {
   bypass_temporaries(region, function);
 }
 
-static Nest *schedule(const Region *region, Value function, const char *name,
+static Nest *schedule(const Region *region, Value function, const char *name, bool has_lanes,
                       PlanObserver *observe) {
   prepare_loops(region, function);
-  Planner planner = {forest_build(region, function), region, name};
+  Planner planner = {forest_build(region, function), region, name, has_lanes};
   plans_examine(&planner);
+  team_calls_survey(&planner);
   if (region)
     extents_infer(planner.forest);
   levels_choose(&planner);
   FOR_EACH (loop, planner.forest->loops) {
     levels_check_uncounted(&planner, plan_of(&planner, loop));
-    if (region)
+    if (has_lanes)
       plan_report(&planner, &planner.plans[loop_index]);
   }
+  team_calls_mark(&planner);
   FOR_EACH (loop, planner.forest->loops)
     if (plan_of(&planner, loop)->is_shared)
       gang_scalars_share(&planner, plan_of(&planner, loop));
@@ -146,7 +149,11 @@ static Nest *schedule(const Region *region, Value function, const char *name,
 
 Nest *schedule_region(Region *region, PlanObserver *observe) {
   region_advance(region, REGION_SCHEDULED);
-  return schedule(region, region->function, region->function_name, observe);
+  return schedule(region, region->function, region->function_name, true, observe);
+}
+
+Nest *schedule_for_team(Value version, const char *name) {
+  return schedule(NULL, version, name, true, NULL);
 }
 
 Nest *schedule_routine(Value function, PlanObserver *observe) {
@@ -161,7 +168,7 @@ Nest *schedule_routine(Value function, PlanObserver *observe) {
     resolve_tokens(function);
     return NULL;
   }
-  simplify_inline(function, function_name(function));
+  simplify_inline_sparingly(function, function_name(function));
   simplify_to_values(function);
-  return schedule(NULL, function, function_name(function), observe);
+  return schedule(NULL, function, function_name(function), false, observe);
 }

@@ -14,7 +14,9 @@ typedef void PlanObserver(const struct Planner *planner);
 // Needs: a region whose scalars have been read, in the form that simplify_tidy leaves.
 // Spoils: any forest of the function, and any of its instructions. It leaves dead code behind.
 Nest *schedule_region(Region *region, PlanObserver *observe);
-// The same for a routine as other files call it: only its gang loops are shared out.
+// The same for the version of a routine that all lanes of a gang or worker call.
+Nest *schedule_for_team(Value version, const char *name);
+// The same for a routine as one lane calls it: only its gang loops are shared out.
 // Needs: every region that calls it to have inlined it already.
 // Spoils: the same.
 Nest *schedule_routine(Value function, PlanObserver *observe);
