@@ -12,6 +12,8 @@
 // stored.
 #include "middle/constructs/atomics.h"
 
+#include "middle/unit.h"
+
 #include <assert.h>
 #include <llvm-c/DebugInfo.h>
 
@@ -112,18 +114,48 @@ static Value without_widening(Value value) {
   return value;
 }
 
-static bool match_extreme(Value update, Value old, LLVMAtomicRMWBinOp *operation, Value *other) {
-  if (!ir_is(update, LLVMSelect))
+// Fortran leaves open what `max` and `min` do with a NaN. The instructions pass over it.
+static bool match_order(Value test, LLVMAtomicRMWBinOp *operation) {
+  if (ir_is(test, LLVMICmp)) {
+    LLVMIntPredicate predicate = LLVMGetICmpPredicate(test);
+    *operation = predicate == LLVMIntSGT ? LLVMAtomicRMWBinOpMax : LLVMAtomicRMWBinOpMin;
+    return predicate == LLVMIntSGT || predicate == LLVMIntSLT;
+  }
+  if (!ir_is(test, LLVMFCmp) || !unit_is_fortran())
     return false;
-  Value test = ir_is(LLVMGetOperand(update, 0), LLVMICmp);
-  if (!test || LLVMGetOperand(test, 0) != LLVMGetOperand(update, 1) ||
+  LLVMRealPredicate predicate = LLVMGetFCmpPredicate(test);
+  *operation = predicate == LLVMRealOGT ? LLVMAtomicRMWBinOpFMax : LLVMAtomicRMWBinOpFMin;
+  return predicate == LLVMRealOGT || predicate == LLVMRealOLT;
+}
+
+static bool match_extreme(Value update, Value old, LLVMAtomicRMWBinOp *operation, Value *other) {
+  Value test = ir_operand_if(update, LLVMSelect, 0);
+  if (!match_order(test, operation) || LLVMGetOperand(test, 0) != LLVMGetOperand(update, 1) ||
       LLVMGetOperand(test, 1) != LLVMGetOperand(update, 2))
     return false;
-  LLVMIntPredicate predicate = LLVMGetICmpPredicate(test);
-  *operation = predicate == LLVMIntSGT ? LLVMAtomicRMWBinOpMax : LLVMAtomicRMWBinOpMin;
   *other = LLVMGetOperand(test, LLVMGetOperand(test, 0) == old);
-  return (predicate == LLVMIntSGT || predicate == LLVMIntSLT) &&
-         LLVMGetOperand(test, LLVMGetOperand(test, 0) != old) == old;
+  return LLVMGetOperand(test, LLVMGetOperand(test, 0) != old) == old;
+}
+
+// The float that a double is known to equal, or null.
+static Value as_float(Value number) {
+  LLVMBool is_inexact;
+  Value narrow = ir_operand_if(number, LLVMFPExt, 0);
+  if (narrow || !LLVMIsAConstantFP(number))
+    return narrow && LLVMTypeOf(narrow) == ir_float ? narrow : NULL;
+  double value = LLVMConstRealGetDouble(number, &is_inexact);
+  return (float)value == value ? LLVMConstReal(ir_float, value) : NULL;
+}
+
+// As in `x += 1.0`. A sum of two floats comes out the same if it is rounded to a double first.
+static bool match_wide_sum(Value update, Value old, LLVMAtomicRMWBinOp *operation, Value *other) {
+  Value sum = ir_operand_if(update, LLVMFPTrunc, 0);
+  if (!(ir_is(sum, LLVMFAdd) || ir_is(sum, LLVMFSub)) || LLVMTypeOf(sum) != ir_double)
+    return false;
+  unsigned side = ir_is(sum, LLVMFAdd) && as_float(LLVMGetOperand(sum, 1)) == old;
+  *operation = ir_is(sum, LLVMFAdd) ? LLVMAtomicRMWBinOpFAdd : LLVMAtomicRMWBinOpFSub;
+  *other = as_float(LLVMGetOperand(sum, !side));
+  return *other && as_float(LLVMGetOperand(sum, side)) == old;
 }
 
 static bool match_operation(Value update, Value old, LLVMAtomicRMWBinOp *operation, Value *other) {
@@ -139,7 +171,8 @@ static bool match_operation(Value update, Value old, LLVMAtomicRMWBinOp *operati
   };
   *operation = LLVMAtomicRMWBinOpXchg;
   *other = update;
-  if (comes_before(update, old) || match_extreme(update, old, operation, other))
+  if (comes_before(update, old) || match_extreme(update, old, operation, other) ||
+      match_wide_sum(update, old, operation, other))
     return true;
   if (ir_is(update, LLVMTrunc))
     update = LLVMGetOperand(update, 0);
@@ -153,6 +186,17 @@ static bool match_operation(Value update, Value old, LLVMAtomicRMWBinOp *operati
   return false;
 }
 
+// A GPU has only the sum, and updates with one operation are known to commute.
+static void subtract_by_adding(LLVMAtomicRMWBinOp *operation, Value *other) {
+  if (*operation == LLVMAtomicRMWBinOpFSub) {
+    *operation = LLVMAtomicRMWBinOpFAdd;
+    *other = LLVMBuildFNeg(ir_builder, *other, "");
+  } else if (*operation == LLVMAtomicRMWBinOpSub) {
+    *operation = LLVMAtomicRMWBinOpAdd;
+    *other = LLVMBuildNeg(ir_builder, *other, "");
+  }
+}
+
 static bool lower_to_instruction(const Statement *statement, Value old) {
   LLVMAtomicRMWBinOp operation;
   Value other;
@@ -162,14 +206,13 @@ static bool lower_to_instruction(const Statement *statement, Value old) {
   ir_before(old);
   if (ir_is_integer(other))
     other = ir_resize(other, LLVMTypeOf(old));
-  // A GPU adds atomically, but does not subtract.
-  if (operation == LLVMAtomicRMWBinOpFSub) {
-    operation = LLVMAtomicRMWBinOpFAdd;
-    other = LLVMBuildFNeg(ir_builder, other, "");
-  }
+  subtract_by_adding(&operation, &other);
   Value result = LLVMBuildAtomicRMW(ir_builder, operation, statement->address, other,
                                     LLVMAtomicOrderingMonotonic, false);
   LLVMInstructionSetDebugLoc(result, LLVMInstructionGetDebugLoc(statement->store));
+  Value alias_tag = ir_get_tag(statement->store, "tbaa");
+  if (alias_tag)
+    ir_set_tag(result, "tbaa", LLVMValueAsMetadata(alias_tag));
   LLVMReplaceAllUsesWith(old, result);
   FOR_EACH (load, statement->before)
     ir_erase(load);
