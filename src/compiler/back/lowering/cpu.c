@@ -1,9 +1,11 @@
 // Lowers a kernel for CPU threads: a gang is a thread, and its lanes are left to the vectoriser.
 #include "back/lowering/cpu.h"
 
+#include "back/atomics/threads.h"
 #include "back/lowering/nests.h"
 #include "back/lowering/reductions.h"
 #include "back/lowering/scopes.h"
+#include "middle/hooks.h"
 #include "middle/memory.h"
 
 #include <assert.h>
@@ -137,6 +139,8 @@ void lower_for_cpu(Lowering *lowering) {
     if (nest.gang_dimension)
       share_among_gangs(&nest);
   }
+  if (lowering->is_kernel && unit_hooks->may_tune)
+    threads_spare_atomics(lowering);
   reductions_expand_arrays(lowering->function);
   reductions_lower(lowering);
   FOR_EACH_OF (storage, intrinsics_in(lowering->function, INTRINSIC_STORAGE))

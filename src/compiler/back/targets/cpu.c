@@ -2,6 +2,7 @@
 #include "back/targets/target.h"
 
 #include "abi/abi.h"
+#include "back/atomics/tables.h"
 #include "back/lowering/cpu.h"
 #include "back/lowering/widening.h"
 #include "back/modules.h"
@@ -23,7 +24,7 @@ static Value make_wide_version(Value plain) {
 
 // CUDA's threads wait for each other, which takes a GPU, real or imitated.
 static void lower_kernel(EntryPoint *entry, const Kernel *kernel) {
-  if (!kernel)
+  if (!kernel || tables_are_in(kernel))
     return;
   Lowering lowering = lowering_start(kernel);
   widening_apply(lowering.function, true);

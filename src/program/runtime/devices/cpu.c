@@ -2,6 +2,7 @@
 #include "runtime/devices/cpu.h"
 
 #include "runtime/devices/geometry.h"
+#include "runtime/devices/page_copies.h"
 #include "runtime/devices/threads.h"
 #include "runtime/devices/x86_64.h"
 #include "runtime/registry.h"
@@ -19,6 +20,7 @@ typedef struct Job {
   const AccordLaunch *launch;
   AccordFunction *code;
   bool is_timed;
+  bool may_copy_pages;
 } Job;
 
 static void run_gangs(int thread, int threads, void *context) {
@@ -27,11 +29,14 @@ static void run_gangs(int thread, int threads, void *context) {
   int64_t start = job->is_timed && !thread ? accord_now() : 0;
   AccordLane outside = accord_lane;
   accord_lane = (AccordLane){.workers = 1, .lanes = 1};
+  if (job->may_copy_pages)
+    accord_copies_enter(thread, threads);
   for (uint64_t gang = thread; gang < accord_geometry_gang_count(&launch->geometry);
        gang += threads) {
     accord_geometry_enter_gang(&launch->geometry, gang);
     job->code(launch->parameters);
   }
+  accord_copies_leave();
   accord_lane = outside;
   if (start)
     launch->state->picoseconds =
@@ -50,11 +55,15 @@ static void run(const AccordLaunch *launch, uint64_t threads) {
   assert(launch->geometry.workers == 1 && launch->geometry.lanes == 1);
   uint64_t gangs = accord_geometry_gang_count(&launch->geometry);
   int64_t iterations = launch->work.iterations;
-  Job job = {launch, (AccordFunction *)launch->image->data,
-             threads > 1 && gangs > 1 && iterations > 0 && iterations <= MOST_ITERATIONS_TIMED};
+  Job job = {.launch = launch, .code = (AccordFunction *)launch->image->data};
+  job.is_timed = threads > 1 && gangs > 1 && iterations > 0 && iterations <= MOST_ITERATIONS_TIMED;
   if (job.is_timed && is_too_short_to_share(launch))
     threads = 1;
-  accord_threads_run((int)MIN(gangs, threads), run_gangs, &job);
+  int count = (int)MIN(gangs, threads);
+  job.may_copy_pages = accord_copies_begin(count);
+  accord_threads_run(count, run_gangs, &job);
+  if (job.may_copy_pages)
+    accord_copies_end();
 }
 
 size_t accord_host_memory(void) {

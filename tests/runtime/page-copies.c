@@ -1,0 +1,46 @@
+// Kernels of several host threads update one array. None may then do without atomics.
+// RUN: accord-cc -O2 -acc=multicore,host %s -o %t -lpthread
+// RUN: env ACC_DEVICE_TYPE=host %t | FileCheck %s
+// RUN: env ACC_DEVICE_TYPE=multicore ACC_NUM_CORES=2 %t | FileCheck %s
+// CHECK: {{^ok$}}
+#include <pthread.h>
+#include <stdio.h>
+
+enum { THREADS = 3, LAUNCHES = 20, BINS = 40000, ROUNDS = 5 };
+static int counts[BINS], taken;
+
+static void count(void) {
+#pragma acc parallel loop
+  for (int i = 0; i < BINS * ROUNDS; i++) {
+#pragma acc atomic update
+    counts[i % BINS]++;
+  }
+#pragma acc parallel loop copy(taken)
+  for (int i = 0; i < BINS; i++) {
+    int place;
+#pragma acc atomic capture
+    place = taken++;
+    if (place < 0)
+      counts[0] = 0;
+  }
+}
+
+static void *count_often(void *nothing) {
+  for (int launch = 0; launch < LAUNCHES; launch++)
+    count();
+  return nothing;
+}
+
+int main(void) {
+  pthread_t threads[THREADS];
+  count_often(NULL);
+  for (int i = 1; i < THREADS; i++)
+    pthread_create(&threads[i], NULL, count_often, NULL);
+  count_often(NULL);
+  for (int i = 1; i < THREADS; i++)
+    pthread_join(threads[i], NULL);
+  int launches = (THREADS + 1) * LAUNCHES, wrong = taken != launches * BINS;
+  for (int bin = 0; bin < BINS; bin++)
+    wrong += counts[bin] != launches * ROUNDS;
+  puts(wrong ? "updates were lost" : "ok");
+}
