@@ -210,6 +210,7 @@ static const Callee rows[] = {
     OWN("accord_translate", CALLEE_QUIET), OWN("accord_translate_global", CALLEE_QUIET),
     OWN("accord_is_reached", CALLEE_QUIET), OWN("accord_is_scattered", CALLEE_QUIET),
     OWN("accord_plan_fusion", CALLEE_QUIET),
+    OWN("accord_attached_target", CALLEE_QUIET), OWN("accord_fit_tables", CALLEE_QUIET),
     TOUCHES("accord_add_descriptor", ARGUMENT(3) | ARGUMENT(4), 0),
     TOUCHES("accord_fetch_scalar", ARGUMENT(1) | ARGUMENT(2), 3),
     TOUCHES("accord_store_scalar", ARGUMENT(1) | ARGUMENT(2), 3),

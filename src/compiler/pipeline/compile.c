@@ -1,6 +1,7 @@
 // The pipeline after the front end, as a list of calls.
 #include "pipeline/compile.h"
 
+#include "back/atomics/keepers.h"
 #include "back/cuf_kernels.h"
 #include "back/device_code.h"
 #include "back/gather.h"
@@ -39,6 +40,7 @@ static void compile_version(Region *region, Object *object) {
   Kernel **kernels = region_split(region, schedule_region(region, unit_hooks->loops_planned));
   region_finish_host_code(region);
   alias_tags_widen_function(region->function);
+  keepers_choose(&kernels);
   FOR_EACH (kernel, kernels) {
     demand_add_to_kernel(kernel);
     arrput(object->entries, kernel_compile(kernel, object->record));

@@ -70,6 +70,7 @@ enum {
   ACCORD_KERNEL_PRINTS = 512,
   ACCORD_KERNEL_STACK = 1024,          // reads `stack` in its header
   ACCORD_KERNEL_FAR_PARAMETERS = 2048, // takes only its header by value
+  ACCORD_KERNEL_TABLES = 1 << 14,      // each gang fills and delivers the tables of tally.h
   // Its lanes take one iteration and no more, so there must be gangs enough for all iterations.
   ACCORD_KERNEL_ONE_ROUND = 1 << 16,
   ACCORD_KERNEL_UNROLLED = 1 << 17,    // a lane overlaps the loads of several iterations

@@ -4,6 +4,7 @@
 #include "back/gpu/arithmetic.h"
 #include "back/gpu/conversions.h"
 #include "back/gpu/division.h"
+#include "back/gpu/early_loads.h"
 #include "back/gpu/quads.h"
 #include "back/gpu/spaces.h"
 #include "back/gpu/stack.h"
@@ -35,6 +36,9 @@ AccordStackNeeds gpu_finish(const EntryPoint *entries, Value *kernels) {
   assert(arrlen(kernels) == arrlen(entries));
   FOR_EACH (kernel, kernels)
     spaces_mark_global(kernel);
+  FOR_EACH (kernel, kernels)
+    if (entries[kernel_index].is_unrolled)
+      early_loads_pass_updates(kernel);
   AccordStackNeeds needs = stack_bound(entries, kernels);
   FOR_EACH_OF (function, ir_functions()) {
     tuning_recompute_addresses(function);

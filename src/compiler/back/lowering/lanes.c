@@ -5,6 +5,8 @@
 #include "back/lowering/lanes.h"
 
 #include "abi/abi.h"
+#include "back/atomics/keepers.h"
+#include "back/atomics/tally.h"
 #include "back/lowering/last_stores.h"
 #include "back/lowering/nests.h"
 #include "back/lowering/reductions.h"
@@ -53,6 +55,8 @@ static bool is_light_and_free(const Nest *nest) {
   bool writes = false, is_held_back = false;
   int loads = 0;
   FOR_EACH_OF (access, memory_accesses(blocks)) {
+    if (ir_has_tag(access.instruction, TAG_REDIRECTED))
+      continue;
     writes |= access.writes;
     loads += !access.writes;
     is_held_back |= may_hold_loads_back(&access);
@@ -220,6 +224,7 @@ void lower_for_lanes(Lowering *lowering) {
   }
   scopes_find(lowering);
   storage_lower(lowering);
+  keepers_lower_for_lanes(lowering);
   reductions_lower(lowering);
   rooms_provide(lowering, calls);
   FOR_EACH (nest, lowering->nests)

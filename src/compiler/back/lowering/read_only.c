@@ -27,9 +27,9 @@ static bool has_second_name(const Kernel *kernel, Value parameter) {
   return false;
 }
 
-// The region's captures, as the kernel's own arguments hold them. `restrict` does not keep a
-// pointer apart from its second name, which the kernel cannot tell from any other argument.
-static Region view_from_kernel(const Kernel *kernel, Value function) {
+// `restrict` does not keep a pointer apart from its second name, which the kernel cannot tell from
+// any other argument.
+Region read_only_view(const Kernel *kernel, Value function) {
   Region view = {.function = kernel->region->function, .call = kernel->region->call};
   for (unsigned i = 0; i < LLVMCountParams(function); i++) {
     const Capture *capture = region_capture_of(kernel->region, LLVMGetOperand(kernel->call, i));
@@ -64,7 +64,7 @@ static bool is_read_only(const Region *view, Access *writes, const Access *read)
 void read_only_mark(const Kernel *kernel, Value function) {
   assert(function != kernel->function &&
          LLVMCountParams(function) == LLVMGetNumArgOperands(kernel->call));
-  Region view = view_from_kernel(kernel, function);
+  Region view = read_only_view(kernel, function);
   Access *accesses = memory_accesses(ir_blocks(function)), *writes = NULL;
   FOR_EACH (access, accesses)
     if (access.writes)

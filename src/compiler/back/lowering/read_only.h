@@ -4,6 +4,9 @@
 
 #include "middle/kernels/kernel.h"
 
+// The region's captures, as the arguments of the kernel's function, or of a copy, hold them.
+// Needs: the kernel's call.
+Region read_only_view(const Kernel *kernel, Value function);
 // `function` is a copy of the kernel's.
 // Needs: the kernel's call, and a copy that is not yet lowered.
 // Spoils: nothing.

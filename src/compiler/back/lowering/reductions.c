@@ -51,9 +51,7 @@ static Value exchange_area(const Lowering *lowering) {
   return lowering->has_lanes ? ir_call_with(CALL_SHARED, ir_pointer, NULL, 0) : ir_null();
 }
 
-// Combines a value across the lanes of `outside`, each `inside` scope giving one part.
-static Value build_combination(Lowering *lowering, Value code, Value part, Scope outside,
-                               Scope inside) {
+Value build_combination(Lowering *lowering, Value code, Value part, Scope outside, Scope inside) {
   Type type = LLVMTypeOf(part);
   if (!lowering->has_lanes || outside == inside)
     return part;

@@ -17,6 +17,9 @@ void reductions_lower(Lowering *lowering);
 int64_t reductions_count_parts(Value function);
 // The scratch that so many parts of every gang take.
 Value build_bytes_of_parts(int64_t parts);
+// Combines a value across the lanes of `outside`, each `inside` scope giving one part.
+// Needs: a place that all those lanes reach together.
+Value build_combination(Lowering *lowering, Value code, Value part, Scope outside, Scope inside);
 // Gives all lanes of the scope the value that its first lane has.
 // Needs: a place that all those lanes reach together.
 Value build_broadcast(Lowering *lowering, Value value, Scope scope);

@@ -135,7 +135,8 @@ static void adapt(Value function) {
   FOR_EACH_OF (instruction, ir_all_instructions(function))
     if (call_has(instruction, CALLEE_PRINTS))
       lower_printf(instruction);
-    else if (LLVMIsAtomic(instruction))
+    else if (LLVMIsAtomic(instruction) &&
+             LLVMGetAtomicSyncScopeID(instruction) != LLVMGetSyncScopeID(ir_context, "block", 5))
       LLVMSetAtomicSyncScopeID(instruction, LLVMGetSyncScopeID(ir_context, "device", 6));
 }
 

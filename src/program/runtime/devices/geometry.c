@@ -14,6 +14,7 @@ enum {
 
   GPU_LANES = 128,
   GPU_LANES_IN_FLAT_LOOPS = 256, // where each lane takes whole iterations of the gang loop
+  GPU_LANES_WITH_TABLES = 512,   // so that the four gangs whose tables fit fill a multiprocessor
 
   GPU_WAVES_FOR_SCRATCH = 2,
   GPU_WAVES_FOR_REDUCTIONS = 16,
@@ -145,6 +146,9 @@ void accord_geometry_gpu_lanes(AccordLaunch *launch, uint32_t max_lanes) {
   if (has_many_uneven_rows(launch))
     launch->shape =
         (AccordShape){.gangs = {launch->shape.gangs[0]}, .lanes = GPU_LANES_IN_UNEVEN_ROWS};
+  if (is_flat && has(launch, ACCORD_KERNEL_TABLES))
+    launch->shape =
+        (AccordShape){.gangs = {launch->shape.gangs[0]}, .lanes = GPU_LANES_WITH_TABLES};
   bool has_room = max_lanes >= ACCORD_MOST_LANES;
   choose_lanes(launch, is_flat && has_room ? GPU_LANES_IN_FLAT_LOOPS : GPU_LANES, max_lanes);
 }
@@ -167,8 +171,10 @@ void accord_geometry_gpu_gangs(AccordLaunch *launch, uint64_t resident_gangs, si
   if (has_fixed_gangs(launch, memory))
     return;
   uint64_t gangs = ACCORD_MOST_GANGS_IN_X;
-  if (has(launch, ACCORD_KERNEL_REDUCES) && has(launch, ACCORD_KERNEL_UNROLLED) &&
-      scratch_per_gang(launch) <= MOST_BYTES_OF_PARTS)
+  if (has(launch, ACCORD_KERNEL_TABLES))
+    gangs = resident_gangs * (has(launch, ACCORD_KERNEL_UNROLLED) ? 1 : GPU_WAVES_FOR_SCRATCH);
+  else if (has(launch, ACCORD_KERNEL_REDUCES) && has(launch, ACCORD_KERNEL_UNROLLED) &&
+           scratch_per_gang(launch) <= MOST_BYTES_OF_PARTS)
     gangs = gangs_for_light_reduction(launch, resident_gangs);
   else if (has(launch, ACCORD_KERNEL_REDUCES) || scratch_per_gang(launch))
     gangs = resident_gangs * GPU_WAVES_FOR_SCRATCH;
