@@ -2,7 +2,8 @@
 //
 //   Target                  On a GPU                            On the CPU
 //   One fixed element       A register (registers.c)            The same
-//   Any other               A table, if it is small (tables.c)  Copies of pages (threads.c)
+//   Any other               A table, if it is small (tables.c)  A window (windows.c), and then
+//                                                               copies of pages (threads.c)
 //
 // An update whose result is used stays as it is. Where the lanes of a warp add to one integer,
 // ptxas makes one update of them, and shares out the results.

@@ -62,10 +62,6 @@ static Value anchor_of(Value address) {
   return address;
 }
 
-static bool is_known_before(const Survey *survey, const Nest *nest, Value value) {
-  return !LLVMIsAInstruction(value) || tally_nest_around(survey->kernel->nests, value) != nest;
-}
-
 static Path path_of(const Kernel *kernel, Value base) {
   if (ir_is(base, LLVMLoad))
     return memory_follow(path_of(kernel, memory_base(ir_address_of(base))), ir_address_of(base));
@@ -76,7 +72,7 @@ static Path path_of(const Kernel *kernel, Value base) {
 
 static Candidate describe(const Survey *survey, const Nest *nest, Value update) {
   Value address = ir_address_of(update);
-  bool is_fixed = is_known_before(survey, nest, address);
+  bool is_fixed = !tally_nest_has(nest, address);
   return (Candidate){
       .tally = {.nest = nest, .code = tally_code_of(update), .type = LLVMTypeOf(update)},
       .anchor = is_fixed ? address : anchor_of(address),
@@ -142,9 +138,8 @@ static Set *ordered_from(const Nest *nests, Value start, Block fence) {
 // The nest whose iterations are each one lane's, if the update is in one.
 static const Nest *lanes_around(const Nest *nests, Value update) {
   FOR_EACH (nest, nests)
-    FOR_EACH_OF (block, nest_blocks(&nest))
-      if (nest.inside == SCOPE_LANE && block == ir_block_of(update))
-        return &nests[nest_index];
+    if (nest.inside == SCOPE_LANE && tally_nest_has(&nest, update))
+      return &nests[nest_index];
   return NULL;
 }
 
@@ -185,9 +180,9 @@ static bool can_settle(const Access *access) {
   return access->bytes && ir_constant_of(access->bytes, &bytes) && bytes <= MOST_BYTES_OF_FOLLOWER;
 }
 
-static bool is_racing(const Survey *survey, const Tally *tally, Value update, const Access *other) {
+static bool is_racing(const Tally *tally, Value update, const Access *other) {
   return ir_same_expression(other->address, ir_address_of(update)) &&
-         tally_nest_around(survey->kernel->nests, other->instruction) == tally->nest;
+         tally_nest_has(tally->nest, other->instruction);
 }
 
 // Takes an access that may overlap the update. False if the update must stay as it is.
@@ -197,7 +192,7 @@ static bool weigh_rival(const Survey *survey, Candidate *candidate, Value update
   if (commutes(&candidate->tally, instruction))
     return true;
   if (survey->has_signals || !rival->address || tally_code_of(instruction) ||
-      is_racing(survey, &candidate->tally, update, rival))
+      is_racing(&candidate->tally, update, rival))
     return false;
   if (set_has(sequel->in_nest, instruction)) {
     arrput(candidate->tally.followers, *rival);

@@ -57,17 +57,19 @@ static Value build_atomic(const Tally *tally, Value address, Value part) {
 
 // ---- Reading the tags ----
 
-static Set *blocks_of(const Nest *nest) {
-  Set *blocks = NULL;
+bool tally_nest_has(const Nest *nest, Value value) {
+  if (!LLVMIsAInstruction(value))
+    return false;
   FOR_EACH_OF (block, nest_blocks(nest))
-    set_add(&blocks, block);
-  return blocks;
+    if (block == ir_block_of(value))
+      return true;
+  return false;
 }
 
 const Nest *tally_nest_around(const Nest *nests, Value instruction) {
   // An outer nest comes first in the list.
   FOR_EACH (nest, nests)
-    if (set_has(blocks_of(&nest), ir_block_of(instruction)))
+    if (tally_nest_has(&nest, instruction))
       return nest.gang_dimension ? &nests[nest_index] : NULL;
   return NULL;
 }

@@ -5,15 +5,16 @@
 //
 // - if its target is the gang's own, since a gang is one thread;
 // - if the runtime says that the thread is alone;
-// - if it has a slot, in a register or in the thread's copy of the page. The runtime makes such a
-//   copy once a page has had some updates, and merges it when all gangs have ended; see
-//   runtime/devices/page_copies.c.
+// - if it has a slot, in a register, in a window, or in the thread's copy of the page. The runtime
+//   makes such a copy once a page has had some updates, and merges it when all gangs have ended;
+//   see runtime/devices/page_copies.c.
 #include "back/atomics/threads.h"
 
 #include "abi/machine.h"
 #include "abi/tally.h"
 #include "back/atomics/registers.h"
 #include "back/atomics/tally.h"
+#include "back/atomics/windows.h"
 #include "back/host.h"
 
 #include <assert.h>
@@ -46,15 +47,18 @@ static Value build_is_alone(Value function) {
   return ir_compare(LLVMIntNE, ir_call_with("accord_is_alone", ir_i32, NULL, 0), ir_int32(0));
 }
 
-static void make_plain_where_safe(Value function, Value *updates) {
-  Value is_alone = NULL;
-  FOR_EACH (update, updates)
-    if (is_gangs_own(ir_address_of(update))) {
+// Gives the updates that still need their atomics, unless the thread is alone.
+static Value *make_own_updates_plain(Value function) {
+  Value *rest = NULL;
+  FOR_EACH_OF (update, ir_all_instructions(function)) {
+    if (!is_relaxed_update(update) || ir_has_tag(update, TAG_IN_THREAD_REGISTER))
+      continue;
+    if (is_gangs_own(ir_address_of(update)))
       shim_lower_atomic(update);
-    } else {
-      is_alone = is_alone ? is_alone : build_is_alone(function);
-      make_plain_if(update, is_alone);
-    }
+    else
+      arrput(rest, update);
+  }
+  return rest;
 }
 
 // ---- Copies of pages ----
@@ -114,13 +118,16 @@ static void keep_in_pages(const Lowering *lowering, const Tally *tally) {
 
 void threads_spare_atomics(Lowering *lowering) {
   assert(lowering->is_kernel && !lowering->has_lanes && lowering_has_shares(lowering));
-  Value *updates = NULL;
-  FOR_EACH_OF (instruction, ir_all_instructions(lowering->function))
-    if (is_relaxed_update(instruction) && !ir_has_tag(instruction, TAG_IN_THREAD_REGISTER))
-      arrput(updates, instruction);
-  Tally *in_pages = tallies_kept(lowering, TAG_IN_PAGES);
+  Value *updates = make_own_updates_plain(lowering->function);
+  const Tally *in_windows = tallies_kept_in_nests(lowering, TAG_IN_PAGES);
+  const Tally *in_pages = tallies_kept(lowering, TAG_IN_PAGES);
   registers_keep_tallies(lowering, TAG_IN_THREAD_REGISTER);
-  make_plain_where_safe(lowering->function, updates);
+  if (!updates)
+    return;
+  Value is_alone = build_is_alone(lowering->function);
+  FOR_EACH (update, updates)
+    make_plain_if(update, is_alone);
+  windows_keep_tallies(in_windows, is_alone);
   FOR_EACH (tally, in_pages)
     keep_in_pages(lowering, &tally);
 }
