@@ -6,14 +6,21 @@
 #include "middle/callees.h"
 #include "middle/unit.h"
 
+#include <math.h>
+
+// A larger whole exponent overflows for nearly every base.
+enum { LARGEST_WHOLE_EXPONENT = 128 };
+
 // The C name of the double function that an operator or intrinsic stands for, if the back end lacks
-// it.
+// it or takes longer over it.
 static const char *stem_of(Value instruction) {
   if (ir_is(instruction, LLVMFRem))
     return "fmod";
   if (!LLVMIsAIntrinsicInst(instruction) ||
       LLVMGetTypeKind(LLVMTypeOf(instruction)) == LLVMFP128TypeKind)
     return NULL;
+  if (ir_calls_intrinsic(instruction, "llvm.round") && unit_options->libdevice)
+    return "round";
   return callee_of(ir_callee(instruction))->libdevice;
 }
 
@@ -25,17 +32,44 @@ static bool is_short_real(Type type) {
   return LLVMGetTypeKind(type) == LLVMHalfTypeKind || LLVMGetTypeKind(type) == LLVMBFloatTypeKind;
 }
 
+// Those that nvcc replaces under -use_fast_math, less tanhf, which the oldest GPUs lack.
+static bool has_fast_version(const char *name) {
+  static const char *const names[] = {"sinf", "cosf",  "tanf",   "expf", "exp10f",
+                                      "logf", "log2f", "log10f", "powf"};
+  for (size_t i = 0; i < COUNT_OF(names); i++)
+    if (text_equals(name, names[i]))
+      return true;
+  return false;
+}
+
+static bool is_whole_exponent(Value value) {
+  LLVMBool loses_bits;
+  if (!LLVMIsAConstantFP(value))
+    return false;
+  double number = LLVMConstRealGetDouble(value, &loses_bits);
+  return fabs(number) <= LARGEST_WHOLE_EXPONENT && number == (int)number;
+}
+
+// The fast power takes a logarithm, and so would give no square of a negative number.
+static Value call_libdevice(const char *name, Type result, Value *arguments) {
+  bool is_fast = unit_options->fast_functions && has_fast_version(name);
+  if (is_fast && text_equals(name, "powf") && is_whole_exponent(arguments[1])) {
+    Value exponent = LLVMBuildFPToSI(ir_builder, arguments[1], ir_i32, "");
+    return ir_call_library("__nv_powif", result, IR_LIST(arguments[0], exponent));
+  }
+  return ir_call_library(arena_format("__nv_%s%s", is_fast ? "fast_" : "", name), result, arguments,
+                         arrlen(arguments));
+}
+
 // Reals of 16 bits are computed as floats.
 static Value build_call(const char *stem, Type result, Value *arguments) {
-  const char *name =
-      arena_format("__nv_%s%s", stem, LLVMTypeOf(arguments[0]) == ir_double ? "" : "f");
+  const char *name = arena_format("%s%s", stem, LLVMTypeOf(arguments[0]) == ir_double ? "" : "f");
   FOR_EACH (argument, arguments)
     if (is_short_real(LLVMTypeOf(argument)))
       arguments[argument_index] = LLVMBuildFPExt(ir_builder, argument, ir_float, "");
   if (!is_short_real(result))
-    return ir_call_library(name, result, arguments, arrlen(arguments));
-  return LLVMBuildFPTrunc(ir_builder, ir_call_library(name, ir_float, arguments, arrlen(arguments)),
-                          result, "");
+    return call_libdevice(name, result, arguments);
+  return LLVMBuildFPTrunc(ir_builder, call_libdevice(name, ir_float, arguments), result, "");
 }
 
 static Value build_function(const char *stem, Type result, Value *arguments) {
@@ -67,8 +101,7 @@ static bool map_instruction(Value instruction) {
   if (stem)
     ir_replace(instruction, build_function(stem, result, arguments));
   else
-    ir_replace(instruction, ir_call_library(arena_format("__nv_%s", ir_name(callee)), result,
-                                            arguments, arrlen(arguments)));
+    ir_replace(instruction, call_libdevice(ir_name(callee), result, arguments));
   return true;
 }
 
@@ -85,17 +118,21 @@ static bool map_function(Value function) {
   return is_mapped;
 }
 
-// libdevice asks these of the compiler, and takes silence for leave to approximate.
+static bool is_answer_yes(const char *question) {
+  if (text_equals(question, "__CUDA_FTZ"))
+    return unit_options->fast_functions;
+  return !unit_options->fast_math &&
+         (text_equals(question, "__CUDA_PREC_SQRT") || text_equals(question, "__CUDA_PREC_DIV"));
+}
+
+// libdevice asks these of the compiler, and takes silence for no.
 static void answer_reflection(void) {
-  if (unit_options->fast_math)
-    return;
   FOR_EACH_OF (call, calls_of("__nvvm_reflect")) {
     Value question = LLVMGetOperand(call, 0);
     while (!LLVMIsAGlobalVariable(question))
       question = LLVMGetOperand(question, 0);
     size_t length;
-    const char *text = LLVMGetAsString(LLVMGetInitializer(question), &length);
-    if (text_equals(text, "__CUDA_PREC_SQRT") || text_equals(text, "__CUDA_PREC_DIV"))
+    if (is_answer_yes(LLVMGetAsString(LLVMGetInitializer(question), &length)))
       ir_replace(call, ir_int32(1));
   }
 }
@@ -110,5 +147,8 @@ bool maths_link(void) {
   if (libdevice)
     library_link(libdevice);
   answer_reflection();
+  if (unit_options->fast_functions)
+    FOR_EACH_OF (function, ir_functions())
+      ir_set_text_attribute(function, "denormal-fp-math-f32", "preserve-sign,preserve-sign");
   return libdevice || !is_needed;
 }

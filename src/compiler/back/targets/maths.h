@@ -6,7 +6,8 @@
 
 // For the current module. Fails if libdevice is needed and missing.
 // Needs: the device library linked, since it does maths too; code that the optimiser has yet to
-// see. Spoils: the calls and remainders that it replaces.
+// see.
+// Spoils: the calls and remainders that it replaces; under -gpu=fastmath, denormal floats.
 bool maths_link(void);
 
 #endif
