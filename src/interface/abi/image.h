@@ -18,6 +18,7 @@ typedef enum AccordFormat {
   ACCORD_FORMAT_FUNCTION, // an AccordFunction
   ACCORD_FORMAT_PTX,      // an AccordPtx
   ACCORD_FORMAT_REASON,   // a text that says why a target that was asked for has no code
+  ACCORD_FORMAT_INLINED,  // an AccordInlined, which is code for another module's kernels
 } AccordFormat;
 
 typedef struct AccordImage {
@@ -47,11 +48,27 @@ typedef struct AccordStackNeeds {
   uint32_t frames; // the most that its routines use without testing for room
 } AccordStackNeeds;
 
+// What ptxas has made of some PTX.
+typedef struct AccordMachineCode {
+  const void *elf;
+  uint32_t capability; // 86 for sm_86
+} AccordMachineCode;
+
 typedef struct AccordPtx {
   const char *text;
   const char *table; // the symbol of the module's table
   AccordStackNeeds stack;
   uint32_t max_registers; // for a lane; 0 for no limit
+  // These lists end with a null, and are null if they are empty.
+  const char *const *kernels; // their symbols
+  const AccordMachineCode *machine_code;
+  uint64_t identity; // a hash of the code that it was made from, if its object stores that; or 0
 } AccordPtx;
+
+// A module's kernels with the routines that they import, made when the program was linked.
+typedef struct AccordInlined {
+  const AccordPtx *ptx;       // has the tables of all the modules
+  const uint64_t *identities; // of the module with the kernels, then of the others; ends with 0
+} AccordInlined;
 
 #endif

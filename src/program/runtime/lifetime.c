@@ -26,6 +26,8 @@ static void start(AccordDevice *device, const AccordCause *cause) {
     device->operations->open_queue(&device->synchronous);
   }
   device->is_started = true;
+  if (device->operations->load_ahead)
+    device->operations->load_ahead(device);
   if (device->operations->select)
     accord_device_current(); // which selects it, if it is the one
   ACCORD_EMIT(ACCORD_EVENT_START_END, .cause = *cause, .device = device);

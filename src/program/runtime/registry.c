@@ -11,6 +11,7 @@ typedef struct Entry {
   AccordModule *module;
   AccordKernelState *kernels;
   AccordNode *globals; // its nodes in the tree of globals
+  bool is_withdrawn;
   struct Entry *next;
 } Entry;
 
@@ -58,6 +59,12 @@ void accord_register_module(AccordModule *module) {
     all_flags |= module->flags;
     version++;
   }
+  pthread_mutex_unlock(&lock);
+}
+
+void accord_registry_withdraw(AccordModule *module) {
+  pthread_mutex_lock(&lock);
+  ((Entry *)module->state)->is_withdrawn = true;
   pthread_mutex_unlock(&lock);
 }
 
@@ -123,6 +130,21 @@ bool accord_registry_has_global(const char *start, const char *end) {
 
 uint64_t accord_registry_version(void) {
   return version;
+}
+
+const AccordModule **accord_registry_list(void) {
+  size_t count = 0;
+  pthread_mutex_lock(&lock);
+  for (Entry *entry = entries; entry; entry = entry->next)
+    count++;
+  const AccordModule **list =
+      (const AccordModule **)accord_host_allocate((count + 1) * sizeof *list);
+  const AccordModule **last = list;
+  for (Entry *entry = entries; entry; entry = entry->next)
+    if (!entry->is_withdrawn)
+      *last++ = entry->module;
+  pthread_mutex_unlock(&lock);
+  return list;
 }
 
 void accord_registry_each_module(void (*visit)(AccordModule *module, void *context),

@@ -41,6 +41,9 @@ static inline bool accord_extent_holds(AccordExtent extent, const void *address)
 
 // Ends the program for a module of another release, of which no other field may be read.
 void accord_registry_require_version(const AccordModule *module);
+// Leaves it out of accord_registry_list from now on.
+// Needs: a registered module.
+void accord_registry_withdraw(AccordModule *module);
 // Needs: a registered module, of which no device keeps anything.
 // Spoils: the state of its kernels.
 void accord_registry_remove(AccordModule *module);
@@ -52,6 +55,10 @@ bool accord_registry_shares_heap(void);
 bool accord_registry_has_global(const char *start, const char *end);
 // Changes whenever a module comes or goes.
 uint64_t accord_registry_version(void);
+
+// The modules, the latest first, and then a null. The caller frees the list. While it holds the
+// lock of a started device that has memory of its own, none of them is unloaded.
+const AccordModule **accord_registry_list(void);
 
 // These hold the registry's lock while they visit. It is recursive.
 // Needs: a visitor that takes no device's lock which its thread does not hold already.

@@ -59,6 +59,7 @@ void accord_unregister_module(AccordModule *module) {
   dl_iterate_phdr(find_library, &library);
   if (!library.end || !module->state || accord_is_failing || accord_lifetime_is_over())
     return;
+  accord_registry_withdraw(module);
   for (int i = 0; i < ACCORD_MAX_DEVICES; i++) {
     AccordDevice *device = accord_device_started(i);
     if (device && !device->operations->shares_memory)

@@ -1,6 +1,9 @@
-// Loads PTX when a kernel first needs it, links modules that call each other, and keeps their
-// tables of globals current.
-#include "runtime/devices/nvidia.h"
+// Loads the program's GPU code before its kernels need it, and keeps its tables of globals current.
+//
+// Machine code is loaded as the device starts. PTX is compiled in the background from then on, and
+// a launch waits only for its own. What fails ahead of need is forgotten: the first launch that
+// needs it tries again, and reports the failure. So timing decides neither the code nor the errors.
+#include "runtime/devices/nvidia_images.h"
 #include "runtime/devices/nvidia_limits.h"
 #include "runtime/explanations/fail.h"
 #include "runtime/images.h"
@@ -10,132 +13,18 @@
 #include <string.h>
 #include <sys/param.h>
 
-enum { LOG_BYTES = 4096, MOST_OPTIONS = 3 };
-
-typedef struct Member {
-  const AccordModule *module;
-  const AccordPtx *ptx;
-  void *table;   // on the device; null if the PTX has none
-  void **values; // that were last written there
-} Member;
-
 // What a kernel was given, which holds while the GPU's limit is at least what it was then.
-typedef struct Stack {
+typedef struct AccordGpuStack {
   const AccordKernel *kernel;
   size_t limit;
   AccordStackRoom room;
-  struct Stack *next;
-} Stack;
+  struct AccordGpuStack *next;
+} AccordGpuStack;
 
-// One CUDA module, made from one or more of ours.
-typedef struct AccordGpuImage {
-  void *handle;
-  uint64_t globals_version;
-  Member *members;
-  int member_count;
-  Stack *stacks;
-  struct AccordGpuImage *next;
-} AccordGpuImage;
-
-typedef struct Options {
-  char log[LOG_BYTES];
-  unsigned count;
-  int names[MOST_OPTIONS];
-  void *values[MOST_OPTIONS];
-} Options;
-
-typedef struct Gathering {
-  AccordGpuImage *image;
-  uint32_t flags; // of the modules to take
-} Gathering;
-
-static void add_option(Options *options, int name, uintptr_t value) {
-  assert(options->count < MOST_OPTIONS);
-  options->names[options->count] = name;
-  options->values[options->count++] =
-      (void *)value; // NOLINT(performance-no-int-to-ptr): as the driver asks
-}
-
-// No routine may use more registers than a kernel that calls it, so one limit holds for all
-// members.
-static void start_options(Options *options, const AccordGpuImage *image) {
-  uint64_t registers = 0;
-  for (int i = 0; i < image->member_count; i++) {
-    uint64_t own = image->members[i].ptx->max_registers;
-    if (own && (!registers || own < registers))
-      registers = own;
-  }
-  options->log[0] = options->log[LOG_BYTES - 1] = '\0';
-  options->count = 0;
-  add_option(options, ACCORD_CU_JIT_ERROR_LOG_BUFFER, (uintptr_t)options->log);
-  add_option(options, ACCORD_CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES, LOG_BYTES - 1);
-  if (registers)
-    add_option(options, ACCORD_CU_JIT_MAX_REGISTERS, registers);
-}
-
-static bool has_member(const AccordGpuImage *image, const AccordModule *module) {
-  for (int i = 0; i < image->member_count; i++)
-    if (image->members[i].module == module)
-      return true;
-  return false;
-}
-
-static void add_member(AccordGpuImage *image, const AccordModule *module) {
-  const AccordPtx *ptx = accord_image_data(module, ACCORD_FORMAT_PTX);
-  assert(ptx);
-  image->members = accord_host_resize(image->members, (image->member_count + 1) * sizeof(Member));
-  image->members[image->member_count++] = (Member){.module = module, .ptx = ptx};
-}
-
-static void gather(AccordModule *module, void *context) {
-  const Gathering *gathering = context;
-  if (accord_image_data(module, ACCORD_FORMAT_PTX) && (module->flags & gathering->flags) &&
-      module != gathering->image->members[0].module)
-    add_member(gathering->image, module);
-}
-
-// Returns the first failure, and the call that it came from.
-static int link_members(AccordDevice *device, AccordGpuImage *image, Options *options,
-                        const char **call) {
-  void *link, *binary;
-  size_t bytes;
-  start_options(options, image);
-  ACCORD_CUDA(device, cuLinkCreate, options->count, options->names, options->values, &link);
-  int result = ACCORD_CUDA_SUCCESS;
-  *call = "cuLinkAddData";
-  for (int i = 0; i < image->member_count && !result; i++) {
-    const Member *member = &image->members[i];
-    result = accord_driver.cuLinkAddData(link, ACCORD_CU_JIT_INPUT_PTX, member->ptx->text,
-                                         strlen(member->ptx->text) + 1, member->module->file, 0,
-                                         NULL, NULL);
-  }
-  if (!result) {
-    *call = "cuLinkComplete";
-    result = accord_driver.cuLinkComplete(link, &binary, &bytes);
-  }
-  if (!result) {
-    *call = "cuModuleLoadDataEx";
-    result = accord_driver.cuModuleLoadDataEx(&image->handle, binary, 0, NULL, NULL);
-  }
-  ACCORD_CUDA(device, cuLinkDestroy, link);
-  return result;
-}
-
-// One link serves all modules that import. If some other module spoils it, this one goes alone.
-static int link_image(AccordDevice *device, AccordGpuImage *image, Options *options,
-                      const char **call) {
-  accord_registry_each_module(gather,
-                              &(Gathering){image, ACCORD_MODULE_IMPORTS | ACCORD_MODULE_EXPORTS});
-  int result = link_members(device, image, options, call), everyone = image->member_count;
-  if (!result)
-    return result;
-  image->member_count = 1;
-  accord_registry_each_module(gather, &(Gathering){image, ACCORD_MODULE_EXPORTS});
-  return image->member_count < everyone ? link_members(device, image, options, call) : result;
-}
+// ---- Tables ----
 
 // The linker drops a table that only unreachable routines use.
-static void find_table(AccordDevice *device, const AccordGpuImage *image, Member *member) {
+static void find_table(AccordDevice *device, const AccordGpuImage *image, AccordGpuMember *member) {
   size_t bytes;
   if (!member->ptx->table)
     return;
@@ -148,35 +37,8 @@ static void find_table(AccordDevice *device, const AccordGpuImage *image, Member
   member->values = accord_host_allocate((1 + member->module->global_count) * sizeof(void *));
 }
 
-static AccordGpuImage *load_image(AccordDevice *device, const AccordModule *module) {
-  AccordGpu *gpu = device->native;
-  AccordGpuImage *image = accord_host_allocate(sizeof *image);
-  add_member(image, module);
-  Options options;
-  start_options(&options, image);
-  const char *call = "cuModuleLoadDataEx";
-  int result;
-  if (module->flags & ACCORD_MODULE_IMPORTS)
-    result = link_image(device, image, &options, &call);
-  else
-    result = accord_driver.cuModuleLoadDataEx(&image->handle, image->members[0].ptx->text,
-                                              options.count, options.names, options.values);
-  if (result) {
-    AccordText text = {0};
-    accord_text_add(&text, "while loading the GPU code of %s", module->file);
-    if (*options.log)
-      accord_text_add(&text, ":\n%s", options.log);
-    accord_driver_fail(device, result, call, accord_text_string(&text));
-    accord_text_free(&text);
-  }
-  for (int i = 0; i < image->member_count; i++)
-    find_table(device, image, &image->members[i]);
-  image->next = gpu->images;
-  return gpu->images = image;
-}
-
 // Kernels on any queue read the table, so the write is finished before the launch.
-static void write_table(AccordDevice *device, Member *member) {
+static void write_table(AccordDevice *device, AccordGpuMember *member) {
   size_t bytes = (1 + member->module->global_count) * sizeof(void *);
   void **values = accord_host_allocate(bytes);
   accord_registry_fill_table(member->module, device, ((AccordGpu *)device->native)->status, values);
@@ -188,16 +50,157 @@ static void write_table(AccordDevice *device, Member *member) {
   member->values = values;
 }
 
+static void update_tables(AccordDevice *device, AccordGpuImage *image) {
+  if (image->globals_version == device->globals_version)
+    return;
+  image->globals_version = device->globals_version;
+  for (int i = 0; i < image->member_count; i++) {
+    if (!image->has_tables)
+      find_table(device, image, &image->members[i]);
+    if (image->members[i].table)
+      write_table(device, &image->members[i]);
+  }
+  image->has_tables = true;
+}
+
+// ---- The list of images ----
+
+// Null if that way is not open to the module.
+static AccordGpuImage *add_image(AccordDevice *device, const AccordModule *module,
+                                 AccordGpuWay way) {
+  AccordGpu *gpu = device->native;
+  AccordGpuImage *image = accord_gpu_image_plan(module, way);
+  if (!image)
+    return NULL;
+  image->context = gpu->context;
+  image->next = gpu->images;
+  return gpu->images = image;
+}
+
+static void forget_function(AccordKernelState *state, void *image) {
+  if (state->image == image)
+    state->image = NULL;
+}
+
+static void drop_image(AccordDevice *device, AccordGpuImage *image) {
+  AccordGpuImage **link = &((AccordGpu *)device->native)->images;
+  while (*link != image)
+    link = &(*link)->next;
+  *link = image->next;
+  accord_task_withdraw(&image->task);
+  accord_registry_each_kernel(device, forget_function, image);
+  if (image->handle)
+    ACCORD_CUDA_UNLESS_ENDED(device, cuModuleUnload, image->handle);
+  for (int i = 0; i < image->member_count; i++)
+    free((void *)image->members[i].values);
+  for (AccordGpuStack *stack = image->stacks, *next; stack; stack = next) {
+    next = stack->next;
+    free(stack);
+  }
+  free(image->binary);
+  free(image->members);
+  free(image);
+}
+
+static AccordGpuImage *find_image(const AccordDevice *device, const AccordModule *module) {
+  for (AccordGpuImage *image = ((AccordGpu *)device->native)->images; image; image = image->next) {
+    const AccordGpuMember *member = accord_gpu_image_member(image, module);
+    if (member && member->is_served)
+      return image;
+  }
+  return NULL;
+}
+
+void accord_nvidia_unload(AccordDevice *device, const AccordModule *module) {
+  assert(accord_device_is_locked(device));
+  for (AccordGpuImage *image = ((AccordGpu *)device->native)->images, *next; image; image = next) {
+    next = image->next;
+    if (!module || module == image->carrier || accord_gpu_image_member(image, module))
+      drop_image(device, image);
+  }
+}
+
+// ---- Loading ----
+
+static void compile_in_background(void *image) {
+  accord_gpu_image_compile(image);
+}
+
+static void load_module_ahead(AccordDevice *device, const AccordModule *module) {
+  AccordGpuImage *image = NULL;
+  for (AccordGpuWay way = 0; !image; way++)
+    image = add_image(device, module, way);
+  if (accord_gpu_image_load_machine_code(image, device)) {
+    update_tables(device, image);
+  } else {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, accord_gpu_wake_compiler);
+    image->task = (AccordTask){.run = compile_in_background, .argument = image};
+    accord_task_submit(&image->task);
+  }
+}
+
+void accord_nvidia_load_ahead(AccordDevice *device) {
+  assert(accord_device_is_locked(device) && device->is_started);
+  ACCORD_VISIT(device);
+  const AccordModule **modules = accord_registry_list();
+  for (const AccordModule **module = modules; *module; module++) {
+    const AccordPtx *ptx = accord_image_data(*module, ACCORD_FORMAT_PTX);
+    if (ptx && ptx->kernels && !find_image(device, *module))
+      load_module_ahead(device, *module);
+  }
+  free((void *)modules);
+}
+
+static void report_failure(AccordDevice *device, const AccordGpuImage *image) {
+  AccordText text = {0};
+  accord_text_add(&text, "while loading the GPU code of %s", image->members[0].module->file);
+  if (*image->log)
+    accord_text_add(&text, ":\n%s", image->log);
+  accord_driver_fail(device, image->result, image->call, accord_text_string(&text));
+  accord_text_free(&text);
+}
+
+// Of the ways that fail, the last is reported.
+static AccordGpuImage *load_now(AccordDevice *device, const AccordModule *module) {
+  AccordGpuImage *failed = NULL;
+  for (AccordGpuWay way = 0; way < ACCORD_GPU_WAYS; way++) {
+    AccordGpuImage *image = add_image(device, module, way);
+    if (!image)
+      continue;
+    if (failed)
+      drop_image(device, failed);
+    if (!accord_gpu_image_load_machine_code(image, device))
+      accord_gpu_image_load_ptx(image);
+    if (!image->result)
+      return image;
+    failed = image;
+  }
+  assert(failed);
+  report_failure(device, failed);
+  return failed;
+}
+
+// A module that has come since the device started may have brought others with it.
+static AccordGpuImage *require_image(AccordDevice *device, const AccordModule *module) {
+  if (!find_image(device, module))
+    accord_nvidia_load_ahead(device);
+  for (AccordGpuImage *image; (image = find_image(device, module)); drop_image(device, image)) {
+    accord_task_withdraw(&image->task);
+    if (!image->handle)
+      accord_gpu_image_load_ptx(image);
+    if (!image->result)
+      return image;
+  }
+  return load_now(device, module);
+}
+
+// ---- Launches ----
+
 static void load_function(AccordDevice *device, AccordKernelState *state) {
-  const AccordGpu *gpu = device->native;
   const AccordKernel *kernel = state->kernel;
   accord_nvidia_size_heap(device, kernel);
-  AccordGpuImage *image = gpu->images;
-  while (image && !has_member(image, kernel->module))
-    image = image->next;
-  if (!image)
-    image = load_image(device, kernel->module);
-  state->image = image;
+  AccordGpuImage *image = state->image = require_image(device, kernel->module);
   int max_lanes = 0;
   ACCORD_CUDA(device, cuModuleGetFunction, &state->function, image->handle, kernel->name);
   ACCORD_CUDA(device, cuFuncGetAttribute, &max_lanes,
@@ -207,6 +210,8 @@ static void load_function(AccordDevice *device, AccordKernelState *state) {
 }
 
 static AccordStackNeeds stack_needs(const AccordGpuImage *image) {
+  if (image->whole)
+    return image->whole->stack;
   AccordStackNeeds most = {0};
   for (int i = 0; i < image->member_count; i++) {
     AccordStackNeeds own = image->members[i].ptx->stack;
@@ -220,12 +225,12 @@ static AccordStackNeeds stack_needs(const AccordGpuImage *image) {
 static AccordStackRoom stack_room(AccordDevice *device, const AccordKernelState *state) {
   const AccordGpu *gpu = device->native;
   AccordGpuImage *image = state->image;
-  Stack *stack = image->stacks;
+  AccordGpuStack *stack = image->stacks;
   while (stack && stack->kernel != state->kernel)
     stack = stack->next;
   if (!stack) {
     stack = accord_host_allocate(sizeof *stack);
-    *stack = (Stack){.kernel = state->kernel, .limit = SIZE_MAX, .next = image->stacks};
+    *stack = (AccordGpuStack){.kernel = state->kernel, .limit = SIZE_MAX, .next = image->stacks};
     image->stacks = stack;
   }
   if (gpu->stack_limit < stack->limit) {
@@ -235,45 +240,17 @@ static AccordStackRoom stack_room(AccordDevice *device, const AccordKernelState 
   return stack->room;
 }
 
+// A kernel's flags were set before any routines of other files were inlined into it.
+static bool may_read_stack(const AccordKernel *kernel, const AccordGpuImage *image) {
+  return (kernel->flags & ACCORD_KERNEL_STACK) || image->carrier;
+}
+
 void accord_nvidia_load(AccordDevice *device, const AccordLaunch *launch) {
   assert(accord_device_is_locked(device));
   assert(launch->image->format == ACCORD_FORMAT_PTX);
   if (!launch->state->image)
     load_function(device, launch->state);
-  if (launch->kernel->flags & ACCORD_KERNEL_STACK)
+  if (may_read_stack(launch->kernel, launch->state->image))
     ((AccordHeader *)launch->parameters)->stack = stack_room(device, launch->state);
-  AccordGpuImage *image = launch->state->image;
-  if (image->globals_version == device->globals_version)
-    return;
-  image->globals_version = device->globals_version;
-  for (int i = 0; i < image->member_count; i++)
-    if (image->members[i].table)
-      write_table(device, &image->members[i]);
-}
-
-static void forget_function(AccordKernelState *state, void *image) {
-  if (state->image == image)
-    state->image = NULL;
-}
-
-void accord_nvidia_unload(AccordDevice *device, const AccordModule *module) {
-  assert(accord_device_is_locked(device));
-  for (AccordGpuImage **link = &((AccordGpu *)device->native)->images; *link;) {
-    AccordGpuImage *image = *link;
-    if (module && !has_member(image, module)) {
-      link = &image->next;
-      continue;
-    }
-    *link = image->next;
-    accord_registry_each_kernel(device, forget_function, image);
-    ACCORD_CUDA_UNLESS_ENDED(device, cuModuleUnload, image->handle);
-    for (int i = 0; i < image->member_count; i++)
-      free((void *)image->members[i].values);
-    for (Stack *stack = image->stacks, *next; stack; stack = next) {
-      next = stack->next;
-      free(stack);
-    }
-    free(image->members);
-    free(image);
-  }
+  update_tables(device, launch->state->image);
 }
