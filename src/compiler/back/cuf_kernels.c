@@ -163,6 +163,7 @@ static EntryPoint build_kernel(Value mark, Value module_record) {
                        .entry.location = location_of_function(function),
                        .flags = ACCORD_KERNEL_CUDA | ACCORD_KERNEL_GANGS | ACCORD_KERNEL_LANES};
   kernel.dummies = cuf_dummies_describe(mark, &kernel.entry);
+  kernel.entry.function = kernel.name;
   kernel.entry.name = entry_name(kernel.name, kernel.entry.location);
   survey(&kernel, make_entry_point(&kernel));
   targets_lower_kernel(&kernel.entry, NULL);

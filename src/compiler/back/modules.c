@@ -125,6 +125,15 @@ LLVMTargetMachineRef machine_create(const char *triple, const char *processor, c
   return machine;
 }
 
+void module_set_target(LLVMTargetMachineRef machine) {
+  char *triple = LLVMGetTargetMachineTriple(machine);
+  LLVMSetTarget(ir_module, triple);
+  LLVMDisposeMessage(triple);
+  LLVMTargetDataRef layout = LLVMCreateTargetDataLayout(machine);
+  LLVMSetModuleDataLayout(ir_module, layout);
+  LLVMDisposeTargetData(layout);
+}
+
 void module_optimize(LLVMTargetMachineRef machine, const char *passes) {
   LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
   bool is_host = !starts_with(LLVMGetTarget(ir_module), "nvptx");

@@ -21,6 +21,8 @@ void module_checkpoint(const char *stage);
 // With the code model of the current module.
 LLVMTargetMachineRef machine_create(const char *triple, const char *processor, const char *features,
                                     unsigned level);
+// Gives the current module the machine's triple and data layout.
+void module_set_target(LLVMTargetMachineRef machine);
 // Takes a pipeline as opt spells it. The machine may be null.
 // Spoils: every value of the current module but its visible symbols.
 void module_optimize(LLVMTargetMachineRef machine, const char *passes);

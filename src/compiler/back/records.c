@@ -38,14 +38,41 @@ Value record_image(AccordTarget target, AccordFormat format, Value data) {
                 FIELD(data, data));
 }
 
-Value record_ptx(const char *text, const char *table_symbol, AccordStackNeeds stack) {
+Value record_ended_list(const char *name, Value *rows) {
+  if (rows)
+    arrput(rows, LLVMConstNull(LLVMTypeOf(rows[0])));
+  return ir_table(name, rows);
+}
+
+Value record_machine_code(Value elf, unsigned capability) {
+  typedef AccordMachineCode Record;
+  return RECORD(FIELD(elf, elf), FIELD(capability, ir_int32(capability)));
+}
+
+Value record_ptx(PtxFacts facts) {
   typedef AccordPtx Record;
-  Value record = RECORD(FIELD(text, ir_string(text)), FIELD(table, ir_string(table_symbol)),
-                        FIELD(stack.wish.arrays, ir_int32(stack.wish.arrays)),
-                        FIELD(stack.wish.calls, ir_int32(stack.wish.calls)),
-                        FIELD(stack.frames, ir_int32(stack.frames)),
-                        FIELD(max_registers, ir_int32(unit_options->max_registers)));
+  Value *kernels = NULL;
+  FOR_EACH (entry, facts.entries)
+    arrput(kernels, ir_string(entry.name));
+  Value record =
+      RECORD(FIELD(text, ir_string(facts.text)), FIELD(table, ir_string(facts.table_symbol)),
+             FIELD(stack.wish.arrays, ir_int32(facts.stack.wish.arrays)),
+             FIELD(stack.wish.calls, ir_int32(facts.stack.wish.calls)),
+             FIELD(stack.frames, ir_int32(facts.stack.frames)),
+             FIELD(max_registers, ir_int32(unit_options->max_registers)),
+             FIELD(kernels, record_ended_list("accord.kernels", kernels)),
+             FIELD(machine_code, or_null(facts.machine_code)),
+             FIELD(identity, ir_int64((int64_t)facts.identity)));
   return ir_global("accord.ptx", record, true);
+}
+
+Value record_inlined(Value ptx, const uint64_t *identities) {
+  typedef AccordInlined Record;
+  Value *rows = NULL;
+  FOR_EACH (identity, identities)
+    arrput(rows, ir_int64((int64_t)identity));
+  Value list = record_ended_list("accord.identities", rows);
+  return ir_global("accord.inlined", RECORD(FIELD(ptx, ptx), FIELD(identities, list)), true);
 }
 
 Value record_access(AccessFacts facts) {
@@ -85,6 +112,9 @@ void record_kernel(EntryPoint *entry, Value module_record, KernelFacts facts) {
 }
 
 void record_add_kernel_flags(const EntryPoint *entry, unsigned flags) {
+  assert(entry->record || flags == ACCORD_KERNEL_STACK);
+  if (!entry->record)
+    return;
   Value record = LLVMGetInitializer(entry->record), *fields = ir_operands(record);
   unsigned field = LLVMElementAtOffset(LLVMGetModuleDataLayout(LLVMGetGlobalParent(entry->record)),
                                        LLVMTypeOf(record), offsetof(AccordKernel, flags));

@@ -19,6 +19,14 @@ typedef struct ModuleFacts {
   Value *globals; // list of AccordGlobal
 } ModuleFacts;
 
+typedef struct PtxFacts {
+  const char *text, *table_symbol;
+  AccordStackNeeds stack;
+  EntryPoint *entries; // list
+  Value machine_code;  // the address of its list, or null
+  uint64_t identity;
+} PtxFacts;
+
 typedef struct AccessFacts {
   Value file; // a string
   unsigned line, alignment;
@@ -27,13 +35,20 @@ typedef struct AccessFacts {
 
 Value record_image(AccordTarget target, AccordFormat format, Value data);
 // Gives its address.
-Value record_ptx(const char *text, const char *table_symbol, AccordStackNeeds stack);
+Value record_ptx(PtxFacts facts);
+// Gives its address.
+Value record_inlined(Value ptx, const uint64_t *identities);
+Value record_machine_code(Value elf, unsigned capability);
+// The address of the rows with one of zeroes after them, or a null pointer if there are none.
+// Spoils: the list.
+Value record_ended_list(const char *name, Value *rows);
 // Gives its address.
 Value record_access(AccessFacts facts);
 // Sets the entry point's record.
 // Needs: all of its images.
 void record_kernel(EntryPoint *entry, Value module_record, KernelFacts facts);
 // Adds to the flags that the runtime sees. Any module may be current.
+// Needs: a record, unless the flag is ACCORD_KERNEL_STACK, which inlined code does without.
 void record_add_kernel_flags(const EntryPoint *entry, unsigned flags);
 Value record_module(ModuleFacts facts);
 

@@ -179,14 +179,20 @@ void action_device(const Use *use) {
   use->options->compile.devices |= use->number;
 }
 
-// PTX also runs on every later GPU, so of several capabilities the oldest serves them all.
+// PTX also runs on every later GPU, so that of the oldest serves them all.
 void action_capability(const Use *use) {
+  CompileOptions *compile = &use->options->compile;
   unsigned asked = strtoul(use->value, NULL, 10);
-  unsigned *chosen = &use->options->compile.compute_capability;
-  if (asked < OLDEST_CAPABILITY)
+  if (asked < OLDEST_CAPABILITY) {
     use_warn_no_effect(use, "Accord has no code for that GPU, and builds for the current ones");
-  else if (!*chosen || asked < *chosen)
-    *chosen = asked;
+    return;
+  }
+  FOR_EACH (known, compile->machine_code_for)
+    if (known == asked)
+      return;
+  arrput(compile->machine_code_for, asked);
+  if (!compile->compute_capability || asked < compile->compute_capability)
+    compile->compute_capability = asked;
 }
 
 void action_registers(const Use *use) {
@@ -197,8 +203,13 @@ void action_registers(const Use *use) {
   use->options->compile.max_registers = count;
 }
 
+void action_fast_functions(const Use *use) {
+  use->options->compile.fast_math = use->options->compile.fast_functions = true;
+}
+
 void action_fast_math(const Use *use) {
   use->options->compile.fast_math = use->number;
+  use->options->compile.fast_functions &= use->number;
   pass(use, IN_ANY | TO_ALL);
 }
 

@@ -29,7 +29,7 @@ Action action_goal, action_type, action_optimize, action_debug, action_standard,
 Action action_include_folder, action_define, action_force_include, action_link_input;
 Action action_depend, action_depend_target, action_side_files, action_instrument;
 Action action_form, action_device, action_capability, action_registers;
-Action action_fast_math, action_contract, action_link_kind;
+Action action_fast_functions, action_fast_math, action_contract, action_link_kind;
 
 // The `number` of action_depend.
 enum { DEPEND_WANTED = 1, DEPEND_ONLY = 2, DEPEND_PHONY = 4 };

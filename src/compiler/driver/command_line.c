@@ -9,6 +9,7 @@
 
 #include <assert.h>
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -101,8 +102,32 @@ static void check_output(const Options *options) {
   }
 }
 
+// Each further GPU would cost another run of ptxas. The others get the PTX.
+enum { USUAL_CAPABILITY = 90 };
+
+static void take_gpus_of_site(Options *options) {
+  const char *list = getenv("ACCORD_GPU_CODE");
+  FOR_EACH_OF (item, words_split(list ? list : "", ",")) {
+    if (starts_with(item, "cc") || text_equals(item, "ptx"))
+      flags_apply(options, arena_format("-gpu=%s", item), NULL);
+    else
+      diagnose_error(NOWHERE, "ACCORD_GPU_CODE has `%s`, which is neither ccXX nor ptx", item);
+  }
+}
+
+static void choose_machine_code(Options *options) {
+  CompileOptions *compile = &options->compile;
+  if (!compile->machine_code_for && !options->only_ptx)
+    take_gpus_of_site(options);
+  if (options->only_ptx)
+    compile->machine_code_for = NULL;
+  else if (!compile->machine_code_for)
+    arrput(compile->machine_code_for, USUAL_CAPABILITY);
+}
+
 static void settle(Options *options) {
   CompileOptions *compile = &options->compile;
+  choose_machine_code(options);
   if (!compile->devices)
     compile->devices = ACCORD_ON_ALL;
   if (compile->check)

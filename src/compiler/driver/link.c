@@ -1,6 +1,7 @@
 // Runs the linker, and explains its complaints about missing device code.
 #include "driver/link.h"
 
+#include "driver/inliner.h"
 #include "driver/installation.h"
 #include "driver/process.h"
 #include "driver/tool.h"
@@ -131,9 +132,10 @@ static Language linking_language(const Options *options) {
   return LANGUAGE_C;
 }
 
-static Words link_command(const Options *options, const char *output) {
+static Words link_command(const Options *options, Words more, const char *output) {
   Language language = linking_language(options);
   Words command = tool_command(options, language, AT_LINK);
+  words_append(&command, more);
   if (!options->relocatable)
     words_append(&command, link_runtime_flags(options));
   if (options->cuda && !options->relocatable)
@@ -144,15 +146,45 @@ static Words link_command(const Options *options, const char *output) {
   return command;
 }
 
+static const char *new_output(const char *destination) {
+  return path_join(workspace_new_folder(), path_name(destination));
+}
+
+static bool lists_dependencies(const Options *options) {
+  FOR_EACH (argument, options->arguments)
+    if (strstr(argument.text, "-dependency-file"))
+      return true;
+  return false;
+}
+
+// Gives a better output than the first link's, or else that one. The first has said all that the
+// linker has to say, and its list of inputs names no files that are about to vanish.
+static const char *link_inlined_code(const Options *options, const char *first,
+                                     const char *destination) {
+  Words more = inliner_run(options, first, destination);
+  if (!more)
+    return first;
+  if (lists_dependencies(options))
+    add_for_linker(&more, arena_format("--dependency-file=%s", workspace_path("dependencies")));
+  const char *second = new_output(destination);
+  Outcome outcome = process_run_tool(link_command(options, more, second), NULL);
+  if (outcome.status == 0)
+    return second;
+  diagnose_warning(NOWHERE, "the code with inlined routines could not be linked, and is left out");
+  process_show(outcome);
+  return first;
+}
+
 int link_program(const Options *options, const char *destination) {
   assert(options->goal == GOAL_LINK);
-  const char *staged = path_join(workspace_new_folder(), path_name(destination));
-  Outcome outcome = process_run_tool(link_command(options, staged), NULL);
+  const char *staged = new_output(destination);
+  Outcome outcome = process_run_tool(link_command(options, NULL, staged), NULL);
   show_messages(options, outcome.messages);
   if (outcome.status != 0)
     return EXIT_FAILURE;
-  bool made_nothing = access(staged, F_OK) != 0; // as with -Wl,--version
-  if (!made_nothing && !workspace_publish(staged, destination))
-    return EXIT_FAILURE;
-  return EXIT_SUCCESS;
+  if (access(staged, F_OK) != 0) // as with -Wl,--version
+    return EXIT_SUCCESS;
+  if (!options->relocatable)
+    staged = link_inlined_code(options, staged, destination);
+  return workspace_publish(staged, destination) ? EXIT_SUCCESS : EXIT_FAILURE;
 }

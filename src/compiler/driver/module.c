@@ -1,4 +1,4 @@
-// The entry of the library that holds the middle. Its arena and its messages are the driver's,
+// The entries of the library that holds the middle. Its arena and its messages are the driver's,
 // whose exported symbols take the place of the library's own.
 #include "driver/module.h"
 
@@ -15,8 +15,17 @@ static void on_llvm_failure(const char *reason) {
   exit(EXIT_FAILURE);
 }
 
-bool module_compile(const CompileOptions *options) {
+static void catch_failures(const CompileOptions *options) {
   source.file = options->source;
   LLVMInstallFatalErrorHandler(on_llvm_failure);
+}
+
+bool module_compile(const CompileOptions *options) {
+  catch_failures(options);
   return compile_unit(options);
+}
+
+bool module_relink(const CompileOptions *options, const Inlining *inlining) {
+  catch_failures(options);
+  return relink_unit(options, inlining);
 }

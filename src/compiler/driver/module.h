@@ -4,11 +4,15 @@
 #define ACCORD_DRIVER_MODULE_H
 
 #include "pipeline/compile.h"
+#include "pipeline/relink.h"
 
 #define MODULE_LIBRARY "libaccord-middle.so"
 #define MODULE_ENTRY "module_compile"
+#define MODULE_RELINK_ENTRY "module_relink"
 
 typedef bool ModuleCompile(const CompileOptions *options);
 ModuleCompile module_compile;
+typedef bool ModuleRelink(const CompileOptions *options, const Inlining *inlining);
+ModuleRelink module_relink;
 
 #endif

@@ -19,8 +19,11 @@
 
 // Beyond this the arguments go into a response file, well before the kernel would refuse them.
 enum { LONGEST_COMMAND = 100000 };
+// Any more would not hear of an interruption, and end in their own time.
+enum { MOST_CHILDREN = 32 };
 
-static volatile sig_atomic_t interruption, child, is_isolated;
+static volatile sig_atomic_t interruption, is_waiting, is_isolated;
+static volatile sig_atomic_t children[MOST_CHILDREN]; // 0 where there is none
 static bool prints_commands;
 
 static void end_by(int number) {
@@ -28,12 +31,51 @@ static void end_by(int number) {
   raise(number);
 }
 
+static void signal_children(int number) {
+  for (int i = 0; i < MOST_CHILDREN; i++)
+    if (children[i])
+      kill(children[i], number);
+}
+
 static void on_interruption(int number) {
   interruption = number;
-  if (child > 0)
-    kill(child, number);
-  else if (is_isolated)
+  signal_children(number);
+  if (is_isolated && !is_waiting)
     end_by(number);
+}
+
+static void replace_child(pid_t former, pid_t next) {
+  for (int i = 0; i < MOST_CHILDREN; i++)
+    if (children[i] == former) {
+      children[i] = next;
+      return;
+    }
+}
+
+// No signal is lost: one that comes before the child is listed is passed on here, and a later one
+// by the handler.
+static pid_t adopt(pid_t started) {
+  replace_child(0, started);
+  if (interruption)
+    kill(started, interruption);
+  return started;
+}
+
+static int reap(pid_t child) {
+  int status = 0;
+  while (waitpid(child, &status, 0) < 0 && errno == EINTR)
+    continue;
+  replace_child(child, 0);
+  return status;
+}
+
+// Those that nobody has waited for would go on writing to the workspace.
+static void end_children(void) {
+  if (!interruption)
+    signal_children(SIGTERM);
+  for (int i = 0; i < MOST_CHILDREN; i++)
+    if (children[i])
+      reap(children[i]);
 }
 
 // Lets the write fail with an error code. Unlike SIG_IGN, children do not inherit a handler.
@@ -59,6 +101,7 @@ void process_start(void) {
 
 void process_finish(int status) {
   bool flushed = fflush(stdout) == 0;
+  end_children();
   workspace_remove();
   if (interruption)
     end_by(interruption);
@@ -69,17 +112,10 @@ void process_print_commands(void) {
   prints_commands = true;
 }
 
-// No signal is lost: one that comes before `child` is set is passed on here, and a later one by the
-// handler.
-static int wait_for(pid_t started) {
-  assert(!child);
-  child = started;
-  if (interruption)
-    kill(started, interruption);
-  int status = 0;
-  while (waitpid(started, &status, 0) < 0 && errno == EINTR)
-    continue;
-  child = 0;
+static int wait_for(pid_t child) {
+  is_waiting = true;
+  int status = reap(child);
+  is_waiting = false;
   if (interruption)
     process_finish(EXIT_FAILURE);
   if (WIFSIGNALED(status))
@@ -87,15 +123,19 @@ static int wait_for(pid_t started) {
   return WEXITSTATUS(status);
 }
 
-static int spawn(Words command, const posix_spawn_file_actions_t *streams, char **environment) {
+static Child spawn(Words command, const posix_spawn_file_actions_t *streams, char **environment) {
   Words terminated = NULL;
   words_append(&terminated, command);
   arrput(terminated, NULL);
   pid_t started;
   int error = posix_spawn(&started, command[0], streams, NULL, (char **)terminated, environment);
-  if (!error)
-    return wait_for(started);
-  diagnose_error(NOWHERE, "cannot run %s: %s", command[0], strerror(error));
+  return (Child){.name = command[0], .id = error ? 0 : adopt(started), .error = error};
+}
+
+static Child require_started(Child child) {
+  if (child.id)
+    return child;
+  diagnose_error(NOWHERE, "cannot run %s: %s", child.name, strerror(child.error));
   process_finish(EXIT_FAILURE);
 }
 
@@ -131,24 +171,40 @@ static Words announce(Words command) {
 }
 
 // Messages are kept in memory, so that "no space left on device" can still be told.
-Outcome process_run_tool(Words command, const char *input) {
-  int messages = memfd_create("messages", MFD_CLOEXEC);
+static int open_messages(void) {
+  return memfd_create("messages", MFD_CLOEXEC);
+}
+
+Child process_start_tool(Words command, const char *input) {
+  int messages = open_messages();
   posix_spawn_file_actions_t streams;
   posix_spawn_file_actions_init(&streams);
   posix_spawn_file_actions_adddup2(&streams, messages, STDERR_FILENO);
   if (input)
     posix_spawn_file_actions_addopen(&streams, STDIN_FILENO, input, O_RDONLY, 0);
-  const char *tool = command[0];
-  int status = spawn(announce(command), &streams, tool_environment());
+  Child child = spawn(announce(command), &streams, tool_environment());
   posix_spawn_file_actions_destroy(&streams);
-  lseek(messages, 0, SEEK_SET);
-  const char *text = stream_read(fdopen(messages, "r"), NULL);
+  child.messages = messages;
+  return child;
+}
+
+Outcome process_await(Child child) {
+  int status = child.id ? wait_for(child.id) : EXIT_FAILURE;
+  lseek(child.messages, 0, SEEK_SET);
+  const char *text = stream_read(fdopen(child.messages, "r"), NULL);
   if (!text)
     text = "";
+  if (!child.id)
+    text = arena_format("accord: cannot run %s: %s\n", child.name, strerror(child.error));
   if (status <= STATUS_SIGNALLED || status > STATUS_SIGNALLED + SIGRTMAX)
     return (Outcome){status, text};
-  return (Outcome){status, arena_format("%saccord: error: %s crashed: %s\n", text, path_name(tool),
-                                        strsignal(status - STATUS_SIGNALLED))};
+  return (Outcome){status,
+                   arena_format("%saccord: error: %s crashed: %s\n", text, path_name(child.name),
+                                strsignal(status - STATUS_SIGNALLED))};
+}
+
+Outcome process_run_tool(Words command, const char *input) {
+  return process_await(require_started(process_start_tool(command, input)));
 }
 
 int process_show(Outcome outcome) {
@@ -157,21 +213,42 @@ int process_show(Outcome outcome) {
 }
 
 int process_run_program(Words command) {
-  return spawn(command, NULL, environ);
+  return wait_for(require_started(spawn(command, NULL, environ)).id);
 }
 
-int process_isolate(int (*work)(void *), void *argument) {
+static _Noreturn void work_in_isolation(int (*work)(void *), void *argument, int messages) {
+  for (int i = 0; i < MOST_CHILDREN; i++)
+    children[i] = 0;
+  is_isolated = true;
+  dup2(messages, STDERR_FILENO);
+  int status = interruption ? EXIT_FAILURE : work(argument);
+  end_children();
+  fflush(NULL);
+  _exit(status); // LLVM's static destructors would only cost time
+}
+
+static Child start_copy(int (*work)(void *), void *argument, int messages) {
   assert(!is_isolated);
   fflush(stdout);
   pid_t started = fork();
-  if (started < 0) {
-    diagnose_error(NOWHERE, "cannot start a process: %s", strerror(errno));
-    return EXIT_FAILURE;
-  }
-  if (started > 0)
-    return wait_for(started);
-  is_isolated = true;
-  int status = interruption ? EXIT_FAILURE : work(argument);
-  fflush(NULL);
-  _exit(status); // LLVM's static destructors would only cost time
+  if (started == 0)
+    work_in_isolation(work, argument, messages);
+  Child child = {.name = "the compiler", .messages = messages};
+  if (started < 0)
+    child.error = errno;
+  else
+    child.id = adopt(started);
+  return child;
+}
+
+int process_isolate(int (*work)(void *), void *argument) {
+  Child child = start_copy(work, argument, STDERR_FILENO);
+  if (child.id)
+    return wait_for(child.id);
+  diagnose_error(NOWHERE, "cannot start a process: %s", strerror(child.error));
+  return EXIT_FAILURE;
+}
+
+Child process_start_isolated(int (*work)(void *), void *argument) {
+  return start_copy(work, argument, open_messages());
 }

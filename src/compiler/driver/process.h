@@ -1,4 +1,5 @@
-// Child processes. A signal that ends the driver ends its child first, then clears the workspace.
+// Child processes. A signal that ends the driver ends its children first, then clears the
+// workspace.
 #ifndef ACCORD_DRIVER_PROCESS_H
 #define ACCORD_DRIVER_PROCESS_H
 
@@ -12,6 +13,14 @@ typedef struct Outcome {
   const char *messages; // what the tool wrote to standard error
 } Outcome;
 
+// One that runs beside the driver.
+typedef struct Child {
+  const char *name;
+  int id;       // of the process; 0 if it could not be started
+  int error;    // why not
+  int messages; // the file that is its standard error
+} Child;
+
 void process_start(void);
 // Ends the driver with that status, or by the signal that interrupted it.
 _Noreturn void process_finish(int status);
@@ -22,6 +31,10 @@ void process_print_commands(void);
 // Needs: process_start.
 // Spoils: `command`, which loses its first word if it is long.
 Outcome process_run_tool(Words command, const char *input);
+// The same without the wait.
+Child process_start_tool(Words command, const char *input);
+// Waits for a child. One that could not be started has failed, and its messages say why.
+Outcome process_await(Child child);
 // Shows the tool's messages and gives its status.
 int process_show(Outcome outcome);
 // Runs the user's program with the driver's own streams and environment.
@@ -30,5 +43,7 @@ int process_run_program(Words command);
 // Needs: the workspace made already, since the copy would not remove one of its own.
 // Spoils: nothing here; what `work` changes in memory, such as the count of errors, is lost.
 int process_isolate(int (*work)(void *), void *argument);
+// The same without the wait. Its messages are kept, as a tool's are.
+Child process_start_isolated(int (*work)(void *), void *argument);
 
 #endif

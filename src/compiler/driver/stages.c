@@ -10,6 +10,7 @@
 #include "driver/installation.h"
 #include "driver/module.h"
 #include "driver/original.h"
+#include "driver/ptxas.h"
 #include "driver/scan.h"
 #include "driver/workspace.h"
 #include "support/arena.h"
@@ -55,6 +56,7 @@ static int run_middle(const Unit *unit, const char *bitcode, const Lowered *lowe
     compile.devices = gpus_among(compile.devices);
   compile.library_folder = installation_folder();
   compile.libdevice = installation_libdevice();
+  compile.assembler = &ptxas;
   compile.keep_prefix = unit->keep_prefix;
   compile.module_declares = module_declares;
   assert(!unit_in_middle);

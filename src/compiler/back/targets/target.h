@@ -14,7 +14,8 @@ typedef struct Build {
   // What `lower` leaves for `emit`.
   LLVMTargetMachineRef machine;
   AccordStackNeeds stack;
-  const char *why_not; // there can be no code, or null
+  const struct StoredUnit *stored; // for inlining across files, or null
+  const char *why_not;             // there can be no code, or null
 } Build;
 
 typedef struct Target {

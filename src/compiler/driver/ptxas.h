@@ -1,0 +1,9 @@
+// NVIDIA's assembler, which makes a GPU's machine code.
+#ifndef ACCORD_DRIVER_PTXAS_H
+#define ACCORD_DRIVER_PTXAS_H
+
+#include "back/targets/assembler.h"
+
+extern const Assembler ptxas;
+
+#endif
