@@ -33,6 +33,9 @@ config.environment["PATH"] = os.pathsep.join(
 for variable in ("HOME", "CUDA_HOME", "CUDA_PATH"):
     if variable in os.environ:
         config.environment[variable] = os.environ[variable]
+# Only programs that are recorded for a GPU gain from machine code.
+if "record" not in lit_config.params:
+    config.environment["ACCORD_GPU_CODE"] = "ptx"
 
 # tests/gpu/pack asks for a copy of each program that the tests run.
 if recordings := lit_config.params.get("record"):

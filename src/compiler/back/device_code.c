@@ -193,6 +193,10 @@ bool device_code_is_import(Value function) {
   return ir_text_attribute(function, IMPORT_ATTRIBUTE);
 }
 
+bool device_code_is_export(Value function) {
+  return LLVMGetLinkage(function) == LLVMWeakODRLinkage;
+}
+
 // Messages name a routine after its symbol has changed and its debug info has gone.
 static void keep_name(Value function) {
   Location where = location_of_function(function);

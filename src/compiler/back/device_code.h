@@ -36,6 +36,8 @@ void device_code_trim(const DeviceCode *code);
 void device_code_open(const DeviceCode *code, const char *suffix);
 // Whether a function of that module is a routine of another file.
 bool device_code_is_import(Value function);
+// Whether it is a routine that other files can call.
+bool device_code_is_export(Value function);
 // What the user calls a function of that module, and its file and line.
 const char *device_code_name(Value function);
 const char *device_code_place(Value function);

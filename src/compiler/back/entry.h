@@ -6,7 +6,8 @@
 #include "middle/kernels/kernel.h"
 
 typedef struct EntryPoint {
-  const char *name; // of its version for lanes
+  const char *name;     // of its version for lanes
+  const char *function; // the user's, which holds it
   Location location;
   Type parameters;
   int64_t shared_bytes;

@@ -4,6 +4,7 @@
 #include "abi/machine.h"
 #include "back/calls.h"
 #include "back/modules.h"
+#include "back/targets/machine_code.h"
 #include "back/waits.h"
 #include "middle/hooks.h"
 
@@ -61,6 +62,7 @@ void host_emit(void) {
   // With managed memory, any access of the host could tell whether a kernel has ended.
   if (unit_hooks->may_defer_waits && !unit_options->managed)
     waits_defer(list_always_optimized());
+  machine_code_finish();
   char *message = NULL;
   if (write_output(machine, &message))
     diagnose_error((Location){unit_options->source, 0, 0}, "cannot write the output: %s", message);

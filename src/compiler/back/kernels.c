@@ -47,6 +47,7 @@ static Lowering lower_copy_for_lanes(const Kernel *kernel) {
 EntryPoint kernel_compile(const Kernel *kernel, Value module_record) {
   assert(kernel->region->stage >= REGION_SPLIT && ir_block_of(kernel->call));
   EntryPoint entry = {.name = entry_name(kernel->region->function_name, kernel->location),
+                      .function = kernel->region->function_name,
                       .location = kernel->location,
                       .parameters = parameters_of(kernel->function)};
   KernelFacts facts = {.paths = find_paths(kernel, &entry)};

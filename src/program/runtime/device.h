@@ -151,6 +151,8 @@ typedef struct AccordOperations {
 
   // Sets up both pools.
   void (*start)(AccordDevice *device);
+  // Follows `start`, and spares launches the loading of code. May be null.
+  void (*load_ahead)(AccordDevice *device);
   // Needs: closed queues and empty pools.
   void (*stop)(AccordDevice *device);
   // Makes the device current for other libraries on this thread. May be null.

@@ -25,13 +25,15 @@ ACCORD_CUDA_CALLS(X)
 enum { INVALID_PTX = 218, UNKNOWN = 999, MOST_BLOCKS = 256, GPUS = 2 };
 static const size_t memory_bytes = 1UL << 30;
 
-int stand_in_fault, stand_in_objects, stand_in_is_running, stand_in_waits, stand_in_foreign_work;
+_Atomic int stand_in_objects;
+int stand_in_fault, stand_in_is_running, stand_in_waits, stand_in_foreign_work;
 size_t stand_in_limits[ACCORD_CU_LIMIT_MALLOC_HEAP_SIZE + 1], stand_in_registers;
 static bool is_reset; // so that the streams and modules of before must not be used
-static int sticky_error, contexts[GPUS], link_inputs;
+static int sticky_error, contexts[GPUS];
+static _Thread_local int link_inputs;
 static _Thread_local void *current;
 static size_t used_bytes;
-static char *error_log;
+static _Thread_local char *error_log;
 static void *table[16];
 static struct Block {
   char *start;

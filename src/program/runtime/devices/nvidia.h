@@ -90,8 +90,11 @@ void accord_context_check(AccordDevice *device, int result, const char *call);
        ? (void)0                                                                                   \
        : accord_context_check(device, accord_driver.call(__VA_ARGS__), #call))
 
-// ---- nvidia_modules.c: these need the context to be current ----
+// ---- nvidia_modules.c: all but the first need the context to be current ----
 
+// Loads the machine code of all modules, and starts to compile the PTX of those that have none.
+// Needs: the lock, and a started device.
+void accord_nvidia_load_ahead(AccordDevice *device);
 // Loads the kernel if need be, and brings the tables of globals that it may read up to date.
 // Needs: the lock, and an image of PTX.
 void accord_nvidia_load(AccordDevice *device, const AccordLaunch *launch);
