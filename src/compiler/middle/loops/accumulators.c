@@ -1,0 +1,217 @@
+// Keeps an element that an inner loop accumulates into, as `y[i] += a[i][j] * x[j]`, in a register.
+//
+// The loop reads and writes one address that it does not change. The element is instead read before
+// the loop and written after it, and what remains is a scalar, which may turn out to be a
+// reduction. Whatever runs the loop cannot tell, if no other access in it touches the element and
+// nothing in it stops the program. Nothing else can without a race, as the loop has no atomic
+// operation or call that could order the two.
+//
+// No access is added that the loop would not make. The element is read only if the loop runs, and
+// then each iteration touches it. It is written only if the loop has written it.
+//
+// A loop that is to run in parallel on the user's word is left alone: to accumulate into memory
+// there is a race, which is not ours to hide.
+#include "middle/loops/accumulators.h"
+
+#include "middle/info.h"
+#include "middle/loops/conditions.h"
+#include "middle/loops/counting.h"
+#include "middle/loops/invariants.h"
+#include "middle/loops/sites.h"
+#include "middle/simplify.h"
+
+#include <assert.h>
+
+typedef struct Accumulator {
+  const Loop *loop;
+  Value load, store;     // one of each
+  Value *accesses;       // list: all that the loop makes to the element
+  Access *others;        // list: the rest
+  bool is_always_stored; // by each iteration
+  Value before, after;   // the places around the loop
+} Accumulator;
+
+// ---- Finding them ----
+
+static bool is_plain(Value access) {
+  return (ir_is(access, LLVMLoad) || ir_is(access, LLVMStore)) && !LLVMGetVolatile(access) &&
+         !LLVMIsAtomic(access);
+}
+
+static bool may_hold_accumulators(const Loop *loop) {
+  if (!loop->parent || loop->children || !loop->trips || loop_has_parallel_directive(loop))
+    return false;
+  FOR_EACH (block, loop->blocks)
+    if (ir_is(ir_terminator(block), LLVMUnreachable))
+      return false;
+  FOR_EACH_OF (access, memory_accesses(loop->blocks))
+    if (!is_plain(access.instruction) || ir_block_of(access.instruction) == loop->header)
+      return false;
+  return true;
+}
+
+// False unless the store is the first to an element that the loop also reads, and always touches.
+static bool describe(const Forest *forest, Accumulator *found) {
+  bool is_always_touched = false, is_first = true, has_passed = false;
+  FOR_EACH_OF (access, memory_accesses(found->loop->blocks)) {
+    Value own = access.instruction;
+    if (access.address != ir_address_of(found->store) ||
+        ir_accessed_type(own) != ir_accessed_type(found->store)) {
+      arrput(found->others, access);
+      continue;
+    }
+    bool always_runs = loop_always_runs(forest, found->loop, ir_block_of(own));
+    is_always_touched |= always_runs;
+    found->is_always_stored |= always_runs && access.writes;
+    has_passed |= own == found->store;
+    is_first &= has_passed || !access.writes;
+    if (!access.writes)
+      found->load = own;
+    arrput(found->accesses, own);
+  }
+  return is_first && is_always_touched && found->load;
+}
+
+static bool stores_to_fixed_element(const Loop *loop, Value instruction) {
+  return ir_is(instruction, LLVMStore) && !loop_has(loop, ir_address_of(instruction)) &&
+         !memory_is_local(memory_base(ir_address_of(instruction)));
+}
+
+// In the order of the loops. What else may touch the elements is still open.
+static Accumulator *find_candidates(const Forest *forest) {
+  Accumulator *candidates = NULL;
+  FOR_EACH (loop, forest->loops)
+    loop_count(loop);
+  FOR_EACH (loop, forest->loops) {
+    if (!may_hold_accumulators(loop))
+      continue;
+    FOR_EACH_OF (store, ir_instructions_of(loop->blocks)) {
+      Accumulator found = {loop, .store = store, .before = ir_terminator(loop->preheader),
+                           .after = ir_first_after_phis(loop->exit)};
+      if (stores_to_fixed_element(loop, store) && describe(forest, &found))
+        arrput(candidates, found);
+    }
+  }
+  return candidates;
+}
+
+static Access element_of(const Accumulator *accumulator) {
+  Value store = accumulator->store;
+  return (Access){store, ir_address_of(store), ir_int64(ir_size_of(ir_accessed_type(store))), true};
+}
+
+// The accesses that the language does not keep apart from the element.
+static Access *find_rivals(const Region *region, const Accumulator *accumulator) {
+  Access element = element_of(accumulator), *rivals = NULL;
+  FOR_EACH (other, accumulator->others)
+    if (!ir_has_tag(other.instruction, "invariant.load") &&
+        memory_may_overlap(region, &element, &other))
+      arrput(rivals, other);
+  return rivals;
+}
+
+// ---- Rewriting ----
+
+// Builds a variable that says whether the loop has stored the element.
+static Value track_stores(const Accumulator *accumulator) {
+  Value flag = ir_alloca(ir_i1);
+  ir_store(ir_bool(false), flag);
+  FOR_EACH (access, accumulator->accesses)
+    if (ir_is(access, LLVMStore)) {
+      ir_before(access);
+      ir_store(ir_bool(true), flag);
+    }
+  return flag;
+}
+
+// Leaves the scalar in a variable, whose name becomes that of a reduction.
+static void promote(const Accumulator *accumulator, const char *name) {
+  Type type = LLVMTypeOf(accumulator->load);
+  ir_before(accumulator->before);
+  Value variable = ir_alloca(type), runs = condition_positive(accumulator->loop->trips);
+  ir_rename(variable, name);
+  ir_store(LLVMConstNull(type), variable);
+  ir_begin_if(runs);
+  ir_store(ir_clone(accumulator->load), variable);
+  ir_before(accumulator->before);
+  Value flag = accumulator->is_always_stored ? NULL : track_stores(accumulator);
+  ir_before(accumulator->after);
+  ir_begin_if(flag ? ir_load(ir_i1, flag) : runs);
+  Value last = ir_load(type, variable);
+  LLVMSetOperand(ir_clone(accumulator->store), 0, last);
+  FOR_EACH (access, accumulator->accesses)
+    LLVMSetOperand(access, ir_address_position(access), variable);
+}
+
+void accumulators_promote(const Region *region) {
+  Forest *forest = forest_build(region, region->function);
+  Accumulator *chosen = NULL;
+  FOR_EACH_OF (candidate, find_candidates(forest))
+    if (!find_rivals(region, &candidate))
+      arrput(chosen, candidate);
+  forest_free(forest);
+  FOR_EACH (accumulator, chosen) {
+    const char *name = memory_path(region, memory_base(ir_address_of(accumulator.store))).text;
+    if (name)
+      info_add(region->function_name, accumulator.loop->location,
+               "Accumulating into the element of `%s` in a register", name);
+    promote(&accumulator, name ? name : "");
+  }
+  if (chosen)
+    simplify_tidy(region->function);
+}
+
+// ---- With a test at launch ----
+
+static bool is_in_a_nest(Nest *nests, const Loop *loop) {
+  FOR_EACH (nest, nests)
+    FOR_EACH (counter, nest.counters)
+      if (ir_block_of(counter) == loop->header)
+        return true;
+  return false;
+}
+
+// It compares all that the two reach in the outermost loop, and so would fail for parts of one
+// array. Null if there is no test that the host can make.
+static Value build_apart(const Forest *forest, const Accumulator *accumulator) {
+  Affine affine = {forest, accumulator->loop, .doubt = ir_bool(false)};
+  while (affine.scope->parent)
+    affine.scope = affine.scope->parent;
+  if (!affine.scope->preheader)
+    return NULL;
+  Value apart = ir_bool(true);
+  Site element = site_describe(&affine, element_of(accumulator));
+  FOR_EACH_OF (rival, find_rivals(NULL, accumulator)) {
+    Site other = site_describe(&affine, rival);
+    ir_at_end(affine.scope->preheader);
+    if (other.address.base == element.address.base || !site_build_range(&affine, &element) ||
+        !site_build_range(&affine, &other))
+      return NULL;
+    apart = ir_and(apart, condition_apart(element.range, other.range));
+  }
+  ir_at_end(affine.scope->preheader);
+  apart = ir_and(apart, condition_not(affine.doubt));
+  return value_rests_on_arguments(apart) ? apart : NULL;
+}
+
+Value accumulators_promote_if_apart(Value function, Nest *nests, Value call) {
+  assert(LLVMCountParams(function) == LLVMGetNumArgOperands(call));
+  Forest *forest = forest_build(NULL, function);
+  Accumulator *chosen = NULL;
+  Value condition = ir_bool(true);
+  FOR_EACH_OF (candidate, find_candidates(forest)) {
+    Value apart = is_in_a_nest(nests, candidate.loop) ? NULL : build_apart(forest, &candidate);
+    if (!apart)
+      continue;
+    arrput(chosen, candidate);
+    ir_before(call);
+    condition = ir_and(condition, ir_rebuild(apart, call));
+  }
+  forest_free(forest);
+  if (!chosen)
+    return NULL;
+  FOR_EACH (accumulator, chosen)
+    promote(&accumulator, "");
+  ir_run_passes(function, "mem2reg");
+  return condition;
+}
