@@ -187,4 +187,6 @@ void launch_build(const Kernel *kernel, const EntryPoint *entry, Value work) {
   ir_erase(kernel->call);
   assert(ir_is_unused(kernel->function));
   LLVMDeleteFunction(kernel->function);
+  if (kernel->for_cpu)
+    LLVMDeleteFunction(kernel->for_cpu->function);
 }

@@ -25,7 +25,8 @@
 // Values and operands of a data directive with an `if` clause are evaluated only if it holds.
 // Of a loop's expressions only the sizes in gang, worker and vector are values; the front hands
 // them to the enclosing compute directive as num_gangs, num_workers and vector_length where it has
-// none and the size is a literal. Other sizes, and those of tile, are hints that go unused.
+// none and the size is a literal. Other sizes are hints that go unused. The clause has those of
+// tile.
 //
 // Loops keep their text. The middle finds the associated loops as the `depth` innermost loops
 // around the body marker. An index that is declared outside its loop is added as an implicit

@@ -1,6 +1,7 @@
 // Collects the lines of -Minfo, and prints them in the order of the source.
 #include "middle/info.h"
 
+#include "abi/abi.h"
 #include "middle/unit.h"
 #include "support/path.h"
 
@@ -9,9 +10,10 @@
 #include <string.h>
 
 typedef struct Info {
-  const char *function, *text;
+  const char *function, *text; // no text if it has been taken back
   Location where;
   ptrdiff_t order;
+  const Directive *hint; // that it calls unused
 } Info;
 
 static Info *infos; // list: the unit's
@@ -43,11 +45,37 @@ static const char *function_around(Location where) {
   return found ? function_name(found) : where.file;
 }
 
+// Null unless the directive holds a hint.
+static const char *describe_unused(const Directive *directive) {
+  if (directive->kind == DIRECTIVE_CACHE)
+    return arena_format("Not using %s: the data is left to the hardware's caches", directive->text);
+  if (directive_find(directive, CLAUSE_TILE, ACCORD_ON_ALL))
+    return "The tiled loops are collapsed; the tile sizes are not used";
+  return NULL;
+}
+
 void info_add_unused_hints(void) {
   FOR_EACH (directive, unit_options->directives)
-    if (unit_options->info && directive->kind == DIRECTIVE_CACHE)
-      info_add(function_around(directive->location), directive->location,
-               "Not using %s: the data is left to the hardware's caches", directive->text);
+    if (unit_options->info && describe_unused(directive)) {
+      info_add(function_around(directive->location), directive->location, "%s",
+               describe_unused(directive));
+      arrlast(infos).hint = directive;
+    }
+}
+
+static void revise_hint(const Directive *directive, const char *text) {
+  FOR_EACH (info, infos)
+    if (info.hint == directive && !is_muted)
+      infos[info_index].text = text;
+}
+
+void info_use_hint(const Directive *directive) {
+  revise_hint(directive, NULL);
+}
+
+void info_explain_hint(const Directive *directive, const char *reason) {
+  if (describe_unused(directive))
+    revise_hint(directive, arena_format("%s, as %s", describe_unused(directive), reason));
 }
 
 static int compare_places(Location a, Location b) {
@@ -68,7 +96,7 @@ static int compare_infos(const void *first, const void *second) {
 // Each instance of a template gives the same lines again.
 static bool is_repeat(ptrdiff_t index) {
   for (ptrdiff_t i = index - 1; i >= 0 && !compare_places(infos[i].where, infos[index].where); i--)
-    if (strcmp(infos[i].text, infos[index].text) == 0)
+    if (infos[i].text && strcmp(infos[i].text, infos[index].text) == 0)
       return true;
   return false;
 }
@@ -79,7 +107,7 @@ void info_print(void) {
   const char *function = "";
   unsigned line = 0;
   FOR_EACH (info, infos) {
-    if (is_repeat(info_index))
+    if (!info.text || is_repeat(info_index))
       continue;
     if (strcmp(info.function, function) != 0) {
       fprintf(stderr, "%s:\n", function = info.function);

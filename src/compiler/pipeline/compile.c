@@ -14,6 +14,7 @@
 #include "back/targets/targets.h"
 #include "back/teams/demands.h"
 #include "back/teams/versions.h"
+#include "back/tiling/tiling.h"
 #include "instrument/instrument.h"
 #include "middle/alias_tags.h"
 #include "middle/callees.h"
@@ -40,6 +41,7 @@ static void compile_version(Region *region, Object *object) {
   Kernel **kernels = region_split(region, schedule_region(region, unit_hooks->loops_planned));
   region_finish_host_code(region);
   alias_tags_widen_function(region->function);
+  kernels = tiling_add_versions(kernels);
   keepers_choose(&kernels);
   FOR_EACH (kernel, kernels) {
     demand_add_to_kernel(kernel);

@@ -71,6 +71,8 @@ enum {
   ACCORD_KERNEL_STACK = 1024,          // reads `stack` in its header
   ACCORD_KERNEL_FAR_PARAMETERS = 2048, // takes only its header by value
   ACCORD_KERNEL_TABLES = 1 << 14,      // each gang fills and delivers the tables of tally.h
+  // A gang has ACCORD_TILE_LANES lanes, and any number of gangs will do, whatever the clauses say.
+  ACCORD_KERNEL_TILED = 1 << 15,
   // Its lanes take one iteration and no more, so there must be gangs enough for all iterations.
   ACCORD_KERNEL_ONE_ROUND = 1 << 16,
   ACCORD_KERNEL_UNROLLED = 1 << 17,    // a lane overlaps the loads of several iterations
@@ -79,6 +81,8 @@ enum {
   // call per lane even if it is checked.
   ACCORD_KERNEL_CUDA = 1 << 24,
 };
+
+enum { ACCORD_TILE_LANES = 256 };
 
 // A pointer that a kernel follows, for explaining a fault.
 typedef struct AccordPath {

@@ -6,6 +6,7 @@
 Lowering lowering_start(const Kernel *kernel) {
   ShimClone *clone = shim_clone_function(kernel->function);
   Lowering lowering = {.function = shim_cloned(clone, kernel->function), .is_kernel = true};
+  lowering.needs.flags = kernel->flags;
   FOR_EACH (nest, kernel->nests) {
     Value *counters = NULL;
     FOR_EACH (counter, nest.counters)

@@ -26,7 +26,7 @@ static Value make_wide_version(Value plain) {
 static void lower_kernel(EntryPoint *entry, const Kernel *kernel) {
   if (!kernel || tables_are_in(kernel))
     return;
-  Lowering lowering = lowering_start(kernel);
+  Lowering lowering = lowering_start(kernel->for_cpu ? kernel->for_cpu : kernel);
   widening_apply(lowering.function, true);
   lower_for_cpu(&lowering);
   Value plain = entry_wrap(entry, lowering.function, ".cpu");

@@ -179,10 +179,13 @@ static void parse_collapse(Directive *directive, Span count, const Names *names)
 }
 
 // tile: ("*" | expression) ("," ("*" | expression))*
-static void parse_tile(Directive *directive, Span list) {
+static void parse_tile(Directive *directive, Span list, const Names *names) {
   Span *sizes = span_split(list, ",");
-  FOR_EACH (size, sizes)
-    check_expression(directive, size);
+  FOR_EACH (size, sizes) {
+    long value;
+    bool is_known = check_expression(directive, size) && constant_evaluate(size, names, &value);
+    arrput(arrlast(directive->clauses).tile_sizes, is_known && value > 0 ? value : 0);
+  }
   if (arrlen(sizes) > LOWER_MAX_LOOP_DEPTH)
     diagnose_error(directive->location, "`tile` takes at most %d sizes", LOWER_MAX_LOOP_DEPTH);
   else
@@ -262,7 +265,7 @@ void clause_parse_argument(Directive *directive, Span argument, const Names *nam
     parse_collapse(directive, argument, names);
     break;
   case ARGUMENT_TILE:
-    parse_tile(directive, argument);
+    parse_tile(directive, argument, names);
     break;
   case ARGUMENT_LEVEL:
     parse_level(directive, argument, names);

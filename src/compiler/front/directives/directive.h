@@ -109,6 +109,7 @@ typedef struct Clause {
   bool default_none;          // default(none), as opposed to default(present)
   unsigned dimension;         // gang(dim:n); 0 if absent
   const char *size;           // gang, worker, vector: the size as written, or null
+  long *tile_sizes;           // tile: list; 0 for `*`, and for what the front cannot work out
   const char *name;           // bind: without quotes
   bool name_is_string;        // bind("name")
   bool name_is_annotated;     // bind: an annotation marks the functions that the name means

@@ -10,6 +10,9 @@ typedef struct Kernel {
   Value call;  // in the region's function, until it becomes a launch
   Nest *nests; // by token
   Location location;
+  // Of a tiled version (back/tiling), whose function is for lanes alone.
+  unsigned flags;         // ACCORD_KERNEL_*, that its code already needs
+  struct Kernel *for_cpu; // with the same parameters
 } Kernel;
 
 // A pointer that a kernel follows; see AccordPath.

@@ -23,7 +23,7 @@ static bool is_first_stride(Value atom) {
          LLVMGetIndices(atom)[1] == 0 && LLVMGetIndices(atom)[2] == FIELD_STRIDE;
 }
 
-static bool is_contiguous(Polynomial stride) {
+bool stride_is_contiguous(Polynomial stride) {
   if (arrlen(stride) != 1)
     return false;
   if (!stride[0].count)
@@ -49,7 +49,7 @@ int loop_contiguity(const Forest *forest, const Loop *loop) {
       continue;
     Shape shape =
         affine_shape(&affine, affine_address(&affine, access.address, access.instruction).offset);
-    if (is_contiguous(shape_coefficient(&shape, loop)))
+    if (stride_is_contiguous(shape_coefficient(&shape, loop)))
       count += weight_of(forest, access.instruction);
   }
   return count;

@@ -17,6 +17,23 @@ bool instruction_is_plain_load(Value instruction) {
   return ir_is(instruction, LLVMLoad) && !shim_has_effects(instruction);
 }
 
+bool value_rests_on_arguments(Value value) {
+  Value *parts = NULL;
+  Set *seen = NULL;
+  arrput(parts, value);
+  FOR_EACH (part, parts) {
+    if (LLVMIsAGlobalVariable(part) || LLVMIsAConstantExpr(part))
+      return false;
+    if (!LLVMIsAInstruction(part) || !set_add(&seen, part))
+      continue;
+    if (!instruction_can_run_anywhere(part))
+      return false;
+    FOR_EACH_OF (operand, ir_operands(part))
+      arrput(parts, operand);
+  }
+  return true;
+}
+
 void load_guard(Value load, Value condition) {
   LLVMSetOperand(load, 0, ir_select(condition, ir_address_of(load), memory_nothing()));
   ir_set_tag(load, "noundef", NULL);

@@ -8,6 +8,8 @@
 bool instruction_can_run_anywhere(Value instruction);
 // Neither volatile nor ordered.
 bool instruction_is_plain_load(Value instruction);
+// Whether a value can be worked out from its function's arguments alone, wherever they are known.
+bool value_rests_on_arguments(Value value);
 // Makes a load read zeroes instead unless the condition holds. Builds at the builder.
 void load_guard(Value load, Value condition);
 

@@ -16,9 +16,10 @@ enum { SHARE_CONDITION, SHARE_TOTAL, SHARE_RECIPROCALS };
 // iterations, in order.
 typedef struct Nest {
   Value share;
-  Value *counters;         // list, outermost first
-  ptrdiff_t fastest;       // the loop that neighbouring lanes should differ in
-  unsigned gang_dimension; // 1 to 3; 0 if every gang runs all iterations
+  Value *counters;              // list, outermost first
+  const Directive **directives; // list: that of each loop, or null
+  ptrdiff_t fastest;            // the loop that neighbouring lanes should differ in
+  unsigned gang_dimension;      // 1 to 3; 0 if every gang runs all iterations
   Scope outside, inside;
   unsigned line;
   bool is_innermost; // holds no other loop

@@ -80,6 +80,4 @@ void plan_report(const Planner *planner, const Plan *plan) {
     info_add(name, where, "%s loop%s", unit_is_fortran() ? "!$acc" : "#pragma acc",
              describe_levels(plan));
   report_reductions(planner, plan);
-  if (!loop->position && loop_clause(loop, CLAUSE_TILE))
-    info_add(name, where, "The tiled loops are collapsed; the tile sizes are not used");
 }

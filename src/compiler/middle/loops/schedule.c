@@ -7,7 +7,9 @@
 #include "middle/loops/schedule.h"
 
 #include "abi/abi.h"
+#include "middle/hooks.h"
 #include "middle/intrinsics.h"
+#include "middle/loops/accumulators.h"
 #include "middle/loops/array_reductions.h"
 #include "middle/loops/assignment.h"
 #include "middle/loops/bypass.h"
@@ -19,6 +21,7 @@
 #include "middle/loops/levels.h"
 #include "middle/loops/plan_report.h"
 #include "middle/loops/team_calls.h"
+#include "middle/loops/unread.h"
 #include "middle/routines.h"
 #include "middle/simplify.h"
 
@@ -50,6 +53,7 @@ static Nest describe_nest(const Planner *planner, const Plan *plan) {
   assert(!loop_has(plan->loop, plan->proof.condition));
   FOR_EACH (loop, plan->nest) {
     assert(loop->trips && !loop_has(plan->loop, loop->trips));
+    arrput(nest.directives, loop->directive);
     arguments[SHARE_TOTAL] = ir_multiply(arguments[SHARE_TOTAL], loop->trips);
     if (arrlen(plan->nest) > 1)
       arrput(arguments,
@@ -120,6 +124,10 @@ static void prepare_loops(const Region *region, Value function) {
     simplify_to_values(function);
   loops_hoist(region, function);
   bypass_temporaries(region, function);
+  if (region && unit_hooks->may_tune) {
+    unread_variables_remove(function);
+    accumulators_promote(region);
+  }
 }
 
 static Nest *schedule(const Region *region, Value function, const char *name, bool has_lanes,

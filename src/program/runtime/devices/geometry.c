@@ -63,6 +63,8 @@ static uint64_t in_warps(uint64_t lanes, uint64_t limit) {
 
 // Gives the lanes that abi/kernel.h promises for the kernel's flags.
 static void choose_lanes(AccordLaunch *launch, uint64_t usual, uint64_t limit) {
+  if (has(launch, ACCORD_KERNEL_TILED))
+    launch->shape = (AccordShape){.lanes = ACCORD_TILE_LANES};
   const AccordShape *shape = &launch->shape;
   uint64_t workers = 1, lanes = 1;
   limit = MAX(MIN(limit, ACCORD_MOST_LANES) / ACCORD_WARP, 1) * ACCORD_WARP;
