@@ -32,7 +32,8 @@ typedef struct Walk {
   Set *launching_loops; // by header
   Set *seen_blocks;
   Value *passed, *ends;
-  bool gains; // by some path on which a wait can get further than to a call that makes it up
+  Value *rounds; // the branches among those passed that lead to a loop's header
+  bool gains;    // by some path on which a wait can get further than to a call that makes it up
 } Walk;
 
 // ---- Paths ----
@@ -62,6 +63,13 @@ static bool enters_host_loop(const Walk *walk, Value terminator) {
   return false;
 }
 
+static bool starts_round(const Walk *walk, Value terminator) {
+  FOR_EACH_OF (block, ir_successors(ir_block_of(terminator)))
+    if (set_has(walk->launching_loops, block))
+      return true;
+  return false;
+}
+
 // Returns the terminator, if the path gets past it.
 static Value follow_block(Walk *walk, Value next) {
   for (; !starts_path(walk, next); next = LLVMGetNextInstruction(next)) {
@@ -86,6 +94,8 @@ static void follow_paths(Walk *walk, Value start) {
     Value terminator = follow_block(walk, first);
     if (!terminator)
       continue;
+    if (starts_round(walk, terminator))
+      arrput(walk->rounds, terminator);
     FOR_EACH_OF (block, ir_successors(ir_block_of(terminator)))
       if (set_add(&walk->seen_blocks, block))
         arrput(pending, LLVMGetFirstInstruction(block));
@@ -185,6 +195,12 @@ static Value build_end(const Walk *walk, Value instruction, Value inheritance) {
   return ir_call_with("accord_resume_waits", ir_void, NULL, 0);
 }
 
+// A loop that seldom launches must not keep work held back while it computes.
+static Value build_round(Value terminator) {
+  ir_before(terminator);
+  return ir_call("accord_await_access", ir_void, ir_null(), ir_int64(0));
+}
+
 static void prepare_call(Value call, Value **optional_calls) {
   ir_before(call);
   if (waits_is_launch(call)) {
@@ -207,6 +223,8 @@ static void defer_in(Value function, Set *launchers) {
   Value *optional_calls = waits_ask_before_accesses(function, walk.passed);
   FOR_EACH (call, calls)
     prepare_call(call, &optional_calls);
+  FOR_EACH (terminator, walk.rounds)
+    arrput(optional_calls, build_round(terminator));
   Value inheritance = build_inheritance(function);
   FOR_EACH (end, walk.ends)
     arrput(optional_calls, build_end(&walk, end, inheritance));

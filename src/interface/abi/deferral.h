@@ -17,6 +17,9 @@
 enum { ACCORD_MARK_BYTES = sizeof ACCORD_VIGILANT_MARK, ACCORD_MARK_ALIGNMENT = 32 };
 _Static_assert(ACCORD_MARK_ALIGNMENT == 2 * ACCORD_MARK_BYTES, "the code follows, aligned to 16");
 
+// The functions in this section are vigilant too, if they are linked with the runtime.
+#define ACCORD_VIGILANT_SECTION "accord_vigilant"
+
 typedef struct AccordDeferral {
   const void *heir;
   // From accord_defer_waits to accord_resume_waits. Without it, the latter and the calls below do
@@ -29,6 +32,7 @@ typedef struct AccordDeferral {
 extern _Thread_local AccordDeferral accord_deferral __attribute__((tls_model("initial-exec")));
 
 // Before the host touches memory that is not known to be its own: resumes if kernels can reach it.
+// It also does after many calls with no launch between them, so each round of a loop makes one.
 void accord_await_access(const void *address, int64_t bytes);
 // Resumes unless the function, which may be null, is vigilant. A caller passes its callee. A
 // function that returns passes itself if it is the heir, since that address may be an interposer's.

@@ -5,6 +5,7 @@
 #include "runtime/devices/nvidia.h"
 
 #include "runtime/devices/geometry.h"
+#include "runtime/devices/nvidia_replay.h"
 #include "runtime/explanations/fail.h"
 #include "runtime/settings.h"
 
@@ -17,6 +18,8 @@ enum {
   DRIVERS_STACK_BYTES = 1024,
   GPU_PAGE_BYTES = 2 << 20,
   SHARE_OF_MEMORY_KEPT_IDLE = 4,
+  // With more, a launch costs the host little beside what it costs the GPU.
+  MOST_ITERATIONS_OF_SHORT_WORK = 1 << 21,
   NANOSECONDS_IN_MILLISECOND = 1000000
 };
 
@@ -70,6 +73,7 @@ static void *obtain_visible(AccordDevice *device, size_t bytes) {
 static void surrender(AccordDevice *device, void *address, size_t bytes) {
   (void)bytes;
   ACCORD_VISIT(device);
+  accord_replay_forget(device);
   ACCORD_CUDA_UNLESS_ENDED(device, cuMemFree, address);
 }
 
@@ -122,6 +126,7 @@ static void stop(AccordDevice *device) {
   assert(!device->pool.held_bytes && !device->visible_pool.held_bytes);
   ACCORD_VISIT(device);
   AccordGpu *gpu = visit.gpu;
+  accord_replay_forget(device);
   accord_nvidia_unload(device, NULL);
   assert(!gpu->images);
   accord_nvidia_drop_staging(device);
@@ -133,6 +138,7 @@ static void stop(AccordDevice *device) {
 
 static void forget(AccordDevice *device, const AccordModule *module) {
   ACCORD_VISIT(device);
+  accord_replay_forget(device);
   accord_nvidia_unload(device, module);
 }
 
@@ -164,6 +170,7 @@ static void plan(AccordDevice *device, AccordLaunch *launch) {
   const AccordGpu *gpu = visit.gpu;
   AccordKernelState *state = launch->state;
   accord_context_require(gpu);
+  accord_replay_keep_tables(device);
   accord_nvidia_load(device, launch);
   accord_geometry_gpu_lanes(launch, state->max_lanes);
   uint32_t lanes = launch->geometry.workers * launch->geometry.lanes;
@@ -177,25 +184,36 @@ static void plan(AccordDevice *device, AccordLaunch *launch) {
   accord_geometry_gpu_gangs(launch, state->resident_gangs, device->properties.memory);
 }
 
+// For what puts no work on it.
+static void *name_stream(const AccordQueue *queue) {
+  return ((const Stream *)queue->native)->handle;
+}
+
+void *accord_nvidia_stream(const AccordQueue *queue) {
+  accord_replay_release(queue->device);
+  return name_stream(queue);
+}
+
+// The limits of stacks and heap may change before a graph runs, and output is wanted soon.
+static bool is_short(const AccordLaunch *launch) {
+  enum {
+    SPECIAL = ACCORD_KERNEL_HEAP | ACCORD_KERNEL_STACK | ACCORD_KERNEL_PRINTS |
+              ACCORD_KERNEL_FAR_PARAMETERS
+  };
+  return !(launch->kernel->flags & SPECIAL) && launch->work.iterations >= 0 &&
+         launch->work.iterations <= MOST_ITERATIONS_OF_SHORT_WORK;
+}
+
 static void launch(AccordQueue *queue, const AccordLaunch *launch) {
-  assert(accord_device_is_locked(queue->device));
   ACCORD_VISIT(queue->device);
-  const AccordGeometry *geometry = &launch->geometry;
-  void *parameters = launch->parameters;
-  uint32_t layers = MAX(launch->shape.layers, 1);
-  int result = accord_driver.cuLaunchKernel(
-      launch->state->function, geometry->gangs[0], geometry->gangs[1], geometry->gangs[2],
-      geometry->lanes, geometry->workers / layers, layers, launch->shape.shared_bytes,
-      accord_nvidia_stream(queue), &parameters, NULL);
-  if (result == ACCORD_CUDA_SUCCESS)
-    return;
-  AccordText text = {0};
-  accord_text_add(
-      &text, "while launching the %s construct at %s:%u with %ux%ux%u gangs of %ux%u lanes",
-      accord_site_name(launch->site), launch->site->file, launch->site->line, geometry->gangs[0],
-      geometry->gangs[1], geometry->gangs[2], geometry->workers, geometry->lanes);
-  accord_driver_fail(queue->device, result, "cuLaunchKernel", accord_text_string(&text));
-  accord_text_free(&text);
+  AccordStep step = {.kernel = launch->state->function,
+                     .site = launch->site,
+                     .geometry = launch->geometry,
+                     .layers = MAX(launch->shape.layers, 1),
+                     .shared_bytes = launch->shape.shared_bytes,
+                     .record = launch->parameters,
+                     .bytes = launch->kernel->parameter_bytes};
+  accord_replay_submit(queue->device, is_short(launch) ? queue : NULL, name_stream(queue), &step);
 }
 
 static void open_queue(AccordQueue *queue) {
@@ -228,7 +246,7 @@ static void join(AccordQueue *queue, AccordQueue *other) {
   ACCORD_VISIT(queue->device);
   if (!earlier->event)
     ACCORD_CUDA(queue->device, cuEventCreate, &earlier->event, ACCORD_CU_EVENT_DISABLE_TIMING);
-  ACCORD_CUDA(queue->device, cuEventRecord, earlier->event, earlier->handle);
+  ACCORD_CUDA(queue->device, cuEventRecord, earlier->event, accord_nvidia_stream(other));
   ACCORD_CUDA(queue->device, cuStreamWaitEvent, accord_nvidia_stream(queue), earlier->event, 0);
 }
 
@@ -239,6 +257,7 @@ static void wait_for(AccordQueue *queue) {
 
 static void wait_for_device(AccordDevice *device) {
   ACCORD_VISIT(device);
+  accord_replay_release(device);
   ACCORD_CUDA_UNLESS_ENDED(device, cuCtxSynchronize);
 }
 
@@ -306,20 +325,18 @@ static void *context_of(const AccordDevice *device) {
   return ((const AccordGpu *)device->native)->context;
 }
 
-void *accord_nvidia_stream(const AccordQueue *queue) {
-  return ((const Stream *)queue->native)->handle;
-}
-
 static void set_stream(AccordQueue *queue, void *stream) {
   if (accord_nvidia_stream(queue) != stream)
     wait_for(queue);
   ((Stream *)queue->native)->handle = stream;
 }
 
-static void call_in_context(AccordDevice *device, void (*function)(void *argument),
-                            void *argument) {
+static void submit(AccordDevice *device, AccordQueue *queue, const AccordCudaWork *work) {
   ACCORD_VISIT(device);
-  function(argument);
+  AccordStep step = {
+      .call = work->call, .site = work->site, .record = work->record, .bytes = work->bytes};
+  bool may_gather = work->can_replay && work->elements <= MOST_ITERATIONS_OF_SHORT_WORK;
+  accord_replay_submit(device, may_gather ? queue : NULL, work->stream, &step);
 }
 
 static void wait_for_stream(AccordDevice *device, void *stream) {
@@ -331,7 +348,7 @@ static const AccordCudaAccess cuda_access = {.attribute = attribute_or_zero,
                                              .version = read_version,
                                              .handle = handle_of,
                                              .context = context_of,
-                                             .visit = call_in_context,
+                                             .submit = submit,
                                              .set_stream = set_stream,
                                              .wait_for_stream = wait_for_stream};
 
@@ -360,7 +377,8 @@ const AccordOperations accord_nvidia = {.name = "nvidia",
                                         .close_queue = close_queue,
                                         .transfer = accord_nvidia_transfer,
                                         .zero = zero,
-                                        .stream = accord_nvidia_stream,
+                                        .stream = name_stream,
+                                        .release = accord_replay_release,
                                         .join = join,
                                         .wait = wait_for,
                                         .wait_device = wait_for_device,

@@ -10,6 +10,9 @@
 // - No other thread uses OpenACC, and neither the checker nor a callback relies on the waits.
 //
 // So at most one wait is owed, and making it up covers all that were skipped before it.
+//
+// Over the same stretch a device may hold work back, on any one queue, to launch it together. The
+// host is then not waiting for it, nor has it more than a little to do meanwhile.
 #include "runtime/queues/deferral.h"
 
 #include "abi/machine.h"
@@ -32,8 +35,11 @@ _Thread_local AccordDeferral accord_deferral;
 
 static _Thread_local struct {
   AccordRequest request; // whose wait was skipped, if it has a queue
-  uint64_t stretch;      // counts the times that it became allowed
-  int cost;              // of the questions since the last launch
+  // Where work may be held back. The queue may have been closed since.
+  AccordDevice *gathering_device;
+  const AccordQueue *gathering_queue;
+  uint64_t stretch; // counts the times that it became allowed
+  int cost;         // of the questions since the last launch
 } deferral;
 
 // Addresses that no kernel can reach. It takes a call of the driver to change that, which resumes
@@ -60,6 +66,21 @@ bool accord_deferral_is_allowed(void) {
   return accord_deferral.is_allowed;
 }
 
+bool accord_deferral_lets_gather(const AccordQueue *queue) {
+  if (!accord_deferral.is_allowed || accord_device_is_contended())
+    return false;
+  deferral.gathering_device = queue->device;
+  deferral.gathering_queue = queue;
+  return true;
+}
+
+static void release(void) {
+  AccordDevice *device = deferral.gathering_device;
+  deferral.gathering_device = NULL;
+  if (device && device->is_started && !accord_is_failing)
+    device->operations->release(device);
+}
+
 static void catch_up(void) {
   AccordRequest request = deferral.request;
   deferral.request.queue = NULL;
@@ -70,10 +91,13 @@ static void catch_up(void) {
 
 void accord_resume_waits(void) {
   accord_deferral.is_allowed = false;
+  release();
   catch_up();
 }
 
 void accord_deferral_switch(const AccordQueue *queue) {
+  if (deferral.gathering_queue != queue)
+    release();
   if (deferral.request.queue != queue)
     catch_up();
 }
@@ -108,25 +132,41 @@ static bool is_reachable(AccordDevice *device, const char *address) {
 
 // The bytes are of one object. This relies on no program registering less than a page from the
 // middle of one.
-void accord_await_access(const void *address, int64_t bytes) {
+static bool can_tell_by(const char *first, int64_t bytes) {
   AccordDevice *device = deferral.request.device;
   if (!deferral.request.queue || !device->operations->reaches || !device->is_started || bytes < 1)
-    return;
-  const char *first = address;
+    return false;
   bool can_tell = bytes > MOST_BYTES_ASKED || is_reachable(device, first + bytes - 1);
   for (int64_t offset = 0; offset < bytes && !can_tell; offset += ACCORD_PAGE_BYTES)
     can_tell = is_reachable(device, first + offset);
-  if (can_tell || ++deferral.cost > MOST_COST)
+  return can_tell;
+}
+
+static bool has_asked_enough(void) {
+  return accord_deferral.is_allowed && ++deferral.cost > MOST_COST;
+}
+
+void accord_await_access(const void *address, int64_t bytes) {
+  if (can_tell_by(address, bytes) || has_asked_enough())
     accord_resume_waits();
 }
 
+// Accord's own libraries cannot be given the mark, so their vigilant functions lie together.
+extern const char vigilant_start[] __asm__("__start_" ACCORD_VIGILANT_SECTION)
+    __attribute__((weak));
+extern const char vigilant_end[] __asm__("__stop_" ACCORD_VIGILANT_SECTION) __attribute__((weak));
+
 static bool is_vigilant(const char *function) {
+  if (accord_extent_holds((AccordExtent){(uintptr_t)vigilant_start, (uintptr_t)vigilant_end},
+                          function))
+    return true;
   return (uintptr_t)function % ACCORD_MARK_ALIGNMENT == ACCORD_MARK_BYTES &&
          !memcmp(function - ACCORD_MARK_BYTES, ACCORD_VIGILANT_MARK, ACCORD_MARK_BYTES);
 }
 
-// With nothing owed, to resume spares the code that follows its questions.
+// With nothing outstanding, to resume spares the code that follows its questions.
 void accord_pass_waits(const void *function) {
-  if (!deferral.request.queue || !is_vigilant(function) || ++deferral.cost > MOST_COST)
+  bool is_outstanding = deferral.request.queue || deferral.gathering_device;
+  if (!is_outstanding || !is_vigilant(function) || has_asked_enough())
     accord_resume_waits();
 }

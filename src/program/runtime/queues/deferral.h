@@ -11,5 +11,8 @@ bool accord_deferral_is_allowed(void);
 void accord_queue_settle(const AccordRequest *request);
 // Makes up for a deferred wait before this thread gives work to another queue, or to none.
 void accord_deferral_switch(const AccordQueue *queue);
+// Whether the device may hold short work on this queue back. If so, it is told to release it before
+// this thread turns to another queue, or to anything that it could not do with a wait outstanding.
+bool accord_deferral_lets_gather(const AccordQueue *queue);
 
 #endif
