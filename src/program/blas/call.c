@@ -1,11 +1,16 @@
 // Takes a call from an entry point to the library that is to run it.
 #include "blas/call.h"
 
+#include "abi/abi.h"
+#include "abi/deferral.h"
 #include "blas/handle.h"
 
 #include <assert.h>
 #include <ctype.h>
 #include <string.h>
+
+// A program that is linked to NVIDIA's library may change a handle unseen, as with this routine.
+extern int cublasSetWorkspace_v2(void) __attribute__((weak, visibility("default")));
 
 static BlasRole role(BlasParameter parameter) {
   return accord_blas_parameters[parameter].role;
@@ -67,8 +72,12 @@ static void copy_scalars(BlasCall *call) {
   BlasScalar *copy = call->scalars;
   FOR_EACH_PARAMETER (parameter, call->entry->family) {
     const void *address = (const void *)call->words[*parameter];
-    if (role(*parameter) == BLAS_SCALAR && !accord_library_owns(address))
-      memcpy(copy++, address, accord_blas_bytes(*parameter, call->entry->precision));
+    if (!is_scalar_or_result(*parameter) || accord_library_owns(address))
+      continue;
+    size_t bytes = accord_blas_bytes(*parameter, call->entry->precision);
+    accord_await_access(address, (int64_t)bytes);
+    if (role(*parameter) == BLAS_SCALAR)
+      memcpy(copy++, address, bytes);
   }
 }
 
@@ -100,6 +109,9 @@ static int run(BlasCall *call) {
     copy_scalars(call);
   accord_blas_list_operands(call);
   call->base.stream = call->handle->stream;
+  call->base.can_replay = !cublasSetWorkspace_v2;
+  call->handle_serial = call->handle->serial;
+  call->math_mode = call->handle->math_mode;
   call->base.blocks = !call->has_device_scalars && accord_blas_result(entry->family);
   if (has_work(call))
     accord_library_run(&call->base);
@@ -109,7 +121,7 @@ static int run(BlasCall *call) {
   return call->status;
 }
 
-int accord_blas_enter(BlasEntry *entry, const void *caller, void *handle, const intptr_t *words) {
+static int enter(BlasEntry *entry, const void *caller, void *handle, const intptr_t *words) {
   BlasCall call = {.base = {.cause = {.site = &entry->site, .caller = caller},
                             .bytes = sizeof call,
                             .follows_data = entry->form == BLAS_GENERIC,
@@ -125,5 +137,18 @@ int accord_blas_enter(BlasEntry *entry, const void *caller, void *handle, const 
   int status = invalid ? refuse(&call, invalid) : run(&call);
   if (entry->form == BLAS_C_LEGACY)
     accord_blas_legacy_status = status;
+  return status;
+}
+
+// The entry points are vigilant; see abi/deferral.h. A caller in Fortran knows that as it compiles.
+int accord_blas_enter(BlasEntry *entry, const void *caller, void *handle, const intptr_t *words) {
+  if (entry->site.is_fortran)
+    return enter(entry, caller, handle, words);
+  bool is_heir = accord_deferral.heir == entry->function;
+  accord_deferral.heir = NULL;
+  if (is_heir)
+    accord_defer_waits();
+  int status = enter(entry, caller, handle, words);
+  accord_pass_waits(is_heir ? entry->function : NULL);
   return status;
 }

@@ -24,6 +24,7 @@ typedef struct BlasEntry {
   const BlasFamily *family;
   int precision;
   BlasForm form;
+  const void *function;                  // the entry point itself
   void *_Atomic on_gpu, *_Atomic on_cpu; // the libraries' functions, once they have been needed
 } BlasEntry;
 
@@ -36,6 +37,8 @@ typedef struct BlasCall {
   AccordLibraryCall base;
   BlasEntry *entry;
   struct BlasHandle *handle;
+  uint64_t handle_serial; // with the next, so that equal records stand for the same work
+  int math_mode;
   bool has_device_scalars;
   int status;                            // cuBLAS's
   intptr_t words[BLAS_PARAMETER_COUNT];  // a number, an enumerator or an address
@@ -66,8 +69,8 @@ void accord_blas_list_operands(BlasCall *call);
 // Needs: valid arguments, and memory that the host can reach.
 // Spoils: the words of B and its stride, in a family that is out of place.
 void accord_blas_run_on_cpu(AccordLibraryCall *base);
-// Needs: `base->gpu`, with its device's lock held and its context current.
-void accord_blas_run_on_gpu(AccordLibraryCall *base);
+// Needs: `base.gpu`, with its device's lock held and its context current.
+bool accord_blas_run_on_gpu(void *record, void *stream);
 
 // Both libraries take only integers and addresses, each in a register or a stack slot of its own,
 // and the caller removes them. So one signature, as long as the longest, serves every routine.

@@ -1,5 +1,6 @@
 // A program that the build runs. It writes one of the files that list every routine in C or in
 // Fortran: generate NAME PATH.
+#include "abi/deferral.h"
 #include "blas/call.h"
 #include "blas/include/cublas_api.h"
 
@@ -163,12 +164,16 @@ static void print_word(const Routine *routine, BlasParameter parameter) {
 }
 
 static void print_entry(const Routine *routine) {
+  if (!is_fortran(routine))
+    printf("__attribute__((section(\"" ACCORD_VIGILANT_SECTION "\")))\n");
   print_c_heading(routine);
   printf(" {\n  static BlasEntry entry = {{.text = \"");
   print_name(routine);
   printf("\", .kind = ACCORD_SITE_HOST_DATA, .is_fortran = %d},\n", is_fortran(routine));
-  printf("    &accord_blas_families[%td], %d, %d, NULL, NULL};\n",
-         routine->family - accord_blas_families, routine->precision, routine->form);
+  printf("    &accord_blas_families[%td], %d, %d, ", routine->family - accord_blas_families,
+         routine->precision, routine->form);
+  print_symbol(routine);
+  printf(", NULL, NULL};\n");
   if (routine->returned)
     printf("  %s res = {0};\n", c_result_type(routine));
   if (has_handle(routine))

@@ -30,15 +30,16 @@ static int invoke(BlasCall *call, cublasHandle_t native) {
   return BLAS_INVOKE(int, function_of(call), arguments);
 }
 
-void accord_blas_run_on_gpu(AccordLibraryCall *base) {
-  BlasCall *call = (BlasCall *)base;
+bool accord_blas_run_on_gpu(void *record, void *stream) {
+  BlasCall *call = record;
   BlasHandle *handle = call->handle;
+  AccordLibraryGpu gpu = call->base.gpu;
   cublasPointerMode_t mode =
       call->has_device_scalars ? CUBLAS_POINTER_MODE_DEVICE : CUBLAS_POINTER_MODE_HOST;
-  call->status = accord_blas_prepare(handle, base->gpu, mode);
-  if (call->status)
-    return;
-  call->status = invoke(call, handle->natives[base->gpu.number].handle);
-  if (mode != handle->pointer_mode && !call->status)
-    call->status = accord_blas_prepare(handle, base->gpu, handle->pointer_mode);
+  call->status = accord_blas_prepare(handle, gpu, stream, mode);
+  if (!call->status)
+    call->status = invoke(call, handle->natives[gpu.number].handle);
+  if (!call->status)
+    call->status = accord_blas_prepare(handle, gpu, handle->stream, handle->pointer_mode);
+  return !call->status;
 }

@@ -14,6 +14,7 @@ _Thread_local cublasStatus_t accord_blas_legacy_status;
 // Guards the list. No other lock is taken under it.
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static BlasHandle *handles = &accord_blas_legacy;
+static uint64_t handle_count;
 
 static BlasHandle **link_to(cublasHandle_t token) {
   BlasHandle **link = &handles;
@@ -35,7 +36,7 @@ BlasHandle *accord_blas_find_handle(cublasHandle_t token) {
   native->field = (value)
 
 // A handle from before a shutdown is abandoned, because its context is gone.
-cublasStatus_t accord_blas_prepare(BlasHandle *handle, AccordLibraryGpu gpu,
+cublasStatus_t accord_blas_prepare(BlasHandle *handle, AccordLibraryGpu gpu, cudaStream_t stream,
                                    cublasPointerMode_t pointer_mode) {
   assert(gpu.epoch && gpu.number < ACCORD_LIBRARY_GPUS);
   BlasNative *native = &handle->natives[gpu.number];
@@ -46,7 +47,7 @@ cublasStatus_t accord_blas_prepare(BlasHandle *handle, AccordLibraryGpu gpu,
     if (!status)
       native->epoch = gpu.epoch;
   }
-  TELL(cublasSetStream_v2, stream, handle->stream);
+  TELL(cublasSetStream_v2, stream, stream);
   TELL(cublasSetPointerMode_v2, pointer_mode, pointer_mode);
   TELL(cublasSetMathMode, math_mode, handle->math_mode);
   return status;
@@ -57,7 +58,7 @@ static cublasStatus_t update(BlasHandle *handle) {
   AccordLibraryGpu gpu = accord_library_gpu();
   cublasHandle_t token = (cublasHandle_t)handle;
   if (gpu.epoch) {
-    cublasStatus_t status = accord_blas_prepare(handle, gpu, handle->pointer_mode);
+    cublasStatus_t status = accord_blas_prepare(handle, gpu, handle->stream, handle->pointer_mode);
     if (status)
       return status;
     token = handle->natives[gpu.number].handle;
@@ -80,6 +81,7 @@ cublasStatus_t cublasCreate_v2(cublasHandle_t *token) {
     return status;
   }
   pthread_mutex_lock(&lock);
+  handle->serial = ++handle_count;
   handle->next = handles;
   handles = handle;
   pthread_mutex_unlock(&lock);

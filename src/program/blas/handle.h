@@ -18,6 +18,7 @@ typedef struct BlasNative {
 typedef struct BlasHandle {
   // What the program holds. On a GPU it is NVIDIA's, so it suits routines that are not wrapped too.
   cublasHandle_t token;
+  uint64_t serial; // that no other has had
   cudaStream_t stream;
   cublasPointerMode_t pointer_mode;
   cublasMath_t math_mode;
@@ -33,7 +34,7 @@ extern _Thread_local cublasStatus_t accord_blas_legacy_status;
 BlasHandle *accord_blas_find_handle(cublasHandle_t token);
 // Makes the native handle for this GPU, and gives it the settings.
 // Needs: a started GPU, whose context is current.
-cublasStatus_t accord_blas_prepare(BlasHandle *handle, AccordLibraryGpu gpu,
+cublasStatus_t accord_blas_prepare(BlasHandle *handle, AccordLibraryGpu gpu, cudaStream_t stream,
                                    cublasPointerMode_t pointer_mode);
 
 #endif

@@ -95,6 +95,20 @@ typedef struct AccordHeapSource {
   void (*surrender)(int number, AccordHeapKind kind, void *address, size_t bytes);
 } AccordHeapSource;
 
+// Puts a library's work on the stream, and says whether it could.
+typedef bool AccordCudaCall(void *record, void *stream);
+
+typedef struct AccordCudaWork {
+  AccordCudaCall *call;
+  void *record, *stream;
+  size_t bytes;
+  const AccordSite *site;
+  int64_t elements; // of its operands
+  // Equal records stand for the same work, which needs nothing more of the host. So the call may be
+  // made later on a copy, or a graph of an earlier one may run instead.
+  bool can_replay;
+} AccordCudaWork;
+
 // What a device that is driven through CUDA shares with the program, its libraries and its tools.
 typedef struct AccordCudaAccess {
   // These two may be called at any time. An attribute that an older driver does not know is 0.
@@ -104,8 +118,8 @@ typedef struct AccordCudaAccess {
   // The rest need a started device.
   void *(*handle)(const AccordDevice *device); // the address of its CUdevice
   void *(*context)(const AccordDevice *device);
-  // Calls the function with the device's context current.
-  void (*visit)(AccordDevice *device, void (*function)(void *argument), void *argument);
+  // Has the call made with the device's context current. The queue is null if none has the stream.
+  void (*submit)(AccordDevice *device, AccordQueue *queue, const AccordCudaWork *work);
   // Gives a queue a stream, which stays the program's own, once its present one is idle.
   void (*set_stream)(AccordQueue *queue, void *stream);
   // Waits for a stream that is no queue's.
@@ -113,9 +127,9 @@ typedef struct AccordCudaAccess {
 } AccordCudaAccess;
 
 // An operation that fails ends the program. `count`, `warn_if_broken`, `describe`, `targets` and
-// `new_choice` may be called at any time, and `select`, `reaches`, `stream`, the waits and `poll`
-// at any time after `start`. The others are called with the lock held. A device that shares the
-// host's memory has none from `start` on, and never needs the lock.
+// `new_choice` may be called at any time, and `select`, `reaches`, `stream`, `release`, the waits
+// and `poll` at any time after `start`. The others are called with the lock held. A device that
+// shares the host's memory has none from `start` on, and never needs the lock.
 typedef struct AccordOperations {
   const char *name;
   acc_device_t type;
@@ -175,6 +189,8 @@ typedef struct AccordOperations {
   void (*zero)(AccordQueue *queue, void *address, size_t bytes);
   // What the program passes to a library to put a call on this queue.
   void *(*stream)(const AccordQueue *queue);
+  // Starts the work that it has held back; see queues/deferral.h. May be null.
+  void (*release)(AccordDevice *device);
   // Queues a call of a host function on a copy of the bytes. Null unless it has readable memory.
   void (*call)(AccordQueue *queue, void (*function)(void *copy), const void *record, size_t bytes);
   // Makes later work on `queue` follow the work so far on `other`.

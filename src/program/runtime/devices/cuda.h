@@ -31,6 +31,7 @@
   X(CU_LIMIT_STACK_SIZE, 0)                                                                        \
   X(CU_LIMIT_MALLOC_HEAP_SIZE, 2)                                                                  \
   X(CU_STREAM_NON_BLOCKING, 1)                                                                     \
+  X(CU_STREAM_CAPTURE_MODE_RELAXED, 2)                                                             \
   X(CU_EVENT_DEFAULT, 0)                                                                           \
   X(CU_EVENT_DISABLE_TIMING, 2)                                                                    \
   X(CU_MEMHOSTALLOC_PORTABLE, 1)                                                                   \
@@ -62,6 +63,13 @@ typedef struct AccordCudaCopy {
   AccordCudaSide from, to;
   size_t width, height;
 } AccordCudaCopy;
+
+// A CUDA_KERNEL_NODE_PARAMS_v1.
+typedef struct AccordCudaKernel {
+  void *function;
+  unsigned grid[3], block[3], shared_bytes;
+  void **parameters, **extra;
+} AccordCudaKernel;
 
 // Name, the suffix of its symbol, parameters. Each returns a CUresult.
 #define ACCORD_CUDA_CALLS(X)                                                                       \
@@ -99,6 +107,17 @@ typedef struct AccordCudaCopy {
   X(cuStreamSynchronize, , (void *stream))                                                         \
   X(cuStreamQuery, , (void *stream))                                                               \
   X(cuStreamWaitEvent, , (void *stream, void *event, unsigned flags))                              \
+  X(cuStreamBeginCapture, _v2, (void *stream, int mode))                                           \
+  X(cuStreamGetCaptureInfo, _v2,                                                                   \
+    (void *stream, int *status, unsigned long long *identity, void **graph, void *const **nodes,   \
+     size_t *count))                                                                               \
+  X(cuStreamEndCapture, , (void *stream, void **graph))                                            \
+  X(cuGraphInstantiateWithFlags, , (void **executable, void *graph, unsigned long long flags))     \
+  X(cuGraphExecKernelNodeSetParams, ,                                                              \
+    (void *executable, void *node, const AccordCudaKernel *kernel))                                \
+  X(cuGraphLaunch, , (void *executable, void *stream))                                             \
+  X(cuGraphExecDestroy, , (void *executable))                                                      \
+  X(cuGraphDestroy, , (void *graph))                                                               \
   X(cuEventCreate, , (void **event, unsigned flags))                                               \
   X(cuEventDestroy, _v2, (void *event))                                                            \
   X(cuEventRecord, , (void *event, void *stream))                                                  \

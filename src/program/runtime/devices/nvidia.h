@@ -17,6 +17,8 @@ typedef struct AccordGpu {
   AccordDeviceStatus *status;
   bool is_status_known; // to the driver, when it was made
   struct AccordGpuImage *images;
+  struct AccordReplay *replay;
+  _Atomic bool is_gathering; // it has a sequence that has not ended
   struct {
     char *memory; // pinned
     void *event;  // after the last transfer that used it
@@ -120,6 +122,7 @@ extern const AccordHeapSource accord_nvidia_heap;
 
 extern const AccordOperations accord_nvidia;
 
+// For work that is to follow all that the queue has been given. It releases what is held back.
 void *accord_nvidia_stream(const AccordQueue *queue);
 
 #endif

@@ -185,8 +185,17 @@ static void run_on_cpu(void *call) {
   ((AccordLibraryCall *)call)->on_cpu(call);
 }
 
-static void run_on_gpu(void *call) {
-  ((AccordLibraryCall *)call)->on_gpu(call);
+static void run_on_gpu(AccordDevice *device, AccordQueue *queue, AccordLibraryCall *call) {
+  call->gpu = (AccordLibraryGpu){device->number, device->epoch};
+  AccordCudaWork work = {.call = call->on_gpu,
+                         .record = call,
+                         .stream = call->stream,
+                         .bytes = call->bytes,
+                         .site = call->cause.site,
+                         .can_replay = call->can_replay && !call->blocks};
+  for (int i = 0; i < call->operand_count; i++)
+    work.elements += call->operands[i].rows * call->operands[i].columns;
+  device->operations->cuda->submit(device, queue, &work);
 }
 
 static AccordQueue *submit(AccordDevice *device, AccordLibraryCall *call) {
@@ -197,12 +206,8 @@ static AccordQueue *submit(AccordDevice *device, AccordLibraryCall *call) {
   if (accord_check_library && operations->can_be_watched && !passes_checker(call, queue))
     return NULL;
   check_operands(device, call);
-  for (int i = 0; i < call->operand_count; i++)
-    if (call->operands[i].is_on_host)
-      accord_await_access(call->operands[i].address, (int64_t)call->operands[i].element_bytes);
   if (operations->cuda) {
-    call->gpu = (AccordLibraryGpu){device->number, device->epoch};
-    operations->cuda->visit(device, run_on_gpu, call);
+    run_on_gpu(device, queue, call);
   } else {
     assert(queue);
     operations->call(queue, run_on_cpu, call, call->bytes);
