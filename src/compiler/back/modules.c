@@ -10,6 +10,8 @@
 #include <llvm-c/Linker.h>
 #include <llvm-c/Transforms/PassBuilder.h>
 
+#define LIBRARY_ATTRIBUTE "accord-from-library"
+
 static void take_diagnostic(LLVMDiagnosticInfoRef info, void *context) {
   (void)context;
   if (LLVMGetDiagInfoSeverity(info) != LLVMDSError)
@@ -82,8 +84,15 @@ void library_link(LLVMModuleRef library) {
     if (!function || LLVMIsDeclaration(function))
       continue;
     ir_make_internal(function);
+    ir_set_text_attribute(function, LIBRARY_ATTRIBUTE, "");
     x86_64_forget_processor(function);
   }
+}
+
+void library_free_names(void) {
+  FOR_EACH_OF (function, ir_functions())
+    if (ir_text_attribute(function, LIBRARY_ATTRIBUTE))
+      ir_rename(function, arena_format("%s.fitted", ir_name(function)));
 }
 
 void module_checkpoint(const char *stage) {

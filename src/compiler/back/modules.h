@@ -16,6 +16,10 @@ LLVMModuleRef library_read(const char *name);
 // Links in what the current module needs of a library, as its own private functions.
 // Spoils: the library, and the declarations that it defines.
 void library_link(LLVMModuleRef library);
+// The optimiser fits such functions to the calls that it sees. This frees their names, so that a
+// later call gets a declaration, and from the next link a whole copy.
+// Spoils: those symbols.
+void library_free_names(void);
 // Checks the current module, and saves it if the user asked to keep the stages.
 void module_checkpoint(const char *stage);
 // With the code model of the current module.

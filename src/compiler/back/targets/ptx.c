@@ -124,6 +124,7 @@ void ptx_optimize(Build *build) {
   module_optimize(build->machine,
                   "default<O3>,function(loop(indvars,loop-deletion),simplifycfg,gvn,"
                   "instcombine<no-verify-fixpoint>)");
+  library_free_names();
   build->stack = gpu_finish(entries, kernels);
   ptx_link_library();
   module_optimize(build->machine, "always-inline,globaldce");
