@@ -1,6 +1,6 @@
 # The one executable, the compilers' names for it, and the library that it loads for the middle.
 add_executable(accord
-  actions.c build.c command_line.c commands.c dependencies.c elf_file.c flags.c frontend.c
+  actions.c build.c cache.c command_line.c commands.c dependencies.c elf_file.c flags.c frontend.c
   imports.c inliner.c installation.c libraries.c link.c main.c mpi.c options.c original.c process.c
   ptxas.c response.c reword.c scan.c stages.c tool.c words.c workspace.c ../back/stored_units.c)
 target_link_libraries(accord PRIVATE accord_front accord_support)

@@ -243,7 +243,8 @@ static const Flag FLAGS[] = {
   {"-Xlinker", SEPARATE, DO(link_input, 0), NULL},
   {"-L -T", EITHER, DO(pass, IN_ANY | AT_LINK), NULL},
   {"-u -z -e -rpath", SEPARATE, DO(pass, IN_ANY | AT_LINK), NULL},
-  {"-s -pie -no-pie -rdynamic", BARE, DO(pass, IN_ANY | AT_LINK), NULL},
+  {"-s", BARE, WITH(alias, "-Wl,-s"), NULL}, // which flang does not know
+  {"-pie -no-pie -rdynamic", BARE, DO(pass, IN_ANY | AT_LINK), NULL},
   {"-static- -fuse-ld=", JOINED, DO(pass, IN_ANY | AT_LINK), NULL},
 };
 // clang-format on

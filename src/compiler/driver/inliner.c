@@ -2,6 +2,7 @@
 #include "driver/inliner.h"
 
 #include "abi/abi.h"
+#include "driver/cache.h"
 #include "driver/imports.h"
 #include "driver/installation.h"
 #include "driver/module.h"
@@ -22,6 +23,7 @@ typedef struct Job {
   Inlining inlining;
   CompileOptions options;
   Child child;
+  const char *object; // its result, or null
 } Job;
 
 static bool are_all_fast(const Inlining *inlining) {
@@ -59,18 +61,34 @@ static int run_job(void *argument) {
   return run && run(&job->options, &job->inlining) ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
-static void finish_job(const Options *options, const Job *job, Words *objects) {
+static void report_failure(const Options *options, const Job *job, Outcome outcome) {
+  diagnose_warning((Location){job->options.source, 0, 0},
+                   "the routines of other files could not be inlined, and so the GPU's driver "
+                   "links them as the program runs");
+  if (options->verbose)
+    process_show(outcome);
+  else
+    diagnose_help("-v shows why");
+}
+
+// Gives its object, or null. One that came with messages is not kept, since they would be lost.
+static const char *finish_job(const Options *options, const Job *job) {
   Outcome outcome = process_await(job->child);
   if (outcome.status != 0) {
-    diagnose_warning((Location){job->options.source, 0, 0},
-                     "the routines of other files could not be inlined, and so the GPU's driver "
-                     "links them as the program runs");
-    diagnose_help("-v shows why");
-  } else if (file_is_regular(job->options.output)) {
-    arrput(*objects, job->options.output);
+    report_failure(options, job, outcome);
+    return NULL;
   }
-  if (outcome.status == 0 || options->verbose)
-    process_show(outcome);
+  process_show(outcome);
+  const char *object = job->options.output, *kept = cache_path(&job->inlining);
+  if (!file_is_regular(object))
+    return NULL;
+  return kept && !*outcome.messages ? cache_keep(object, kept) : object;
+}
+
+static const char *find_in_cache(const Options *options, const Inlining *inlining) {
+  const char *kept = cache_path(inlining);
+  bool wants_to_watch = options->compile.info || options->save_temps;
+  return kept && !wants_to_watch && file_is_regular(kept) ? kept : NULL;
 }
 
 static int jobs_at_once(void) {
@@ -80,15 +98,29 @@ static int jobs_at_once(void) {
   return MIN(CPU_COUNT(&cores), MOST_JOBS_AT_ONCE);
 }
 
+// Fills in the objects of the jobs that have none.
+static void run_jobs(const Options *options, Job *jobs) {
+  Job **due = NULL;
+  for (Job *job = jobs; job < jobs + arrlen(jobs); job++)
+    if (!job->object)
+      arrput(due, job);
+  for (ptrdiff_t started = 0, finished = 0; finished < arrlen(due); finished++) {
+    for (; started < MIN(arrlen(due), finished + jobs_at_once()); started++)
+      due[started]->child = process_start_isolated(run_job, due[started]);
+    due[finished]->object = finish_job(options, due[finished]);
+  }
+}
+
 Words inliner_run(const Options *options, const char *linked, const char *destination) {
   Job *jobs = NULL;
-  FOR_EACH_OF (inlining, imports_resolve(options, linked))
+  FOR_EACH_OF (inlining, imports_resolve(options, linked)) {
     arrput(jobs, make_job(options, inlining, destination));
-  Words objects = NULL;
-  for (ptrdiff_t started = 0, finished = 0; finished < arrlen(jobs); finished++) {
-    for (; started < MIN(arrlen(jobs), finished + jobs_at_once()); started++)
-      jobs[started].child = process_start_isolated(run_job, &jobs[started]);
-    finish_job(options, &jobs[finished], &objects);
+    arrlast(jobs).object = find_in_cache(options, &inlining);
   }
+  run_jobs(options, jobs);
+  Words objects = NULL;
+  FOR_EACH (job, jobs)
+    if (job.object)
+      arrput(objects, job.object);
   return objects;
 }

@@ -15,8 +15,12 @@ struct Assembly {
   Child child;
 };
 
+const char *ptxas_path(void) {
+  return installation_toolkit_file("bin/ptxas");
+}
+
 static Assembly *start(const CompileOptions *options, const char *ptx, unsigned capability) {
-  const char *tool = installation_toolkit_file("bin/ptxas");
+  const char *tool = ptxas_path();
   if (!tool)
     return NULL;
   const char *input = path_join(workspace_new_folder(), "code.ptx");

@@ -6,4 +6,7 @@
 
 extern const Assembler ptxas;
 
+// Null if there is none.
+const char *ptxas_path(void);
+
 #endif
