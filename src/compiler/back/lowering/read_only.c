@@ -8,7 +8,8 @@
 // those are not marked.
 //
 // The address must come from a parameter, or from a pointer that is itself marked. The memory was
-// then there before the launch, and is none that the kernel sets aside and uses again.
+// then there before the launch, and is none that the kernel sets aside and uses again. So no write
+// to such memory need be asked.
 #include "back/lowering/read_only.h"
 
 #include "middle/intrinsics.h"
@@ -67,7 +68,7 @@ void read_only_mark(const Kernel *kernel, Value function) {
   Region view = read_only_view(kernel, function);
   Access *accesses = memory_accesses(ir_blocks(function)), *writes = NULL;
   FOR_EACH (access, accesses)
-    if (access.writes)
+    if (access.writes && !(access.address && memory_is_local(memory_base(access.address))))
       arrput(writes, access);
   if (arrlen(writes) > MOST_WRITES)
     return;
