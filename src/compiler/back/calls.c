@@ -27,3 +27,9 @@ Value *calls_reach_from(Value root) {
   arrput(roots, root);
   return calls_reach(roots);
 }
+
+unsigned call_argument_alignment(Value call, unsigned position) {
+  LLVMAttributeRef attribute =
+      LLVMGetCallSiteEnumAttribute(call, position + 1, ir_attribute_kind("align"));
+  return attribute ? LLVMGetEnumAttributeValue(attribute) : 1;
+}

@@ -9,5 +9,7 @@ Value *calls_of(const char *name);
 // The roots, and every function with a body that they lead to by direct calls, nearest first.
 Value *calls_reach(Value *roots);
 Value *calls_reach_from(Value root);
+// What a call says of the pointer in a position, counted from 0.
+unsigned call_argument_alignment(Value call, unsigned position);
 
 #endif

@@ -65,6 +65,14 @@ static Value load_field(const EntryPoint *entry, Value block, unsigned field) {
                               entry_field_address(entry, block, field));
 }
 
+int entry_field_loaded_by(const EntryPoint *entry, Value instruction) {
+  int64_t offset;
+  if (!ir_is(instruction, LLVMLoad) ||
+      !LLVMIsAArgument(ir_split_offset(ir_address_of(instruction), &offset)))
+    return -1;
+  return (int)LLVMElementAtOffset(LLVMGetModuleDataLayout(ir_module), entry->parameters, offset);
+}
+
 bool entry_has_far_parameters(const EntryPoint *entry) {
   return ir_size_of(entry->parameters) > ACCORD_MOST_PARAMETER_BYTES;
 }

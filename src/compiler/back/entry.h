@@ -21,6 +21,9 @@ typedef struct EntryPoint {
 enum { HEADER_FIELDS = sizeof(AccordHeader) / sizeof(void *) };
 _Static_assert(sizeof(AccordHeader) % sizeof(void *) == 0, "the header is whole fields");
 
+// On a version for lanes that may be reshaped for speed, and has the notes for that.
+#define MAY_TUNE_ATTRIBUTE "accord-may-tune"
+
 // Ends symbols that must differ from those of every other object. It is the unit's.
 extern const char *unit_tag;
 // Sets it. object_start calls this.
@@ -33,6 +36,8 @@ Type entry_parameters(Type *fields);
 int64_t entry_field_offset(const EntryPoint *entry, unsigned field);
 Value entry_field_address(const EntryPoint *entry, Value block, unsigned field);
 Value entry_load_parameter(Type type, Value address);
+// The field that an instruction of a version loads from its parameters, or -1.
+int entry_field_loaded_by(const EntryPoint *entry, Value instruction);
 // Whether the parameters are too large to be passed by value.
 bool entry_has_far_parameters(const EntryPoint *entry);
 // Declares a version, whose name is the entry point's with the suffix.

@@ -2,10 +2,12 @@
 #include "back/kernels.h"
 
 #include "abi/abi.h"
+#include "back/guesses.h"
 #include "back/launch.h"
 #include "back/lowering/lanes.h"
 #include "back/lowering/read_only.h"
 #include "back/lowering/widening.h"
+#include "back/pointees.h"
 #include "back/records.h"
 #include "back/targets/targets.h"
 #include "middle/hooks.h"
@@ -42,6 +44,27 @@ static Lowering lower_copy_for_lanes(const Kernel *kernel) {
   return lanes;
 }
 
+// A field that is no argument is the header's, or the cell for the kernel's result.
+static void note_parameter(const Kernel *kernel, Value load, int field) {
+  if (field < HEADER_FIELDS || field >= HEADER_FIELDS + (int)LLVMGetNumArgOperands(kernel->call)) {
+    pointee_note_runtime_memory(load);
+    return;
+  }
+  Value argument = LLVMGetOperand(kernel->call, field - HEADER_FIELDS);
+  if (ir_is_pointer(argument))
+    pointee_note_parameter(kernel->region, load, argument);
+  else
+    guess_note_parameter(kernel->region, load, argument);
+}
+
+// gpu_specialise may run at link time, when only the IR is left.
+static void allow_tuning(const Kernel *kernel, const EntryPoint *entry, Value version) {
+  ir_set_text_attribute(version, MAY_TUNE_ATTRIBUTE, "");
+  FOR_EACH_OF (load, ir_all_instructions(version))
+    if (entry_field_loaded_by(entry, load) >= 0)
+      note_parameter(kernel, load, entry_field_loaded_by(entry, load));
+}
+
 // The version for lanes is made whatever the targets are: its flags and its scratch shape the
 // launch on every device, and it asks for all that the other versions do.
 EntryPoint kernel_compile(const Kernel *kernel, Value module_record) {
@@ -58,7 +81,9 @@ EntryPoint kernel_compile(const Kernel *kernel, Value module_record) {
   facts.flags = lanes.needs.flags;
   facts.shared_bytes = entry.shared_bytes = lanes.needs.shared_bytes;
   entry.is_unrolled = lanes.needs.flags & ACCORD_KERNEL_UNROLLED;
-  entry_wrap(&entry, lanes.function, "");
+  Value version = entry_wrap(&entry, lanes.function, "");
+  if (unit_hooks->may_tune)
+    allow_tuning(kernel, &entry, version);
   targets_lower_kernel(&entry, kernel);
   record_kernel(&entry, module_record, facts);
   launch_build(kernel, &entry, work);

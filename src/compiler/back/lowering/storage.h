@@ -4,6 +4,14 @@
 
 #include "back/lowering/lowering.h"
 
+// Gives its first argument, which is an array that only one lane uses. If it lies in scratch among
+// those of a warp, the others are the lane's number in the warp and the bytes that each lane has.
+// Otherwise the number is a constant, and means nothing. See gpu/lane_arrays.h.
+#define CALL_LANE_ARRAY "accord.lane_array"
+enum { LANE_ARRAY_PLACE, LANE_ARRAY_LANE, LANE_ARRAY_ROOM };
+// On the calls that take such an array from the heap, and give it back.
+#define TAG_LANE_HEAP "accord.lane_heap"
+
 // Also sets the sizes of shared memory and of scratch that the launch must provide.
 // Needs: current scopes; the guards in place; contributions not yet lowered.
 // Spoils: every storage and release, and so `per_lane`. It adds no block.
