@@ -4,6 +4,7 @@
 #include "abi/abi.h"
 #include "back/gpu/variadic.h"
 #include "back/modules.h"
+#include "back/pointees.h"
 #include "back/teams/convention.h"
 #include "middle/callees.h"
 #include "middle/constructs/derived.h"
@@ -38,13 +39,17 @@ Type device_code_table_type(void) {
   return LLVMArrayType2(ir_pointer, FIRST_GLOBAL_SLOT + arrlen(globals_used()));
 }
 
-static void read_from_table(Value global, ptrdiff_t slot, Value table) {
+static void read_from_table(Value original, ptrdiff_t number, Value table) {
+  Value global = LLVMGetNamedGlobal(ir_module, ir_name(original));
+  Value offset = ir_int64(number * ir_size_of(ir_pointer));
+  Value slot = LLVMConstGEP2(ir_i8, table, &offset, 1);
+  pointee_note_slot(slot, original);
   shim_expand_constants(global, NULL);
   FOR_EACH_OF (user, ir_users(global)) {
     if (!LLVMIsAInstruction(user))
       continue;
     ir_at_entry(ir_function_of(user));
-    Value address = ir_load(ir_pointer, ir_offset(table, ir_int64(slot * ir_size_of(ir_pointer))));
+    Value address = ir_load(ir_pointer, slot);
     ir_tag(address, "invariant.load", NULL);
     ir_replace_operand(user, global, address);
   }
@@ -166,8 +171,7 @@ void device_code_trim(const DeviceCode *code) {
   define_bound_exports(code);
   Value table = LLVMAddGlobal(ir_module, device_code_table_type(), TABLE_SYMBOL);
   FOR_EACH (global, globals_used())
-    read_from_table(LLVMGetNamedGlobal(ir_module, ir_name(global.variable)),
-                    FIRST_GLOBAL_SLOT + global_index, table);
+    read_from_table(global.variable, FIRST_GLOBAL_SLOT + global_index, table);
   FOR_EACH_OF (function, ir_functions()) {
     FOR_EACH_OF (call, ir_all_instructions(function))
       adapt_call(library, call);

@@ -150,7 +150,7 @@ static void assume_present(Value function) {
 }
 
 // Flang brackets each call that returns a complex number with these.
-static void remove_idle_stack_saves(Value function) {
+void simplify_remove_idle_stack_saves(Value function) {
   Value *saves = NULL;
   FOR_EACH_OF (instruction, ir_all_instructions(function)) {
     if (LLVMIsAAllocaInst(instruction) && !LLVMIsAConstant(LLVMGetOperand(instruction, 0)))
@@ -178,7 +178,7 @@ void simplify_to_values(Value function) {
   assume_present(function);
   ir_run_passes(function, "lower-expect,sroa,early-cse,instsimplify,simplifycfg");
   assume_present(function);
-  remove_idle_stack_saves(function);
+  simplify_remove_idle_stack_saves(function);
   overlays_resolve(function);
   ir_run_passes(function, "sroa,early-cse<memssa>,instsimplify,simplifycfg");
   simplify_tidy(function);

@@ -18,6 +18,9 @@ void simplify_remove_exceptions(Value function);
 // Needs: simplify_inline.
 // Spoils: the function's values and blocks, as ir_run_passes does.
 void simplify_to_values(Value function);
+// If no alloca has a size that varies, gathers them all at the start.
+// Spoils: each stacksave and stackrestore then.
+void simplify_remove_idle_stack_saves(Value function);
 // Tidies up and leaves each loop with a preheader, one latch and exits of its own.
 // Needs: no overlay unresolved.
 // Spoils: as above.

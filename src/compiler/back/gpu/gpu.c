@@ -3,6 +3,7 @@
 
 #include "back/gpu/arithmetic.h"
 #include "back/gpu/conversions.h"
+#include "back/gpu/crowding.h"
 #include "back/gpu/division.h"
 #include "back/gpu/early_loads.h"
 #include "back/gpu/quads.h"
@@ -42,7 +43,9 @@ AccordStackNeeds gpu_finish(const EntryPoint *entries, Value *kernels) {
   AccordStackNeeds needs = stack_bound(entries, kernels);
   FOR_EACH_OF (function, ir_functions()) {
     tuning_recompute_addresses(function);
-    divisions_speed_up(function);
+    // Sharing reciprocals takes registers.
+    if (!crowding_relieve(function))
+      divisions_speed_up(function);
     spaces_guard_atomics(function);
     arithmetic_keep_denormals(function);
     conversions_expand(function);

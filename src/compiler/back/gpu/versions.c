@@ -17,6 +17,7 @@
 #include "back/gpu/stack.h"
 #include "back/lowering/nests.h"
 #include "middle/info.h"
+#include "middle/simplify.h"
 
 #include <sys/param.h>
 
@@ -145,6 +146,7 @@ static bool fix_arrays(Value function) {
   FOR_EACH_OF (array, lane_arrays_in(function))
     if (ir_has_tag(array, TAG_WANTED))
       has_any |= lane_array_make_fixed(array, &bytes);
+  simplify_remove_idle_stack_saves(function);
   return has_any && bytes <= MOST_BYTES_IN_REGISTERS;
 }
 

@@ -14,11 +14,12 @@
 #include "back/lowering/storage.h"
 
 #include "abi/kernel.h"
+#include "abi/machine.h"
 #include "abi/reduce.h"
 #include "back/lowering/reductions.h"
 #include "back/lowering/scopes.h"
 #include "back/lowering/sharing.h"
-#include "middle/unit.h"
+#include "middle/hooks.h"
 
 #include <assert.h>
 #include <sys/param.h>
@@ -49,11 +50,30 @@ static void drop_releases(Value storage) {
     ir_erase(release);
 }
 
-static void build_free(Lowering *lowering, Value memory, Scope scope) {
+// ---- Marks for the passes that see a kernel with all its routines ----
+
+static bool may_mark(const Lowering *lowering, Scope scope) {
+  return unit_hooks->may_tune && (scope == SCOPE_LANE || !lowering->has_lanes);
+}
+
+static Value mark(Value place, Value lane, Value bytes) {
+  Value call = ir_call(CALL_LANE_ARRAY, ir_pointer, place, lane, bytes);
+  shim_set_memory_effects(ir_callee(call), false);
+  ir_add_attribute(ir_callee(call), LLVMAttributeFunctionIndex, "willreturn");
+  return call;
+}
+
+static Value mark_if_alone(const Lowering *lowering, Value place, Scope scope, Value bytes) {
+  return may_mark(lowering, scope) ? mark(place, ir_int64(0), bytes) : place;
+}
+
+// ---- The heap ----
+
+static Value build_free(Lowering *lowering, Value memory, Scope scope) {
   if (scope != SCOPE_LANE && lowering->has_lanes)
     build_barrier(lowering, scope);
-  ir_call_library("free", ir_void,
-                  IR_LIST(ir_select(build_is_leader(lowering, scope), memory, ir_null())));
+  return ir_call_library("free", ir_void,
+                         IR_LIST(ir_select(build_is_leader(lowering, scope), memory, ir_null())));
 }
 
 // An array whose end is not marked has ended when it is made again, or else with the kernel.
@@ -72,25 +92,32 @@ static void free_when_replaced(Lowering *lowering, Value storage, Scope scope) {
     }
 }
 
-static void place_on_heap(Lowering *lowering, Value storage, Scope scope) {
-  lowering->needs.flags |= ACCORD_KERNEL_HEAP;
-  if (ir_has_tag(storage, TAG_WAS_VARIABLE))
-    free_when_replaced(lowering, storage, scope);
-  FOR_EACH_OF (release, lowering_releases_of(storage)) {
-    ir_before(release);
-    build_free(lowering, storage, scope);
-    ir_erase(release);
-  }
-  ir_before(storage);
+static Value build_allocation(Lowering *lowering, Value storage, Scope scope) {
   Value bytes = ir_select(build_is_leader(lowering, scope),
                           ir_max(LLVMGetOperand(storage, STORAGE_BYTES), ir_int64(1)), ir_int64(0));
   Location where = location_of(storage);
   Value memory = ir_call("accord_allocate_private", ir_pointer, bytes,
                          ir_string(arena_format("%s:%u", where.file, where.line)));
-  if (scope != SCOPE_LANE)
-    memory = build_broadcast(lowering, memory, scope);
-  ir_replace(storage, memory);
+  ir_tag(memory, TAG_LANE_HEAP, NULL);
+  return scope == SCOPE_LANE ? memory : build_broadcast(lowering, memory, scope);
 }
+
+static void place_on_heap(Lowering *lowering, Value storage, Scope scope) {
+  lowering->needs.flags |= ACCORD_KERNEL_HEAP;
+  if (ir_has_tag(storage, TAG_WAS_VARIABLE))
+    free_when_replaced(lowering, storage, scope);
+  ir_before(storage);
+  Value memory = build_allocation(lowering, storage, scope);
+  Value array = mark_if_alone(lowering, memory, scope, LLVMGetOperand(storage, STORAGE_BYTES));
+  FOR_EACH_OF (release, lowering_releases_of(storage)) {
+    ir_before(release);
+    ir_tag(build_free(lowering, memory, scope), TAG_LANE_HEAP, NULL);
+    ir_erase(release);
+  }
+  ir_replace(storage, array);
+}
+
+// ---- The other places ----
 
 static bool place_in_lane(const Lowering *lowering, Value storage, Scope scope) {
   int64_t bytes;
@@ -135,24 +162,30 @@ static bool place_in_shared(Lowering *lowering, Value storage, Scope scope) {
   return true;
 }
 
-static Value build_rounded_sum(Value *sizes) {
-  Value sum = ir_int64(0);
-  FOR_EACH (size, sizes) {
-    Value padded = ir_add(ir_max(size, ir_int64(0)), ir_int64(LEAST_STORAGE_ALIGNMENT - 1));
-    sum = ir_add(sum, ir_and(padded, ir_int64(-LEAST_STORAGE_ALIGNMENT)));
-  }
-  return sum;
+static Value build_room(Value bytes) {
+  Value padded = ir_add(ir_max(bytes, ir_int64(0)), ir_int64(LEAST_STORAGE_ALIGNMENT - 1));
+  return ir_and(padded, ir_int64(-LEAST_STORAGE_ALIGNMENT));
 }
 
-// Where a scope's memory starts within its gang's. A worker has that of its first lane.
-static Value build_start_in_gang(const Lowering *lowering, Scope scope) {
+// A storage's place in scratch: its bytes, and those of the storages like it that come before.
+typedef struct Room {
+  Value bytes, before;
+} Room;
+
+// A gang's memory starts with its own storages. Each other storage follows, with the rooms of all
+// lanes side by side. A worker has the room of its first lane.
+static Value build_place(const Lowering *lowering, Value of_gang, Scope scope, Room room) {
   if (scope == SCOPE_GANG)
-    return ir_int64(0);
+    return mark_if_alone(lowering, ir_offset(of_gang, room.before), scope, room.bytes);
   Value owner = lowering->thread;
   if (scope == SCOPE_WORKER)
     owner = ir_subtract(owner, lowering->lane);
   owner = ir_resize(owner, ir_i64);
-  return ir_add(lowering->needs.gang_bytes, ir_multiply(owner, lowering->needs.lane_bytes));
+  Value start = ir_multiply(room.before, ir_resize(lowering->threads, ir_i64));
+  start = ir_add(ir_add(lowering->needs.gang_bytes, start), ir_multiply(owner, room.bytes));
+  if (!may_mark(lowering, scope))
+    return ir_offset(of_gang, start);
+  return mark(ir_offset(of_gang, start), ir_and(owner, ir_int64(ACCORD_WARP - 1)), room.bytes);
 }
 
 // Scratch starts with the parts of reductions. Each gang's own memory follows, then its lanes'.
@@ -166,24 +199,23 @@ static Value build_gang_scratch(const Lowering *lowering) {
 }
 
 static void place_in_scratch(Lowering *lowering, Value *storages) {
-  Value *gang_sizes = NULL, *lane_sizes = NULL, *offsets = NULL;
+  Needs *needs = &lowering->needs;
+  Room *rooms = NULL;
   if (LLVMIsAInstruction(lowering->threads))
     ir_after(lowering->threads);
   else
     ir_at_entry(lowering->function);
   FOR_EACH (storage, storages) {
     Scope scope = sharing_scope_of_storage(lowering, storage);
-    Value **sizes = scope == SCOPE_GANG ? &gang_sizes : &lane_sizes;
-    arrput(offsets, build_rounded_sum(*sizes));
-    arrput(*sizes, ir_rebuild(LLVMGetOperand(storage, STORAGE_BYTES), NULL));
+    Value *total = scope == SCOPE_GANG ? &needs->gang_bytes : &needs->lane_bytes;
+    Value bytes = build_room(ir_rebuild(LLVMGetOperand(storage, STORAGE_BYTES), NULL));
+    arrput(rooms, ((Room){bytes, *total}));
+    *total = ir_add(*total, bytes);
   }
-  lowering->needs.gang_bytes = build_rounded_sum(gang_sizes);
-  lowering->needs.lane_bytes = build_rounded_sum(lane_sizes);
-  Value own = build_gang_scratch(lowering), *places = NULL;
-  FOR_EACH (storage, storages) {
-    Value start = build_start_in_gang(lowering, sharing_scope_of_storage(lowering, storage));
-    arrput(places, ir_offset(own, ir_add(start, offsets[storage_index])));
-  }
+  Value of_gang = build_gang_scratch(lowering), *places = NULL;
+  FOR_EACH (storage, storages)
+    arrput(places, build_place(lowering, of_gang, sharing_scope_of_storage(lowering, storage),
+                               rooms[storage_index]));
   // The builder may stand before one of them.
   FOR_EACH (place, places)
     ir_replace(storages[place_index], place);

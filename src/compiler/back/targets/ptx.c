@@ -3,6 +3,7 @@
 
 #include "back/calls.h"
 #include "back/gpu/gpu.h"
+#include "back/gpu/specialise.h"
 #include "back/gpu/tuning.h"
 #include "back/modules.h"
 #include "back/records.h"
@@ -119,6 +120,7 @@ void ptx_optimize(Build *build) {
     arrput(kernels, LLVMGetNamedFunction(ir_module, entry.name));
     tuning_unroll_private_loops(arrlast(kernels));
   }
+  specialise_kernels(entries, kernels);
   module_checkpoint("nvidia");
   // Unrolling comes last in the usual pipeline, and leaves loops that run at most once.
   module_optimize(build->machine,

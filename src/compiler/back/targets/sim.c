@@ -4,6 +4,7 @@
 #include "abi/abi.h"
 #include "back/gpu/arithmetic.h"
 #include "back/gpu/gpu.h"
+#include "back/gpu/specialise.h"
 #include "back/gpu/stack.h"
 #include "back/host.h"
 #include "back/lowering/cpu.h"
@@ -70,6 +71,7 @@ static Value *name_kernels(const DeviceCode *code) {
 static void imitate_gpu(const DeviceCode *code, Value *kernels) {
   gpu_prepare(code->entries, kernels);
   library_link(library_read("reduce"));
+  specialise_kernels(code->entries, kernels);
   // The second round inlines the operators that the first has made direct calls of.
   module_optimize(NULL, "always-inline,function(sroa),always-inline,globaldce,"
                         "function(sroa,early-cse,simplifycfg)");

@@ -2,6 +2,7 @@
 #include "back/targets/sim_tests.h"
 
 #include "abi/machine.h"
+#include "back/calls.h"
 #include "back/gpu/spaces.h"
 #include "back/gpu/stack.h"
 #include "back/records.h"
@@ -33,10 +34,7 @@ static unsigned stated_alignment(const Access *access) {
     return LLVMGetAlignment(instruction);
   if (!LLVMIsAMemIntrinsic(instruction))
     return 1;
-  unsigned position = access->writes ? 1 : 2; // attributes count arguments from 1
-  LLVMAttributeRef attribute =
-      LLVMGetCallSiteEnumAttribute(instruction, position, ir_attribute_kind("align"));
-  return attribute ? LLVMGetEnumAttributeValue(attribute) : 1;
+  return call_argument_alignment(instruction, access->writes ? 0 : 1);
 }
 
 // A GPU moves values, and their neighbours with them, in the widest pieces that their stated
