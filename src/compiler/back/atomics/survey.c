@@ -73,10 +73,11 @@ static Path path_of(const Kernel *kernel, Value base) {
 static Candidate describe(const Survey *survey, const Nest *nest, Value update) {
   Value address = ir_address_of(update);
   bool is_fixed = !tally_nest_has(nest, address);
+  Value anchor = is_fixed ? address : anchor_of(address);
   return (Candidate){
       .tally = {.nest = nest, .code = tally_code_of(update), .type = LLVMTypeOf(update)},
-      .anchor = is_fixed ? address : anchor_of(address),
-      .name = memory_follow(path_of(survey->kernel, memory_base(address)), address).text,
+      .anchor = anchor,
+      .name = memory_follow(path_of(survey->kernel, memory_base(anchor)), anchor).text,
       .is_fixed = is_fixed};
 }
 
