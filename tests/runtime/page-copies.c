@@ -1,4 +1,5 @@
-// Kernels of several host threads update one array. None may then do without atomics.
+// Kernels of one host thread, and then of several, update the same memory. The first of them may do
+// without atomics, or try their gangs on one thread.
 // RUN: accord-cc -O2 -acc=multicore,host %s -o %t -lpthread
 // RUN: env ACC_DEVICE_TYPE=host %t | FileCheck %s
 // RUN: env ACC_DEVICE_TYPE=multicore ACC_NUM_CORES=2 %t | FileCheck %s

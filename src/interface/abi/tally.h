@@ -36,8 +36,8 @@ typedef struct AccordPageEntry {
   char *origin;   // added to an address in the page, it gives the slot
 } AccordPageEntry;
 
-// Combines a page of slots into the page, without atomics.
-typedef void AccordMerge(void *page, const void *slots);
+// Combines a page of slots into the page, without atomics. The slots are spent.
+typedef void AccordMerge(void *page, void *slots);
 
 #pragma GCC visibility push(default)
 
@@ -48,8 +48,9 @@ void *accord_attached_target(AccordConstruct *construct, const void *holder);
 int32_t accord_fit_tables(AccordConstruct *construct, AccordTable *tables, int32_t count,
                           int32_t room);
 
-// Whether nothing but this thread can update memory atomically until its kernel ends.
-int32_t accord_is_alone(void);
+// Whether nothing but this thread can update memory atomically until its kernel ends. The kernel
+// says whether it has updates that it cannot combine.
+int32_t accord_is_alone(int32_t contends);
 // This thread's directory for one tally of the running kernel. Slots start as `identity`, which
 // repeats in its 8 bytes, and are merged when all gangs have ended.
 AccordPageEntry *accord_open_directory(int32_t tally, uint64_t identity, AccordMerge *merge);

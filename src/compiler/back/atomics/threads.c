@@ -42,9 +42,12 @@ static void make_plain_if(Value update, Value condition) {
   shim_lower_atomic(plain);
 }
 
-static Value build_is_alone(Value function) {
+static Value build_is_alone(Value function, Value *updates) {
+  bool contends = false;
+  FOR_EACH (update, updates)
+    contends |= !ir_has_tag(update, TAG_IN_PAGES);
   ir_at_entry(function);
-  return ir_compare(LLVMIntNE, ir_call_with("accord_is_alone", ir_i32, NULL, 0), ir_int32(0));
+  return ir_compare(LLVMIntNE, ir_call("accord_is_alone", ir_i32, ir_int32(contends)), ir_int32(0));
 }
 
 // Gives the updates that still need their atomics, unless the thread is alone.
@@ -63,7 +66,8 @@ static Value *make_own_updates_plain(Value function) {
 
 // ---- Copies of pages ----
 
-// An AccordMerge. Other threads of the program may be using the elements that it does not touch.
+// An AccordMerge. Other threads of the program may be using the elements that have had no update.
+// So their slots are merged into themselves, which takes no branch.
 static Value build_merge(const Tally *tally) {
   Type parameters[] = {ir_pointer, ir_pointer};
   Value function =
@@ -75,10 +79,11 @@ static Value build_merge(const Tally *tally) {
   int64_t size = ir_size_of(tally->type);
   Value after, index = ir_begin_loop(ir_int64(ACCORD_PAGE_BYTES / size), &after);
   Value offset = ir_multiply(index, ir_int64(size));
-  Value part = ir_load(tally->type, ir_offset(LLVMGetParam(function, 1), offset));
-  ir_begin_if(tally_build_is_touched(tally, part));
-  Value element = ir_offset(LLVMGetParam(function, 0), offset);
-  ir_store(reduction_apply(tally->code, ir_load(tally->type, element), part), element);
+  Value slots = LLVMGetParam(function, 1), part = ir_load(tally->type, ir_offset(slots, offset));
+  Value page = ir_select(tally_build_is_touched(tally, part), LLVMGetParam(function, 0), slots);
+  ir_tag(page, "unpredictable", NULL);
+  Value target = ir_offset(page, offset);
+  ir_store(reduction_apply(tally->code, ir_load(tally->type, target), part), target);
   return function;
 }
 
@@ -124,7 +129,7 @@ void threads_spare_atomics(Lowering *lowering) {
   registers_keep_tallies(lowering, TAG_IN_THREAD_REGISTER);
   if (!updates)
     return;
-  Value is_alone = build_is_alone(lowering->function);
+  Value is_alone = build_is_alone(lowering->function, updates);
   FOR_EACH (update, updates)
     make_plain_if(update, is_alone);
   windows_keep_tallies(in_windows, is_alone);

@@ -14,25 +14,31 @@
 // Waking threads costs about this much, so shorter kernels run their gangs on the calling thread.
 enum { NANOSECONDS_WORTH_SHARING = 2000, MOST_ITERATIONS_TIMED = 1 << 14, PICOSECONDS = 1000 };
 
+// One thread takes over a contended kernel only for a gain that no noise explains.
+static const double least_gain_alone = 1.5;
+enum { GROWTH_BETWEEN_TRIALS = 16 }; // of the number of launches
+
 _Thread_local AccordLane accord_lane = {.gangs = {1, 1, 1}, .workers = 1, .lanes = 1};
 
 typedef struct Job {
   const AccordLaunch *launch;
   AccordFunction *code;
   bool is_timed;
-  bool may_copy_pages;
+  bool is_of_sole_launcher; // see page_copies.c
+  uint64_t first_gang, end_gang;
 } Job;
 
 static void run_gangs(int thread, int threads, void *context) {
   const Job *job = context;
   const AccordLaunch *launch = job->launch;
-  int64_t start = job->is_timed && !thread ? accord_now() : 0;
+  bool is_whole = job->end_gang - job->first_gang == accord_geometry_gang_count(&launch->geometry);
+  bool is_timed = job->is_timed && is_whole && !thread;
+  int64_t start = is_timed ? accord_now() : 0;
   AccordLane outside = accord_lane;
   accord_lane = (AccordLane){.workers = 1, .lanes = 1};
-  if (job->may_copy_pages)
+  if (job->is_of_sole_launcher)
     accord_copies_enter(thread, threads);
-  for (uint64_t gang = thread; gang < accord_geometry_gang_count(&launch->geometry);
-       gang += threads) {
+  for (uint64_t gang = job->first_gang + thread; gang < job->end_gang; gang += threads) {
     accord_geometry_enter_gang(&launch->geometry, gang);
     job->code(launch->parameters);
   }
@@ -50,20 +56,53 @@ static bool is_too_short_to_share(const AccordLaunch *launch) {
          picoseconds * launch->work.iterations < (int64_t)NANOSECONDS_WORTH_SHARING * PICOSECONDS;
 }
 
+static void run_part(Job job, uint64_t first, uint64_t end, uint64_t threads) {
+  job.first_gang = first;
+  job.end_gang = end;
+  accord_threads_run((int)MIN(end - first, threads), run_gangs, &job);
+}
+
+// Threads that take turns at one cache line may be many times slower than one that needs no
+// atomics. So now and then a launch is timed on all threads, and the first gang of the next on one.
+// Only the order of the atomic updates rests on this, which the threads' timing decides in any
+// case.
+static void run_contended(Job job, uint64_t gangs, uint64_t threads) {
+  AccordContention *seen = &job.launch->state->contention;
+  double iterations = (double)job.launch->work.iterations;
+  uint64_t number = seen->launches++, first = 0;
+  int64_t start = accord_now();
+  if (number == seen->next_trial) {
+    run_part(job, 0, gangs, threads);
+    seen->shared_nanoseconds = (double)(accord_now() - start) / iterations;
+    return;
+  }
+  if (number > seen->next_trial) {
+    run_part(job, 0, ++first, 1);
+    double alone = (double)(accord_now() - start) * (double)gangs / iterations;
+    seen->is_better_alone = alone * least_gain_alone < seen->shared_nanoseconds;
+    seen->next_trial = number * GROWTH_BETWEEN_TRIALS;
+  }
+  run_part(job, first, gangs, seen->is_better_alone ? 1 : threads);
+}
+
 static void run(const AccordLaunch *launch, uint64_t threads) {
   assert(launch->image->format == ACCORD_FORMAT_FUNCTION);
   assert(launch->geometry.workers == 1 && launch->geometry.lanes == 1);
   uint64_t gangs = accord_geometry_gang_count(&launch->geometry);
   int64_t iterations = launch->work.iterations;
+  AccordContention *contention = &launch->state->contention;
   Job job = {.launch = launch, .code = (AccordFunction *)launch->image->data};
-  job.is_timed = threads > 1 && gangs > 1 && iterations > 0 && iterations <= MOST_ITERATIONS_TIMED;
+  threads = MIN(gangs, threads);
+  job.is_timed = threads > 1 && iterations > 0 && iterations <= MOST_ITERATIONS_TIMED;
   if (job.is_timed && is_too_short_to_share(launch))
     threads = 1;
-  int count = (int)MIN(gangs, threads);
-  job.may_copy_pages = accord_copies_begin(count);
-  accord_threads_run(count, run_gangs, &job);
-  if (job.may_copy_pages)
-    accord_copies_end();
+  job.is_of_sole_launcher = accord_copies_begin((int)threads);
+  if (job.is_of_sole_launcher && contention->is_possible && threads > 1 && iterations > 0)
+    run_contended(job, gangs, threads);
+  else
+    run_part(job, 0, gangs, threads);
+  if (job.is_of_sole_launcher)
+    contention->is_possible |= accord_copies_end();
 }
 
 size_t accord_host_memory(void) {

@@ -25,6 +25,7 @@
 
 #include <sched.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <sys/param.h>
 
 enum {
@@ -33,7 +34,8 @@ enum {
   SHARE_OF_MEMORY_FOR_SLOTS = 16,
   // Waking the threads costs about as much as merging so many pages.
   MOST_PAGES_FOR_ONE_THREAD = 16,
-  PAGES_IN_A_RUN = 64, // that one thread merges
+  PAGES_IN_A_RUN = 64,   // that one thread merges
+  CHUNK_BYTES = 2 << 20, // a huge page, so that scattered updates find their slots in the TLB
 };
 
 typedef struct Directory {
@@ -46,17 +48,13 @@ typedef struct Directory {
 } Directory;
 _Static_assert(ACCORD_DIRECTORY_ENTRIES - 1 <= UINT16_MAX, "`used` holds an entry's number");
 
-typedef struct Slots {
-  uint64_t words[ACCORD_PAGE_BYTES / sizeof(uint64_t)];
-  struct Slots *next;
-} Slots;
-
 // What one thread of a launch has.
 typedef struct Owner {
   Directory *directories[ACCORD_MOST_TALLIES];
-  int directory_count;   // the running kernel uses none beyond
-  Slots *slots, **spare; // a list, and the link to the first that is not in use
-  size_t page_count, most_pages;
+  int directory_count; // the running kernel uses none beyond
+  char **chunks;
+  size_t chunk_count;
+  size_t page_count, most_pages; // of slots, which fill the chunks from the first
 } Owner;
 
 static _Atomic int launchers;
@@ -65,6 +63,7 @@ static _Atomic bool is_relied_on;
 // These are the sole launcher's, and its threads'.
 static Owner **owners;
 static int owner_count, running_count;
+static _Atomic bool kernel_contends;
 
 static _Thread_local struct {
   Owner *owner; // null outside a launch that may have copies
@@ -82,7 +81,9 @@ static bool rely_on_sole_launcher(void) {
   return launchers == 1;
 }
 
-int32_t accord_is_alone(void) {
+int32_t accord_is_alone(int32_t contends) {
+  if (contends && own.owner && !kernel_contends)
+    kernel_contends = true;
   return own.is_alone && rely_on_sole_launcher();
 }
 
@@ -102,16 +103,25 @@ AccordPageEntry *accord_open_directory(int32_t tally, uint64_t identity, AccordM
   return (*directory)->entries;
 }
 
+static void add_chunk(Owner *owner) {
+  char *chunk = aligned_alloc(CHUNK_BYTES, CHUNK_BYTES);
+  if (!chunk)
+    return;
+  madvise(chunk, CHUNK_BYTES, MADV_HUGEPAGE);
+  owner->chunks =
+      accord_host_resize((void *)owner->chunks, (owner->chunk_count + 1) * sizeof chunk);
+  owner->chunks[owner->chunk_count++] = chunk;
+}
+
 // Null if there is no more memory for them.
-static Slots *take_slots(Owner *owner) {
-  if (!*owner->spare && owner->page_count < owner->most_pages)
-    *owner->spare = calloc(1, sizeof(Slots));
-  Slots *slots = *owner->spare;
-  if (slots) {
-    owner->spare = &slots->next;
-    owner->page_count++;
-  }
-  return slots;
+static uint64_t *take_slots(Owner *owner) {
+  size_t offset = owner->page_count * ACCORD_PAGE_BYTES, chunk = offset / CHUNK_BYTES;
+  if (chunk == owner->chunk_count && owner->page_count < owner->most_pages)
+    add_chunk(owner);
+  if (chunk == owner->chunk_count)
+    return NULL;
+  owner->page_count++;
+  return (uint64_t *)(owner->chunks[chunk] + offset % CHUNK_BYTES);
 }
 
 void accord_note_miss(AccordPageEntry *entries, const void *address) {
@@ -122,12 +132,13 @@ void accord_note_miss(AccordPageEntry *entries, const void *address) {
     return;
   if (!directory->misses[number])
     directory->used[directory->used_count++] = (uint16_t)number;
-  Slots *slots = ++directory->misses[number] == MISSES_FOR_SLOTS ? take_slots(own.owner) : NULL;
+  uint64_t *slots = ++directory->misses[number] == MISSES_FOR_SLOTS ? take_slots(own.owner) : NULL;
   if (!slots)
     return;
-  for (size_t i = 0; i < sizeof slots->words / sizeof *slots->words; i++)
-    slots->words[i] = directory->identity;
-  entries[number] = (AccordPageEntry){page, (char *)slots->words - page};
+  uint64_t identity = directory->identity;
+  for (size_t i = 0; i < ACCORD_PAGE_BYTES / sizeof *slots; i++)
+    slots[i] = identity;
+  entries[number] = (AccordPageEntry){page, (char *)slots - page};
 }
 
 // ---- A launch ----
@@ -150,10 +161,8 @@ static void count_launcher(void) {
 
 static void add_owners(int count) {
   owners = accord_host_resize((void *)owners, count * sizeof *owners);
-  for (; owner_count < count; owner_count++) {
-    Owner *owner = owners[owner_count] = accord_host_allocate(sizeof *owner);
-    owner->spare = &owner->slots;
-  }
+  for (; owner_count < count; owner_count++)
+    owners[owner_count] = accord_host_allocate(sizeof(Owner));
   size_t pages = accord_host_memory() / SHARE_OF_MEMORY_FOR_SLOTS / ACCORD_PAGE_BYTES;
   for (int i = 0; i < count; i++)
     owners[i]->most_pages = pages / count;
@@ -208,18 +217,22 @@ static void clear_directory(Directory *directory) {
 static void clear_owner(Owner *owner) {
   while (owner->directory_count)
     clear_directory(owner->directories[--owner->directory_count]);
-  owner->spare = &owner->slots;
   owner->page_count = 0;
 }
 
-void accord_copies_end(void) {
-  if (!is_relied_on)
-    return;
+static void merge_all(void) {
   size_t pages = 0;
   for (int i = 0; i < running_count; i++)
     pages += owners[i]->page_count;
   accord_threads_run(pages > MOST_PAGES_FOR_ONE_THREAD ? running_count : 1, merge_share, NULL);
   for (int i = 0; i < running_count; i++)
     clear_owner(owners[i]);
-  is_relied_on = false;
+}
+
+bool accord_copies_end(void) {
+  if (is_relied_on) {
+    merge_all();
+    is_relied_on = false;
+  }
+  return kernel_contends && atomic_exchange(&kernel_contends, false);
 }
