@@ -13,7 +13,14 @@ typedef struct AccordProgram {
   const AccordModule *lacking_module;
 } AccordProgram;
 
-// One kernel on one device. The device's lock guards it, but for `picoseconds`.
+// What multicore has learnt of a kernel whose atomic updates are not all combined.
+typedef struct AccordContention {
+  bool is_possible, is_better_alone;
+  uint64_t launches, next_trial;
+  double shared_nanoseconds; // of an iteration on all threads, in the latest trial
+} AccordContention;
+
+// One kernel on one device. The device's lock guards it, but for what is multicore's.
 typedef struct AccordKernelState {
   AccordKernel *kernel;
   struct AccordKernelState *next; // of the same module
@@ -23,6 +30,7 @@ typedef struct AccordKernelState {
   uint32_t max_lanes, occupancy_lanes, resident_gangs;
   // multicore: the time of one iteration, once measured
   _Atomic int64_t picoseconds;
+  AccordContention contention; // used only while one thread launches kernels
   // The latest launch, kept to explain a fault.
   const AccordSite *site;
   int64_t queue_number;
