@@ -18,6 +18,7 @@
 // for accesses that lie apart anyway.
 #include "middle/loops/footprints.h"
 
+#include "middle/loops/axes.h"
 #include "middle/loops/conditions.h"
 #include "middle/loops/ranges.h"
 
@@ -103,16 +104,15 @@ static Value build_same_stride_test(Affine *affine, const Loop *loop, const Site
   return ir_and(periods.are_valid, separate);
 }
 
-// Whether the shift is, on its face, a few iterations' worth.
-static bool is_near_multiple(Polynomial shift, Polynomial stride) {
-  const Term *leading = &stride[0];
-  FOR_EACH (term, stride)
-    if (term.count > leading->count)
-      leading = &stride[term_index];
-  FOR_EACH (term, shift)
-    if (terms_match(&term, leading) && llabs(term.factor / leading->factor) >= 1 &&
-        llabs(term.factor / leading->factor) < NEAR_ITERATIONS)
-      return true;
+// Whether the shift is, on its face, a few iterations' worth. Two subscripts that are half of their
+// dimension's `room` apart never meet within it, so such a shift comes from another dimension.
+static bool is_near_multiple(Polynomial shift, Polynomial stride, int64_t room) {
+  Term leading = polynomial_leading_term(stride);
+  FOR_EACH (term, shift) {
+    int64_t iterations = llabs(term.factor / leading.factor);
+    if (terms_match(&term, &leading) && iterations >= 1 && iterations < NEAR_ITERATIONS)
+      return !room || 2 * iterations < room;
+  }
   return false;
 }
 
@@ -159,7 +159,8 @@ Value footprints_build_separate(Affine *affine, const Loop *loop, Site *write, S
   if (other->access.writes && has_foreign_term(shift, stride))
     return condition;
   // A test that is all but sure to fail would only hide the reason from the user.
-  if (condition != ir_bool(true) && is_near_multiple(shift, stride))
+  if (condition != ir_bool(true) &&
+      is_near_multiple(shift, stride, axis_room(affine->forest->region, write, stride)))
     return ir_bool(false);
   return condition;
 }

@@ -100,6 +100,15 @@ bool polynomial_is_constant(Polynomial polynomial, int64_t *constant) {
   return !arrlen(polynomial) || (arrlen(polynomial) == 1 && !polynomial[0].count);
 }
 
+Term polynomial_leading_term(Polynomial polynomial) {
+  assert(arrlen(polynomial));
+  Term leading = polynomial[0];
+  FOR_EACH (term, polynomial)
+    if (term.count > leading.count)
+      leading = term;
+  return leading;
+}
+
 Value polynomial_build(Polynomial polynomial) {
   Value sum = ir_int64(0);
   FOR_EACH (term, polynomial) {
