@@ -26,7 +26,7 @@ double data(int n, double *a, double *b) {
 
 // CHECK-LABEL: named:
 void named(int n, double *a) {
-#pragma acc parallel loop gang present(a)
+#pragma acc parallel loop gang vector_length(32) present(a)
   for (int i = 0; i < n; i++) // CHECK: [[@LINE]], #pragma acc loop gang{{$}}
 #pragma acc loop worker
     for (int j = 0; j < n; j++) // CHECK-NEXT: [[@LINE]], #pragma acc loop worker{{$}}
@@ -46,8 +46,8 @@ void collapsed(int n, double *a) {
 // CHECK-LABEL: unmarked:
 void unmarked(int n, double *a, double *x, double *y) {
 #pragma acc parallel loop present(a, x, y)
-  for (int i = 0; i < n; i++) { // CHECK: [[@LINE]], #pragma acc loop gang{{$}}
-    double row = 0;
+  for (int i = 0; i < n; i++) { // CHECK: [[@LINE]], #pragma acc loop gang worker{{$}}
+    double row = 0;             // CHECK-NEXT: Several gangs share
     for (int j = 0; j < n; j++)   // CHECK-NEXT: [[@LINE]], Loop is parallelizable
       row += a[i * n + j] * x[j]; // CHECK-NEXT: #pragma acc loop vector
     y[i] = row;                   // CHECK-NEXT: Generating implicit reduction(+:row)

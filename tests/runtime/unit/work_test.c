@@ -119,7 +119,7 @@ static AccordGeometry on_gpu(uint32_t kind, uint32_t flags, AccordShape shape, A
                        .site = &(AccordSite){.kind = kind},
                        .work = work,
                        .shape = shape};
-  accord_geometry_gpu_lanes(&plan, 640);
+  accord_geometry_gpu_lanes(&plan, 640, 100);
   accord_geometry_gpu_gangs(&plan, 1000, 1UL << 35);
   return plan.geometry;
 }
@@ -133,14 +133,39 @@ TEST(geometry_keeps_its_promises) {
                    (AccordShape){.workers = workers, .lanes = lanes}, (AccordWork){0});
         uint32_t size = geometry.workers * geometry.lanes;
         assert_true(size && size % 32 == 0 && size <= 640 && geometry.gangs[0] == 1);
-        assert_true(flag ? 32 % geometry.lanes == 0 : geometry.workers == 1);
+        assert_true(geometry.workers == 1 || (flag && 32 % geometry.lanes == 0));
       }
   AccordShape many = {.gangs = {77}, .workers = 4, .lanes = 64};
-  AccordWork huge = {1L << 40, 0, 1 << 20};
+  AccordWork huge = {.iterations = 1L << 40, .lane_bytes = 1 << 20};
   assert_int_equal(on_gpu(ACCORD_SITE_PARALLEL, 0, many, huge).gangs[0], 77);
   assert_int_equal(on_gpu(ACCORD_SITE_KERNELS, 0, many, huge).gangs[0], 1);
   assert_int_equal(on_gpu(ACCORD_SITE_SERIAL, FLAT, many, huge).lanes, 1);
   assert_in_range(on_gpu(ACCORD_SITE_PARALLEL, FLAT, (AccordShape){0}, huge).gangs[0], 1, 8);
+}
+
+TEST(geometry_goes_by_the_counts) {
+  enum {
+    ROWS = ACCORD_KERNEL_GANGS | ACCORD_KERNEL_LANES | ACCORD_KERNEL_WORKERS |
+           ACCORD_KERNEL_GANG_LOOP_SPANS_WORKERS
+  };
+  AccordShape none = {0}, old = {.gangs = {30}, .lanes = 32};
+  AccordWork many = {.iterations = 1 << 24}, few = {.iterations = 2048};
+  assert_int_equal(on_gpu(ACCORD_SITE_PARALLEL, FLAT, none, few).gangs[0], 64);
+  assert_int_equal(on_gpu(ACCORD_SITE_PARALLEL, FLAT, old, many).gangs[0], 30);
+  assert_true(on_gpu(ACCORD_SITE_PARALLEL, FLAT | ACCORD_KERNEL_HIDES_GANGS, old, many).gangs[0] >
+              1000);
+  assert_true(on_gpu(ACCORD_SITE_KERNELS, FLAT, old, many).gangs[0] > 1000);
+  for (int64_t rows = 1; rows < 1 << 24; rows = 3 * rows)
+    for (int64_t length = 1; length < 1 << 24; length = 3 * length + 1) {
+      AccordWork work = {.iterations = rows, .row_length = length, .may_slice = true};
+      AccordGeometry geometry =
+          on_gpu(ACCORD_SITE_PARALLEL, ROWS | ACCORD_KERNEL_SLICES, none, work);
+      assert_true(geometry.workers * geometry.lanes % 32 == 0 && geometry.lanes < 2 * length);
+      assert_true(geometry.workers == 1 || 32 % geometry.lanes == 0);
+      assert_true(geometry.gangs[1] == 1 ||
+                  (geometry.gangs[0] == rows && rows <= ACCORD_MOST_SLICED_ROWS &&
+                   geometry.workers == 1 && geometry.gangs[1] <= geometry.lanes));
+    }
 }
 
 static void use_heap(const void *block) {
@@ -197,6 +222,7 @@ int main(void) {
       ON_SIM(sim_stands_in_for_several_gpus),
       ON_SIM(lanes_meet_at_shuffles_and_barriers),
       ON_SIM(geometry_keeps_its_promises),
+      ON_SIM(geometry_goes_by_the_counts),
       ON_SIM(the_heap_is_device_memory_and_has_an_end),
       ON_SIM(a_forked_child_keeps_its_data),
       ON_SIM(a_million_cycles_leave_memory_flat),

@@ -204,6 +204,29 @@ Proof dependence_test(const Forest *forest, const Loop *loop, const Loop *scope,
   return test.proof;
 }
 
+Value dependence_build_apart(const Forest *forest, const Loop *loop, Access *writes,
+                             Access *others) {
+  enum { MOST_PAIRS_APART = 256 }; // as this test only makes a parallel loop faster
+  Test test = {{forest, loop, NULL}, loop};
+  Site *sites = NULL;
+  Value condition = ir_bool(true);
+  int pairs = 0;
+  FOR_EACH (other, others)
+    arrput(sites, site_describe(&test.affine, other));
+  ir_at_end(loop->preheader);
+  FOR_EACH (access, writes) {
+    Site write = site_describe(&test.affine, access);
+    for (ptrdiff_t i = 0; i < arrlen(sites); i++) {
+      if (language_keeps_apart(&test, &write, &sites[i]))
+        continue;
+      if (write.address.base == sites[i].address.base || ++pairs > MOST_PAIRS_APART)
+        return ir_bool(false);
+      condition = ir_and(condition, build_bases_apart(&test, &write, &sites[i]));
+    }
+  }
+  return build_undoubted(&test.affine, condition);
+}
+
 static Value build_equal(Polynomial first, Polynomial second) {
   return ir_compare(LLVMIntEQ, polynomial_build(polynomial_difference(first, second)), ir_int64(0));
 }

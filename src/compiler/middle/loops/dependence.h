@@ -19,6 +19,12 @@ typedef struct Proof {
 // leaves dead code there.
 Proof dependence_test(const Forest *forest, const Loop *loop, const Loop *scope,
                       bool may_use_mappings);
+// Builds, before the loop, the condition that none of the writes in it meets any of the other
+// accesses in it, whatever their iterations.
+// Needs: the same, with the loop as the scope, and accesses that have addresses.
+// Spoils: the same.
+Value dependence_build_apart(const Forest *forest, const Loop *loop, Access *writes,
+                             Access *others);
 // For a nest that fills an array with one store, and only reads otherwise: builds the condition
 // under which it may fill the array at `base` instead. Null if there is none.
 // Needs: the same, with the nest as the scope, though it need not have a trip count. `base` is

@@ -107,6 +107,50 @@ bool gang_scalars_may_tell(const Planner *planner, const Plan *plan) {
   return false;
 }
 
+// Whether a gang's part of a result holds nothing but what its iterations of the loop have added.
+static bool is_made_in(const Loop *loop, Value code, Value part) {
+  Value identity = reduction_identity(code, LLVMTypeOf(part));
+  if (intrinsic_of(part) == INTRINSIC_FOLD)
+    return LLVMGetOperand(part, 2) == identity && is_made_in(loop, code, LLVMGetOperand(part, 3));
+  return ir_is(part, LLVMPHI) && ir_block_of(part) == loop->header &&
+         ir_incoming(part, loop->preheader) == identity;
+}
+
+// Every gang runs the code around the loop, and so could count itself there.
+static bool has_effects_around(const Planner *planner, const Loop *loop) {
+  FOR_EACH_OF (access, memory_accesses(ir_blocks(planner->forest->function))) {
+    Value write = access.instruction;
+    if (!access.writes || loop_has(loop, write) ||
+        (access.address && memory_is_local(memory_base(access.address))))
+      continue;
+    if (intrinsic_of(write) != INTRINSIC_CONTRIBUTE ||
+        !is_made_in(loop, LLVMGetOperand(write, 0), LLVMGetOperand(write, 2)))
+      return true;
+  }
+  return false;
+}
+
+static bool has_gang_dimensions(const Planner *planner) {
+  FOR_EACH (clause, planner->region->construct->directive->clauses)
+    if (clause.kind == CLAUSE_NUM_GANGS && clause.value_count > 1)
+      return true;
+  FOR_EACH (loop, planner->forest->loops)
+    if (plan_of(planner, loop)->gang_dimension > 1)
+      return true;
+  return false;
+}
+
+bool gang_count_is_hidden(const Planner *planner, const Plan *plan) {
+  const Loop *loop = plan->loop;
+  if (!planner->region || planner->call_levels & LEVEL_GANG || has_gang_dimensions(planner))
+    return false;
+  if (planner_is_kernels(planner))
+    return true;
+  return !loop->parent && arrlen(planner->forest->roots) == 1 &&
+         !block_is_on_cycle(loop->preheader) && !has_effects_around(planner, loop) &&
+         !gang_memory_may_change(planner, plan) && !gang_scalars_may_tell(planner, plan);
+}
+
 static bool is_run_by_lanes(const Planner *planner, Value instruction) {
   for (const Loop *loop = loop_around(planner->forest, ir_block_of(instruction)); loop;
        loop = loop->parent)

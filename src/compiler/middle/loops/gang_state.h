@@ -10,6 +10,8 @@ bool gang_memory_may_change(const Planner *planner, const Plan *plan);
 bool gang_scalars_may_change(const Planner *planner, const Plan *plan);
 // For a loop that says `gang`: whether its scalars could show which gang ran which iteration.
 bool gang_scalars_may_tell(const Planner *planner, const Plan *plan);
+// For a gang loop: whether it is all that its kernel does, and any number of gangs would do alike.
+bool gang_count_is_hidden(const Planner *planner, const Plan *plan);
 
 // Gives the loop's lanes one copy of each scalar that they update together.
 // Needs: the levels of all loops chosen.

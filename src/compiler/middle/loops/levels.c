@@ -4,7 +4,10 @@
 // loops are placed from the outside in, and each takes only levels that those around it have left.
 // A level that a directive names is used if it is free. Otherwise the outermost parallel loop takes
 // the gangs, and the lanes go to the loop that steps through memory best (contiguity.c), since
-// neighbouring lanes should touch neighbouring elements. Those choices affect only speed.
+// neighbouring lanes should touch neighbouring elements, unless it is short (estimates.c). Where
+// that depends on trip counts that only a launch knows, the choice is left to it: the gang loop
+// takes the workers too, whose width the launch sets, or the kernel gets a flat version
+// (kernels/versions.c). Those choices affect only speed.
 //
 // Two things do affect results, since a parallel construct lets the program see its gangs. A gang
 // loop is given lanes that it did not ask for only if nothing that the gang keeps for itself could
@@ -15,11 +18,11 @@
 
 #include "abi/abi.h"
 #include "abi/machine.h"
-#include "middle/callees.h"
-#include "middle/intrinsics.h"
+#include "middle/hooks.h"
 #include "middle/loops/contiguity.h"
+#include "middle/loops/estimates.h"
 #include "middle/loops/gang_state.h"
-#include "middle/loops/ranges.h"
+#include "middle/loops/rows.h"
 #include "middle/routines.h"
 
 #include <assert.h>
@@ -30,8 +33,12 @@ enum {
   SHORT_LOOP = 16,
   // The same for lanes, if it has a directive that names no level.
   SHORT_MARKED_LOOP = 2,
-  // An inner loop with no more iterations would leave most of a gang idle, and gets one warp.
-  WARP_SIZED_LOOP = 2 * ACCORD_WARP,
+  // A shorter inner loop would leave much of a gang idle.
+  LONG_ROW = 4 * ACCORD_WARP,
+  // With fewer, a loop fills no more than one gang.
+  GANG_SIZED_LOOP = ACCORD_MOST_LANES,
+  // In instructions. A larger nest is not compiled twice.
+  LARGEST_WITH_VERSIONS = 2000,
 };
 
 enum { GANG_DIMENSIONS = 3, NO_CANDIDATE = -1 };
@@ -44,14 +51,14 @@ typedef struct Context {
   bool is_alone; // no other loop shares its iterations out among the same gangs
 } Context;
 
-static bool has_fewer_trips(const Plan *plan, int64_t limit) {
-  int64_t total = 1, trips;
-  FOR_EACH (loop, plan->nest) {
-    if (!ir_constant_of(loop->trips, &trips) || trips >= limit)
-      return false;
-    total *= trips;
-  }
-  return total < limit;
+static bool has_fewer_trips(const Planner *planner, const Plan *plan, int64_t limit) {
+  return plan_most_trips(planner, plan) < limit;
+}
+
+bool levels_are_sized(const Planner *planner) {
+  const Construct *construct = planner->region->construct;
+  return construct_has(construct, CLAUSE_VECTOR_LENGTH) ||
+         construct_has(construct, CLAUSE_NUM_WORKERS);
 }
 
 // The levels that directives name on the loops inside, and on the routines that are called there.
@@ -88,7 +95,7 @@ static int best_inside(const Planner *planner, const Loop *loop) {
     const Plan *plan = plan_of(planner, child);
     int deeper = best_inside(planner, child);
     best = MAX(best, deeper);
-    if (plan->proof.condition && !has_fewer_trips(plan, SHORT_LOOP)) {
+    if (plan->proof.condition && !has_fewer_trips(planner, plan, SHORT_LOOP)) {
       int own = score(planner, plan, child->directive);
       best = MAX(best, own);
     }
@@ -103,16 +110,32 @@ static bool leaves_lanes_to_inner(const Planner *planner, const Plan *plan) {
   if (plan->levels & LEVEL_VECTOR)
     return false;
   int best = best_inside(planner, innermost);
-  return best != NO_CANDIDATE && (plan->levels || best > score(planner, plan, false));
+  return best != NO_CANDIDATE && (plan->levels || best > score(planner, plan, false) ||
+                                  has_fewer_trips(planner, plan, ACCORD_WARP));
 }
 
-// Outside kernels, the levels that directives name are kept apart.
-static bool wants_to_absorb(const Planner *planner, const Plan *plan, const Plan *inner) {
-  if (planner_is_kernels(planner))
+// ---- Collapsing ----
+
+// Levels that directives name are kept apart if the program has tuned them, or could tell.
+static bool may_merge_levels(const Planner *planner, const Plan *plan, const Plan *inner) {
+  if (!plan->levels && !inner->levels)
     return true;
-  bool helps = inner->loop->directive ||
-               (inner->proof.condition && contiguity(planner, inner) > contiguity(planner, plan));
-  return helps && !plan->levels && !inner->levels;
+  if (!unit_hooks->may_tune || !planner->region || levels_are_sized(planner) ||
+      inner->levels & LEVEL_GANG)
+    return false;
+  return !gang_scalars_may_change(planner, plan) && (!plan->on_gangs || plan->leeway.hides_gangs);
+}
+
+static bool wants_to_absorb(const Planner *planner, const Plan *plan, const Plan *inner) {
+  if (!inner->proof.condition)
+    return false;
+  if (contiguity(planner, inner) > contiguity(planner, plan) ||
+      has_fewer_trips(planner, plan, GANG_SIZED_LOOP))
+    return true;
+  // One lane adds up a few terms faster than several find their indices.
+  if (inner->recurrences && has_fewer_trips(planner, inner, SHORT_LOOP))
+    return false;
+  return planner_is_kernels(planner) || (inner->loop->directive && !(plan->levels & LEVEL_VECTOR));
 }
 
 static void collapse_further(const Planner *planner, Plan *plan, Context context) {
@@ -122,43 +145,34 @@ static void collapse_further(const Planner *planner, Plan *plan, Context context
     return;
   while (plan_innermost(plan)->children) {
     const Plan *inner = plan_of(planner, plan_innermost(plan)->children[0]);
-    if (!wants_to_absorb(planner, plan, inner) || !plan_absorb_inner(planner, plan))
+    bool may_absorb = planner_is_kernels(planner) || may_merge_levels(planner, plan, inner);
+    if (!may_absorb || !wants_to_absorb(planner, plan, inner) || !plan_absorb_inner(planner, plan))
       return;
     plan->levels |= inner->levels;
   }
 }
 
-static bool has_private_memory(const Plan *plan) {
-  FOR_EACH_OF (instruction, ir_instructions_of(plan_innermost(plan)->blocks))
-    if (ir_calls_intrinsic(instruction, "llvm.lifetime.start") ||
-        intrinsic_of(instruction) == INTRINSIC_STORAGE || call_has(instruction, CALLEE_ALLOCATES))
-      return true;
-  return loop_intrinsics(plan->loop, INTRINSIC_STORAGE);
-}
+// ---- Gangs ----
 
-// One whose length has no bound before the nest, such as a sparse matrix's row, is uneven.
-static bool is_short_or_uneven(const Planner *planner, const Plan *plan, const Plan *inner) {
-  Affine affine = {planner->forest, plan->loop, NULL};
-  ir_at_end(plan->loop->preheader);
-  return !range_build_last(&affine, inner->loop) || has_fewer_trips(inner, WARP_SIZED_LOOP + 1);
-}
-
-// Short or uneven inner loops suit a warp each; the rest of the gang takes other iterations.
-static bool suits_workers(const Planner *planner, const Plan *plan) {
-  if (plan->call_levels || has_private_memory(plan))
+// Whether the loop is too short for the gangs, and only steps through several long nests. The host
+// can then run it, and each of those has all gangs.
+static bool is_best_left_to_host(const Planner *planner, const Plan *plan) {
+  const Loop *outer = plan->loop;
+  if (!unit_hooks->may_tune || arrlen(plan->nest) > 1 || arrlen(outer->children) < 2 ||
+      !has_fewer_trips(planner, plan, SHORT_LOOP))
     return false;
-  const Loop *outer = plan_innermost(plan);
   FOR_EACH (child, outer->children) {
     const Plan *inner = plan_of(planner, child);
-    if (!inner->proof.condition || child->children || !is_short_or_uneven(planner, plan, inner))
+    if (!inner->proof.condition || inner->recurrences ||
+        (!child->children && has_fewer_trips(planner, inner, ROWS_FOR_ALL_LANES)))
       return false;
   }
-  return !(levels_inside(planner, outer) & LEVEL_WORKER) && !gang_scalars_may_change(planner, plan);
+  return !plan->recurrences && !loop_own_effects(outer) && !rows_have_private_memory(plan);
 }
 
 // A short loop within another is left to run in order, unless it holds a longer one.
 static bool is_worth_a_launch(const Planner *planner, const Plan *plan) {
-  return plan->loop->directive || !has_fewer_trips(plan, SHORT_LOOP) ||
+  return plan->loop->directive || !has_fewer_trips(planner, plan, SHORT_LOOP) ||
          best_inside(planner, plan->loop) != NO_CANDIDATE || !plan->loop->parent;
 }
 
@@ -174,7 +188,8 @@ static bool takes_gangs(const Planner *planner, const Plan *plan, Context contex
   if (!context.gangs_left || context.scope != SCOPE_GANG)
     return false;
   if (planner_is_kernels(planner))
-    return !context.in_nest && is_worth_a_launch(planner, plan);
+    return !context.in_nest && is_worth_a_launch(planner, plan) &&
+           !is_best_left_to_host(planner, plan);
   if (plan->levels)
     return plan->levels & LEVEL_GANG && plan->gang_dimension <= context.gangs_left;
   if (!plan->loop->directive || context.in_nest || levels_inside(planner, plan->loop) & LEVEL_GANG)
@@ -183,6 +198,8 @@ static bool takes_gangs(const Planner *planner, const Plan *plan, Context contex
     return routine_says(plan->loop, CLAUSE_GANG);
   return !plan_is_orphan(planner, plan);
 }
+
+// ---- Lanes ----
 
 static bool has_carried_value(const Plan *plan) {
   FOR_EACH (recurrence, plan->recurrences)
@@ -199,21 +216,78 @@ static bool needs_whole_gangs(const Planner *planner, const Plan *plan) {
          (plan->levels == LEVEL_GANG && gang_scalars_may_tell(planner, plan));
 }
 
+// Whether the loop steps through memory at least as well as the long loops inside, but may be too
+// short for all the lanes. A nest of several loops seldom is, unless that is known.
+static bool may_lack_iterations(const Planner *planner, const Plan *plan) {
+  const Loop *row = plan_innermost(plan);
+  int64_t trips;
+  if (arrlen(plan->nest) > 1 && !has_fewer_trips(planner, plan, GANG_SIZED_LOOP))
+    return false;
+  if (ir_constant_of(plan->loop->trips, &trips) && trips >= ROWS_FOR_ALL_LANES)
+    return false;
+  // All lanes of a row would repeat a sequential loop.
+  FOR_EACH (child, row->children)
+    if (!plan_of(planner, child)->proof.condition)
+      return false;
+  return true;
+}
+
+static bool is_crosswise(const Planner *planner, const Plan *plan) {
+  int best = best_inside(planner, plan_innermost(plan));
+  return best != NO_CANDIDATE && best <= score(planner, plan, false);
+}
+
+static bool may_have_versions(const Plan *plan) {
+  return plan->leeway.hides_gangs && !plan->leeway.is_uneven &&
+         arrlen(ir_instructions_of(plan->loop->blocks)) <= LARGEST_WITH_VERSIONS;
+}
+
+// Whether all parallel loops inside are known to be long enough for a whole gang.
+static bool has_long_rows(const Planner *planner, const Loop *loop) {
+  int64_t trips;
+  FOR_EACH (child, loop->children) {
+    bool is_long = child->trips && ir_constant_of(child->trips, &trips) && trips >= LONG_ROW;
+    if (plan_of(planner, child)->proof.condition ? !is_long : !has_long_rows(planner, child))
+      return false;
+  }
+  return true;
+}
+
+// For the only gang loop, which could take the lanes. As workers, its rows may be of any width. But
+// their private memory would lie in scratch, so with that a short row needs the flat version.
+static Scope scope_of_rows(const Planner *planner, Plan *plan, bool inner_takes_lanes) {
+  const Loop *row = plan_innermost(plan);
+  if (plan->call_levels || gang_scalars_may_change(planner, plan) ||
+      levels_inside(planner, row) & LEVEL_WORKER)
+    return inner_takes_lanes ? SCOPE_GANG : SCOPE_LANE;
+  bool has_memory = rows_have_private_memory(plan);
+  if (!has_memory && is_crosswise(planner, plan) && may_lack_iterations(planner, plan) &&
+      may_have_versions(plan)) {
+    plan->leeway.is_crosswise = true;
+    plan->leeway.may_flatten = !has_fewer_trips(planner, plan, GANG_SIZED_LOOP);
+    return SCOPE_WORKER;
+  }
+  if (!inner_takes_lanes)
+    return SCOPE_LANE;
+  if (has_long_rows(planner, row))
+    return SCOPE_GANG;
+  plan->leeway.may_flatten = has_memory && may_have_versions(plan);
+  return has_memory ? SCOPE_GANG : SCOPE_WORKER;
+}
+
 // For a loop that takes the gangs, and names neither workers nor lanes.
-static Scope scope_in_gang_loop(const Planner *planner, const Plan *plan, Context context,
+static Scope scope_in_gang_loop(const Planner *planner, Plan *plan, Context context,
                                 bool inner_takes_lanes) {
   if (needs_whole_gangs(planner, plan) || plan->gang_dimension > 1 ||
       (!planner_is_kernels(planner) && levels_inside(planner, plan_innermost(plan)) & LEVEL_GANG))
     return SCOPE_GANG;
   if (!context.is_alone)
     return planner->all_flat ? SCOPE_LANE : SCOPE_GANG;
-  if (!inner_takes_lanes)
-    return SCOPE_LANE;
-  return suits_workers(planner, plan) ? SCOPE_WORKER : SCOPE_GANG;
+  return scope_of_rows(planner, plan, inner_takes_lanes);
 }
 
 // What runs one iteration of the loop.
-static Scope scope_inside(const Planner *planner, const Plan *plan, Context context) {
+static Scope scope_inside(const Planner *planner, Plan *plan, Context context) {
   if (!planner->has_lanes)
     return context.scope;
   bool inner_takes_lanes = leaves_lanes_to_inner(planner, plan);
@@ -237,7 +311,7 @@ static bool deserves_lanes(const Planner *planner, const Plan *plan, Context con
   if (routine_says(plan->loop, CLAUSE_SEQ))
     return false;
   return plan->levels ||
-         !has_fewer_trips(plan, plan->loop->directive ? SHORT_MARKED_LOOP : SHORT_LOOP);
+         !has_fewer_trips(planner, plan, plan->loop->directive ? SHORT_MARKED_LOOP : SHORT_LOOP);
 }
 
 static void choose_for(const Planner *planner, Plan *plan, Context context) {
@@ -246,12 +320,17 @@ static void choose_for(const Planner *planner, Plan *plan, Context context) {
   plan->on_gangs = takes_gangs(planner, plan, context);
   if (!plan->on_gangs && !deserves_lanes(planner, plan, context))
     return;
+  plan->leeway.hides_gangs =
+      plan->on_gangs && unit_hooks->may_tune && gang_count_is_hidden(planner, plan);
   collapse_further(planner, plan, context);
+  plan->leeway.is_uneven = plan->on_gangs && rows_are_uneven(planner, plan);
   plan->outside = context.scope;
   plan->inside = scope_inside(planner, plan, context);
   assert(plan->inside >= plan->outside);
   plan->is_shared = plan->on_gangs || plan->inside != plan->outside;
 }
+
+// ---- The order ----
 
 static Context context_inside(const Plan *plan, Context context) {
   if (plan->is_shared) {
@@ -279,6 +358,8 @@ static void place(const Planner *planner, Loop *loop, Context context) {
   const Loop *last = plan->is_shared ? plan_innermost(plan) : loop;
   FOR_EACH (child, last->children)
     place(planner, child, context_inside(plan, context));
+  if (plan->on_gangs)
+    plan->may_slice = rows_build_may_slice(planner, plan);
 }
 
 static Context outermost_context(bool is_alone) {
@@ -297,6 +378,8 @@ static void collect_gang_plans(const Planner *planner, Loop **loops, Plan ***fou
 
 void levels_choose(Planner *planner) {
   Plan **gang_plans = NULL;
+  FOR_EACH (loop, planner->forest->loops)
+    plan_of(planner, loop)->most_trips = estimate_trips(planner->forest, loop);
   collect_gang_plans(planner, planner->forest->roots, &gang_plans);
   // A routine's gang loops and its caller's cannot see each other.
   bool sees_all = planner->region && !(planner->call_levels & LEVEL_GANG);

@@ -8,6 +8,8 @@
 // Needs: plans that have been examined, and their forest still current.
 // Spoils: the builder's place. It leaves dead code in preheaders; the forest holds.
 void levels_choose(Planner *planner);
+// Whether the construct says how many workers or lanes a gang should have.
+bool levels_are_sized(const Planner *planner);
 // Reports a loop that is declared independent but has no trip count.
 // Needs: the levels chosen.
 // Spoils: nothing.

@@ -18,9 +18,11 @@
 #include "middle/intrinsics.h"
 #include "middle/loops/carried.h"
 #include "middle/loops/counting.h"
+#include "middle/loops/estimates.h"
 #include "middle/loops/invariants.h"
 
 #include <assert.h>
+#include <sys/param.h>
 
 Plan *plan_of(const Planner *planner, const Loop *loop) {
   assert(planner->plans[loop->number].loop == loop);
@@ -29,6 +31,15 @@ Plan *plan_of(const Planner *planner, const Loop *loop) {
 
 Loop *plan_innermost(const Plan *plan) {
   return arrlast(plan->nest);
+}
+
+int64_t plan_most_trips(const Planner *planner, const Plan *plan) {
+  int64_t total = 1;
+  FOR_EACH (loop, plan->nest) {
+    total *= plan_of(planner, loop)->most_trips;
+    total = MIN(total, COUNTLESS_TRIPS);
+  }
+  return total;
 }
 
 bool planner_is_kernels(const Planner *planner) {
@@ -174,17 +185,19 @@ static bool join(const Planner *planner, Plan *plan, Loop *inner, bool promised)
   return true;
 }
 
-// An inner loop with no iterations would take the code between the loops with it.
-static bool has_effects_between(const Loop *outer, const Loop *inner) {
-  FOR_EACH_OF (instruction, ir_instructions_of(outer->blocks)) {
+Value *loop_own_effects(const Loop *loop) {
+  Value *effects = NULL;
+  FOR_EACH_OF (instruction, ir_instructions_of(loop->blocks)) {
     Intrinsic intrinsic = intrinsic_of(instruction);
-    bool is_mark =
-        intrinsic == INTRINSIC_LOOP || intrinsic == INTRINSIC_BODY || intrinsic == INTRINSIC_FOLD;
-    if (!loop_has(inner, instruction) && !is_mark && shim_has_effects(instruction) &&
+    bool is_own =
+        intrinsic != INTRINSIC_LOOP && intrinsic != INTRINSIC_BODY && intrinsic != INTRINSIC_FOLD;
+    FOR_EACH (inner, loop->children)
+      is_own &= !loop_has(inner, instruction);
+    if (is_own && shim_has_effects(instruction) &&
         !ir_calls_intrinsic(instruction, "llvm.experimental.noalias.scope.decl"))
-      return true;
+      arrput(effects, instruction);
   }
-  return false;
+  return effects;
 }
 
 static bool join_as_asked(const Planner *planner, Plan *plan) {
@@ -280,9 +293,10 @@ bool plan_absorb_inner(const Planner *planner, Plan *plan) {
   FOR_EACH (loop, other->nest)
     if (loop->trips && !loop_make_invariant(plan->loop, loop->trips, false))
       return false;
-  return other->proof.condition && !has_effects_between(outer, inner) &&
-         results_flow_through(plan, other) && steps_are_inside(planner, plan, inner) &&
-         reads_between_are_safe(planner, outer, inner) && join(planner, plan, inner, false);
+  // An inner loop with no iterations would take the code between the loops with it.
+  return other->proof.condition && !loop_own_effects(outer) && results_flow_through(plan, other) &&
+         steps_are_inside(planner, plan, inner) && reads_between_are_safe(planner, outer, inner) &&
+         join(planner, plan, inner, false);
 }
 
 // The clauses of a directive take effect around its outermost loop. An inner one that was not

@@ -1,5 +1,6 @@
-// The choice of gangs, workers and lanes for a launch. Any choice is correct, but for num_gangs on
-// a parallel construct, so all of this is tuning.
+// The choice of gangs, workers and lanes for a launch. Any choice is correct that keeps the
+// promises of abi/kernel.h and obeys a num_gangs which the program can see, so all of this is
+// tuning. It rests on counts alone, and is the same in every run.
 #ifndef ACCORD_RUNTIME_DEVICES_GEOMETRY_H
 #define ACCORD_RUNTIME_DEVICES_GEOMETRY_H
 
@@ -14,8 +15,9 @@ static inline uint32_t accord_geometry_most_gangs(int dimension) {
 // These set the launch's geometry. A GPU takes two steps, because the number of gangs that it can
 // hold at once depends on their size.
 
-// Spoils: the launch's shape, where rows are uneven.
-void accord_geometry_gpu_lanes(AccordLaunch *launch, uint32_t max_lanes);
+// Spoils: the sizes in the launch's shape that are hints, and scratch in its work that is not
+// needed.
+void accord_geometry_gpu_lanes(AccordLaunch *launch, uint32_t max_lanes, uint32_t multiprocessors);
 // Needs: the lanes that the first step has set.
 void accord_geometry_gpu_gangs(AccordLaunch *launch, uint64_t resident_gangs, size_t memory);
 void accord_geometry_sim(AccordLaunch *launch, size_t memory);
