@@ -46,15 +46,15 @@ INLINE void accord_gang_barrier(void) {
   __nvvm_barrier_sync(0);
 }
 
-INLINE void accord_worker_barrier(void) {
-  __nvvm_bar_warp_sync(group_mask(accord_lanes()));
-}
-
 INLINE void accord_team_barrier(uint32_t lanes) {
   if (lanes > ACCORD_WARP)
     accord_gang_barrier();
   else
     __nvvm_bar_warp_sync(group_mask(lanes));
+}
+
+INLINE void accord_worker_barrier(void) {
+  accord_team_barrier(accord_lanes());
 }
 
 INLINE uint64_t accord_shuffle(uint64_t value, uint32_t bytes, uint32_t distance, uint32_t width) {

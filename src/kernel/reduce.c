@@ -32,7 +32,7 @@ INLINE Bits accord_combine_gang(Bits value, uint32_t bytes, Operator combine, ui
   return value;
 }
 
-// The same in a routine that a worker may have called; see back/teams/convention.h.
+// The same for a worker, or in a routine that one may have called; see back/teams/convention.h.
 INLINE Bits accord_combine_team(Bits value, uint32_t bytes, Operator combine, uint32_t lane,
                                 uint32_t lanes, Bits *shared) {
   if (lanes <= ACCORD_WARP)

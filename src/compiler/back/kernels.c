@@ -36,7 +36,8 @@ static Lowering lower_copy_for_lanes(const Kernel *kernel) {
   RUN_HOOK(before_lanes, lanes.function);
   if (unit_hooks->may_tune) {
     const Directive *directive = kernel->region->construct->directive;
-    lanes.may_choose_gangs = !directive_find(directive, CLAUSE_NUM_GANGS, ACCORD_ON_ALL);
+    lanes.may_choose_gangs = region_is(kernel->region, DIRECTIVE_KERNELS) ||
+                             !directive_find(directive, CLAUSE_NUM_GANGS, ACCORD_ON_ALL);
     read_only_mark(kernel, lanes.function);
   }
   widening_apply(lanes.function, unit_is_fortran());

@@ -5,6 +5,7 @@
 #include "abi/reduce.h"
 #include "back/lowering/nests.h"
 #include "middle/callees.h"
+#include "middle/kernels/versions.h"
 
 #include <assert.h>
 #include <sys/param.h>
@@ -23,6 +24,13 @@ static Value build_iterations(const Kernel *kernel) {
   return most;
 }
 
+static Value build_may_slice(const Kernel *kernel, const Needs *needs) {
+  if (!(needs->flags & ACCORD_KERNEL_SLICES))
+    return ir_int64(0);
+  Value condition = LLVMGetOperand(kernel->nests[0].share, SHARE_MAY_SLICE);
+  return ir_widen(ir_rebuild(condition, kernel->call), false);
+}
+
 Value launch_build_work(const Kernel *kernel, const Needs *needs) {
   ir_before(kernel->call);
   Value work = ir_alloca(LLVMArrayType2(ir_i64, sizeof(AccordWork) / sizeof(int64_t)));
@@ -34,6 +42,10 @@ Value launch_build_work(const Kernel *kernel, const Needs *needs) {
                             ir_int64(ACCORD_PART_BYTES * needs->parts));
   Value lane_bytes = ir_rebuild(needs->lane_bytes, kernel->call);
   ir_store(iterations, ir_offset(work, ir_int64(offsetof(AccordWork, iterations))));
+  ir_store(kernel_build_row_length(kernel),
+           ir_offset(work, ir_int64(offsetof(AccordWork, row_length))));
+  ir_store(build_may_slice(kernel, needs),
+           ir_offset(work, ir_int64(offsetof(AccordWork, may_slice))));
   ir_store(gang_bytes, ir_offset(work, ir_int64(offsetof(AccordWork, gang_bytes))));
   ir_store(lane_bytes, ir_offset(work, ir_int64(offsetof(AccordWork, lane_bytes))));
   return work;

@@ -24,6 +24,7 @@
 #include "middle/constructs/globals.h"
 #include "middle/constructs/last_values.h"
 #include "middle/info.h"
+#include "middle/kernels/versions.h"
 #include "middle/markers.h"
 #include "middle/routines.h"
 #include "middle/shifts.h"
@@ -41,7 +42,7 @@ static void compile_version(Region *region, Object *object) {
   Kernel **kernels = region_split(region, schedule_region(region, unit_hooks->loops_planned));
   region_finish_host_code(region);
   alias_tags_widen_function(region->function);
-  kernels = tiling_add_versions(kernels);
+  kernels = kernels_add_flat_versions(tiling_add_versions(kernels));
   keepers_choose(&kernels);
   FOR_EACH (kernel, kernels) {
     demand_add_to_kernel(kernel);

@@ -57,7 +57,8 @@ typedef struct AccordModule {
 enum {
   ACCORD_KERNEL_GANGS = 1, // has a gang loop; otherwise one gang runs, unless num_gangs says more
   ACCORD_KERNEL_LANES = 2, // has a worker or vector loop; otherwise a gang is one lane
-  // Has vector loops inside worker loops. The vector length must be a power of two up to 32.
+  // Has vector loops inside worker loops. The vector length is a power of two up to 32, or else
+  // there is one worker.
   // Without this flag there is one worker, and the vector length is the whole gang. A gang with
   // lanes always has a multiple of 32 of them, and at most 1024.
   ACCORD_KERNEL_WORKERS = 4,
@@ -77,9 +78,15 @@ enum {
   ACCORD_KERNEL_ONE_ROUND = 1 << 16,
   ACCORD_KERNEL_UNROLLED = 1 << 17,    // a lane overlaps the loads of several iterations
   ACCORD_KERNEL_UNEVEN_ROWS = 1 << 18, // the length of its vector loops depends on the data
+  ACCORD_KERNEL_HIDES_GANGS = 1 << 20, // gives the same results with any number of gangs
+  // If its work allows, gangs along the second dimension take slices of one iteration. There is
+  // then one worker, no more slices than lanes, and a gang along the first for each iteration, of
+  // which there are at most ACCORD_MOST_SLICED_ROWS. It needs scratch only then.
+  ACCORD_KERNEL_SLICES = 1 << 21,
   // A CUDA Fortran kernel. It gets exactly the shape that its launch asks for, and sim makes one
   // call per lane even if it is checked.
   ACCORD_KERNEL_CUDA = 1 << 24,
+  ACCORD_KERNEL_CROSSWISE_ROWS = 1 << 25, // its workers, not its lanes, touch neighbouring elements
 };
 
 enum { ACCORD_TILE_LANES = 256 };
@@ -110,6 +117,7 @@ typedef struct AccordKernel {
 } AccordKernel;
 
 enum { ACCORD_COUNTERS = 64, ACCORD_MOST_PARAMETER_BYTES = 4096 };
+enum { ACCORD_MOST_SLICED_ROWS = ACCORD_COUNTERS - 1 }; // each has a counter, and one is a lock
 
 // Filled in by the runtime at each launch.
 typedef struct AccordHeader {
@@ -123,6 +131,8 @@ typedef struct AccordHeader {
 typedef struct AccordWork {
   int64_t iterations; // of the gang loop; -1 if only the device knows
   int64_t gang_bytes, lane_bytes;
+  int64_t row_length; // the most iterations of a loop that only lanes share; -1 if not known
+  int64_t may_slice;  // see ACCORD_KERNEL_SLICES
 } AccordWork;
 
 // ---- What kernels call on the CPU ----

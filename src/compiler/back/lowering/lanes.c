@@ -13,6 +13,7 @@
 #include "back/lowering/redundancy.h"
 #include "back/lowering/scopes.h"
 #include "back/lowering/sharing.h"
+#include "back/lowering/slices.h"
 #include "back/lowering/storage.h"
 #include "back/teams/rooms.h"
 #include "back/teams/teams.h"
@@ -170,8 +171,12 @@ static unsigned flags_of_nest(const Nest *nest) {
     flags |= ACCORD_KERNEL_LANES;
   if (nest->inside == SCOPE_WORKER)
     flags |= ACCORD_KERNEL_WORKERS;
-  if (nest->outside == SCOPE_WORKER && LLVMIsAInstruction(nest_total(nest)))
+  if (nest->leeway.is_uneven)
     flags |= ACCORD_KERNEL_UNEVEN_ROWS;
+  if (nest->leeway.is_crosswise)
+    flags |= ACCORD_KERNEL_CROSSWISE_ROWS;
+  if (nest->leeway.hides_gangs)
+    flags |= ACCORD_KERNEL_HIDES_GANGS;
   if (nest->gang_dimension)
     flags |= ACCORD_KERNEL_GANGS | of_gang_loop[nest->inside];
   if (nest->gang_dimension > 1)
@@ -219,6 +224,8 @@ void lower_for_lanes(Lowering *lowering) {
   sharing_classify(lowering);
   TeamCall *calls = rooms_redirect_calls(lowering);
   if (lowering->has_lanes) {
+    slices_cut(lowering);
+    scopes_find(lowering);
     last_stores_fold(lowering);
     redundancy_guard(lowering);
   }

@@ -7,14 +7,7 @@ Lowering lowering_start(const Kernel *kernel) {
   ShimClone *clone = shim_clone_function(kernel->function);
   Lowering lowering = {.function = shim_cloned(clone, kernel->function), .is_kernel = true};
   lowering.needs.flags = kernel->flags;
-  FOR_EACH (nest, kernel->nests) {
-    Value *counters = NULL;
-    FOR_EACH (counter, nest.counters)
-      arrput(counters, shim_cloned(clone, counter));
-    nest.share = shim_cloned(clone, nest.share);
-    nest.counters = counters;
-    arrput(lowering.nests, nest);
-  }
+  lowering.nests = nests_cloned(kernel->nests, clone);
   shim_drop_clone_map(clone);
   assert(lowering_has_shares(&lowering));
   return lowering;

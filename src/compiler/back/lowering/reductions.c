@@ -67,13 +67,10 @@ Value build_combination(Lowering *lowering, Value code, Value part, Scope outsid
   if (inside == SCOPE_WORKER)
     part = ir_select(build_is_leader(lowering, inside), part, reduction_identity(code, type));
   Value operation = operator_function(code, type), bits = bits_pack(part);
-  if (outside == SCOPE_WORKER)
-    bits = ir_call("accord_combine_lanes", bits_type(), bits, size_of_value(part), operation,
-                   lowering->lanes);
-  else
-    bits = ir_call(lowering->is_kernel ? "accord_combine_gang" : "accord_combine_team", bits_type(),
-                   bits, size_of_value(part), operation, lowering->thread, lowering->threads,
-                   exchange_area(lowering));
+  bool has_whole_warps = outside == SCOPE_GANG && lowering->is_kernel;
+  bits = ir_call(has_whole_warps ? "accord_combine_gang" : "accord_combine_team", bits_type(), bits,
+                 size_of_value(part), operation, lane_within(lowering, outside),
+                 lanes_within(lowering, outside), exchange_area(lowering));
   return bits_unpack(bits, type);
 }
 

@@ -84,10 +84,18 @@ void build_barrier(Lowering *lowering, Scope scope) {
 }
 
 // A lane always gets the same answer, so the optimiser may move or drop the call.
-static Value take_answer(Value call) {
+static Value make_pure(Value call) {
   shim_set_memory_effects(call, false);
   ir_add_attribute(call, LLVMAttributeFunctionIndex, "willreturn");
-  return ir_widen(call, false);
+  return call;
+}
+
+static Value take_answer(Value call) {
+  return ir_widen(make_pure(call), false);
+}
+
+Value build_header_field(const char *call) {
+  return make_pure(ir_call_with(call, ir_pointer, NULL, 0));
 }
 
 Value build_query(const char *name) {

@@ -12,6 +12,8 @@ Value build_gangs_in(unsigned dimension);
 // The same in all dimensions together.
 Value build_gang_number(void);
 Value build_gang_count(void);
+// CALL_SCRATCH or CALL_COUNTERS, for code that is yet to get its guards.
+Value build_header_field(const char *call);
 
 // Notes which nest each block is in. A block that is added later seems to be in none.
 // Needs: the shares.

@@ -57,7 +57,7 @@ static void finish_nest(const Space *space, Value total) {
     loop_set_range(space->axes[i].counter, ir_int64(0), ir_int64(1), ir_int64(1));
   loop_set_range(counter, ir_int64(0), total, ir_int64(1));
   ir_before(nest->share);
-  Value share = intrinsic_build(INTRINSIC_SHARE, ir_void, ir_bool(true), total);
+  Value share = intrinsic_build(INTRINSIC_SHARE, ir_void, ir_bool(true), total, ir_bool(false));
   ir_erase(nest->share);
   *nest = (Nest){.share = share,
                  .gang_dimension = 1,

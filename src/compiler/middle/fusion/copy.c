@@ -166,7 +166,7 @@ static Nest build_side_by_side(const Group *group, Value plan, Value round, Valu
     end = ir_and(ir_add(ir_add(end, count), ir_int64(ACCORD_WARP - 1)), ir_int64(-ACCORD_WARP));
   }
   Nest nest = group->partners[0]->nest;
-  nest.share = intrinsic_build(INTRINSIC_SHARE, ir_void, ir_bool(true), end);
+  nest.share = intrinsic_build(INTRINSIC_SHARE, ir_void, ir_bool(true), end, ir_bool(false));
   nest.counters = NULL;
   nest.fastest = 0;
   Value latch = begin_loop(group, &nest, end);

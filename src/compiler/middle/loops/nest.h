@@ -8,7 +8,18 @@
 typedef enum Scope { SCOPE_GANG, SCOPE_WORKER, SCOPE_LANE } Scope;
 
 // The arguments of the share intrinsic. A reciprocal follows for each loop of the nest.
-enum { SHARE_CONDITION, SHARE_TOTAL, SHARE_RECIPROCALS };
+enum { SHARE_CONDITION, SHARE_TOTAL, SHARE_MAY_SLICE, SHARE_RECIPROCALS };
+
+// A gang loop with so many iterations can keep a GPU busy with no help from the loops inside.
+enum { ROWS_FOR_ALL_LANES = 1 << 16 };
+
+// What a launch may know and do about a gang nest and its rows (rows.h).
+typedef struct Leeway {
+  bool hides_gangs;  // it is all of its kernel's work, and cannot tell how many gangs share it
+  bool is_uneven;    // the length of a row depends on the data
+  bool is_crosswise; // neighbouring elements lie in neighbouring rows
+  bool may_flatten;  // each lane could take whole rows instead
+} Leeway;
 
 // Canonical loops (canonical.h) whose iterations are shared out as one space. Each is always
 // reached in the one around it, and all trip counts are known before the first. Its token is its
@@ -23,6 +34,12 @@ typedef struct Nest {
   Scope outside, inside;
   unsigned line;
   bool is_innermost; // holds no other loop
+  Leeway leeway;
 } Nest;
+
+// Their counterparts in a copy of their function.
+Nest *nests_cloned(Nest *nests, ShimClone *clone);
+// Replaces a fold that has only one part by plain arithmetic.
+void fold_resolve(Value fold);
 
 #endif

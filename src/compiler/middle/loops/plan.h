@@ -26,8 +26,11 @@ typedef struct Plan {
   struct Plan *collapsed_into; // the plan whose nest it is in, unless that is its own
 
   // Filled in by levels_choose.
+  int64_t most_trips; // a guess, of its own loop
   bool is_shared, on_gangs;
   Scope outside, inside;
+  Leeway leeway;
+  Value may_slice; // the condition of rows_build_may_slice; null stands for false
 } Plan;
 
 typedef struct Planner {
@@ -42,9 +45,13 @@ typedef struct Planner {
 
 Plan *plan_of(const Planner *planner, const Loop *loop);
 Loop *plan_innermost(const Plan *plan);
+// A guess for its whole nest, up to COUNTLESS_TRIPS.
+int64_t plan_most_trips(const Planner *planner, const Plan *plan);
 // Whether its directive stands in a routine, not in the construct itself.
 bool plan_is_orphan(const Planner *planner, const Plan *plan);
 bool planner_is_kernels(const Planner *planner);
+// The instructions with effects that are in the loop, but in none of the loops inside.
+Value *loop_own_effects(const Loop *loop);
 
 // Counts the loops, works out whether each may run in parallel, and collapses as directives ask.
 // Needs: a current forest in which nothing has been counted, built while the loops had their

@@ -3,6 +3,7 @@
 
 #include "middle/info.h"
 #include "middle/intrinsics.h"
+#include "middle/loops/levels.h"
 
 // Some atomic updates are a loop that the user never wrote.
 static bool is_retry_loop(const Loop *loop) {
@@ -64,6 +65,23 @@ static void report_reductions(const Planner *planner, const Plan *plan) {
                recurrence_name(&recurrence));
 }
 
+static void report_leeway(const Planner *planner, const Plan *plan) {
+  const char *name = planner->function_name;
+  const Construct *construct = planner->region->construct;
+  Location where = plan->loop->location;
+  bool has_gangs = construct_has(construct, CLAUSE_NUM_GANGS);
+  if (plan->leeway.may_flatten && plan->leeway.is_crosswise)
+    info_add(name, where, "Generating a gang vector version too, for many iterations");
+  else if (plan->leeway.may_flatten)
+    info_add(name, where, "Generating a gang vector version too, for short inner loops");
+  if (plan->may_slice && plan->may_slice != ir_bool(false))
+    info_add(name, where, "Several gangs share each iteration if there are few");
+  if (plan->on_gangs && planner_is_kernels(planner) && (has_gangs || levels_are_sized(planner)))
+    info_add(name, where, "The sizes are hints: a GPU's launch goes by the trip counts");
+  else if (has_gangs && plan->leeway.hides_gangs)
+    info_add(name, where, "num_gangs is a hint, as nothing here can tell the gangs apart");
+}
+
 void plan_report(const Planner *planner, const Plan *plan) {
   const Loop *loop = plan->loop;
   const char *name = planner->function_name;
@@ -80,4 +98,5 @@ void plan_report(const Planner *planner, const Plan *plan) {
     info_add(name, where, "%s loop%s", unit_is_fortran() ? "!$acc" : "#pragma acc",
              describe_levels(plan));
   report_reductions(planner, plan);
+  report_leeway(planner, plan);
 }

@@ -45,10 +45,12 @@ static Nest describe_nest(const Planner *planner, const Plan *plan) {
                .outside = plan->outside,
                .inside = plan->inside,
                .line = plan->loop->location.line,
-               .is_innermost = !plan_innermost(plan)->children};
+               .is_innermost = !plan_innermost(plan)->children,
+               .leeway = plan->leeway};
   Value *arguments = NULL;
   arrput(arguments, plan->proof.condition);
   arrput(arguments, ir_int64(1));
+  arrput(arguments, plan->may_slice ? plan->may_slice : ir_bool(false));
   ir_at_end(plan->loop->preheader);
   assert(!loop_has(plan->loop, plan->proof.condition));
   FOR_EACH (loop, plan->nest) {
@@ -72,9 +74,7 @@ static void resolve_tokens(Value function) {
     if (LLVMGetOperand(fold, 3) == reduction_identity(LLVMGetOperand(fold, 1), LLVMTypeOf(fold))) {
       ir_replace(fold, LLVMGetOperand(fold, 2));
     } else if (!LLVMIsAConstant(LLVMGetOperand(fold, 0)) || LLVMGetOperand(fold, 0) == NO_LOOP) {
-      ir_before(fold);
-      ir_replace(fold, reduction_apply(LLVMGetOperand(fold, 1), LLVMGetOperand(fold, 2),
-                                       LLVMGetOperand(fold, 3)));
+      fold_resolve(fold);
     }
 }
 

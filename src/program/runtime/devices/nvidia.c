@@ -172,7 +172,7 @@ static void plan(AccordDevice *device, AccordLaunch *launch) {
   accord_context_require(gpu);
   accord_replay_keep_tables(device);
   accord_nvidia_load(device, launch);
-  accord_geometry_gpu_lanes(launch, state->max_lanes);
+  accord_geometry_gpu_lanes(launch, state->max_lanes, gpu->multiprocessors);
   uint32_t lanes = launch->geometry.workers * launch->geometry.lanes;
   if (state->occupancy_lanes != lanes) {
     int blocks = 0;
