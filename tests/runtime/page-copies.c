@@ -3,6 +3,7 @@
 // RUN: accord-cc -O2 -acc=multicore,host %s -o %t -lpthread
 // RUN: env ACC_DEVICE_TYPE=host %t | FileCheck %s
 // RUN: env ACC_DEVICE_TYPE=multicore ACC_NUM_CORES=2 %t | FileCheck %s
+// CHECK-NOT: changed
 // CHECK: {{^ok$}}
 #include <pthread.h>
 #include <stdio.h>
@@ -10,25 +11,29 @@
 enum { THREADS = 3, LAUNCHES = 20, BINS = 40000, ROUNDS = 5 };
 static int counts[BINS], taken;
 
-static void count(void) {
+// Gives a sum whose bits show how the iterations were shared out.
+static float count(void) {
+  float sum = 0;
 #pragma acc parallel loop
   for (int i = 0; i < BINS * ROUNDS; i++) {
 #pragma acc atomic update
     counts[i % BINS]++;
   }
-#pragma acc parallel loop copy(taken)
+#pragma acc parallel loop copy(taken) reduction(+ : sum)
   for (int i = 0; i < BINS; i++) {
     int place;
 #pragma acc atomic capture
     place = taken++;
-    if (place < 0)
-      counts[0] = 0;
+    sum += place < 0 ? 0 : 1.0f / (i + 1);
   }
+  return sum;
 }
 
 static void *count_often(void *nothing) {
-  for (int launch = 0; launch < LAUNCHES; launch++)
-    count();
+  float first = count();
+  for (int launch = 1; launch < LAUNCHES; launch++)
+    if (count() != first)
+      puts("a reduction has changed");
   return nothing;
 }
 

@@ -64,8 +64,8 @@ static void run_part(Job job, uint64_t first, uint64_t end, uint64_t threads) {
 
 // Threads that take turns at one cache line may be many times slower than one that needs no
 // atomics. So now and then a launch is timed on all threads, and the first gang of the next on one.
-// Only the order of the atomic updates rests on this, which the threads' timing decides in any
-// case.
+// The gangs and their iterations stay the same, so reductions keep their bits. Only the order of
+// the atomic updates rests on the choice, and the threads' timing decides that in any case.
 static void run_contended(Job job, uint64_t gangs, uint64_t threads) {
   AccordContention *seen = &job.launch->state->contention;
   double iterations = (double)job.launch->work.iterations;
