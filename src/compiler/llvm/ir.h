@@ -109,7 +109,9 @@ bool ir_is_pure(Value instruction);
 bool ir_is_annotation(Value instruction);
 // The address of a load, store or atomic operation, or null.
 Value ir_address_of(Value instruction);
-// For such an access: which of its operands that is, and the type of what lies there.
+// A load or store that is neither volatile nor atomic.
+bool ir_is_plain_access(Value instruction);
+// For an access: which of its operands is the address, and the type of what lies there.
 unsigned ir_address_position(Value access);
 Type ir_accessed_type(Value access);
 // Whether the user of an address is again an address: a step from it, or a choice that has it.

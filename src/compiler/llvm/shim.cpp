@@ -1,8 +1,11 @@
 // What LLVM's C API lacks, exposed to C.
 #include "llvm/shim.h"
 
+#include <llvm/Analysis/AssumptionCache.h>
+#include <llvm/Analysis/BasicAliasAnalysis.h>
 #include <llvm/Analysis/InlineCost.h>
 #include <llvm/Analysis/LoopInfo.h>
+#include <llvm/Analysis/ScopedNoAliasAA.h>
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/Analysis/TypeBasedAliasAnalysis.h>
 #include <llvm/Analysis/ValueTracking.h>
@@ -30,6 +33,24 @@ struct ShimAnalyses {
   explicit ShimAnalyses(Function &function) : dominators(function), loops(dominators) {}
   DominatorTree dominators;
   LoopInfo loops;
+};
+
+struct ShimAliases {
+  explicit ShimAliases(Function &function)
+      : library(function.getParent()->getTargetTriple()), info(library), assumptions(function),
+        addresses(function.getDataLayout(), function, info, assumptions), types(false),
+        results(info) {
+    results.addAAResult(addresses);
+    results.addAAResult(scopes);
+    results.addAAResult(types);
+  }
+  TargetLibraryInfoImpl library;
+  TargetLibraryInfo info;
+  AssumptionCache assumptions;
+  BasicAAResult addresses;
+  ScopedNoAliasAAResult scopes;
+  TypeBasedAAResult types;
+  AAResults results;
 };
 
 struct ShimClone {
@@ -81,8 +102,29 @@ bool shim_types_differ(LLVMValueRef first, LLVMValueRef second) {
          AliasResult::NoAlias;
 }
 
+ShimAliases *shim_start_aliases(LLVMValueRef function) {
+  return new ShimAliases(*unwrap<Function>(function));
+}
+
+void shim_stop_aliases(ShimAliases *aliases) {
+  delete aliases;
+}
+
+ShimOverlap shim_overlap(ShimAliases *aliases, LLVMValueRef first, LLVMValueRef second) {
+  const AliasResult result =
+      aliases->results.alias(MemoryLocation::get(unwrap<Instruction>(first)),
+                             MemoryLocation::get(unwrap<Instruction>(second)));
+  if (result == AliasResult::NoAlias)
+    return SHIM_APART;
+  return result == AliasResult::MustAlias ? SHIM_SAME_ADDRESS : SHIM_MAY_OVERLAP;
+}
+
 bool shim_reads_memory(LLVMValueRef instruction) {
   return unwrap<Instruction>(instruction)->mayReadFromMemory();
+}
+
+bool shim_precedes(LLVMValueRef first, LLVMValueRef second) {
+  return unwrap<Instruction>(first)->comesBefore(unwrap<Instruction>(second));
 }
 
 bool shim_has_effects(LLVMValueRef instruction) {

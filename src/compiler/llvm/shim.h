@@ -29,10 +29,19 @@ ShimLoop shim_describe_loop(ShimAnalyses *analyses, LLVMBasicBlockRef header);
 // Whether the type tags of two accesses prove them apart.
 bool shim_types_differ(LLVMValueRef first, LLVMValueRef second);
 
+// What LLVM knows of two loads or stores in one block. It holds while instructions come and go.
+typedef struct ShimAliases ShimAliases;
+typedef enum ShimOverlap { SHIM_APART, SHIM_SAME_ADDRESS, SHIM_MAY_OVERLAP } ShimOverlap;
+ShimAliases *shim_start_aliases(LLVMValueRef function);
+void shim_stop_aliases(ShimAliases *aliases);
+ShimOverlap shim_overlap(ShimAliases *aliases, LLVMValueRef first, LLVMValueRef second);
+
 // ---- Questions about values ----
 
 bool shim_reads_memory(LLVMValueRef instruction);
 bool shim_has_effects(LLVMValueRef instruction);
+// Of two instructions in one block.
+bool shim_precedes(LLVMValueRef first, LLVMValueRef second);
 bool shim_can_speculate(LLVMValueRef instruction);
 LLVMValueRef shim_strip_constant_offsets(LLVMModuleRef module, LLVMValueRef pointer,
                                          int64_t *offset);

@@ -238,6 +238,11 @@ int64_t ir_size_of(Type type) {
   return (int64_t)LLVMABISizeOfType(LLVMGetModuleDataLayout(ir_module), type);
 }
 
+bool ir_is_plain_access(Value instruction) {
+  return (ir_is(instruction, LLVMLoad) || ir_is(instruction, LLVMStore)) &&
+         !LLVMGetVolatile(instruction) && !LLVMIsAtomic(instruction);
+}
+
 bool ir_is_pure(Value instruction) {
   return LLVMIsAInstruction(instruction) && !ir_is(instruction, LLVMPHI) &&
          !ir_is(instruction, LLVMAlloca) && !ir_is(instruction, LLVMLandingPad) &&

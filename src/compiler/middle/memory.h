@@ -53,6 +53,8 @@ void memory_note_restricted(const Region *region);
 // False only if the two never overlap, in any iterations, or else neither writes.
 // Needs: accesses of one function, whose callees are inlined and whose overlays are resolved.
 bool memory_may_overlap(const Region *region, const Access *first, const Access *second);
+// True only if that holds for all accesses that have these two bases.
+bool memory_bases_are_apart(const Region *region, Value first, Value second);
 // False only if none of the accesses writes what the load reads.
 bool memory_may_change(const Region *region, Access *accesses, Value load);
 

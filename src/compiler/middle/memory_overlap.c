@@ -212,6 +212,11 @@ static bool stands_apart(const Region *region, Value base, Value other) {
   return is_distinct(region, base) && is_distinct(region, other);
 }
 
+bool memory_bases_are_apart(const Region *region, Value first, Value second) {
+  return first != second &&
+         (stands_apart(region, first, second) || stands_apart(region, second, first));
+}
+
 // ---- Members ----
 
 static bool is_scalar_member(const Region *region, Value address) {
@@ -261,7 +266,7 @@ bool memory_may_overlap(const Region *region, const Access *first, const Access 
   Bytes own, other;
   if (is_fixed(a) && find_bytes(first, a, &own) && find_bytes(second, a, &other))
     return own.first < other.first + other.count && other.first < own.first + own.count;
-  if (a != b && (stands_apart(region, a, b) || stands_apart(region, b, a)))
+  if (memory_bases_are_apart(region, a, b))
     return false;
   if (is_member_and_element(region, first->address, second->address) ||
       is_member_and_element(region, second->address, first->address))

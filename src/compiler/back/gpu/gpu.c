@@ -9,6 +9,7 @@
 #include "back/gpu/quads.h"
 #include "back/gpu/spaces.h"
 #include "back/gpu/stack.h"
+#include "back/gpu/traffic.h"
 #include "back/gpu/tuning.h"
 #include "back/records.h"
 
@@ -35,6 +36,8 @@ void gpu_prepare(const EntryPoint *entries, Value *kernels) {
 // defeat the proof.
 AccordStackNeeds gpu_finish(const EntryPoint *entries, Value *kernels) {
   assert(arrlen(kernels) == arrlen(entries));
+  FOR_EACH_OF (function, ir_functions())
+    traffic_reduce(function);
   FOR_EACH (kernel, kernels)
     spaces_mark_global(kernel);
   FOR_EACH (kernel, kernels)
@@ -53,6 +56,6 @@ AccordStackNeeds gpu_finish(const EntryPoint *entries, Value *kernels) {
   }
   FOR_EACH (kernel, kernels)
     if (entries[kernel_index].is_unrolled)
-      tuning_issue_loads_first(kernel);
+      traffic_issue_loads_first(kernel);
   return needs;
 }

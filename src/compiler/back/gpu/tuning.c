@@ -1,4 +1,4 @@
-// Small changes to a GPU's code that spare registers and overlap loads.
+// Small changes to a GPU's code that spare registers.
 #include "back/gpu/tuning.h"
 
 #include "back/lowering/nests.h"
@@ -103,49 +103,4 @@ void tuning_recompute_addresses(Value function) {
       LLVMSetOperand(store, 1, recompute(ir_address_of(store), &copies));
     }
   }
-}
-
-// ---- Loads ----
-
-static bool is_read_only_load(Value value) {
-  return ir_is(value, LLVMLoad) && ir_has_tag(value, "invariant.load");
-}
-
-// Moves a value before the position, with all that it needs. False if that cannot be done.
-static bool hoist(Value value, Value position, Set **above) {
-  if (!LLVMIsAInstruction(value) || ir_block_of(value) != ir_block_of(position) ||
-      set_has(*above, value))
-    return true;
-  if (value == position || !(is_read_only_load(value) || ir_is_pure(value)))
-    return false;
-  FOR_EACH_OF (operand, ir_operands(value))
-    if (!hoist(operand, position, above))
-      return false;
-  shim_move_before(value, position);
-  return set_add(above, value);
-}
-
-// Loads gather before the first store or real arithmetic that follows one of them. They pass no
-// call, which might not return.
-static void issue_loads_first(Block block) {
-  Value position = NULL;
-  Set *above = NULL;
-  bool follows_load = false;
-  FOR_EACH_OF (instruction, ir_instructions(block)) {
-    if (ir_is(instruction, LLVMCall) && !ir_is_pure(instruction))
-      return;
-    if (!position && follows_load &&
-        (ir_is(instruction, LLVMStore) || LLVMCanValueUseFastMathFlags(instruction)))
-      position = instruction;
-    follows_load |= is_read_only_load(instruction);
-    if (!position)
-      set_add(&above, instruction);
-    else if (is_read_only_load(instruction))
-      hoist(instruction, position, &above);
-  }
-}
-
-void tuning_issue_loads_first(Value function) {
-  FOR_EACH_OF (block, ir_blocks(function))
-    issue_loads_first(block);
 }

@@ -1,4 +1,4 @@
-// Small changes to a GPU's code that spare registers and overlap loads.
+// Small changes to a GPU's code that spare registers.
 #ifndef ACCORD_BACK_GPU_TUNING_H
 #define ACCORD_BACK_GPU_TUNING_H
 
@@ -14,10 +14,6 @@ void tuning_unroll_private_loops(Value function);
 // Needs: optimised code.
 // Spoils: nothing.
 void tuning_recompute_addresses(Value function);
-// Moves read-only loads ahead of arithmetic and stores, so that they overlap.
-// Needs: optimised code.
-// Spoils: the order within each block.
-void tuning_issue_loads_first(Value function);
 // Builds the same value in a way that no compiler can see through.
 Value tuning_disguise(Value value);
 
