@@ -155,6 +155,7 @@ TEST(geometry_goes_by_the_counts) {
   assert_true(on_gpu(ACCORD_SITE_PARALLEL, FLAT | ACCORD_KERNEL_HIDES_GANGS, old, many).gangs[0] >
               1000);
   assert_true(on_gpu(ACCORD_SITE_KERNELS, FLAT, old, many).gangs[0] > 1000);
+  assert_int_equal(on_gpu(ACCORD_SITE_KERNELS, FLAT | ACCORD_KERNEL_TABLES, old, many).lanes, 512);
   for (int64_t rows = 1; rows < 1 << 24; rows = 3 * rows)
     for (int64_t length = 1; length < 1 << 24; length = 3 * length + 1) {
       AccordWork work = {.iterations = rows, .row_length = length, .may_slice = true};

@@ -15,6 +15,7 @@ enum {
 
   GPU_LANES = 128,
   GPU_LANES_IN_FLAT_LOOPS = 256, // where each lane takes whole iterations of the gang loop
+  GPU_LANES_WITH_TABLES = 512,   // so that the four gangs whose tables fit fill a multiprocessor
   GPU_LANES_IN_SLICES = 512,
   // Each multiprocessor gets so many gangs before they grow, so that none has much more than
   // others.
@@ -306,6 +307,9 @@ void accord_geometry_gpu_lanes(AccordLaunch *launch, uint32_t max_lanes, uint32_
   if (has_many_uneven_rows(launch))
     launch->shape =
         (AccordShape){.gangs = {launch->shape.gangs[0]}, .lanes = GPU_LANES_IN_UNEVEN_ROWS};
+  if (has(launch, ACCORD_KERNEL_GANG_LOOP_SPANS_LANES) && has(launch, ACCORD_KERNEL_TABLES))
+    launch->shape =
+        (AccordShape){.gangs = {launch->shape.gangs[0]}, .lanes = GPU_LANES_WITH_TABLES};
   choose_lanes(launch, &room);
 }
 
@@ -327,8 +331,10 @@ void accord_geometry_gpu_gangs(AccordLaunch *launch, uint64_t resident_gangs, si
   if (has_fixed_gangs(launch, memory))
     return;
   uint64_t gangs = ACCORD_MOST_GANGS_IN_X;
-  if (has(launch, ACCORD_KERNEL_REDUCES) && has(launch, ACCORD_KERNEL_UNROLLED) &&
-      scratch_per_gang(launch) <= MOST_BYTES_OF_PARTS)
+  if (has(launch, ACCORD_KERNEL_TABLES))
+    gangs = resident_gangs * (has(launch, ACCORD_KERNEL_UNROLLED) ? 1 : GPU_WAVES_FOR_SCRATCH);
+  else if (has(launch, ACCORD_KERNEL_REDUCES) && has(launch, ACCORD_KERNEL_UNROLLED) &&
+           scratch_per_gang(launch) <= MOST_BYTES_OF_PARTS)
     gangs = gangs_for_light_reduction(launch, resident_gangs);
   else if (has(launch, ACCORD_KERNEL_REDUCES) || scratch_per_gang(launch))
     gangs = resident_gangs * GPU_WAVES_FOR_SCRATCH;
