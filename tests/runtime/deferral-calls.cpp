@@ -9,7 +9,9 @@
 #include <assert.h>
 #include <dlfcn.h>
 #include <setjmp.h>
+#include <signal.h>
 #include <stddef.h>
+#include <sys/mman.h>
 
 enum { N = 64, STEPS = 5 };
 
@@ -120,6 +122,24 @@ static void lands(void) {
   assert(!*is_running);
 }
 
+// A handler may have interrupted the runtime, so it must not call it.
+static volatile sig_atomic_t was_running;
+static char *guarded;
+
+static void handle_fault(int) {
+  mprotect(guarded, 1, PROT_READ | PROT_WRITE);
+  was_running += *is_running;
+}
+
+static void interrupted(void) {
+  guarded = (char *)mmap(NULL, 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  signal(SIGSEGV, handle_fault);
+  stage(a);
+  *guarded = 1;
+  stage(a);
+  looks();
+}
+
 int main(void) {
 #pragma acc enter data copyin(a)
   // A program that is linked to the driver never defers.
@@ -135,7 +155,7 @@ int main(void) {
   assert(WAITS(two_stages(a); stage_with_status(a)) == 1);
   assert(WAITS(pointer(a)) == 1);
   assert(WAITS(try { stage(a); } catch (int){}) == 1);
-  assert(WAITS(stage(a); stage_with_value(a)) == STEPS);
+  assert(WAITS(stage(a); stage_with_value(a)) == 1);
 
   assert(WAITS(stage(a); looks()) == STEPS);
   assert(WAITS(stage(a); calls_and_looks(a)) == 2 * STEPS);
@@ -143,6 +163,8 @@ int main(void) {
   assert(WAITS(stage(a); interposed(a)) == 2 * STEPS);
   assert(WAITS(catches()) == STEPS);
   assert(WAITS(lands()) == STEPS);
+
+  assert(WAITS(interrupted()) == STEPS && was_running == STEPS);
 
   int seen = 0;
   assert(WAITS(reads_then_launches(a, pinned, &seen)) == STEPS && !seen);

@@ -13,18 +13,15 @@
 //
 // Any other call might read a clock or start a stream, and an atomic or volatile access might tell
 // another thread. Throwing, longjmp and exit are such calls, and to go on unwinding does not pass
-// either, so a wait leaves a function only by a return. A function that is not vigilant is neither
-// entered with a wait outstanding nor the heir's caller, and so never sees one.
+// either, so a wait leaves a function only by a return. A function that is not vigilant is never
+// called with a wait outstanding, and makes no callee the heir, so it never sees one.
 //
 // A path that comes from elsewhere may meet the runtime's calls too, and so may any thread. They
 // then have nothing to wait for, and cost the test of a flag. The search ends because each block is
 // entered once.
 #include "back/waits.h"
 
-#include "abi/deferral.h"
 #include "middle/callees.h"
-
-#include <stddef.h>
 
 typedef struct Walk {
   Set *launchers;
@@ -32,8 +29,9 @@ typedef struct Walk {
   Set *launching_loops; // by header
   Set *seen_blocks;
   Value *passed, *ends;
-  Value *rounds; // the branches among those passed that lead to a loop's header
-  bool gains;    // by some path on which a wait can get further than to a call that makes it up
+  Value *passed_calls; // that may be vigilant, and are worth asking only since a path leads there
+  Value *rounds;       // the branches among those passed that lead to a loop's header
+  bool gains; // by some path on which a wait can get further than to a call that makes it up
 } Walk;
 
 // ---- Paths ----
@@ -74,12 +72,15 @@ static bool starts_round(const Walk *walk, Value terminator) {
 static Value follow_block(Walk *walk, Value next) {
   for (; !starts_path(walk, next); next = LLVMGetNextInstruction(next)) {
     bool is_last = LLVMIsATerminatorInst(next);
-    if (!passes(next) || (is_last && enters_host_loop(walk, next))) {
+    if (!is_last && waits_may_enter(walk->launchers, next)) {
+      arrput(walk->passed_calls, next);
+    } else if (passes(next) && !(is_last && enters_host_loop(walk, next))) {
+      arrput(walk->passed, next);
+    } else {
       arrput(walk->ends, next);
-      walk->gains |= ir_is(next, LLVMRet) || waits_may_enter(walk->launchers, next);
+      walk->gains |= ir_is(next, LLVMRet) != NULL;
       return NULL;
     }
-    arrput(walk->passed, next);
     if (is_last)
       return next;
   }
@@ -116,20 +117,6 @@ static Value place_after(Value call) {
   return LLVMGetNextInstruction(call);
 }
 
-// The entry block is about to be split, and only there does a variable have a fixed place.
-static Value place_after_variables(Value function) {
-  Block entry = LLVMGetEntryBasicBlock(function);
-  Value first = NULL;
-  FOR_EACH_OF (instruction, ir_instructions(entry)) {
-    bool is_fixed = LLVMIsAConstantInt(ir_operand_if(instruction, LLVMAlloca, 0));
-    if (is_fixed && first)
-      shim_move_before(instruction, first);
-    else if (!is_fixed && !first)
-      first = instruction;
-  }
-  return first;
-}
-
 static void follow_all_paths(Walk *walk, Value *calls, Value entry) {
   Value *starts = NULL;
   FOR_EACH (call, calls)
@@ -145,53 +132,10 @@ static void follow_all_paths(Walk *walk, Value *calls, Value entry) {
 
 // ---- The runtime's calls ----
 
-static Value build_field(size_t offset) {
-  static const char name[] = "accord_deferral";
-  Value state = LLVMGetNamedGlobal(ir_module, name);
-  if (!state) {
-    state = LLVMAddGlobal(ir_module, LLVMArrayType2(ir_i8, sizeof(AccordDeferral)), name);
-    LLVMSetThreadLocalMode(state, LLVMInitialExecTLSModel);
-  }
-  Value address = ir_intrinsic("llvm.threadlocal.address", ir_pointer, IR_LIST(state));
-  return ir_offset(address, ir_int64((int64_t)offset));
-}
-
-static void skip_unless_allowed(Value call) {
-  ir_before(call);
-  Value is_allowed = ir_load(ir_i8, build_field(offsetof(AccordDeferral, is_allowed)));
-  ir_begin_if(LLVMBuildIsNotNull(ir_builder, is_allowed, ""));
-  shim_move_before(call, ir_terminator(LLVMGetInsertBlock(ir_builder)));
-}
-
-static Value build_pass(Value function) {
-  return ir_call("accord_pass_waits", ir_void, function);
-}
-
-// A function with an alignment or a prefix of its own gets no mark, and is then no more than a
-// caller.
-static void mark_vigilant(Value function) {
-  if (LLVMHasPrefixData(function) || LLVMGetAlignment(function) > ACCORD_MARK_BYTES)
-    return;
-  LLVMSetPrefixData(function, LLVMConstStringInContext2(ir_context, ACCORD_VIGILANT_MARK,
-                                                        ACCORD_MARK_BYTES, true));
-  LLVMSetAlignment(function, ACCORD_MARK_ALIGNMENT);
-}
-
-// Gives the function itself if it is the heir, and otherwise null.
-static Value build_inheritance(Value function) {
-  ir_before(place_after_variables(function));
-  Value heir = build_field(offsetof(AccordDeferral, heir));
-  Value is_heir = ir_compare(LLVMIntEQ, ir_load(ir_pointer, heir), function);
-  ir_store(ir_null(), heir);
-  return ir_select(is_heir, function, ir_null());
-}
-
-static Value build_end(const Walk *walk, Value instruction, Value inheritance) {
+static Value build_end(Value instruction, Value inheritance) {
   ir_before(instruction);
   if (ir_is(instruction, LLVMRet))
-    return build_pass(inheritance);
-  if (waits_may_enter(walk->launchers, instruction))
-    return build_pass(LLVMGetCalledValue(instruction));
+    return ir_call("accord_pass_waits", ir_void, inheritance);
   return ir_call_with("accord_resume_waits", ir_void, NULL, 0);
 }
 
@@ -207,8 +151,8 @@ static void prepare_call(Value call, Value **optional_calls) {
     ir_call_with("accord_defer_waits", ir_void, NULL, 0);
     return;
   }
-  arrput(*optional_calls, build_pass(LLVMGetCalledValue(call)));
-  ir_store(LLVMGetCalledValue(call), build_field(offsetof(AccordDeferral, heir)));
+  arrput(*optional_calls, ir_call("accord_pass_waits", ir_void, LLVMGetCalledValue(call)));
+  waits_name_heir(LLVMGetCalledValue(call));
 }
 
 static void defer_in(Value function, Set *launchers) {
@@ -217,20 +161,22 @@ static void defer_in(Value function, Set *launchers) {
   FOR_EACH_OF (instruction, ir_all_instructions(function))
     if (starts_path(&walk, instruction))
       arrput(calls, instruction);
-  follow_all_paths(&walk, calls, place_after_variables(function));
+  follow_all_paths(&walk, calls, waits_find_entry(function));
   if (!walk.gains)
     return;
   Value *optional_calls = waits_ask_before_accesses(function, walk.passed);
   FOR_EACH (call, calls)
     prepare_call(call, &optional_calls);
+  FOR_EACH (call, walk.passed_calls)
+    prepare_call(call, &optional_calls);
   FOR_EACH (terminator, walk.rounds)
     arrput(optional_calls, build_round(terminator));
-  Value inheritance = build_inheritance(function);
+  Inheritance inheritance = waits_build_entry(function);
   FOR_EACH (end, walk.ends)
-    arrput(optional_calls, build_end(&walk, end, inheritance));
+    arrput(optional_calls, build_end(end, inheritance.self));
+  waits_build_exits(function, inheritance);
   FOR_EACH (call, optional_calls)
-    skip_unless_allowed(call);
-  mark_vigilant(function);
+    waits_skip_unless_allowed(call);
 }
 
 void waits_defer(Value *kernels) {

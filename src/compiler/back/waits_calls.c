@@ -36,8 +36,7 @@ static bool copies_an_argument(Value call) {
   return false;
 }
 
-// Nothing can follow it.
-static bool must_be_a_jump(Value call) {
+bool waits_must_be_a_jump(Value call) {
   return ir_is(call, LLVMCall) && LLVMGetTailCallKind(call) == LLVMTailCallKindMustTail;
 }
 
@@ -45,7 +44,7 @@ bool waits_may_enter(Set *launchers, Value instruction) {
   if (!ir_is(instruction, LLVMCall) && !ir_is(instruction, LLVMInvoke))
     return false;
   if (LLVMIsAInlineAsm(LLVMGetCalledValue(instruction)) || !shim_has_effects(instruction) ||
-      copies_an_argument(instruction) || must_be_a_jump(instruction))
+      copies_an_argument(instruction) || waits_must_be_a_jump(instruction))
     return false;
   Value callee = ir_callee(instruction);
   if (callee && !LLVMIsDeclaration(callee))
@@ -60,28 +59,40 @@ bool waits_may_return_from(Set *launchers, Value instruction) {
          waits_may_enter(launchers, instruction);
 }
 
-static bool may_launch(Set *launchers, Value function, bool is_device_code) {
+// Device code calls no construct, and the loader calls a resolver before threads have variables.
+static Set *find_exempt(Value *kernels) {
+  Value *roots = NULL;
+  Set *exempt = NULL;
+  FOR_EACH (kernel, kernels)
+    arrput(roots, kernel);
+  for (Value next = LLVMGetFirstGlobalIFunc(ir_module); next; next = LLVMGetNextGlobalIFunc(next))
+    if (LLVMIsAFunction(LLVMGetGlobalIFuncResolver(next)))
+      arrput(roots, LLVMGetGlobalIFuncResolver(next));
+  FOR_EACH_OF (function, calls_reach(roots))
+    set_add(&exempt, function);
+  return exempt;
+}
+
+static bool may_launch(Set *launchers, Value function, bool is_exempt) {
   FOR_EACH_OF (instruction, ir_all_instructions(function))
     if (waits_is_launch(instruction) ||
-        (!is_device_code && waits_may_return_from(launchers, instruction)))
+        (!is_exempt && waits_may_return_from(launchers, instruction)))
       return true;
   return false;
 }
 
 Set *waits_find_launchers(Value *kernels) {
-  Set *device_code = NULL, *launchers = NULL;
+  Set *exempt = find_exempt(kernels), *launchers = NULL;
   Value *found = NULL;
-  FOR_EACH_OF (function, calls_reach(kernels))
-    set_add(&device_code, function);
   FOR_EACH_OF (function, ir_functions())
-    if (may_launch(launchers, function, set_has(device_code, function))) {
+    if (may_launch(launchers, function, set_has(exempt, function))) {
       set_add(&launchers, function);
       arrput(found, function);
     }
   FOR_EACH (function, found)
     FOR_EACH_OF (call, ir_users(function))
       if (ir_callee(call) == function && waits_may_return_from(launchers, call) &&
-          !set_has(device_code, ir_function_of(call)) && set_add(&launchers, ir_function_of(call)))
+          !set_has(exempt, ir_function_of(call)) && set_add(&launchers, ir_function_of(call)))
         arrput(found, ir_function_of(call));
   return launchers;
 }

@@ -55,6 +55,7 @@ extern int cudaMallocManaged(void) __attribute__((weak, visibility("default")));
 extern int cuMemAllocManaged(void) __attribute__((weak, visibility("default")));
 
 void accord_defer_waits(void) {
+  accord_deferral.heir = NULL; // a callee that was not vigilant has left it
   deferral.cost = 0;
   deferral.stretch += !accord_deferral.is_allowed;
   accord_deferral.is_allowed = !cudaMallocManaged && !cuMemAllocManaged &&
