@@ -168,6 +168,8 @@ static Nest build_side_by_side(const Group *group, Value plan, Value round, Valu
   Nest nest = group->partners[0]->nest;
   nest.share = intrinsic_build(INTRINSIC_SHARE, ir_void, ir_bool(true), end, ir_bool(false));
   nest.counters = NULL;
+  nest.directives = NULL;
+  arrput(nest.directives, NULL);
   nest.fastest = 0;
   Value latch = begin_loop(group, &nest, end);
   FOR_EACH (partner, group->partners) {

@@ -19,6 +19,13 @@ static bool is_flat(Nest nest) {
          nest.is_innermost && arrlen(nest.counters) <= ACCORD_MOST_FUSED_LOOPS;
 }
 
+static bool asks_for_tiles(Nest nest) {
+  FOR_EACH (directive, nest.directives)
+    if (directive && directive_find(directive, CLAUSE_TILE, ACCORD_ON_GPU))
+      return true;
+  return false;
+}
+
 // Private memory would be shared with the copy, and a temporary is not there before its allocation.
 static bool is_plain_access(Value access) {
   return (ir_is(access, LLVMLoad) || ir_is(access, LLVMStore)) && !LLVMIsAtomic(access) &&
@@ -76,7 +83,7 @@ static Footprint build_footprint(Affine *affine, const Partner *partner, Access 
 Partner *partner_describe(const Forest *forest, Nest nest) {
   Partner *partner = ARENA_NEW(Partner);
   partner->nest = nest;
-  if (!is_flat(nest))
+  if (!is_flat(nest) || asks_for_tiles(nest))
     return NULL;
   FOR_EACH (counter, nest.counters)
     if (!add_loop(partner, loop_around_value(forest, counter), counter))
