@@ -22,6 +22,9 @@ file(CREATE_LINK "${llvm_includedir}/flang/omp_lib.h" "${ACCORD_LIBRARY_DIR}/inc
 configure_file(exports.list "${ACCORD_LIBRARY_DIR}/exports.list" COPYONLY)
 
 add_library(accord-middle MODULE module.c plugin.c)
-target_link_libraries(accord-middle PRIVATE accord_middle accord_llvm)
-set_target_properties(accord-middle PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${ACCORD_LIBRARY_DIR}")
-add_dependencies(accord accord-middle)
+add_library(accord-waits MODULE waits_plugin.c)
+foreach(library IN ITEMS accord-middle accord-waits)
+  target_link_libraries(${library} PRIVATE accord_middle accord_llvm)
+  set_target_properties(${library} PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${ACCORD_LIBRARY_DIR}")
+  add_dependencies(accord ${library})
+endforeach()

@@ -1,10 +1,13 @@
 // Compiles each source, goes on after one that fails, and links if all went well.
 #include "driver/build.h"
 
+#include "abi/abi.h"
 #include "driver/link.h"
 #include "driver/mpi.h"
 #include "driver/process.h"
+#include "driver/scan.h"
 #include "driver/stages.h"
+#include "driver/workspace.h"
 #include "support/arena.h"
 #include "support/list.h"
 
@@ -50,6 +53,24 @@ static bool has_only_headers(const Options *options) {
   return !options->has_linker_inputs;
 }
 
+static int find_directives(void *argument) {
+  const Options *options = argument;
+  FOR_EACH (source, options->sources)
+    if (!source->is_opaque && file_is_regular(source->name) && scan_source(options, source).suspect)
+      return EXIT_SUCCESS;
+  return EXIT_FAILURE;
+}
+
+// Then its files without directives are known to meet OpenACC, and to have the runtime. What the
+// search has to say of a file is dropped, and said when that is compiled.
+static bool links_gpu_program(Options *options) {
+  if (options->goal != GOAL_LINK || options->relocatable || arrlen(options->sources) < 2 ||
+      !(options->compile.devices & ACCORD_ON_NVIDIA))
+    return false;
+  workspace_folder();
+  return process_await(process_start_isolated(find_directives, options)).status == EXIT_SUCCESS;
+}
+
 int build_all(Options *options) {
   if (options->verbose)
     process_print_commands();
@@ -57,6 +78,7 @@ int build_all(Options *options) {
     options->goal = GOAL_OBJECT;
   if (!mpi_adapt(options))
     return EXIT_FAILURE;
+  options->defers_everywhere |= links_gpu_program(options);
   int worst = EXIT_SUCCESS;
   FOR_EACH (source, options->sources) {
     int status = stages_run(options, source, destination_of(options, source));

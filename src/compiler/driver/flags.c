@@ -133,7 +133,7 @@ static const Flag FLAGS[] = {
 
   TITLE("OpenACC"),
   {"-acc -fopenacc", BARE, DO(nothing, 0), "-acc, -fopenacc\tAccepted; OpenACC is always on"},
-  {"-acc=", LIST, WITH(refuse, "gpu, multicore, host, sim, check, autopar, noautopar and sync"), NULL},
+  {"-acc=", LIST, WITH(refuse, "gpu, multicore, host, sim, check, autopar, noautopar, defer and sync"), NULL},
   {"-acc=gpu -acc=nvidia", BARE, DO(device, ACCORD_ON_NVIDIA), "-acc=gpu,multicore,host,sim\tBuild for these devices only (default: all)"},
   {"-acc=multicore", BARE, DO(device, ACCORD_ON_MULTICORE), NULL},
   {"-acc=host", BARE, DO(device, ACCORD_ON_HOST), NULL},
@@ -141,6 +141,7 @@ static const Flag FLAGS[] = {
   {"-acc=check", BARE, FIELD(enable, compile.check), "-acc=check\tAdd the checker, and the sim device that it runs on"},
   {"-acc=autopar", BARE, FIELD(enable, compile.autopar), "-acc=[no]autopar\tParallelise unmarked loops that are provably independent (default)"},
   {"-acc=noautopar", BARE, FIELD(disable, compile.autopar), NULL},
+  {"-acc=defer", BARE, FIELD(enable, defers_everywhere), "-acc=defer\tDefer waits in files without directives too, which then need the runtime"},
   {"-acc=sync", BARE, FIELD(enable, compile.synchronous), "-acc=sync\tIgnore async clauses"},
   {"-acc=strict -acc=verystrict -acc=legacy -acc=wait -acc=nowait -acc=routineseq -acc=noroutineseq", BARE, WITH(warn, NO_COUNTERPART), NULL},
   {"-noacc -fno-openacc", BARE, WITH(warn, "OpenACC is always on; -acc=host runs it on one thread"), NULL},

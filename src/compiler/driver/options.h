@@ -74,7 +74,8 @@ typedef struct Options {
   bool hides_text;       // a flag brings in text that the search for directives does not see
   bool names_side_files; // a flag makes clang name further files after its output
   bool cuda, cublas;
-  bool only_ptx; // no machine code for the GPU
+  bool defers_everywhere; // waits, in files without directives too
+  bool only_ptx;          // no machine code for the GPU
 } Options;
 
 void options_add(Options *options, const char *word, unsigned scope);

@@ -4,6 +4,7 @@
 #include "driver/dependencies.h"
 #include "driver/installation.h"
 #include "driver/module.h"
+#include "driver/plugin.h"
 #include "driver/tool.h"
 #include "support/arena.h"
 #include "support/list.h"
@@ -48,6 +49,8 @@ Outcome original_compile(const Unit *unit, const char *graph) {
     WORDS_ADD(&command, "-emit-llvm");
   if (unit_is_fortran(unit)) // see plugin.c
     WORDS_ADD(&command, arena_format("-fpass-plugin=%s", installation_path(MODULE_LIBRARY)));
+  if (options->defers_everywhere && !unit->source->is_opaque)
+    WORDS_ADD(&command, arena_format("-fpass-plugin=%s", installation_path(WAITS_PLUGIN_LIBRARY)));
   if (unit_is_fortran(unit) && options->module_folder)
     WORDS_ADD(&command, "-J", options->module_folder);
   // Such files as coverage notes are named after the program, and not the temporary object.

@@ -11,8 +11,8 @@ Type ir_void, ir_i1, ir_i8, ir_i32, ir_i64, ir_float, ir_double, ir_pointer;
 // Kept until the end, so that no new instruction takes an address that a table still holds.
 static Value *erased_instructions;
 
-void ir_start(void) {
-  ir_context = LLVMContextCreate();
+void ir_start_in(LLVMContextRef context) {
+  ir_context = context;
   ir_builder = LLVMCreateBuilderInContext(ir_context);
   ir_void = LLVMVoidTypeInContext(ir_context);
   ir_i1 = LLVMInt1TypeInContext(ir_context);
@@ -24,12 +24,20 @@ void ir_start(void) {
   ir_pointer = LLVMPointerTypeInContext(ir_context, 0);
 }
 
-void ir_stop(void) {
+void ir_stop_in_context(void) {
   assert(!ir_current_module);
   FOR_EACH (instruction, erased_instructions)
     LLVMDeleteInstruction(instruction);
   erased_instructions = NULL;
   LLVMDisposeBuilder(ir_builder);
+}
+
+void ir_start(void) {
+  ir_start_in(LLVMContextCreate());
+}
+
+void ir_stop(void) {
+  ir_stop_in_context();
   LLVMContextDispose(ir_context);
 }
 

@@ -40,6 +40,9 @@ extern Type ir_void, ir_i1, ir_i8, ir_i32, ir_i64, ir_float, ir_double, ir_point
 // Around the work on one unit. Stopping frees all modules, and so needs none to be entered.
 void ir_start(void);
 void ir_stop(void);
+// The same in a context that is another's, and keeps its modules.
+void ir_start_in(LLVMContextRef context);
+void ir_stop_in_context(void);
 
 // The current module. It cannot be assigned to: `IR_IN_MODULE (module) statement` is the one way to
 // change it, and puts the former one back however the statement ends. Passes never use that. They

@@ -337,6 +337,14 @@ void shim_run_first(void *pass_builder, void (*pass)(LLVMModuleRef)) {
       });
 }
 
+void shim_run_last(void *pass_builder, void (*pass)(LLVMModuleRef)) {
+  static_cast<PassBuilder *>(pass_builder)
+      ->registerOptimizerLastEPCallback(
+          [pass](ModulePassManager &passes, OptimizationLevel, ThinOrFullLTOPhase) {
+            passes.addPass(ForeignPass(pass));
+          });
+}
+
 void shim_drop_module_flags(LLVMModuleRef module) {
   if (NamedMDNode *flags = unwrap(module)->getModuleFlagsMetadata())
     flags->eraseFromParent();

@@ -96,6 +96,8 @@ LLVMMetadataRef shim_distinct_node(LLVMContextRef context, LLVMMetadataRef prope
 void shim_use_init_array(LLVMTargetMachineRef machine);
 // Makes a pass the first of each pipeline that a plug-in's llvm::PassBuilder builds.
 void shim_run_first(void *pass_builder, void (*pass)(LLVMModuleRef));
+// The same, as the last.
+void shim_run_last(void *pass_builder, void (*pass)(LLVMModuleRef));
 void shim_drop_module_flags(LLVMModuleRef module);
 // Moves blocks, entered at the first, to a new function and returns the call that replaces them.
 // Values that leave them come back through trailing pointer arguments, of which there are
