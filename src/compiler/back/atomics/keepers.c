@@ -41,16 +41,15 @@ static bool is_cheap_on_gpu(const Candidate *candidate) {
              INSTRUCTIONS_PER_UPDATE * arrlen(candidate->tally.updates);
 }
 
-static bool may_have_table(const Kernel *kernel, const Candidate *candidate) {
+static bool may_have_table(const Candidate *candidate) {
   return candidate->suits_lanes && !candidate->is_fixed &&
-         survey_is_from_parameters(candidate->anchor) && LLVMTypeOf(kernel->call) == ir_void;
+         survey_is_from_parameters(candidate->anchor);
 }
 
-static const char *choose_for_gpu(const Kernel *kernel, const Candidate *candidate,
-                                  Candidate **for_tables) {
+static const char *choose_for_gpu(const Candidate *candidate, Candidate **for_tables) {
   if (!(unit_options->devices & ACCORD_ON_GPU))
     return NULL;
-  if (may_have_table(kernel, candidate)) {
+  if (may_have_table(candidate)) {
     arrput(*for_tables, *candidate);
     return "in shared memory if it fits, which is tested at launch";
   }
@@ -88,7 +87,7 @@ static Candidate *choose(const Kernel *kernel) {
       continue;
     tag_updates(&candidate, TAG_TALLY);
     tag_followers(&candidate, candidate.tally.followers);
-    report(kernel, &candidate, "on a GPU", choose_for_gpu(kernel, &candidate, &for_tables));
+    report(kernel, &candidate, "on a GPU", choose_for_gpu(&candidate, &for_tables));
     report(kernel, &candidate, "on the CPU", choose_for_cpu(&candidate));
   }
   return for_tables;

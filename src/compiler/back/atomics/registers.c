@@ -19,6 +19,7 @@ static Value build_overlap(const Tally *tally, Value element, Value aligned) {
 }
 
 static void deliver_total(Lowering *lowering, const Tally *tally, Slot slot) {
+  assert(!(lowering->needs.flags & ACCORD_KERNEL_SLICES)); // whose gangs may end within the nest
   tally_after_nest(tally->nest);
   Value total = build_combination(lowering, tally->code, ir_load(tally->type, slot.address),
                                   SCOPE_GANG, SCOPE_LANE);

@@ -6,7 +6,7 @@
 #include "back/atomics/tables.h"
 
 #include "abi/tally.h"
-#include "middle/callees.h"
+#include "middle/kernels/versions.h"
 
 #include <assert.h>
 #include <sys/param.h>
@@ -84,9 +84,8 @@ static Value build_requests(const Kernel *kernel, const Candidate *candidates) {
   return tables;
 }
 
-static Value *build_arguments(const Kernel *kernel, Value tables, ptrdiff_t count) {
-  Value *arguments = ir_operands(kernel->call);
-  arrsetlen(arguments, LLVMGetNumArgOperands(kernel->call));
+static Value *build_arguments(Value tables, ptrdiff_t count) {
+  Value *arguments = NULL;
   for (ptrdiff_t i = 0; i < count; i++) {
     Value *own = arraddnptr(arguments, TABLE_PARAMETERS);
     own[TABLE_START] = ir_load(ir_pointer, field_of(tables, i, offsetof(AccordTable, start)));
@@ -99,22 +98,6 @@ static Value *build_arguments(const Kernel *kernel, Value tables, ptrdiff_t coun
 
 // ---- The version ----
 
-// Moves the code to a function that takes these arguments, of which its own come first.
-static Value with_more_parameters(Value function, Value *arguments) {
-  Type *types = NULL;
-  FOR_EACH (argument, arguments)
-    arrput(types, LLVMTypeOf(argument));
-  Value wider = LLVMAddFunction(ir_module, "accord.kernel",
-                                LLVMFunctionType(ir_void, types, arrlen(types), false));
-  shim_copy_attributes(wider, function);
-  ir_make_internal(wider);
-  ir_move_body(wider, function);
-  for (unsigned i = 0; i < LLVMCountParams(function); i++)
-    LLVMReplaceAllUsesWith(LLVMGetParam(function, i), LLVMGetParam(wider, i));
-  LLVMDeleteFunction(function);
-  return wider;
-}
-
 static void tag_updates(const Kernel *kernel, const Candidate *candidates, bool is_on) {
   FOR_EACH (candidate, candidates) {
     Value first = ir_int32(LLVMCountParams(kernel->function) + candidate_index * TABLE_PARAMETERS);
@@ -126,31 +109,19 @@ static void tag_updates(const Kernel *kernel, const Candidate *candidates, bool 
   }
 }
 
-static Kernel *copy_with_tables(const Kernel *kernel, const Candidate *candidates,
-                                Value *arguments) {
-  tag_updates(kernel, candidates, true);
-  Lowering copy = lowering_start(kernel);
-  tag_updates(kernel, candidates, false);
-  Kernel *version = ARENA_NEW(Kernel);
-  *version = *kernel;
-  version->nests = copy.nests;
-  version->function = with_more_parameters(copy.function, arguments);
-  return version;
-}
-
 Kernel *tables_add_version(const Kernel *kernel, const Candidate *candidates) {
-  assert(candidates && LLVMTypeOf(kernel->call) == ir_void);
+  assert(candidates && ir_callee(kernel->call) == kernel->function);
   int64_t room = room_for(candidates);
   ir_before(kernel->call);
   Value tables = build_requests(kernel, candidates);
   Value fits = ir_call("accord_fit_tables", ir_i32, kernel->region->handle.parameter, tables,
                        ir_int32(arrlen(candidates)), ir_int32(room));
-  ir_begin_alternative(kernel->call, ir_compare(LLVMIntNE, fits, ir_int32(0)));
-  Value *arguments = build_arguments(kernel, tables, arrlen(candidates));
-  Kernel *version = copy_with_tables(kernel, candidates, arguments);
+  Value *arguments = build_arguments(tables, arrlen(candidates));
+  tag_updates(kernel, candidates, true);
+  Kernel *version = kernel_add_alternative(kernel, ir_compare(LLVMIntNE, fits, ir_int32(0)));
+  tag_updates(kernel, candidates, false);
+  kernel_add_arguments(version, arguments);
   ir_set_number_attribute(version->function, TABLE_ROOM_ATTRIBUTE, room);
-  version->call = ir_call_function(version->function, arguments, arrlen(arguments));
-  ir_tag(version->call, TAG_HOST, NULL);
   return version;
 }
 

@@ -135,6 +135,7 @@ void tables_keep_tallies(Lowering *lowering) {
   int64_t end = start + ir_number_attribute(lowering->function, TABLE_ROOM_ATTRIBUTE);
   if (!tallies || !lowering->has_lanes || end > MOST_SHARED)
     return;
+  assert(!(lowering->needs.flags & ACCORD_KERNEL_SLICES)); // whose gangs may end within the nest
   lowering->needs.shared_bytes = end;
   lowering->needs.flags |= ACCORD_KERNEL_TABLES;
   for (ptrdiff_t i = 0; i < arrlen(lowering->nests); i++)

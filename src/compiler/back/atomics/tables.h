@@ -13,7 +13,7 @@ enum { TABLE_START, TABLE_BYTES, TABLE_OFFSET, TABLE_SHIFT, TABLE_PARAMETERS };
 
 // Makes a second version of a kernel, which the host calls in its place if any table fits.
 // Needs: a list of the kernel's candidates, with anchors that are from its parameters, whose
-// updates and followers have their tags. The kernel's call has no result.
+// updates and followers have their tags.
 // Spoils: the blocks of the region's function.
 Kernel *tables_add_version(const Kernel *kernel, const Candidate *candidates);
 // Whether the kernel is such a version, which never runs on the host's memory.
