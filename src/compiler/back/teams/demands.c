@@ -15,6 +15,7 @@
 #include "back/teams/convention.h"
 #include "back/teams/estimates.h"
 #include "middle/callees.h"
+#include "middle/kernels/versions.h"
 #include "middle/loops/team_calls.h"
 #include "middle/routines.h"
 
@@ -108,38 +109,18 @@ static Demand ask_callees(Estimator *estimator, Value function, Value visits) {
   return most;
 }
 
-static Value add_parameters(Value function, Value *arguments) {
-  Type *types = NULL;
-  FOR_EACH (argument, arguments)
-    arrput(types, LLVMTypeOf(argument));
-  Type result = LLVMGetReturnType(LLVMGlobalGetValueType(function));
-  Value wider = LLVMAddFunction(ir_module, ir_name(function),
-                                LLVMFunctionType(result, types, arrlen(types), false));
-  shim_copy_attributes(wider, function);
-  ir_make_internal(wider);
-  ir_move_body(wider, function);
-  for (unsigned i = 0; i < LLVMCountParams(function); i++)
-    LLVMReplaceAllUsesWith(LLVMGetParam(function, i), LLVMGetParam(wider, i));
-  return wider;
-}
-
 void demand_add_to_kernel(Kernel *kernel) {
   if (!team_calls_in(kernel->function))
     return;
-  Value call = kernel->call, function = kernel->function, *arguments = ir_operands(call);
+  Value call = kernel->call, function = kernel->function, *arguments = NULL;
   ir_before(call);
   Value visits = ir_alloca(ir_i64);
   ir_store(ir_int64(MOST_VISITS), visits);
   Demand demand = ask_callees(&(Estimator){.kernel_call = call}, function, visits);
-  arrsetlen(arguments, LLVMGetNumArgOperands(call));
   arrput(arguments, demand.team_bytes);
   arrput(arguments, demand.lane_bytes);
   arrput(arguments, demand.flags);
-  kernel->function = add_parameters(function, arguments);
-  kernel->call = ir_call_function(kernel->function, arguments, arrlen(arguments));
-  ir_tag(kernel->call, TAG_HOST, NULL);
-  ir_replace(call, kernel->call);
-  LLVMDeleteFunction(function);
+  kernel_add_arguments(kernel, arguments);
 }
 
 Demand demand_of_kernel(Value function) {

@@ -67,8 +67,7 @@ static void flatten(Kernel *kernel) {
   LLVMSetOperand(nest->share, SHARE_MAY_SLICE, ir_bool(false));
 }
 
-// The copy runs in the kernel's place if the condition holds.
-static Kernel *add_alternative(const Kernel *kernel, Value condition) {
+Kernel *kernel_add_alternative(const Kernel *kernel, Value condition) {
   ShimClone *clone = shim_clone_function(kernel->function);
   Kernel *copy = ARENA_NEW(Kernel);
   *copy = *kernel;
@@ -83,6 +82,34 @@ static Kernel *add_alternative(const Kernel *kernel, Value condition) {
   return copy;
 }
 
+static Value with_parameters_for(Value function, Value *arguments) {
+  Type *types = NULL;
+  FOR_EACH (argument, arguments)
+    arrput(types, LLVMTypeOf(argument));
+  Type result = LLVMGetReturnType(LLVMGlobalGetValueType(function));
+  Value wider = LLVMAddFunction(ir_module, ir_name(function),
+                                LLVMFunctionType(result, types, arrlen(types), false));
+  shim_copy_attributes(wider, function);
+  ir_make_internal(wider);
+  ir_move_body(wider, function);
+  for (unsigned i = 0; i < LLVMCountParams(function); i++)
+    LLVMReplaceAllUsesWith(LLVMGetParam(function, i), LLVMGetParam(wider, i));
+  return wider;
+}
+
+void kernel_add_arguments(Kernel *kernel, Value *more) {
+  Value call = kernel->call, function = kernel->function, *arguments = ir_operands(call);
+  arrsetlen(arguments, LLVMGetNumArgOperands(call));
+  FOR_EACH (argument, more)
+    arrput(arguments, argument);
+  kernel->function = with_parameters_for(function, arguments);
+  ir_before(call);
+  kernel->call = ir_call_function(kernel->function, arguments, arrlen(arguments));
+  ir_tag(kernel->call, TAG_HOST, NULL);
+  ir_replace(call, kernel->call);
+  LLVMDeleteFunction(function);
+}
+
 Kernel **kernels_add_flat_versions(Kernel **kernels) {
   Kernel **all = NULL;
   FOR_EACH (kernel, kernels) {
@@ -93,7 +120,7 @@ Kernel **kernels_add_flat_versions(Kernel **kernels) {
     ir_before(kernel->call);
     Value prefers_flat = build_prefers_flat(kernel);
     if (!LLVMIsAConstant(prefers_flat))
-      arrput(all, add_alternative(kernel, prefers_flat));
+      arrput(all, kernel_add_alternative(kernel, prefers_flat));
     if (prefers_flat != ir_bool(false))
       flatten(arrlast(all));
   }

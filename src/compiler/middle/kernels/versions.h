@@ -9,6 +9,14 @@
 // device knows.
 Value kernel_build_row_length(const Kernel *kernel);
 
+// Gives a copy that runs in the kernel's place if the condition holds.
+// Needs: the kernel's call, before which the condition is known.
+// Spoils: the analyses of the region's function.
+Kernel *kernel_add_alternative(const Kernel *kernel, Value condition);
+// Gives the kernel a parameter at the end for each value of the host's in the list.
+// Spoils: its function and its call, which are replaced. Its instructions stay.
+void kernel_add_arguments(Kernel *kernel, Value *more);
+
 // Returns the list with the new kernels in it. The host chooses at each launch.
 // Needs: kernels whose calls have not become launches.
 // Spoils: the analyses of the region's function.

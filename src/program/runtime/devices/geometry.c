@@ -17,6 +17,7 @@ enum {
   GPU_LANES_IN_FLAT_LOOPS = 256, // where each lane takes whole iterations of the gang loop
   GPU_LANES_WITH_TABLES = 512,   // so that the four gangs whose tables fit fill a multiprocessor
   GPU_LANES_IN_SLICES = 512,
+  GPU_LANES_WITH_TABLES = 512, // so that the four gangs whose tables fit fill a multiprocessor
   // Each multiprocessor gets so many gangs before they grow, so that none has much more than
   // others.
   GPU_GANGS_TO_BALANCE = 4,
@@ -302,6 +303,8 @@ void accord_geometry_gpu_lanes(AccordLaunch *launch, uint32_t max_lanes, uint32_
                .most_lanes = most,
                .least_gangs = (uint64_t)multiprocessors * GPU_GANGS_TO_BALANCE,
                .lanes_at_once = multiprocessors * most};
+  if (has(launch, ACCORD_KERNEL_TABLES))
+    room.usual_lanes = room.flat_lanes = GPU_LANES_WITH_TABLES;
   if (launch->site->kind == ACCORD_SITE_KERNELS)
     launch->shape = (AccordShape){0};
   if (has_many_uneven_rows(launch))
