@@ -45,8 +45,9 @@ typedef void AccordMerge(void *page, void *slots);
 void *accord_attached_target(AccordConstruct *construct, const void *holder);
 // Each table comes with the start of its target, and the bytes from there or else -1. This gives it
 // a stretch, which may be empty, and a part of the room. Returns whether any is not empty.
+// `hides_gangs` is the kernel's ACCORD_KERNEL_HIDES_GANGS.
 int32_t accord_fit_tables(AccordConstruct *construct, AccordTable *tables, int32_t count,
-                          int32_t room);
+                          int32_t room, int32_t hides_gangs);
 
 // Whether nothing but this thread can update memory atomically until its kernel ends. The kernel
 // says whether it has updates that it cannot combine.

@@ -115,7 +115,8 @@ Kernel *tables_add_version(const Kernel *kernel, const Candidate *candidates) {
   ir_before(kernel->call);
   Value tables = build_requests(kernel, candidates);
   Value fits = ir_call("accord_fit_tables", ir_i32, kernel->region->handle.parameter, tables,
-                       ir_int32(arrlen(candidates)), ir_int32(room));
+                       ir_int32(arrlen(candidates)), ir_int32(room),
+                       ir_int32(kernel->nests[0].leeway.hides_gangs));
   Value *arguments = build_arguments(tables, arrlen(candidates));
   tag_updates(kernel, candidates, true);
   Kernel *version = kernel_add_alternative(kernel, ir_compare(LLVMIntNE, fits, ir_int32(0)));

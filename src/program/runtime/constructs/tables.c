@@ -14,7 +14,7 @@ enum {
   // Each gang fills and delivers its tables, so more gangs than this must make do with less room.
   MOST_GANGS_WITH_ALL_ROOM = 4096,
   // An update costs a tenth as much in a table, so one for a part of its target still pays.
-  LARGEST_TARGET = 4 * ACCORD_TABLE_ROOM,
+  MOST_ROOMS_IN_TARGET = 4,
 };
 
 typedef struct Stretch {
@@ -83,7 +83,7 @@ static void find_target(const AccordConstruct *construct, AccordTable *table, in
   Stretch stretch = is_found ? choose_stretch(construct, table, room, fair_share) : (Stretch){0};
   table->start = stretch.start - (uintptr_t)stretch.start % ACCORD_TABLE_ALIGNMENT;
   table->bytes = roundup(stretch.end - table->start, ACCORD_TABLE_ALIGNMENT);
-  if (table->bytes <= 0 || table->bytes > LARGEST_TARGET)
+  if (table->bytes <= 0 || table->bytes > MOST_ROOMS_IN_TARGET * room)
     table->bytes = 0;
 }
 
@@ -119,15 +119,16 @@ static int64_t room_for_gangs(const AccordConstruct *construct, int64_t room) {
   if (construct->request.cause.site->kind != ACCORD_SITE_PARALLEL ||
       gangs <= MOST_GANGS_WITH_ALL_ROOM)
     return room;
-  return MIN(room, (int64_t)ACCORD_TABLE_ROOM * MOST_GANGS_WITH_ALL_ROOM / gangs);
+  int64_t share = (int64_t)ACCORD_TABLE_ROOM * MOST_GANGS_WITH_ALL_ROOM / gangs;
+  return MIN(room, share - share % ACCORD_TABLE_ALIGNMENT);
 }
 
 int32_t accord_fit_tables(AccordConstruct *construct, AccordTable *tables, int32_t count,
-                          int32_t room) {
+                          int32_t room, int32_t hides_gangs) {
   if (!accord_host_code_has_device(construct) || !construct->is_entered)
     return false;
   assert(count > 0 && count <= ACCORD_MOST_TALLIES);
-  int64_t usable = room_for_gangs(construct, room) & -ACCORD_TABLE_ALIGNMENT;
+  int64_t usable = hides_gangs ? room : room_for_gangs(construct, room);
   accord_device_lock(construct->request.device);
   for (int i = 0; i < count; i++)
     find_target(construct, &tables[i], usable, usable / count);
