@@ -15,7 +15,6 @@ enum {
 
   GPU_LANES = 128,
   GPU_LANES_IN_FLAT_LOOPS = 256, // where each lane takes whole iterations of the gang loop
-  GPU_LANES_WITH_TABLES = 512,   // so that the four gangs whose tables fit fill a multiprocessor
   GPU_LANES_IN_SLICES = 512,
   GPU_LANES_WITH_TABLES = 512, // so that the four gangs whose tables fit fill a multiprocessor
   // Each multiprocessor gets so many gangs before they grow, so that none has much more than
@@ -310,9 +309,6 @@ void accord_geometry_gpu_lanes(AccordLaunch *launch, uint32_t max_lanes, uint32_
   if (has_many_uneven_rows(launch))
     launch->shape =
         (AccordShape){.gangs = {launch->shape.gangs[0]}, .lanes = GPU_LANES_IN_UNEVEN_ROWS};
-  if (has(launch, ACCORD_KERNEL_GANG_LOOP_SPANS_LANES) && has(launch, ACCORD_KERNEL_TABLES))
-    launch->shape =
-        (AccordShape){.gangs = {launch->shape.gangs[0]}, .lanes = GPU_LANES_WITH_TABLES};
   choose_lanes(launch, &room);
 }
 
