@@ -61,10 +61,8 @@ static void forces(int n, int l) {
 #pragma acc parallel loop
   for (int i = 0; i < n; i++) {
     unsigned sum = 0;
-    for (int k = 0; k < l; k++) {
-#pragma acc cache(a[k])
+    for (int k = 0; k < l; k++)
       sum = sum * 3 + (a[k] ^ a[i]);
-    }
     c[i] = sum;
   }
   for (int i = 0; i < n; i++) {
@@ -91,7 +89,7 @@ static void transpose(int n, int m) {
 // The first size is the inner loop's.
 // CHECK-LABEL: stencil:
 // CHECK: a gang takes 8 by 128 iterations, and a lane 4 by 1
-// CHECK: Not using cache(a[i * m + j - 1:3]): {{.*}}, as shared memory would serve these loops no
+// CHECK: Not using cache(a[i * m + j - 1:3]): {{.*}}, as shared memory would serve it no better
 static void stencil(int n, int m) {
   unsigned sum = 0, wanted = 0, last = 0;
 #pragma acc kernels loop independent tile(2 * 64, 8) reduction(+ : sum)
@@ -150,7 +148,7 @@ int main(void) {
   product(c, a, b, N, M, 0);
   rows(c, 1, a, N, M);
   rows(a, M, a, N, M);
-  forces(33000, 260);
+  forces(300, 260);
   transpose(N, M);
   transpose(5, M);
   stencil(N, N);

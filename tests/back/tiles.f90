@@ -24,6 +24,25 @@ contains
     end do
   end
 
+  ! CHECK-LABEL: by_columns:
+  ! CHECK: a gang takes 64 by 64 iterations
+  ! CHECK-NEXT: In the tiles, the vector loop goes around the sequential loop
+  subroutine by_columns(a, b, c, n, m, l)
+    integer :: n, m, l, i, j, k
+    real(8) :: a(n, l), b(l, m), c(n, m), factor
+    !$acc kernels
+    do j = 1, m
+      c(:, j) = 0
+      do k = 1, l
+        factor = b(k, j)
+        do i = 1, n
+          c(i, j) = c(i, j) + factor * a(i, k)
+        end do
+      end do
+    end do
+    !$acc end kernels
+  end
+
   ! The last value of `d` is kept.
   ! CHECK-LABEL: distances:
   ! CHECK: a gang takes 64 by 64 iterations
@@ -82,6 +101,8 @@ program main
   if (any(c /= matmul(a, b))) stop 1
   call product(a(n:1:-1, :), b(:, m:1:-1), c)
   if (any(c(n:1:-1, m:1:-1) /= matmul(a, b))) stop 2
+  call by_columns(a, b, c, n, m, l)
+  if (any(c /= matmul(a, b))) stop 6
   call distances(a, b, c, n, m, l, d)
   if (any([((c(i, j) /= minval(a(i, :) + b(:, j)), i = 1, n), j = 1, m)]) .or. d /= c(n, m)) stop 3
   call turn(c, t)

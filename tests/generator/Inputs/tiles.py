@@ -138,16 +138,33 @@ def write_directives(rng: random.Random, nest: Nest) -> list[str]:
     return directives
 
 
+def write_sum_in_the_middle(rng: random.Random, nest: Nest) -> list[str]:
+    """The loop over `k` stands between those over `i` and `j`, as suits a processor."""
+    own, loop = f"c[{nest.element}]", write_loop(rng, "j")
+    other = rng.choice([own, own, own, f"d[{nest.element}]"])
+    scaling = rng.choice([[], ["#pragma acc loop vector", f"{loop} {other} *= 7;"]])
+    step = f"{loop} {own} = {own} * 3 + s * {write_term(rng, nest)};"
+    inner = ["{", "unsigned s = v[k] + i;", "#pragma acc loop vector", step, "}"]
+    outer = ["#pragma acc parallel loop gang", write_loop(rng, "i")]
+    return [*outer, "{", *scaling, "#pragma acc loop seq", write_loop(rng, "k"), *inner, "}"]
+
+
+def write_nest(rng: random.Random, nest: Nest) -> list[str]:
+    if nest.axes == ["i", "j"] and rng.random() < 0.3:
+        return write_sum_in_the_middle(rng, nest)
+    directives = write_directives(rng, nest)
+    write_body(rng, nest, not any("vector" in text or "tile" in text for text in directives))
+    lines = []
+    for directive, index in zip(directives, nest.axes, strict=True):
+        lines += [f"#pragma acc {directive}"] * bool(directive) + [write_loop(rng, index)]
+    return [*lines, "{", *nest.lines, "}"]
+
+
 def write_case(rng: random.Random, number: int) -> str:
     axes = rng.choice([["i"], ["i", "j"], ["i", "j"], ["j", "i"], ["h", "i", "j"], ["h", "i"]])
     element = rng.choice(["i * m + j", "i * m + j", "j * n + i"]) if "j" in axes else "i"
     nest = Nest(axes, "h * n * m + " * ("h" in axes) + element, sums=rng.random() < 0.2)
-    directives = write_directives(rng, nest)
-    write_body(rng, nest, not any("vector" in text or "tile" in text for text in directives))
-    lines = ["unsigned sum = 0;"]
-    for directive, index in zip(directives, axes, strict=True):
-        lines += [f"#pragma acc {directive}"] * bool(directive) + [write_loop(rng, index)]
-    lines += ["{", *nest.lines, "}", "return sum;"]
+    lines = ["unsigned sum = 0;", *write_nest(rng, nest), "return sum;"]
     parameters = PARAMETERS.replace("Array", rng.choice(["Array", "Array restrict"]))
     for name in ("serial", "device"):
         kept = [line for line in lines if name == "device" or not line.startswith("#")]

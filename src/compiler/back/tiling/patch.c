@@ -52,7 +52,7 @@ static void sort_instructions(const Space *space, Segment *segment) {
     if (value_is_free(space, instruction) ||
         ((is_read_only || is_leading) && is_sure_load(space, instruction)))
       arrput(segment->early, instruction);
-    else if (!ir_is_annotation(instruction))
+    else
       arrput(segment->rest, instruction);
   }
 }
@@ -277,19 +277,26 @@ void patch_finish(Patch *patch, SweepBuilder *build_sweep, const void *context) 
 // One lane now runs all iterations of such a nest, so its part is the whole.
 static void dissolve_inner_nests(Lowering *copy) {
   FOR_EACH_OF (fold, intrinsics_in(copy->function, INTRINSIC_FOLD))
-    if (lowering_nest_named_by(copy, fold) != copy->nests) {
-      ir_before(fold);
-      ir_replace(fold,
-                 reduction_apply(LLVMGetOperand(fold, FOLD_CODE), LLVMGetOperand(fold, FOLD_OLD),
-                                 LLVMGetOperand(fold, FOLD_PART)));
-    }
+    if (lowering_nest_named_by(copy, fold) != copy->nests)
+      fold_resolve(fold);
   while (arrlen(copy->nests) > 1)
     ir_erase(arrpop(copy->nests).share);
+}
+
+// What these say of the source's iterations need not hold of a patch.
+static void drop_annotations(const Loop *loop) {
+  FOR_EACH_OF (instruction, ir_instructions_of(loop->blocks)) {
+    ir_set_tag(instruction, "alias.scope", NULL);
+    ir_set_tag(instruction, "noalias", NULL);
+    if (ir_is_annotation(instruction))
+      ir_erase(instruction);
+  }
 }
 
 void patch_open(Space *space) {
   Loop *innermost = space_innermost(space);
   innermost->counter = arrlast(space->axes).counter;
+  drop_annotations(space->axes[0].loop);
   dissolve_inner_nests(space->copy);
   ir_at_end(shim_split_edge(innermost->header, space_first_in_body(innermost)));
 }

@@ -60,7 +60,7 @@ static bool is_product(const Space *space, ptrdiff_t along, ptrdiff_t across) {
   return has_rows && has_columns;
 }
 
-static PatternKind pattern_along_one_axis(const Space *space, ptrdiff_t along, bool wants_cache) {
+static PatternKind pattern_along_one_axis(const Space *space, ptrdiff_t along) {
   FOR_EACH (sweep, space->sweeps)
     if (sweep.was_shared)
       return PATTERN_NONE; // its lanes read their rows together already
@@ -71,7 +71,7 @@ static PatternKind pattern_along_one_axis(const Space *space, ptrdiff_t along, b
   FOR_EACH_OF (stream, streams_of(space))
     if (has(stream.varies, along))
       return PATTERN_NONE;
-  return wants_cache && streams_of(space) ? PATTERN_BROADCAST : PATTERN_NONE;
+  return streams_of(space) ? PATTERN_BROADCAST : PATTERN_NONE;
 }
 
 static bool are_all_loops_long_sweeps(const Space *space) {
@@ -81,12 +81,12 @@ static bool are_all_loops_long_sweeps(const Space *space) {
   return arrlen(space->sweeps) == arrlen(space_innermost(space)->children);
 }
 
-static Pattern pattern_of_sweeps(const Space *space, ptrdiff_t along, bool wants_cache) {
+static Pattern pattern_of_sweeps(const Space *space, ptrdiff_t along) {
   for (ptrdiff_t across = arrlen(space->axes) - 1; across >= 0; across--)
     if (across != along && !is_shorter(space->axes[across].trips, SHORTEST_AXIS) &&
         is_product(space, along, across))
       return (Pattern){PATTERN_PRODUCT, along, across};
-  return (Pattern){pattern_along_one_axis(space, along, wants_cache), along, NO_AXIS};
+  return (Pattern){pattern_along_one_axis(space, along), along, NO_AXIS};
 }
 
 // ---- Without ----
@@ -112,19 +112,19 @@ static Pattern pattern_of_walks(const Space *space, ptrdiff_t along) {
     Pattern crossing = {PATTERN_CROSSING, along, axis_index};
     if (has_crossings(space, crossing))
       return crossing;
-    if (space->tile)
+    if (space->tile && space_is_sized_by_arguments(space)) // or else it would cost a second launch
       pattern = (Pattern){PATTERN_ASKED, along, axis_index};
   }
   return pattern;
 }
 
-Pattern pattern_find(const Space *space, bool wants_cache) {
+Pattern pattern_find(const Space *space) {
   ptrdiff_t along = choose_along(space);
   Pattern pattern = {PATTERN_NONE};
   if (is_shorter(space->axes[along].trips, SHORTEST_AXIS))
     return pattern;
   if (space->sweeps && are_all_loops_long_sweeps(space) && space_body_size(space) <= LARGEST_BODY)
-    pattern = pattern_of_sweeps(space, along, wants_cache);
+    pattern = pattern_of_sweeps(space, along);
   if (pattern.kind != PATTERN_NONE || arrlen(space->copy->nests) > space->nest_count)
     return pattern;
   return pattern_of_walks(space, along);

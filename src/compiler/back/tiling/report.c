@@ -4,8 +4,6 @@
 #include "abi/abi.h"
 #include "middle/info.h"
 
-#define NOTHING_TO_STAGE "shared memory would serve these loops no better"
-
 static Location location_of_nest(const Kernel *kernel) {
   return location_of(ir_terminator(ir_block_of(kernel->nests[0].counters[0])));
 }
@@ -53,16 +51,6 @@ static bool names_any(const Directive *cache, const char **names) {
   return false;
 }
 
-bool report_has_cache_for_sweep(const Kernel *kernel, const Space *space) {
-  const char **names = NULL;
-  FOR_EACH (sweep, space->sweeps)
-    add_names(&names, kernel, sweep.walks);
-  FOR_EACH_OF (cache, find_caches(kernel))
-    if (names_any(cache, names))
-      return true;
-  return false;
-}
-
 // The extents of the axes that are cut, the outermost first.
 static const char *describe_sizes(const Space *space, bool of_patch) {
   const char *text = NULL;
@@ -86,14 +74,17 @@ static void report_staging(const Kernel *kernel, const Space *space) {
     if (names_any(cache, names))
       info_use_hint(cache);
     else
-      info_explain_hint(cache, NOTHING_TO_STAGE);
+      info_explain_hint(cache, "shared memory would serve it no better");
 }
 
-void report_tiled(const Kernel *kernel, const Space *space) {
+void report_tiled(const Kernel *kernel, const Space *space, bool is_interchanged) {
   info_add(kernel->region->function_name, location_of_nest(kernel),
            "Loop is tiled if its sizes suit that, which is tested at launch: a gang takes %s "
            "iterations, and a lane %s",
            describe_sizes(space, false), describe_sizes(space, true));
+  if (is_interchanged)
+    info_add(kernel->region->function_name, location_of_nest(kernel),
+             "In the tiles, the vector loop goes around the sequential loop");
   report_staging(kernel, space);
   if (space->tile)
     info_use_hint(space->tile);
@@ -101,9 +92,15 @@ void report_tiled(const Kernel *kernel, const Space *space) {
 
 void report_untiled(const Kernel *kernel, const char *reason) {
   FOR_EACH_OF (cache, find_caches(kernel))
-    info_explain_hint(cache, reason ? reason : NOTHING_TO_STAGE);
+    info_explain_hint(cache, reason);
   FOR_EACH (nest, kernel->nests)
     FOR_EACH (directive, nest.directives)
       if (directive)
-        info_explain_hint(directive, reason ? reason : "tiles would not change how memory is read");
+        info_explain_hint(directive, reason);
+}
+
+void report_accumulators(const Kernel *kernel) {
+  info_add(kernel->region->function_name, kernel->location,
+           "Accumulating into elements in registers if the arrays are apart, which is tested at "
+           "launch");
 }

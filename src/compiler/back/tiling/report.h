@@ -4,10 +4,9 @@
 
 #include "back/tiling/space.h"
 
-// Whether a cache directive in the nest names an array that a sweep reads.
-bool report_has_cache_for_sweep(const Kernel *kernel, const Space *space);
 // Needs: a space with a shape for lanes, which has not been rewritten.
-void report_tiled(const Kernel *kernel, const Space *space);
+void report_tiled(const Kernel *kernel, const Space *space, bool is_interchanged);
 void report_untiled(const Kernel *kernel, const char *reason);
+void report_accumulators(const Kernel *kernel);
 
 #endif

@@ -34,8 +34,10 @@ enum {
   LARGEST_PATCH = 400,
 
   // With fewer tiles, the idle multiprocessors cost more than the tiles gain.
-  FEWEST_PRODUCT_TILES = 32,
+  FEWEST_PRODUCT_TILES = 40,
+  FEWEST_FOR_POOR_PRODUCT = 8,
   FEWEST_TILES = 128,
+  FEWEST_FOR_SECOND_LAUNCH = 4096, // where a tile is little work; see tiling.c
   // With more, rows that lie side by side keep the memory busy as they are.
   MOST_TILES_OF_NEIGHBOURING_ROWS = 1024,
 
@@ -257,7 +259,7 @@ static Value build_at_least(Value number, int64_t least) {
   return ir_compare(LLVMIntSGE, number, ir_int64(least));
 }
 
-static bool are_rows_neighbours(const Space *space, Pattern pattern) {
+static bool are_streams_contiguous(const Space *space, Pattern pattern) {
   FOR_EACH (sweep, space->sweeps)
     FOR_EACH (walk, sweep.staging.walks)
       if (walk.varies & ~walk.contiguous & 1U << pattern.along)
@@ -265,15 +267,22 @@ static bool are_rows_neighbours(const Space *space, Pattern pattern) {
   return true;
 }
 
+// A first version that strides, or leaves lanes idle, is beaten sooner.
 static Value build_pays(const Space *space, Pattern pattern) {
   Value tiles = shape_count_tiles(space);
-  if (pattern.kind == PATTERN_PRODUCT)
-    return build_at_least(tiles, FEWEST_PRODUCT_TILES);
-  if (pattern.kind != PATTERN_ROWS)
-    return build_at_least(tiles, FEWEST_TILES);
-  if (!are_rows_neighbours(space, pattern))
+  bool is_poor = !are_streams_contiguous(space, pattern) || arrlen(space->copy->nests) > 1;
+  switch (pattern.kind) {
+  case PATTERN_PRODUCT:
+    return build_at_least(tiles, is_poor ? FEWEST_FOR_POOR_PRODUCT : FEWEST_PRODUCT_TILES);
+  case PATTERN_ROWS:
+    return ir_or(ir_bool(is_poor),
+                 ir_compare(LLVMIntSLE, tiles, ir_int64(MOST_TILES_OF_NEIGHBOURING_ROWS)));
+  case PATTERN_BROADCAST:
     return ir_bool(true);
-  return ir_compare(LLVMIntSLE, tiles, ir_int64(MOST_TILES_OF_NEIGHBOURING_ROWS));
+  default:
+    return build_at_least(tiles, space_is_sized_by_arguments(space) ? FEWEST_TILES
+                                                                    : FEWEST_FOR_SECOND_LAUNCH);
+  }
 }
 
 // The last tile and the last stage are moved back to end with their loops, so there must be room.

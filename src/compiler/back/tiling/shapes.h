@@ -20,8 +20,7 @@ typedef struct Pattern {
   ptrdiff_t across; // a second one, or NO_AXIS
 } Pattern;
 
-// `wants_cache` says that a cache directive names what it reads.
-Pattern pattern_find(const Space *space, bool wants_cache);
+Pattern pattern_find(const Space *space);
 // Whether it strides along the one axis, and is contiguous along the other.
 bool walk_crosses(const Walk *walk, Pattern pattern);
 

@@ -22,6 +22,13 @@ Loop *space_innermost(const Space *space) {
   return arrlast(space->axes).loop;
 }
 
+bool space_is_sized_by_arguments(const Space *space) {
+  FOR_EACH (axis, space->axes)
+    if (!value_rests_on_arguments(axis.trips))
+      return false;
+  return true;
+}
+
 Block space_first_in_body(const Loop *loop) {
   return LLVMGetSuccessor(ir_terminator(loop->header), 0);
 }
@@ -71,17 +78,20 @@ static const char *obstacle_in_kernel(const Lowering *copy) {
   return NULL;
 }
 
-static bool acts_once_for_each_gang(const Space *space) {
-  FOR_EACH_OF (access, memory_accesses(ir_blocks(space->copy->function)))
-    if (access.writes && !loop_has(space->axes[0].loop, access.instruction))
+bool space_acts_outside(const Kernel *kernel) {
+  Set *inside = NULL;
+  FOR_EACH_OF (block, nest_blocks(kernel->nests))
+    set_add(&inside, block);
+  FOR_EACH_OF (access, memory_accesses(ir_blocks(kernel->function)))
+    if (access.writes && !set_has(inside, ir_block_of(access.instruction)))
       return true;
   return false;
 }
 
 // ---- Axes ----
 
-static bool has_recurrences(const Loop *loop) {
-  return arrlen(ir_phis(loop->header)) > 1;
+bool loop_has_recurrences(const Loop *canonical) {
+  return arrlen(ir_phis(canonical->header)) > 1;
 }
 
 // A tile clause lists the size of its innermost loop first.
@@ -108,7 +118,7 @@ static void add_axes(Space *space, const Nest *nest) {
 static bool follows_directly(const Space *space, const Nest *nest) {
   const Loop *outer = space_innermost(space);
   return arrlen(outer->children) == 1 && outer->children[0]->header == nest_header(nest, 0) &&
-         !has_recurrences(outer->children[0]);
+         !loop_has_recurrences(outer->children[0]);
 }
 
 static void find_axes(Space *space) {
@@ -119,7 +129,7 @@ static void find_axes(Space *space) {
 }
 
 static bool is_known_at_launch(const Space *space, Value value) {
-  return loop_make_invariant(space->axes[0].loop, value, false) && value_rests_on_arguments(value);
+  return loop_make_invariant(space->axes[0].loop, value, false) && value_rests_on_launch(value);
 }
 
 static bool settle_condition(Space *space) {
@@ -166,10 +176,10 @@ static bool find_sweeps(Space *space) {
 }
 
 // The strides come from the inductions, which a loop loses as it becomes canonical.
-static void describe_body(const Kernel *kernel, Space *space) {
-  space->walks = walks_find(kernel, space, space_innermost(space));
+static void describe_body(Space *space) {
+  space->walks = walks_find(space, space_innermost(space));
   FOR_EACH (sweep, space->sweeps)
-    space->sweeps[sweep_index].walks = walks_find(kernel, space, sweep.loop);
+    space->sweeps[sweep_index].walks = walks_find(space, sweep.loop);
   FOR_EACH (sweep, space->sweeps)
     if (!sweep.was_shared)
       loop_make_canonical(sweep.loop);
@@ -237,8 +247,7 @@ static bool is_perfect(const Space *space) {
 
 // ---- The whole ----
 
-// A body then starts with no phi, and ends at a block that does nothing but count.
-static void isolate_bodies(const Lowering *copy) {
+void space_isolate_bodies(const Kernel *copy) {
   FOR_EACH_OF (phi, ir_all_instructions(copy->function))
     if (ir_is(phi, LLVMPHI) && LLVMCountIncoming(phi) == 1)
       ir_replace(phi, LLVMGetIncomingValue(phi, 0));
@@ -250,15 +259,16 @@ static void isolate_bodies(const Lowering *copy) {
   }
 }
 
-static const char *obstacle_in_loops(const Kernel *kernel, Space *space) {
+static const char *obstacle_in_loops(Space *space) {
   find_axes(space);
   const Loop *root = space->axes[0].loop;
   bool is_on_lanes = space->copy->nests[0].inside == SCOPE_LANE;
   if (arrlen(space->forest->roots) > 1 || root->parent || arrlen(space->axes) > MOST_AXES)
     return "the construct has other loops";
-  if (has_recurrences(root) && !is_on_lanes)
+  if (loop_has_recurrences(root) && !is_on_lanes)
     return "a scalar passes between the iterations of a gang";
-  if (construct_has(kernel->region->construct, CLAUSE_NUM_GANGS) && acts_once_for_each_gang(space))
+  if (construct_has(space->kernel->region->construct, CLAUSE_NUM_GANGS) &&
+      space_acts_outside(space->kernel))
     return "the result may depend on the number of gangs";
   FOR_EACH (loop, space->forest->loops)
     loop_count(loop);
@@ -267,17 +277,26 @@ static const char *obstacle_in_loops(const Kernel *kernel, Space *space) {
   return find_sweeps(space) ? NULL : "a loop inside has the lanes";
 }
 
-const char *space_find(Space *space, const Kernel *kernel, Lowering *copy) {
-  assert(copy->nests && lowering_has_shares(copy));
-  *space = (Space){copy};
-  const char *obstacle = obstacle_in_kernel(copy);
+static const char *examine(Space *space) {
+  const char *obstacle = obstacle_in_loops(space);
   if (obstacle)
     return obstacle;
-  isolate_bodies(copy);
-  space->forest = forest_build(NULL, copy->function);
-  obstacle = obstacle_in_loops(kernel, space);
-  if (obstacle)
-    return obstacle;
-  describe_body(kernel, space);
+  describe_body(space);
+  // All that has been moved in front of the nest is then known at the share.
+  shim_move_before(space->copy->nests[0].share, ir_terminator(space->axes[0].loop->preheader));
   return is_perfect(space) ? NULL : "there is code between the loops";
+}
+
+const char *space_find(Space *space, const Kernel *copy) {
+  *space = (Space){copy, ARENA_NEW(Lowering)};
+  *space->copy = (Lowering){copy->function, copy->nests, .is_kernel = true};
+  assert(copy->nests && lowering_has_shares(space->copy));
+  const char *obstacle = obstacle_in_kernel(space->copy);
+  if (obstacle)
+    return obstacle;
+  space_isolate_bodies(copy);
+  space->forest = forest_build(NULL, copy->function);
+  obstacle = examine(space);
+  forest_free(space->forest);
+  return obstacle;
 }

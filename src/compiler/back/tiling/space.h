@@ -48,7 +48,8 @@ typedef struct Sweep {
 } Sweep;
 
 typedef struct Space {
-  Lowering *copy;
+  const Kernel *kernel;
+  Lowering *copy; // of that kernel itself
   Forest *forest;
   Axis *axes;            // list, outermost first
   Sweep *sweeps;         // list, in the order in which they run
@@ -66,10 +67,18 @@ typedef struct Space {
 
 // ---- space.c ----
 
-// Returns null, or else why the kernel has no such box. The caller frees any forest.
-// Needs: a copy of the kernel whose read-only loads are marked.
+// Returns null, or else why the kernel has no such box.
+// Needs: a copy of a kernel, whose read-only loads are marked.
 // Spoils: nothing, though the sweeps become canonical and dead code is left.
-const char *space_find(Space *space, const Kernel *kernel, Lowering *copy);
+const char *space_find(Space *space, const Kernel *copy);
+// Makes the body of each nest start with no phi, and end at a block that does nothing but count.
+// Spoils: the function's analyses.
+void space_isolate_bodies(const Kernel *copy);
+// Whether it writes to memory outside its first nest.
+bool space_acts_outside(const Kernel *kernel);
+bool loop_has_recurrences(const Loop *canonical);
+// Whether the host knows the trip counts of the axes.
+bool space_is_sized_by_arguments(const Space *space);
 Loop *space_innermost(const Space *space);
 Block space_first_in_body(const Loop *loop);
 ptrdiff_t space_body_size(const Space *space); // in instructions
@@ -82,7 +91,7 @@ Value axis_count_tiles(const Axis *axis);
 
 // Those of a sweep, or of the innermost axis without its sweeps. Says only where they are
 // contiguous. Needs: loops that have been counted, and still have their inductions.
-Walk *walks_find(const Kernel *kernel, const Space *space, const Loop *loop);
+Walk *walks_find(const Space *space, const Loop *loop);
 // Says the rest.
 // Needs: the free values.
 void walks_follow(const Space *space, Walk *walks);

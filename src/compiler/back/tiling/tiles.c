@@ -112,11 +112,19 @@ static Value build_shared_memory(const Space *space) {
   return bytes ? intrinsic_build(INTRINSIC_STORAGE, ir_pointer, NO_LOOP, ir_int64(bytes)) : NULL;
 }
 
-void tiles_for_lanes(Space *space, Value total) {
+// Its patches overlap their loads as an unrolled loop does, and it wants as many gangs as one.
+static bool is_light_reduction(const Space *space) {
+  return !space_innermost(space)->children && space->axes[space->order[1]].members > 1 &&
+         intrinsics_in(space->copy->function, INTRINSIC_FOLD);
+}
+
+unsigned tiles_for_lanes(Space *space, Value total) {
   assert(space->order);
   Gang gang = {.memory = build_shared_memory(space)};
   space->copy->has_lanes = true;
   space->copy->needs.flags |= ACCORD_KERNEL_TILED;
+  if (is_light_reduction(space))
+    space->copy->needs.flags |= ACCORD_KERNEL_UNROLLED;
   patch_open(space);
   Value tile = space->axes[0].counter;
   gang.lane = take_digit(&tile, ir_int64(ACCORD_TILE_LANES));
@@ -126,6 +134,7 @@ void tiles_for_lanes(Space *space, Value total) {
   patch_finish(&patch, gang.memory ? stages_build_sweep : build_plain_sweep, &gang);
   loop_set_range(arrlast(space->axes).counter, ir_int64(0), ir_int64(1), ir_int64(1));
   finish_nest(space, total);
+  return space->copy->needs.flags;
 }
 
 // ---- For a processor ----

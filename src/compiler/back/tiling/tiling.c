@@ -3,157 +3,182 @@
 // That version keeps accumulators in registers if its arrays are apart, and takes the iterations in
 // tiles if there are enough of them. It is a kernel of its own, so the first one keeps its few
 // registers for the launches that fail the test. The test reads only sizes and addresses.
+//
+// Where those lie in the device's memory, as members do, the host can only guess from its own copy.
+// If the guess favours the tiles it launches two kernels, which both make the test: the tiled one
+// runs only if it holds, and a copy of the first only if it does not. They agree, since the test
+// reads only what neither writes, and one that ends early has done nothing.
 #include "back/tiling/tiling.h"
 
 #include "abi/kernel.h"
+#include "back/lowering/nests.h"
 #include "back/lowering/read_only.h"
+#include "back/tiling/choice.h"
+#include "back/tiling/interchange.h"
 #include "back/tiling/report.h"
 #include "back/tiling/shapes.h"
 #include "back/tiling/tiles.h"
 #include "middle/hooks.h"
-#include "middle/info.h"
 #include "middle/loops/accumulators.h"
+#include "middle/loops/conditions.h"
+#include "middle/loops/invariants.h"
 
 #include <assert.h>
 
 typedef struct Version {
-  Kernel *kernel;
-  Value condition; // on the host; null while it is no different from the first
-  Value total;     // on the host, of a tiled one: its last argument
+  const Kernel *first;
+  Kernel *copy;
+  Value condition; // in the copy, under which it is right; null while it is no different
+  bool has_accumulators;
+  Pattern pattern; // of its tiles
+  Space space;     // with a shape for lanes, if it has a pattern
 } Version;
 
-// It shares the other's call until it gets its own.
-static Kernel *copy_kernel(const Kernel *kernel) {
-  Lowering copy = lowering_start(kernel);
-  Kernel *other = ARENA_NEW(Kernel);
-  *other = *kernel;
-  other->function = copy.function;
-  other->nests = copy.nests;
-  return other;
+static void require(Version *version, Value condition) {
+  if (!condition)
+    return;
+  Value share = version->copy->nests[0].share;
+  ir_at_end(ir_block_of(share));
+  version->condition = version->condition ? ir_and(version->condition, condition) : condition;
+  shim_move_before(share, ir_terminator(ir_block_of(share)));
 }
 
-// Spoils: the function, whose instructions move to the new one.
-static Value add_parameter(Value function) {
-  unsigned count = LLVMCountParams(function);
-  Type *types = arena_allocate((count + 1) * sizeof(Type));
-  LLVMGetParamTypes(LLVMGlobalGetValueType(function), types);
-  types[count] = ir_i64;
-  Value longer = LLVMAddFunction(ir_module, "accord.kernel",
-                                 LLVMFunctionType(ir_void, types, count + 1, false));
-  shim_copy_attributes(longer, function);
-  ir_make_internal(longer);
-  ir_move_body(longer, function);
-  for (unsigned i = 0; i < count; i++)
-    LLVMReplaceAllUsesWith(LLVMGetParam(function, i), LLVMGetParam(longer, i));
-  LLVMDeleteFunction(function);
-  return longer;
+// ---- Planning ----
+
+// Whether the kernel is sure to come to its nest, and does nothing else.
+static bool may_end_early(const Kernel *kernel) {
+  Block entry = LLVMGetEntryBasicBlock(kernel->function), header = nest_header(kernel->nests, 0);
+  FOR_EACH_OF (block, ir_blocks_from(entry, header))
+    if (LLVMGetNumSuccessors(ir_terminator(block)) != 1)
+      return false;
+  return !space_acts_outside(kernel);
 }
 
-static Value build_on_host(const Kernel *kernel, Value value) {
-  ir_before(kernel->call);
-  return ir_rebuild(value, kernel->call);
+static bool may_test(const Version *version, Value condition) {
+  return value_rests_on_arguments(condition) ||
+         (value_rests_on_launch(condition) && may_end_early(version->first));
 }
 
-// ---- Tiles ----
+// Returns null, or else why there are no tiles.
+static const char *plan_tiles(Version *version) {
+  Space *space = &version->space;
+  const char *obstacle = space_find(space, version->copy);
+  if (obstacle)
+    return obstacle;
+  Pattern pattern = pattern_find(space);
+  if (pattern.kind == PATTERN_NONE)
+    return "tiles would not spare any reads";
+  if (!shape_for_lanes(space, pattern))
+    return "an inner loop reads more than shared memory can hold";
+  ir_at_end(space->axes[0].loop->preheader);
+  Value test = shape_build_test(space, pattern);
+  if (test == ir_bool(false))
+    return "the loops are too short";
+  if (!may_test(version, test) || (version->condition && !may_test(version, version->condition)))
+    return "the trip counts are not known at launch";
+  require(version, test);
+  version->pattern = pattern;
+  return NULL;
+}
 
-static Kernel *tile_for_cpu(const Kernel *kernel, Pattern pattern) {
-  Kernel *tiled = copy_kernel(kernel);
-  Lowering copy = {tiled->function, tiled->nests, .is_kernel = true};
+static Version start_version(const Kernel *kernel) {
+  Version version = {kernel, choice_copy_kernel(kernel)};
+  read_only_mark(kernel, version.copy->function);
+  return version;
+}
+
+static const char *plan_reuse(Version *version) {
+  Value apart = accumulators_promote_if_apart(version->copy->function, version->copy->nests);
+  version->has_accumulators = apart;
+  require(version, apart);
+  return plan_tiles(version);
+}
+
+// An interchange is worth having only with tiles.
+static Version plan_version(const Kernel *kernel) {
+  Version version = start_version(kernel);
+  require(&version, interchange_inner_nests(version.copy));
+  bool is_interchanged = version.condition;
+  const char *obstacle = plan_reuse(&version);
+  if (obstacle && is_interchanged) {
+    LLVMDeleteFunction(version.copy->function);
+    version = start_version(kernel);
+    is_interchanged = false;
+    obstacle = plan_reuse(&version);
+  }
+  if (obstacle)
+    report_untiled(kernel, obstacle);
+  else
+    report_tiled(kernel, &version.space, is_interchanged);
+  return version;
+}
+
+// ---- Building ----
+
+static Kernel *tile_for_cpu(const Version *version) {
+  Kernel *tiled = choice_copy_kernel(version->copy);
   Space space;
-  const char *obstacle = space_find(&space, tiled, &copy);
+  const char *obstacle = space_find(&space, tiled);
   assert(!obstacle);
-  forest_free(space.forest);
-  shape_for_cpu(&space, pattern);
+  shape_for_cpu(&space, version->pattern);
   tiles_for_cpu(&space);
-  tiled->function = add_parameter(tiled->function);
   return tiled;
 }
 
-// The launch must find the number of iterations among the arguments.
-static void tile_for_lanes(Version *version, Space *space, Pattern pattern) {
-  Kernel *kernel = version->kernel;
-  ir_at_end(space->axes[0].loop->preheader);
-  Value test = shape_build_test(space, pattern);
-  Value total = ir_multiply(shape_count_tiles(space), ir_int64(ACCORD_TILE_LANES));
+// A launch looks for the number of iterations among the arguments. Returns that argument, or null
+// if only the device knows it.
+static Value tile(Version *version) {
+  Kernel *copy = version->copy;
+  copy->for_cpu = tile_for_cpu(version);
+  ir_before(copy->nests[0].share);
+  Value total = ir_multiply(shape_count_tiles(&version->space), ir_int64(ACCORD_TILE_LANES));
   Value stand_in = LLVMBuildFreeze(ir_builder, total, "");
-  test = build_on_host(kernel, test);
-  version->condition = version->condition ? ir_and(version->condition, test) : test;
-  version->total = build_on_host(kernel, total);
-  tiles_for_lanes(space, stand_in);
-  kernel->flags = space->copy->needs.flags;
-  kernel->function = add_parameter(kernel->function);
-  ir_replace(stand_in, LLVMGetLastParam(kernel->function));
-}
-
-static bool may_ever_pay(const Space *space, Pattern pattern) {
-  ir_at_end(space->axes[0].loop->preheader);
-  return shape_build_test(space, pattern) != ir_bool(false);
-}
-
-static void try_tiles(Version *version, const Kernel *first) {
-  Lowering copy = {version->kernel->function, version->kernel->nests, .is_kernel = true};
-  Space space;
-  const char *obstacle = space_find(&space, first, &copy);
-  if (space.forest)
-    forest_free(space.forest);
-  Pattern pattern = {PATTERN_NONE};
-  if (!obstacle)
-    pattern = pattern_find(&space, report_has_cache_for_sweep(first, &space));
-  if (pattern.kind == PATTERN_NONE) {
-    report_untiled(first, obstacle);
-  } else if (!shape_for_lanes(&space, pattern)) {
-    report_untiled(first, "an inner loop reads more than shared memory can hold");
-  } else if (!may_ever_pay(&space, pattern)) {
-    report_untiled(first, "the loops are too short");
-  } else {
-    report_tiled(first, &space);
-    version->kernel->for_cpu = tile_for_cpu(version->kernel, pattern);
-    tile_for_lanes(version, &space, pattern);
+  Value on_host =
+      value_rests_on_arguments(total) ? choice_build_on_host(version->first, total) : NULL;
+  copy->flags = tiles_for_lanes(&version->space, stand_in);
+  if (on_host) {
+    choice_add_parameter(copy->for_cpu);
+    ir_replace(stand_in, choice_add_parameter(copy));
   }
+  return on_host;
 }
 
-// ---- Versions ----
-
-static void call_instead(const Kernel *first, const Version *version) {
-  Value *arguments = ir_operands(first->call);
-  arrsetlen(arguments, LLVMGetNumArgOperands(first->call));
-  if (version->total)
-    arrput(arguments, version->total);
-  ir_begin_alternative(first->call, version->condition);
-  Kernel *second = version->kernel;
-  second->call = ir_call_function(second->function, arguments, arrlen(arguments));
-  ir_tag(second->call, TAG_HOST, NULL);
+// Returns the kernel that runs if the host has guessed wrong.
+static Kernel *test_on_device(const Version *version) {
+  Kernel *otherwise = choice_copy_kernel(version->first);
+  choice_end_early(otherwise, choice_build_in(otherwise, version->condition));
+  ir_before(version->copy->nests[0].share);
+  choice_end_early(version->copy, condition_not(version->condition));
+  return otherwise;
 }
 
-// Null if it would gain nothing.
-static Kernel *add_version(const Kernel *kernel) {
-  Version version = {copy_kernel(kernel)};
-  Value function = version.kernel->function;
-  read_only_mark(kernel, function);
-  version.condition = accumulators_promote_if_apart(function, version.kernel->nests, kernel->call);
-  if (version.condition)
-    info_add(kernel->region->function_name, kernel->location,
-             "Accumulating into elements in registers if the arrays are apart, which is tested at "
-             "launch");
-  try_tiles(&version, kernel);
-  if (!version.condition) {
-    LLVMDeleteFunction(function);
+static Kernel **make_version(const Kernel *kernel) {
+  Version version = plan_version(kernel);
+  bool has_tiles = version.pattern.kind != PATTERN_NONE;
+  bool is_known = version.condition && value_rests_on_arguments(version.condition);
+  if (!has_tiles && !is_known) {
+    LLVMDeleteFunction(version.copy->function);
     return NULL;
   }
-  call_instead(kernel, &version);
-  return version.kernel;
+  if (version.has_accumulators)
+    report_accumulators(kernel);
+  Kernel **copies = NULL;
+  arrput(copies, version.copy);
+  Value condition = choice_build_on_host(kernel, version.condition);
+  if (!is_known)
+    arrput(copies, test_on_device(&version));
+  choice_call_instead(kernel, condition, copies, has_tiles ? tile(&version) : NULL);
+  return copies;
 }
 
 Kernel **tiling_add_versions(Kernel **kernels) {
   Kernel **all = NULL;
   FOR_EACH (kernel, kernels) {
     assert(kernel->region->stage == REGION_SPLIT && ir_callee(kernel->call) == kernel->function);
-    bool may_have_version =
-        unit_hooks->may_tune && kernel->nests && LLVMTypeOf(kernel->call) == ir_void;
-    Kernel *version = may_have_version ? add_version(kernel) : NULL;
     arrput(all, kernel);
-    if (version)
-      arrput(all, version);
+    if (unit_hooks->may_tune && kernel->nests && LLVMTypeOf(kernel->call) == ir_void)
+      FOR_EACH_OF (copy, make_version(kernel))
+        arrput(all, copy);
   }
   return all;
 }

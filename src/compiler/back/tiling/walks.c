@@ -1,6 +1,7 @@
 // Describes how the accesses of a nest's body move through memory as its counters advance.
 #include "back/tiling/space.h"
 
+#include "abi/machine.h"
 #include "middle/loops/affine.h"
 #include "middle/loops/contiguity.h"
 
@@ -12,15 +13,15 @@ static bool is_sweep(const Space *space, const Loop *loop) {
 }
 
 // Only what the host passes can show that an argument is the stride of a descriptor.
-static bool is_contiguous(const Kernel *kernel, const Space *space, Polynomial stride) {
+static bool is_contiguous(const Space *space, Polynomial stride) {
   Polynomial on_host = polynomial_multiple(stride, 1);
   for (unsigned i = 0; i < LLVMCountParams(space->copy->function); i++)
     if (arrlen(on_host) == 1 && on_host[0].atoms[0] == LLVMGetParam(space->copy->function, i))
-      on_host[0].atoms[0] = LLVMGetOperand(kernel->call, i);
+      on_host[0].atoms[0] = LLVMGetOperand(space->kernel->call, i);
   return stride_is_contiguous(on_host);
 }
 
-Walk *walks_find(const Kernel *kernel, const Space *space, const Loop *loop) {
+Walk *walks_find(const Space *space, const Loop *loop) {
   // A guess may overlook that an index wraps.
   Affine affine = {space->forest, space->axes[0].loop, .bits = 8};
   Walk *walks = NULL;
@@ -32,17 +33,23 @@ Walk *walks_find(const Kernel *kernel, const Space *space, const Loop *loop) {
     Shape shape =
         affine_shape(&affine, affine_address(&affine, access.address, walk.access).offset);
     FOR_EACH (axis, space->axes)
-      if (is_contiguous(kernel, space, shape_coefficient(&shape, axis.loop)))
+      if (is_contiguous(space, shape_coefficient(&shape, axis.loop)))
         walk.contiguous |= 1U << axis_index;
-    if (is_sweep(space, loop) && is_contiguous(kernel, space, shape_coefficient(&shape, loop)))
+    if (is_sweep(space, loop) && is_contiguous(space, shape_coefficient(&shape, loop)))
       walk.contiguous |= IN_SWEEP;
     arrput(walks, walk);
   }
   return walks;
 }
 
+static bool is_complex(Type type) {
+  return LLVMGetTypeKind(type) == LLVMStructTypeKind && LLVMCountStructElementTypes(type) == 2 &&
+         LLVMStructGetTypeAtIndex(type, 0) == LLVMStructGetTypeAtIndex(type, 1) &&
+         ir_size_of(type) <= ACCORD_WIDEST_ACCESS_BYTES;
+}
+
 static bool is_number(Type type) {
-  return type == ir_float || type == ir_double ||
+  return type == ir_float || type == ir_double || is_complex(type) ||
          (LLVMGetTypeKind(type) == LLVMIntegerTypeKind && ir_size_of(type) <= ir_size_of(ir_i64));
 }
 

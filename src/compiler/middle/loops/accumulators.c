@@ -14,13 +14,11 @@
 #include "middle/loops/accumulators.h"
 
 #include "middle/info.h"
+#include "middle/loops/apart.h"
 #include "middle/loops/conditions.h"
 #include "middle/loops/counting.h"
 #include "middle/loops/invariants.h"
-#include "middle/loops/sites.h"
 #include "middle/simplify.h"
-
-#include <assert.h>
 
 typedef struct Accumulator {
   const Loop *loop;
@@ -73,7 +71,8 @@ static bool describe(const Forest *forest, Accumulator *found) {
 }
 
 static bool stores_to_fixed_element(const Loop *loop, Value instruction) {
-  return ir_is(instruction, LLVMStore) && !loop_has(loop, ir_address_of(instruction)) &&
+  return ir_is(instruction, LLVMStore) &&
+         loop_make_invariant(loop, ir_address_of(instruction), false) &&
          !memory_is_local(memory_base(ir_address_of(instruction)));
 }
 
@@ -100,14 +99,12 @@ static Access element_of(const Accumulator *accumulator) {
   return (Access){store, ir_address_of(store), ir_int64(ir_size_of(ir_accessed_type(store))), true};
 }
 
-// The accesses that the language does not keep apart from the element.
-static Access *find_rivals(const Region *region, const Accumulator *accumulator) {
-  Access element = element_of(accumulator), *rivals = NULL;
+static bool stands_apart(const Region *region, const Accumulator *accumulator) {
+  Access element = element_of(accumulator);
   FOR_EACH (other, accumulator->others)
-    if (!ir_has_tag(other.instruction, "invariant.load") &&
-        memory_may_overlap(region, &element, &other))
-      arrput(rivals, other);
-  return rivals;
+    if (memory_may_overlap(region, &element, &other))
+      return false;
+  return true;
 }
 
 // ---- Rewriting ----
@@ -147,7 +144,7 @@ void accumulators_promote(const Region *region) {
   Forest *forest = forest_build(region, region->function);
   Accumulator *chosen = NULL;
   FOR_EACH_OF (candidate, find_candidates(forest))
-    if (!find_rivals(region, &candidate))
+    if (stands_apart(region, &candidate))
       arrput(chosen, candidate);
   forest_free(forest);
   FOR_EACH (accumulator, chosen) {
@@ -163,49 +160,41 @@ void accumulators_promote(const Region *region) {
 
 // ---- With a test at launch ----
 
-static bool is_in_a_nest(Nest *nests, const Loop *loop) {
-  FOR_EACH (nest, nests)
-    FOR_EACH (counter, nest.counters)
-      if (ir_block_of(counter) == loop->header)
-        return true;
-  return false;
+// What the one outermost loop has loaded is known only before that.
+static Block block_for_tests(const Forest *forest) {
+  bool is_alone = arrlen(forest->roots) == 1 && forest->roots[0]->preheader;
+  return is_alone ? forest->roots[0]->preheader : LLVMGetEntryBasicBlock(forest->function);
 }
 
-// It compares all that the two reach in the outermost loop, and so would fail for parts of one
-// array. Null if there is no test that the host can make.
-static Value build_apart(const Forest *forest, const Accumulator *accumulator) {
-  Affine affine = {forest, accumulator->loop, .doubt = ir_bool(false)};
-  while (affine.scope->parent)
-    affine.scope = affine.scope->parent;
-  if (!affine.scope->preheader)
-    return NULL;
-  Value apart = ir_bool(true);
-  Site element = site_describe(&affine, element_of(accumulator));
-  FOR_EACH_OF (rival, find_rivals(NULL, accumulator)) {
-    Site other = site_describe(&affine, rival);
-    ir_at_end(affine.scope->preheader);
-    if (other.address.base == element.address.base || !site_build_range(&affine, &element) ||
-        !site_build_range(&affine, &other))
+// Adds to a condition, or returns null if there is no such test.
+static Value build_apart(const Forest *forest, Nest *nests, const Accumulator *accumulator,
+                         Value condition) {
+  FOR_EACH (other, accumulator->others) {
+    Value apart = apart_build_test(forest, nests, element_of(accumulator), other);
+    if (!apart || !value_rests_on_launch(apart))
       return NULL;
-    apart = ir_and(apart, condition_apart(element.range, other.range));
+    ir_at_end(block_for_tests(forest));
+    if (value_rests_on_arguments(apart))
+      apart = ir_rebuild(apart, NULL);
+    else if (arrlen(forest->roots) > 1)
+      return NULL;
+    condition = ir_and(condition, apart);
   }
-  ir_at_end(affine.scope->preheader);
-  apart = ir_and(apart, condition_not(affine.doubt));
-  return value_rests_on_arguments(apart) ? apart : NULL;
+  return condition;
 }
 
-Value accumulators_promote_if_apart(Value function, Nest *nests, Value call) {
-  assert(LLVMCountParams(function) == LLVMGetNumArgOperands(call));
+Value accumulators_promote_if_apart(Value function, Nest *nests) {
   Forest *forest = forest_build(NULL, function);
   Accumulator *chosen = NULL;
   Value condition = ir_bool(true);
   FOR_EACH_OF (candidate, find_candidates(forest)) {
-    Value apart = is_in_a_nest(nests, candidate.loop) ? NULL : build_apart(forest, &candidate);
-    if (!apart)
+    Value stricter = nest_of_loop(nests, candidate.loop)
+                         ? NULL
+                         : build_apart(forest, nests, &candidate, condition);
+    if (!stricter || stricter == ir_bool(false))
       continue;
     arrput(chosen, candidate);
-    ir_before(call);
-    condition = ir_and(condition, ir_rebuild(apart, call));
+    condition = stricter;
   }
   forest_free(forest);
   if (!chosen)

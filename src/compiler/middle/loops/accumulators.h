@@ -8,10 +8,10 @@
 // Needs: a region that is about to be scheduled, after loops_hoist.
 // Spoils: the instructions of its function.
 void accumulators_promote(const Region *region);
-// The same in a copy of a kernel, where a test of its arguments can tell. Returns that test, built
-// before the call, and the copy is right only if it holds. Null if nothing has changed.
-// Needs: the copy's read-only loads marked, and a call of the kernel.
+// The same in a copy of a kernel, where a test at launch can tell. Returns that test, which is
+// known at the first nest, and the copy is right only if it holds. Null if nothing has changed.
+// Needs: the copy's read-only loads marked.
 // Spoils: any forest of the copy. The nests hold.
-Value accumulators_promote_if_apart(Value function, Nest *nests, Value call);
+Value accumulators_promote_if_apart(Value function, Nest *nests);
 
 #endif

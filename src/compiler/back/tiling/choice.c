@@ -1,0 +1,91 @@
+// Makes copies of a kernel, and has each launch choose among them.
+#include "back/tiling/choice.h"
+
+#include "back/lowering/lowering.h"
+
+#include <assert.h>
+
+Kernel *choice_copy_kernel(const Kernel *kernel) {
+  Lowering lowering = lowering_start(kernel);
+  Kernel *copy = ARENA_NEW(Kernel);
+  *copy = *kernel;
+  copy->function = lowering.function;
+  copy->nests = lowering.nests;
+  return copy;
+}
+
+Value choice_add_parameter(Kernel *copy) {
+  Value old = copy->function;
+  unsigned count = LLVMCountParams(old);
+  Type *types = arena_allocate((count + 1) * sizeof(Type));
+  LLVMGetParamTypes(LLVMGlobalGetValueType(old), types);
+  types[count] = ir_i64;
+  copy->function =
+      LLVMAddFunction(ir_module, ir_name(old), LLVMFunctionType(ir_void, types, count + 1, false));
+  shim_copy_attributes(copy->function, old);
+  ir_make_internal(copy->function);
+  ir_move_body(copy->function, old);
+  for (unsigned i = 0; i < count; i++)
+    LLVMReplaceAllUsesWith(LLVMGetParam(old, i), LLVMGetParam(copy->function, i));
+  LLVMDeleteFunction(old);
+  return LLVMGetLastParam(copy->function);
+}
+
+// The call waits for nothing, and may be dropped.
+static void guess(const Region *region, Value load) {
+  Type type = LLVMTypeOf(load);
+  ir_before(load);
+  Value number = ir_call("accord_guess_device", ir_i64, region->handle.parameter,
+                         ir_address_of(load), ir_int64(ir_size_of(type)));
+  shim_set_memory_effects(number, false);
+  ir_add_attribute(number, LLVMAttributeFunctionIndex, "willreturn");
+  ir_replace(load, ir_is_pointer(load) ? LLVMBuildIntToPtr(ir_builder, number, type, "")
+                                       : ir_resize(number, type));
+}
+
+Value choice_build_on_host(const Kernel *kernel, Value value) {
+  ir_before(kernel->call);
+  Value mark = LLVMBuildFreeze(ir_builder, ir_int32(0), "");
+  Value result = LLVMBuildFreeze(ir_builder, ir_rebuild(value, kernel->call), "");
+  Value *loads = NULL;
+  for (Value next = mark; next != result; next = LLVMGetNextInstruction(next))
+    if (ir_is(next, LLVMLoad))
+      arrput(loads, next);
+  FOR_EACH (load, loads)
+    guess(kernel->region, load);
+  value = LLVMGetOperand(result, 0);
+  ir_erase(mark);
+  ir_erase(result);
+  ir_before(kernel->call);
+  return value;
+}
+
+// A call that is never made says which argument stands for which.
+Value choice_build_in(const Kernel *copy, Value value) {
+  unsigned count = LLVMCountParams(copy->function);
+  Value *arguments = arena_allocate((count + 1) * sizeof(Value));
+  LLVMGetParams(copy->function, arguments);
+  ir_before(copy->nests[0].share);
+  Value call = ir_call_function(copy->function, arguments, count), own = ir_rebuild(value, call);
+  ir_erase(call);
+  return own;
+}
+
+void choice_end_early(const Kernel *copy, Value condition) {
+  ir_before(copy->nests[0].share);
+  ir_begin_if(condition);
+  Value onward = ir_terminator(LLVMGetInsertBlock(ir_builder));
+  LLVMBuildRetVoid(ir_builder);
+  ir_erase(onward);
+}
+
+void choice_call_instead(const Kernel *kernel, Value condition, Kernel **copies, Value last) {
+  assert(LLVMTypeOf(kernel->call) == ir_void);
+  Value *arguments = ir_operands(kernel->call);
+  arrlast(arguments) = last; // in place of the callee
+  ir_begin_alternative(kernel->call, condition);
+  FOR_EACH (copy, copies) {
+    copy->call = ir_call_function(copy->function, arguments, LLVMCountParams(copy->function));
+    ir_tag(copy->call, TAG_HOST, NULL);
+  }
+}

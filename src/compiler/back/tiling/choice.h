@@ -1,0 +1,27 @@
+// Makes copies of a kernel, and has each launch choose among them.
+#ifndef ACCORD_BACK_TILING_CHOICE_H
+#define ACCORD_BACK_TILING_CHOICE_H
+
+#include "middle/kernels/kernel.h"
+
+// It shares the other's call until it gets its own.
+Kernel *choice_copy_kernel(const Kernel *kernel);
+// Gives it a last parameter of 64 bits, and returns that.
+// Spoils: its function, whose instructions move to a new one.
+Value choice_add_parameter(Kernel *copy);
+
+// Builds, before the kernel's call, a value of a copy's that rests on its arguments. For what that
+// reads from the device's memory it takes the host's copy, and so is only a guess.
+// Needs: loads that the kernel is sure to make.
+Value choice_build_on_host(const Kernel *kernel, Value value);
+// Builds such a value in another copy, before its first nest.
+Value choice_build_in(const Kernel *copy, Value value);
+// Makes the copy end before its first nest if the condition holds.
+// Needs: a condition that is known at the nest's share.
+void choice_end_early(const Kernel *copy, Value condition);
+// Has the host call the copies in turn, in place of the kernel, if the condition holds. `last` is
+// the argument for an added parameter.
+// Spoils: the blocks around the call.
+void choice_call_instead(const Kernel *kernel, Value condition, Kernel **copies, Value last);
+
+#endif
