@@ -17,21 +17,35 @@ bool instruction_is_plain_load(Value instruction) {
   return ir_is(instruction, LLVMLoad) && !shim_has_effects(instruction);
 }
 
-bool value_rests_on_arguments(Value value) {
+static bool is_read_only_word(Value instruction) {
+  return ir_is(instruction, LLVMLoad) && ir_has_tag(instruction, "invariant.load") &&
+         (ir_is_integer(instruction) || ir_is_pointer(instruction)) &&
+         ir_width_of(instruction) <= 64;
+}
+
+static bool rests_on_arguments(Value value, bool may_load) {
   Value *parts = NULL;
   Set *seen = NULL;
   arrput(parts, value);
   FOR_EACH (part, parts) {
-    if (LLVMIsAGlobalVariable(part) || LLVMIsAConstantExpr(part))
+    if ((LLVMIsAGlobalVariable(part) && !memory_is_nothing(part)) || LLVMIsAConstantExpr(part))
       return false;
     if (!LLVMIsAInstruction(part) || !set_add(&seen, part))
       continue;
-    if (!instruction_can_run_anywhere(part))
+    if (!instruction_can_run_anywhere(part) && !(may_load && is_read_only_word(part)))
       return false;
     FOR_EACH_OF (operand, ir_operands(part))
       arrput(parts, operand);
   }
   return true;
+}
+
+bool value_rests_on_arguments(Value value) {
+  return rests_on_arguments(value, false);
+}
+
+bool value_rests_on_launch(Value value) {
+  return rests_on_arguments(value, true);
 }
 
 void load_guard(Value load, Value condition) {

@@ -10,6 +10,8 @@ bool instruction_can_run_anywhere(Value instruction);
 bool instruction_is_plain_load(Value instruction);
 // Whether a value can be worked out from its function's arguments alone, wherever they are known.
 bool value_rests_on_arguments(Value value);
+// The same, allowing for integers and pointers that it loads from memory which is marked read-only.
+bool value_rests_on_launch(Value value);
 // Makes a load read zeroes instead unless the condition holds. Builds at the builder.
 void load_guard(Value load, Value condition);
 

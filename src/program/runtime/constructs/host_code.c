@@ -25,6 +25,26 @@ void accord_read_device(AccordConstruct *construct, const void *device, void *va
   accord_finish(construct);
 }
 
+static const void *find_on_host(const AccordConstruct *construct, const char *device) {
+  if (!construct->request.queue)
+    return device;
+  for (int i = 0; i < construct->operands.count; i++) {
+    const AccordItem *item = &construct->operands.items[i];
+    const char *host = item->origin + (device - item->translated);
+    if (item->mapping && host >= item->section.start && host < item->section.end)
+      return host;
+  }
+  return NULL;
+}
+
+int64_t accord_guess_device(const AccordConstruct *construct, const void *device, int64_t bytes) {
+  int64_t value = 0;
+  const void *host = construct->is_entered ? find_on_host(construct, device) : NULL;
+  if (host)
+    memcpy(&value, host, bytes);
+  return value;
+}
+
 void accord_write_device(AccordConstruct *construct, void *device, const void *value,
                          int64_t bytes) {
   if (!construct->request.queue)
