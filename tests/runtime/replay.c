@@ -74,7 +74,7 @@ static void give_rounds(int rounds, int queue) {
 
 static void repeat(void) {
   give_rounds(ROUNDS, SYNC);
-  expect(100, 1, false);
+  expect(150, 1, false);
   give_rounds(ROUNDS, SYNC);
   expect(0, 0, false);
   for (int i = 0; i < 3 * ROUNDS; i++)

@@ -23,6 +23,8 @@ static int data[ALL], expected[ALL];
 
 TWINS(chain, EACH(n) y[i] = x[i] + 1; EACH(m) z[i] = 2 * y[i];)
 TWINS(apart, EACH(n) x[2 * i] = i; EACH(m) y[2 * i] = -i;)
+TWINS(wrapping, for (unsigned i = 0; i < n; i++) x[i] *= 2;
+      for (unsigned i = 0; i < n; i++) y[i] += x[i];)
 TWINS(guarded, EACH(n) x[i] = i; if (m > 1) EACH(n) y[i] += x[i];)
 TWINS(
     repeated, for (int step = 0; step < m; step++) {
@@ -79,6 +81,9 @@ int main(void) {
   // CHECK-COUNT-2: kernel
   TRY(apart, 0, 2 * N - 2, 0, N, N);
 
+  // CHECK-NEXT: try wrapping
+  // CHECK-NEXT: kernel
+  TRY(wrapping, 0, N, 0, N, 0);
   // CHECK-NEXT: try guarded
   // CHECK-NEXT: kernel
   TRY(guarded, 0, N, 0, N, 2);

@@ -48,8 +48,8 @@ static bool passes(Value instruction) {
     return ir_is(instruction, LLVMBr) || ir_is(instruction, LLVMSwitch);
   if (call_has(instruction, CALLEE_QUIET) || ir_is_annotation(instruction))
     return true;
-  if (ir_is(instruction, LLVMLoad) || ir_is(instruction, LLVMStore))
-    return !LLVMIsAtomic(instruction) && !LLVMGetVolatile(instruction);
+  if (ir_address_of(instruction))
+    return ir_is_plain_access(instruction);
   return !shim_has_effects(instruction) && !shim_reads_memory(instruction);
 }
 

@@ -39,7 +39,7 @@ int main(void) {
 }
 """
 SUBSCRIPTS = {
-    1: ["i", "i + 1", "n - i", "2 * i", "i * p", "i * p + n", "i * q + 1", "m * p + i", "0"],
+    1: ["i", "i + 1", "n - i", "2 * i", "i * p", "i * p + n", "(int)i * q + 1", "m * p + i", "0"],
     2: ["j * p + i", "j * q + i", "i * p + j", "(j + 1) * p + i", "j * p + 2 * i + 1", "i", "j"],
 }
 
@@ -51,7 +51,9 @@ def write_nest(rng: random.Random, depth: int, usual: str) -> str:
 
     value = " + 3 * ".join(element() for _ in range(rng.randint(0, 2))) or "i + 11"
     guard = rng.choice(["", "", "", "if (i % 3) ", f"if ({element()} & 4) "])
-    text = f"for (int i = 0; i < {rng.choice('nnnm')}; i++) {guard}{element()} = {value} + 1;"
+    kind = rng.choice(["int", "int", "long", "unsigned"]) if depth == 1 else "int"
+    end = rng.choice("nnnm")
+    text = f"for ({kind} i = 0; i < {end}; i++) {guard}{element()} = {value} + 1;"
     return f"for (int j = 0; j < m; j++) {text}" if depth == 2 else text
 
 

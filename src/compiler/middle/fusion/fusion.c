@@ -40,11 +40,11 @@ static Value build_also(Question *question, Value so_far, Value condition, bool 
 static Value build_condition(Question *question) {
   const Group *group = question->group;
   Value condition = ir_bool(true);
-  for (const Turn *turn = group->route.turns; turn < group->route.turns + group->turns; turn++)
-    condition = build_also(question, condition, turn->condition, turn->holds);
+  FOR_EACH (turn, group->route.turns)
+    if (turn_index < arrlast(group->partners)->turns)
+      condition = build_also(question, condition, turn.condition, turn.holds);
   FOR_EACH (partner, group->partners)
-    condition =
-        build_also(question, condition, LLVMGetOperand(partner->nest.share, SHARE_CONDITION), true);
+    condition = build_also(question, condition, partner->condition, true);
   return condition;
 }
 

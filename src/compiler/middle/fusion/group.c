@@ -50,7 +50,8 @@ static bool can_be_copied(const Route *route, const Partner *partner) {
   FOR_EACH_OF (input, partner_inputs(partner))
     if (!route_can_rebuild(route, input))
       return false;
-  return can_foresee_all(route, ir_operands(partner->nest.share)) &&
+  return route_can_foresee(route, partner->condition) &&
+         can_foresee_all(route, ir_operands(partner->nest.share)) &&
          can_foresee_all(route, partner->trips);
 }
 
@@ -68,6 +69,7 @@ static bool leaves_loads_alone(const Group *run) {
 static bool try_to_add(Group *run, Partner *partner) {
   if (!partner || partner->is_taken || arrlen(run->partners) == ACCORD_MOST_FUSED_NESTS)
     return false;
+  partner->turns = arrlen(run->route.turns);
   arrput(run->partners, partner);
   if (can_be_copied(&run->route, partner) && can_be_tested(run) && leaves_loads_alone(run))
     return true;
@@ -75,14 +77,10 @@ static bool try_to_add(Group *run, Partner *partner) {
   return false;
 }
 
-// The longest run from a nest. `turns` gets the count of those that lead to each partner.
-static Group find_run(const Forest *forest, PartnerByLoop *partners, const Loop *loop,
-                      ptrdiff_t **turns) {
+static Group find_longest_run(const Forest *forest, PartnerByLoop *partners, const Loop *loop) {
   Group run = {route_begin(forest, loop)};
-  while (loop && try_to_add(&run, hmget(partners, loop))) {
-    arrput(*turns, arrlen(run.route.turns));
+  while (loop && try_to_add(&run, hmget(partners, loop)))
     loop = route_extend(&run.route, loop);
-  }
   return run;
 }
 
@@ -128,8 +126,7 @@ static ptrdiff_t count_side_by_side(Partner **partners, ptrdiff_t count) {
 
 static void add_group_from(const Forest *forest, PartnerByLoop *partners, const Loop *loop,
                            Group **groups) {
-  ptrdiff_t *turns = NULL;
-  Group group = find_run(forest, partners, loop, &turns);
+  Group group = find_longest_run(forest, partners, loop);
   ptrdiff_t count = count_in_step(group.partners, arrlen(group.partners));
   group.is_in_step = count > 0;
   if (!group.is_in_step)
@@ -137,7 +134,6 @@ static void add_group_from(const Forest *forest, PartnerByLoop *partners, const 
   if (count < 2)
     return;
   arrsetlen(group.partners, count);
-  group.turns = turns[count - 1];
   FOR_EACH (partner, group.partners)
     partner->is_taken = true;
   arrput(*groups, group);

@@ -7,7 +7,6 @@
 
 typedef struct Group {
   Route route;        // which may go on beyond the last partner
-  ptrdiff_t turns;    // how many of the route's lead to the partners
   Partner **partners; // list, in their order
   bool is_in_step;    // see AccordFusion
 } Group;

@@ -27,14 +27,10 @@ static bool asks_for_tiles(Nest nest) {
 }
 
 // Private memory would be shared with the copy, and a temporary is not there before its allocation.
-static bool is_plain_access(Value access) {
-  return (ir_is(access, LLVMLoad) || ir_is(access, LLVMStore)) && !LLVMIsAtomic(access) &&
-         !LLVMGetVolatile(access) && !memory_is_local(memory_base(ir_address_of(access)));
-}
-
 static bool is_plain(Value instruction) {
   if (ir_address_of(instruction))
-    return is_plain_access(instruction);
+    return ir_is_plain_access(instruction) &&
+           !memory_is_local(memory_base(ir_address_of(instruction)));
   if (ir_is(instruction, LLVMCall))
     return ir_calls_intrinsic(instruction, "llvm.experimental.noalias.scope.decl") ||
            (ir_is_pure(instruction) && ir_callee(instruction) &&
@@ -70,7 +66,9 @@ static bool add_loop(Partner *partner, Loop *loop, Value counter) {
 
 static Footprint build_footprint(Affine *affine, const Partner *partner, Access access) {
   Footprint footprint = {site_describe(affine, access)};
-  const Site *site = &footprint.site;
+  Site *site = &footprint.site;
+  ir_at_end(affine->scope->preheader);
+  site_unwrap(affine, site);
   if (site_is_irregular(site) || !affine_is_invariant(affine, site->address.base))
     return footprint;
   ir_at_end(affine->scope->preheader);
@@ -96,6 +94,10 @@ Partner *partner_describe(const Forest *forest, Nest nest) {
   Affine affine = {forest, partner->loops[0]};
   FOR_EACH (access, accesses)
     arrput(partner->footprints, build_footprint(&affine, partner, access));
+  partner->condition = LLVMGetOperand(nest.share, SHARE_CONDITION);
+  ir_at_end(affine.scope->preheader);
+  if (affine.doubt)
+    partner->condition = ir_and(partner->condition, condition_not(affine.doubt));
   return partner;
 }
 

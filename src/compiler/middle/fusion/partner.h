@@ -16,7 +16,9 @@ typedef struct Partner {
   Loop **loops; // list, outermost first
   Value *trips; // list, of each
   Footprint *footprints;
-  bool is_taken; // by a group
+  Value condition; // under which it is parallel, and those are right
+  bool is_taken;   // by a group
+  ptrdiff_t turns; // how many of that group's route lead to it
 } Partner;
 
 // Null unless the nest gives each lane whole iterations, which do nothing but a little arithmetic

@@ -17,6 +17,8 @@ enum {
   ENOUGH_STEPS = 24,
   // To build a graph costs about what this many replays of it save.
   SIGHTINGS_TO_KEEP = 3,
+  // The first one also starts a part of the driver, which costs as much as this many launches.
+  STEPS_BEFORE_FIRST_GRAPH = 100,
 };
 
 // ---- Sequences ----
@@ -130,7 +132,9 @@ bool accord_catalogue_notes(AccordCatalogue *catalogue, const AccordSequence *se
     catalogue->sightings[number].count = 0;
   }
   int *count = &catalogue->sightings[number].count;
-  if (++*count < SIGHTINGS_TO_KEEP << MIN(catalogue->overflows, MOST_DOUBLINGS))
+  catalogue->steps_noted = MIN(catalogue->steps_noted + sequence->count, STEPS_BEFORE_FIRST_GRAPH);
+  if (++*count < SIGHTINGS_TO_KEEP << MIN(catalogue->overflows, MOST_DOUBLINGS) ||
+      catalogue->steps_noted < STEPS_BEFORE_FIRST_GRAPH)
     return false;
   *count = 0;
   return true;

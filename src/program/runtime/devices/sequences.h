@@ -31,7 +31,8 @@ typedef struct AccordSequence {
 typedef struct AccordCatalogue {
   AccordSequence *kept[ACCORD_MOST_SEQUENCES];
   int kept_count;
-  int overflows; // how often it has been full
+  int steps_noted; // up to a limit
+  int overflows;   // how often it has been full
   // The latest that have not been kept.
   struct {
     uint64_t digest;
