@@ -1,7 +1,7 @@
 // The stand-in driver, with graphs. It counts what it is given, and copies only the parameters of
 // harness.h. One stream at a time may be captured.
 #define cuLaunchKernel launch_at_once
-#include "driver.c"
+#include "driver.c" // NOLINT(bugprone-suspicious-include): it is extended
 #undef cuLaunchKernel
 
 #include "harness.h"
@@ -50,8 +50,8 @@ static int free_graph(void *graph) {
 
 // A node is named by its number, from 1.
 static int name_last_node(void *const **nodes, size_t *count) {
-  static char *name;
-  name = (char *)NULL + captured->count;
+  static intptr_t name;
+  name = captured->count;
   *nodes = (void *const *)&name;
   *count = 1;
   return 0;
@@ -65,9 +65,9 @@ static int replay(Graph *graph, const void *stream) {
 }
 
 int cuStreamEndCapture(void *stream, void **graph) {
-  Graph *made = captured;
+  (void)stream;
+  *graph = captured;
   captured = NULL;
-  *graph = made;
   IN_CONTEXT(0);
 }
 
