@@ -1,15 +1,14 @@
-// The stand-in driver, which also says what it loads and launches. Its GPUs are of capability 8.8.
-// With REFUSE_MACHINE_CODE set it takes only PTX, and with SLOW set it takes its time over that.
+// The stand-in driver, which also has libraries, and says what it loads and launches. Its GPUs are
+// of capability 8.8. With REFUSE_MACHINE_CODE set it takes only PTX, and with SLOW set it takes its
+// time over that. With BROKEN set it takes nothing.
 #define cuModuleLoadDataEx quiet_load
 #define cuModuleGetFunction quiet_get_function
 #define cuLinkAddData_v2 quiet_add
-#define cuLinkComplete quiet_complete
 #define cuLaunchKernel quiet_launch
 #include "driver.c"
 #undef cuModuleLoadDataEx
 #undef cuModuleGetFunction
 #undef cuLinkAddData_v2
-#undef cuLinkComplete
 #undef cuLaunchKernel
 
 #include <unistd.h>
@@ -35,21 +34,29 @@ int cuModuleLoadDataEx(void **module, const void *image, unsigned count, int *op
     return NO_BINARY_FOR_GPU;
   if (is_elf)
     puts("loads machine code");
-  return quiet_load(module, image, count, options, values);
+  return quiet_load(module, getenv("BROKEN") ? "broken" : image, count, options, values);
 }
 
 int cuLinkAddData_v2(void *link, int type, const void *data, size_t bytes, const char *name,
                      unsigned count, int *options, void **values) {
   if (*name)
-    compile_slowly();
-  if (link_inputs)
     printf("links %s\n", name);
   return quiet_add(link, type, data, bytes, name, count, options, values);
 }
 
-int cuLinkComplete(void *link, void **image, size_t *bytes) {
-  link_inputs++; // one is enough
-  return quiet_complete(link, image, bytes);
+int cuLibraryLoadData(void **library, const void *image, int *options, void **values,
+                      unsigned count, int *library_options, void **library_values,
+                      unsigned library_count) {
+  compile_slowly();
+  IN_CONTEXT(getenv("BROKEN") ? INVALID_PTX : create(library));
+}
+
+int cuLibraryGetModule(void **module, void *library) {
+  IN_CONTEXT(*module = library, 0);
+}
+
+int cuLibraryUnload(void *library) {
+  ANYWHERE(destroy(library));
 }
 
 int cuModuleGetFunction(void **function, void *module, const char *name) {

@@ -24,7 +24,8 @@ typedef struct AccordGpuImage {
   // Once the task is submitted, these are its own until it is withdrawn.
   AccordTask task;
   void *context;
-  void *binary;     // what the driver has made of the PTX, until that is loaded
+  void *library;    // what the driver has made of `whole`; it owns the handle
+  void *binary;     // what it has linked, until that is loaded
   int result;       // of the first call that failed
   const char *call; // which that was
   char log[ACCORD_GPU_LOG_BYTES];
@@ -55,8 +56,8 @@ const AccordGpuMember *accord_gpu_image_member(const AccordGpuImage *image,
 
 // ---- nvidia_loading.c: these report nothing ----
 
-// Has the driver compile the PTX, and sets `binary` or `result`. It needs no lock, and makes the
-// image's context current on this thread.
+// Has the driver compile the PTX, and sets `library`, `binary` or `result`. It needs no lock, and
+// makes the image's context current on this thread.
 void accord_gpu_image_compile(AccordGpuImage *image);
 
 // The rest need the context current. A load also loads every kernel that the image serves.

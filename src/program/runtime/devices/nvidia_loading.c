@@ -1,7 +1,7 @@
 // Hands an image's machine code or PTX to the driver.
 //
-// PTX is compiled by the driver's linker, even that of one module. To load it as it is would hold
-// up every launch in the context for as long as that takes.
+// To load PTX as a module holds up every launch in the context while it is compiled. To load it as
+// a library, or to link it, does not. Only drivers before CUDA 12 lack libraries.
 #include "runtime/devices/nvidia_images.h"
 
 #include <assert.h>
@@ -97,11 +97,6 @@ static Options options_for(AccordGpuImage *image) {
   return options;
 }
 
-static void add_to_link(AccordGpuImage *image, void *link, const char *ptx, const char *name) {
-  ATTEMPT(image, cuLinkAddData, link, ACCORD_CU_JIT_INPUT_PTX, ptx, strlen(ptx) + 1, name, 0, NULL,
-          NULL);
-}
-
 static void complete_link(AccordGpuImage *image, void *link) {
   void *binary = NULL;
   size_t bytes = 0;
@@ -115,17 +110,15 @@ static void complete_link(AccordGpuImage *image, void *link) {
     image->result = ACCORD_CUDA_ERROR_OUT_OF_MEMORY;
 }
 
-void accord_gpu_image_compile(AccordGpuImage *image) {
-  assert(!image->binary && !image->result);
-  Options options = options_for(image);
+static void link_members(AccordGpuImage *image, Options *options) {
   void *link = NULL;
-  ATTEMPT(image, cuCtxSetCurrent, image->context);
-  ATTEMPT(image, cuLinkCreate, options.count, options.names, options.values, &link);
+  ATTEMPT(image, cuLinkCreate, options->count, options->names, options->values, &link);
   if (image->result)
     return;
-  for (int i = 0; i < (image->whole ? 1 : image->member_count); i++) {
-    const AccordPtx *ptx = image->whole ? image->whole : image->members[i].ptx;
-    add_to_link(image, link, ptx->text, image->members[i].module->file);
+  for (int i = 0; i < image->member_count; i++) {
+    const AccordGpuMember *member = &image->members[i];
+    ATTEMPT(image, cuLinkAddData, link, ACCORD_CU_JIT_INPUT_PTX, member->ptx->text,
+            strlen(member->ptx->text) + 1, member->module->file, 0, NULL, NULL);
   }
   complete_link(image, link);
   if (image->result)
@@ -133,20 +126,45 @@ void accord_gpu_image_compile(AccordGpuImage *image) {
   ATTEMPT(image, cuLinkDestroy, link);
 }
 
-// A kernel that cannot be loaded is left for its launch to report.
-void accord_gpu_image_load_ptx(AccordGpuImage *image) {
-  assert(!image->handle);
-  if (!image->binary && !image->result)
-    accord_gpu_image_compile(image);
+void accord_gpu_image_compile(AccordGpuImage *image) {
+  assert(!image->library && !image->binary && !image->result);
+  Options options = options_for(image);
+  ATTEMPT(image, cuCtxSetCurrent, image->context);
+  if (image->whole)
+    ATTEMPT(image, cuLibraryLoadData, &image->library, image->whole->text, options.names,
+            options.values, options.count, NULL, NULL, 0);
+  else
+    link_members(image, &options);
+}
+
+static void load_whole(AccordGpuImage *image) {
+  ATTEMPT(image, cuLibraryGetModule, &image->handle, image->library);
+  if (!image->result)
+    return;
+  if (image->library)
+    accord_driver.cuLibraryUnload(image->library);
+  image->library = NULL;
+  image->result = ACCORD_CUDA_SUCCESS;
+  Options options = options_for(image);
+  ATTEMPT(image, cuModuleLoadDataEx, &image->handle, image->whole->text, options.count,
+          options.names, options.values);
+}
+
+static void load_linked(AccordGpuImage *image) {
   ATTEMPT(image, cuModuleLoadDataEx, &image->handle, image->binary, 0, NULL, NULL);
   free(image->binary);
   image->binary = NULL;
-  if (image->result && image->whole) {
-    Options options = options_for(image);
-    image->result = ACCORD_CUDA_SUCCESS;
-    ATTEMPT(image, cuModuleLoadDataEx, &image->handle, image->whole->text, options.count,
-            options.names, options.values);
-  }
+}
+
+// A kernel that cannot be loaded is left for its launch to report.
+void accord_gpu_image_load_ptx(AccordGpuImage *image) {
+  assert(!image->handle);
+  if (!image->library && !image->binary && !image->result)
+    accord_gpu_image_compile(image);
+  if (image->whole)
+    load_whole(image);
+  else
+    load_linked(image);
   if (!image->result)
     load_kernels(image);
 }

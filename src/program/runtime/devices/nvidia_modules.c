@@ -89,7 +89,9 @@ static void drop_image(AccordDevice *device, AccordGpuImage *image) {
   *link = image->next;
   accord_task_withdraw(&image->task);
   accord_registry_each_kernel(device, forget_function, image);
-  if (image->handle)
+  if (image->library)
+    ACCORD_CUDA_UNLESS_ENDED(device, cuLibraryUnload, image->library);
+  else if (image->handle)
     ACCORD_CUDA_UNLESS_ENDED(device, cuModuleUnload, image->handle);
   for (int i = 0; i < image->member_count; i++)
     free((void *)image->members[i].values);
