@@ -66,13 +66,16 @@ Value record_ptx(PtxFacts facts) {
   return ir_global("accord.ptx", record, true);
 }
 
-Value record_inlined(Value ptx, const uint64_t *identities) {
+Value record_inlined(InlinedFacts facts) {
   typedef AccordInlined Record;
   Value *rows = NULL;
-  FOR_EACH (identity, identities)
+  FOR_EACH (identity, facts.identities)
     arrput(rows, ir_int64((int64_t)identity));
-  Value list = record_ended_list("accord.identities", rows);
-  return ir_global("accord.inlined", RECORD(FIELD(ptx, ptx), FIELD(identities, list)), true);
+  Value record =
+      RECORD(FIELD(ptx, facts.ptx), FIELD(identities, record_ended_list("accord.identities", rows)),
+             FIELD(spared_flags, ir_int32(facts.spared_flags)),
+             FIELD(added_flags, ir_int32(facts.added_flags)));
+  return ir_global("accord.inlined", record, true);
 }
 
 Value record_access(AccessFacts facts) {

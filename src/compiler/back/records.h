@@ -27,6 +27,12 @@ typedef struct PtxFacts {
   uint64_t identity;
 } PtxFacts;
 
+typedef struct InlinedFacts {
+  Value ptx;                  // the address of its record
+  const uint64_t *identities; // list
+  unsigned spared_flags, added_flags;
+} InlinedFacts;
+
 typedef struct AccessFacts {
   Value file; // a string
   unsigned line, alignment;
@@ -37,7 +43,7 @@ Value record_image(AccordTarget target, AccordFormat format, Value data);
 // Gives its address.
 Value record_ptx(PtxFacts facts);
 // Gives its address.
-Value record_inlined(Value ptx, const uint64_t *identities);
+Value record_inlined(InlinedFacts facts);
 Value record_machine_code(Value elf, unsigned capability);
 // The address of the rows with one of zeroes after them, or a null pointer if there are none.
 // Spoils: the list.
@@ -48,7 +54,7 @@ Value record_access(AccessFacts facts);
 // Needs: all of its images.
 void record_kernel(EntryPoint *entry, Value module_record, KernelFacts facts);
 // Adds to the flags that the runtime sees. Any module may be current.
-// Needs: a record, unless the flag is ACCORD_KERNEL_STACK, which inlined code does without.
+// Needs: a record, unless the flag is ACCORD_KERNEL_STACK, which inlined code states itself.
 void record_add_kernel_flags(const EntryPoint *entry, unsigned flags);
 Value record_module(ModuleFacts facts);
 

@@ -69,6 +69,9 @@ typedef struct AccordPtx {
 typedef struct AccordInlined {
   const AccordPtx *ptx;       // has the tables of all the modules
   const uint64_t *identities; // of the module with the kernels, then of the others; ends with 0
+  // The kernels' flags allow for whatever an unseen routine may do. These ACCORD_KERNEL_* bits hold
+  // for none of them after all, and these may hold for any.
+  uint32_t spared_flags, added_flags;
 } AccordInlined;
 
 #endif

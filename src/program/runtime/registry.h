@@ -27,6 +27,7 @@ typedef struct AccordKernelState {
   int device_index;
   // nvidia
   void *image, *function;
+  uint32_t flags; // the kernel's, as they are for the code that is loaded
   uint32_t max_lanes, occupancy_lanes, resident_gangs;
   // multicore: the time of one iteration, once measured
   _Atomic int64_t picoseconds;

@@ -152,8 +152,23 @@ bool inlining_build(const Inlining *inlining, Build *build) {
   return true;
 }
 
+// All that the code leaves undefined is the driver's: its heap, and its output.
+static bool calls_driver(LLVMModuleRef module) {
+  for (Value next = LLVMGetFirstFunction(module); next; next = LLVMGetNextFunction(next))
+    if (LLVMIsDeclaration(next) && !LLVMGetIntrinsicID(next) && !ir_is_unused(next))
+      return true;
+  return false;
+}
+
 Value inlining_emit(const Inlining *inlining, Build *build) {
+  InlinedFacts facts = {.identities = inlining->identities};
+  if (!calls_driver(build->module))
+    facts.spared_flags = ACCORD_KERNEL_HEAP | ACCORD_KERNEL_PRINTS;
+  if (build->stack.wish.arrays || build->stack.wish.calls)
+    facts.added_flags = ACCORD_KERNEL_STACK;
+  else
+    facts.spared_flags |= ACCORD_KERNEL_STACK;
+  facts.ptx = ptx_emit(build, 0);
   storing_add_to_object(&(StoredUnit){.made_from = inlining->identities});
-  return record_image(ACCORD_TARGET_NVIDIA, ACCORD_FORMAT_INLINED,
-                      record_inlined(ptx_emit(build, 0), inlining->identities));
+  return record_image(ACCORD_TARGET_NVIDIA, ACCORD_FORMAT_INLINED, record_inlined(facts));
 }

@@ -104,12 +104,13 @@ static bool needs_link(const AccordModule *module, const AccordModule **modules)
 static AccordGpuImage *plan_link(const AccordModule *module, const AccordModule **modules,
                                  bool takes_importers) {
   AccordGpuImage *image = start_image(module, NULL);
-  for (const AccordModule **other = modules; *other; other++) {
-    if (*other == module || !ptx_of(*other))
+  for (const AccordModule **next = modules; *next; next++) {
+    const AccordModule *other = *next;
+    if (other == module || !ptx_of(other))
       continue;
-    bool is_served = needs_link(*other, modules);
-    if (((*other)->flags & ACCORD_MODULE_EXPORTS) || (takes_importers && is_served))
-      add_member(image, *other, is_served);
+    bool is_served = needs_link(other, modules);
+    if ((other->flags & ACCORD_MODULE_EXPORTS) || (takes_importers && is_served))
+      add_member(image, other, is_served);
   }
   return image;
 }

@@ -199,6 +199,13 @@ static AccordGpuImage *require_image(AccordDevice *device, const AccordModule *m
 
 // ---- Launches ----
 
+static uint32_t flags_in(const AccordGpuImage *image, const AccordKernel *kernel) {
+  if (!image->carrier)
+    return kernel->flags;
+  const AccordInlined *inlined = accord_image_data(image->carrier, ACCORD_FORMAT_INLINED);
+  return (kernel->flags & ~inlined->spared_flags) | inlined->added_flags;
+}
+
 static void load_function(AccordDevice *device, AccordKernelState *state) {
   const AccordKernel *kernel = state->kernel;
   accord_nvidia_size_heap(device, kernel);
@@ -207,6 +214,7 @@ static void load_function(AccordDevice *device, AccordKernelState *state) {
   ACCORD_CUDA(device, cuModuleGetFunction, &state->function, image->handle, kernel->name);
   ACCORD_CUDA(device, cuFuncGetAttribute, &max_lanes,
               ACCORD_CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, state->function);
+  state->flags = flags_in(image, kernel);
   state->max_lanes = max_lanes;
   state->occupancy_lanes = 0;
 }
@@ -242,17 +250,12 @@ static AccordStackRoom stack_room(AccordDevice *device, const AccordKernelState 
   return stack->room;
 }
 
-// A kernel's flags were set before any routines of other files were inlined into it.
-static bool may_read_stack(const AccordKernel *kernel, const AccordGpuImage *image) {
-  return (kernel->flags & ACCORD_KERNEL_STACK) || image->carrier;
-}
-
 void accord_nvidia_load(AccordDevice *device, const AccordLaunch *launch) {
   assert(accord_device_is_locked(device));
   assert(launch->image->format == ACCORD_FORMAT_PTX);
   if (!launch->state->image)
     load_function(device, launch->state);
-  if (may_read_stack(launch->kernel, launch->state->image))
+  if (launch->state->flags & ACCORD_KERNEL_STACK)
     ((AccordHeader *)launch->parameters)->stack = stack_room(device, launch->state);
   update_tables(device, launch->state->image);
 }
