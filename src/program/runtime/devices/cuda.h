@@ -128,6 +128,11 @@ typedef struct AccordCudaKernel {
   X(cuModuleUnload, , (void *module))                                                              \
   X(cuModuleGetFunction, , (void **function, void *module, const char *name))                      \
   X(cuModuleGetGlobal, _v2, (void **address, size_t *bytes, void *module, const char *name))       \
+  X(cuLibraryLoadData, ,                                                                           \
+    (void **library, const void *image, int *options, void **values, unsigned count,               \
+     int *library_options, void **library_values, unsigned library_count))                         \
+  X(cuLibraryGetModule, , (void **module, void *library))                                          \
+  X(cuLibraryUnload, , (void *library))                                                            \
   X(cuLinkCreate, _v2, (unsigned count, int *options, void **values, void **link))                 \
   X(cuLinkAddData, _v2,                                                                            \
     (void *link, int type, const void *data, size_t bytes, const char *name, unsigned count,       \

@@ -200,7 +200,7 @@ static bool is_short(const AccordLaunch *launch) {
     SPECIAL = ACCORD_KERNEL_HEAP | ACCORD_KERNEL_STACK | ACCORD_KERNEL_PRINTS |
               ACCORD_KERNEL_FAR_PARAMETERS
   };
-  return !(launch->kernel->flags & SPECIAL) && launch->work.iterations >= 0 &&
+  return !(launch->state->flags & SPECIAL) && launch->work.iterations >= 0 &&
          launch->work.iterations <= MOST_ITERATIONS_OF_SHORT_WORK;
 }
 
