@@ -10,7 +10,7 @@
 enum { KIND_AT = 8, KEEPS_NAN_AT = 12, WIDTH_AT = 16, CODE_BITS = 32 };
 
 Value reduction_code_of_width(unsigned operation, NumberKind kind, unsigned bits) {
-  assert(operation <= REDUCTION_LAST);
+  assert(operation <= REDUCTION_PLACE);
   return ir_int32(operation | kind << KIND_AT | bits << WIDTH_AT);
 }
 
@@ -60,7 +60,7 @@ static Value extend(Value code, Value value) {
 }
 
 const char *reduction_spelling(unsigned operation) {
-  if (operation == REDUCTION_LAST)
+  if (operation >= REDUCTION_LAST)
     return "";
   return reduction_spellings[operation][unit_is_fortran()];
 }
@@ -253,6 +253,36 @@ Value reduction_unrank(Value code, Value rank, Type type) {
                    reduction_identity(code, type), number);
 }
 
+Value reduction_place_rank(Value code, Value number) {
+  NumberKind kind = reduction_kind(code);
+  Type type = LLVMTypeOf(number), integer = integer_like(type);
+  Value rank = number;
+  if (kind == NUMBER_REAL) {
+    Value no_negative_zero = LLVMBuildFAdd(ir_builder, number, LLVMConstNull(type), "");
+    rank = flip_negative(LLVMBuildBitCast(ir_builder, no_negative_zero, integer, ""));
+  }
+  if (kind != NUMBER_UNSIGNED)
+    rank = LLVMBuildXor(ir_builder, rank,
+                        lowest(reduction_code(REDUCTION_MAX, NUMBER_SIGNED), integer), "");
+  if (reduction_operator(code) == REDUCTION_MIN)
+    rank = LLVMBuildNot(ir_builder, rank, "");
+  if (kind == NUMBER_REAL)
+    rank = ir_select(compare_reals(LLVMRealUNO, number, number), LLVMConstNull(integer), rank);
+  return ir_widen(rank, false);
+}
+
+Value reduction_key_exceeds(const Value *first, const Value *second) {
+  return ir_select(ir_compare(LLVMIntEQ, first[0], second[0]),
+                   exceeds(NUMBER_UNSIGNED, first[1], second[1]),
+                   exceeds(NUMBER_UNSIGNED, first[0], second[0]));
+}
+
+static Value apply_place(Value first, Value second) {
+  Value own[] = {ir_element(first, 0), ir_element(first, 1)};
+  Value other[] = {ir_element(second, 0), ir_element(second, 1)};
+  return ir_select(reduction_key_exceeds(other, own), second, first);
+}
+
 static Value apply_extreme(Value code, Value first, Value second) {
   NumberKind kind = reduction_kind(code);
   if (kind == NUMBER_REAL)
@@ -289,6 +319,8 @@ Value reduction_apply(Value code, Value first, Value second) {
   case REDUCTION_LAST:
     return ir_select(exceeds(NUMBER_SIGNED, ir_element(second, 0), ir_element(first, 0)), second,
                      first);
+  case REDUCTION_PLACE:
+    return apply_place(first, second);
   default:
     return apply_logical(reduction_operator(code), kind, first, second);
   }

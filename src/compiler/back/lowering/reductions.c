@@ -137,13 +137,58 @@ void reductions_expand_arrays(Value function) {
   }
 }
 
+// ---- Places, which are a key and further parts that go with it ----
+
+static bool is_place(Value code) {
+  return reduction_operator(code) == REDUCTION_PLACE;
+}
+
+static int count_parts(Value code, Value value) {
+  return is_place(code) ? (int)LLVMGetVectorSize(LLVMTypeOf(value)) / PLACE_KEY_WORDS : 1;
+}
+
+static Value part_of_place(Value place, int number) {
+  Value part = LLVMConstNull(bits_type());
+  for (int i = 0; i < PLACE_KEY_WORDS; i++)
+    part = ir_with_element(part, i, ir_element(place, number * PLACE_KEY_WORDS + i));
+  return part;
+}
+
+// Lanes that have the best key hold the same parts, and the others give zeroes.
+static Value combine_places(Lowering *lowering, Value code, Value place, const Nest *nest) {
+  Value own = part_of_place(place, 0);
+  Value best = build_combination(lowering, code, own, nest->outside, nest->inside);
+  Value is_best = ir_compare(LLVMIntEQ, ir_element(own, 1), ir_element(best, 1)), total = place;
+  for (int number = 0; number < count_parts(code, place); number++) {
+    Value part = best;
+    if (number)
+      part = build_combination(
+          lowering, reduction_code(REDUCTION_BIT_OR, NUMBER_UNSIGNED),
+          ir_select(is_best, part_of_place(place, number), LLVMConstNull(bits_type())),
+          nest->outside, nest->inside);
+    for (int i = 0; i < PLACE_KEY_WORDS; i++)
+      total = ir_with_element(total, number * PLACE_KEY_WORDS + i, ir_element(part, i));
+  }
+  return total;
+}
+
+static Value place_in_memory(Value place) {
+  Value memory = ir_alloca(LLVMTypeOf(place));
+  ir_store(place, memory);
+  return memory;
+}
+
+// ---- Folds and contributions ----
+
 static void lower_fold(Lowering *lowering, Value fold) {
   const Nest *nest = lowering_nest_named_by(lowering, fold);
   assert(nest); // the scheduler has resolved the folds of sequential loops
   Value code = LLVMGetOperand(fold, FOLD_CODE), old = LLVMGetOperand(fold, FOLD_OLD);
   ir_before(fold);
-  Value total = build_combination(lowering, code, LLVMGetOperand(fold, FOLD_PART), nest->outside,
-                                  nest->inside);
+  Value part = LLVMGetOperand(fold, FOLD_PART);
+  Value total = is_place(code)
+                    ? combine_places(lowering, code, part, nest)
+                    : build_combination(lowering, code, part, nest->outside, nest->inside);
   if (old != reduction_identity(code, LLVMTypeOf(fold)))
     total = reduction_apply(code, old, total);
   ir_replace(fold, total);
@@ -152,7 +197,9 @@ static void lower_fold(Lowering *lowering, Value fold) {
 int64_t reductions_count_parts(Value function) {
   int64_t parts = 0;
   FOR_EACH_OF (call, intrinsics_in(function, INTRINSIC_CONTRIBUTE))
-    parts += ir_has_tag(call, TAG_ONCE);
+    if (ir_has_tag(call, TAG_ONCE))
+      parts +=
+          count_parts(LLVMGetOperand(call, CONTRIBUTE_CODE), LLVMGetOperand(call, CONTRIBUTE_PART));
   return parts;
 }
 
@@ -166,16 +213,21 @@ static Value counter_address(int64_t number) {
                    ir_int64(number * (int64_t)sizeof(uint32_t)));
 }
 
-static void contribute_once(Lowering *lowering, Value code, Value target, Value part) {
-  int64_t number = lowering->needs.parts++;
+static void contribute_once(Lowering *lowering, Value code, Value target, Value part, int number) {
   assert(lowering->is_kernel && ACCORD_FIRST_PART_COUNTER + number < ACCORD_COUNTERS);
   Value scratch = ir_call_with(CALL_SCRATCH, ir_pointer, NULL, 0);
-  Value parts = ir_offset(scratch, build_bytes_of_parts(number));
-  Value operation = operator_function(code, LLVMTypeOf(part));
-  ir_call("accord_contribute_once", ir_void, bits_pack(part), size_of_value(part), operation,
-          bits_pack(reduction_identity(code, LLVMTypeOf(part))), target, parts,
-          counter_address(ACCORD_FIRST_PART_COUNTER + number), lowering->thread, lowering->threads,
-          exchange_area(lowering));
+  Value parts = ir_offset(scratch, build_bytes_of_parts(lowering->needs.parts));
+  Value counter = counter_address(ACCORD_FIRST_PART_COUNTER + number);
+  lowering->needs.parts += count_parts(code, part);
+  if (is_place(code))
+    ir_call("accord_contribute_place_once", ir_void, place_in_memory(part),
+            ir_int32(count_parts(code, part)), operator_function(code, bits_type()), target, parts,
+            counter, lowering->thread, lowering->threads, exchange_area(lowering));
+  else
+    ir_call("accord_contribute_once", ir_void, bits_pack(part), size_of_value(part),
+            operator_function(code, LLVMTypeOf(part)),
+            bits_pack(reduction_identity(code, LLVMTypeOf(part))), target, parts, counter,
+            lowering->thread, lowering->threads, exchange_area(lowering));
   if (lowering->has_lanes)
     lowering->needs.flags |= ACCORD_KERNEL_BARRIERS;
 }
@@ -189,10 +241,13 @@ static void contribute_atomically(const Lowering *lowering, Value code, Value ta
                        part, LLVMAtomicOrderingMonotonic, false);
     return;
   }
-  Value operation = operator_function(code, type), bits = bits_pack(part), lock = ir_null();
-  if (lowering->is_kernel)
-    lock = counter_address(ACCORD_LOCK_COUNTER);
-  ir_call("accord_contribute_atomic", ir_void, bits, size_of_value(part), operation, target, lock);
+  Value lock = lowering->is_kernel ? counter_address(ACCORD_LOCK_COUNTER) : ir_null();
+  if (is_place(code))
+    ir_call("accord_contribute_place_atomic", ir_void, place_in_memory(part),
+            ir_int32(count_parts(code, part)), operator_function(code, bits_type()), target, lock);
+  else
+    ir_call("accord_contribute_atomic", ir_void, bits_pack(part), size_of_value(part),
+            operator_function(code, type), target, lock);
 }
 
 void reductions_lower(Lowering *lowering) {
@@ -200,13 +255,14 @@ void reductions_lower(Lowering *lowering) {
   assert(!lowering->has_lanes || lowering_has_placed_storage(lowering));
   FOR_EACH_OF (fold, intrinsics_in(lowering->function, INTRINSIC_FOLD))
     lower_fold(lowering, fold);
+  int counters = 0;
   FOR_EACH_OF (call, intrinsics_in(lowering->function, INTRINSIC_CONTRIBUTE)) {
     ir_before(call);
     Value code = LLVMGetOperand(call, CONTRIBUTE_CODE),
           target = LLVMGetOperand(call, CONTRIBUTE_ADDRESS),
           part = LLVMGetOperand(call, CONTRIBUTE_PART);
     if (ir_has_tag(call, TAG_ONCE))
-      contribute_once(lowering, code, target, part);
+      contribute_once(lowering, code, target, part, counters++);
     else
       contribute_atomically(lowering, code, target, part);
     lowering->needs.flags |= ACCORD_KERNEL_REDUCES;

@@ -5,9 +5,8 @@
 
 #include <assert.h>
 
-// The sum is right in the variable's own width even if it wraps. It is marked as not wrapping only
-// for iterations that are `in_range`, which the value after the last one is not.
-static Value value_at(const Induction *induction, Value iteration, bool in_range) {
+// The sum is right in the variable's own width even if it wraps.
+Value induction_build_value(const Induction *induction, Value iteration, bool in_range) {
   Value advance = ir_multiply(iteration, induction->step);
   if (ir_is_pointer(induction->phi))
     return ir_offset(induction->start, advance);
@@ -37,12 +36,21 @@ static void recompute_at_exit(const Loop *loop) {
         LLVMGetTypeKind(LLVMTypeOf(value)) == LLVMVoidTypeKind)
       continue;
     ir_before(position);
-    Value copy = induction ? value_at(induction, loop->trips, false) : clone_with(value, copies);
+    Value copy = induction ? induction_build_value(induction, loop->trips, false)
+                           : clone_with(value, copies);
     map_put(&copies, value, copy);
     FOR_EACH_OF (user, ir_users(value))
       if (!loop_has(loop, user))
         ir_replace_operand(user, value, copy);
   }
+}
+
+Value counter_build(Block header, Block preheader, Block latch) {
+  Value counter = ir_phi(header, ir_i64);
+  ir_at_end(latch);
+  ir_add_incoming(counter, ir_int64(0), preheader);
+  ir_add_incoming(counter, LLVMBuildNSWAdd(ir_builder, counter, ir_int64(1), ""), latch);
+  return counter;
 }
 
 void loop_make_canonical(Loop *loop) {
@@ -51,16 +59,12 @@ void loop_make_canonical(Loop *loop) {
     ir_replace(phi, LLVMGetIncomingValue(phi, 0));
   recompute_at_exit(loop);
   Value branch = ir_terminator(loop->header), position = ir_first_after_phis(loop->header);
-  loop->counter = ir_phi(loop->header, ir_i64);
-  ir_at_end(loop->latch);
-  ir_add_incoming(loop->counter, ir_int64(0), loop->preheader);
-  ir_add_incoming(loop->counter, LLVMBuildNSWAdd(ir_builder, loop->counter, ir_int64(1), ""),
-                  loop->latch);
+  loop->counter = counter_build(loop->header, loop->preheader, loop->latch);
   ir_before(position);
   FOR_EACH (induction, loop->inductions) {
     // The start may have been rewritten with an enclosing loop.
     induction.start = ir_incoming(induction.phi, loop->preheader);
-    LLVMReplaceAllUsesWith(induction.phi, value_at(&induction, loop->counter, true));
+    LLVMReplaceAllUsesWith(induction.phi, induction_build_value(&induction, loop->counter, true));
   }
   ir_before(branch);
   Block body = LLVMGetSuccessor(branch, LLVMGetSuccessor(branch, 0) == loop->exit);
@@ -88,4 +92,13 @@ bool counter_is_canonical(Value counter) {
   Value test = condition_of_branch(ir_terminator(ir_block_of(counter)));
   return ir_is(test, LLVMICmp) && LLVMGetICmpPredicate(test) == LLVMIntSLT &&
          LLVMGetOperand(test, 0) == counter;
+}
+
+Value nest_build_iteration(Loop **nest, Value position) {
+  Value iteration = ir_int64(0);
+  ir_before(position);
+  FOR_EACH (loop, nest)
+    iteration = ir_add(ir_multiply(iteration, loop->trips),
+                       loop_has(loop, position) ? loop->counter : ir_int64(0));
+  return iteration;
 }

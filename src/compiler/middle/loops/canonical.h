@@ -22,5 +22,16 @@
 void loop_make_canonical(Loop *loop);
 // For assertions: whether a value is the counter of such a loop, before any lowering.
 bool counter_is_canonical(Value counter);
+// The number of the iteration that an instruction runs in, in the order of the source.
+// Needs: a nest of canonical loops, outermost first.
+// Spoils: the builder's place, which is then before the instruction.
+Value nest_build_iteration(Loop **nest, Value position);
+
+// A new phi that counts a loop's iterations from 0.
+// Spoils: the builder's place.
+Value counter_build(Block header, Block preheader, Block latch);
+// It is marked as not wrapping only for an iteration that is `in_range`, which the one after the
+// last is not.
+Value induction_build_value(const Induction *induction, Value iteration, bool in_range);
 
 #endif

@@ -8,6 +8,19 @@ int choice_first_operand(Value choice) {
   return ir_is(choice, LLVMSelect) ? 1 : 0;
 }
 
+bool choice_is_twin(Value choice, Value twin) {
+  if (ir_is(choice, LLVMPHI))
+    return ir_is(twin, LLVMPHI) && ir_block_of(twin) == ir_block_of(choice);
+  return ir_operand_if(twin, LLVMSelect, 0) == LLVMGetOperand(choice, 0);
+}
+
+Value choice_operand_beside(Value choice, Value twin, int operand) {
+  assert(choice_is_twin(choice, twin));
+  if (ir_is(choice, LLVMSelect))
+    return LLVMGetOperand(twin, operand);
+  return ir_incoming(twin, LLVMGetIncomingBlock(choice, operand));
+}
+
 Value choice_build_twin(Value choice, Type type) {
   ir_before(choice);
   if (ir_is(choice, LLVMPHI))

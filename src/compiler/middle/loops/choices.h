@@ -7,6 +7,11 @@
 // The operands that a choice chooses among run from this one to its last.
 int choice_first_operand(Value choice);
 
+// Whether a value is a choice that always chooses as this one does.
+bool choice_is_twin(Value choice, Value twin);
+// What such a twin takes whenever the choice takes this operand.
+Value choice_operand_beside(Value choice, Value twin, int operand);
+
 // Builds one of another type beside it. Each operand must then be set, in order.
 Value choice_build_twin(Value choice, Type type);
 // The instruction before which a value for such an operand can be built.

@@ -8,6 +8,7 @@
 #include "middle/intrinsics.h"
 #include "middle/loops/canonical.h"
 #include "middle/loops/choices.h"
+#include "middle/loops/place_folds.h"
 #include "middle/loops/recurrence.h"
 #include "middle/loops/webs.h"
 
@@ -69,15 +70,6 @@ static void fold_reduction(const Loop *loop, const Recurrence *recurrence, Value
   replace_after(loop, phi, users, fold);
 }
 
-static Value build_iteration(Loop **nest, Value position) {
-  Value iteration = ir_int64(0);
-  ir_before(position);
-  FOR_EACH (loop, nest)
-    iteration = ir_add(ir_multiply(iteration, loop->trips),
-                       loop_has(loop, position) ? loop->counter : ir_int64(0));
-  return iteration;
-}
-
 // A lane may take the iterations of several loops in any order, so it keeps the later of its
 // values.
 static void keep_later(const Loop *loop, Value phi, Value when) {
@@ -94,7 +86,7 @@ static Value build_when(Loop **nest, ValueMap *twins, Value value, Value positio
     return map_get(twins, value);
   if (position == ir_terminator(nest[0]->preheader))
     return ir_int64(-1);
-  return build_iteration(nest, position);
+  return nest_build_iteration(nest, position);
 }
 
 static void connect_twin(Loop **nest, ValueMap *twins, Value step) {
@@ -163,4 +155,6 @@ void folds_build(Loop **nest, Value token) {
       fold_reduction(nest[0], &recurrence, token);
     else if (recurrence.kind == RECURRENCE_LAST)
       fold_last_value(nest, &recurrence, token);
+    else if (recurrence.kind == RECURRENCE_PLACE && recurrence.phi == recurrence.search->phis[0])
+      place_fold_build(nest, recurrence.search, token);
 }

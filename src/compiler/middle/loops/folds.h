@@ -8,7 +8,7 @@
 // Needs: its token not yet replaced, and the loops inside it done, since their folds are its steps.
 // Spoils: nothing.
 void folds_refine_clauses(const Loop *loop);
-// Gives each reduction and last value that no clause names a fold with this token.
+// Gives each reduction, search and last value that no clause names a fold with this token.
 // Needs: a nest of canonical loops, outermost first, whose trip counts are known before it.
 // Spoils: the Recurrences of its loops, and the builder's place.
 void folds_build(Loop **nest, Value token);

@@ -1,8 +1,9 @@
 // Values that one iteration hands to the next: reductions, last values, and true dependences.
 //
 // In SSA form a scalar can pass from one iteration to the next only through a phi of the header. So
-// if each of those is an induction variable, a reduction or a last value (webs.c), no iteration
-// needs a register of another. A reduction that a clause names is taken on the user's word.
+// if each of those is an induction variable, a reduction or a last value (webs.c), or belongs to a
+// search (places.c), no iteration needs a register of another. A reduction that a clause names is
+// taken on the user's word.
 #include "middle/loops/recurrence.h"
 
 #include "middle/info.h"
@@ -62,12 +63,35 @@ static Recurrence classify(const Loop *loop, Value phi) {
   return recurrence;
 }
 
+// A clause gives its variable a fold of its own.
+static bool has_declared_variable(Recurrence *recurrences, const Search *search) {
+  FOR_EACH (recurrence, recurrences)
+    if (recurrence.kind == RECURRENCE_DECLARED && set_has(search->web, recurrence.phi))
+      return true;
+  return false;
+}
+
+static void note_search(Recurrence *recurrences, const Search *search) {
+  if (!search || has_declared_variable(recurrences, search))
+    return;
+  for (Recurrence *next = recurrences; next < recurrences + arrlen(recurrences); next++)
+    if (set_has(search->web, next->phi)) {
+      next->kind = RECURRENCE_PLACE;
+      next->code = search->code;
+      next->web = search->web;
+      next->search = search;
+    }
+}
+
 Recurrence *recurrences_of(const Loop *loop) {
   assert(loop->trips);
   Recurrence *list = NULL;
   FOR_EACH_OF (phi, ir_phis(loop->header))
     if (phi != loop->counter && !loop_induction(loop, phi))
       arrput(list, classify(loop, phi));
+  FOR_EACH (recurrence, list)
+    if (recurrence.kind == RECURRENCE_CARRIED)
+      note_search(list, search_find(loop, recurrence.phi));
   return list;
 }
 

@@ -2,12 +2,13 @@
 #ifndef ACCORD_MIDDLE_LOOPS_RECURRENCE_H
 #define ACCORD_MIDDLE_LOOPS_RECURRENCE_H
 
-#include "middle/loops/loops.h"
+#include "middle/loops/places.h"
 
 typedef enum RecurrenceKind {
   RECURRENCE_DECLARED,  // by a reduction clause
   RECURRENCE_REDUCTION, // recognised
   RECURRENCE_LAST,      // only written in the loop, and read after it
+  RECURRENCE_PLACE,     // a variable of a search for an extreme
   RECURRENCE_CARRIED,
 } RecurrenceKind;
 
@@ -19,6 +20,7 @@ typedef struct Recurrence {
   Set *web;     // the values that hold the running result; null if it could not be followed
   Value *steps; // list: the same values
   Value reader; // carried: an instruction that reads what an earlier iteration left
+  const Search *search;
 } Recurrence;
 
 // One for each phi of the header but the induction variables and the counter.
