@@ -3,6 +3,7 @@
 
 #include "abi/abi.h"
 #include "middle/intrinsics.h"
+#include "middle/loops/late_results.h"
 #include "middle/memory.h"
 
 #include <assert.h>
@@ -39,6 +40,16 @@ static void store_result(Value handle, Value result) {
   else
     ir_call("accord_store_scalar", ir_void, handle, target, cell, bytes);
   ir_erase(result);
+}
+
+static void write_result(Value handle, Value store) {
+  Value address = ir_address_of(store);
+  ir_after(store);
+  Value cell = ir_alloca(ir_accessed_type(store));
+  ir_call("accord_write_result", ir_void, handle, address, cell,
+          ir_int64(ir_size_of(ir_accessed_type(store))));
+  LLVMSetOperand(store, 1, cell);
+  LLVMSetAlignment(store, 1);
 }
 
 // Of an alloca, or of private storage.
@@ -79,6 +90,8 @@ void region_finish_host_code(const Region *region) {
   Value handle = region->handle.parameter, *instructions = ir_all_instructions(region->function);
   FOR_EACH (instruction, instructions) {
     Intrinsic intrinsic = intrinsic_of(instruction);
+    if (ir_block_of(instruction) && ir_has_tag(instruction, TAG_RESULT))
+      write_result(handle, instruction);
     if (!ir_block_of(instruction) || ir_has_tag(instruction, TAG_HOST))
       continue;
     if (ir_is(instruction, LLVMLoad) && !is_on_host(ir_address_of(instruction))) {

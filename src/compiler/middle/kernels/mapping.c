@@ -9,6 +9,7 @@
 #include "middle/info.h"
 #include "middle/intrinsics.h"
 #include "middle/kernels/used_members.h"
+#include "middle/loops/late_results.h"
 #include "middle/memory.h"
 
 #include <assert.h>
@@ -52,7 +53,7 @@ static void note_pointer_use(Capture *capture, Value pointer) {
       continue;
     capture->is_used = true;
     capture->is_changed |= memory_user_writes(user, pointer);
-    capture->is_more_than_result |= !ir_has_tag(user, TAG_ONCE);
+    capture->is_more_than_result |= !ir_has_tag(user, TAG_ONCE) && !ir_has_tag(user, TAG_RESULT);
     capture->is_folded_into |= intrinsic_of(user) == INTRINSIC_FOLD_MEMORY;
   }
 }

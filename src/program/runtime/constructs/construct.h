@@ -61,7 +61,7 @@ struct AccordConstruct {
   int64_t default_async;
   AccordShape shape;
   int wait_count;
-  AccordBlock *temporaries, *results;
+  AccordBlock *temporaries;
   struct AccordConstruct *outer; // the next that is open on this thread, or the next spare one
 
   // These keep their memory from one use to the next.

@@ -152,7 +152,7 @@ void accord_close(AccordConstruct *construct) {
   assert(construct->is_open);
   if (construct->is_entered && has_body(construct->request.cause.site))
     leave(construct);
-  if ((construct->temporaries || construct->results) && !has_lost_device(construct))
+  if (construct->temporaries && !has_lost_device(construct))
     accord_host_code_drop_memory(construct);
   accord_construct_recycle(construct);
 }

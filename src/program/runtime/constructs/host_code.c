@@ -3,6 +3,7 @@
 
 #include "runtime/lifetime.h"
 #include "runtime/memory/retired.h"
+#include "runtime/registry.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -13,6 +14,22 @@ void accord_finish(AccordConstruct *construct) {
     accord_queue_wait(construct->request.queue, &construct->request.cause);
 }
 
+// The device's copy of an attached descriptor is what the runtime last wrote there, since transfers
+// of the mapping pass it by. Only device code could change it, or a program that has the address.
+static bool read_attached(AccordPresent *present, const char *device, void *value, size_t bytes) {
+  const AccordMapping *mapping = accord_present_at_address(present, device);
+  if (!mapping || mapping->is_lent || !mapping->block || accord_registry_sets_descriptors())
+    return false;
+  uintptr_t host = (uintptr_t)mapping->start + (device - mapping->address);
+  AccordNode *node = accord_tree_floor(mapping->attachments, host);
+  const AccordAttachment *attachment = ACCORD_OWNER(node, AccordAttachment, node);
+  if (!node || attachment->bytes < sizeof(AccordDescriptor) ||
+      host + bytes > node->key + attachment->bytes)
+    return false;
+  memcpy(value, (const char *)attachment->image + (host - node->key), bytes);
+  return true;
+}
+
 void accord_read_device(AccordConstruct *construct, const void *device, void *value,
                         int64_t bytes) {
   if (!construct->request.queue)
@@ -20,9 +37,12 @@ void accord_read_device(AccordConstruct *construct, const void *device, void *va
   if (!accord_host_code_has_device(construct))
     return;
   accord_device_lock(construct->request.device);
-  accord_queue_copy(&construct->request, ACCORD_DOWNLOAD, value, device, bytes);
+  bool is_known = read_attached(&construct->request.device->present, device, value, bytes);
+  if (!is_known)
+    accord_queue_copy(&construct->request, ACCORD_DOWNLOAD, value, device, bytes);
   accord_device_unlock(construct->request.device);
-  accord_finish(construct);
+  if (!is_known)
+    accord_finish(construct);
 }
 
 static const void *find_on_host(const AccordConstruct *construct, const char *device) {
@@ -54,6 +74,23 @@ void accord_write_device(AccordConstruct *construct, void *device, const void *v
   accord_device_lock(construct->request.device);
   accord_queue_write(&construct->request, device, value, bytes);
   accord_device_unlock(construct->request.device);
+}
+
+static bool is_staged(const AccordConstruct *construct, const char *device) {
+  for (int i = 0; i < construct->operands.count; i++) {
+    const AccordItem *item = &construct->operands.items[i];
+    if (item->stage && (size_t)(device - item->stage->address) < item->section.run_bytes)
+      return true;
+  }
+  return false;
+}
+
+void accord_write_result(AccordConstruct *construct, void *device, const void *value,
+                         int64_t bytes) {
+  if (is_staged(construct, device))
+    memcpy(device, value, bytes);
+  else
+    accord_write_device(construct, device, value, bytes);
 }
 
 // On the host's memory, a block has no pool.
@@ -88,11 +125,15 @@ static void give(AccordConstruct *construct, AccordBlock *block) {
   }
 }
 
-void *accord_temporary(AccordConstruct *construct, int64_t bytes) {
-  AccordBlock *block = take(construct, false, bytes);
+static void *add_temporary(AccordConstruct *construct, bool is_visible, int64_t bytes) {
+  AccordBlock *block = take(construct, is_visible, bytes);
   block->next = construct->temporaries;
   construct->temporaries = block;
   return block->address;
+}
+
+void *accord_temporary(AccordConstruct *construct, int64_t bytes) {
+  return add_temporary(construct, false, bytes);
 }
 
 void accord_drop_temporary(AccordConstruct *construct, void *device) {
@@ -107,16 +148,10 @@ void accord_drop_temporary(AccordConstruct *construct, void *device) {
 }
 
 void *accord_results(AccordConstruct *construct, int64_t bytes) {
-  if (construct->results)
-    give(construct, construct->results);
-  construct->results = take(construct, true, bytes);
-  return construct->results->address;
+  return add_temporary(construct, true, bytes);
 }
 
 void accord_host_code_drop_memory(AccordConstruct *construct) {
   while (construct->temporaries)
     accord_drop_temporary(construct, construct->temporaries->address);
-  if (construct->results)
-    give(construct, construct->results);
-  construct->results = NULL;
 }
