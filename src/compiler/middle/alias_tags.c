@@ -13,9 +13,8 @@
 #include "middle/alias_tags.h"
 
 #include "middle/constructs/cuf.h"
+#include "middle/device_routines.h"
 #include "middle/flang.h"
-#include "middle/intrinsics.h"
-#include "middle/routines.h"
 
 #include <assert.h>
 
@@ -38,13 +37,55 @@ static Value wider_type(Value instruction) {
   return NULL;
 }
 
+static void set_type(Value instruction, Metadata type) {
+  Metadata parts[] = {type, type,
+                      LLVMValueAsMetadata(LLVMConstNull(LLVMInt64TypeInContext(ir_context)))};
+  ir_set_tag(instruction, "tbaa", LLVMMDNodeInContext2(ir_context, parts, COUNT_OF(parts)));
+}
+
 void alias_tags_widen_access(Value instruction) {
   Value type = wider_type(instruction);
-  if (!type)
-    return;
-  Metadata parts[] = {LLVMValueAsMetadata(type), LLVMValueAsMetadata(type),
-                      LLVMValueAsMetadata(LLVMGetOperand(type, 2))};
-  ir_set_tag(instruction, "tbaa", LLVMMDNodeInContext2(ir_context, parts, COUNT_OF(parts)));
+  if (type)
+    set_type(instruction, LLVMValueAsMetadata(type));
+}
+
+bool alias_tags_say_data(Value instruction) {
+  return wider_type(instruction) ||
+         (type_of(instruction) && flang_tag_is(type_of(instruction), FLANG_TAG_ANY_DATA));
+}
+
+bool alias_tags_say_no_target(Value instruction) {
+  for (Value type = type_of(instruction); type && LLVMGetNumOperands(type) > 1;
+       type = LLVMGetOperand(type, 1))
+    if (flang_tag_is(type, FLANG_TAG_TARGETS))
+      return false;
+  return wider_type(instruction);
+}
+
+// The type of all accesses, in the tree of the function's first tag; or null.
+static Value widest_type(Value function) {
+  for (Block block = LLVMGetFirstBasicBlock(function); block; block = LLVMGetNextBasicBlock(block))
+    for (Value next = LLVMGetFirstInstruction(block); next; next = LLVMGetNextInstruction(next))
+      for (Value type = type_of(next); type && LLVMGetNumOperands(type) > 1;
+           type = LLVMGetOperand(type, 1))
+        if (flang_tag_is(type, FLANG_TAG_ANY))
+          return type;
+  return NULL;
+}
+
+// Each procedure has a tree of its own, and this much is true in all of them.
+static void call_it(Value access, FlangTag tag) {
+  Value parent = widest_type(ir_function_of(access));
+  if (parent)
+    set_type(access, flang_tag_under(parent, tag));
+}
+
+void alias_tags_call_data(Value access) {
+  call_it(access, FLANG_TAG_ANY_DATA);
+}
+
+void alias_tags_call_descriptor(Value access) {
+  call_it(access, FLANG_TAG_DESCRIPTORS);
 }
 
 static void widen_accesses(Value function) {
@@ -144,36 +185,14 @@ void alias_tags_widen_host(void) {
 
 // ---- Device code, which inlines all that it can ----
 
-// Those that it calls, or passes on.
-static void add_routines_of(Value function, Value **routines) {
-  FOR_EACH_OF (instruction, ir_all_instructions(function))
-    FOR_EACH_OF (operand, ir_operands(instruction))
-      if (LLVMIsAFunction(operand))
-        arrput(*routines, routine_bound(operand));
-}
-
-// Gives the functions that device code, or a procedure with loop directives, can reach.
-static Set *widen_device_routines(Region **regions) {
-  Value *routines = routines_exported();
-  FOR_EACH (region, regions)
-    add_routines_of(region->function, &routines);
-  FOR_EACH_OF (function, ir_functions())
-    if (cuf_is_kernel(function) || intrinsics_in(function, INTRINSIC_LOOP))
-      add_routines_of(function, &routines);
-  Set *done = NULL;
-  FOR_EACH (routine, routines) {
-    if (!set_add(&done, routine))
-      continue;
-    widen_accesses(routine);
-    add_routines_of(routine, &routines);
-  }
-  return done;
-}
-
 void alias_tags_widen(Region **regions) {
   if (!unit_is_fortran())
     return;
-  Set *on_device = widen_device_routines(regions);
+  Set *on_device = NULL;
+  FOR_EACH_OF (routine, device_routines(regions)) {
+    widen_accesses(routine);
+    set_add(&on_device, routine);
+  }
   FOR_EACH (region, regions) {
     assert(region->stage == REGION_OUTLINED);
     set_add(&on_device, region->function);

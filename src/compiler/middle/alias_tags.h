@@ -18,5 +18,12 @@ void alias_tags_widen_host(void);
 void alias_tags_widen_function(Value function);
 // Says of an access no more than that it is to data, and not to a descriptor.
 void alias_tags_widen_access(Value instruction);
+// Whether an access is known to touch no descriptor.
+bool alias_tags_say_data(Value instruction);
+// Whether it is known to be to a variable that no pointer can have for its target.
+bool alias_tags_say_no_target(Value instruction);
+// These tag an access that the compiler has built.
+void alias_tags_call_data(Value access);
+void alias_tags_call_descriptor(Value access);
 
 #endif

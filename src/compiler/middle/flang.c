@@ -97,13 +97,40 @@ bool flang_code_is_complex(int64_t code) {
 
 // ---- Shapes ----
 
+static const char *const tag_names[] = {[FLANG_TAG_ANY] = "any access",
+                                        [FLANG_TAG_DESCRIPTORS] = "descriptor member",
+                                        [FLANG_TAG_ANY_DATA] = "any data access",
+                                        [FLANG_TAG_TARGETS] = "target data",
+                                        [FLANG_TAG_TEMPORARIES] = "allocated data"};
+
 bool flang_tag_is(Value node, FlangTag tag) {
-  static const char *const names[] = {[FLANG_TAG_ANY_DATA] = "any data access",
-                                      [FLANG_TAG_TARGETS] = "target data",
-                                      [FLANG_TAG_TEMPORARIES] = "allocated data"};
   unsigned length;
   const char *name = LLVMGetMDString(LLVMGetOperand(node, 0), &length);
-  return length == strlen(names[tag]) && memcmp(name, names[tag], length) == 0;
+  return length == strlen(tag_names[tag]) && memcmp(name, tag_names[tag], length) == 0;
+}
+
+Metadata flang_tag_under(Value parent, FlangTag tag) {
+  Metadata parts[] = {LLVMMDStringInContext2(ir_context, tag_names[tag], strlen(tag_names[tag])),
+                      LLVMValueAsMetadata(parent), LLVMValueAsMetadata(ir_int64(0))};
+  return LLVMMDNodeInContext2(ir_context, parts, COUNT_OF(parts));
+}
+
+static bool compares_with_itself(Value test, LLVMRealPredicate predicate, Value number) {
+  return ir_is(test, LLVMFCmp) && LLVMGetFCmpPredicate(test) == predicate &&
+         LLVMGetOperand(test, 0) == number && LLVMGetOperand(test, 1) == number;
+}
+
+Value flang_exceeds_or_replaces_nan(Value condition) {
+  Value exceeds = ir_is(ir_operand_if(condition, LLVMOr, 0), LLVMFCmp);
+  Value replaces = ir_is(ir_operand_if(condition, LLVMOr, 1), LLVMAnd);
+  if (!exceeds || !replaces)
+    return NULL;
+  LLVMRealPredicate order = LLVMGetFCmpPredicate(exceeds);
+  bool fits =
+      (order == LLVMRealOGT || order == LLVMRealOLT) &&
+      compares_with_itself(LLVMGetOperand(replaces, 0), LLVMRealUNE, LLVMGetOperand(exceeds, 1)) &&
+      compares_with_itself(LLVMGetOperand(replaces, 1), LLVMRealOEQ, LLVMGetOperand(exceeds, 0));
+  return fits ? exceeds : NULL;
 }
 
 Value flang_host_table(Value call) {

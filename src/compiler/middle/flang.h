@@ -60,15 +60,25 @@
 //   alias_tags.c   Tags hold within one call only, and dummies are `noalias` and not captured. The
 //                  store that fills a `value` dummy is tagged apart from the dummy's uses.
 //                  Descriptors have a tag of their own.
+//   descriptor_writes.c  A copy of what holds a descriptor is not tagged as data.
 //   memory_overlap.c  No array has a scalar member of a scalar variable for an element.
 //   exposure.c     Each variable has a tag's node of its own, and all targets lie under one.
 //
 // Loops and array expressions
 //   shifts.c            The loops of `cshift` and `eoshift`, which are wrong for lower bounds
 //                       other than 1.
-//   array_reductions.c  The select that is one step of `maxval` or `minval`. `norm2` is a call.
+//   array_syntax.c      A temporary is indexed where it is made, and has no declaration. `maxval`
+//                       and its kin start from a phi of the first element and a constant.
+//   array_reductions.c  The select that is one step of `maxval` or `minval`. places.c reads that of
+//                       `maxloc` or `minloc`.
+//   array_calls.c       Other intrinsics are calls, whose results are freed through a descriptor.
 //   assignment.c        An assignment that may overlap or reallocate is a call, whose source may
-//                       be a temporary that is freed at once. bypass.c and lengths.c build on it.
+//                       be a temporary that is freed at once. lengths.c builds on it.
+//   chains.c            A statement with effects reads all of a temporary.
+//   stacks.c            `forall` and `where` save what they need on stacks, and read it back in the
+//                       same iterations. A temporary that is one has room for all iterations.
+//   pieces.c            `cshift` and `eoshift` fill a column with two loops.
+//   products.c          `matmul` has its sum outermost.
 //   kernels/storage.c   A temporary comes from malloc, and may be tested for null before its free.
 //   loops/loops.c       A local has no marked lifetime, so its line says whose it is.
 //   loops/arithmetic.c  Only some operations that cannot overflow are marked so.
@@ -138,10 +148,20 @@ bool flang_code_is_complex(int64_t code);
 // ---- Shapes ----
 
 // The nodes in the tree of alias tags that mean the same in every procedure.
-typedef enum FlangTag { FLANG_TAG_ANY_DATA, FLANG_TAG_TARGETS, FLANG_TAG_TEMPORARIES } FlangTag;
+typedef enum FlangTag {
+  FLANG_TAG_ANY,
+  FLANG_TAG_DESCRIPTORS,
+  FLANG_TAG_ANY_DATA,
+  FLANG_TAG_TARGETS,
+  FLANG_TAG_TEMPORARIES,
+} FlangTag;
 
 // A node is {name, parent, 0}, and the root has only a name.
 bool flang_tag_is(Value node, FlangTag tag);
+Metadata flang_tag_under(Value parent, FlangTag tag);
+// For `x > running | (running != running & x == x)`, or the same with `<`, as in a step of `maxval`
+// or `maxloc` of reals: the first comparison. Otherwise null.
+Value flang_exceeds_or_replaces_nan(Value condition);
 // The table of its host's variables that a call passes to an internal procedure, or null.
 Value flang_host_table(Value call);
 // Whether it is the type of a string's address and length, as one value.

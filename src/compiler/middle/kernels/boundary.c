@@ -8,6 +8,8 @@
 #include "middle/intrinsics.h"
 #include "middle/loops/invariants.h"
 
+#define TAG_KEPT "accord.kept" // a load that the host makes anyway
+
 // At 8 bytes each, these leave room for the rest in the 4 KB that a GPU has for parameters.
 enum { MOST_HOISTED = 320 };
 
@@ -53,6 +55,18 @@ void boundary_hoist(Span span, Value position) {
   }
 }
 
+void boundary_keep_on_host(Value value) {
+  Value *pending = NULL;
+  Set *seen = NULL;
+  arrput(pending, value);
+  FOR_EACH (next, pending)
+    if (ir_is(next, LLVMLoad) && ir_is_integer(next))
+      ir_tag(next, TAG_KEPT, NULL);
+    else if (ir_is_pure(next) && set_add(&seen, next))
+      FOR_EACH_OF (operand, ir_operands(next))
+        arrput(pending, operand);
+}
+
 // Whether nothing is written between the load and the end of the block.
 static bool is_fresh(Value load, Block before) {
   for (Value next = load; next && ir_block_of(load) == before; next = LLVMGetNextInstruction(next))
@@ -87,7 +101,7 @@ static Value sink(Sinker *sinker, Value value) {
   if (map_get(sinker->copies, value))
     return map_get(sinker->copies, value);
   bool is_load = instruction_is_plain_load(value) && !ir_has_tag(value, TAG_HOST) &&
-                 reads_the_same_later(sinker, value);
+                 !ir_has_tag(value, TAG_KEPT) && reads_the_same_later(sinker, value);
   bool is_needed = is_load || makes_address(value);
   Value result = value, *operands = NULL;
   if (is_load || ir_is_pure(value))

@@ -8,6 +8,8 @@
 // Needs: a position just before the span, which is entered only at its first block.
 // Spoils: nothing.
 void boundary_hoist(Span span, Value position);
+// Notes that the host needs a value, so that no kernel reads again the bounds that it is made of.
+void boundary_keep_on_host(Value value);
 // Computes again, at the start of the span, the addresses and loaded values that it takes from
 // outside. `accesses` are all that may come between such a load and the span, its own included.
 // Needs: `before` to lead straight into the span.

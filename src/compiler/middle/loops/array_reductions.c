@@ -1,20 +1,16 @@
-// Flang leaves `norm2` to its runtime, and gives `maxval` a running value that also tells whether
-// there has been a number, or any element at all. Here each becomes plain reductions.
+// Flang gives `maxval` a running value that also tells whether there has been a number, or any
+// element at all. Here that becomes two plain reductions.
 #include "middle/loops/array_reductions.h"
 
-#include "middle/callees.h"
+#include "middle/flang.h"
 #include "middle/loops/choices.h"
-#include "middle/loops/view.h"
 #include "middle/unit.h"
 
-#include <float.h>
 #include <math.h>
 
 static Value compare(LLVMRealPredicate predicate, Value first, Value second) {
   return LLVMBuildFCmp(ir_builder, predicate, first, second, "");
 }
-
-// ---- maxval and minval ----
 
 // step = is_first | x > running | (running != running & x == x) ? x : running
 typedef struct Extreme {
@@ -26,27 +22,22 @@ typedef struct Extreme {
   Value start;     // under a mask: the result if it lets nothing through
 } Extreme;
 
-static bool is_comparison(Value value, LLVMRealPredicate predicate, Value first, Value second) {
-  return ir_is(value, LLVMFCmp) && LLVMGetFCmpPredicate(value) == predicate &&
-         LLVMGetOperand(value, 0) == first && LLVMGetOperand(value, 1) == second;
-}
-
+// In `maxloc` the test also decides the place, and places.c takes that as it is.
 static bool match_step(Value step, Extreme *extreme) {
-  if (!ir_is(step, LLVMSelect) || !ir_is(LLVMGetOperand(step, 0), LLVMOr))
+  Value test = ir_is(ir_operand_if(step, LLVMSelect, 0), LLVMOr);
+  if (!test || arrlen(ir_users(test)) > 1)
     return false;
-  Value test = LLVMGetOperand(step, 0);
-  Value element = LLVMGetOperand(step, 1), running = LLVMGetOperand(step, 2);
-  *extreme = (Extreme){step, element, running};
+  *extreme = (Extreme){step, LLVMGetOperand(step, 1), LLVMGetOperand(step, 2)};
   if (ir_is(LLVMGetOperand(test, 0), LLVMOr)) {
     extreme->is_first = LLVMGetOperand(test, 1);
     test = LLVMGetOperand(test, 0);
   }
-  Value exceeds = LLVMGetOperand(test, 0), replaces = ir_is(LLVMGetOperand(test, 1), LLVMAnd);
-  extreme->order =
-      is_comparison(exceeds, LLVMRealOGT, element, running) ? LLVMRealOGT : LLVMRealOLT;
-  return replaces && is_comparison(exceeds, extreme->order, element, running) &&
-         is_comparison(LLVMGetOperand(replaces, 0), LLVMRealUNE, running, running) &&
-         is_comparison(LLVMGetOperand(replaces, 1), LLVMRealOEQ, element, element);
+  Value exceeds = flang_exceeds_or_replaces_nan(test);
+  if (!exceeds)
+    return false;
+  extreme->order = LLVMGetFCmpPredicate(exceeds);
+  return LLVMGetOperand(exceeds, 0) == extreme->element &&
+         LLVMGetOperand(exceeds, 1) == extreme->running;
 }
 
 // A mask with nothing to compute leaves a select where there was a phi.
@@ -67,25 +58,17 @@ static Set *find_joins(Extreme *extreme) {
   return joins;
 }
 
-// What the flag's join takes whenever the running value's takes this operand.
-static Value flag_beside(Value join, Value flag, int operand) {
-  if (ir_is(join, LLVMSelect))
-    return LLVMGetOperand(flag, operand);
-  return ir_incoming(flag, LLVMGetIncomingBlock(join, operand));
-}
-
 // Whether `is_first` is true from a constant start until the first step, and false from then on.
 static bool find_flags(Extreme *extreme, Set *joins) {
   map_put(&extreme->flags, extreme->step, ir_bool(false));
   map_put(&extreme->flags, extreme->running, extreme->is_first);
   FOR_EACH (join, extreme->joins) {
     Value flag = map_get(extreme->flags, join);
-    if (!ir_is(flag, LLVMGetInstructionOpcode(join)) || ir_block_of(flag) != ir_block_of(join) ||
-        (ir_is(join, LLVMSelect) && LLVMGetOperand(flag, 0) != LLVMGetOperand(join, 0)))
+    if (!choice_is_twin(join, flag))
       return false;
     for (int i = choice_first_operand(join); i < LLVMGetNumOperands(join); i++) {
       Value value = LLVMGetOperand(join, i);
-      Value twin = flag_beside(join, flag, i);
+      Value twin = choice_operand_beside(join, flag, i);
       if (set_has(joins, value) && !map_get(extreme->flags, value))
         map_put(&extreme->flags, value, twin);
       if (LLVMIsAConstantFP(value) && !extreme->start)
@@ -174,62 +157,11 @@ static bool expand_extreme(Value step) {
   return true;
 }
 
-// ---- norm2 ----
-
-// Starts loops over the array, and gives an element as a double.
-static Value begin_elements(const View *view, int rank, Type type) {
-  Value address = view->base, after;
-  for (int i = rank - 1; i >= 0; i--)
-    address =
-        ir_offset(address, ir_multiply(ir_begin_loop(view->extents[i], &after), view->strides[i]));
-  return LLVMBuildFPCast(ir_builder, ir_load(type, address), ir_double, "");
-}
-
-static Value build_accumulator(void) {
-  Value cell = ir_alloca(ir_double);
-  ir_store(LLVMConstNull(ir_double), cell);
-  return cell;
-}
-
-// What keeps the squares of doubles from overflowing: the largest element, if that can divide.
-static Value build_scale(const View *view, int rank, Value call) {
-  Value cell = build_accumulator();
-  Value size = ir_intrinsic("llvm.fabs", ir_double, IR_LIST(begin_elements(view, rank, ir_double)));
-  Value largest = ir_load(ir_double, cell);
-  ir_store(ir_select(compare(LLVMRealOGT, size, largest), size, largest), cell);
-  ir_before(call);
-  largest = ir_load(ir_double, cell);
-  return ir_select(ir_and(compare(LLVMRealOGT, largest, LLVMConstNull(ir_double)),
-                          compare(LLVMRealOLE, largest, LLVMConstReal(ir_double, DBL_MAX))),
-                   largest, LLVMConstReal(ir_double, 1));
-}
-
-static bool expand_norm(Value call) {
-  if (!call_has(call, CALLEE_TAKES_NORM))
-    return false;
-  int rank = view_rank(LLVMGetOperand(call, 0));
-  if (rank <= 0)
-    return false;
-  ir_before(call);
-  Type type = LLVMTypeOf(call);
-  View view = view_read(LLVMGetOperand(call, 0), rank, rank);
-  Value scale = type == ir_double ? build_scale(&view, rank, call) : LLVMConstReal(ir_double, 1);
-  Value cell = build_accumulator();
-  Value scaled = LLVMBuildFDiv(ir_builder, begin_elements(&view, rank, type), scale, "");
-  Value square = LLVMBuildFMul(ir_builder, scaled, scaled, "");
-  ir_store(LLVMBuildFAdd(ir_builder, ir_load(ir_double, cell), square, ""), cell);
-  ir_before(call);
-  Value root = ir_intrinsic("llvm.sqrt", ir_double, IR_LIST(ir_load(ir_double, cell)));
-  ir_replace(call,
-             LLVMBuildFPCast(ir_builder, LLVMBuildFMul(ir_builder, scale, root, ""), type, ""));
-  return true;
-}
-
 bool array_reductions_expand(Value function) {
   if (!unit_is_fortran())
     return false;
   bool changed = false;
   FOR_EACH_OF (instruction, ir_all_instructions(function))
-    changed |= expand_extreme(instruction) || expand_norm(instruction);
+    changed |= expand_extreme(instruction);
   return changed;
 }

@@ -1,4 +1,4 @@
-// Fortran's `maxval`, `minval` and `norm2` of reals, as loops whose reductions can be recognised.
+// Fortran's `maxval` and `minval` of reals, as loops whose reductions can be recognised.
 #ifndef ACCORD_MIDDLE_LOOPS_ARRAY_REDUCTIONS_H
 #define ACCORD_MIDDLE_LOOPS_ARRAY_REDUCTIONS_H
 

@@ -2,11 +2,9 @@
 #include "middle/loops/assignment.h"
 
 #include "abi/abi.h"
+#include "middle/array_syntax.h"
 #include "middle/callees.h"
 #include "middle/constructs/reference.h"
-#include "middle/flang.h"
-#include "middle/intrinsics.h"
-#include "middle/loops/bypass.h"
 #include "middle/loops/conditions.h"
 #include "middle/loops/lengths.h"
 #include "middle/loops/view.h"
@@ -14,58 +12,29 @@
 
 typedef struct Assignment {
   int rank;
-  Type element;
+  Element element;
   View to, from;
+  const View *shape; // either of those
 } Assignment;
 
 static void build_copy(const Assignment *assignment, const View *to, const View *from) {
-  Value target = to->base, source = from->base, end = NULL;
-  for (int i = assignment->rank - 1; i >= 0; i--) {
-    Value after, index = ir_begin_loop(assignment->to.extents[i], &after);
-    if (!end)
-      end = after;
-    target = ir_offset(target, ir_multiply(index, to->strides[i]));
-    source = ir_offset(source, ir_multiply(index, from->strides[i]));
-  }
-  ir_store(ir_load(assignment->element, source), target);
-  if (end)
-    ir_before(end);
+  Value subscripts[ACCORD_MAX_RANK];
+  int rank = assignment->rank;
+  Value after = view_begin_loops(assignment->shape, rank, subscripts);
+  view_store(to, rank, subscripts,
+             view_load(from, rank, subscripts, element_copy_type(assignment->element)));
+  if (after)
+    ir_before(after);
 }
 
+// merging.c does away with it where the two sides turn out not to disturb each other.
 static void build_copy_through_temporary(const Assignment *assignment) {
-  View temporary = {0};
-  Value bytes = ir_int64(ir_size_of(assignment->element));
-  for (int i = 0; i < assignment->rank; i++) {
-    temporary.strides[i] = bytes;
-    bytes = ir_multiply(bytes, ir_max(assignment->to.extents[i], ir_int64(1)));
-  }
-  temporary.base = ir_call_library("malloc", ir_pointer, IR_LIST(bytes));
+  View temporary = *assignment->shape;
+  temporary.base =
+      temporary_build(view_lay_out(&temporary, assignment->rank, assignment->element.bytes));
   build_copy(assignment, &temporary, &assignment->from);
   build_copy(assignment, &assignment->to, &temporary);
-  ir_call_library("free", ir_void, IR_LIST(temporary.base));
-}
-
-static void build_bounds(const Assignment *assignment, const View *view, Value bounds[2]) {
-  bounds[0] = ir_resize(view->base, ir_i64);
-  bounds[1] = ir_add(bounds[0], ir_int64(ir_size_of(assignment->element)));
-  for (int i = 0; i < assignment->rank; i++) {
-    Value reach =
-        ir_multiply(ir_subtract(assignment->to.extents[i], ir_int64(1)), view->strides[i]);
-    bounds[0] = ir_add(bounds[0], ir_min(reach, ir_int64(0)));
-    bounds[1] = ir_add(bounds[1], ir_max(reach, ir_int64(0)));
-  }
-}
-
-static void build_checked_copy(const Assignment *assignment) {
-  Value to[2], from[2];
-  build_bounds(assignment, &assignment->to, to);
-  build_bounds(assignment, &assignment->from, from);
-  Value apart = condition_apart(to, from);
-  Block test = LLVMGetInsertBlock(ir_builder);
-  Value next = ir_begin_if(apart);
-  build_copy(assignment, &assignment->to, &assignment->from);
-  ir_at_end(shim_split_edge(test, ir_block_of(next)));
-  build_copy_through_temporary(assignment);
+  temporary_build_release(temporary.base);
 }
 
 static void build_stop_if(Value condition, Value call, const char *reason) {
@@ -94,52 +63,6 @@ static void build_shape_check(const Assignment *assignment, Value call) {
   build_stop_if(differs, call, "the two sides of this assignment differ in shape");
 }
 
-static bool constant_field(Value description, int64_t offset, int64_t *constant) {
-  Value value = descriptor_field(description, offset);
-  if (ir_is(value, LLVMExtractValue) && LLVMGetNumIndices(value) == 1)
-    value = shim_inserted_value(LLVMGetOperand(value, 0), LLVMGetIndices(value)[0]);
-  return value && ir_constant_of(value, constant);
-}
-
-static Type raw_type(int64_t bytes, bool is_complex) {
-  if (is_complex)
-    return LLVMArrayType2(LLVMIntTypeInContext(ir_context, (unsigned)bytes * 4), 2);
-  return LLVMIntTypeInContext(ir_context, (unsigned)bytes * 8);
-}
-
-static Type described_element(Value description) {
-  int64_t bytes, code;
-  if (!constant_field(description, DESCRIPTOR_ELEMENT_BYTES, &bytes) ||
-      !constant_field(description, DESCRIPTOR_TYPE, &code) || !flang_code_is_number(code))
-    return NULL;
-  return raw_type(bytes, flang_code_is_complex(code));
-}
-
-// A variable's own descriptor is filled in at run time, so its declaration must tell.
-static Type declared_element(const Region *region, Value descriptor) {
-  Value base = descriptor_field(descriptor_temporary(descriptor), 0);
-  Path path = base ? memory_path(region, base)
-                   : memory_follow(memory_path(region, memory_base(descriptor)), descriptor);
-  NumberKind kind;
-  if (type_class(path.type) != TYPE_NUMBER)
-    return NULL;
-  type_of_number(path.type, &kind);
-  return raw_type(type_bytes(path.type), kind == NUMBER_COMPLEX);
-}
-
-static void offer_bypass(Assignment *assignment, Value temporary) {
-  Value alike = LLVMBuildIsNotNull(ir_builder, assignment->to.base, "");
-  for (int i = 0; i < assignment->rank; i++) {
-    alike = ir_and(alike,
-                   ir_compare(LLVMIntEQ, assignment->to.extents[i], assignment->from.extents[i]));
-    alike = ir_and(alike,
-                   ir_compare(LLVMIntEQ, assignment->to.strides[i], assignment->from.strides[i]));
-  }
-  Value is_bypassed = bypass_offer(temporary, assignment->to.base, alike);
-  Value *outermost = &assignment->to.extents[assignment->rank - 1];
-  *outermost = ir_select(is_bypassed, ir_int64(0), *outermost);
-}
-
 static bool is_freed_next(Value call, Value memory) {
   for (Value next = LLVMGetNextInstruction(call); next; next = LLVMGetNextInstruction(next))
     if (!ir_is_pure(next) && !ir_is_annotation(next) && !call_has(next, CALLEE_FREES))
@@ -154,7 +77,9 @@ static bool is_freed_next(Value call, Value memory) {
 static bool needs_no_buffer(const Region *region, Value call, Value source) {
   Value target = descriptor_field(descriptor_temporary(LLVMGetOperand(call, 0)), 0);
   Value base = memory_base(source);
-  return is_freed_next(call, base) || (LLVMIsAGlobalVariable(base) && LLVMIsGlobalConstant(base)) ||
+  bool is_temporary = LLVMIsAInstruction(base) && ir_has_tag(base, TAG_TEMPORARY);
+  return is_freed_next(call, base) || (is_temporary && (!target || memory_base(target) != base)) ||
+         (LLVMIsAGlobalVariable(base) && LLVMIsGlobalConstant(base)) ||
          (target && memory_base(target) != base &&
           !memory_may_overlap(region, &(Access){call, target}, &(Access){call, source}));
 }
@@ -209,30 +134,36 @@ static bool guard_descriptor(const Region *region, Value call) {
   return true;
 }
 
+// Flang passes the descriptor of any other left side in a temporary.
+static bool is_allocatable(const Region *region, Value descriptor) {
+  Value home = descriptor_temporary(descriptor);
+  if (home)
+    return memory_variable_name(region, home) && capture_in(region, home);
+  return !memory_is_local(memory_base(descriptor)) && !ir_is_choice(descriptor);
+}
+
 static bool expand(const Region *region, Value call) {
   Value to = LLVMGetOperand(call, 0), from = LLVMGetOperand(call, 1);
   Value description = descriptor_temporary(from);
   Assignment assignment = {.rank = view_rank(from) > 0 ? view_rank(from) : view_rank(to),
-                           .element = described_element(description)};
-  if (!assignment.element)
-    assignment.element = declared_element(region, from);
-  if (!assignment.element)
-    assignment.element = declared_element(region, to);
-  if (assignment.rank < 0 || !description || !assignment.element)
+                           .element = view_element(region, from)};
+  if (!assignment.element.bytes)
+    assignment.element = view_element(region, to);
+  if (assignment.rank < 0 || !description || !assignment.element.bytes)
     return guard_descriptor(region, call);
   ir_before(call);
   assignment.to = view_read(to, assignment.rank, assignment.rank);
+  // That is how the statement's own loops step through it, so they can be seen to meet.
+  if (is_allocatable(region, to))
+    view_lay_out(&assignment.to, assignment.rank, assignment.element.bytes);
   assignment.from = view_read(from, view_rank(from), assignment.rank);
+  assignment.shape = view_rank(from) ? &assignment.from : &assignment.to;
   Value source = descriptor_field(description, 0);
-  bool is_direct = source && (!view_rank(from) || needs_no_buffer(region, call, source));
   build_shape_check(&assignment, call);
-  if (is_direct && call_has(source, CALLEE_ALLOCATES) && view_rank(from) && region &&
-      region_is(region, DIRECTIVE_KERNELS))
-    offer_bypass(&assignment, source);
-  if (is_direct)
+  if (!assignment.rank || (source && (!view_rank(from) || needs_no_buffer(region, call, source))))
     build_copy(&assignment, &assignment.to, &assignment.from);
   else
-    build_checked_copy(&assignment);
+    build_copy_through_temporary(&assignment);
   ir_erase(call);
   return true;
 }

@@ -7,8 +7,7 @@
 // Those of derived and character types stay calls. Returns whether the function has changed.
 // The region is null for a routine.
 // Needs: SSA form, in which a temporary descriptor's fields can be read off.
-// Spoils: any forest. If it has changed, the function needs simplifying, and may hold offers for
-// bypass_temporaries.
+// Spoils: any forest. If it has changed, the function needs simplifying.
 bool assignments_expand(const Region *region, Value function);
 
 #endif

@@ -10,6 +10,8 @@
 #include "middle/loops/counting.h"
 #include "middle/loops/invariants.h"
 
+#include <sys/param.h>
+
 static bool operands_are_invariant(const Loop *loop, Value instruction) {
   for (int i = 0; i < LLVMGetNumOperands(instruction); i++)
     if (loop_has(loop, LLVMGetOperand(instruction, i)))
@@ -40,6 +42,58 @@ static const Capture *object_read_by(const Forest *forest, Value load) {
   return is_member ? capture : NULL;
 }
 
+// The size of the records at an address, or 0.
+static int64_t record_bytes(const Forest *forest, Value base) {
+  if (ir_is(base, LLVMGetElementPtr)) {
+    Type element = LLVMGetGEPSourceElementType(base);
+    bool is_element =
+        LLVMGetNumOperands(base) == 2 && LLVMGetTypeKind(element) == LLVMStructTypeKind;
+    return is_element ? ir_size_of(element) : 0;
+  }
+  Metadata type = memory_path(forest->region, base).type;
+  if (type_class(type) == TYPE_ARRAY)
+    type = type_element(type);
+  return type_class(type) == TYPE_RECORD ? MAX(type_bytes(type), 0) : 0;
+}
+
+// Whether any of the bytes from `first` to `end` of a base is read on every way to the loop.
+static bool is_read_before(const Forest *forest, const Loop *loop, Value base, int64_t first,
+                           int64_t end) {
+  Value *addresses = NULL;
+  arrput(addresses, base);
+  FOR_EACH (address, addresses) {
+    int64_t offset;
+    if (ir_split_offset(address, &offset) != base)
+      continue;
+    FOR_EACH_OF (user, ir_users(address))
+      if (ir_is(user, LLVMGetElementPtr))
+        arrput(addresses, user);
+      else if (ir_is(user, LLVMLoad) && offset >= first && offset < end &&
+               ir_function_of(user) == forest->function &&
+               shim_comes_first(forest->analyses, user, ir_terminator(loop->preheader)))
+        return true;
+  }
+  return false;
+}
+
+// A Fortran record is there as a whole if any member has been read. So is a polymorphic scalar of
+// the construct's, unless it is absent. Null for a load from anything else.
+static Value build_has_record(const Forest *forest, const Loop *loop, Value load) {
+  int64_t offset;
+  Value base = ir_split_offset(memory_unguarded(ir_address_of(load)), &offset);
+  int64_t bytes = unit_is_fortran() && offset >= 0 ? record_bytes(forest, base) : 0;
+  if (!bytes)
+    return NULL;
+  int64_t first = offset - offset % bytes;
+  if (is_read_before(forest, loop, base, first, first + bytes))
+    return ir_bool(true);
+  Value descriptor = ir_operand_if(base, LLVMExtractValue, 0);
+  if (!first && descriptor && LLVMIsAArgument(descriptor) &&
+      descriptor_rank(LLVMTypeOf(descriptor)) == 0)
+    return LLVMBuildIsNotNull(ir_builder, base, "");
+  return NULL;
+}
+
 // Builds the condition under which a load may run before the loop: it cannot fault, or the loop
 // would make it too, unless the program stops first. Null if none is known.
 static Value build_may_load(const Forest *forest, const Loop *loop, Value load) {
@@ -54,6 +108,9 @@ static Value build_may_load(const Forest *forest, const Loop *loop, Value load) 
       return ir_bool(true);
     return LLVMBuildIsNotNull(ir_builder, object->value.parameter, "");
   }
+  Value has_record = build_has_record(forest, loop, load);
+  if (has_record)
+    return has_record;
   if (!loop->trips || !loop_always_runs(forest, loop, ir_block_of(load)))
     return NULL;
   return condition_positive(loop->trips);
@@ -100,4 +157,11 @@ void loops_hoist(const Region *region, Value function) {
     forest_free(forest);
     ir_run_passes(function, "early-cse<memssa>,instsimplify,dce");
   }
+}
+
+Forest *forest_build_counted(const Region *region, Value function) {
+  Forest *forest = forest_build(region, function);
+  FOR_EACH (loop, forest->loops)
+    loop_count(loop);
+  return forest;
 }
