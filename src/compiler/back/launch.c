@@ -4,7 +4,7 @@
 #include "abi/machine.h"
 #include "abi/reduce.h"
 #include "back/lowering/nests.h"
-#include "middle/callees.h"
+#include "back/results.h"
 #include "middle/kernels/versions.h"
 
 #include <assert.h>
@@ -51,79 +51,6 @@ Value launch_build_work(const Kernel *kernel, const Needs *needs) {
   return work;
 }
 
-// ---- Waiting for results ----
-//
-// A kernel gives values back in cells: allocas of the host, which it gets as arguments. The host
-// must wait before it reads one, but may first launch kernels that need none of them.
-//
-// The search follows straight code, so the wait still runs once after each launch. The host reaches
-// a cell only by its name, so all that needs a result is found through operands. Arithmetic and
-// loads among that move behind the wait. They pass only kernels without cells, which change no
-// memory of the host's, and code without effects. Any other use of a result, and any other effect,
-// ends the search. So does a kernel with cells, which would take over the room for results.
-
-static bool is_cell(Value argument) {
-  return LLVMIsAAllocaInst(argument);
-}
-
-static bool has_results(Value call) {
-  FOR_EACH_OF (operand, ir_operands(call))
-    if (is_cell(operand))
-      return true;
-  return LLVMTypeOf(call) != ir_void;
-}
-
-// Null where the way forks or joins another.
-static Value next_in_line(Value instruction) {
-  if (!ir_is(instruction, LLVMBr) || LLVMIsConditional(instruction))
-    return LLVMGetNextInstruction(instruction);
-  Block next = LLVMGetSuccessor(instruction, 0), *sources = ir_predecessors(next);
-  if (arrlen(sources) != 1 || ir_phis(next))
-    return NULL;
-  return LLVMGetFirstInstruction(next);
-}
-
-static bool uses_any(Value instruction, Set *values) {
-  FOR_EACH_OF (operand, ir_operands(instruction))
-    if (set_has(values, operand))
-      return true;
-  return false;
-}
-
-static bool may_precede_wait(Value instruction) {
-  if (call_has(instruction, CALLEE_KERNEL))
-    return !has_results(instruction);
-  return !shim_has_effects(instruction) || ir_is_annotation(instruction);
-}
-
-// Gives the instruction before which to wait, and moves what needs the results behind that place.
-static Value first_need_of_results(Value call) {
-  // The value says where the host goes next.
-  if (LLVMTypeOf(call) != ir_void)
-    return LLVMGetNextInstruction(call);
-  Set *results = NULL;
-  FOR_EACH_OF (operand, ir_operands(call))
-    if (is_cell(operand))
-      set_add(&results, operand);
-  Value last_kernel = call, *waiting = NULL;
-  ptrdiff_t to_move = 0;
-  for (Value next = next_in_line(call); next; next = next_in_line(next))
-    if (uses_any(next, results)) {
-      if (!ir_is_pure(next) && !ir_is(next, LLVMLoad))
-        break;
-      set_add(&results, next);
-      arrput(waiting, next);
-    } else if (!may_precede_wait(next)) {
-      break;
-    } else if (call_has(next, CALLEE_KERNEL)) {
-      last_kernel = next;
-      to_move = arrlen(waiting);
-    }
-  for (ptrdiff_t i = to_move - 1; i >= 0; i--)
-    shim_move_before(waiting[i], LLVMGetNextInstruction(last_kernel));
-  return LLVMGetNextInstruction(last_kernel);
-}
-
 // ---- The launch ----
 
 // A cell travels through memory that both sides can reach.
@@ -154,7 +81,7 @@ static Value *list_arguments(Value call) {
 static Value build_room_for_results(Value handle, Value *arguments) {
   int64_t bytes = 0;
   FOR_EACH (argument, arguments)
-    if (is_cell(argument))
+    if (argument_is_cell(argument))
       bytes += room_for(argument);
   return bytes ? ir_call("accord_results", ir_pointer, handle, ir_int64(bytes)) : NULL;
 }
@@ -165,7 +92,7 @@ static Trip *send_arguments(const EntryPoint *entry, Value *arguments, Value blo
   int64_t offset = 0;
   FOR_EACH (argument, arguments) {
     Value sent = argument;
-    if (is_cell(argument) && results) {
+    if (argument_is_cell(argument) && results) {
       sent = ir_offset(results, ir_int64(offset));
       ir_copy(sent, argument, ir_int64(cell_bytes(argument)));
       arrput(trips, ((Trip){argument, sent}));
@@ -184,10 +111,11 @@ static void build_launch(const Kernel *kernel, const EntryPoint *entry, Value wo
   ir_call("accord_launch", ir_void, handle, entry->record, block, work);
   if (!results)
     return;
-  ir_before(first_need_of_results(call));
+  ir_before(results_first_need(call));
   ir_call("accord_finish", ir_void, handle);
   FOR_EACH (trip, trips)
     ir_copy(trip.cell, trip.place, ir_int64(cell_bytes(trip.cell)));
+  ir_call("accord_drop_temporary", ir_void, handle, results);
   if (LLVMTypeOf(call) != ir_void)
     LLVMReplaceAllUsesWith(call, ir_load(LLVMTypeOf(call), arrlast(arguments)));
 }

@@ -44,6 +44,15 @@
 #define DELETE(parameters) \
   {"_Zdl" parameters, 0, {FREES_BLOCK}}, {"_Zda" parameters, 0, {FREES_BLOCK}}
 #define FORTRAN(name, effects, ...) {FLANG_RUNTIME name, effects, {__VA_ARGS__}}
+#define ON_ARRAYS(name, operation, dimension, mask, ...) \
+  {FLANG_RUNTIME name, 0, {__VA_ARGS__}, .array = {ARRAY_##operation, dimension, mask}}
+#define ON_BITS(name, operation) \
+  ON_ARRAYS(name, operation, 0, 4, ARRAY(COPIES, 0)), \
+  ON_ARRAYS(name "Dim", operation, 2, 5, ARRAY(COPIES, 1))
+#define ON_EXTREMES(name, operation) \
+  ON_ARRAYS(name, operation, 0, 5, ARRAY(COPIES, 1)), \
+  ON_ARRAYS(name "Dim", operation, 3, 6, ARRAY(COPIES, 1))
+#define ON_STACK(name, operation) {FLANG_RUNTIME name, .array = {ARRAY_STACK_##operation}}
 #define ASSIGNMENT(name, effects) FORTRAN(name, effects, ARRAY(COPIES, 1), ARRAY(WRITES, 0))
 #define OWN(name, effects) {name, CALLEE_OWN | (effects)}
 #define TOUCHES(name, arguments, size) \
@@ -149,9 +158,11 @@ static const Callee rows[] = {
     FORTRAN("ioOutputDescriptor", 0, ARRAY(READS, 1)),
     FORTRAN("ioInputDescriptor", 0, ARRAY(WRITES, 1)),
     FORTRAN("RandomNumber", 0, ARRAY(WRITES, 0)),
-    FORTRAN("Norm2_4", CALLEE_TAKES_NORM, ARRAY(READS, 0)),
-    FORTRAN("Norm2_8", CALLEE_TAKES_NORM, ARRAY(READS, 0)),
-    FORTRAN("Norm2", 0, ARRAY(READS, 0)), FORTRAN("Norm2Dim", 0, ARRAY(READS, 1)),
+    ON_ARRAYS("Norm2", NORM, 0, 0, ARRAY(READS, 0)),
+    ON_ARRAYS("Norm2Dim", NORM, 2, 0, ARRAY(READS, 1)),
+    ON_BITS("IAll", IALL), ON_BITS("IAny", IANY), ON_BITS("IParity", PARITY),
+    ON_ARRAYS("Parity", PARITY, 0, 0, ARRAY(READS, 0)),
+    ON_ARRAYS("ParityDim", PARITY, 2, 0, ARRAY(READS, 1)),
     FORTRAN("SumReal", 0, ARRAY(READS, 0)), FORTRAN("SumInteger", 0, ARRAY(READS, 0)),
     FORTRAN("SumDim", 0, ARRAY(READS, 1)), FORTRAN("ProductReal", 0, ARRAY(READS, 0)),
     FORTRAN("MaxvalReal", 0, ARRAY(READS, 0)), FORTRAN("MinvalReal", 0, ARRAY(READS, 0)),
@@ -160,14 +171,17 @@ static const Callee rows[] = {
     FORTRAN("MatmulDirect", 0, ARRAY(READS, 1), ARRAY(READS, 2)),
     FORTRAN("MatmulTranspose", 0, ARRAY(READS, 1), ARRAY(READS, 2)),
     FORTRAN("MatmulTransposeDirect", 0, ARRAY(READS, 1), ARRAY(READS, 2)),
-    FORTRAN("Findloc", 0, ARRAY(READS, 1)), FORTRAN("FindlocDim", 0, ARRAY(READS, 1)),
-    FORTRAN("Maxloc", 0, ARRAY(COPIES, 1)), FORTRAN("MaxlocDim", 0, ARRAY(COPIES, 1)),
-    FORTRAN("Minloc", 0, ARRAY(COPIES, 1)), FORTRAN("MinlocDim", 0, ARRAY(COPIES, 1)),
+    ON_ARRAYS("Findloc", FINDLOC, 0, 6, ARRAY(READS, 1)),
+    ON_ARRAYS("FindlocDim", FINDLOC, 4, 7, ARRAY(READS, 1)),
+    ON_EXTREMES("Maxloc", MAXLOC), ON_EXTREMES("Minloc", MINLOC),
     FORTRAN("Cshift", 0, ARRAY(COPIES, 1)), FORTRAN("CshiftVector", 0, ARRAY(COPIES, 1)),
     FORTRAN("Eoshift", 0, ARRAY(COPIES, 1)), FORTRAN("EoshiftVector", 0, ARRAY(COPIES, 1)),
-    FORTRAN("Pack", 0, ARRAY(COPIES, 1)), FORTRAN("Unpack", 0, ARRAY(COPIES, 1)),
-    FORTRAN("Spread", 0, ARRAY(COPIES, 1)), FORTRAN("Reshape", 0, ARRAY(COPIES, 1)),
-    FORTRAN("Transpose", 0, ARRAY(COPIES, 1)),
+    ON_ARRAYS("Pack", PACK, 0, 0, ARRAY(COPIES, 1)),
+    ON_ARRAYS("Unpack", UNPACK, 0, 0, ARRAY(COPIES, 1)),
+    ON_ARRAYS("Spread", SPREAD, 0, 0, ARRAY(COPIES, 1)),
+    FORTRAN("Reshape", 0, ARRAY(COPIES, 1)), FORTRAN("Transpose", 0, ARRAY(COPIES, 1)),
+    ON_STACK("CreateDescriptorStack", CREATE), ON_STACK("PushDescriptor", PUSH),
+    ON_STACK("DescriptorAt", READ), ON_STACK("DestroyDescriptorStack", DESTROY),
 
     // OpenMP's runtime.
     {"__kmpc_fork_call", CALLEE_FORKS}, {"__kmpc_fork_teams", CALLEE_FORKS},

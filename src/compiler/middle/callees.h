@@ -31,7 +31,6 @@ typedef enum CalleeEffect {
   CALLEE_ASSIGNS = 1 << 10,     // (to, from), where a string takes the length of its source
   CALLEE_REALLOCATES = 1 << 11, // (to, from), where `to` is a variable that may get a new shape
   CALLEE_INITIALIZES = 1 << 12, // (object) gets the default values of its type
-  CALLEE_TAKES_NORM = 1 << 13,  // (array) of floats or doubles
 
   // OpenMP's runtime.
   CALLEE_OPENMP = 1 << 14,
@@ -92,6 +91,31 @@ typedef struct Touched {
   unsigned size;      // its position, or 0 if no argument has it
 } Touched;
 
+// What an entry point of flang's runtime does with arrays, if loops can stand in for it.
+typedef enum ArrayOperation {
+  ARRAY_NONE,
+  ARRAY_IALL,
+  ARRAY_IANY,
+  ARRAY_PARITY, // of bits or of logicals
+  ARRAY_NORM,
+  ARRAY_FINDLOC,
+  ARRAY_MAXLOC,
+  ARRAY_MINLOC,
+  ARRAY_SPREAD,
+  ARRAY_PACK,
+  ARRAY_UNPACK,
+  ARRAY_STACK_CREATE, // the stack of descriptors on the left side of a `forall`
+  ARRAY_STACK_PUSH,
+  ARRAY_STACK_READ,
+  ARRAY_STACK_DESTROY,
+} ArrayOperation;
+
+// Unless it returns its result, the descriptor of that comes before the array's.
+typedef struct ArrayCall {
+  ArrayOperation operation;
+  unsigned dimension, mask; // their positions, or 0; `back` follows the mask
+} ArrayCall;
+
 typedef struct Callee {
   const char *name;
   unsigned effects;                 // CalleeEffect
@@ -100,6 +124,7 @@ typedef struct Callee {
   int data;              // the position of the user's data, or CALL_RESULT
   const char *libdevice; // its name there, for doubles, unless that is the function's own
   const char *on_heap;   // what takes its place where the runtime has the heap
+  ArrayCall array;
 } Callee;
 
 // Gives their attributes to the functions that a front end has declared under a mangled name, or

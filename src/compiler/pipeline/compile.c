@@ -17,12 +17,14 @@
 #include "back/tiling/tiling.h"
 #include "instrument/instrument.h"
 #include "middle/alias_tags.h"
+#include "middle/array_syntax.h"
 #include "middle/callees.h"
 #include "middle/commons.h"
 #include "middle/constructs/aliases.h"
 #include "middle/constructs/cuf.h"
 #include "middle/constructs/globals.h"
 #include "middle/constructs/last_values.h"
+#include "middle/descriptor_writes.h"
 #include "middle/info.h"
 #include "middle/kernels/versions.h"
 #include "middle/markers.h"
@@ -105,8 +107,10 @@ static void run_pipeline(void) {
   unit_name_source();
   callees_recognise();
   markers_recognise();
-  if (unit_is_fortran())
+  if (unit_is_fortran()) {
     shifts_mend();
+    array_syntax_prepare();
+  }
   cuf_prepare();
   variables_start();
   globals_start();
@@ -120,6 +124,8 @@ static void run_pipeline(void) {
     return;
   alias_tags_widen(regions);
   Object object = object_start();
+  if (device_code_may_set_descriptors(regions))
+    object.flags |= ACCORD_MODULE_SETS_DESCRIPTORS;
   FOR_EACH (region, regions)
     compile_region(region, &object);
   cuf_move_shadows();

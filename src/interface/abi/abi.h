@@ -202,10 +202,13 @@ void accord_store_pointer(AccordConstruct *construct, void *host, const void *va
 void accord_read_device(AccordConstruct *construct, const void *device, void *value, int64_t bytes);
 void accord_write_device(AccordConstruct *construct, void *device, const void *value,
                          int64_t bytes);
+// The same for an operand that is a result, and that no kernel of the construct touches.
+void accord_write_result(AccordConstruct *construct, void *device, const void *value,
+                         int64_t bytes);
 // Device memory that lasts until it is dropped or the construct is closed.
 void *accord_temporary(AccordConstruct *construct, int64_t bytes);
 void accord_drop_temporary(AccordConstruct *construct, void *device);
-// Memory that both sides can reach at one address, until the next such call or close.
+// A temporary that both sides can reach at one address.
 void *accord_results(AccordConstruct *construct, int64_t bytes);
 // Where the device memory behind a translated pointer starts, or ends. If that is not known, the
 // least or the greatest number.

@@ -37,6 +37,7 @@ enum {
   ACCORD_MODULE_CHECKED = 4,
   ACCORD_MODULE_MANAGED = 8,
   ACCORD_MODULE_SYNCHRONOUS = 16,
+  ACCORD_MODULE_SETS_DESCRIPTORS = 1 << 8, // its device code may change those of members
 };
 
 // One per object, writable. Device code finds the status block and the globals in a table of 1 +

@@ -113,6 +113,10 @@ bool accord_registry_shares_heap(void) {
   return all_flags & ACCORD_MODULE_MANAGED;
 }
 
+bool accord_registry_sets_descriptors(void) {
+  return all_flags & ACCORD_MODULE_SETS_DESCRIPTORS;
+}
+
 bool accord_registry_is_synchronous(void) {
   return all_flags & ACCORD_MODULE_SYNCHRONOUS;
 }

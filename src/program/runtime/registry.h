@@ -60,6 +60,7 @@ AccordProgram accord_registry_program(void);
 bool accord_registry_is_checked(void);
 bool accord_registry_is_synchronous(void);
 bool accord_registry_shares_heap(void);
+bool accord_registry_sets_descriptors(void);
 // Whether a device routine uses a global in this range.
 bool accord_registry_has_global(const char *start, const char *end);
 // Changes whenever a module comes or goes.

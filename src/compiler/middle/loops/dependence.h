@@ -25,12 +25,5 @@ Proof dependence_test(const Forest *forest, const Loop *loop, const Loop *scope,
 // Spoils: the same.
 Value dependence_build_apart(const Forest *forest, const Loop *loop, Access *writes,
                              Access *others);
-// For a nest that fills an array with one store, and only reads otherwise: builds the condition
-// under which it may fill the array at `base` instead. Null if there is none.
-// Needs: the same, with the nest as the scope, though it need not have a trip count. `base` is
-// known before it.
-// Spoils: the same.
-Value dependence_build_may_redirect(const Forest *forest, const Loop *loop, Value store,
-                                    Value base);
 
 #endif

@@ -14,6 +14,7 @@
 // effects, read nothing that the nest writes, take no step of a reduction, and set no last value.
 #include "middle/loops/plan.h"
 
+#include "middle/hooks.h"
 #include "middle/info.h"
 #include "middle/intrinsics.h"
 #include "middle/loops/carried.h"
@@ -67,14 +68,21 @@ static bool is_needed_too_soon(const Planner *planner, const Plan *plan,
          !is_only_contributed(plan->loop, recurrence->phi);
 }
 
+// No clause can name a search, so the standard has it a race wherever it is declared independent.
+static bool is_search_a_race(const Planner *planner, const Plan *plan,
+                             const Recurrence *recurrence) {
+  return recurrence->kind == RECURRENCE_PLACE &&
+         (unit_hooks->is_race_an_error || !planner->region ||
+          is_needed_too_soon(planner, plan, recurrence));
+}
+
 static void examine_recurrence(const Planner *planner, Plan *plan, const Recurrence *recurrence) {
   bool is_carried = recurrence->kind == RECURRENCE_CARRIED;
   if (plan->is_asserted) {
-    if (is_carried)
+    if (is_carried || is_search_a_race(planner, plan, recurrence))
       carried_report(planner->forest, recurrence);
   } else if (is_carried && !recurrence_has_name(recurrence)) {
-    refuse(plan, "an intermediate value, such as the place in `maxloc`, is carried",
-           "write it as loops with reductions");
+    refuse(plan, "an intermediate value is carried", "write it as loops with reductions");
   } else if (is_carried) {
     refuse(plan,
            arena_format("loop carried scalar dependence of `%s`", recurrence_name(recurrence)),

@@ -56,7 +56,11 @@ static void report_reductions(const Planner *planner, const Plan *plan) {
   if (!plan->is_shared || (plan->on_gangs && !planner_is_kernels(planner)))
     return;
   FOR_EACH (recurrence, plan->recurrences)
-    if (recurrence.kind == RECURRENCE_REDUCTION && !recurrence_has_name(&recurrence))
+    if (recurrence.kind == RECURRENCE_PLACE)
+      info_add(planner->function_name, plan->loop->location,
+               "Generating implicit reduction of a %s and its place",
+               reduction_operator(recurrence.code) == REDUCTION_MAX ? "maximum" : "minimum");
+    else if (recurrence.kind == RECURRENCE_REDUCTION && !recurrence_has_name(&recurrence))
       info_add(planner->function_name, plan->loop->location,
                "Generating implicit reduction of an intermediate value");
     else if (recurrence.kind == RECURRENCE_REDUCTION)

@@ -10,14 +10,13 @@
 #include "middle/hooks.h"
 #include "middle/intrinsics.h"
 #include "middle/loops/accumulators.h"
-#include "middle/loops/array_reductions.h"
-#include "middle/loops/assignment.h"
-#include "middle/loops/bypass.h"
+#include "middle/loops/array_statements.h"
 #include "middle/loops/contiguity.h"
 #include "middle/loops/extents.h"
 #include "middle/loops/folds.h"
 #include "middle/loops/gang_state.h"
 #include "middle/loops/hoisting.h"
+#include "middle/loops/late_results.h"
 #include "middle/loops/levels.h"
 #include "middle/loops/plan_report.h"
 #include "middle/loops/team_calls.h"
@@ -119,14 +118,14 @@ static void prepare_loops(const Region *region, Value function) {
   drop_unused_storage(function);
   if (region)
     gang_results_settle(region);
-  bool has_new_loops = array_reductions_expand(function);
-  if (assignments_expand(region, function) || has_new_loops)
-    simplify_to_values(function);
-  loops_hoist(region, function);
-  bypass_temporaries(region, function);
+  if (unit_is_fortran())
+    array_statements_prepare(region, function);
+  else
+    loops_hoist(region, function);
   if (region && unit_hooks->may_tune) {
     unread_variables_remove(function);
     accumulators_promote(region);
+    results_store_late(region);
   }
 }
 
