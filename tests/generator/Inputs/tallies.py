@@ -1,6 +1,7 @@
 """Writes a C program of random nests with atomic updates, each compared with its serial twin."""
 
 import argparse
+from math import prod
 from random import Random
 
 SCHEDULES = (
@@ -16,13 +17,12 @@ TRIPS = {
     2: [(3, 4000), (900, 37), (50, 0)],
     3: [(2, 3, 999), (170, 5, 41)],
 }
-CELLS = 50000  # each depth owns so many
 
 PRELUDE = f"""\
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-enum {{ ROOM = {3 * CELLS} }};
+enum {{ ROOM = 150000 }};
 #define DATA(T) struct {{ T a[ROOM], b[ROOM], c[ROOM], own[ROOM], other[ROOM], seen[ROOM], s; }}
 #define PARAMETERS(T) T *a, T *b, T *c, T *own, T *same, T *seen, T *s, int n0, int n1, int n2
 #define ARGUMENTS(d, same) d->a, d->b + 7, d->c, d->own, d->same, d->seen, &d->s
@@ -48,6 +48,7 @@ class Nest:
         self.type = random.choice(TYPES)
         self.schedules = random.choice(SCHEDULES)
         self.trips = random.choice(TRIPS[len(self.schedules)])
+        self.cells = prod(max(trips, 1) for trips in self.trips)  # each depth owns so many
         kinds = [("+", "-")] + [("&",), ("|",), ("^",)] * (self.type not in ("float", "double"))
         self.operators = {name: random.choice(kinds[:1] + kinds) for name in ("a", "b", "m", "s")}
         self.bins = {name: random.choice(BINS) for name in "abm"}
@@ -58,7 +59,7 @@ class Nest:
         cell = "i0"
         for inner in range(1, depth + 1):
             cell = f"({cell}) * n{inner} + i{inner}"
-        return f"{CELLS * depth} + {cell}"
+        return f"{self.cells * depth} + {cell}"
 
     def update(self, depth: int) -> list[str]:
         name = self.random.choice("aabms" + "oo" * self.has_cells)
@@ -100,10 +101,12 @@ class Nest:
         return [*lines, *before, *self.loop(depth + 1), *after, "}"]
 
     def functions(self, number: int) -> list[str]:
+        cells = self.cells * len(self.trips)
         body = [
             f"struct {{ int size; {self.type} *values; }} m = {{0, c}};",
-            "#pragma acc data copyin(m) copy(m.values[0:ROOM], own[0:ROOM], seen[0:ROOM], s[0:1])",
-            f"#pragma acc data copy(a[0:{self.bins['a']}], b[-7:{self.bins['b'] + 7}], same[0:ROOM])",
+            "#pragma acc data copyin(m) copy(m.values[0:ROOM], seen[0:ROOM], s[0:1])",
+            f"#pragma acc data copy(own[0:{cells}]) copy(same[0:{cells}])",
+            f"#pragma acc data copy(a[0:{self.bins['a']}], b[-7:{self.bins['b'] + 7}])",
             f"#pragma acc {self.random.choice(CONSTRUCTS)}",
             *self.loop(0),
         ]
