@@ -18,15 +18,15 @@ TRIPS = {
     3: [(2, 3, 999), (170, 5, 41)],
 }
 
-PRELUDE = f"""\
+PRELUDE = """\
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-enum {{ ROOM = 150000 }};
-#define DATA(T) struct {{ T a[ROOM], b[ROOM], c[ROOM], own[ROOM], other[ROOM], seen[ROOM], s; }}
+enum { ROOM = 150000 };
+#define DATA(T) struct { T a[ROOM], b[ROOM], c[ROOM], own[ROOM], other[ROOM], seen[ROOM], s; }
 #define PARAMETERS(T) T *a, T *b, T *c, T *own, T *same, T *seen, T *s, int n0, int n1, int n2
 #define ARGUMENTS(d, same) d->a, d->b + 7, d->c, d->own, d->same, d->seen, &d->s
-#define TEST(number, T, same, ...) {{ \\
+#define TEST(number, T, same, ...) { \\
   DATA(T) *got = calloc(2, sizeof *got), *wanted = got + 1; \\
   for (int i = 0; i < ROOM; i++) \\
     got->a[i] = got->b[i] = got->c[i] = got->own[i] = got->other[i] = i % 5; \\
@@ -36,7 +36,7 @@ enum {{ ROOM = 150000 }};
   if (memcmp(got, wanted, sizeof *got)) \\
     wrong = printf("nest %d differs\\n", number); \\
   free(got); \\
-}}
+}
 """
 
 
