@@ -120,7 +120,6 @@ void routine_build_forwarding(Value function, Value routine) {
     arrput(arguments, LLVMGetParam(function, i));
   ir_at_end(LLVMAppendBasicBlockInContext(ir_context, function, ""));
   Value call = build_call(routine, arguments);
-  ir_add_attribute(call, LLVMAttributeFunctionIndex, "noinline");
   if (LLVMTypeOf(call) == ir_void)
     LLVMBuildRetVoid(ir_builder);
   else

@@ -54,6 +54,12 @@ void team_limit_aliasing(const Lowering *lowering) {
       ir_remove_attribute(version, i + 1, "noalias");
 }
 
+Value team_build_broadcast(const Lowering *lowering, Value bits, int64_t bytes, Scope scope) {
+  return ir_call("accord_broadcast_in_team", bits_type(), bits, ir_int32(bytes),
+                 lane_within(lowering, scope), lanes_within(lowering, scope),
+                 team_of_version(lowering->function).exchange);
+}
+
 // Of the gang's shared memory it may know only the area for reductions, and it has no scratch.
 void team_finish(const Lowering *lowering) {
   assert(lowering->needs.shared_bytes <= ACCORD_EXCHANGE_BYTES);

@@ -12,6 +12,8 @@ void team_identify_lane(Lowering *lowering);
 // Needs: current scopes.
 // Spoils: nothing.
 void team_limit_aliasing(const Lowering *lowering);
+// Gives the bits that the scope's first lane has, if the others have zeroes.
+Value team_build_broadcast(const Lowering *lowering, Value bits, int64_t bytes, Scope scope);
 // Needs: all else lowered.
 // Spoils: the calls that stand for shared memory.
 void team_finish(const Lowering *lowering);

@@ -61,14 +61,17 @@ static void schedule_and_lower(Value version, const char *name) {
   tuning_unroll_private_loops(version);
 }
 
-// The leader calls the version for one lane, which suits any routine.
+// The leader calls the version for one lane, which suits any routine. Few such versions are ever
+// called, so they are kept small.
 static void build_for_leader(Value version, Value routine) {
   routine_build_forwarding(version, routine);
   Lowering lowering = {.function = version, .has_lanes = true};
   team_identify_lane(&lowering);
   scopes_find(&lowering);
   redundancy_guard(&lowering);
-  team_finish(&lowering);
+  FOR_EACH_OF (call, ir_all_instructions(version))
+    if (ir_callee(call))
+      ir_add_attribute(call, LLVMAttributeFunctionIndex, "noinline");
 }
 
 static void build_version(Value version, Value routine) {
