@@ -79,7 +79,7 @@ static bool is_empty_assembly(Value call) {
 static bool may_be_imported(Value callee) {
   if (unit_is_fortran())
     return !flang_runtime_name(callee) && !callee_has(callee, CALLEE_OWN);
-  return routine_of(callee) || team_routine_of(callee);
+  return routine_of(callee) || team_is_version(callee);
 }
 
 static Value follow_binding(Gatherer *gatherer, Value named) {

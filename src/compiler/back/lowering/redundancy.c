@@ -58,7 +58,7 @@ static bool is_own(const Lowering *lowering, Value address) {
 }
 
 static bool is_team_call(Value instruction) {
-  return team_routine_of(ir_callee(instruction));
+  return team_is_version(ir_callee(instruction));
 }
 
 // Whether only the leader may run it. A contribution that is made once takes all lanes.

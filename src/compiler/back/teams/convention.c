@@ -68,9 +68,13 @@ Value team_version_of(Value routine) {
   return version;
 }
 
-Value team_routine_of(Value function) {
-  const char *symbol = function ? ir_text_attribute(function, ROUTINE_ATTRIBUTE) : NULL;
-  return symbol ? LLVMGetNamedFunction(ir_module, symbol) : NULL;
+bool team_is_version(Value function) {
+  return function && ir_text_attribute(function, ROUTINE_ATTRIBUTE);
+}
+
+Value team_routine_of(Value version) {
+  assert(team_is_version(version));
+  return LLVMGetNamedFunction(ir_module, ir_text_attribute(version, ROUTINE_ATTRIBUTE));
 }
 
 Value *team_versions(void) {
@@ -103,7 +107,7 @@ Value team_redirect(Value call) {
 }
 
 void team_pass(Value call, Team team) {
-  assert(team_routine_of(ir_callee(call)));
+  assert(team_is_version(ir_callee(call)));
   unsigned first = LLVMGetNumArgOperands(call) - TEAM_PARAMETERS;
   LLVMSetOperand(call, first + TEAM_LANE, team.lane);
   LLVMSetOperand(call, first + TEAM_LANES, team.lanes);

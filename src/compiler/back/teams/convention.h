@@ -32,8 +32,10 @@ typedef struct Team {
 
 // It is declared if the module lacks it, and then has no attributes but those of the convention.
 Value team_version_of(Value routine);
-// The reverse; null for any other function.
-Value team_routine_of(Value function);
+// False for null too.
+bool team_is_version(Value function);
+// The reverse of the first, in the host's module.
+Value team_routine_of(Value version);
 // Those that have been declared so far, in that order. The list grows.
 Value *team_versions(void);
 Team team_of_version(Value version);

@@ -32,26 +32,27 @@ static bool stay_in_one_run(const Lowering *lowering, Value *users) {
   return scope_inside(nest) == SCOPE_LANE && !block_is_on_cycle(nest_preheader(nest));
 }
 
-// LLVM takes it that a barrier cannot touch what a `noalias` parameter points to, and would move
-// accesses across one. That does no harm if none writes, or if no barrier is there to order them.
-static bool may_cross_barriers(const Lowering *lowering, Value parameter) {
-  Value *users = memory_users(parameter);
-  bool is_written = false;
-  FOR_EACH (user, users) {
-    if (memory_user_leaks(user, parameter) || memory_user_leaks_number(user))
+static bool is_only_read(Value parameter) {
+  FOR_EACH_OF (user, memory_users(parameter))
+    if (memory_user_writes(user, parameter))
       return false;
-    is_written |= memory_user_writes(user, parameter);
-  }
-  return !is_written || stay_in_one_run(lowering, users);
+  return true;
 }
 
+// LLVM takes it that a barrier cannot touch what a `noalias` parameter points to, and would move
+// accesses across one. That does no harm if none writes, or if no barrier is there to order them.
 void team_limit_aliasing(const Lowering *lowering) {
   assert(scopes_are_current(lowering));
   Value version = lowering->function;
-  for (unsigned i = 0; i < LLVMCountParams(version); i++)
-    if (ir_has_attribute(version, i + 1, "noalias") &&
-        !may_cross_barriers(lowering, LLVMGetParam(version, i)))
+  for (unsigned i = 0; i < LLVMCountParams(version); i++) {
+    Value parameter = LLVMGetParam(version, i);
+    if (!ir_has_attribute(version, i + 1, "noalias"))
+      continue;
+    if (is_only_read(parameter))
+      ir_add_attribute(version, i + 1, "readonly");
+    else if (memory_leaks(parameter) || !stay_in_one_run(lowering, memory_users(parameter)))
       ir_remove_attribute(version, i + 1, "noalias");
+  }
 }
 
 Value team_build_broadcast(const Lowering *lowering, Value bits, int64_t bytes, Scope scope) {

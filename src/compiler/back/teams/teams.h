@@ -8,7 +8,8 @@
 // Needs: `has_workers` filled in.
 // Spoils: nothing.
 void team_identify_lane(Lowering *lowering);
-// Takes `noalias` from the parameters through which lanes may tell each other something.
+// Takes `noalias` from the parameters through which lanes may tell each other something, and
+// adds `readonly` to those that are only read.
 // Needs: current scopes.
 // Spoils: nothing.
 void team_limit_aliasing(const Lowering *lowering);

@@ -12,6 +12,7 @@
 #include "back/lowering/scopes.h"
 #include "back/lowering/widening.h"
 #include "back/teams/convention.h"
+#include "back/teams/streams.h"
 #include "back/teams/teams.h"
 #include "middle/call_tree.h"
 #include "middle/hooks.h"
@@ -59,6 +60,7 @@ static void schedule_and_lower(Value version, const char *name) {
   widening_apply(version, unit_is_fortran());
   lower_for_team(&lowering);
   tuning_unroll_private_loops(version);
+  streams_unroll(version);
 }
 
 // The leader calls the version for one lane, which suits any routine. Few such versions are ever
