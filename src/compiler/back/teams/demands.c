@@ -1,17 +1,18 @@
-// Tells a launch how much room its routines want, and whether they have gang loops.
+// Tells a launch how much room its routines want, how long their loops are, and if gangs share any.
 //
 // Only the routine's own file knows its arrays, and only the launch their sizes. So a team version
 // comes with a function for the host, which is called before each launch:
 //
-//   {team_bytes, lane_bytes, flags} NAME.accord.demand(shadows of the arguments, visits left)
+//   Demand NAME.accord.demand(shadows of the arguments, visits left)
 //
 // It adds its own arrays to the most that one of its callees asks for. No result depends on the
-// bytes. The flags may say that gang loops want more gangs, which is then so whichever path is
+// sizes. The flags may say that gang loops want more gangs, which is then so whichever path is
 // taken, as it is for a construct. A routine that has no such function asks for nothing.
 #include "back/teams/demands.h"
 
 #include "abi/kernel.h"
 #include "abi/machine.h"
+#include "back/lowering/nests.h"
 #include "back/teams/convention.h"
 #include "back/teams/estimates.h"
 #include "middle/callees.h"
@@ -23,23 +24,31 @@
 
 #define DEMAND_SUFFIX ".accord.demand"
 
-enum { DEMAND_TEAM_BYTES, DEMAND_LANE_BYTES, DEMAND_FLAGS, DEMAND_FIELDS };
-
 enum {
   // Ends recursion, and keeps the host from going down every one of exponentially many paths.
   MOST_VISITS = 256,
   // For an array whose size the host cannot tell.
   GUESS_FOR_TEAM = 32 << 10,
   GUESS_FOR_LANE = 256,
-  // A kernel's workers are seldom narrower, and those of a routine never are.
-  LANES_IN_NARROW_WORKER = 8,
 };
 
 // More than a heap could give, and little enough for all sums.
 static const int64_t largest_claim = 1LL << 40;
 
 static Demand no_demand(void) {
-  return (Demand){ir_int64(0), ir_int64(0), ir_int64(0)};
+  Demand demand;
+  for (int field = 0; field < DEMAND_FIELDS; field++)
+    demand.of[field] = ir_int64(0);
+  return demand;
+}
+
+static void add_to(Demand *demand, DemandField field, Value amount) {
+  demand->of[field] = ir_add(demand->of[field], amount);
+}
+
+// Read without its sign, a length that is not known is the longest.
+static Value build_larger(Value first, Value second) {
+  return ir_select(ir_compare(LLVMIntUGT, first, second), first, second);
 }
 
 static Type answer_type(void) {
@@ -48,15 +57,16 @@ static Type answer_type(void) {
 
 static Value build_answer(Demand demand) {
   Value answer = LLVMGetPoison(answer_type());
-  answer = LLVMBuildInsertValue(ir_builder, answer, demand.team_bytes, DEMAND_TEAM_BYTES, "");
-  answer = LLVMBuildInsertValue(ir_builder, answer, demand.lane_bytes, DEMAND_LANE_BYTES, "");
-  return LLVMBuildInsertValue(ir_builder, answer, demand.flags, DEMAND_FLAGS, "");
+  for (int field = 0; field < DEMAND_FIELDS; field++)
+    answer = LLVMBuildInsertValue(ir_builder, answer, demand.of[field], field, "");
+  return answer;
 }
 
 static Demand read_answer(Value answer) {
-  return (Demand){LLVMBuildExtractValue(ir_builder, answer, DEMAND_TEAM_BYTES, ""),
-                  LLVMBuildExtractValue(ir_builder, answer, DEMAND_LANE_BYTES, ""),
-                  LLVMBuildExtractValue(ir_builder, answer, DEMAND_FLAGS, "")};
+  Demand demand;
+  for (int field = 0; field < DEMAND_FIELDS; field++)
+    demand.of[field] = LLVMBuildExtractValue(ir_builder, answer, field, "");
+  return demand;
 }
 
 static Value function_for(Value routine) {
@@ -75,12 +85,6 @@ static Value function_for(Value routine) {
 
 // ---- Asking ----
 
-// Each worker that has `bytes` to itself spreads them over its lanes.
-static Value build_share_of_lane(Value bytes) {
-  return LLVMBuildUDiv(ir_builder, ir_add(bytes, ir_int64(LANES_IN_NARROW_WORKER - 1)),
-                       ir_int64(LANES_IN_NARROW_WORKER), "");
-}
-
 static Demand ask_callee(Value call, Value shadows, Value visits) {
   Value function = function_for(routine_bound(ir_callee(call)));
   Value answer = ir_alloca(answer_type());
@@ -90,10 +94,10 @@ static Demand ask_callee(Value call, Value shadows, Value visits) {
   ir_before(next);
   Demand demand = read_answer(ir_load(answer_type(), answer));
   if (!team_call_wants_gangs(call))
-    demand.flags = ir_int64(0);
+    demand.of[DEMAND_FLAGS] = ir_int64(0);
   if (team_call_scope(call) == SCOPE_WORKER) {
-    demand.lane_bytes = ir_add(demand.lane_bytes, build_share_of_lane(demand.team_bytes));
-    demand.team_bytes = ir_int64(0);
+    demand.of[DEMAND_WORKER_BYTES] = demand.of[DEMAND_TEAM_BYTES];
+    demand.of[DEMAND_TEAM_BYTES] = ir_int64(0);
   }
   return demand;
 }
@@ -103,48 +107,71 @@ static Demand ask_callees(Estimator *estimator, Value function, Value visits) {
   Demand most = no_demand();
   FOR_EACH_OF (call, team_calls_in(function)) {
     Demand own = ask_callee(call, estimate_arguments(estimator, call), visits);
-    most = (Demand){ir_max(most.team_bytes, own.team_bytes),
-                    ir_max(most.lane_bytes, own.lane_bytes), ir_or(most.flags, own.flags)};
+    most.of[DEMAND_FLAGS] = ir_or(most.of[DEMAND_FLAGS], own.of[DEMAND_FLAGS]);
+    for (int field = 0; field < DEMAND_FLAGS; field++)
+      most.of[field] = build_larger(most.of[field], own.of[field]);
   }
   return most;
+}
+
+// A gang loop that takes lanes can use any number.
+static void add_rows(Demand *demand, Estimator *estimator, Nest *nests) {
+  FOR_EACH (nest, nests) {
+    if (nest.inside != SCOPE_LANE)
+      continue;
+    Value length = ir_int64(-1);
+    if (!nest.gang_dimension)
+      length = estimate_integer(estimator, nest_total(&nest), -1);
+    demand->of[DEMAND_ROW_LENGTH] = build_larger(demand->of[DEMAND_ROW_LENGTH], length);
+  }
 }
 
 void demand_add_to_kernel(Kernel *kernel) {
   if (!team_calls_in(kernel->function))
     return;
-  Value call = kernel->call, function = kernel->function, *arguments = NULL;
-  ir_before(call);
-  Value visits = ir_alloca(ir_i64);
+  ir_before(kernel->call);
+  Value visits = ir_alloca(ir_i64), *arguments = NULL;
   ir_store(ir_int64(MOST_VISITS), visits);
-  Demand demand = ask_callees(&(Estimator){.kernel_call = call}, function, visits);
-  arrput(arguments, demand.team_bytes);
-  arrput(arguments, demand.lane_bytes);
-  arrput(arguments, demand.flags);
+  Estimator estimator = {.kernel_call = kernel->call};
+  Demand demand = ask_callees(&estimator, kernel->function, visits);
+  add_rows(&demand, &estimator, kernel->nests);
+  for (int field = 0; field < DEMAND_FIELDS; field++)
+    arrput(arguments, demand.of[field]);
   kernel_add_arguments(kernel, arguments);
 }
 
 Demand demand_of_kernel(Value function) {
   assert(LLVMCountParams(function) >= DEMAND_FIELDS);
   unsigned first = LLVMCountParams(function) - DEMAND_FIELDS;
-  return (Demand){LLVMGetParam(function, first + DEMAND_TEAM_BYTES),
-                  LLVMGetParam(function, first + DEMAND_LANE_BYTES),
-                  LLVMGetParam(function, first + DEMAND_FLAGS)};
+  Demand demand;
+  for (int field = 0; field < DEMAND_FIELDS; field++)
+    demand.of[field] = LLVMGetParam(function, first + field);
+  return demand;
 }
 
 // ---- Answering ----
 
 // With the most that rounding can add.
 static void add_claim(Demand *demand, Estimator *estimator, Claim claim) {
+  static const DemandField field_of_owner[] = {[SCOPE_GANG] = DEMAND_TEAM_BYTES,
+                                               [SCOPE_WORKER] = DEMAND_WORKER_BYTES,
+                                               [SCOPE_LANE] = DEMAND_LANE_BYTES};
   int64_t guess = claim.owner == SCOPE_LANE ? GUESS_FOR_LANE : GUESS_FOR_TEAM;
   Value bytes = estimate_integer(estimator, claim.bytes, guess);
   bytes = ir_min(ir_max(bytes, ir_int64(0)), ir_int64(largest_claim));
   bytes = ir_add(bytes, ir_int64(LEAST_STORAGE_ALIGNMENT));
-  if (claim.owner == SCOPE_GANG)
-    demand->team_bytes = ir_add(demand->team_bytes, bytes);
-  else if (claim.owner == SCOPE_WORKER)
-    demand->lane_bytes = ir_add(demand->lane_bytes, build_share_of_lane(bytes));
-  else
-    demand->lane_bytes = ir_add(demand->lane_bytes, bytes);
+  add_to(demand, field_of_owner[claim.owner], bytes);
+  // Lanes' arrays are taken for at least a warp.
+  if (claim.owner == SCOPE_LANE)
+    add_to(demand, DEMAND_TEAM_BYTES, ir_multiply(bytes, ir_int64(ACCORD_WARP - 1)));
+}
+
+// A caller knows nothing of the routine's workers, which are warps, or else one narrower team.
+static void hide_workers(Demand *demand) {
+  Value bytes = demand->of[DEMAND_WORKER_BYTES], warp = ir_int64(ACCORD_WARP);
+  add_to(demand, DEMAND_TEAM_BYTES, bytes);
+  add_to(demand, DEMAND_LANE_BYTES, LLVMBuildUDiv(ir_builder, bytes, warp, ""));
+  demand->of[DEMAND_WORKER_BYTES] = ir_int64(0);
 }
 
 // What is not visited may have loops over any dimension of gangs, and so gets no more gangs.
@@ -155,8 +182,10 @@ static void build_count_of_visit(Value visits) {
   Block spent = LLVMGetInsertBlock(ir_builder);
   ir_erase(ir_terminator(spent));
   ir_at_end(spent);
-  LLVMBuildRet(ir_builder, build_answer((Demand){ir_int64(0), ir_int64(0),
-                                                 ir_int64(ACCORD_KERNEL_GANG_DIMENSIONS)}));
+  Demand unknown = no_demand();
+  unknown.of[DEMAND_ROW_LENGTH] = ir_int64(-1);
+  unknown.of[DEMAND_FLAGS] = ir_int64(ACCORD_KERNEL_GANG_DIMENSIONS);
+  LLVMBuildRet(ir_builder, build_answer(unknown));
   ir_before(next);
 }
 
@@ -172,7 +201,9 @@ void demand_define(const Lowering *lowering, Claim *claims) {
   Demand demand = ask_callees(&estimator, lowering->function, visits);
   FOR_EACH (claim, claims)
     add_claim(&demand, &estimator, claim);
+  hide_workers(&demand);
+  add_rows(&demand, &estimator, lowering->nests);
   unsigned flags = lowering->needs.flags & (ACCORD_KERNEL_GANGS | ACCORD_KERNEL_GANG_DIMENSIONS);
-  demand.flags = ir_or(demand.flags, ir_int64(flags));
+  demand.of[DEMAND_FLAGS] = ir_or(demand.of[DEMAND_FLAGS], ir_int64(flags));
   LLVMSetOperand(end, 0, build_answer(demand));
 }

@@ -4,10 +4,18 @@
 
 #include "back/lowering/lowering.h"
 
-// Three numbers of 64 bits.
+typedef enum DemandField {
+  // Of room: for the team, and for each of its workers and lanes.
+  DEMAND_TEAM_BYTES,
+  DEMAND_WORKER_BYTES,
+  DEMAND_LANE_BYTES,
+  DEMAND_ROW_LENGTH, // as in AccordWork
+  DEMAND_FLAGS,      // ACCORD_KERNEL_GANGS and ACCORD_KERNEL_GANG_DIMENSIONS
+  DEMAND_FIELDS
+} DemandField;
+
 typedef struct Demand {
-  Value team_bytes, lane_bytes; // of room, for the team and for each of its lanes
-  Value flags;                  // ACCORD_KERNEL_GANGS and ACCORD_KERNEL_GANG_DIMENSIONS
+  Value of[DEMAND_FIELDS]; // 64 bits each
 } Demand;
 
 // So many bytes for each owner of that scope.

@@ -4,120 +4,27 @@
 // keeps the same account of the room in its own registers. A place that has been taken stays with
 // its storage until the routine returns, and serves again while it is large enough. So no two live
 // arrays meet, in whatever order they end, and redundancy.c orders the uses of one place as it does
-// in a kernel. A callee gets only what has not been taken. That may be taken after it has returned,
-// perhaps for memory that is a lane's own and so has no barriers; such a taking gets one.
+// in a kernel. A callee gets only what has not been taken. A lane's own memory has no barriers, so
+// it is taken behind one if others could still be at the same bytes: in a callee that has just
+// used them, or in an earlier array of another size.
 //
 // A team that finds no room takes a block from the heap. Arrays that begin together take one place,
 // since teams that each held a part of the heap, and waited for the rest, would wait for ever.
 #include "back/teams/rooms.h"
 
 #include "abi/kernel.h"
+#include "abi/machine.h"
 #include "back/gpu/stack.h"
 #include "back/lowering/nests.h"
 #include "back/lowering/reductions.h"
 #include "back/lowering/scopes.h"
 #include "back/lowering/sharing.h"
-#include "back/teams/convention.h"
+#include "back/lowering/storage.h"
 #include "back/teams/demands.h"
-#include "middle/loops/team_calls.h"
+#include "middle/loops/loops.h"
 #include "middle/unit.h"
 
 #include <assert.h>
-
-// Sixteen gangs with this much leave a multiprocessor most of its cache.
-enum { SHARED_ROOM_BYTES = 4 << 10 };
-
-static Value build_rounded_down(Value bytes) {
-  return ir_and(bytes, ir_int64(-LEAST_STORAGE_ALIGNMENT));
-}
-
-static Value build_rounded_up(Value bytes) {
-  return build_rounded_down(ir_add(bytes, ir_int64(LEAST_STORAGE_ALIGNMENT - 1)));
-}
-
-// ---- Calls ----
-
-TeamCall *rooms_redirect_calls(Lowering *lowering) {
-  assert(scopes_are_current(lowering));
-  TeamCall *calls = NULL;
-  FOR_EACH_OF (call, team_calls_in(lowering->function)) {
-    Scope scope = scope_of(lowering, call);
-    bool wants_gangs = team_call_wants_gangs(call);
-    if (scope != SCOPE_LANE)
-      arrput(calls, ((TeamCall){team_redirect(call), scope, wants_gangs}));
-  }
-  if (calls)
-    lowering->needs.flags |= ACCORD_KERNEL_BARRIERS | ACCORD_KERNEL_HEAP;
-  return calls;
-}
-
-// Workers that call at once get equal parts.
-static void pass_team(const Lowering *lowering, TeamCall call, Room room) {
-  for (int part = 0; call.scope == SCOPE_WORKER && part < ROOM_PARTS; part++) {
-    Value bytes = LLVMBuildUDiv(ir_builder, room.bytes[part], build_workers(lowering), "");
-    room.bytes[part] = build_rounded_down(bytes);
-    room.start[part] =
-        ir_offset(room.start[part], ir_multiply(build_worker(lowering), room.bytes[part]));
-  }
-  team_pass(call.call, (Team){.lane = lane_within(lowering, call.scope),
-                              .lanes = lanes_within(lowering, call.scope),
-                              .exchange = ir_call_with(CALL_SHARED, ir_pointer, NULL, 0),
-                              .room = room});
-}
-
-// ---- A kernel's room ----
-
-// Scratch would limit the number of gangs, so none is taken for what shared memory holds.
-static Demand build_demand_for_scratch(const Lowering *lowering) {
-  Demand demand = demand_of_kernel(lowering->function);
-  Value is_small = ir_and(ir_compare(LLVMIntSLE, demand.team_bytes, ir_int64(SHARED_ROOM_BYTES)),
-                          ir_compare(LLVMIntEQ, demand.lane_bytes, ir_int64(0)));
-  demand.team_bytes = ir_select(is_small, ir_int64(0), build_rounded_up(demand.team_bytes));
-  demand.lane_bytes = build_rounded_up(demand.lane_bytes);
-  return demand;
-}
-
-static Value build_bytes_of_gang(const Lowering *lowering, Value gang_bytes, Value lane_bytes) {
-  return ir_add(gang_bytes, ir_multiply(lane_bytes, ir_resize(lowering->threads, ir_i64)));
-}
-
-// Gangs are launched for a routine's loops as for a loop whose length only the device knows.
-static void note_gang_loops(Needs *needs, Value flags) {
-  needs->flags |= ACCORD_KERNEL_GANGS;
-  needs->has_unseen_gang_loop = ir_compare(LLVMIntEQ, flags, ir_int64(ACCORD_KERNEL_GANGS));
-}
-
-// The rooms of all gangs come after the rest of the scratch.
-void rooms_provide(Lowering *lowering, TeamCall *calls) {
-  assert(lowering->is_kernel && lowering_has_placed_storage(lowering));
-  if (!calls)
-    return;
-  Needs *needs = &lowering->needs;
-  ir_after(lowering->threads);
-  Demand demand = build_demand_for_scratch(lowering);
-  Value gang_bytes = ir_rebuild(needs->gang_bytes, NULL),
-        lane_bytes = ir_rebuild(needs->lane_bytes, NULL);
-  Value rest =
-      ir_multiply(build_gang_count(), build_bytes_of_gang(lowering, gang_bytes, lane_bytes));
-  rest = ir_add(rest, build_bytes_of_parts(needs->parts));
-  Value bytes = build_bytes_of_gang(lowering, demand.team_bytes, demand.lane_bytes);
-  Room room = {
-      .bytes = {[ROOM_IN_SHARED] = ir_int64(SHARED_ROOM_BYTES), [ROOM_IN_SCRATCH] = bytes}};
-  room.start[ROOM_IN_SHARED] =
-      ir_offset(ir_call_with(CALL_SHARED, ir_pointer, NULL, 0), ir_int64(needs->shared_bytes));
-  room.start[ROOM_IN_SCRATCH] = ir_offset(ir_call_with(CALL_SCRATCH, ir_pointer, NULL, 0),
-                                          ir_add(rest, ir_multiply(build_gang_number(), bytes)));
-  needs->shared_bytes += SHARED_ROOM_BYTES;
-  needs->gang_bytes = ir_add(gang_bytes, demand.team_bytes);
-  needs->lane_bytes = ir_add(lane_bytes, demand.lane_bytes);
-  FOR_EACH (call, calls)
-    if (call.wants_gangs)
-      note_gang_loops(needs, demand.flags);
-  FOR_EACH (call, calls) {
-    ir_before(call.call);
-    pass_team(lowering, call, room);
-  }
-}
 
 // ---- Which storage, and where it is taken ----
 
@@ -273,8 +180,6 @@ static Value take_from_room(const Landlord *landlord, const Place *place, Value 
 static Value build_take(const Landlord *landlord, const Place *place, Value bytes, Location where) {
   Value next = ir_begin_if(ir_compare(LLVMIntUGT, bytes, ir_load(ir_i64, place->bytes)));
   build_free(landlord->lowering, place);
-  if (landlord->has_calls)
-    build_barrier(landlord->lowering, SCOPE_GANG);
   ir_store(bytes, place->bytes);
   ir_begin_if(LLVMBuildNot(ir_builder, take_from_room(landlord, place, bytes), ""));
   take_from_heap(landlord->lowering, place, bytes, where);
@@ -292,36 +197,52 @@ static Owners build_owners(const Lowering *lowering, Scope owner) {
     return (Owners){ir_int64(0), ir_int64(1)};
   if (owner == SCOPE_WORKER)
     return (Owners){build_worker(lowering), build_workers(lowering)};
-  return (Owners){ir_resize(lowering->thread, ir_i64), ir_resize(lowering->threads, ir_i64)};
+  // The arrays of a whole warp can be interleaved.
+  Value count = ir_max(lowering->threads, ir_int32(ACCORD_WARP));
+  return (Owners){ir_resize(lowering->thread, ir_i64), ir_resize(count, ir_i64)};
 }
 
 // Even empty storage has an address of its own.
 static Value build_padded_bytes(Value storage) {
   Value bytes = ir_max(LLVMGetOperand(storage, STORAGE_BYTES), ir_int64(1));
-  return ir_add(build_rounded_up(bytes),
+  return ir_add(room_build_rounded(bytes),
                 ir_int64(intrinsic_alignment(storage) - LEAST_STORAGE_ALIGNMENT));
 }
 
-static Value build_aligned(Value memory, int64_t alignment) {
-  if (alignment == LEAST_STORAGE_ALIGNMENT)
-    return memory;
-  Value negated = LLVMBuildNeg(ir_builder, ir_resize(memory, ir_i64), "");
-  return ir_offset(memory, ir_and(negated, ir_int64(alignment - 1)));
+static bool needs_barrier(const Landlord *landlord, Tenant *group) {
+  FOR_EACH (tenant, group)
+    if (tenant.owner != SCOPE_GANG)
+      return landlord->has_calls || block_is_on_cycle(ir_block_of(arrlast(group).position));
+  return false;
+}
+
+static Value build_address(const Lowering *lowering, Tenant tenant, Value start) {
+  unsigned alignment = intrinsic_alignment(tenant.storage);
+  if (alignment > LEAST_STORAGE_ALIGNMENT) {
+    Value negated = LLVMBuildNeg(ir_builder, ir_resize(start, ir_i64), "");
+    return ir_offset(start, ir_and(negated, ir_int64(alignment - 1)));
+  }
+  if (tenant.owner != SCOPE_LANE)
+    return start;
+  Value lane = ir_and(ir_resize(lowering->thread, ir_i64), ir_int64(ACCORD_WARP - 1));
+  return storage_mark_lane_array(start, lane, build_padded_bytes(tenant.storage));
 }
 
 static void house(const Landlord *landlord, const Place *place, Tenant *group) {
+  Lowering *lowering = landlord->lowering;
   ir_before(arrlast(group).position);
+  if (needs_barrier(landlord, group))
+    build_barrier(lowering, SCOPE_GANG);
   Value bytes = ir_int64(0), *offsets = NULL, *addresses = NULL;
   FOR_EACH (tenant, group) {
-    Owners owners = build_owners(landlord->lowering, tenant.owner);
+    Owners owners = build_owners(lowering, tenant.owner);
     Value each = build_padded_bytes(tenant.storage);
     arrput(offsets, ir_add(bytes, ir_multiply(owners.own, each)));
     bytes = ir_add(bytes, ir_multiply(owners.count, each));
   }
   Value start = build_take(landlord, place, bytes, location_of(group[0].storage));
   FOR_EACH (offset, offsets)
-    arrput(addresses, build_aligned(ir_offset(start, offset),
-                                    intrinsic_alignment(group[offset_index].storage)));
+    arrput(addresses, build_address(lowering, group[offset_index], ir_offset(start, offset)));
   FOR_EACH (tenant, group) {
     FOR_EACH_OF (release, lowering_releases_of(tenant.storage))
       ir_erase(release);
@@ -355,6 +276,6 @@ void rooms_place(Lowering *lowering, TeamCall *calls) {
     place_group(&landlord, group);
   FOR_EACH (call, calls) {
     ir_before(call.call);
-    pass_team(lowering, call, load_room(&landlord.left));
+    callers_pass_team(lowering, call, load_room(&landlord.left));
   }
 }

@@ -1,7 +1,7 @@
 // A routine cannot use the cache for read-only data, since its kernel may write the same memory
 // before or after the call. ptxas then lets no load pass a store, and spends registers on unrolling
 // that gains nothing. What a `noalias` and `readonly` parameter points to cannot change during the
-// call, though. So the loop is unrolled here, and gpu/tuning.c moves those loads to its start.
+// call, though. So the loop is unrolled here, and gpu/traffic.c moves those loads to its start.
 #include "back/teams/streams.h"
 
 #include "back/lowering/nests.h"
@@ -10,7 +10,7 @@
 // The registers that the loads take must leave a multiprocessor enough lanes.
 enum { UNROLLING = 4, MOST_LOADS = 6, MOST_INSTRUCTIONS = 100 };
 
-bool stream_is_read_by(Value instruction) {
+static bool is_unchanging(Value instruction) {
   if (!ir_is(instruction, LLVMLoad) || shim_has_effects(instruction))
     return false;
   Value base = memory_base(ir_address_of(instruction)), function = ir_function_of(instruction);
@@ -27,7 +27,7 @@ static bool is_light_stream(const Loop *loop) {
   FOR_EACH_OF (access, memory_accesses(loop->blocks)) {
     if (!access.address)
       return false;
-    loads += stream_is_read_by(access.instruction);
+    loads += is_unchanging(access.instruction);
     writes |= access.writes;
   }
   return writes && loads > 0 && loads <= MOST_LOADS &&

@@ -8,7 +8,5 @@
 // Needs: a lowered team version, whose loops have latches.
 // Spoils: nothing.
 void streams_unroll(Value version);
-// Whether it is a load that nothing can overwrite before its function returns.
-bool stream_is_read_by(Value instruction);
 
 #endif

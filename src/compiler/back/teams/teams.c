@@ -44,9 +44,9 @@ static bool is_only_read(Value parameter) {
 void team_limit_aliasing(const Lowering *lowering) {
   assert(scopes_are_current(lowering));
   Value version = lowering->function;
-  for (unsigned i = 0; i < LLVMCountParams(version); i++) {
+  for (unsigned i = 0; i < LLVMCountParams(team_routine_of(version)); i++) {
     Value parameter = LLVMGetParam(version, i);
-    if (!ir_has_attribute(version, i + 1, "noalias"))
+    if (!ir_is_pointer(parameter))
       continue;
     if (is_only_read(parameter))
       ir_add_attribute(version, i + 1, "readonly");

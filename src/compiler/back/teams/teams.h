@@ -9,7 +9,7 @@
 // Spoils: nothing.
 void team_identify_lane(Lowering *lowering);
 // Takes `noalias` from the parameters through which lanes may tell each other something, and
-// adds `readonly` to those that are only read.
+// adds `readonly` to those that are only read, and that it does not hand on.
 // Needs: current scopes.
 // Spoils: nothing.
 void team_limit_aliasing(const Lowering *lowering);

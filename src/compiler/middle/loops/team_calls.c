@@ -30,7 +30,7 @@ bool team_can_call(Type function) {
   return !LLVMIsFunctionVarArg(function) && can_be_broadcast(LLVMGetReturnType(function));
 }
 
-static RoutineLevel level_of_call(Value call) {
+RoutineLevel team_call_level(Value call) {
   if (!ir_callee(call))
     return ROUTINE_SEQ;
   Value routine = routine_bound(ir_callee(call));
@@ -44,7 +44,7 @@ static RoutineLevel level_of_call(Value call) {
 static Value *calls_above_seq(const Planner *planner) {
   Value *calls = NULL;
   FOR_EACH_OF (call, ir_all_instructions(planner->forest->function))
-    if (level_of_call(call) != ROUTINE_SEQ)
+    if (team_call_level(call) != ROUTINE_SEQ)
       arrput(calls, call);
   return calls;
 }
@@ -65,7 +65,7 @@ static unsigned levels_taken(const Planner *planner, RoutineLevel level) {
 
 void team_calls_survey(Planner *planner) {
   FOR_EACH_OF (call, calls_above_seq(planner)) {
-    unsigned levels = levels_taken(planner, level_of_call(call));
+    unsigned levels = levels_taken(planner, team_call_level(call));
     planner->call_levels |= levels;
     FOR_EACH (loop, planner->forest->loops)
       if (loop_has(loop, call))
@@ -97,7 +97,7 @@ void team_calls_mark(const Planner *planner) {
       continue;
     ir_tag(call, TAG_TEAM, LLVMValueAsMetadata(ir_int32(scope)));
     // In kernels, more gangs would repeat the stores that share a launch with the call.
-    if (level_of_call(call) == ROUTINE_GANG && !planner_is_kernels(planner))
+    if (team_call_level(call) == ROUTINE_GANG && !planner_is_kernels(planner))
       ir_tag(call, TAG_WANTS_GANGS, NULL);
   }
 }

@@ -3,7 +3,10 @@
 #define ACCORD_MIDDLE_LOOPS_TEAM_CALLS_H
 
 #include "middle/loops/plan.h"
+#include "middle/routines.h"
 
+// That of the routine which an instruction calls. It is `seq` if no team could call that.
+RoutineLevel team_call_level(Value call);
 // Fills in `call_levels`, so that the loops around a call leave it the levels of its routine.
 // Needs: plans that have been examined.
 // Spoils: nothing.
