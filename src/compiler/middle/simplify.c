@@ -44,22 +44,28 @@ static bool brings_little(const Inliner *inliner, CallTree tree) {
   return tree.expanded <= MAX(MOST_BELOW_IN_REGION, MOST_COPIES * tree.written);
 }
 
-static bool is_worth_inlining(const Inliner *inliner, Value function, CallTree tree) {
+static bool forbids_inlining(Value call) {
+  return ir_has_attribute(ir_callee(call), LLVMAttributeFunctionIndex, "noinline") ||
+         LLVMGetCallSiteEnumAttribute(call, LLVMAttributeFunctionIndex,
+                                      ir_attribute_kind("noinline"));
+}
+
+static bool is_worth_inlining(const Inliner *inliner, Value call, CallTree tree) {
   bool has_room = inliner->size < LARGEST_REGION;
   if (inliner->has_overlays && has_room)
     return true;
   if (tree.has_loops)
     return brings_little(inliner, tree);
-  return has_room && tree.size < LARGEST_CALLEE &&
-         !ir_has_attribute(function, LLVMAttributeFunctionIndex, "noinline");
+  return has_room && tree.size < LARGEST_CALLEE && !forbids_inlining(call);
 }
 
-static bool should_inline(Inliner *inliner, Value function) {
+static bool should_inline(Inliner *inliner, Value call) {
+  Value function = ir_callee(call);
   if (!function || LLVMIsDeclaration(function) || LLVMGetLinkage(function) == LLVMWeakAnyLinkage ||
       routine_bound(function) != function)
     return false;
   CallTree tree = call_tree_of(function);
-  if (tree.is_recursive || !is_worth_inlining(inliner, function, tree))
+  if (tree.is_recursive || !is_worth_inlining(inliner, call, tree))
     return false;
   inliner->size += tree.size;
   return true;
@@ -90,7 +96,7 @@ static void inline_calls(Inliner inliner, Value function, const char *info_name)
     changed = false;
     inliner.has_overlays = intrinsics_in(function, INTRINSIC_OVERLAY);
     FOR_EACH_OF (call, ir_all_instructions(function)) {
-      if (set_has(refused, ir_callee(call)) || !should_inline(&inliner, ir_callee(call)))
+      if (set_has(refused, ir_callee(call)) || !should_inline(&inliner, call))
         continue;
       note_implicit_routine(call, info_name, &noted);
       if (try_inlining(call))

@@ -162,7 +162,9 @@ static void guard_instruction(Lowering *lowering, Value instruction, Scope scope
   Block before = ir_block_of(instruction);
   Value *users = ir_users(instruction), next = LLVMGetNextInstruction(instruction);
   ir_before(instruction);
-  ir_begin_if(build_is_leader(lowering, scope));
+  Value acts = build_is_leader(lowering, scope),
+        is_needed = map_get(lowering->needed_if, instruction);
+  ir_begin_if(is_needed ? ir_and(acts, is_needed) : acts);
   Block inside = LLVMGetInsertBlock(ir_builder);
   shim_move_before(instruction, ir_terminator(inside));
   ir_before(next);

@@ -2,8 +2,8 @@
 // The optimiser cannot follow values through that, so an inlined routine would know neither its
 // constants nor where its arrays lie.
 //
-// So each lane makes every write to a mirror of its own as well. If all calls only read the
-// variable, and keep no address of it, the mirror is always the same, and they get that instead.
+// So each lane makes every write to a mirror of its own. If all calls only read the variable, and
+// keep no address of it, the mirrors are always right, and the shared variable is left alone.
 // Whether they do is known only once their code is at hand, which may be at link time or never. A
 // question stands for it until then, and `no` is always a right answer.
 #include "back/teams/mirrors.h"
@@ -22,6 +22,7 @@ enum { LARGEST_MIRROR = 256 }; // holds any descriptor of up to seven dimensions
 
 typedef struct Variables {
   Value shared, mirror;
+  Value is_only_read; // by all calls
 } Variables;
 
 static bool is_reached_by_steps(Value address, Value storage) {
@@ -36,10 +37,11 @@ static bool suits_mirror(const Lowering *lowering, Value storage, Value user) {
     if (ir_is_pointer(operand) && memory_may_point_into(operand, storage) &&
         !is_reached_by_steps(operand, storage))
       return false;
+  if (ir_is(user, LLVMPtrToInt) || (ir_address_of(user) && LLVMIsAtomic(user)))
+    return false;
   if (team_is_version(ir_callee(user)) || !memory_user_writes(user, storage))
     return true;
   return sharing_plain_target(user) && !memory_user_leaks(user, storage) &&
-         (LLVMIsAMemIntrinsic(user) || !LLVMIsAtomic(user)) &&
          scope_of(lowering, user) <= sharing_scope_of_storage(lowering, storage);
 }
 
@@ -83,18 +85,18 @@ static Value build_is_only_read(Value storage, Value *users) {
   return all;
 }
 
-static void pass_either(Variables variables, Value call, Value is_only_read) {
-  for (unsigned i = 0; i < LLVMGetNumArgOperands(call); i++) {
-    Value argument = LLVMGetOperand(call, i);
-    LLVMSetOperand(call, i, ir_select(is_only_read, reflect(variables, argument), argument));
-  }
+static void read_either(Variables variables, Value user) {
+  FOR_EACH_OF (operand, ir_operands(user))
+    LLVMSetOperand(user, operand_index,
+                   ir_select(variables.is_only_read, reflect(variables, operand), operand));
 }
 
-static void write_both(Variables variables, Value write) {
+static void write_both(Lowering *lowering, Variables variables, Value write) {
   Value *operands = ir_operands(write);
   FOR_EACH (operand, operands)
     operands[operand_index] = reflect(variables, operand);
   ir_clone_with(write, operands);
+  map_put(&lowering->needed_if, write, LLVMBuildNot(ir_builder, variables.is_only_read, ""));
 }
 
 static void add_mirror(Lowering *lowering, Value storage) {
@@ -104,13 +106,13 @@ static void add_mirror(Lowering *lowering, Value storage) {
   LLVMSetAlignment(mirror, intrinsic_alignment(storage));
   ir_tag(mirror, TAG_PER_LANE, NULL);
   set_add(&lowering->per_lane, mirror);
-  Value is_only_read = build_is_only_read(storage, users);
+  Variables variables = {storage, mirror, build_is_only_read(storage, users)};
   FOR_EACH (user, users) {
     ir_before(user);
-    if (team_is_version(ir_callee(user)))
-      pass_either((Variables){storage, mirror}, user, is_only_read);
-    else if (memory_user_writes(user, storage))
-      write_both((Variables){storage, mirror}, user);
+    if (team_is_version(ir_callee(user)) || !memory_user_writes(user, storage))
+      read_either(variables, user);
+    else
+      write_both(lowering, variables, user);
   }
 }
 
@@ -127,8 +129,14 @@ void mirrors_add(Lowering *lowering) {
 
 // A declaration never has the attribute; see team_limit_aliasing.
 void mirrors_choose(void) {
+  Value *askers = NULL;
+  Set *seen = NULL;
   FOR_EACH_OF (question, calls_of(CALL_ONLY_READS)) {
+    if (set_add(&seen, ir_function_of(question)))
+      arrput(askers, ir_function_of(question));
     unsigned index = 1 + ir_constant_operand(question, 1);
     ir_replace(question, ir_bool(ir_has_attribute(LLVMGetOperand(question, 0), index, "readonly")));
   }
+  FOR_EACH (function, askers)
+    ir_run_passes(function, "instsimplify");
 }

@@ -16,11 +16,11 @@
 #include "abi/machine.h"
 #include "back/gpu/stack.h"
 #include "back/lowering/nests.h"
-#include "back/lowering/reductions.h"
 #include "back/lowering/scopes.h"
 #include "back/lowering/sharing.h"
 #include "back/lowering/storage.h"
 #include "back/teams/demands.h"
+#include "back/teams/teams.h"
 #include "middle/loops/loops.h"
 #include "middle/unit.h"
 
@@ -141,21 +141,31 @@ static Room load_room(const Room *variables) {
   return room;
 }
 
+// The heap is seldom reached, and holds nothing of the user's.
+static Value keep_aside(Value call) {
+  ir_add_attribute(call, LLVMAttributeFunctionIndex, "noinline");
+  ir_add_attribute(call, LLVMAttributeFunctionIndex, "cold");
+  ir_tag(call, TAG_LANE_HEAP, NULL);
+  return call;
+}
+
 static void build_free(Lowering *lowering, const Place *place) {
   Value block = ir_load(ir_pointer, place->block);
   Value next = ir_begin_if(LLVMBuildIsNotNull(ir_builder, block, ""));
   build_barrier(lowering, SCOPE_GANG);
-  ir_call_library("free", ir_void,
-                  IR_LIST(ir_select(build_is_leader(lowering, SCOPE_GANG), block, ir_null())));
+  block = ir_select(build_is_leader(lowering, SCOPE_GANG), block, ir_null());
+  keep_aside(ir_call_library("free", ir_void, IR_LIST(block)));
   ir_store(ir_null(), place->block);
   ir_before(next);
 }
 
-static void take_from_heap(Lowering *lowering, const Place *place, Value bytes, Location where) {
+static void take_from_heap(const Lowering *lowering, const Place *place, Value bytes,
+                           Location where) {
   Value asked = ir_select(build_is_leader(lowering, SCOPE_GANG), bytes, ir_int64(0));
-  Value block = ir_call("accord_allocate_private", ir_pointer, asked,
-                        ir_string(arena_format("%s:%u", where.file, where.line)));
-  block = build_broadcast(lowering, block, SCOPE_GANG);
+  Value block = keep_aside(ir_call("accord_allocate_private", ir_pointer, asked,
+                                   ir_string(arena_format("%s:%u", where.file, where.line))));
+  Value bits = team_build_broadcast(lowering, bits_pack(block), ir_size_of(ir_pointer), SCOPE_GANG);
+  block = bits_unpack(keep_aside(bits), ir_pointer);
   ir_store(block, place->block);
   ir_store(block, place->start);
 }
