@@ -40,6 +40,23 @@ INLINE Bits accord_combine_team(Bits value, uint32_t bytes, Operator combine, ui
   return accord_combine_gang(value, bytes, combine, lane, lanes, shared);
 }
 
+INLINE static Bits either(Bits first, Bits second) {
+  return first | second;
+}
+
+// Gives all lanes of such a team the value of the first. The others bring zeroes.
+__attribute__((convergent)) Bits accord_broadcast_in_team(Bits value, uint32_t bytes, uint32_t lane,
+                                                          uint32_t lanes, Bits *shared) {
+  if (lanes <= ACCORD_WARP)
+    return accord_combine_lanes(value, bytes, either, lanes);
+  if (lane == 0)
+    *shared = value;
+  accord_gang_barrier();
+  value = *shared;
+  accord_gang_barrier();
+  return value;
+}
+
 INLINE static void combine_into(void *target, Bits value, uint32_t bytes, Operator combine) {
   Bits old = {0, 0};
   target = bytes % 8 == 0 ? __builtin_assume_aligned(target, 4) : target;

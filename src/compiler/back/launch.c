@@ -31,6 +31,10 @@ static Value build_may_slice(const Kernel *kernel, const Needs *needs) {
   return ir_widen(ir_rebuild(condition, kernel->call), false);
 }
 
+static Value build_or(Value need, const Kernel *kernel, Value otherwise) {
+  return need ? ir_rebuild(need, kernel->call) : otherwise;
+}
+
 Value launch_build_work(const Kernel *kernel, const Needs *needs) {
   ir_before(kernel->call);
   Value work = ir_alloca(LLVMArrayType2(ir_i64, sizeof(AccordWork) / sizeof(int64_t)));
@@ -42,7 +46,9 @@ Value launch_build_work(const Kernel *kernel, const Needs *needs) {
                             ir_int64(ACCORD_PART_BYTES * needs->parts));
   Value lane_bytes = ir_rebuild(needs->lane_bytes, kernel->call);
   ir_store(iterations, ir_offset(work, ir_int64(offsetof(AccordWork, iterations))));
-  ir_store(kernel_build_row_length(kernel),
+  ir_store(build_or(needs->worker_bytes, kernel, ir_int64(0)),
+           ir_offset(work, ir_int64(offsetof(AccordWork, worker_bytes))));
+  ir_store(build_or(needs->row_length, kernel, kernel_build_row_length(kernel)),
            ir_offset(work, ir_int64(offsetof(AccordWork, row_length))));
   ir_store(build_may_slice(kernel, needs),
            ir_offset(work, ir_int64(offsetof(AccordWork, may_slice))));

@@ -134,6 +134,7 @@ typedef struct AccordWork {
   int64_t gang_bytes, lane_bytes;
   int64_t row_length; // the most iterations of a loop that only lanes share; -1 if not known
   int64_t may_slice;  // see ACCORD_KERNEL_SLICES
+  int64_t worker_bytes;
 } AccordWork;
 
 // ---- What kernels call on the CPU ----

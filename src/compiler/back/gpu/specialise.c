@@ -5,6 +5,7 @@
 #include "back/gpu/unchanged.h"
 #include "back/gpu/versions.h"
 #include "back/modules.h"
+#include "back/teams/mirrors.h"
 #include "middle/info.h"
 
 #include <assert.h>
@@ -31,6 +32,7 @@ static void specialise(const EntryPoint *entry, Value kernel) {
 
 void specialise_kernels(const EntryPoint *entries, Value *kernels) {
   assert(arrlen(kernels) == arrlen(entries));
+  mirrors_choose();
   // The second round inlines the operators that the first has made direct calls of.
   module_optimize(NULL, "always-inline,function(sroa),always-inline");
   FOR_EACH (kernel, kernels)

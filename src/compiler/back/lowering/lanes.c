@@ -222,7 +222,7 @@ void lower_for_lanes(Lowering *lowering) {
   reductions_expand_arrays(lowering->function);
   scopes_find(lowering);
   sharing_classify(lowering);
-  TeamCall *calls = rooms_redirect_calls(lowering);
+  TeamCall *calls = callers_redirect(lowering);
   if (lowering->has_lanes) {
     slices_cut(lowering);
     scopes_find(lowering);
@@ -233,7 +233,7 @@ void lower_for_lanes(Lowering *lowering) {
   storage_lower(lowering);
   keepers_lower_for_lanes(lowering);
   reductions_lower(lowering);
-  rooms_provide(lowering, calls);
+  callers_provide_room(lowering, calls);
   FOR_EACH (nest, lowering->nests)
     share_iterations(lowering, &nest);
   lowering_finish(lowering);
@@ -248,7 +248,7 @@ void lower_for_team(Lowering *lowering) {
   sharing_classify(lowering);
   team_limit_aliasing(lowering);
   rooms_announce(lowering);
-  TeamCall *calls = rooms_redirect_calls(lowering);
+  TeamCall *calls = callers_redirect(lowering);
   last_stores_fold(lowering);
   redundancy_guard(lowering);
   scopes_find(lowering);

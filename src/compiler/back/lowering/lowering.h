@@ -22,7 +22,8 @@ typedef struct Needs {
   int64_t shared_bytes;
   int64_t parts;                // that each gang leaves in scratch, for reductions
   Value gang_bytes, lane_bytes; // of scratch, without the parts
-  Value has_unseen_gang_loop;   // in a routine that it calls; null if it calls no gang routine
+  // What its team calls add. Each may be null.
+  Value worker_bytes, row_length, has_unseen_gang_loop;
 } Needs;
 
 typedef struct Lowering {
@@ -36,6 +37,7 @@ typedef struct Lowering {
   struct BlockNest *nest_of_block;
   unsigned blocks_when_scoped;
   Set *per_lane; // memory of which every lane has its own copy, even where lanes run the same code
+  ValueMap *needed_if; // for a write that the leader may leave out: when it may not
   Needs needs;
 } Lowering;
 

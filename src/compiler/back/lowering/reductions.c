@@ -14,6 +14,7 @@
 #include "abi/kernel.h"
 #include "abi/reduce.h"
 #include "back/lowering/scopes.h"
+#include "back/teams/teams.h"
 #include "middle/callees.h"
 
 #include <assert.h>
@@ -101,8 +102,11 @@ Value build_broadcast(Lowering *lowering, Value value, Scope scope) {
   Type integer = ir_size_of(type) <= ir_size_of(ir_i64) ? ir_i64 : bits_type();
   Value bits = bits_unpack(bits_pack(LLVMBuildFreeze(ir_builder, value, "")), integer);
   bits = ir_select(build_is_leader(lowering, scope), bits, LLVMConstNull(integer));
-  bits = build_combination(lowering, reduction_code(REDUCTION_BIT_OR, NUMBER_UNSIGNED), bits, scope,
-                           SCOPE_LANE);
+  if (lowering->is_kernel)
+    bits = build_combination(lowering, reduction_code(REDUCTION_BIT_OR, NUMBER_UNSIGNED), bits,
+                             scope, SCOPE_LANE);
+  else
+    bits = team_build_broadcast(lowering, bits_pack(bits), ir_size_of(integer), scope);
   return bits_unpack(bits_pack(bits), type);
 }
 

@@ -56,7 +56,7 @@ static bool may_mark(const Lowering *lowering, Scope scope) {
   return unit_hooks->may_tune && (scope == SCOPE_LANE || !lowering->has_lanes);
 }
 
-static Value mark(Value place, Value lane, Value bytes) {
+Value storage_mark_lane_array(Value place, Value lane, Value bytes) {
   Value call = ir_call(CALL_LANE_ARRAY, ir_pointer, place, lane, bytes);
   shim_set_memory_effects(ir_callee(call), false);
   ir_add_attribute(ir_callee(call), LLVMAttributeFunctionIndex, "willreturn");
@@ -64,7 +64,7 @@ static Value mark(Value place, Value lane, Value bytes) {
 }
 
 static Value mark_if_alone(const Lowering *lowering, Value place, Scope scope, Value bytes) {
-  return may_mark(lowering, scope) ? mark(place, ir_int64(0), bytes) : place;
+  return may_mark(lowering, scope) ? storage_mark_lane_array(place, ir_int64(0), bytes) : place;
 }
 
 // ---- The heap ----
@@ -185,7 +185,8 @@ static Value build_place(const Lowering *lowering, Value of_gang, Scope scope, R
   start = ir_add(ir_add(lowering->needs.gang_bytes, start), ir_multiply(owner, room.bytes));
   if (!may_mark(lowering, scope))
     return ir_offset(of_gang, start);
-  return mark(ir_offset(of_gang, start), ir_and(owner, ir_int64(ACCORD_WARP - 1)), room.bytes);
+  return storage_mark_lane_array(ir_offset(of_gang, start),
+                                 ir_and(owner, ir_int64(ACCORD_WARP - 1)), room.bytes);
 }
 
 // Scratch starts with the parts of reductions. Each gang's own memory follows, then its lanes'.

@@ -9,6 +9,7 @@
 // Otherwise the number is a constant, and means nothing. See gpu/lane_arrays.h.
 #define CALL_LANE_ARRAY "accord.lane_array"
 enum { LANE_ARRAY_PLACE, LANE_ARRAY_LANE, LANE_ARRAY_ROOM };
+Value storage_mark_lane_array(Value place, Value lane, Value bytes);
 // On the calls that take such an array from the heap, and give it back.
 #define TAG_LANE_HEAP "accord.lane_heap"
 

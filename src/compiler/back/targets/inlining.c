@@ -11,6 +11,7 @@
 #include "back/records.h"
 #include "back/targets/ptx.h"
 #include "back/targets/storing.h"
+#include "back/teams/mirrors.h"
 #include "middle/info.h"
 #include "middle/simplify.h"
 
@@ -123,14 +124,14 @@ static void inline_into(const EntryPoint *entry) {
   info_mute(true);
   simplify_inline(kernel, entry->function);
   info_mute(false);
-  ir_run_passes(kernel, "lower-expect,sroa,early-cse,instsimplify,simplifycfg");
-  simplify_tidy(kernel);
+  simplify_to_values(kernel);
 }
 
 bool inlining_build(const Inlining *inlining, Build *build) {
   assert(ir_module == build->module && !LLVMGetFirstFunction(ir_module));
   if (!join(inlining))
     return false;
+  mirrors_choose();
   DeviceCode *code = ARENA_NEW(DeviceCode);
   code->entries = storing_read_entries();
   Import *imports = NULL;

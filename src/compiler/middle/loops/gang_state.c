@@ -4,6 +4,7 @@
 
 #include "middle/callees.h"
 #include "middle/intrinsics.h"
+#include "middle/loops/team_calls.h"
 #include "middle/simplify.h"
 
 #include <assert.h>
@@ -56,6 +57,25 @@ bool gang_scalars_may_change(const Planner *planner, const Plan *plan) {
     if (!ir_has_tag(memory, TAG_PER_LANE) && may_be_written_in(planner, plan->loop, memory))
       return true;
   return false;
+}
+
+// back/lowering/sharing.c then gives each worker one.
+static bool can_be_workers_own(const Loop *loop, Value scalar) {
+  bool is_passed = false, is_used_outside = false;
+  FOR_EACH_OF (user, memory_users(scalar)) {
+    bool only_sets = ir_is(user, LLVMStore) && !memory_user_leaks(user, scalar);
+    is_used_outside |= !loop_has(loop, user) && !only_sets && !ir_is_annotation(user);
+    is_passed |= team_call_level(user) != ROUTINE_SEQ;
+  }
+  return is_passed && !is_used_outside;
+}
+
+bool gang_scalars_suit_workers(const Planner *planner, const Plan *plan) {
+  FOR_EACH_OF (memory, memory_around(planner, plan->loop, true))
+    if (!ir_has_tag(memory, TAG_PER_LANE) && may_be_written_in(planner, plan->loop, memory) &&
+        !can_be_workers_own(plan->loop, memory))
+      return false;
+  return true;
 }
 
 // Lanes would share such a scalar.

@@ -8,6 +8,8 @@
 bool gang_memory_may_change(const Planner *planner, const Plan *plan);
 // Whether it may write one of the gang's scalars that stay in memory, which workers would share.
 bool gang_scalars_may_change(const Planner *planner, const Plan *plan);
+// Whether each of those could be a worker's own: a team is passed it, and the gang only sets it.
+bool gang_scalars_suit_workers(const Planner *planner, const Plan *plan);
 // For a loop that says `gang`: whether its scalars could show which gang ran which iteration.
 bool gang_scalars_may_tell(const Planner *planner, const Plan *plan);
 // For a gang loop: whether it is all that its kernel does, and any number of gangs would do alike.

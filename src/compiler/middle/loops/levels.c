@@ -253,10 +253,19 @@ static bool has_long_rows(const Planner *planner, const Loop *loop) {
   return true;
 }
 
+// Only the launch knows how long a routine's loops are, unless a clause says how many lanes suit.
+static bool calls_suit_workers(const Planner *planner, const Plan *plan) {
+  return !levels_are_sized(planner) && !rows_have_private_memory(plan) &&
+         !(levels_inside(planner, plan_innermost(plan)) & LEVEL_WORKER) &&
+         gang_scalars_suit_workers(planner, plan);
+}
+
 // For the only gang loop, which could take the lanes. As workers, its rows may be of any width. But
 // their private memory would lie in scratch, so with that a short row needs the flat version.
 static Scope scope_of_rows(const Planner *planner, Plan *plan, bool inner_takes_lanes) {
   const Loop *row = plan_innermost(plan);
+  if (plan->call_levels == LEVEL_VECTOR && calls_suit_workers(planner, plan))
+    return SCOPE_WORKER;
   if (plan->call_levels || gang_scalars_may_change(planner, plan) ||
       levels_inside(planner, row) & LEVEL_WORKER)
     return inner_takes_lanes ? SCOPE_GANG : SCOPE_LANE;

@@ -102,5 +102,6 @@ void plan_report(const Planner *planner, const Plan *plan) {
     info_add(name, where, "%s loop%s", unit_is_fortran() ? "!$acc" : "#pragma acc",
              describe_levels(plan));
   report_reductions(planner, plan);
-  report_leeway(planner, plan);
+  if (planner->region)
+    report_leeway(planner, plan);
 }

@@ -34,7 +34,9 @@ static const AccordImage *require_image(const AccordRequest *request, const Acco
 static size_t scratch_bytes(const AccordLaunch *launch) {
   const AccordGeometry *geometry = &launch->geometry;
   size_t bytes = launch->work.lane_bytes;
-  bool overflows = __builtin_mul_overflow(bytes, geometry->workers * geometry->lanes, &bytes) ||
+  bool overflows = __builtin_mul_overflow(bytes, geometry->lanes, &bytes) ||
+                   __builtin_add_overflow(bytes, launch->work.worker_bytes, &bytes) ||
+                   __builtin_mul_overflow(bytes, geometry->workers, &bytes) ||
                    __builtin_add_overflow(bytes, launch->work.gang_bytes, &bytes);
   for (int i = 0; i < 3; i++)
     overflows |= __builtin_mul_overflow(bytes, geometry->gangs[i], &bytes);

@@ -238,7 +238,8 @@ static void choose_lanes(AccordLaunch *launch, const Room *room) {
 
 static uint64_t scratch_per_gang(const AccordLaunch *launch) {
   uint64_t lanes = (uint64_t)launch->geometry.workers * launch->geometry.lanes;
-  return launch->work.gang_bytes + lanes * launch->work.lane_bytes;
+  return launch->work.gang_bytes + launch->geometry.workers * launch->work.worker_bytes +
+         lanes * launch->work.lane_bytes;
 }
 
 static void fit_gangs_to_memory(AccordLaunch *launch, size_t memory) {
