@@ -2,7 +2,10 @@
 // RUN: %{check} accord-cc -O1 -Minfo %s 2> %t.info
 // RUN: FileCheck %s < %t.info
 // RUN: env ACC_DEVICE_TYPE=sim ACCORD_NOTIFY=1 %t/program 2>&1 | FileCheck %s --check-prefix LAUNCH
+#include <openacc.h>
+#include <stdbool.h>
 #include <stdio.h>
+#include <sys/mman.h>
 
 enum { N = 389, M = 371, L = 37, CELLS = N * N };
 static unsigned a[CELLS], b[CELLS], c[CELLS];
@@ -129,6 +132,30 @@ static void refused(int n) {
   EXPECT(count == n * n + 3);
 }
 
+// The size has a device copy, which may outlive the host's.
+// CHECK-LABEL: outlived:
+// CHECK: a gang takes 256 iterations
+static void outlived(bool is_gone) {
+  long *size = mmap(NULL, 1, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  *size = N;
+#pragma acc data copyin(size[0:1])
+  {
+    if (is_gone && acc_deviceptr(size) != size)
+      mprotect(size, 1, PROT_NONE);
+#pragma acc parallel loop
+    for (int i = 0; i < *size; i++) {
+      unsigned sum = 0;
+      for (int k = 0; k < *size; k++)
+        sum = sum * 3 + (a[k] ^ i);
+      c[i] = sum;
+    }
+  }
+  unsigned wanted = 0;
+  for (int k = 0; k < N; k++)
+    wanted = wanted * 3 + (a[k] ^ (N - 1));
+  EXPECT(c[N - 1] == wanted);
+}
+
 int main(void) {
   for (unsigned i = 0; i < CELLS; i++) {
     a[i] = i * 2654435761U;
@@ -153,5 +180,9 @@ int main(void) {
   transpose(5, M);
   stencil(N, N);
   refused(N);
+  // LAUNCH: function=outlived {{.*}} vector_length=256
+  // LAUNCH-NOT: function=outlived {{.*}} vector_length=256
+  outlived(false);
+  outlived(true);
   puts(failures ? "wrong" : "ok");
 }

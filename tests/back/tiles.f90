@@ -43,6 +43,15 @@ contains
     !$acc end kernels
   end
 
+  ! CHECK-LABEL: intrinsic_product:
+  ! CHECK: a gang takes 64 by 64 iterations
+  subroutine intrinsic_product(a, b, c)
+    real(8) :: a(:, :), b(:, :), c(:, :)
+    !$acc kernels
+    c = 2 * matmul(a, b)
+    !$acc end kernels
+  end
+
   ! The last value of `d` is kept.
   ! CHECK-LABEL: distances:
   ! CHECK: a gang takes 64 by 64 iterations
@@ -103,6 +112,8 @@ program main
   if (any(c(n:1:-1, m:1:-1) /= matmul(a, b))) stop 2
   call by_columns(a, b, c, n, m, l)
   if (any(c /= matmul(a, b))) stop 6
+  call intrinsic_product(a, b, c)
+  if (any(c /= 2 * matmul(a, b))) stop 7
   call distances(a, b, c, n, m, l, d)
   if (any([((c(i, j) /= minval(a(i, :) + b(:, j)), i = 1, n), j = 1, m)]) .or. d /= c(n, m)) stop 3
   call turn(c, t)

@@ -104,6 +104,7 @@ def write_body(rng: random.Random, nest: Nest, may_take_lanes: bool) -> None:
     if "j" in nest.axes and rng.random() < 0.4:
         layer = "h * n * m + " if "h" in nest.axes else ""
         reads = [f"a[{layer}j * n + i]", f"a[{layer}i * m + j]", "b[j * n + i]", "b[i * m + j]"]
+        reads = rng.choice([reads, [f"a[{nest.element}]", "v[i]", "v[j]", other]])
         nest.lines.append(f"s += {' * 3 + '.join(rng.sample(reads, rng.randint(1, 4)))};")
     else:
         for _ in range(rng.choice([1, 1, 1, 2])):

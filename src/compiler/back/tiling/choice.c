@@ -2,6 +2,7 @@
 #include "back/tiling/choice.h"
 
 #include "back/lowering/lowering.h"
+#include "middle/kernels/versions.h"
 
 #include <assert.h>
 
@@ -14,29 +15,26 @@ Kernel *choice_copy_kernel(const Kernel *kernel) {
   return copy;
 }
 
-Value choice_add_parameter(Kernel *copy) {
-  Value old = copy->function;
-  unsigned count = LLVMCountParams(old);
-  Type *types = arena_allocate((count + 1) * sizeof(Type));
-  LLVMGetParamTypes(LLVMGlobalGetValueType(old), types);
-  types[count] = ir_i64;
-  copy->function =
-      LLVMAddFunction(ir_module, ir_name(old), LLVMFunctionType(ir_void, types, count + 1, false));
-  shim_copy_attributes(copy->function, old);
-  ir_make_internal(copy->function);
-  ir_move_body(copy->function, old);
-  for (unsigned i = 0; i < count; i++)
-    LLVMReplaceAllUsesWith(LLVMGetParam(old, i), LLVMGetParam(copy->function, i));
-  LLVMDeleteFunction(old);
+// The version for the CPU is never called itself, and has a call only to get the parameter.
+Value choice_add_argument(Kernel *copy, Value argument) {
+  Value *more = NULL;
+  arrput(more, argument);
+  ir_before(copy->call);
+  copy->for_cpu->call = ir_clone(copy->call);
+  kernel_add_arguments(copy->for_cpu, more);
+  ir_erase(copy->for_cpu->call);
+  kernel_add_arguments(copy, more);
   return LLVMGetLastParam(copy->function);
 }
 
 // The call waits for nothing, and may be dropped.
 static void guess(const Region *region, Value load) {
   Type type = LLVMTypeOf(load);
+  const Capture *capture = region_capture_of(region, memory_base(ir_address_of(load)));
   ir_before(load);
-  Value number = ir_call("accord_guess_device", ir_i64, region->handle.parameter,
-                         ir_address_of(load), ir_int64(ir_size_of(type)));
+  Value number =
+      ir_call("accord_guess_device", ir_i64, region->handle.parameter, ir_address_of(load),
+              ir_int64(ir_size_of(type)), ir_int32(capture && capture->kind == CAPTURE_OBJECT));
   shim_set_memory_effects(number, false);
   ir_add_attribute(number, LLVMAttributeFunctionIndex, "willreturn");
   ir_replace(load, ir_is_pointer(load) ? LLVMBuildIntToPtr(ir_builder, number, type, "")
@@ -79,13 +77,11 @@ void choice_end_early(const Kernel *copy, Value condition) {
   ir_erase(onward);
 }
 
-void choice_call_instead(const Kernel *kernel, Value condition, Kernel **copies, Value last) {
+void choice_call_instead(const Kernel *kernel, Value condition, Kernel **copies) {
   assert(LLVMTypeOf(kernel->call) == ir_void);
-  Value *arguments = ir_operands(kernel->call);
-  arrlast(arguments) = last; // in place of the callee
   ir_begin_alternative(kernel->call, condition);
   FOR_EACH (copy, copies) {
-    copy->call = ir_call_function(copy->function, arguments, LLVMCountParams(copy->function));
-    ir_tag(copy->call, TAG_HOST, NULL);
+    copy->call = ir_clone(kernel->call);
+    shim_set_callee(copy->call, copy->function);
   }
 }

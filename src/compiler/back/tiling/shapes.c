@@ -28,6 +28,7 @@ enum {
   CROSSING_LANES = 8,
   CHOSEN_EXTENT = ACCORD_WARP,
   LONGEST_CROSSING = 64,
+  SHORTEST_ROW = 64, // where nothing crosses
   // A lane needs several loads in flight, and may have so many instructions for them.
   FEWEST_MEMBERS = 4,
   MOST_MEMBERS = 16,
@@ -35,7 +36,8 @@ enum {
 
   // With fewer tiles, the idle multiprocessors cost more than the tiles gain.
   FEWEST_PRODUCT_TILES = 40,
-  FEWEST_FOR_POOR_PRODUCT = 8,
+  FEWEST_FOR_POOR_PRODUCT = 12,
+  LONG_SWEEP = 1024, // the first version then waits for memory in each step
   FEWEST_TILES = 128,
   FEWEST_FOR_SECOND_LAUNCH = 4096, // where a tile is little work; see tiling.c
   // With more, rows that lie side by side keep the memory busy as they are.
@@ -45,6 +47,7 @@ enum {
   CPU_MEMBERS_ALONG = 8,
   CPU_MEMBERS_ACROSS = 4,
   CPU_EXTENT = 64,
+  CPU_LONGEST_EXTENT = 512, // a larger tile would fit no cache
   // Where nothing strides, shorter rows would only defeat the prefetcher.
   CPU_SHORTEST_ROW = 512,
 };
@@ -139,7 +142,7 @@ static void choose_extents(Space *space, Pattern pattern) {
   int64_t most = ACCORD_TILE_LANES * most_members(space), volume = 1;
   FOR_EACH (number, space->order) {
     Axis *axis = &space->axes[number];
-    int64_t least = number == pattern.along ? CHOSEN_EXTENT : 1;
+    int64_t least = number == pattern.along ? SHORTEST_ROW : 1;
     axis->members = power_of_two_near(axis->asked, least, MIN(most / volume, ACCORD_TILE_LANES));
     volume *= axis->members;
   }
@@ -221,7 +224,7 @@ bool shape_for_lanes(Space *space, Pattern pattern) {
 static void shape_block(Space *space, Pattern pattern) {
   FOR_EACH (axis, space->axes) {
     bool is_main = axis_index == pattern.along || axis_index == pattern.across;
-    int64_t extent = MAX(axis.asked, 1);
+    int64_t extent = MIN(MAX(axis.asked, 1), CPU_LONGEST_EXTENT);
     if (!axis.asked && is_main)
       extent = CHOSEN_EXTENT;
     if (axis_index == pattern.along && pattern.kind == PATTERN_ASKED)
@@ -267,13 +270,22 @@ static bool are_streams_contiguous(const Space *space, Pattern pattern) {
   return true;
 }
 
-// A first version that strides, or leaves lanes idle, is beaten sooner.
-static Value build_pays(const Space *space, Pattern pattern) {
+static Value build_product_pays(const Space *space, bool is_poor) {
+  Value is_beaten_soon =
+      ir_or(ir_bool(is_poor), build_at_least(space->sweeps[0].trips, LONG_SWEEP));
+  return ir_compare(
+      LLVMIntSGE, shape_count_tiles(space),
+      ir_select(is_beaten_soon, ir_int64(FEWEST_FOR_POOR_PRODUCT), ir_int64(FEWEST_PRODUCT_TILES)));
+}
+
+// The first version is poor if it strides, leaves lanes idle, or stores in each step.
+static Value build_pays(const Space *space, Pattern pattern, bool has_accumulators) {
   Value tiles = shape_count_tiles(space);
-  bool is_poor = !are_streams_contiguous(space, pattern) || arrlen(space->copy->nests) > 1;
+  bool is_poor =
+      has_accumulators || !are_streams_contiguous(space, pattern) || arrlen(space->copy->nests) > 1;
   switch (pattern.kind) {
   case PATTERN_PRODUCT:
-    return build_at_least(tiles, is_poor ? FEWEST_FOR_POOR_PRODUCT : FEWEST_PRODUCT_TILES);
+    return build_product_pays(space, is_poor);
   case PATTERN_ROWS:
     return ir_or(ir_bool(is_poor),
                  ir_compare(LLVMIntSLE, tiles, ir_int64(MOST_TILES_OF_NEIGHBOURING_ROWS)));
@@ -286,8 +298,8 @@ static Value build_pays(const Space *space, Pattern pattern) {
 }
 
 // The last tile and the last stage are moved back to end with their loops, so there must be room.
-Value shape_build_test(const Space *space, Pattern pattern) {
-  Value test = ir_and(space->condition, build_pays(space, pattern));
+Value shape_build_test(const Space *space, Pattern pattern, bool has_accumulators) {
+  Value test = ir_and(space->condition, build_pays(space, pattern, has_accumulators));
   FOR_EACH (axis, space->axes)
     test = ir_and(test, build_at_least(axis.trips, axis_extent(&axis)));
   FOR_EACH (sweep, space->sweeps)

@@ -29,9 +29,9 @@ bool shape_for_lanes(Space *space, Pattern pattern);
 void shape_for_cpu(Space *space, Pattern pattern);
 
 // These build from the kernel's arguments: how many tiles there are, and whether the tiled version
-// is right and likely to be faster.
+// is right and likely to be faster. `has_accumulators` says that only it keeps them in registers.
 // Needs: a shape, for the second one for lanes.
 Value shape_count_tiles(const Space *space);
-Value shape_build_test(const Space *space, Pattern pattern);
+Value shape_build_test(const Space *space, Pattern pattern, bool has_accumulators);
 
 #endif

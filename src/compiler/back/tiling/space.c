@@ -261,6 +261,7 @@ void space_isolate_bodies(const Kernel *copy) {
 
 static const char *obstacle_in_loops(Space *space) {
   find_axes(space);
+  assert(space->axes);
   const Loop *root = space->axes[0].loop;
   bool is_on_lanes = space->copy->nests[0].inside == SCOPE_LANE;
   if (arrlen(space->forest->roots) > 1 || root->parent || arrlen(space->axes) > MOST_AXES)

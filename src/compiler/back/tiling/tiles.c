@@ -28,6 +28,7 @@ static Value take_digit(Value *number, Value base) {
 static Value *build_corners(const Space *space, Value tile) {
   Value *corners = NULL;
   arrsetlen(corners, arrlen(space->axes));
+  assert(corners);
   FOR_EACH (number, space->order) {
     const Axis *axis = &space->axes[number];
     Value digit =
@@ -90,6 +91,7 @@ static Place **place_lane(const Space *space, Gang *gang, Value tile) {
   arrsetlen(places, arrlen(corners));
   FOR_EACH (axis, space->axes)
     arrput(gang->origins, build_moved_back(&axis, corners[axis_index], axis_extent(&axis)));
+  assert(places && gang->origins);
   FOR_EACH (number, space->order) {
     const Axis *axis = &space->axes[number];
     places[number] = place_members(axis, take_digit(&rest, ir_int64(axis->lanes)),

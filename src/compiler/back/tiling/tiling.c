@@ -71,7 +71,7 @@ static const char *plan_tiles(Version *version) {
   if (!shape_for_lanes(space, pattern))
     return "an inner loop reads more than shared memory can hold";
   ir_at_end(space->axes[0].loop->preheader);
-  Value test = shape_build_test(space, pattern);
+  Value test = shape_build_test(space, pattern, version->has_accumulators);
   if (test == ir_bool(false))
     return "the loops are too short";
   if (!may_test(version, test) || (version->condition && !may_test(version, version->condition)))
@@ -125,22 +125,17 @@ static Kernel *tile_for_cpu(const Version *version) {
   return tiled;
 }
 
-// A launch looks for the number of iterations among the arguments. Returns that argument, or null
-// if only the device knows it.
-static Value tile(Version *version) {
+// A launch looks for the number of iterations among the arguments.
+static void tile(Version *version) {
   Kernel *copy = version->copy;
   copy->for_cpu = tile_for_cpu(version);
   ir_before(copy->nests[0].share);
   Value total = ir_multiply(shape_count_tiles(&version->space), ir_int64(ACCORD_TILE_LANES));
   Value stand_in = LLVMBuildFreeze(ir_builder, total, "");
-  Value on_host =
-      value_rests_on_arguments(total) ? choice_build_on_host(version->first, total) : NULL;
+  Value on_host = value_rests_on_arguments(total) ? choice_build_on_host(copy, total) : NULL;
   copy->flags = tiles_for_lanes(&version->space, stand_in);
-  if (on_host) {
-    choice_add_parameter(copy->for_cpu);
-    ir_replace(stand_in, choice_add_parameter(copy));
-  }
-  return on_host;
+  if (on_host)
+    ir_replace(stand_in, choice_add_argument(copy, on_host));
 }
 
 // Returns the kernel that runs if the host has guessed wrong.
@@ -167,7 +162,9 @@ static Kernel **make_version(const Kernel *kernel) {
   Value condition = choice_build_on_host(kernel, version.condition);
   if (!is_known)
     arrput(copies, test_on_device(&version));
-  choice_call_instead(kernel, condition, copies, has_tiles ? tile(&version) : NULL);
+  choice_call_instead(kernel, condition, copies);
+  if (has_tiles)
+    tile(&version);
   return copies;
 }
 
