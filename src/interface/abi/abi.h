@@ -214,8 +214,10 @@ void *accord_results(AccordConstruct *construct, int64_t bytes);
 // least or the greatest number.
 int64_t accord_data_edge(const AccordConstruct *construct, int64_t pointer, int32_t is_end);
 // What a kernel is likely to read at a device address, going by the host's copy of the construct's
-// operands; 0 if it lies in none. It waits for nothing. There are at most 8 bytes.
-int64_t accord_guess_device(const AccordConstruct *construct, const void *device, int64_t bytes);
+// operands; 0 if it lies in none. It waits for nothing. There are at most 8 bytes. A variable that
+// the construct names is sure to be there on the host, and is read faster.
+int64_t accord_guess_device(const AccordConstruct *construct, void *device, int64_t bytes,
+                            int32_t is_variable);
 // Waits for what the construct has launched.
 void accord_finish(AccordConstruct *construct);
 

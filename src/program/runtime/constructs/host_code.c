@@ -8,6 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
+#include <sys/uio.h>
+#include <unistd.h>
 
 void accord_finish(AccordConstruct *construct) {
   if (accord_host_code_has_device(construct) && accord_queue_is_busy(construct->request.queue))
@@ -45,23 +47,28 @@ void accord_read_device(AccordConstruct *construct, const void *device, void *va
     accord_finish(construct);
 }
 
-static const void *find_on_host(const AccordConstruct *construct, const char *device) {
-  if (!construct->request.queue)
-    return device;
+static void *find_on_host(const AccordConstruct *construct, const char *device, int64_t bytes) {
   for (int i = 0; i < construct->operands.count; i++) {
-    const AccordItem *item = &construct->operands.items[i];
-    const char *host = item->origin + (device - item->translated);
-    if (item->mapping && host >= item->section.start && host < item->section.end)
-      return host;
+    const AccordMapping *mapping = construct->operands.items[i].mapping;
+    if (mapping && device >= mapping->address &&
+        device - mapping->address <= mapping->end - mapping->start - bytes)
+      return mapping->start + (device - mapping->address);
   }
   return NULL;
 }
 
-int64_t accord_guess_device(const AccordConstruct *construct, const void *device, int64_t bytes) {
+// A mapping may outlive the host's memory. The system then refuses, where a load would trap.
+int64_t accord_guess_device(const AccordConstruct *construct, void *device, int64_t bytes,
+                            int32_t is_variable) {
   int64_t value = 0;
-  const void *host = construct->is_entered ? find_on_host(construct, device) : NULL;
-  if (host)
+  if (!construct->is_entered)
+    return value;
+  void *host = construct->request.queue ? find_on_host(construct, device, bytes) : device;
+  if (host && (is_variable || !construct->request.queue))
     memcpy(&value, host, bytes);
+  else if (host)
+    process_vm_readv(getpid(), &(struct iovec){&value, bytes}, 1, &(struct iovec){host, bytes}, 1,
+                     0);
   return value;
 }
 
