@@ -17,7 +17,7 @@
 ! RUN: llvm-nm drivers.o driving.o | not grep accord_
 ! RUN: accord-fortran kernels.o drivers.o driving.o looks.o -o apart
 ! RUN: %{on-idle-gpu} ./apart | FileCheck %s --check-prefix EACH
-! EACH: waits: 20
+! EACH: waits: 40
 module kernels
   implicit none
   type grid
@@ -28,7 +28,7 @@ contains
   subroutine start(tile)
     integer :: tile
     allocate (tiles(tile)%a(100))
-    !$acc enter data create(tiles(tile)%a)
+    !$acc enter data copyin(tiles(tile)) create(tiles(tile)%a)
   end subroutine
 
   subroutine kernel(n, a)
@@ -39,6 +39,14 @@ contains
       a(i) = i
     end do
   end subroutine
+
+  ! The host reads the member's bounds, and needs no wait for that.
+  subroutine clear(tile)
+    type(grid) :: tile
+    !$acc kernels present(tile)
+    tile%a(:) = 0
+    !$acc end kernels
+  end subroutine
 end module kernels
 
 subroutine drive() bind(c)
@@ -46,6 +54,7 @@ subroutine drive() bind(c)
   integer :: tile
   do tile = 1, size(tiles)
     call kernel(size(tiles(tile)%a), tiles(tile)%a)
+    call clear(tiles(tile))
   end do
 end subroutine
 

@@ -39,7 +39,17 @@ int main(void) {
 }
 """
 SUBSCRIPTS = {
-    1: ["i", "i + 1", "n - i", "2 * i", "i * p", "i * p + n", "(int)i * q + 1", "m * p + i", "0"],
+    1: [
+        "i",
+        "i + 1",
+        "n - (int)i",
+        "2 * i",
+        "i * p",
+        "i * p + n",
+        "(int)i * q + 1",
+        "m * p + i",
+        "0",
+    ],
     2: ["j * p + i", "j * q + i", "i * p + j", "(j + 1) * p + i", "j * p + 2 * i + 1", "i", "j"],
 }
 
