@@ -229,7 +229,8 @@ static const Callee rows[] = {
     TOUCHES("accord_fetch_scalar", ARGUMENT(1) | ARGUMENT(2), 3),
     TOUCHES("accord_store_scalar", ARGUMENT(1) | ARGUMENT(2), 3),
     TOUCHES("accord_store_pointer", ARGUMENT(1), 0),
-    OWN("accord_read_device", CALLEE_BORROWS), OWN("accord_check_shape", CALLEE_BORROWS),
+    {"accord_read_device", CALLEE_OWN | CALLEE_QUIET | CALLEE_BORROWS, .touched = {ARGUMENT(2), 3}},
+    OWN("accord_check_shape", CALLEE_BORROWS),
     OWN("accord_check_library", 0), OWN("accord_blas_legacy_token", 0),
 
     // CUDA Fortran's device code. A row stands for the specific procedures of its name, too.
