@@ -23,10 +23,24 @@ enum { NOTE_NAME, NOTE_SAMPLE, NOTE_IS_FORTRAN, NOTE_SLOT };
 
 // ---- Writing ----
 
+// The same layout, with no array in any descriptor. At link time the language is no longer known.
+static Type with_flat_descriptors(Type type) {
+  if (LLVMGetTypeKind(type) != LLVMStructTypeKind || !LLVMTypeIsSized(type))
+    return type;
+  Type *fields = NULL;
+  bool is_descriptor = descriptor_rank(type) >= 0;
+  for (int64_t i = 0; is_descriptor && i < ir_size_of(type); i += ir_size_of(ir_i64))
+    arrput(fields, ir_i64);
+  for (unsigned i = 0; !is_descriptor && i < LLVMCountStructElementTypes(type); i++)
+    arrput(fields, with_flat_descriptors(LLVMStructGetTypeAtIndex(type, i)));
+  return LLVMStructTypeInContext(ir_context, fields, arrlen(fields), LLVMIsPackedStruct(type));
+}
+
 static Metadata make_note(Pointee pointee, Value slot) {
+  Type type = pointee.type ? with_flat_descriptors(pointee.type) : ir_i1;
   Metadata parts[] = {
       [NOTE_NAME] = LLVMMDStringInContext2(ir_context, pointee.name, strlen(pointee.name)),
-      [NOTE_SAMPLE] = LLVMValueAsMetadata(LLVMGetPoison(pointee.type ? pointee.type : ir_i1)),
+      [NOTE_SAMPLE] = LLVMValueAsMetadata(LLVMGetPoison(type)),
       [NOTE_IS_FORTRAN] = LLVMValueAsMetadata(ir_bool(pointee.is_fortran)),
       [NOTE_SLOT] = LLVMValueAsMetadata(slot)};
   return LLVMMDNodeInContext2(ir_context, parts, COUNT_OF(parts));
@@ -139,7 +153,7 @@ bool pointee_is_runtime_memory(Value pointer) {
 static bool has_scalar_at(Type type, int64_t offset, int64_t bytes) {
   if (!LLVMTypeIsSized(type) || offset < 0 || offset + bytes > ir_size_of(type))
     return false;
-  if (LLVMGetTypeKind(type) != LLVMStructTypeKind || descriptor_rank(type) >= 0)
+  if (LLVMGetTypeKind(type) != LLVMStructTypeKind)
     return LLVMGetTypeKind(type) != LLVMArrayTypeKind;
   LLVMTargetDataRef layout = LLVMGetModuleDataLayout(ir_module);
   unsigned field = LLVMElementAtOffset(layout, type, offset);
