@@ -19,3 +19,27 @@ subroutine running_sums(n, from, to)
     end do
   end do
 end subroutine running_sums
+
+! So are nests, with loops whose lengths follow from the outer indices.
+! CHECK: .entry
+! CHECK-NOT: .local
+! CHECK-COUNT-4: st.global
+! CHECK-NOT: .local
+subroutine eliminate(n, matrices, sides)
+  integer :: n, cell, i, j, k
+  real :: matrices(n, 5, 5), sides(n, 5), a(5, 5), b(5)
+  !$acc parallel loop gang vector private(a, b)
+  do cell = 1, n
+    a = matrices(cell, :, :)
+    b = sides(cell, :)
+    do k = 1, 5
+      do i = k + 1, 5
+        do j = k + 1, 5
+          a(i, j) = a(i, j) - a(i, k)/a(k, k)*a(k, j)
+        end do
+        b(i) = b(i) - a(i, k)/a(k, k)*b(k)
+      end do
+    end do
+    sides(cell, :) = b
+  end do
+end subroutine

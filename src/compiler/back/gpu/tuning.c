@@ -2,9 +2,12 @@
 #include "back/gpu/tuning.h"
 
 #include "back/lowering/nests.h"
-#include "middle/loops/loops.h"
+#include "middle/loops/counting.h"
+
+#include <sys/param.h>
 
 enum { MOST_TRIPS = 128, MOST_UNROLLED = 4096, LARGEST_ARRAY = 1024, MOST_HELD_ADDRESSES = 16 };
+enum { DEEPEST_COUNT = 10 }; // of the operations that a trip count is made of
 
 // ---- Private arrays ----
 
@@ -16,10 +19,56 @@ static bool indexes_private_array(Value address) {
          ir_split_offset(address, &offset) != base;
 }
 
+// Whether the value is a constant in each copy of the body, once the loops around are unrolled.
+static bool follows_from_indices(const Loop *loop, Value value, int depth) {
+  if (!LLVMIsAInstruction(value))
+    return LLVMIsAConstant(value);
+  for (const Loop *outer = loop->parent; outer; outer = outer->parent)
+    if (loop_induction(outer, value))
+      return true;
+  if (!ir_is_pure(value) || ir_is(value, LLVMCall) || depth > DEEPEST_COUNT)
+    return false;
+  FOR_EACH_OF (operand, ir_operands(value))
+    if (!follows_from_indices(loop, operand, depth + 1))
+      return false;
+  return true;
+}
+
+// In instructions, with the loops inside; more than MOST_UNROLLED if it cannot be unrolled. A loop
+// whose length follows from outer indices is taken to be half as long as the one around it.
+static int64_t unrolled_size(const Loop *loop, int64_t outer_trips) {
+  int64_t trips = (outer_trips + 1) / 2, size = arrlen(ir_instructions_of(loop->blocks));
+  bool is_known = loop->trips && (ir_constant_of(loop->trips, &trips) ||
+                                  (outer_trips && follows_from_indices(loop, loop->trips, 0)));
+  if (!is_known || trips > MOST_TRIPS)
+    return MOST_UNROLLED + 1;
+  FOR_EACH (child, loop->children)
+    size +=
+        unrolled_size(child, MAX(trips, outer_trips)) - arrlen(ir_instructions_of(child->blocks));
+  return loop->children && size > MOST_UNROLLED ? size : size * trips;
+}
+
+// Whether its index decides a subscript of a private array, or how a loop inside runs.
+static bool index_matters(const Loop *loop) {
+  Value *pending = NULL;
+  Set *seen = NULL;
+  FOR_EACH (induction, loop->inductions)
+    arrput(pending, induction.phi);
+  FOR_EACH (value, pending)
+    FOR_EACH_OF (user, ir_users(value)) {
+      if (ir_is(user, LLVMGetElementPtr) && indexes_private_array(user))
+        return true;
+      FOR_EACH (child, loop->children)
+        if (ir_block_of(user) == child->header)
+          return true;
+      if (ir_is_pure(user) && loop_has(loop, user) && set_add(&seen, user))
+        arrput(pending, user);
+    }
+  return false;
+}
+
 static bool is_worth_unrolling(const Loop *loop) {
-  int64_t trips;
-  if (!loop->trips || !ir_constant_of(loop->trips, &trips) || trips > MOST_TRIPS ||
-      trips * arrlen(ir_instructions_of(loop->blocks)) > MOST_UNROLLED)
+  if (unrolled_size(loop, 0) > MOST_UNROLLED || (loop->children && !index_matters(loop)))
     return false;
   FOR_EACH_OF (access, memory_accesses(loop->blocks))
     if (access.address && indexes_private_array(access.address))
@@ -31,16 +80,22 @@ static bool has_hint(const Loop *loop) {
   return ir_has_tag(ir_terminator(loop->latch ? loop->latch : loop->header), "llvm.loop");
 }
 
+static void hint_loops(Loop **loops, bool is_in_unrolled) {
+  FOR_EACH (loop, loops) {
+    bool is_unrolled = !has_hint(loop) && (is_in_unrolled || is_worth_unrolling(loop));
+    if (is_unrolled)
+      latch_hint(loop->latch, "llvm.loop.unroll.full", NULL);
+    hint_loops(loop->children, is_unrolled);
+  }
+}
+
 void tuning_unroll_private_loops(Value function) {
   ir_run_passes(function, "loop-simplify");
   Forest *forest = forest_build(NULL, function);
-  FOR_EACH (loop, forest->loops) {
-    if (loop->children || has_hint(loop))
-      continue;
-    loop_count(loop);
-    if (is_worth_unrolling(loop))
-      latch_hint(loop->latch, "llvm.loop.unroll.full", NULL);
-  }
+  FOR_EACH (loop, forest->loops)
+    if (!has_hint(loop))
+      loop_count(loop);
+  hint_loops(forest->roots, false);
   forest_free(forest);
 }
 
