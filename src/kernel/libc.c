@@ -34,7 +34,10 @@ __attribute__((noinline, cold)) void accord_refuse(const char *file, int line, c
   accord_stop(ACCORD_STOP_STATEMENT, 1, message.text);
 }
 
-void *accord_allocate_private(size_t bytes, const char *where) {
+// The compiler's passes know the calls that take and free memory by their tags, so those must stay.
+#define KEEPS_CALLS __attribute__((noinline))
+
+KEEPS_CALLS void *accord_allocate_private(size_t bytes, const char *where) {
   void *memory = bytes ? accord_allocate(bytes) : NULL;
   if (bytes && !memory)
     accord_stop(ACCORD_STOP_HEAP, (int32_t)((bytes + 1023) / 1024), where);
@@ -52,7 +55,7 @@ float accord_add_tiny_float(float *total, float addend) {
   return old;
 }
 
-PROVIDE(void *, malloc, size_t bytes) {
+KEEPS_CALLS PROVIDE(void *, malloc, size_t bytes) {
   return accord_allocate_private(bytes, "an allocation in device code");
 }
 
@@ -63,7 +66,7 @@ PROVIDE(void *, calloc, size_t count, size_t bytes) {
   return __builtin_memset(device_malloc(total), 0, total);
 }
 
-PROVIDE(void, free, void *memory) {
+KEEPS_CALLS PROVIDE(void, free, void *memory) {
   if (memory)
     accord_free(memory);
 }

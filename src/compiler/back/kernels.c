@@ -46,9 +46,18 @@ static Lowering lower_copy_for_lanes(const Kernel *kernel) {
   return lanes;
 }
 
+// The gangs' results are written when all have done, and to a variable of their own.
+static bool only_takes_results(Value parameter) {
+  FOR_EACH_OF (user, ir_users(parameter))
+    if (!ir_has_tag(user, TAG_ONCE))
+      return false;
+  return ir_is_pointer(parameter);
+}
+
 // A field that is no argument is the header's, or the cell for the kernel's result.
 static void note_parameter(const Kernel *kernel, Value load, int field) {
-  if (field < HEADER_FIELDS || field >= HEADER_FIELDS + (int)LLVMGetNumArgOperands(kernel->call)) {
+  if (field < HEADER_FIELDS || field >= HEADER_FIELDS + (int)LLVMCountParams(kernel->function) ||
+      only_takes_results(LLVMGetParam(kernel->function, field - HEADER_FIELDS))) {
     pointee_note_runtime_memory(load);
     return;
   }

@@ -15,7 +15,7 @@ typedef struct Pointee {
 void pointee_note_slot(Value slot, Value global);
 // For the load of a parameter. The argument is what the region passes for it.
 void pointee_note_parameter(const Region *region, Value load, Value argument);
-// For a load that gives memory which the runtime has made for the launch.
+// For a load that gives memory which the user's code does not read in the launch, such as scratch.
 void pointee_note_runtime_memory(Value load);
 // Of the variable at an address in the host's code: a global or a capture. Null for any other.
 const char *pointee_name(const Region *region, Value address);

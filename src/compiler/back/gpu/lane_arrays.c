@@ -35,13 +35,23 @@ static bool is_in_sight(Value array) {
   FOR_EACH_OF (access, accesses_of(array))
     if (memory_base(access.address) != array || LLVMIsAtomic(access.instruction))
       return false;
-  return !memory_leaks(array);
+  FOR_EACH_OF (user, memory_users(array)) {
+    bool frees = ir_has_tag(user, TAG_FREES) && LLVMGetOperand(user, 0) == array;
+    if (!frees && (memory_user_leaks(user, array) || memory_user_leaks_number(user)))
+      return false;
+  }
+  return true;
+}
+
+bool lane_array_is_made_by(Value value) {
+  return LLVMIsAAllocaInst(value) || ir_calls(value, CALL_LANE_ARRAY) ||
+         (ir_is(value, LLVMCall) && ir_has_tag(value, TAG_ALLOCATES));
 }
 
 Value *lane_arrays_in(Value function) {
   Value *arrays = NULL;
   FOR_EACH_OF (memory, ir_all_instructions(function))
-    if ((LLVMIsAAllocaInst(memory) || ir_calls(memory, CALL_LANE_ARRAY)) && is_in_sight(memory))
+    if (lane_array_is_made_by(memory) && is_in_sight(memory))
       arrput(arrays, memory);
   return arrays;
 }
@@ -103,11 +113,19 @@ void lane_arrays_expand_copies(Value function) {
 
 // ---- Registers ----
 
+static bool tests_for_null(Value user, Value address) {
+  if (!ir_is(user, LLVMPtrToInt))
+    return LLVMGetOperand(user, 0) == address && LLVMIsNull(LLVMGetOperand(user, 1));
+  FOR_EACH_OF (test, ir_users(user))
+    if (!ir_is(test, LLVMICmp) || !tests_for_null(test, user))
+      return false;
+  return LLVMGetOperand(user, 0) == address;
+}
+
 // Such a use could tell that the array has become shorter.
 static bool has_compared_addresses(Value array) {
   FOR_EACH_OF (user, memory_users(array))
-    if (ir_is(user, LLVMPtrToInt) || (ir_is(user, LLVMICmp) && LLVMGetOperand(user, 0) != array) ||
-        (ir_is(user, LLVMICmp) && !LLVMIsNull(LLVMGetOperand(user, 1))))
+    if ((ir_is(user, LLVMPtrToInt) || ir_is(user, LLVMICmp)) && !tests_for_null(user, array))
       return true;
   return false;
 }
@@ -125,26 +143,13 @@ static bool find_extent(Value array, int64_t *first, int64_t *end) {
   return true;
 }
 
-static void drop_mark(Value mark) {
-  Value memory = LLVMGetOperand(mark, LANE_ARRAY_PLACE);
-  ir_erase(mark);
-  if (!ir_is(memory, LLVMCall) || !ir_has_tag(memory, TAG_LANE_HEAP))
-    return;
-  FOR_EACH_OF (user, ir_users(memory))
-    if (!ir_has_tag(user, TAG_LANE_HEAP))
-      return;
-  FOR_EACH_OF (release, ir_users(memory))
-    ir_erase(release);
-  ir_erase(memory);
-}
-
 // Code that is never run may have subscripts below the array, so the variable may start there.
 static void replace_by_variable(Value array, int64_t first, int64_t end) {
   unsigned alignment = LLVMIsAAllocaInst(array) ? LLVMGetAlignment(array) : 0;
   alignment = MAX(alignment, ACCORD_WIDEST_ACCESS_BYTES);
   int64_t below = roundup(-first, alignment);
   FOR_EACH_OF (user, memory_users(array))
-    if (ir_is_annotation(user))
+    if (ir_is_annotation(user) || ir_has_tag(user, TAG_FREES))
       ir_erase(user);
   ir_before(array);
   Value variable = ir_alloca(LLVMArrayType2(ir_i8, below + MAX(end, 1)));
@@ -155,11 +160,7 @@ static void replace_by_variable(Value array, int64_t first, int64_t end) {
     ir_replace_operand(access.instruction, access.address,
                        ir_offset(variable, ir_int64(below + offset)));
   }
-  LLVMReplaceAllUsesWith(array, variable);
-  if (LLVMIsAAllocaInst(array))
-    ir_erase(array);
-  else
-    drop_mark(array);
+  ir_replace(array, variable);
 }
 
 bool lane_array_make_fixed(Value array, int64_t *bytes) {
@@ -173,7 +174,7 @@ bool lane_array_make_fixed(Value array, int64_t *bytes) {
   return true;
 }
 
-// ---- Scratch ----
+// ---- Scratch and shared memory ----
 //
 // The arrays of a warp's lanes lie side by side, each with the same room. The same memory can be
 // cut into rows of one cell for each lane. Lanes that use one subscript then read one row, as they
@@ -201,7 +202,7 @@ static Value build_interleaved(Value array, Value own_cell, Value address, int64
 }
 
 bool lane_array_interleave(Value array) {
-  if (LLVMIsAAllocaInst(array) || LLVMIsAConstant(LLVMGetOperand(array, LANE_ARRAY_LANE)))
+  if (!ir_calls(array, CALL_LANE_ARRAY) || LLVMIsAConstant(LLVMGetOperand(array, LANE_ARRAY_LANE)))
     return false;
   Access *accesses = accesses_of(array);
   int64_t cell = cell_of(accesses);

@@ -4,21 +4,22 @@
 
 #include "llvm/ir.h"
 
-// The allocas and marked arrays that nothing reaches but the function's own accesses, each of which
-// reaches only that array. As a list.
+// Whether the value is an alloca, a marked array or a new block of the heap.
+bool lane_array_is_made_by(Value value);
+// Those that nothing reaches but the function's own accesses, each of which reaches only that
+// array. As a list.
 Value *lane_arrays_in(Value function);
 // Their addresses, and the lengths of those that copy or fill.
 Value *lane_array_subscripts(Value array);
-// Makes the marked arrays' copies and fills of run-time length into loops over elements.
+// Makes copies and fills of run-time length into loops over elements, except on the stack.
 // Spoils: the blocks of those calls, which are split.
 void lane_arrays_expand_copies(Value function);
 // If all its subscripts are constants, makes it a variable that the optimiser will break up.
 // Returns whether it has, and adds the bytes that are used.
 // Spoils: the array, and the calls that take and free its memory.
 bool lane_array_make_fixed(Value array, int64_t *bytes);
-// Returns whether the array is in scratch, and its elements now alternate with other lanes'.
-// Needs: one of lane_arrays_in.
-// Spoils: the addresses of its accesses.
+// Returns whether the array is in scratch or shared memory, and its elements now alternate with
+// other lanes'. Needs: one of lane_arrays_in. Spoils: the addresses of its accesses.
 bool lane_array_interleave(Value array);
 // Spoils: the marks of the whole module.
 void lane_arrays_unmark(void);

@@ -77,7 +77,7 @@ static bool follow(Trace *trace, Value **roots) {
 }
 
 static bool may_be_small(Value array) {
-  if (!LLVMIsAAllocaInst(array))
+  if (ir_calls(array, CALL_LANE_ARRAY))
     return !LLVMIsAConstant(LLVMGetOperand(array, LANE_ARRAY_ROOM));
   return !variable_storage_type(array) ||
          ir_size_of(variable_storage_type(array)) <= LARGEST_DECLARED_BYTES;

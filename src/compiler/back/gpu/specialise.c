@@ -19,8 +19,33 @@ static void interleave_arrays(const EntryPoint *entry, Value kernel) {
              "Interleaving the lanes' private arrays where they are in memory");
 }
 
+static bool is_only_call(Value call) {
+  Value callee = ir_callee(call);
+  if (!callee || LLVMGetLinkage(callee) != LLVMInternalLinkage ||
+      ir_has_attribute(callee, LLVMAttributeFunctionIndex, "noinline"))
+    return false;
+  return !LLVMGetNextUse(LLVMGetFirstUse(callee)) &&
+         LLVMGetCalledFunctionType(call) == LLVMGlobalGetValueType(callee);
+}
+
+// However large a routine is, moving it to its one caller adds no code. Its arguments then need no
+// registers, as most are the kernel's parameters.
+static void take_in_routines(Value kernel) {
+  for (bool has_changed = true; has_changed;) {
+    has_changed = false;
+    FOR_EACH_OF (call, ir_all_instructions(kernel)) {
+      Value callee = ir_callee(call);
+      if (is_only_call(call) && shim_inline(call)) {
+        LLVMDeleteFunction(callee);
+        has_changed = true;
+      }
+    }
+  }
+}
+
 // None of LLVM's passes here merges two loads, which would drop their notes.
 static void specialise(const EntryPoint *entry, Value kernel) {
+  take_in_routines(kernel);
   ir_fold_extractions(kernel);
   ir_run_passes(kernel, "sroa,instsimplify,adce,simplifycfg");
   unchanged_mark(kernel);

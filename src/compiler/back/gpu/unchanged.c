@@ -5,9 +5,10 @@
 // or a marked pointer, so that the memory is older than the launch, and each write of the kernel is
 // asked, whatever its lane and iteration. A write cannot reach the load for one of these reasons.
 //
-// 1. It goes to memory that was made for the launch: a stack, shared memory, scratch, or a lane's
-//    array.
-// 2. It is a primitive, such as a barrier, that is given no address.
+// 1. It goes to memory that was made for the launch: a stack, shared memory, scratch, or a new
+//    block of the heap. Taking and freeing such a block are no writes.
+// 2. It is a primitive, such as a barrier, that is given no address, or a routine whose writes
+//    are all of these two kinds.
 // 3. The two lie in variables of different names.
 // 4. The load reads a scalar of a Fortran variable, and the write is to an element of an array
 //    that is reached through another pointer. No array has such a scalar for an element.
@@ -15,6 +16,7 @@
 #include "back/gpu/unchanged.h"
 
 #include "back/device_code.h"
+#include "back/gpu/lane_arrays.h"
 #include "back/gpu/spaces.h"
 #include "back/lowering/storage.h"
 #include "back/pointees.h"
@@ -23,6 +25,7 @@
 
 // The work grows with the product of reads and writes.
 enum { MOST_WRITES = 400 };
+enum { DEEPEST_CALL = 2 };
 
 typedef struct Write {
   Value instruction;
@@ -30,25 +33,59 @@ typedef struct Write {
   bool is_element;
 } Write;
 
+// Only the libraries have a GPU's assembly code.
+static bool is_primitive(Value callee) {
+  return LLVMIsAInlineAsm(callee) ||
+         (LLVMIsAFunction(callee) && LLVMIsDeclaration(callee) && !device_code_is_import(callee) &&
+          callee_is_primitive(callee));
+}
+
 static bool is_primitive_without_address(Value call) {
-  Value callee = ir_callee(call);
-  if (!callee || !LLVMIsDeclaration(callee) || device_code_is_import(callee) ||
-      !callee_is_primitive(callee))
+  if (!ir_is(call, LLVMCall) || !is_primitive(LLVMGetCalledValue(call)))
     return false;
-  FOR_EACH_OF (operand, ir_operands(call))
-    if (ir_is_pointer(operand) && !LLVMIsAFunction(operand))
+  for (unsigned i = 0; i < LLVMGetNumArgOperands(call); i++)
+    if (ir_is_pointer(LLVMGetOperand(call, i)) && !LLVMIsAFunction(LLVMGetOperand(call, i)))
       return false;
   return true;
 }
 
-static bool is_harmless(const Access *write) {
-  if (!write->address)
-    return ir_has_tag(write->instruction, TAG_LANE_HEAP) ||
-           is_primitive_without_address(write->instruction);
-  Value base = memory_base(write->address);
-  unsigned space = space_of(write->address);
+static bool is_new_memory(Value address) {
+  Value base = memory_base(address);
+  unsigned space = space_of(address);
   return space == SPACE_LOCAL || space == SPACE_SHARED || pointee_is_runtime_memory(base) ||
-         ir_calls(base, CALL_LANE_ARRAY);
+         lane_array_is_made_by(base);
+}
+
+static bool is_given_new_memory(Value call, Value parameter) {
+  for (unsigned i = 0; i < LLVMCountParams(ir_callee(call)); i++)
+    if (LLVMGetParam(ir_callee(call), i) == parameter)
+      return i < LLVMGetNumArgOperands(call) && is_new_memory(LLVMGetOperand(call, i));
+  return false;
+}
+
+static bool is_harmless(const Access *write, int depth);
+
+// Such as the parts of the maths library that are never inlined.
+static bool calls_harmless_routine(Value call, int depth) {
+  Value callee = ir_callee(call);
+  if (!callee || LLVMGetLinkage(callee) != LLVMInternalLinkage || depth == DEEPEST_CALL)
+    return false;
+  FOR_EACH_OF (access, memory_accesses(ir_blocks(callee)))
+    if (access.writes && !is_harmless(&access, depth + 1) &&
+        !(access.address && is_given_new_memory(call, memory_base(access.address))))
+      return false;
+  return true;
+}
+
+static bool is_harmless(const Access *write, int depth) {
+  Value call = write->instruction;
+  if (write->address)
+    return is_new_memory(write->address);
+  if (ir_has_tag(call, TAG_HARMLESS) || ir_has_tag(call, TAG_ALLOCATES))
+    return true;
+  if (ir_has_tag(call, TAG_FREES))
+    return lane_array_is_made_by(LLVMGetOperand(call, 0));
+  return is_primitive_without_address(call) || calls_harmless_routine(call, depth);
 }
 
 static Write describe(const Access *access) {
@@ -90,7 +127,7 @@ void unchanged_mark(Value kernel) {
   Access *accesses = memory_accesses(ir_blocks_in_order(kernel));
   Write *writes = NULL;
   FOR_EACH (access, accesses) {
-    if (!access.writes || is_harmless(&access))
+    if (!access.writes || is_harmless(&access, 0))
       continue;
     if (!access.address || arrlen(writes) == MOST_WRITES)
       return;
