@@ -61,6 +61,10 @@ INLINE void *accord_shared_memory(void) {
   return accord_lane.shared;
 }
 
+INLINE void *accord_lane_memory(void) {
+  return accord_lane.lane_memory;
+}
+
 INLINE void accord_worker_barrier(void) {
   accord_sim_worker_barrier();
 }

@@ -96,6 +96,13 @@ INLINE double accord_estimate_reciprocal(double value) {
   return __nvvm_rcp_approx_ftz_d(value);
 }
 
+extern __attribute__((address_space(3), aligned(16))) char accord_dynamic_shared[];
+uint32_t dynamic_shared_bytes(void) __asm__("llvm.nvvm.read.ptx.sreg.dynamic_smem_size");
+
+INLINE void *accord_lane_memory(void) {
+  return dynamic_shared_bytes() ? (char *)accord_dynamic_shared : NULL;
+}
+
 INLINE bool accord_is_in_stack(const void *address) {
   return __nvvm_isspacep_local(address);
 }

@@ -35,6 +35,9 @@ void accord_fence(void);
 // The reciprocal, good to about 20 bits.
 double accord_estimate_reciprocal(double value);
 
+// Shared memory in which the gang's lanes have room for their arrays, or null if the launch gave
+// none. It is aligned to 16.
+void *accord_lane_memory(void);
 bool accord_is_in_stack(const void *address);
 // Where the running lane keeps the address of a record in its kernel's frame.
 void accord_set_lane_stack(void *record);

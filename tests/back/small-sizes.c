@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { CELLS = 70, MOST = 33 };
+enum { CELLS = 70, FEW = 40, MOST = 100 };
 #define EXPECT(condition) ((condition) ? (void)0 : (printf("line %d, size %d\n", __LINE__, n), exit(1)))
 
 static double out[CELLS], in[CELLS][MOST];
@@ -55,7 +55,7 @@ typedef struct Model {
 static void members(int n, const Model *model) {
 #pragma acc parallel loop gang vector copyin(model[0:1])
   for (int i = 0; i < CELLS; i++) {
-    double mass[MOST], speed[3], sum = 0;
+    double mass[FEW], speed[3], sum = 0;
     for (int s = 0; s < model->species; s++)
       mass[s] = in[i][s];
     for (unsigned d = 0; d < model->dimensions; d++)
@@ -105,7 +105,7 @@ static void unread(int n) {
 }
 
 int main(void) {
-  static const int sizes[] = {0, 1, 2, 5, 7, 8, 9, MOST};
+  static const int sizes[] = {0, 1, 2, 5, 7, 8, 9, FEW, MOST};
   float work[MOST];
   for (int i = 0; i < CELLS; i++)
     for (int s = 0; s < MOST; s++)
@@ -114,7 +114,8 @@ int main(void) {
     int n = sizes[i];
     copied(n);
     section(n, work);
-    members(n, &(Model){n, i % 4});
+    if (n <= FEW)
+      members(n, &(Model){n, i % 4});
     records(n);
     unread(n);
   }

@@ -3,6 +3,7 @@
 
 #include "abi/abi.h"
 #include "back/gpu/variadic.h"
+#include "back/lowering/storage.h"
 #include "back/modules.h"
 #include "back/pointees.h"
 #include "back/teams/convention.h"
@@ -105,6 +106,10 @@ static void adapt_call(LLVMModuleRef library, Value call) {
     expand_modf(call);
     return;
   }
+  if (LLVMIsDeclaration(callee) && callee_has(callee, CALLEE_ALLOCATES))
+    ir_tag(call, TAG_ALLOCATES, NULL);
+  if (LLVMIsDeclaration(callee) && callee_has(callee, CALLEE_FREES))
+    ir_tag(call, TAG_FREES, NULL);
   if (!LLVMIsDeclaration(callee) || redirect_to_library(library, call))
     return;
   if (!device_code_is_provided(library, callee) &&

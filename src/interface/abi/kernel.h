@@ -72,7 +72,9 @@ enum {
   ACCORD_KERNEL_PRINTS = 512,
   ACCORD_KERNEL_STACK = 1024,          // reads `stack` in its header
   ACCORD_KERNEL_FAR_PARAMETERS = 2048, // takes only its header by value
-  ACCORD_KERNEL_TABLES = 1 << 14,      // each gang fills and delivers the tables of tally.h
+  // Prefers shared memory to scratch for the `lane_bytes`; see accord_lane_memory.
+  ACCORD_KERNEL_LANE_MEMORY = 1 << 13,
+  ACCORD_KERNEL_TABLES = 1 << 14, // each gang fills and delivers the tables of tally.h
   // A gang has ACCORD_TILE_LANES lanes, and any number of gangs will do, whatever the clauses say.
   ACCORD_KERNEL_TILED = 1 << 15,
   // Its lanes take one iteration and no more, so there must be gangs enough for all iterations.
@@ -147,6 +149,7 @@ typedef struct AccordLane {
   uint32_t worker, workers;
   uint32_t lane, lanes; // within the worker
   void *shared;         // sim: the gang's shared memory, aligned to 16
+  void *lane_memory;    // sim: more of it, for the lanes' arrays, or null
 } AccordLane;
 
 #ifndef __NVPTX__

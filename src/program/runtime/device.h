@@ -63,7 +63,8 @@ static inline uint64_t accord_geometry_gang_count(const AccordGeometry *geometry
 // What the clauses ask for; 0 where they are silent.
 typedef struct AccordShape {
   int64_t gangs[3], workers, lanes;
-  // Of a CUDA kernel: the extent in z, over which the workers are spread; dynamic shared memory.
+  // Of a CUDA kernel: the extent in z, over which the workers are spread; dynamic shared memory,
+  // which the geometry may give any other kernel for its lanes' arrays.
   int64_t layers, shared_bytes;
 } AccordShape;
 

@@ -28,7 +28,7 @@ typedef struct AccordKernelState {
   // nvidia
   void *image, *function;
   uint32_t flags; // the kernel's, as they are for the code that is loaded
-  uint32_t max_lanes, occupancy_lanes, resident_gangs;
+  uint32_t max_lanes, occupancy_lanes, occupancy_shared_bytes, resident_gangs;
   // multicore: the time of one iteration, once measured
   _Atomic int64_t picoseconds;
   AccordContention contention; // used only while one thread launches kernels

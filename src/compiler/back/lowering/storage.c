@@ -4,7 +4,8 @@
 //
 // - The lane's stack, if it is small, of constant size, and one lane's alone.
 // - Shared memory, if it is a gang's and of constant size, while there is room.
-// - Scratch, if the launch can compute its size.
+// - Scratch, if the launch can compute its size. For a lane's own, the launch may give shared
+//   memory as well, which is then used.
 // - The heap.
 //
 // In the first three, a call of `storage` gives the same place each time that its owner runs it.
@@ -63,17 +64,13 @@ Value storage_mark_lane_array(Value place, Value lane, Value bytes) {
   return call;
 }
 
-static Value mark_if_alone(const Lowering *lowering, Value place, Scope scope, Value bytes) {
-  return may_mark(lowering, scope) ? storage_mark_lane_array(place, ir_int64(0), bytes) : place;
-}
-
 // ---- The heap ----
 
-static Value build_free(Lowering *lowering, Value memory, Scope scope) {
+static void build_free(Lowering *lowering, Value memory, Scope scope) {
   if (scope != SCOPE_LANE && lowering->has_lanes)
     build_barrier(lowering, scope);
-  return ir_call_library("free", ir_void,
-                         IR_LIST(ir_select(build_is_leader(lowering, scope), memory, ir_null())));
+  ir_call_library("free", ir_void,
+                  IR_LIST(ir_select(build_is_leader(lowering, scope), memory, ir_null())));
 }
 
 // An array whose end is not marked has ended when it is made again, or else with the kernel.
@@ -92,29 +89,25 @@ static void free_when_replaced(Lowering *lowering, Value storage, Scope scope) {
     }
 }
 
-static Value build_allocation(Lowering *lowering, Value storage, Scope scope) {
+static void place_on_heap(Lowering *lowering, Value storage, Scope scope) {
+  lowering->needs.flags |= ACCORD_KERNEL_HEAP;
+  if (ir_has_tag(storage, TAG_WAS_VARIABLE))
+    free_when_replaced(lowering, storage, scope);
+  FOR_EACH_OF (release, lowering_releases_of(storage)) {
+    ir_before(release);
+    build_free(lowering, storage, scope);
+    ir_erase(release);
+  }
+  ir_before(storage);
   Value bytes = ir_select(build_is_leader(lowering, scope),
                           ir_max(LLVMGetOperand(storage, STORAGE_BYTES), ir_int64(1)), ir_int64(0));
   Location where = location_of(storage);
   Value memory = ir_call("accord_allocate_private", ir_pointer, bytes,
                          ir_string(arena_format("%s:%u", where.file, where.line)));
-  ir_tag(memory, TAG_LANE_HEAP, NULL);
-  return scope == SCOPE_LANE ? memory : build_broadcast(lowering, memory, scope);
-}
-
-static void place_on_heap(Lowering *lowering, Value storage, Scope scope) {
-  lowering->needs.flags |= ACCORD_KERNEL_HEAP;
-  if (ir_has_tag(storage, TAG_WAS_VARIABLE))
-    free_when_replaced(lowering, storage, scope);
-  ir_before(storage);
-  Value memory = build_allocation(lowering, storage, scope);
-  Value array = mark_if_alone(lowering, memory, scope, LLVMGetOperand(storage, STORAGE_BYTES));
-  FOR_EACH_OF (release, lowering_releases_of(storage)) {
-    ir_before(release);
-    ir_tag(build_free(lowering, memory, scope), TAG_LANE_HEAP, NULL);
-    ir_erase(release);
-  }
-  ir_replace(storage, array);
+  ir_tag(memory, TAG_ALLOCATES, NULL);
+  if (scope != SCOPE_LANE)
+    memory = build_broadcast(lowering, memory, scope);
+  ir_replace(storage, memory);
 }
 
 // ---- The other places ----
@@ -172,21 +165,31 @@ typedef struct Room {
   Value bytes, before;
 } Room;
 
+// If the launch has given shared memory for them, the lanes' own arrays lie there instead.
+static Value build_lane_memory(Lowering *lowering, Value in_scratch) {
+  lowering->needs.flags |= ACCORD_KERNEL_LANE_MEMORY;
+  Value shared = ir_call_with("accord_lane_memory", ir_pointer, NULL, 0);
+  return ir_select(LLVMBuildIsNotNull(ir_builder, shared, ""), shared, in_scratch);
+}
+
 // A gang's memory starts with its own storages. Each other storage follows, with the rooms of all
 // lanes side by side. A worker has the room of its first lane.
-static Value build_place(const Lowering *lowering, Value of_gang, Scope scope, Room room) {
-  if (scope == SCOPE_GANG)
-    return mark_if_alone(lowering, ir_offset(of_gang, room.before), scope, room.bytes);
-  Value owner = lowering->thread;
+static Value build_place(Lowering *lowering, Value of_gang, Scope scope, Room room) {
+  bool is_marked = may_mark(lowering, scope);
+  if (scope == SCOPE_GANG) {
+    Value place = ir_offset(of_gang, room.before);
+    return is_marked ? storage_mark_lane_array(place, ir_int64(0), room.bytes) : place;
+  }
+  Value owner = lowering->thread, of_lanes = ir_offset(of_gang, lowering->needs.gang_bytes);
   if (scope == SCOPE_WORKER)
     owner = ir_subtract(owner, lowering->lane);
   owner = ir_resize(owner, ir_i64);
-  Value start = ir_multiply(room.before, ir_resize(lowering->threads, ir_i64));
-  start = ir_add(ir_add(lowering->needs.gang_bytes, start), ir_multiply(owner, room.bytes));
-  if (!may_mark(lowering, scope))
-    return ir_offset(of_gang, start);
-  return storage_mark_lane_array(ir_offset(of_gang, start),
-                                 ir_and(owner, ir_int64(ACCORD_WARP - 1)), room.bytes);
+  Value start = ir_add(ir_multiply(room.before, ir_resize(lowering->threads, ir_i64)),
+                       ir_multiply(owner, room.bytes));
+  if (!is_marked)
+    return ir_offset(of_lanes, start);
+  Value place = ir_offset(build_lane_memory(lowering, of_lanes), start);
+  return storage_mark_lane_array(place, ir_and(owner, ir_int64(ACCORD_WARP - 1)), room.bytes);
 }
 
 // Scratch starts with the parts of reductions. Each gang's own memory follows, then its lanes'.

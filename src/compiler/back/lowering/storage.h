@@ -15,7 +15,6 @@ Value storage_mark_lane_array(Value place, Value lane, Value bytes);
 #define TAG_FREES "accord.frees"
 // On any call that is known to write none of the user's data.
 #define TAG_HARMLESS "accord.harmless"
-#define TAG_LANE_HEAP TAG_HARMLESS
 
 // Also sets the sizes of shared memory and of scratch that the launch must provide.
 // Needs: current scopes; the guards in place; contributions not yet lowered.

@@ -2,6 +2,7 @@
 #include "back/targets/maths.h"
 
 #include "back/calls.h"
+#include "back/lowering/storage.h"
 #include "back/modules.h"
 #include "middle/callees.h"
 #include "middle/unit.h"
@@ -134,6 +135,8 @@ static void answer_reflection(void) {
     size_t length;
     if (is_answer_yes(LLVMGetAsString(LLVMGetInitializer(question), &length)))
       ir_replace(call, ir_int32(1));
+    else
+      ir_tag(call, TAG_HARMLESS, NULL);
   }
 }
 

@@ -116,11 +116,11 @@ void ptx_optimize(Build *build) {
   const EntryPoint *entries = build->code->entries;
   assert(ir_module == build->module && build->machine);
   Value *kernels = NULL;
-  FOR_EACH (entry, entries) {
+  FOR_EACH (entry, entries)
     arrput(kernels, LLVMGetNamedFunction(ir_module, entry.name));
-    tuning_unroll_private_loops(arrlast(kernels));
-  }
   specialise_kernels(entries, kernels);
+  FOR_EACH (kernel, kernels)
+    tuning_unroll_private_loops(kernel);
   module_checkpoint("nvidia");
   // Unrolling comes last in the usual pipeline, and leaves loops that run at most once.
   module_optimize(build->machine,

@@ -145,7 +145,7 @@ static Room load_room(const Room *variables) {
 static Value keep_aside(Value call) {
   ir_add_attribute(call, LLVMAttributeFunctionIndex, "noinline");
   ir_add_attribute(call, LLVMAttributeFunctionIndex, "cold");
-  ir_tag(call, TAG_LANE_HEAP, NULL);
+  ir_tag(call, TAG_HARMLESS, NULL);
   return call;
 }
 

@@ -27,6 +27,7 @@ enum {
   GPU_ROUNDS_WHEN_UNROLLED = 4,
   GPU_ROUNDS_FOR_A_PART = 16,
   MOST_BYTES_OF_PARTS = 256,
+  MOST_SHARED_BYTES = 47 << 10, // of the 48 KiB that a gang may have; the library takes a little
 
   // A lane should take some iterations of a row, to pay for the row's own code and its reductions.
   ROUNDS_IN_A_ROW = 4,
@@ -215,6 +216,14 @@ static bool is_sliced(const AccordLaunch *launch) {
   return has(launch, ACCORD_KERNEL_SLICES) && launch->geometry.gangs[1] > 1;
 }
 
+// Shared memory serves a lane's arrays at twice the speed of scratch, even if few gangs then fit.
+static void give_lane_memory(AccordLaunch *launch) {
+  uint64_t lanes = (uint64_t)launch->geometry.workers * launch->geometry.lanes;
+  if (has(launch, ACCORD_KERNEL_LANE_MEMORY) && launch->work.lane_bytes <= MOST_SHARED_BYTES &&
+      lanes * launch->work.lane_bytes + launch->kernel->shared_bytes <= MOST_SHARED_BYTES)
+    launch->shape.shared_bytes = (int64_t)lanes * launch->work.lane_bytes;
+}
+
 // Gives the lanes that abi/kernel.h promises for the kernel's flags, and the gangs too for slices.
 static void choose_lanes(AccordLaunch *launch, const Room *room) {
   if (has(launch, ACCORD_KERNEL_TILED))
@@ -232,6 +241,7 @@ static void choose_lanes(AccordLaunch *launch, const Room *room) {
     launch->geometry = geometry_of_rows(launch, room);
   if (has(launch, ACCORD_KERNEL_SLICES) && !is_sliced(launch))
     launch->work.gang_bytes = 0;
+  give_lane_memory(launch);
 }
 
 // ---- Gangs ----
@@ -278,11 +288,15 @@ static uint64_t gangs_for_one_round(const AccordLaunch *launch) {
   return divide_up(launch->work.iterations, width);
 }
 
+static uint64_t gangs_with_room(const AccordLaunch *launch, size_t memory) {
+  return memory / SHARE_OF_MEMORY_FOR_SCRATCH / scratch_per_gang(launch);
+}
+
 static void set_gangs(AccordLaunch *launch, uint64_t gangs, size_t memory) {
   if (launch->work.iterations >= 0)
     gangs = MIN(gangs, gangs_for_one_round(launch));
   if (scratch_per_gang(launch))
-    gangs = MIN(gangs, memory / SHARE_OF_MEMORY_FOR_SCRATCH / scratch_per_gang(launch));
+    gangs = MIN(gangs, gangs_with_room(launch, memory));
   launch->geometry.gangs[0] = MAX(MIN(gangs, ACCORD_MOST_GANGS_IN_X), 1);
 }
 
@@ -305,6 +319,8 @@ void accord_geometry_gpu_lanes(AccordLaunch *launch, uint32_t max_lanes, uint32_
                .lanes_at_once = multiprocessors * most};
   if (has(launch, ACCORD_KERNEL_TABLES))
     room.usual_lanes = room.flat_lanes = GPU_LANES_WITH_TABLES;
+  else if (has(launch, ACCORD_KERNEL_LANE_MEMORY))
+    room.flat_lanes = room.usual_lanes;
   if (launch->site->kind == ACCORD_SITE_KERNELS)
     launch->shape = (AccordShape){0};
   if (has_many_uneven_rows(launch))
@@ -347,6 +363,9 @@ void accord_geometry_gpu_gangs(AccordLaunch *launch, uint64_t resident_gangs, si
     accord_fail(&(AccordCause){.site = launch->site}, acc_error_execution,
                 "this loop has more iterations than a GPU's grid has lanes\n"
                 "  help: make it a parallel loop with num_gangs, so that each lane takes several");
+  // A wave that memory cuts short would leave most of the device idle.
+  if (scratch_per_gang(launch) && gangs > gangs_with_room(launch, memory))
+    gangs = MIN(gangs, resident_gangs);
   set_gangs(launch, gangs, memory);
 }
 

@@ -174,10 +174,12 @@ static void plan(AccordDevice *device, AccordLaunch *launch) {
   accord_nvidia_load(device, launch);
   accord_geometry_gpu_lanes(launch, state->max_lanes, gpu->multiprocessors);
   uint32_t lanes = launch->geometry.workers * launch->geometry.lanes;
-  if (state->occupancy_lanes != lanes) {
+  uint32_t shared_bytes = launch->shape.shared_bytes;
+  if (state->occupancy_lanes != lanes || state->occupancy_shared_bytes != shared_bytes) {
     int blocks = 0;
     ACCORD_CUDA(device, cuOccupancyMaxActiveBlocksPerMultiprocessor, &blocks, state->function,
-                (int)lanes, 0);
+                (int)lanes, shared_bytes);
+    state->occupancy_shared_bytes = shared_bytes;
     state->occupancy_lanes = lanes;
     state->resident_gangs = MAX(blocks, 1) * gpu->multiprocessors;
   }

@@ -319,13 +319,17 @@ void accord_sim_execute(AccordDevice *device, const AccordLaunch *launch) {
   const AccordKernel *kernel = launch->kernel;
   accord_sim_watch_faults();
   char *parameters = carve(accord_sim_stack_top(0), kernel->parameter_bytes);
-  char *shared = carve(parameters, kernel->shared_bytes);
+  size_t lane_bytes = kernel->flags & ACCORD_KERNEL_LANE_MEMORY ? launch->shape.shared_bytes : 0;
+  char *lane_memory = memset(carve(parameters, lane_bytes), ACCORD_SIM_JUNK, lane_bytes);
+  char *shared = carve(lane_memory, kernel->shared_bytes);
   gang.code = (AccordFunction *)launch->image->data;
   gang.stack_slot = NULL;
   gang.parameters = memcpy(parameters, launch->parameters, kernel->parameter_bytes);
   AccordLane outside = accord_lane;
-  accord_lane = (AccordLane){
-      .workers = launch->geometry.workers, .lanes = launch->geometry.lanes, .shared = shared};
+  accord_lane = (AccordLane){.workers = launch->geometry.workers,
+                             .lanes = launch->geometry.lanes,
+                             .shared = shared,
+                             .lane_memory = lane_bytes ? lane_memory : NULL};
   accord_sim_run = (AccordSimRun){device, launch};
   accord_processor_switch_stacks(&gang.host_stack, accord_processor_new_stack(shared, run_kernel));
   accord_sim_run = (AccordSimRun){0};
