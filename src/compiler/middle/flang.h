@@ -73,7 +73,8 @@
 //                       `maxloc` or `minloc`.
 //   array_calls.c       Other intrinsics are calls, whose results are freed through a descriptor.
 //   assignment.c        An assignment that may overlap or reallocate is a call, whose source may
-//                       be a temporary that is freed at once. lengths.c builds on it.
+//                       be a temporary that is freed at once. Only an allocatable is given by
+//                       its own descriptor. lengths.c builds on it.
 //   chains.c            A statement with effects reads all of a temporary.
 //   stacks.c            `forall` and `where` save what they need on stacks, and read it back in the
 //                       same iterations. A temporary that is one has room for all iterations.

@@ -123,6 +123,10 @@ bool type_is_restrict(Metadata type) {
   return has_qualifier(type, TAG_RESTRICT);
 }
 
+bool type_is_allocatable(Metadata type) {
+  return describe(type).is_allocatable;
+}
+
 bool type_is_union(Metadata type) {
   return describe(type).tag == TAG_UNION;
 }

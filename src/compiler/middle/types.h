@@ -48,6 +48,7 @@ Metadata type_plain(Metadata type);
 TypeClass type_class(Metadata type);
 bool type_is_const(Metadata type);
 bool type_is_restrict(Metadata type);
+bool type_is_allocatable(Metadata type); // an array
 bool type_is_union(Metadata type);
 bool type_is_closure(Metadata type);
 // What a pointer, reference or descriptor refers to, or the innermost elements of an array.

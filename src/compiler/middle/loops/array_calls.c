@@ -195,11 +195,18 @@ static Value build_comparable(Value number, NumberKind kind) {
   return ir_widen(number, true);
 }
 
+static Value load_target(const Lines *lines) {
+  View view = view_read(target_of(lines), 0, 0);
+  Element target = view_element(lines->region, target_of(lines));
+  return build_comparable(view_load(&view, 0, NULL, element_number_type(target)), target.kind);
+}
+
 // These two give a position from 1, or 0 for none. Here the matches are numbered from the end at
 // which the search stops last, so that the greatest number wins.
-static Value build_findloc(Lines *lines, Value target) {
+static Value build_findloc(Lines *lines) {
   Value length = build_length(lines), found = build_variable(ir_int64(0)), after;
   Value element = build_comparable(begin_elements(lines, &after), lines->element.kind);
+  Value target = load_target(lines);
   Value matches = lines->element.kind == NUMBER_REAL
                       ? LLVMBuildFCmp(ir_builder, LLVMRealOEQ, element, target, "")
                       : ir_compare(LLVMIntEQ, element, target);
@@ -258,12 +265,6 @@ static bool can_expand(const Lines *lines) {
   }
 }
 
-static Value load_target(const Lines *lines) {
-  View view = view_read(target_of(lines), 0, 0);
-  Element target = view_element(lines->region, target_of(lines));
-  return build_comparable(view_load(&view, 0, NULL, element_number_type(target)), target.kind);
-}
-
 static Value build_line(Lines *lines) {
   switch (lines->row.operation) {
   case ARRAY_IALL:
@@ -275,7 +276,7 @@ static Value build_line(Lines *lines) {
   case ARRAY_NORM:
     return build_norm(lines);
   case ARRAY_FINDLOC:
-    return build_findloc(lines, load_target(lines));
+    return build_findloc(lines);
   case ARRAY_MAXLOC:
     return build_last_extreme(lines, REDUCTION_MAX);
   default:

@@ -21,6 +21,7 @@
 #include "middle/loops/copies.h"
 #include "middle/loops/dependence.h"
 #include "middle/loops/hoisting.h"
+#include "middle/loops/owners.h"
 #include "middle/loops/sites.h"
 #include "middle/simplify.h"
 
@@ -199,6 +200,8 @@ static bool write_is_alone(Affine *affine, const Loop **levels, Access *accesses
         !memory_may_overlap(affine->forest->region, &write, &access))
       continue;
     Site other = site_describe(affine, access);
+    if (owners_differ(affine->forest->region, own.address.base, other.address.base))
+      continue;
     if (!is_same_place(&own, &other) || !moves_in_every_iteration(affine, levels, &own))
       return false;
   }

@@ -63,6 +63,7 @@ static void keep_best(const Loop *loop, Value *outermost, Block before, Set *web
   Value *phis = NULL;
   FOR_EACH (phi, outermost)
     arrput(phis, phi_within(loop, phi, web));
+  assert(arrlen(phis) > PLACE_KEY_WORDS);
   FOR_EACH (phi, phis)
     FOR_EACH_OF (user, ir_users(phi))
       if (loop_has(loop, user))

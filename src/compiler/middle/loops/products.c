@@ -6,6 +6,7 @@
 // element gets the same terms as before, in the same order, since a statement names it only once.
 #include "middle/loops/statements.h"
 
+#include "middle/loops/conditions.h"
 #include "middle/loops/copies.h"
 #include "middle/loops/invariants.h"
 #include "middle/loops/sites.h"
@@ -79,8 +80,13 @@ static void turn(const Product *product, const Site *site) {
   Value offset = polynomial_build(site->shape.rest), *strides = NULL;
   FOR_EACH (loop, product->loops)
     arrput(strides, polynomial_build(shape_coefficient(&site->shape, loop)));
+  // With no terms, the nest touches no element.
+  Value has_terms = condition_positive(sum->trips);
   for (ptrdiff_t i = 1; i < arrlen(product->loops); i++) {
-    arrput(pins, ((Pin){product->loops[i], ir_begin_loop(product->loops[i]->trips, &after)}));
+    Value trips = product->loops[i]->trips;
+    if (i == 1 && !memory_is_local(site->address.base))
+      trips = ir_select(has_terms, trips, ir_int64(0));
+    arrput(pins, ((Pin){product->loops[i], ir_begin_loop(trips, &after)}));
     offset = ir_add(offset, ir_multiply(arrlast(pins).iteration, strides[i]));
   }
   Value address = ir_offset(site->address.base, offset);
