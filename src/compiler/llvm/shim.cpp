@@ -449,6 +449,7 @@ ShimType shim_describe_type(LLVMMetadataRef type) {
     result.base = wrap(composite->getBaseType());
     result.element_count = composite->getElements().size();
     result.has_descriptor = composite->getRawDataLocation() != nullptr;
+    result.is_allocatable = composite->getRawAllocated() != nullptr;
   }
   return result;
 }

@@ -136,7 +136,7 @@ typedef struct ShimType {
   uint64_t bits, offset_bits;
   LLVMMetadataRef base;
   unsigned element_count;
-  bool has_descriptor, is_static, is_bit_field;
+  bool has_descriptor, is_allocatable, is_static, is_bit_field;
   LLVMMetadataRef length; // the variable that holds the length of a string of bytes
 } ShimType;
 ShimType shim_describe_type(LLVMMetadataRef type);
