@@ -84,8 +84,17 @@ static void replace_in_body(Value counter, Value *users, Value index) {
       ir_replace_operand(user, counter, index);
 }
 
-// The reciprocal 2^63 / divisor + 1 gives the quotient, or for huge numbers one more.
+static Value hide(Value value) {
+  Value hidden = ir_call("accord_hide", ir_i64, value);
+  shim_set_memory_effects(hidden, false);
+  return hidden;
+}
+
+// The reciprocal 2^63 / divisor + 1 gives the quotient, or for huge numbers one more. If LLVM saw
+// how the kernel came by it, it might do that division again in 128 bits, which a GPU cannot.
 static Value divide_by_reciprocal(Value dividend, Value divisor, Value reciprocal) {
+  if (LLVMIsAInstruction(reciprocal))
+    reciprocal = hide(reciprocal);
   Type wide = LLVMInt128TypeInContext(ir_context);
   Value product = ir_multiply(LLVMBuildZExt(ir_builder, ir_add(dividend, dividend), wide, ""),
                               LLVMBuildZExt(ir_builder, reciprocal, wide, ""));
@@ -211,9 +220,7 @@ void nest_flatten_strips(const Nest *nest, Value first, Value end, Value step, V
   ir_at_end(LLVMGetSuccessor(ir_terminator(ir_block_of(flat)), 0));
   // Hidden, the index is not turned into a running sum for each address, which would cost
   // registers.
-  Value hidden = ir_call("accord_hide", ir_i64, flat),
-        *indices = build_indices(nest, order, hidden, true);
-  shim_set_memory_effects(hidden, false);
+  Value *indices = build_indices(nest, order, hide(flat), true);
   Value start = ir_multiply(indices[slowest], length);
   Value count = ir_intrinsic("llvm.umin", ir_i64,
                              IR_LIST(length, ir_subtract(nest_trips(nest, slowest), start)));
