@@ -168,6 +168,45 @@ static void test_followers(void) {
   ALL(i) EXPECT(seen[i] == 3 && cells[i] == (i == MANY - 1 ? 0x20606 : 0x606));
 }
 
+// Most loads of this loop might find what it has added, and in the second call some do.
+static void spread(int *cells, const int *first, const int *second, int *seen) {
+#pragma acc parallel loop gang vector present(cells, first, second, seen)
+  EACH(i) {
+    for (int j = 0; j < 4; j++) {
+#pragma acc atomic update
+      cells[4 * i + j] += first[4 * i] + first[4 * i + 1] + second[4 * i + 1] + second[4 * i + 2];
+      // CHECK-COUNT-2: Combining the atomic updates of `cells[...]`
+    }
+    seen[i] = second[4 * i + 3];
+  }
+}
+
+static void test_bystanders(void) {
+  int cells[4 * N] = {0}, ones[4 * N], apart[N], same[N];
+  for (int i = 0; i < 4 * N; i++)
+    ones[i] = 1;
+#pragma acc data copy(cells, ones) copyout(apart, same)
+  {
+    spread(cells, ones, ones, apart);
+    spread(cells, ones, cells, same);
+  }
+  EXPECT_EACH(i, apart[i] == 1 && same[i] == 44 && cells[4 * i + 2] == 24);
+}
+
+// The report names the member that is updated.
+static void test_second_member(void) {
+  struct {
+    int low, high;
+  } pairs[BINS] = {0};
+#pragma acc parallel loop copy(pairs)
+  EACH(i) {
+#pragma acc atomic update
+    pairs[i % BINS].high++;
+    // CHECK-COUNT-2: Combining the atomic updates of `pairs[...].high`
+  }
+  EXPECT(pairs[1].low == 0 && pairs[1].high == N / BINS);
+}
+
 // What the lanes have added, their gang reads.
 static void sum_rows(int *sums, const int *same, int *seen) {
 #pragma acc parallel loop gang present(sums, same, seen)
@@ -271,6 +310,8 @@ int main(void) {
   test_levels();
   test_member();
   test_followers();
+  test_bystanders();
+  test_second_member();
   test_orders();
   test_refusals(cells, cells);
   puts("ok");

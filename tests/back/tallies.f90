@@ -29,8 +29,8 @@ program tallies
     found%counts(mod(i, 10) - 2) = found%counts(mod(i, 10) - 2) + 1
     !$acc loop seq
     do d = 1, 3
-      ! CHECK: updates of `found%sums` on a GPU: in shared memory
-      ! CHECK: updates of `found%sums` on the CPU
+      ! CHECK: updates of `found%sums(...)` on a GPU: in shared memory
+      ! CHECK: updates of `found%sums(...)` on the CPU
       !$acc atomic
       found%sums(d, mod(i, 10)) = found%sums(d, mod(i, 10)) + points(d, i)
     end do
@@ -84,10 +84,10 @@ contains
     !$acc parallel loop
     do i = 1, n
       bin = 1 + mod(i - 1, 10)
-      ! CHECK: updates of `low` on a GPU: in shared memory
+      ! CHECK: updates of `low(...)` on a GPU: in shared memory
       !$acc atomic
       low(bin) = min(low(bin), real(i))
-      ! CHECK: updates of `high` on a GPU: in shared memory
+      ! CHECK: updates of `high(...)` on a GPU: in shared memory
       !$acc atomic
       high(bin) = max(-real(i), high(bin))
     end do

@@ -18,6 +18,7 @@ typedef struct AccordContention {
   bool is_possible, is_better_alone;
   uint64_t launches, next_trial;
   double shared_nanoseconds; // of an iteration on all threads, in the latest trial
+  double lead;               // in nanoseconds: what one thread has saved since then
 } AccordContention;
 
 // One kernel on one device. The device's lock guards it, but for what is multicore's.

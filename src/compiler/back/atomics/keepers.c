@@ -25,11 +25,8 @@ static void tag_updates(const Candidate *candidate, const char *tag) {
 }
 
 static void tag_followers(const Candidate *candidate, Access *followers) {
-  FOR_EACH (follower, followers) {
-    int64_t bits = tally_number_in(follower.instruction, TAG_FOLLOWS);
-    bits |= (int64_t)1 << candidate->tally.number;
-    ir_tag(follower.instruction, TAG_FOLLOWS, LLVMValueAsMetadata(ir_int64(bits)));
-  }
+  FOR_EACH (follower, followers)
+    tally_set_following(follower.instruction, candidate->tally.number, true);
 }
 
 // The one update that ptxas leaves for each warp is then lost in the rest, and a reduction would

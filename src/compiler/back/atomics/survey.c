@@ -77,7 +77,7 @@ static Candidate describe(const Survey *survey, const Nest *nest, Value update) 
   return (Candidate){
       .tally = {.nest = nest, .code = tally_code_of(update), .type = LLVMTypeOf(update)},
       .anchor = anchor,
-      .name = memory_follow(path_of(survey->kernel, memory_base(anchor)), anchor).text,
+      .name = memory_follow(path_of(survey->kernel, memory_base(address)), address).text,
       .is_fixed = is_fixed};
 }
 

@@ -6,6 +6,7 @@
 #include "back/atomics/tables.h"
 
 #include "abi/tally.h"
+#include "back/atomics/bystanders.h"
 #include "middle/kernels/versions.h"
 
 #include <assert.h>
@@ -118,9 +119,14 @@ Kernel *tables_add_version(const Kernel *kernel, const Candidate *candidates) {
                        ir_int32(arrlen(candidates)), ir_int32(room),
                        ir_int32(kernel->nests[0].leeway.hides_gangs));
   Value *arguments = build_arguments(tables, arrlen(candidates));
+  const Bystander *bystanders = bystanders_find(kernel, candidates);
+  Value are_apart = bystanders_build_are_apart(kernel, bystanders);
   tag_updates(kernel, candidates, true);
-  Kernel *version = kernel_add_alternative(kernel, ir_compare(LLVMIntNE, fits, ir_int32(0)));
+  bystanders_set_following(bystanders, false);
+  Kernel *version =
+      kernel_add_alternative(kernel, ir_and(ir_compare(LLVMIntNE, fits, ir_int32(0)), are_apart));
   tag_updates(kernel, candidates, false);
+  bystanders_set_following(bystanders, true);
   kernel_add_arguments(version, arguments);
   ir_set_number_attribute(version->function, TABLE_ROOM_ATTRIBUTE, room);
   return version;

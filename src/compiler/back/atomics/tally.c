@@ -79,6 +79,12 @@ int64_t tally_number_in(Value instruction, const char *tag) {
   return node ? ir_constant_operand(node, 0) : 0;
 }
 
+void tally_set_following(Value instruction, int64_t number, bool follows) {
+  int64_t others = tally_number_in(instruction, TAG_FOLLOWS) & ~((int64_t)1 << number);
+  ir_tag(instruction, TAG_FOLLOWS,
+         LLVMValueAsMetadata(ir_int64(others | (int64_t)follows << number)));
+}
+
 static Tally *tally_for(const Lowering *lowering, Tally **tallies, Value update) {
   int64_t number = tally_number_in(update, TAG_TALLY);
   FOR_EACH (tally, *tallies)
@@ -167,12 +173,20 @@ void tally_redirect(const Tally *tally, Value update, Slot slot) {
     ir_erase(update);
 }
 
+static Value build_is_in_hull(Hull hull, Value address, int64_t bytes) {
+  Value start = ir_subtract(ir_load(ir_i64, hull.start), ir_int64(bytes - 1));
+  return ir_compare(LLVMIntULT, ir_subtract(ir_resize(address, ir_i64), start),
+                    ir_subtract(ir_load(ir_i64, hull.end), start));
+}
+
 Value tally_begin_elements(const Tally *tally, const Access *access) {
   Value instruction = access->instruction, after;
   int64_t size = ir_size_of(tally->type), bytes;
   bool is_constant = ir_constant_of(access->bytes, &bytes);
   assert(is_constant);
   ir_before(instruction);
+  if (tally->hull.start)
+    ir_begin_if(build_is_in_hull(tally->hull, access->address, bytes));
   Value lead = ir_and(ir_resize(access->address, ir_i64), ir_int64(size - 1));
   Value first = ir_offset(access->address, ir_subtract(ir_int64(0), lead));
   if (ir_address_of(instruction) && bytes <= size && bytes <= LLVMGetAlignment(instruction))

@@ -22,6 +22,11 @@
 // On what takes an update's place. No load need wait for it.
 #define TAG_REDIRECTED "accord.redirected"
 
+// Variables that hold the lowest address of some updates so far, and the end of the highest.
+typedef struct Hull {
+  Value start, end;
+} Hull;
+
 typedef struct Tally {
   int64_t number;
   const Nest *nest;
@@ -29,6 +34,7 @@ typedef struct Tally {
   Type type;
   Value *updates;    // list
   Access *followers; // list
+  Hull hull;         // if it has one, a follower outside it looks for no slot
 } Tally;
 
 typedef struct Slot {
@@ -51,6 +57,8 @@ Tally *tallies_kept(const Lowering *lowering, const char *keeper);
 Tally *tallies_kept_in_nests(const Lowering *lowering, const char *keeper);
 // The number in an instruction's tag; 0 if it has no such tag.
 int64_t tally_number_in(Value instruction, const char *tag);
+// Sets or clears the tally's bit in an access's TAG_FOLLOWS.
+void tally_set_following(Value instruction, int64_t number, bool follows);
 Value tally_identity(const Tally *tally);
 
 // The rest build at the builder, and may split blocks.

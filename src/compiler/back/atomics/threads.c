@@ -121,17 +121,42 @@ static void keep_in_pages(const Lowering *lowering, const Tally *tally) {
   }
 }
 
+// ---- The hull ----
+
+// Each follower would search a window and a directory for each tally, also in a loop that seldom
+// updates. Nearly all read other arrays, and one comparison shows that.
+static Hull build_hull(Value function, const Tally *tallies) {
+  ir_at_entry(function);
+  Hull hull = {ir_alloca(ir_i64), ir_alloca(ir_i64)};
+  ir_store(ir_int64(-1), hull.start);
+  ir_store(ir_int64(0), hull.end);
+  FOR_EACH (tally, tallies)
+    FOR_EACH (update, tally.updates) {
+      ir_before(update);
+      Value start = ir_resize(ir_address_of(update), ir_i64);
+      Value end = ir_add(start, ir_int64(ir_size_of(tally.type)));
+      ir_store(ir_intrinsic("llvm.umin", ir_i64, IR_LIST(ir_load(ir_i64, hull.start), start)),
+               hull.start);
+      ir_store(ir_intrinsic("llvm.umax", ir_i64, IR_LIST(ir_load(ir_i64, hull.end), end)),
+               hull.end);
+    }
+  return hull;
+}
+
 void threads_spare_atomics(Lowering *lowering) {
   assert(lowering->is_kernel && !lowering->has_lanes && lowering_has_shares(lowering));
   Value *updates = make_own_updates_plain(lowering->function);
-  const Tally *in_windows = tallies_kept_in_nests(lowering, TAG_IN_PAGES);
-  const Tally *in_pages = tallies_kept(lowering, TAG_IN_PAGES);
+  Tally *in_windows = tallies_kept_in_nests(lowering, TAG_IN_PAGES);
+  Tally *in_pages = tallies_kept(lowering, TAG_IN_PAGES);
   registers_keep_tallies(lowering, TAG_IN_THREAD_REGISTER);
   if (!updates)
     return;
   Value is_alone = build_is_alone(lowering->function, updates);
   FOR_EACH (update, updates)
     make_plain_if(update, is_alone);
+  Hull hull = build_hull(lowering->function, in_pages);
+  for (ptrdiff_t i = 0; i < arrlen(in_pages); i++)
+    in_pages[i].hull = in_windows[i].hull = hull;
   windows_keep_tallies(in_windows, is_alone);
   FOR_EACH (tally, in_pages)
     keep_in_pages(lowering, &tally);

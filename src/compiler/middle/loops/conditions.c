@@ -1,6 +1,8 @@
 // Reads and builds the conditions that the analyses of loops work with.
 #include "middle/loops/conditions.h"
 
+#include "middle/intrinsics.h"
+
 #include <assert.h>
 
 typedef struct Predicate {
@@ -76,4 +78,14 @@ Value condition_positive(Value number) {
 Value condition_apart(const Value first[2], const Value second[2]) {
   return ir_or(ir_compare(LLVMIntSLE, first[1], second[0]),
                ir_compare(LLVMIntSLE, second[1], first[0]));
+}
+
+void condition_build_mapping(Value handle, Value pointer, Value range[2]) {
+  for (int i = 0; i < 2; i++) {
+    range[i] = ir_call("accord_data_edge", ir_i64, handle, pointer, ir_int32(i));
+    shim_set_memory_effects(range[i], false);
+    ir_add_attribute(range[i], LLVMAttributeFunctionIndex, "nounwind");
+    ir_add_attribute(range[i], LLVMAttributeFunctionIndex, "willreturn");
+    ir_tag(range[i], TAG_HOST, NULL);
+  }
 }

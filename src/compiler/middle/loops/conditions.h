@@ -24,5 +24,8 @@ Value condition_negative(Value number);
 Value condition_positive(Value number);
 // That two stretches of addresses have none in common. Each is its first address and its end.
 Value condition_apart(const Value first[2], const Value second[2]);
+// Builds the host's question for the range of the device copy behind a translated pointer, which
+// comes as a number. A range that is not known is apart from no other.
+void condition_build_mapping(Value handle, Value pointer, Value range[2]);
 
 #endif

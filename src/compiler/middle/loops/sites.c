@@ -2,6 +2,7 @@
 #include "middle/loops/sites.h"
 
 #include "middle/intrinsics.h"
+#include "middle/loops/conditions.h"
 #include "middle/loops/ranges.h"
 
 #include <assert.h>
@@ -72,15 +73,8 @@ bool site_build_mapping(const Affine *affine, Site *site) {
   if (site->mapping[0])
     return true;
   ir_at_entry(region->function);
-  Value pointer = site_build_address(site, ir_int64(0));
-  for (int i = 0; i < 2; i++) {
-    site->mapping[i] =
-        ir_call("accord_data_edge", ir_i64, region->handle.parameter, pointer, ir_int32(i));
-    shim_set_memory_effects(site->mapping[i], false);
-    ir_add_attribute(site->mapping[i], LLVMAttributeFunctionIndex, "nounwind");
-    ir_add_attribute(site->mapping[i], LLVMAttributeFunctionIndex, "willreturn");
-    ir_tag(site->mapping[i], TAG_HOST, NULL);
-  }
+  condition_build_mapping(region->handle.parameter, site_build_address(site, ir_int64(0)),
+                          site->mapping);
   ir_at_end(affine->scope->preheader);
   return true;
 }

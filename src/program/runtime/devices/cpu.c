@@ -62,6 +62,23 @@ static void run_part(Job job, uint64_t first, uint64_t end, uint64_t threads) {
   accord_threads_run((int)MIN(end - first, threads), run_gangs, &job);
 }
 
+// The gang that was timed may have had little of the work, and so may its launch. So one thread
+// goes on only while it is ahead of what all would have taken. Gives the first gang that it leaves.
+static uint64_t run_while_ahead(Job job, uint64_t first, uint64_t gangs, uint64_t threads) {
+  AccordContention *seen = &job.launch->state->contention;
+  seen->lead += seen->shared_nanoseconds * (double)job.launch->work.iterations;
+  for (int64_t start = accord_now(); first < gangs && seen->lead > 0;) {
+    uint64_t end = MIN(first + gangs / threads, gangs);
+    run_part(job, first, end, 1);
+    int64_t now = accord_now();
+    seen->lead -= (double)(now - start);
+    start = now;
+    first = end;
+  }
+  seen->is_better_alone = seen->lead > 0;
+  return first;
+}
+
 // Threads that take turns at one cache line may be many times slower than one that needs no
 // atomics. So now and then a launch is timed on all threads, and the first gang of the next on one.
 // The gangs and their iterations stay the same, so reductions keep their bits. Only the order of
@@ -81,8 +98,12 @@ static void run_contended(Job job, uint64_t gangs, uint64_t threads) {
     double alone = (double)(accord_now() - start) * (double)gangs / iterations;
     seen->is_better_alone = alone * least_gain_alone < seen->shared_nanoseconds;
     seen->next_trial = number * GROWTH_BETWEEN_TRIALS;
+    seen->lead = 0;
   }
-  run_part(job, first, gangs, seen->is_better_alone ? 1 : threads);
+  if (seen->is_better_alone)
+    first = run_while_ahead(job, first, gangs, threads);
+  if (first < gangs)
+    run_part(job, first, gangs, threads);
 }
 
 static void run(const AccordLaunch *launch, uint64_t threads) {
