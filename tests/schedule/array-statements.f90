@@ -56,6 +56,14 @@ contains
     ! CHECK: wait
     if (change < 0 .or. any(peak < 1) .or. any(norms < 0)) error stop
   end subroutine
+
+  ! The two faces are almost one iteration of the outer loop apart.
+  subroutine wrap(a)
+    real(8), allocatable :: a(:, :, :)
+    !$acc kernels
+    a(:, lbound(a, 2), :) = a(:, ubound(a, 2), :)
+    !$acc end kernels
+  end subroutine
 end module
 
 use sheets
