@@ -116,6 +116,23 @@ static bool is_near_multiple(Polynomial shift, Polynomial stride, int64_t room) 
   return false;
 }
 
+static bool steps_by(const Site *site, const Term *term) {
+  FOR_EACH (stride, site->shape.strides)
+    FOR_EACH (own, stride.coefficient)
+      if (terms_match(term, &own))
+        return true;
+  return false;
+}
+
+// Whether the shift is one iteration's worth, less one step of a dimension that no loop runs along.
+// It then leads from the first subscript of that dimension to its last.
+static bool spans_fixed_dimension(const Site *site, Polynomial shift, Polynomial stride) {
+  if (arrlen(shift) != 2 || arrlen(stride) != 1 || shift[0].factor != -shift[1].factor)
+    return false;
+  const Term *step = &shift[terms_match(&shift[0], &stride[0])];
+  return step->count + 1 == stride[0].count && !steps_by(site, step);
+}
+
 static bool has_foreign_term(Polynomial shift, Polynomial stride) {
   FOR_EACH (term, shift) {
     bool is_known = !term.count;
@@ -159,7 +176,7 @@ Value footprints_build_separate(Affine *affine, const Loop *loop, Site *write, S
   if (other->access.writes && has_foreign_term(shift, stride))
     return condition;
   // A test that is all but sure to fail would only hide the reason from the user.
-  if (condition != ir_bool(true) &&
+  if (condition != ir_bool(true) && !spans_fixed_dimension(write, shift, stride) &&
       is_near_multiple(shift, stride, axis_room(affine->forest->region, write, stride)))
     return ir_bool(false);
   return condition;
