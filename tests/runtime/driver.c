@@ -9,6 +9,7 @@
 // CHECK: status 0
 // RUN: sh %S/Inputs/fail_each_call.sh %{root}/src/program/runtime/devices/cuda.h %{run}
 //
+// RUN: %{status} %{run} sparse | FileCheck %s
 // RUN: %{status} %{run} broken | FileCheck %s --check-prefix BROKEN
 // BROKEN: error: cuModuleLoadDataEx failed with CUDA_ERROR_STAND_IN (as the test asked)
 // BROKEN-NEXT: while loading the GPU code of harness:
@@ -86,6 +87,22 @@ static void compute(void) {
   free(data);
 }
 
+// Stretches of zeroes are not copied, and the numbers between them must be.
+static void upload_sparse(void) {
+  int *data = calloc(LARGE, sizeof *data), *back = calloc(LARGE, sizeof *data);
+  void *device = acc_malloc(LARGE * sizeof *data);
+  for (int i = 0; i < LARGE; i++)
+    back[i] = -1;
+  acc_memcpy_to_device(device, back, LARGE * sizeof *data);
+  data[LARGE / 2 + 12345] = 1;
+  acc_memcpy_to_device(device, data, LARGE * sizeof *data);
+  acc_memcpy_from_device(back, device, LARGE * sizeof *data);
+  assert(!memcmp(back, data, LARGE * sizeof *data));
+  acc_free(device);
+  free(data);
+  free(back);
+}
+
 static void move_on_queues(void) {
   int grid[3][2] = {{1, 2}, {3, 4}, {5, 6}};
   int *address = acc_copyin(grid, sizeof grid);
@@ -113,6 +130,8 @@ int main(int count, char **arguments) {
   if (!strcmp(mode, "fork") && !fork())
     compute();
   wait(NULL);
+  if (!strcmp(mode, "sparse"))
+    upload_sparse();
   move_on_queues();
   use_other_gpu();
   acc_shutdown(acc_device_nvidia);

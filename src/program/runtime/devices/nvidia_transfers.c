@@ -1,10 +1,12 @@
 // Moves data to and from the GPU. The driver copies ordinary memory through pinned buffers on one
-// thread, so large transfers go through buffers of our own, filled by several.
+// thread, so large transfers go through buffers of our own, filled by several. Programs often
+// upload arrays that they have only cleared, and those are cleared on the device instead.
 #include "abi/machine.h"
 #include "runtime/devices/nvidia.h"
 #include "runtime/devices/threads.h"
 
 #include <assert.h>
+#include <stdatomic.h>
 #include <stdint.h>
 #include <string.h>
 #include <sys/param.h>
@@ -24,17 +26,52 @@ int accord_nvidia_memory_type(AccordDevice *device, const void *address) {
   return type;
 }
 
+static int count_threads(void) {
+  int threads = accord_threads_count();
+  return MIN(threads, MOST_THREADS);
+}
+
+static size_t share_of(size_t bytes, int threads) {
+  return (bytes / threads / ACCORD_PAGE_BYTES + 1) * ACCORD_PAGE_BYTES;
+}
+
 static void copy_share(int thread, int threads, void *context) {
   const Copy *copy = context;
-  size_t share = (copy->bytes / threads / ACCORD_PAGE_BYTES + 1) * ACCORD_PAGE_BYTES,
-         start = thread * share;
+  size_t share = share_of(copy->bytes, threads), start = thread * share;
   if (start < copy->bytes)
     memcpy(copy->to + start, copy->from + start, MIN(copy->bytes - start, share));
 }
 
 static void copy_with_threads(char *to, const char *from, size_t bytes) {
-  int threads = accord_threads_count();
-  accord_threads_run(MIN(threads, MOST_THREADS), copy_share, &(Copy){to, from, bytes});
+  accord_threads_run(count_threads(), copy_share, &(Copy){to, from, bytes});
+}
+
+typedef struct Search {
+  const char *from;
+  size_t bytes;
+  atomic_bool has_found;
+} Search;
+
+// Bytes are all alike if they equal themselves, shifted by one.
+static bool are_zero(const char *from, size_t bytes) {
+  return !from[0] && !memcmp(from, from + 1, bytes - 1);
+}
+
+static void search_share(int thread, int threads, void *context) {
+  Search *search = context;
+  size_t share = share_of(search->bytes, threads), start = thread * share;
+  if (start < search->bytes && !are_zero(search->from + start, MIN(search->bytes - start, share)))
+    search->has_found = true;
+}
+
+// Most other data gives itself away at one of its ends.
+static bool is_all_zero(const char *from, size_t bytes) {
+  size_t end = MIN(bytes, ACCORD_PAGE_BYTES);
+  if (!are_zero(from, end) || !are_zero(from + bytes - end, end))
+    return false;
+  Search search = {from, bytes, false};
+  accord_threads_run(count_threads(), search_share, &search);
+  return !search.has_found;
 }
 
 // Pinned memory may be refused, and then the driver's own way serves.
@@ -75,6 +112,11 @@ static int buffer_at(size_t offset) {
 static void upload_staged(AccordDevice *device, void *stream, const AccordTransfer *transfer) {
   const AccordGpu *gpu = device->native;
   for (size_t offset = 0; offset < transfer->bytes; offset += CHUNK_BYTES) {
+    if (is_all_zero(transfer->from + offset, chunk_at(transfer, offset))) {
+      ACCORD_CUDA(device, cuMemsetD8Async, transfer->to + offset, 0, chunk_at(transfer, offset),
+                  stream);
+      continue;
+    }
     char *memory = gpu->staging[buffer_at(offset)].memory;
     void *event = gpu->staging[buffer_at(offset)].event;
     ACCORD_CUDA(device, cuEventSynchronize, event);
