@@ -9,6 +9,7 @@
 
 enum { CELLS = 1 << 17 };
 static int in[CELLS], out[CELLS], failures;
+static double failed[CELLS];
 
 static void expect(long found, long expected, int line) {
   if (found != expected)
@@ -69,6 +70,19 @@ static void row_sums(int n, int m) {
   EXPECT(out[0] + out[n - 1], 2 * m);
 }
 
+// Only the device knows these counts, so the kernel divides its one worker itself.
+static void member_sums(int n, int m) {
+  struct { int n, m; } size = {n, m};
+#pragma acc parallel loop
+  for (int i = 0; i < size.n; i++) {
+    long sum = 0;
+    for (long j = 0; j < size.m; j++)
+      sum += in[(long)i * size.m + j];
+    failed[i] = sum != m;
+  }
+  EXPECT(failed[0] + failed[n / 2] + failed[n - 1], 0);
+}
+
 // CHECK-LABEL: column_sums:
 static void column_sums(int n, int m) {
 #pragma acc parallel loop
@@ -107,6 +121,16 @@ static void pivots(int n, int m) {
       out[i * m + j] = pivot + 1;
   }
   EXPECT(out[n * m - 1], out[(n - 1) * m]);
+}
+
+// CHECK-LABEL: inside_vector_loop:
+static void inside_vector_loop(int m) {
+#pragma acc parallel loop gang vector
+  for (int i = 0; i < 100; i++) // CHECK: [[@LINE]], #pragma acc loop gang vector{{$}}
+#pragma acc loop
+    for (int j = 0; j < m; j++) // CHECK: [[@LINE]], #pragma acc loop seq
+      out[i * m + j] = j;
+  EXPECT(out[100 * m - 1], m - 1);
 }
 
 // CHECK-LABEL: named_levels:
@@ -175,12 +199,15 @@ int main(void) {
   guarded_extent(10, 50, cells);
   row_sums(200, 3);       // LAUNCH: function=row_sums {{.*}} vector_length=4
   row_sums(70, 900);      // LAUNCH: function=row_sums {{.*}} num_workers=1 vector_length=64
-  row_sums(3, 9000);      // LAUNCH: function=row_sums {{.*}} grid=3x{{[1-9][0-9]}}
-  column_sums(100, 900);  // LAUNCH: function=column_sums {{.*}} vector_length=4
+  row_sums(3, 9000);      // LAUNCH: function=row_sums {{.*}} grid=3x5
+  for (int m = 1; m < 2000; m = 3 * m + 1)
+    member_sums(m < 600 ? 200 : 20, m);
+  column_sums(100, 900);  // LAUNCH: function=column_sums {{.*}} vector_length=8
   column_sums(9000, 3);   // LAUNCH: function=column_sums {{.*}} num_workers=1 vector_length=64
   private_rows(20, 100, own); // LAUNCH: function=private_rows {{.*}} num_gangs=7
   private_rows(4096, 3, own); // LAUNCH: function=private_rows {{.*}} vector_length=64
   pivots(2, 9000);
+  inside_vector_loop(50);
   named_levels(3, 900);
   few_fields(900);
   unseen_gangs(100, 2);   // LAUNCH: function=unseen_gangs {{.*}} num_gangs=2

@@ -5,6 +5,7 @@ The program prints `ok`, or the nests that differ. `--only N` keeps just that ne
 """
 
 import argparse
+import re
 from random import Random
 
 LONGEST_PRIVATE = 24
@@ -54,6 +55,7 @@ class Nest:
         self.construct = random.choice(("parallel", "parallel", "kernels"))
         self.is_crosswise = self.chance(0.3)
         self.is_restricted = self.chance(0.5)
+        self.has_members = self.chance(0.25)  # whose values only the device then knows
         self.has_total = self.chance(0.2)
         self.has_private = self.chance(0.2)
         self.inner = random.choice(("", "loop", "loop", "loop vector", "loop vector"))
@@ -125,10 +127,14 @@ class Nest:
         pointer = "long *restrict" if self.is_restricted else "long *"
         parameters = ", ".join(f"{pointer} {name}" for name in "abcy")
         serial = [line for line in self.lines if not line.startswith("#")]
+        parallel = self.lines
+        if self.has_members:
+            parallel = [re.sub(r"\b([nm])\b", r"size.\1", line) for line in parallel]
+            parallel.insert(0, "struct { int n, m; } size = {n, m};")
         return "".join(
             "\n".join([f"static void {name}(int n, int m, {parameters}, long *total) {{", *lines])
             + "\n}\n"
-            for name, lines in ((f"serial{number}", serial), (f"nest{number}", self.lines))
+            for name, lines in ((f"serial{number}", serial), (f"nest{number}", parallel))
         )
 
     def entry(self, number: int) -> str:

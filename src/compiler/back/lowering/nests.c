@@ -239,6 +239,21 @@ void nest_flatten_strips(const Nest *nest, Value first, Value end, Value step, V
             LLVMValueAsMetadata(ir_int32(STRIP_LENGTH)));
 }
 
+void nest_flatten_batches(const Nest *nest, Value first, Value end, Value step) {
+  enum { BATCH_LENGTH = 4 };
+  Value inner = nest_flatten(nest, arrlen(nest->counters), first, end, step, true);
+  Value start = wrap_in_loop(nest, first, end, step), *users = ir_users(inner);
+  ir_at_end(LLVMGetSuccessor(ir_terminator(ir_block_of(start)), 0));
+  Value last = ir_add(start, ir_multiply(step, ir_int64(BATCH_LENGTH - 1)));
+  Value count = ir_select(ir_compare(LLVMIntSLT, last, end), ir_int64(BATCH_LENGTH), ir_int64(1));
+  loop_set_range(start, first, end, ir_multiply(count, step));
+  loop_hint(start, "llvm.loop.unroll.disable", NULL);
+  ir_before(ir_first_after_phis(ir_block_of(inner)));
+  replace_in_body(inner, users, LLVMBuildNSWAdd(ir_builder, start, ir_multiply(inner, step), ""));
+  loop_set_range(inner, ir_int64(0), count, ir_int64(1));
+  loop_hint(inner, "llvm.loop.unroll.count", LLVMValueAsMetadata(ir_int32(BATCH_LENGTH)));
+}
+
 void latch_hint(Block latch, const char *name, Metadata argument) {
   Metadata parts[] = {LLVMMDStringInContext2(ir_context, name, strlen(name)), argument};
   Metadata identity =

@@ -42,5 +42,8 @@ Value nest_flatten(const Nest *nest, ptrdiff_t count, Value first, Value end, Va
 enum { STRIP_LENGTH = 4 };
 void nest_flatten_strips(const Nest *nest, Value first, Value end, Value step, Value length);
 Value nest_count_strips(const Nest *nest, Value length);
+// The same in batches of several steps, whose loads overlap. LLVM's own unrolling would divide by
+// the step first, which a short range cannot pay for.
+void nest_flatten_batches(const Nest *nest, Value first, Value end, Value step);
 
 #endif

@@ -25,7 +25,7 @@ static bool is_own_part(const Nest *nest, Value fold) {
   return ir_is(part, LLVMPHI) && ir_block_of(part) == nest_header(nest, 0);
 }
 
-// The slices need scratch and the counters to themselves.
+// The launch must know all counts. The slices need scratch and the counters to themselves.
 static bool may_cut(const Lowering *lowering) {
   Value function = lowering->function;
   if (arrlen(lowering->nests) < 2)
@@ -34,6 +34,9 @@ static bool may_cut(const Lowering *lowering) {
   if (condition == ir_bool(false) || LLVMIsAInstruction(condition) ||
       intrinsics_in(function, INTRINSIC_STORAGE) || intrinsics_in(function, INTRINSIC_CONTRIBUTE))
     return false;
+  FOR_EACH (nest, lowering->nests)
+    if (LLVMIsAInstruction(nest_total(&nest)))
+      return false;
   FOR_EACH_OF (fold, intrinsics_in(function, INTRINSIC_FOLD))
     if (!is_own_part(&arrlast(lowering->nests), fold))
       return false;

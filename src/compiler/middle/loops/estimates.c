@@ -50,12 +50,12 @@ static int64_t greatest_of(Affine *affine, Polynomial polynomial, int clamps) {
   return greatest;
 }
 
-static int64_t trips_by_bounds(Affine *affine, const Loop *loop) {
+static int64_t trips_by_bounds(Affine *affine, const Loop *loop, int clamps) {
   int64_t stride;
   if (!ir_constant_of(loop->stride, &stride) || stride <= 0)
     return COUNTLESS_TRIPS;
   int64_t distance = greatest_of(
-      affine, affine_value_in(affine, loop->distance, ir_terminator(loop->header)), MOST_CLAMPS);
+      affine, affine_value_in(affine, loop->distance, ir_terminator(loop->header)), clamps);
   // An index that seems to start past its bound may wrap round to it.
   return distance > 0 ? (distance - 1) / stride + 1 : COUNTLESS_TRIPS;
 }
@@ -83,17 +83,23 @@ static int64_t trips_by_extent(Affine *affine, const Loop *loop, Access access) 
   return axis_sure_room(affine->forest->region, &site, stride);
 }
 
+// ---- Estimates ----
+
+// A guess may overlook that an `int` wraps.
+static Affine affine_around(const Forest *forest, const Loop *loop) {
+  while (loop->parent)
+    loop = loop->parent;
+  return (Affine){forest, loop, .bits = 32};
+}
+
 int64_t estimate_trips(const Forest *forest, const Loop *loop) {
   int64_t trips;
   if (!loop->trips)
     return COUNTLESS_TRIPS;
   if (ir_constant_of(loop->trips, &trips))
     return MIN(trips, COUNTLESS_TRIPS);
-  // A guess may overlook that an `int` wraps.
-  Affine affine = {forest, loop, .bits = 32};
-  while (affine.scope->parent)
-    affine.scope = affine.scope->parent;
-  trips = trips_by_bounds(&affine, loop);
+  Affine affine = affine_around(forest, loop);
+  trips = trips_by_bounds(&affine, loop, MOST_CLAMPS);
   FOR_EACH_OF (access, memory_accesses(loop->blocks)) {
     if (!access.address || !is_unconditional(forest, loop, ir_block_of(access.instruction)))
       continue;
@@ -102,4 +108,17 @@ int64_t estimate_trips(const Forest *forest, const Loop *loop) {
       trips = MIN(trips, room);
   }
   return MIN(trips, COUNTLESS_TRIPS);
+}
+
+int64_t estimate_repeats(const Forest *forest, const Loop *loop) {
+  Affine affine = affine_around(forest, loop);
+  int64_t most = 1;
+  FOR_EACH (child, loop->children) {
+    int64_t trips = child->trips ? trips_by_bounds(&affine, child, 0) : COUNTLESS_TRIPS;
+    int64_t repeats = MIN(trips, COUNTLESS_TRIPS) * estimate_repeats(forest, child);
+    if (!repeats || repeats >= COUNTLESS_TRIPS)
+      return 0;
+    most = MAX(most, repeats);
+  }
+  return most;
 }

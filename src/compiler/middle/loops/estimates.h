@@ -11,5 +11,9 @@ enum { COUNTLESS_TRIPS = 1 << 30 };
 // Needs: a current forest whose loops have been through loop_count.
 // Spoils: nothing, though invariant values may move in front of the loops around it.
 int64_t estimate_trips(const Forest *forest, const Loop *loop);
+// The most times that an instruction runs in one iteration of the loop, if all loops inside have a
+// constant length. Otherwise 0.
+// Needs and spoils: the same.
+int64_t estimate_repeats(const Forest *forest, const Loop *loop);
 
 #endif

@@ -2,12 +2,12 @@
 //
 // Only a loop whose plan has a condition is shared, so no choice here can make iterations race. The
 // loops are placed from the outside in, and each takes only levels that those around it have left.
-// A level that a directive names is used if it is free. Otherwise the outermost parallel loop takes
-// the gangs, and the lanes go to the loop that steps through memory best (contiguity.c), since
-// neighbouring lanes should touch neighbouring elements, unless it is short (estimates.c). Where
-// that depends on trip counts that only a launch knows, the choice is left to it: the gang loop
-// takes the workers too, whose width the launch sets, or the kernel gets a flat version
-// (kernels/versions.c). Those choices affect only speed.
+// A level that a directive names is used if it is free, by the loop or by a nest that it joins.
+// Otherwise the outermost parallel loop takes the gangs, and the lanes go to the loop that steps
+// through memory best (contiguity.c), since neighbouring lanes should touch neighbouring elements,
+// unless it is short (estimates.c). Where that depends on trip counts that only a launch knows, the
+// choice is left to it: the gang loop takes the workers too, whose width the launch sets, or the
+// kernel gets a flat version (kernels/versions.c). Those choices affect only speed.
 //
 // Two things do affect results, since a parallel construct lets the program see its gangs. A gang
 // loop is given lanes that it did not ask for only if nothing that the gang keeps for itself could
@@ -116,12 +116,13 @@ static bool leaves_lanes_to_inner(const Planner *planner, const Plan *plan) {
 
 // ---- Collapsing ----
 
-// Levels that directives name are kept apart if the program has tuned them, or could tell.
+// Levels that directives name are kept apart if the program has tuned them, or could tell. It may
+// also count on a loop inside a vector loop to run in order, whatever that loop's directive claims.
 static bool may_merge_levels(const Planner *planner, const Plan *plan, const Plan *inner) {
   if (!plan->levels && !inner->levels)
     return true;
   if (!unit_hooks->may_tune || !planner->region || levels_are_sized(planner) ||
-      inner->levels & LEVEL_GANG)
+      inner->levels & LEVEL_GANG || (plan->levels & LEVEL_VECTOR && inner->is_asserted))
     return false;
   return !gang_scalars_may_change(planner, plan) && (!plan->on_gangs || plan->leeway.hides_gangs);
 }
@@ -135,7 +136,7 @@ static bool wants_to_absorb(const Planner *planner, const Plan *plan, const Plan
   // One lane adds up a few terms faster than several find their indices.
   if (inner->recurrences && has_fewer_trips(planner, inner, SHORT_LOOP))
     return false;
-  return planner_is_kernels(planner) || (inner->loop->directive && !(plan->levels & LEVEL_VECTOR));
+  return planner_is_kernels(planner) || inner->loop->directive;
 }
 
 static void collapse_further(const Planner *planner, Plan *plan, Context context) {

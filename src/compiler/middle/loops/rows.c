@@ -15,6 +15,7 @@
 #include "abi/kernel.h"
 #include "abi/machine.h"
 #include "middle/callees.h"
+#include "middle/loops/invariants.h"
 #include "middle/loops/ranges.h"
 
 // One gang has lanes enough for a shorter loop.
@@ -29,11 +30,12 @@ bool rows_have_private_memory(const Plan *plan) {
   return loop_intrinsics(plan->loop, INTRINSIC_STORAGE);
 }
 
+// What is inside a loop that takes the lanes does not count.
 static bool has_unbounded_loop(const Planner *planner, Affine *affine, const Loop *loop) {
   FOR_EACH (child, loop->children) {
-    ir_at_end(affine->scope->preheader);
-    if (plan_of(planner, child)->proof.condition ? !range_build_last(affine, child)
-                                                 : has_unbounded_loop(planner, affine, child))
+    const Plan *plan = plan_of(planner, child);
+    bool takes_lanes = plan->proof.condition && plan->levels != LEVEL_WORKER;
+    if (takes_lanes ? !range_build_last(affine, child) : has_unbounded_loop(planner, affine, child))
       return true;
   }
   return false;
@@ -41,6 +43,10 @@ static bool has_unbounded_loop(const Planner *planner, Affine *affine, const Loo
 
 bool rows_are_uneven(const Planner *planner, const Plan *plan) {
   Affine affine = {planner->forest, plan->loop, NULL};
+  FOR_EACH (loop, planner->forest->loops)
+    if (loop->trips && loop_is_within(loop, plan->loop))
+      loop_make_invariant(plan->loop, loop->trips, false);
+  ir_at_end(plan->loop->preheader);
   return has_unbounded_loop(planner, &affine, plan_innermost(plan));
 }
 

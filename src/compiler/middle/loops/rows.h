@@ -7,7 +7,8 @@
 // Whether each sets memory aside for itself.
 bool rows_have_private_memory(const Plan *plan);
 // Whether a parallel loop in them has no bound before the nest, as in a sparse matrix.
-// Spoils: the builder's place. It leaves dead code in the preheader.
+// Spoils: the builder's place. Trip counts move in front of the nest if they can, and it leaves
+// dead code there.
 bool rows_are_uneven(const Planner *planner, const Plan *plan);
 // Builds the condition under which several gangs may each run a slice of one row.
 // Needs: the levels of all loops chosen.
