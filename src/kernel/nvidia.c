@@ -36,8 +36,11 @@ INLINE uint32_t accord_lanes(void) {
   return __nvvm_read_ptx_sreg_ntid_x();
 }
 
-// The lanes of the warp that are in this one's group.
+// The lanes of the warp that must meet this one: its group. A meeting takes longer for each other
+// mask in the warp, so groups that have all arrived together, and so go on together, use one.
 INLINE static uint32_t group_mask(uint32_t width) {
+  if (width == ACCORD_WARP || __nvvm_activemask() == UINT32_MAX)
+    return UINT32_MAX;
   return (UINT32_MAX >> (ACCORD_WARP - width))
          << (__nvvm_read_ptx_sreg_laneid() & (ACCORD_WARP - width));
 }
@@ -49,7 +52,7 @@ INLINE void accord_gang_barrier(void) {
 INLINE void accord_team_barrier(uint32_t lanes) {
   if (lanes > ACCORD_WARP)
     accord_gang_barrier();
-  else
+  else if (lanes > 1)
     __nvvm_bar_warp_sync(group_mask(lanes));
 }
 

@@ -90,9 +90,20 @@ enum {
   // call per lane even if it is checked.
   ACCORD_KERNEL_CUDA = 1 << 24,
   ACCORD_KERNEL_CROSSWISE_ROWS = 1 << 25, // its workers, not its lanes, touch neighbouring elements
+  ACCORD_KERNEL_SETS_WIDTH = 1 << 26,     // gets one worker, and divides that itself
+  ACCORD_KERNEL_ROWS_WRITE = 1 << 27,     // a loop that only lanes share writes to memory
 };
 
 enum { ACCORD_TILE_LANES = 256 };
+
+// The longest loop that a worker of so many lanes suits, for the launch or the kernel to go by. A
+// lane should take several iterations, to pay for the code around the loop and for its reductions.
+// But stores need some lanes side by side, to fill whole sectors.
+enum { ACCORD_ROUNDS_IN_A_ROW = 8, ACCORD_LANES_FOR_STORES = 8, ACCORD_ROUNDS_OF_FEWER_LANES = 2 };
+static inline int64_t accord_longest_row(int64_t lanes, bool writes) {
+  bool are_too_few = writes && lanes < ACCORD_LANES_FOR_STORES;
+  return lanes * (are_too_few ? ACCORD_ROUNDS_OF_FEWER_LANES : ACCORD_ROUNDS_IN_A_ROW);
+}
 
 // A pointer that a kernel follows, for explaining a fault.
 typedef struct AccordPath {

@@ -15,6 +15,7 @@
 #include "back/lowering/sharing.h"
 #include "back/lowering/slices.h"
 #include "back/lowering/storage.h"
+#include "back/lowering/widths.h"
 #include "back/teams/rooms.h"
 #include "back/teams/teams.h"
 #include "middle/callees.h"
@@ -24,12 +25,12 @@
 
 #include <assert.h>
 
-enum { UNROLLING = 4, MOST_TO_UNROLL = 100, MOST_LOADS_TO_UNROLL = 8 };
+enum { UNROLLING = 4, MOST_TO_UNROLL = 100, MOST_LOADS_TO_UNROLL = 8, MOST_LOADS_IN_STENCIL = 27 };
 // Below this, a nest needs every lane that it can get.
 enum { FEWEST_FOR_STRIPS = 1 << 20 };
 
 // How a lane gets through its iterations.
-typedef enum Pace { PACE_STRIDE, PACE_UNROLLED, PACE_ONE_ROUND } Pace;
+typedef enum Pace { PACE_STRIDE, PACE_UNROLLED, PACE_BATCHES, PACE_ONE_ROUND } Pace;
 
 // A lane's part of a nest's iterations.
 typedef struct Stride {
@@ -65,7 +66,9 @@ static bool is_light_and_free(const Nest *nest) {
   FOR_EACH_OF (instruction, ir_instructions_of(blocks))
     if (is_heavy(instruction))
       return false;
-  return nest->is_innermost && loads <= MOST_LOADS_TO_UNROLL &&
+  // Most loads of a short loop inside are a stencil's, which neighbouring iterations share.
+  int64_t most_loads = nest->is_innermost ? MOST_LOADS_TO_UNROLL : MOST_LOADS_IN_STENCIL;
+  return nest->repeats && loads * nest->repeats <= most_loads &&
          arrlen(ir_instructions_of(blocks)) <= MOST_TO_UNROLL && !(writes && is_held_back);
 }
 
@@ -86,11 +89,17 @@ static bool may_have_lane_per_iteration(const Lowering *lowering, const Nest *ne
          nest_is_unconditional(nest);
 }
 
+// An uneven row is mostly too short to gain.
+static bool is_light_row(const Lowering *lowering, const Nest *nest) {
+  return unit_hooks->may_tune && nest->inside == SCOPE_LANE && nest->is_innermost &&
+         !(lowering->needs.flags & ACCORD_KERNEL_UNEVEN_ROWS) && is_light_and_free(nest);
+}
+
 static Pace choose_pace(const Lowering *lowering, const Nest *nest) {
   bool is_whole_kernel = nest->gang_dimension && nest->inside == SCOPE_LANE &&
                          arrlen(lowering->nests) == 1 && runs_once(nest);
   if (!is_whole_kernel)
-    return PACE_STRIDE;
+    return is_light_row(lowering, nest) ? PACE_BATCHES : PACE_STRIDE;
   if (unit_hooks->may_tune && is_light_and_free(nest))
     return PACE_UNROLLED;
   return may_have_lane_per_iteration(lowering, nest) ? PACE_ONE_ROUND : PACE_STRIDE;
@@ -155,6 +164,8 @@ static void share_iterations(Lowering *lowering, const Nest *nest) {
     stride = serialise_unless(nest_condition(nest), stride, total);
   if (length)
     nest_flatten_strips(nest, stride.first, total, stride.step, length);
+  else if (pace == PACE_BATCHES)
+    nest_flatten_batches(nest, stride.first, total, stride.step);
   else
     set_pace(nest_flatten(nest, arrlen(nest->counters), stride.first, total, stride.step, true),
              pace);
@@ -162,6 +173,13 @@ static void share_iterations(Lowering *lowering, const Nest *nest) {
 }
 
 // ---- The kernel ----
+
+static bool has_writes(const Nest *nest) {
+  FOR_EACH_OF (access, memory_accesses(nest_blocks(nest)))
+    if (access.writes)
+      return true;
+  return false;
+}
 
 static unsigned flags_of_nest(const Nest *nest) {
   static const unsigned of_gang_loop[] = {[SCOPE_WORKER] = ACCORD_KERNEL_GANG_LOOP_SPANS_WORKERS,
@@ -173,6 +191,8 @@ static unsigned flags_of_nest(const Nest *nest) {
     flags |= ACCORD_KERNEL_WORKERS;
   if (nest->leeway.is_uneven)
     flags |= ACCORD_KERNEL_UNEVEN_ROWS;
+  if (nest->inside == SCOPE_LANE && !nest->gang_dimension && has_writes(nest))
+    flags |= ACCORD_KERNEL_ROWS_WRITE;
   if (nest->leeway.is_crosswise)
     flags |= ACCORD_KERNEL_CROSSWISE_ROWS;
   if (nest->leeway.hides_gangs)
@@ -224,6 +244,7 @@ void lower_for_lanes(Lowering *lowering) {
   sharing_classify(lowering);
   TeamCall *calls = callers_redirect(lowering);
   if (lowering->has_lanes) {
+    widths_choose(lowering);
     slices_cut(lowering);
     scopes_find(lowering);
     last_stores_fold(lowering);

@@ -51,19 +51,25 @@ Value lanes_within(const Lowering *lowering, Scope scope) {
   return scope == SCOPE_GANG ? lowering->threads : lowering->lanes;
 }
 
-// In a team version the workers are the team's warps.
-static Value build_in_warps(Value lanes) {
-  return LLVMBuildUDiv(ir_builder, ir_widen(lanes, false), ir_int64(ACCORD_WARP), "");
+// A team version's workers are the team's warps, and a kernel may make its own too.
+static bool has_workers_of_launch(const Lowering *lowering) {
+  return lowering->is_kernel && !(lowering->needs.flags & ACCORD_KERNEL_SETS_WIDTH);
+}
+
+static Value build_in_workers(const Lowering *lowering, Value lanes) {
+  return ir_widen(LLVMBuildUDiv(ir_builder, lanes, lowering->lanes, ""), false);
 }
 
 Value build_worker(const Lowering *lowering) {
-  return lowering->is_kernel ? build_query("accord_worker") : build_in_warps(lowering->thread);
+  if (has_workers_of_launch(lowering))
+    return build_query("accord_worker");
+  return build_in_workers(lowering, lowering->thread);
 }
 
 Value build_workers(const Lowering *lowering) {
-  if (lowering->is_kernel)
+  if (has_workers_of_launch(lowering))
     return build_query("accord_workers");
-  return build_in_warps(ir_add(lowering->threads, ir_int32(ACCORD_WARP - 1)));
+  return build_in_workers(lowering, lowering->threads);
 }
 
 Value build_is_leader(const Lowering *lowering, Scope scope) {
@@ -77,7 +83,7 @@ void build_barrier(Lowering *lowering, Scope scope) {
                                          [SCOPE_WORKER] = "accord_worker_barrier"};
   assert(lowering->has_lanes && scope != SCOPE_LANE);
   lowering->needs.flags |= ACCORD_KERNEL_BARRIERS;
-  Value call = lowering->is_kernel
+  Value call = has_workers_of_launch(lowering)
                    ? ir_call_with(barriers[scope], ir_void, NULL, 0)
                    : ir_call("accord_team_barrier", ir_void, lanes_within(lowering, scope));
   ir_add_attribute(call, LLVMAttributeFunctionIndex, "convergent");

@@ -34,6 +34,7 @@ typedef struct Nest {
   Scope outside, inside;
   unsigned line;
   bool is_innermost; // holds no other loop
+  int64_t repeats;   // estimate_repeats of its innermost loop
   Leeway leeway;
 } Nest;
 

@@ -12,6 +12,7 @@
 #include "middle/loops/accumulators.h"
 #include "middle/loops/array_statements.h"
 #include "middle/loops/contiguity.h"
+#include "middle/loops/estimates.h"
 #include "middle/loops/extents.h"
 #include "middle/loops/folds.h"
 #include "middle/loops/gang_state.h"
@@ -45,6 +46,7 @@ static Nest describe_nest(const Planner *planner, const Plan *plan) {
                .inside = plan->inside,
                .line = plan->loop->location.line,
                .is_innermost = !plan_innermost(plan)->children,
+               .repeats = estimate_repeats(planner->forest, plan_innermost(plan)),
                .leeway = plan->leeway};
   Value *arguments = NULL;
   arrput(arguments, plan->proof.condition);
