@@ -5,12 +5,15 @@
 // registered and managed memory, wherever its address came from.
 #include "back/waits.h"
 
+#include "abi/machine.h"
 #include "middle/callees.h"
 
 #include <assert.h>
 #include <sys/param.h>
 
-enum { MOST_MERGED_BYTES = 128 };
+// The runtime asks the driver about both ends and each page, so up to this a question costs the
+// same.
+enum { MOST_MERGED_BYTES = ACCORD_PAGE_BYTES };
 
 // The latest question about one base address. It holds until the next call or block.
 typedef struct Question {
