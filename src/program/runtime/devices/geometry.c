@@ -1,6 +1,7 @@
 // Says what each device offers a launch, and chooses its gangs.
 #include "runtime/devices/geometry.h"
 
+#include "abi/reduce.h"
 #include "runtime/devices/geometry_lanes.h"
 #include "runtime/explanations/fail.h"
 
@@ -130,8 +131,9 @@ void accord_geometry_gpu_lanes(AccordLaunch *launch, uint32_t max_lanes, uint32_
 }
 
 // More gangs end more evenly and keep closer together in memory, but each has a part to combine.
+// With several parts that costs more than it gains.
 static uint64_t gangs_for_light_reduction(const AccordLaunch *launch, uint64_t resident_gangs) {
-  if (launch->work.iterations < 0)
+  if (launch->work.iterations < 0 || launch->work.gang_bytes > ACCORD_PART_BYTES)
     return resident_gangs * GPU_WAVES_FOR_SCRATCH;
   uint64_t waves = gangs_for_one_round(launch) / GPU_ROUNDS_FOR_A_PART / resident_gangs;
   return resident_gangs * MIN(MAX(waves, GPU_WAVES_FOR_SCRATCH), GPU_WAVES_FOR_REDUCTIONS);

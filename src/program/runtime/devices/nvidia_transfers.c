@@ -11,7 +11,9 @@
 #include <string.h>
 #include <sys/param.h>
 
-enum { CHUNK_BYTES = 8 << 20, LEAST_STAGED_BYTES = 2 * CHUNK_BYTES, MOST_THREADS = 8 };
+enum { CHUNK_BYTES = 8 << 20, LEAST_STAGED_BYTES = 2 * CHUNK_BYTES };
+// More threads copy no faster, but they do read faster.
+enum { MOST_COPYING_THREADS = 8, MOST_SEARCHING_THREADS = 16 };
 
 typedef struct Copy {
   char *to;
@@ -26,9 +28,9 @@ int accord_nvidia_memory_type(AccordDevice *device, const void *address) {
   return type;
 }
 
-static int count_threads(void) {
+static int count_threads(int most) {
   int threads = accord_threads_count();
-  return MIN(threads, MOST_THREADS);
+  return MIN(threads, most);
 }
 
 static size_t share_of(size_t bytes, int threads) {
@@ -43,7 +45,7 @@ static void copy_share(int thread, int threads, void *context) {
 }
 
 static void copy_with_threads(char *to, const char *from, size_t bytes) {
-  accord_threads_run(count_threads(), copy_share, &(Copy){to, from, bytes});
+  accord_threads_run(count_threads(MOST_COPYING_THREADS), copy_share, &(Copy){to, from, bytes});
 }
 
 typedef struct Search {
@@ -70,7 +72,7 @@ static bool is_all_zero(const char *from, size_t bytes) {
   if (!are_zero(from, end) || !are_zero(from + bytes - end, end))
     return false;
   Search search = {from, bytes, false};
-  accord_threads_run(count_threads(), search_share, &search);
+  accord_threads_run(count_threads(MOST_SEARCHING_THREADS), search_share, &search);
   return !search.has_found;
 }
 
