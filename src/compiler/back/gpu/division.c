@@ -16,6 +16,10 @@
 // The first time does no harm, even with wrong quotients: nothing in a run can trap but a load, and
 // no load's address depends on a quotient. The first quotient that is wrong has right operands, so
 // the test sees it. Whatever follows the run takes its values from the last computation.
+//
+// A quotient that only one arm of a choice needs is tested only if that arm is taken, since
+// `d != 0 ? x / d : 0` has extreme operands all the time. The first choice that lets a wrong
+// quotient through has a right condition, and so the test sees that too.
 #include "back/gpu/division.h"
 
 #include "back/gpu/tuning.h"
@@ -35,6 +39,7 @@ enum {
 typedef struct Run {
   ValueMap *reciprocals;
   Value least, most; // of the operands' magnitudes
+  Value has_extreme_arm;
 } Run;
 
 static Value fused(Value first, Value second, Value addend) {
@@ -92,6 +97,11 @@ static Value build_quotient(Run *run, Value dividend, Value divisor) {
   return ir_intrinsic("llvm.copysign", ir_double, IR_LIST(quotient, first));
 }
 
+static Value build_is_extreme(const Run *run) {
+  return ir_or(ir_compare(LLVMIntULT, run->least, ir_int32(LOWEST)),
+               ir_compare(LLVMIntUGT, run->most, ir_int32(HIGHEST)));
+}
+
 static bool is_division(Value instruction) {
   return ir_is(instruction, LLVMFDiv) && LLVMTypeOf(instruction) == ir_double;
 }
@@ -135,6 +145,31 @@ static void merge_results(Value *instructions, ValueMap *copies, Block fast, Blo
   }
 }
 
+// The condition under which the value is needed, built at the end of its block.
+static Value build_is_needed(Value value) {
+  Value *users = ir_users(value);
+  ir_at_end(ir_block_of(value));
+  if (arrlen(users) != 1 || ir_block_of(users[0]) != ir_block_of(value) || !ir_is_pure(users[0]))
+    return ir_bool(true);
+  Value condition = ir_operand_if(users[0], LLVMSelect, 0);
+  if (!condition || condition == value || LLVMTypeOf(condition) != ir_i1)
+    return build_is_needed(users[0]);
+  return ir_select(condition, ir_bool(LLVMGetOperand(users[0], 1) == value),
+                   ir_bool(LLVMGetOperand(users[0], 2) == value));
+}
+
+static void rewrite_division(Run *run, Value division) {
+  Block block = ir_block_of(division);
+  Value is_needed = build_is_needed(division);
+  Run apart = {NULL, ir_int32(-1), ir_int32(0)};
+  ir_before(division);
+  ir_replace(division, build_quotient(is_needed == ir_bool(true) ? run : &apart,
+                                      LLVMGetOperand(division, 0), LLVMGetOperand(division, 1)));
+  ir_at_end(block);
+  Value is_extreme = ir_and(is_needed, build_is_extreme(&apart));
+  run->has_extreme_arm = ir_or(run->has_extreme_arm, is_extreme);
+}
+
 static void rewrite_run(Value *instructions) {
   Value next = LLVMGetNextInstruction(arrlast(instructions));
   Block fast = ir_block_of(next);
@@ -143,16 +178,12 @@ static void rewrite_run(Value *instructions) {
   ir_begin_if(LLVMGetPoison(ir_i1));
   Block slow = LLVMGetInsertBlock(ir_builder);
   merge_results(instructions, clone_run(instructions), fast, slow, ir_block_of(next));
-  Run run = {NULL, ir_int32(-1), ir_int32(0)};
+  Run run = {NULL, ir_int32(-1), ir_int32(0), ir_bool(false)};
   FOR_EACH (instruction, instructions)
-    if (is_division(instruction)) {
-      ir_before(instruction);
-      ir_replace(instruction, build_quotient(&run, LLVMGetOperand(instruction, 0),
-                                             LLVMGetOperand(instruction, 1)));
-    }
+    if (is_division(instruction))
+      rewrite_division(&run, instruction);
   ir_at_end(fast);
-  LLVMSetCondition(ir_terminator(fast), ir_or(ir_compare(LLVMIntULT, run.least, ir_int32(LOWEST)),
-                                              ir_compare(LLVMIntUGT, run.most, ir_int32(HIGHEST))));
+  LLVMSetCondition(ir_terminator(fast), ir_or(run.has_extreme_arm, build_is_extreme(&run)));
 }
 
 // A wrong quotient must not be able to do harm before it is replaced, as it could in an address.
