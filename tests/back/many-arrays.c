@@ -8,8 +8,9 @@
 enum { COLUMNS = 37, LEVELS = 9 };
 
 #define EACH(X)                                                                                    \
-  X(0) X(1) X(2) X(3) X(4) X(5) X(6) X(7) X(8) X(9) X(10) X(11) X(12) X(13) X(14) X(15) X(16)      \
-  X(17) X(18) X(19) X(20)
+  X(0)                                                                                             \
+  X(1) X(2) X(3) X(4) X(5) X(6) X(7) X(8) X(9) X(10) X(11) X(12) X(13) X(14) X(15) X(16) X(17)     \
+      X(18) X(19) X(20)
 #define DECLARE(n) static long field##n[3 * LEVELS * COLUMNS];
 #define FILL(n) field##n[i] = i * (n + 1) % 101;
 // Slices, levels from the top and from the bottom, and a neighbour.

@@ -7,7 +7,8 @@
 #include <string.h>
 
 enum { CELLS = 70, FEW = 40, MOST = 100 };
-#define EXPECT(condition) ((condition) ? (void)0 : (printf("line %d, size %d\n", __LINE__, n), exit(1)))
+#define EXPECT(condition)                                                                          \
+  ((condition) ? (void)0 : (printf("line %d, size %d\n", __LINE__, n), exit(1)))
 
 static double out[CELLS], in[CELLS][MOST];
 
@@ -32,7 +33,7 @@ static void copied(int n) {
 // CHECK-LABEL: section:
 // CHECK: Keeping private arrays in registers for each size up to 8
 static void section(int n, float *work) {
-#pragma acc parallel loop gang vector private(work[0:n])
+#pragma acc parallel loop gang vector private(work[0 : n])
   for (int i = 0; i < CELLS; i++) {
     float sum = 0;
     for (float *next = work; next != work + n; next++)
@@ -53,7 +54,7 @@ typedef struct Model {
 // CHECK-LABEL: members:
 // CHECK: Keeping private arrays in registers if their loops have at most 8 iterations
 static void members(int n, const Model *model) {
-#pragma acc parallel loop gang vector copyin(model[0:1])
+#pragma acc parallel loop gang vector copyin(model[0 : 1])
   for (int i = 0; i < CELLS; i++) {
     double mass[FEW], speed[3], sum = 0;
     for (int s = 0; s < model->species; s++)

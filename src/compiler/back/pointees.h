@@ -23,8 +23,7 @@ const char *pointee_name(const Region *region, Value address);
 // These need code that the optimiser has yet to see, since it drops the notes.
 Pointee pointee_of(Value pointer);
 bool pointee_is_runtime_memory(Value pointer);
-// Whether the bytes lie in the variable, in no element of an array. A descriptor counts as a
-// scalar.
+// Whether the bytes lie in the variable, in no element of an array. A descriptor is a scalar.
 bool pointee_has_scalar_at(Pointee pointee, int64_t offset, int64_t bytes);
 
 #endif

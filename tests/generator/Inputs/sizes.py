@@ -140,7 +140,8 @@ class Kernel:
             f"subroutine {name}(n, m, out)\ninteger :: n, m, out(0:{CELLS - 1}), i, s, t, total\n"
             + declarations
             + f"!$acc {directive} private(total, {names})\n" * bool(directive)
-            + f"do i = 0, {CELLS - 1}\ntotal = i\n{self.body}out(i) = total\nend do\nend subroutine\n"
+            + f"do i = 0, {CELLS - 1}\ntotal = i\n{self.body}out(i) = total\n"
+            + "end do\nend subroutine\n"
         )
 
 

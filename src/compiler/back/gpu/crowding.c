@@ -4,8 +4,7 @@
 // advances with the loop. That is two registers for each array and slice. In a loop over dozens of
 // them they are spilled, and then cost memory traffic in every iteration. A parameter costs no
 // register, and arrays of one shape share their offsets. So here each address is put together where
-// it is used: the terms that vary, then the fixed ones from the most common down, and the base
-// last.
+// it is used: the terms that vary, then the fixed ones, commonest first, and then the base.
 //
 // The address is the same, since sums and products modulo 2^64 can be reordered freely, and the new
 // operations promise nothing about overflow.

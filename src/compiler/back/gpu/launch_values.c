@@ -3,8 +3,7 @@
 // They are made of read-only loads, and of arithmetic that cannot fault and does not ask which lane
 // runs it. So all lanes get the same. A load may run first if every lane runs it anyway, or if it
 // reads a slot of the table. So may one that reads a variable, of which either all is on the device
-// or the address is null. In the second case the kernel cannot reach the load, and any value
-// serves.
+// or the address is null. If it is, the kernel never reaches the load, and any value serves.
 #include "back/gpu/launch_values.h"
 
 #include "back/pointees.h"

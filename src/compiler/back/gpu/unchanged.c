@@ -1,6 +1,6 @@
 // Marks the loads that nothing in a lowered kernel can overwrite, with its routines in sight.
 //
-// lowering/read_only.c says what the mark promises. It gives up at a call of another file's
+// lowering/read_only.c says what the mark promises. That pass gives up at a call of another file's
 // routine, which the link may have inlined by now. As there, the address must come from a parameter
 // or a marked pointer, so that the memory is older than the launch, and each write of the kernel is
 // asked, whatever its lane and iteration. A write cannot reach the load for one of these reasons.

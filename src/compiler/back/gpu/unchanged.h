@@ -4,8 +4,7 @@
 
 #include "llvm/ir.h"
 
-// Needs: SSA form, with the device library inlined; the notes of pointees.h; the marks of lanes'
-// arrays.
+// Needs: SSA form, with the device library inlined; the notes of pointees.h and storage.h.
 // Spoils: nothing.
 void unchanged_mark(Value kernel);
 

@@ -110,8 +110,7 @@ static void bound_loop(ShimClone *clone, const Loop *loop, int bound) {
   latch_hint(latch, "llvm.loop.unroll.count", LLVMValueAsMetadata(ir_int32(bound + 1)));
 }
 
-// Once inner loops are unrolled, much would be hoisted out of the outer ones, and fill the
-// registers.
+// Once inner loops are unrolled, hoisting out of the outer ones would fill the registers.
 static void hint_loop(const Version *version, ShimClone *clone, const Loop *loop) {
   bool is_short = false;
   FOR_EACH (other, version->dependents->loops)
