@@ -201,8 +201,13 @@ static Value build_interleaved(Value array, Value own_cell, Value address, int64
   return ir_offset(own_cell, ir_add(row, ir_and(offset, ir_int64(cell - 1))));
 }
 
+bool lane_array_has_neighbours(Value array) {
+  return ir_calls(array, CALL_LANE_ARRAY) &&
+         !LLVMIsAConstant(LLVMGetOperand(array, LANE_ARRAY_LANE));
+}
+
 bool lane_array_interleave(Value array) {
-  if (!ir_calls(array, CALL_LANE_ARRAY) || LLVMIsAConstant(LLVMGetOperand(array, LANE_ARRAY_LANE)))
+  if (!lane_array_has_neighbours(array))
     return false;
   Access *accesses = accesses_of(array);
   int64_t cell = cell_of(accesses);

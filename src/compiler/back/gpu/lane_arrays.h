@@ -18,7 +18,9 @@ void lane_arrays_expand_copies(Value function);
 // Returns whether it has, and adds the bytes that are used.
 // Spoils: the array, and the calls that take and free its memory.
 bool lane_array_make_fixed(Value array, int64_t *bytes);
-// Returns whether the array is in scratch or shared memory, and its elements now alternate with
+// Whether it lies among those of a warp, in scratch or shared memory.
+bool lane_array_has_neighbours(Value array);
+// Returns whether it does, and its elements now alternate with
 // other lanes'. Needs: one of lane_arrays_in. Spoils: the addresses of its accesses.
 bool lane_array_interleave(Value array);
 // Spoils: the marks of the whole module.

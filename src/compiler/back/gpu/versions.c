@@ -204,15 +204,29 @@ static void dispatch(const ShortLoops *found, Version *versions) {
 
 // ---- Which to make ----
 
-static bool has_one_size(Key *keys) {
-  const char *source = NULL;
+// A source with no name may be any of the others.
+typedef enum Sizes { SIZES_ONE, SIZES_UNSURE, SIZES_SEVERAL } Sizes;
+
+static Sizes count_sizes(Key *keys) {
+  const char *named = NULL;
+  int unnamed = 0;
   FOR_EACH (key, keys) {
-    if (!key.guess.source)
-      continue;
-    if (source && (!*source || !text_equals(source, key.guess.source)))
-      return false;
-    source = key.guess.source;
+    const char *source = key.guess.source;
+    if (source && !*source)
+      unnamed++;
+    else if (source && named && !text_equals(source, named))
+      return SIZES_SEVERAL;
+    else if (source)
+      named = source;
   }
+  return unnamed + (named != NULL) > 1 ? SIZES_UNSURE : SIZES_ONE;
+}
+
+// That is faster than a bounded version, whose registers would leave room for fewer gangs.
+static bool shared_memory_serves(Value *arrays) {
+  FOR_EACH (array, arrays)
+    if (!lane_array_has_neighbours(array))
+      return false;
   return true;
 }
 
@@ -225,7 +239,7 @@ static int add_exact(const ShortLoops *found, int largest, Version **versions) {
 }
 
 static int add_bounded(const ShortLoops *found, Version **versions) {
-  for (int bound = LARGEST_SMALL_SIZE; bound >= LEAST_BOUND && found->by_ends.arrays; bound /= 2)
+  for (int bound = LARGEST_SMALL_SIZE; bound >= LEAST_BOUND; bound /= 2)
     if (code_of(found, &found->by_ends, bound) <= MOST_CODE &&
         try_version(found, (Version){&found->by_ends, bound, true}, versions))
       return bound;
@@ -250,11 +264,13 @@ void versions_add(const EntryPoint *entry, Value kernel) {
   if (frame_bytes(kernel) > LARGEST_FRAME)
     return;
   ShortLoops found = short_loops_find(kernel);
-  if (!found.all.arrays)
+  Sizes sizes = count_sizes(found.all.keys);
+  if (!found.all.arrays || (sizes == SIZES_SEVERAL && shared_memory_serves(found.all.arrays)))
     return;
   Version *exact = NULL, *bounded = NULL;
   int largest = largest_affordable_size(&found), bound = 0;
-  if (largest < LARGEST_SMALL_SIZE || !has_one_size(found.all.keys))
+  if ((largest < LARGEST_SMALL_SIZE || sizes != SIZES_ONE) &&
+      !shared_memory_serves(found.by_ends.arrays))
     bound = add_bounded(&found, &bounded);
   if (bound && arrlen(found.by_ends.arrays) == arrlen(found.all.arrays))
     largest = 0;
