@@ -30,8 +30,7 @@ static unsigned space_of_origin(Value origin) {
   return ir_calls(origin, CALL_SHARED) ? SPACE_SHARED : SPACE_GENERIC;
 }
 
-// What an address may be an offset from, through any choices.
-static Value *origins_of(Value address) {
+Value *origins_of(Value address) {
   Value *pending = NULL, *origins = NULL;
   Set *seen = NULL;
   arrput(pending, ir_base_of(address));

@@ -7,6 +7,8 @@
 // NVPTX's numbers.
 enum { SPACE_GENERIC = 0, SPACE_GLOBAL = 1, SPACE_SHARED = 3, SPACE_LOCAL = 5 };
 
+// What an address may be an offset from, through any choices.
+Value *origins_of(Value address);
 // The one space that an address is known to lie in, or else SPACE_GENERIC.
 unsigned space_of(Value address);
 // Marks the pointers that are proved to lead to global memory, which is cheaper to reach.

@@ -50,10 +50,15 @@ static bool is_primitive_without_address(Value call) {
 }
 
 static bool is_new_memory(Value address) {
-  Value base = memory_base(address);
-  unsigned space = space_of(address);
-  return space == SPACE_LOCAL || space == SPACE_SHARED || pointee_is_runtime_memory(base) ||
-         lane_array_is_made_by(base);
+  Value *origins = origins_of(address);
+  FOR_EACH (origin, origins) {
+    unsigned space = space_of(origin);
+    bool is_vouched_for = LLVMIsAInstruction(origin) && ir_has_tag(origin, TAG_HARMLESS);
+    if (space != SPACE_LOCAL && space != SPACE_SHARED && !pointee_is_runtime_memory(origin) &&
+        !lane_array_is_made_by(origin) && !is_vouched_for)
+      return false;
+  }
+  return origins != NULL;
 }
 
 static bool is_given_new_memory(Value call, Value parameter) {

@@ -13,7 +13,7 @@ Value storage_mark_lane_array(Value place, Value lane, Value bytes);
 // On calls of malloc and free, and of their like. They last when the device library is linked.
 #define TAG_ALLOCATES "accord.allocates"
 #define TAG_FREES "accord.frees"
-// On any call that is known to write none of the user's data.
+// On any call that is known to write none of the user's data, and on a pointer that leads to none.
 #define TAG_HARMLESS "accord.harmless"
 
 // Also sets the sizes of shared memory and of scratch that the launch must provide.

@@ -166,6 +166,7 @@ static void take_from_heap(const Lowering *lowering, const Place *place, Value b
                                    ir_string(arena_format("%s:%u", where.file, where.line))));
   Value bits = team_build_broadcast(lowering, bits_pack(block), ir_size_of(ir_pointer), SCOPE_GANG);
   block = bits_unpack(keep_aside(bits), ir_pointer);
+  ir_tag(block, TAG_HARMLESS, NULL);
   ir_store(block, place->block);
   ir_store(block, place->start);
 }

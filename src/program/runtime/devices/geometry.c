@@ -166,9 +166,12 @@ void accord_geometry_gpu_gangs(AccordLaunch *launch, uint64_t resident_gangs, si
     accord_fail(&(AccordCause){.site = launch->site}, acc_error_execution,
                 "this loop has more iterations than a GPU's grid has lanes\n"
                 "  help: make it a parallel loop with num_gangs, so that each lane takes several");
-  // A wave that memory cuts short would leave most of the device idle.
-  if (scratch_per_gang(launch) && gangs > gangs_with_room(launch, memory))
+  // A wave that memory cuts short would leave most of the device idle. One may have the room of
+  // two.
+  if (scratch_per_gang(launch) && gangs > gangs_with_room(launch, memory)) {
     gangs = MIN(gangs, resident_gangs);
+    memory *= GPU_WAVES_FOR_SCRATCH;
+  }
   set_gangs(launch, gangs, memory);
 }
 
