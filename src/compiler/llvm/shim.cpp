@@ -5,6 +5,7 @@
 #include <llvm/Analysis/BasicAliasAnalysis.h>
 #include <llvm/Analysis/InlineCost.h>
 #include <llvm/Analysis/LoopInfo.h>
+#include <llvm/Analysis/ScalarEvolutionExpressions.h>
 #include <llvm/Analysis/ScopedNoAliasAA.h>
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/Analysis/TypeBasedAliasAnalysis.h>
@@ -24,6 +25,7 @@
 #include <llvm/Transforms/Utils/CodeExtractor.h>
 #include <llvm/Transforms/Utils/Local.h>
 #include <llvm/Transforms/Utils/LowerAtomic.h>
+#include <llvm/Transforms/Utils/ScalarEvolutionExpander.h>
 
 #include <cstring>
 
@@ -51,6 +53,11 @@ struct ShimAliases {
   ScopedNoAliasAAResult scopes;
   TypeBasedAAResult types;
   AAResults results;
+};
+
+struct ShimEvolution {
+  ShimAnalyses &analyses;
+  ScalarEvolution scalars;
 };
 
 struct ShimClone {
@@ -117,6 +124,41 @@ ShimOverlap shim_overlap(ShimAliases *aliases, LLVMValueRef first, LLVMValueRef 
   if (result == AliasResult::NoAlias)
     return SHIM_APART;
   return result == AliasResult::MustAlias ? SHIM_SAME_ADDRESS : SHIM_MAY_OVERLAP;
+}
+
+ShimEvolution *shim_start_evolution(ShimAnalyses *analyses, ShimAliases *aliases) {
+  Function &function = *analyses->dominators.getRoot()->getParent();
+  return new ShimEvolution{
+      *analyses,
+      {function, aliases->info, aliases->assumptions, analyses->dominators, analyses->loops}};
+}
+
+void shim_stop_evolution(ShimEvolution *evolution) {
+  delete evolution;
+}
+
+LLVMValueRef shim_before_loop(ShimEvolution *evolution, LLVMValueRef instruction) {
+  const ShimAnalyses &analyses = evolution->analyses;
+  const Loop *loop = analyses.loops.getLoopFor(unwrap<Instruction>(instruction)->getParent());
+  return wrap(analyses.dominators[loop->getHeader()]->getIDom()->getBlock()->getTerminator());
+}
+
+LLVMValueRef shim_build_distance(ShimEvolution *evolution, LLVMValueRef from, LLVMValueRef to) {
+  ScalarEvolution &scalars = evolution->scalars;
+  Type *type = Type::getInt64Ty(unwrap(from)->getContext());
+  Value *first = getLoadStorePointerOperand(unwrap(from));
+  Value *second = getLoadStorePointerOperand(unwrap(to));
+  const SCEV *start = scalars.getPtrToIntExpr(scalars.getSCEV(first), type);
+  const SCEV *end = scalars.getPtrToIntExpr(scalars.getSCEV(second), type);
+  if (first->getType() != second->getType() || isa<SCEVCouldNotCompute>(start) ||
+      isa<SCEVCouldNotCompute>(end))
+    return nullptr;
+  const SCEV *distance = scalars.getMinusSCEV(end, start);
+  auto *before = unwrap<Instruction>(shim_before_loop(evolution, from));
+  SCEVExpander expander(scalars, "", false);
+  if (scalars.containsAddRecurrence(distance) || !expander.isSafeToExpandAt(distance, before))
+    return nullptr;
+  return wrap(expander.expandCodeFor(distance, type, before));
 }
 
 bool shim_reads_memory(LLVMValueRef instruction) {

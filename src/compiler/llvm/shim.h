@@ -36,6 +36,16 @@ ShimAliases *shim_start_aliases(LLVMValueRef function);
 void shim_stop_aliases(ShimAliases *aliases);
 ShimOverlap shim_overlap(ShimAliases *aliases, LLVMValueRef first, LLVMValueRef second);
 
+// Scalar evolution. It holds until the function's blocks or branches change.
+typedef struct ShimEvolution ShimEvolution;
+ShimEvolution *shim_start_evolution(ShimAnalyses *analyses, ShimAliases *aliases);
+void shim_stop_evolution(ShimEvolution *evolution);
+// The last instruction that runs before the innermost loop around another.
+LLVMValueRef shim_before_loop(ShimEvolution *evolution, LLVMValueRef instruction);
+// The bytes from the address of one access to that of another in the same block of a loop, as a
+// constant or built before the loop. Null if they are not known there.
+LLVMValueRef shim_build_distance(ShimEvolution *evolution, LLVMValueRef from, LLVMValueRef to);
+
 // ---- Questions about values ----
 
 bool shim_reads_memory(LLVMValueRef instruction);

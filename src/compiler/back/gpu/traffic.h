@@ -6,7 +6,7 @@
 
 // Drops the loads and stores that repeat others, and moves loads ahead of stores.
 // Needs: optimised code, with its addresses as the optimiser left them.
-// Spoils: those accesses, and the order within each block.
+// Spoils: those accesses, the order within each block, and the function's analyses.
 void traffic_reduce(Value function);
 // Moves read-only loads ahead of arithmetic and stores, so that they overlap.
 // Needs: optimised code.

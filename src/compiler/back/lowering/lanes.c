@@ -54,12 +54,12 @@ static bool may_hold_loads_back(const Access *access) {
 // are free to pass its stores. A heavy one is best with no loop around it to hold registers.
 static bool is_light_and_free(const Nest *nest) {
   Block *blocks = nest_body(nest, 0);
-  bool writes = false, is_held_back = false;
-  int loads = 0;
+  bool is_held_back = false;
+  int loads = 0, stores = 0;
   FOR_EACH_OF (access, memory_accesses(blocks)) {
     if (ir_has_tag(access.instruction, TAG_REDIRECTED))
       continue;
-    writes |= access.writes;
+    stores += access.writes;
     loads += !access.writes;
     is_held_back |= may_hold_loads_back(&access);
   }
@@ -69,7 +69,8 @@ static bool is_light_and_free(const Nest *nest) {
   // Most loads of a short loop inside are a stencil's, which neighbouring iterations share.
   int64_t most_loads = nest->is_innermost ? MOST_LOADS_TO_UNROLL : MOST_LOADS_IN_STENCIL;
   return nest->repeats && loads * nest->repeats <= most_loads &&
-         arrlen(ir_instructions_of(blocks)) <= MOST_TO_UNROLL && !(writes && is_held_back);
+         stores * nest->repeats <= MOST_LOADS_IN_STENCIL &&
+         arrlen(ir_instructions_of(blocks)) <= MOST_TO_UNROLL && !(stores && is_held_back);
 }
 
 static bool runs_once(const Nest *nest) {
