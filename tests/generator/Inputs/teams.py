@@ -171,7 +171,9 @@ class Body:
     def private(self) -> str:
         at, last = self.language.at, self.language.modulo("n", 4)
         fill = self.language.assign(at("own", "k"), f"{self.element} * k")
-        body = self.language.loop("k", f"{last} + 1", fill) + self.add(self.element, at("own", last))
+        body = self.language.loop("k", f"{last} + 1", fill) + self.add(
+            self.element, at("own", last)
+        )
         return self.lanes(body, "private(own)")
 
     def alone(self) -> str:
@@ -194,7 +196,9 @@ class Body:
         count = self.random.choice((2, 3, 7))
         size = f"(n / {count})"
         body = self.language.call(self.callee(level - 1), f"j * {size}", size, "t")
-        body += self.language.when(f"{size} > 0", self.add(self.language.at("a", f"j * {size}"), "t"))
+        body += self.language.when(
+            f"{size} > 0", self.add(self.language.at("a", f"j * {size}"), "t")
+        )
         directive = self.language.directive(f"loop {LEVELS[level]} private(t)")
         return directive + self.language.loop("j", str(count), body)
 
@@ -241,7 +245,9 @@ def main() -> None:
     routines: list[Routine] = []
     texts = [""] * FILES
     for number in range(ROUTINES):
-        level = random.choice((SEQ, VECTOR, VECTOR, VECTOR, WORKER, WORKER, GANG)) if number else SEQ
+        level = (
+            random.choice((SEQ, VECTOR, VECTOR, VECTOR, WORKER, WORKER, GANG)) if number else SEQ
+        )
         routine = Routine(f"routine{number}", level, number * FILES // ROUTINES)
         body = Body(random, language, level, routines).text()
         texts[routine.file] += language.routine(routine, body)

@@ -10,8 +10,9 @@
 // barrier between, on every path. A loop that shares out counts as one step before it starts: its
 // iterations are independent, or else one lane or worker runs them all. The bodies of worker loops
 // get the same treatment in a second round, for the lanes of each worker. Gangs get no order, as
-// OpenACC gives them none. A call that a team makes is a step in which any lane may read and write,
-// so its routine starts, as a kernel does, with nothing under way.
+// OpenACC gives them none. A call that a team makes is a step in which any lane may read and
+// write, so its routine starts, as a kernel does, with nothing under way. It ends with a barrier of
+// its own (teams/callers.c).
 //
 // Why every lane reaches each barrier. One stands only in code of its own scope, and there all
 // lanes hold the same values and so take the same branches. They start from the same parameters.
@@ -129,7 +130,7 @@ static unsigned cross(Guard *guard, Block block, bool record) {
       if (record)
         arrput(guard->barriers, instruction);
     }
-    pending |= effects;
+    pending = is_team_call(instruction) ? 0 : pending | effects;
   }
   return pending;
 }

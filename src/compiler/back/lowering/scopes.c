@@ -78,14 +78,21 @@ Value build_is_leader(const Lowering *lowering, Scope scope) {
   return ir_compare(LLVMIntEQ, lane_within(lowering, scope), ir_int32(0));
 }
 
+void build_team_barrier(Value lanes) {
+  Value call = ir_call("accord_team_barrier", ir_void, lanes);
+  ir_add_attribute(call, LLVMAttributeFunctionIndex, "convergent");
+}
+
 void build_barrier(Lowering *lowering, Scope scope) {
   static const char *const barriers[] = {[SCOPE_GANG] = "accord_gang_barrier",
                                          [SCOPE_WORKER] = "accord_worker_barrier"};
   assert(lowering->has_lanes && scope != SCOPE_LANE);
   lowering->needs.flags |= ACCORD_KERNEL_BARRIERS;
-  Value call = has_workers_of_launch(lowering)
-                   ? ir_call_with(barriers[scope], ir_void, NULL, 0)
-                   : ir_call("accord_team_barrier", ir_void, lanes_within(lowering, scope));
+  if (!has_workers_of_launch(lowering)) {
+    build_team_barrier(lanes_within(lowering, scope));
+    return;
+  }
+  Value call = ir_call_with(barriers[scope], ir_void, NULL, 0);
   ir_add_attribute(call, LLVMAttributeFunctionIndex, "convergent");
 }
 

@@ -37,5 +37,7 @@ Value build_workers(const Lowering *lowering);
 Value build_is_leader(const Lowering *lowering, Scope scope);
 // Needs: a place that all lanes of the gang, or of the worker, reach together.
 void build_barrier(Lowering *lowering, Scope scope);
+// The same for whichever has so many lanes.
+void build_team_barrier(Value lanes);
 
 #endif

@@ -49,6 +49,10 @@ void callers_pass_team(const Lowering *lowering, TeamCall call, Room room) {
                               .lanes = lanes_within(lowering, call.scope),
                               .exchange = ir_call_with(CALL_SHARED, ir_pointer, NULL, 0),
                               .room = room});
+  // ptxas takes a warp to be together again after a call, but lets a recursive routine return
+  // with its lanes apart. This kind of barrier does not rest on that.
+  ir_after(call.call);
+  build_team_barrier(lanes_within(lowering, call.scope));
 }
 
 // ---- A kernel's room ----

@@ -19,7 +19,8 @@ TeamCall *callers_redirect(Lowering *lowering);
 // Needs: all else that it needs of both.
 // Spoils: nothing.
 void callers_provide_room(Lowering *lowering, TeamCall *calls);
-// The room is that of the whole gang, or of the whole team. The builder must be before the call.
+// Also ends the call with a barrier. The room is that of the whole gang, or of the whole team.
+// Needs: the builder before the call.
 void callers_pass_team(const Lowering *lowering, TeamCall call, Room room);
 // Up to the next size that a room can give out.
 Value room_build_rounded(Value bytes);

@@ -8,7 +8,7 @@
 //   return the same result. A team is an aligned group of up to a warp, or else the whole gang, so
 //   its size tells the routine which barrier it has. Its warps are the routine's workers.
 // - What the arguments lead to is memory that every lane can reach. What is passed by value is not.
-// - The caller has a barrier between the call and every access that comes before or after it.
+// - The caller has a barrier between the call and every access before it, and one right after it.
 // - The routine may use the caller's room until it returns, and hands on what it leaves of that.
 #ifndef ACCORD_BACK_TEAMS_CONVENTION_H
 #define ACCORD_BACK_TEAMS_CONVENTION_H

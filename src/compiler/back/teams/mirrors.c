@@ -39,7 +39,9 @@ static bool suits_mirror(const Lowering *lowering, Value storage, Value user) {
       return false;
   if (ir_is(user, LLVMPtrToInt) || (ir_address_of(user) && LLVMIsAtomic(user)))
     return false;
-  if (team_is_version(ir_callee(user)) || !memory_user_writes(user, storage))
+  if (team_is_version(ir_callee(user)))
+    return LLVMGetLinkage(team_routine_of(ir_callee(user))) != LLVMWeakAnyLinkage;
+  if (!memory_user_writes(user, storage))
     return true;
   return sharing_plain_target(user) && !memory_user_leaks(user, storage) &&
          scope_of(lowering, user) <= sharing_scope_of_storage(lowering, storage);
@@ -127,7 +129,7 @@ void mirrors_add(Lowering *lowering) {
     add_mirror(lowering, storage);
 }
 
-// A declaration never has the attribute; see team_limit_aliasing.
+// Only a definition has the attribute; see team_limit_aliasing.
 void mirrors_choose(void) {
   Value *askers = NULL;
   Set *seen = NULL;

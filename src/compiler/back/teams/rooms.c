@@ -5,8 +5,7 @@
 // its storage until the routine returns, and serves again while it is large enough. So no two live
 // arrays meet, in whatever order they end, and redundancy.c orders the uses of one place as it does
 // in a kernel. A callee gets only what has not been taken. A lane's own memory has no barriers, so
-// it is taken behind one if others could still be at the same bytes: in a callee that has just
-// used them, or in an earlier array of another size.
+// it is taken behind one if others could still be at the same bytes, in an array of another size.
 //
 // A team that finds no room takes a block from the heap. Arrays that begin together take one place,
 // since teams that each held a part of the heap, and waited for the rest, would wait for ever.
@@ -121,7 +120,6 @@ typedef struct Place {
 typedef struct Landlord {
   Lowering *lowering;
   Room left; // in variables too
-  bool has_calls;
 } Landlord;
 
 static Value new_variable(Value function, Value first) {
@@ -220,10 +218,10 @@ static Value build_padded_bytes(Value storage) {
                 ir_int64(intrinsic_alignment(storage) - LEAST_STORAGE_ALIGNMENT));
 }
 
-static bool needs_barrier(const Landlord *landlord, Tenant *group) {
+static bool needs_barrier(Tenant *group) {
   FOR_EACH (tenant, group)
     if (tenant.owner != SCOPE_GANG)
-      return landlord->has_calls || block_is_on_cycle(ir_block_of(arrlast(group).position));
+      return block_is_on_cycle(ir_block_of(arrlast(group).position));
   return false;
 }
 
@@ -242,7 +240,7 @@ static Value build_address(const Lowering *lowering, Tenant tenant, Value start)
 static void house(const Landlord *landlord, const Place *place, Tenant *group) {
   Lowering *lowering = landlord->lowering;
   ir_before(arrlast(group).position);
-  if (needs_barrier(landlord, group))
+  if (needs_barrier(group))
     build_barrier(lowering, SCOPE_GANG);
   Value bytes = ir_int64(0), *offsets = NULL, *addresses = NULL;
   FOR_EACH (tenant, group) {
@@ -254,10 +252,11 @@ static void house(const Landlord *landlord, const Place *place, Tenant *group) {
   Value start = build_take(landlord, place, bytes, location_of(group[0].storage));
   FOR_EACH (offset, offsets)
     arrput(addresses, build_address(lowering, group[offset_index], ir_offset(start, offset)));
-  FOR_EACH (tenant, group) {
-    FOR_EACH_OF (release, lowering_releases_of(tenant.storage))
+  FOR_EACH (address, addresses) {
+    Value storage = group[address_index].storage;
+    FOR_EACH_OF (release, lowering_releases_of(storage))
       ir_erase(release);
-    ir_replace(tenant.storage, addresses[tenant_index]);
+    ir_replace(storage, address);
   }
 }
 
@@ -278,7 +277,7 @@ void rooms_place(Lowering *lowering, TeamCall *calls) {
   assert(!lowering->is_kernel && !lowering_has_placed_storage(lowering));
   stack_gather_frame(lowering->function);
   Tenant **groups = form_groups(find_tenants(lowering));
-  Landlord landlord = {lowering, team_of_version(lowering->function).room, calls != NULL};
+  Landlord landlord = {lowering, team_of_version(lowering->function).room};
   for (int part = 0; part < ROOM_PARTS; part++) {
     landlord.left.start[part] = new_variable(lowering->function, landlord.left.start[part]);
     landlord.left.bytes[part] = new_variable(lowering->function, landlord.left.bytes[part]);
