@@ -3,7 +3,6 @@
 
 #include "abi/machine.h"
 #include "abi/reduce.h"
-#include "back/gpu/stack.h"
 #include "back/lowering/nests.h"
 #include "back/lowering/scopes.h"
 #include "back/teams/convention.h"
@@ -18,7 +17,7 @@ void team_identify_lane(Lowering *lowering) {
   lowering->threads = lowering->lanes = team.lanes;
   if (!lowering->has_workers)
     return;
-  ir_before(stack_gather_frame(lowering->function));
+  ir_at_entry(lowering->function);
   lowering->lane = ir_and(team.lane, ir_int32(ACCORD_WARP - 1));
   lowering->lanes = ir_min(team.lanes, ir_int32(ACCORD_WARP));
 }
