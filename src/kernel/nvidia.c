@@ -51,13 +51,16 @@ INLINE void accord_gang_barrier(void) {
 
 INLINE void accord_team_barrier(uint32_t lanes) {
   if (lanes > ACCORD_WARP)
-    accord_gang_barrier();
+    __nvvm_bar_sync(0); // the aligned kind, which also brings each warp's lanes together
   else if (lanes > 1)
     __nvvm_bar_warp_sync(group_mask(lanes));
 }
 
 INLINE void accord_worker_barrier(void) {
-  accord_team_barrier(accord_lanes());
+  if (accord_lanes() > ACCORD_WARP)
+    accord_gang_barrier();
+  else
+    accord_team_barrier(accord_lanes());
 }
 
 INLINE uint64_t accord_shuffle(uint64_t value, uint32_t bytes, uint32_t distance, uint32_t width) {
