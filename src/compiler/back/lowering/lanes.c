@@ -243,9 +243,9 @@ void lower_for_lanes(Lowering *lowering) {
   reductions_expand_arrays(lowering->function);
   scopes_find(lowering);
   sharing_classify(lowering);
+  widths_choose(lowering);
   TeamCall *calls = callers_redirect(lowering);
   if (lowering->has_lanes) {
-    widths_choose(lowering);
     slices_cut(lowering);
     scopes_find(lowering);
     last_stores_fold(lowering);
