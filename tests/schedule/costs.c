@@ -188,6 +188,29 @@ static void seen_gangs(int n) {
   EXPECT(sum, 3);
 }
 
+// CHECK-LABEL: rows_in_turn:
+static void rows_in_turn(int n, int m) {
+  for (int j = 0; j < m; j++)
+    out[j] = 0;
+#pragma acc parallel loop gang num_gangs(1)
+  for (int i = 1; i <= n; i++) // CHECK: [[@LINE]], #pragma acc loop gang{{$}}
+#pragma acc loop vector
+    for (int j = 0; j < m; j++)
+      out[i * m + j] = out[i * m - 1 - j] + 1;
+  EXPECT(out[n * m], n);
+}
+
+// CHECK-LABEL: static_chunks:
+// CHECK-NOT: hint
+static void static_chunks(int n, int m) {
+#pragma acc parallel loop gang(static:1) num_gangs(8)
+  for (int i = 0; i < n; i++) // CHECK: [[@LINE]], #pragma acc loop gang{{$}}
+#pragma acc loop vector
+    for (int j = 0; j < m; j++)
+      out[i * m + j] = i;
+  EXPECT(out[n * m - 1], n - 1);
+}
+
 int main(void) {
   int own[100], cells[100][4];
   for (int i = 0; i < 400; i++)
@@ -214,6 +237,8 @@ int main(void) {
   unseen_gangs(CELLS, 1); // LAUNCH: function=unseen_gangs {{.*}} num_gangs=1 num
   unseen_gangs(CELLS, 2); // LAUNCH: function=unseen_gangs {{.*}} num_gangs=33
   seen_gangs(CELLS);
+  rows_in_turn(300, 70);
+  static_chunks(3000, 12); // LAUNCH: function=static_chunks {{.*}} num_gangs=8 num_workers=1
   if (!failures)
     puts("ok");
 }

@@ -204,7 +204,7 @@ static void parse_level_item(Directive *directive, Span item, const Names *names
     diagnose_error(directive->location, "`%s` takes no size on `routine`",
                    last_spelling(directive));
   else if (gang && span_take_keyword(&item, "static"))
-    check_expression(directive, item);
+    clause->has_chunks = check_expression(directive, item) && !span_is(item, "*");
   else if (clause->size)
     diagnose_error(directive->location, "`%s` takes one size", last_spelling(directive));
   else {

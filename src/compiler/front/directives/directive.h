@@ -107,6 +107,7 @@ typedef struct Clause {
   ReductionOperator reduction;
   bool zero, readonly, force; // modifiers
   bool default_none;          // default(none), as opposed to default(present)
+  bool has_chunks;            // gang(static:n), as opposed to gang(static:*)
   unsigned dimension;         // gang(dim:n); 0 if absent
   const char *size;           // gang, worker, vector: the size as written, or null
   long *tile_sizes;           // tile: list; 0 for `*`, and for what the front cannot work out

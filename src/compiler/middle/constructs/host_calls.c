@@ -101,11 +101,14 @@ static unsigned setting_of(const Clause *clause, Expression expression) {
   return settings[clause->kind];
 }
 
-static void lower_value(const Construct *construct, Expression expression, Value marker) {
+static void lower_value(Construct *construct, Expression expression, Value marker) {
   const Clause *clause = &construct->directive->clauses[expression.clause];
   ir_before(marker);
-  set(construct, clause, setting_of(clause, expression),
-      ir_resize(LLVMGetOperand(marker, 2), ir_i64));
+  Value value = ir_resize(LLVMGetOperand(marker, 2), ir_i64);
+  set(construct, clause, setting_of(clause, expression), value);
+  if (clause->kind == CLAUSE_NUM_GANGS && clause->value_count == 1 &&
+      clause->devices & ACCORD_ON_GPU)
+    construct->has_one_gang |= value == ir_int64(1);
   ir_erase(marker);
 }
 

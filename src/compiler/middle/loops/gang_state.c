@@ -160,6 +160,16 @@ static bool has_gang_dimensions(const Planner *planner) {
   return false;
 }
 
+// Such iterations may hand on a row or share a work array, although they are called independent.
+bool gang_turns_are_known(const Planner *planner, const Plan *plan) {
+  if (!planner->region || planner_is_kernels(planner) || !(plan->levels & LEVEL_GANG))
+    return false;
+  const Construct *construct = planner->region->construct;
+  const Clause *gang = loop_clause(plan->loop, CLAUSE_GANG);
+  return construct->has_one_gang ||
+         (construct_has(construct, CLAUSE_NUM_GANGS) && gang->has_chunks);
+}
+
 bool gang_count_is_hidden(const Planner *planner, const Plan *plan) {
   const Loop *loop = plan->loop;
   if (!planner->region || planner->call_levels & LEVEL_GANG || has_gang_dimensions(planner))
@@ -167,8 +177,9 @@ bool gang_count_is_hidden(const Planner *planner, const Plan *plan) {
   if (planner_is_kernels(planner))
     return true;
   return !loop->parent && arrlen(planner->forest->roots) == 1 &&
-         !block_is_on_cycle(loop->preheader) && !has_effects_around(planner, loop) &&
-         !gang_memory_may_change(planner, plan) && !gang_scalars_may_tell(planner, plan);
+         !gang_turns_are_known(planner, plan) && !block_is_on_cycle(loop->preheader) &&
+         !has_effects_around(planner, loop) && !gang_memory_may_change(planner, plan) &&
+         !gang_scalars_may_tell(planner, plan);
 }
 
 static bool is_run_by_lanes(const Planner *planner, Value instruction) {

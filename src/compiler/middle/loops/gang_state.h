@@ -12,6 +12,8 @@ bool gang_scalars_may_change(const Planner *planner, const Plan *plan);
 bool gang_scalars_suit_workers(const Planner *planner, const Plan *plan);
 // For a loop that says `gang`: whether its scalars could show which gang ran which iteration.
 bool gang_scalars_may_tell(const Planner *planner, const Plan *plan);
+// For a gang loop: whether clauses tell the program which iterations one gang runs, in turn.
+bool gang_turns_are_known(const Planner *planner, const Plan *plan);
 // For a gang loop: whether it is all that its kernel does, and any number of gangs would do alike.
 bool gang_count_is_hidden(const Planner *planner, const Plan *plan);
 

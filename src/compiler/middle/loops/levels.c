@@ -289,6 +289,7 @@ static Scope scope_of_rows(const Planner *planner, Plan *plan, bool inner_takes_
 static Scope scope_in_gang_loop(const Planner *planner, Plan *plan, Context context,
                                 bool inner_takes_lanes) {
   if (needs_whole_gangs(planner, plan) || plan->gang_dimension > 1 ||
+      (inner_takes_lanes && gang_turns_are_known(planner, plan)) ||
       (!planner_is_kernels(planner) && levels_inside(planner, plan_innermost(plan)) & LEVEL_GANG))
     return SCOPE_GANG;
   if (!context.is_alone)
