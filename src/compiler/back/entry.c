@@ -12,17 +12,18 @@
 
 const char *unit_tag;
 
+// One source may be compiled several times with other macros. Its objects then differ in what they
+// define for other files, if only in the templates that they instantiate.
 void entries_start(void) {
   char *folder = getcwd(NULL, 0);
-  char *identity = arena_format("%s/%s", folder ? folder : "", unit_options->source);
+  Text identity = {0};
+  text_format(&identity, "%s/%s", folder ? folder : "", unit_options->source);
   free(folder);
-  for (Value function = LLVMGetFirstFunction(ir_module); function;
-       function = LLVMGetNextFunction(function))
-    if (!LLVMIsDeclaration(function) && LLVMGetLinkage(function) == LLVMExternalLinkage) {
-      identity = arena_format("%s %s", identity, ir_name(function));
-      break;
-    }
-  unit_tag = arena_format("%08x", (unsigned)stbds_hash_string(identity, 0));
+  FOR_EACH_OF (function, ir_functions())
+    if (LLVMGetLinkage(function) == LLVMExternalLinkage ||
+        LLVMGetLinkage(function) == LLVMWeakODRLinkage)
+      text_format(&identity, " %s", ir_name(function));
+  unit_tag = arena_format("%08x", (unsigned)stbds_hash_string(text_finish(&identity), 0));
 }
 
 const char *entry_name(const char *function, Location where) {

@@ -159,6 +159,9 @@ static Words bitcode_command(const Unit *unit, Stage stage, const char *bitcode)
   WORDS_ADD(&command, "-c", "-emit-llvm", "-O2", "-g", "-o", bitcode);
   if (!unit_is_fortran(unit)) {
     WORDS_ADD(&command, "-fstandalone-debug", "-Xclang", "-disable-llvm-passes");
+    // Other files call a constructor or destructor by a symbol that would else be an alias, and
+    // only a function gets a device version.
+    WORDS_ADD(&command, "-Xclang", "-mno-constructor-aliases");
     return command;
   }
   WORDS_ADD(&command, "-mllvm", "-opt-bisect-limit=0", "-mllvm", "-opt-bisect-verbose=false");

@@ -10,6 +10,7 @@
 // taken, as it is for a construct. A routine that has no such function asks for nothing.
 #include "back/teams/demands.h"
 
+#include "abi/abi.h"
 #include "abi/kernel.h"
 #include "abi/machine.h"
 #include "back/lowering/nests.h"
@@ -30,10 +31,14 @@ enum {
   // For an array whose size the host cannot tell.
   GUESS_FOR_TEAM = 32 << 10,
   GUESS_FOR_LANE = 256,
+  // A larger array is left to the heap. It may lie on a path that is taken only for small sizes,
+  // and a launch fails if it cannot get the room that it asks for.
+  MOST_FOR_TEAM = 64 << 20,
+  MOST_FOR_LANE = 256 << 10,
 };
 
-// More than a heap could give, and little enough for all sums.
-static const int64_t largest_claim = 1LL << 40;
+// A launch adds gangs only if the flags are just ACCORD_KERNEL_GANGS.
+enum { NO_MORE_GANGS = ACCORD_KERNEL_GANG_DIMENSIONS };
 
 static Demand no_demand(void) {
   Demand demand;
@@ -157,8 +162,9 @@ static void add_claim(Demand *demand, Estimator *estimator, Claim claim) {
                                                [SCOPE_WORKER] = DEMAND_WORKER_BYTES,
                                                [SCOPE_LANE] = DEMAND_LANE_BYTES};
   int64_t guess = claim.owner == SCOPE_LANE ? GUESS_FOR_LANE : GUESS_FOR_TEAM;
+  int64_t most = claim.owner == SCOPE_LANE ? MOST_FOR_LANE : MOST_FOR_TEAM;
   Value bytes = estimate_integer(estimator, claim.bytes, guess);
-  bytes = ir_min(ir_max(bytes, ir_int64(0)), ir_int64(largest_claim));
+  bytes = ir_select(ir_compare(LLVMIntULE, bytes, ir_int64(most)), bytes, ir_int64(0));
   bytes = ir_add(bytes, ir_int64(LEAST_STORAGE_ALIGNMENT));
   add_to(demand, field_of_owner[claim.owner], bytes);
   // Lanes' arrays are taken for at least a warp.
@@ -184,9 +190,19 @@ static void build_count_of_visit(Value visits) {
   ir_at_end(spent);
   Demand unknown = no_demand();
   unknown.of[DEMAND_ROW_LENGTH] = ir_int64(-1);
-  unknown.of[DEMAND_FLAGS] = ir_int64(ACCORD_KERNEL_GANG_DIMENSIONS);
+  unknown.of[DEMAND_FLAGS] = ir_int64(NO_MORE_GANGS);
   LLVMBuildRet(ir_builder, build_answer(unknown));
   ir_before(next);
+}
+
+// A routine cannot combine the results of gangs, so such a loop is whole only on one of them.
+static bool reduces_over_gangs(const Nest *nests) {
+  FOR_EACH (nest, nests)
+    FOR_EACH (directive, nest.directives)
+      if (nest.gang_dimension && directive &&
+          directive_find(directive, CLAUSE_REDUCTION, ACCORD_ON_GPU))
+        return true;
+  return false;
 }
 
 void demand_define(const Lowering *lowering, Claim *claims) {
@@ -204,6 +220,8 @@ void demand_define(const Lowering *lowering, Claim *claims) {
   hide_workers(&demand);
   add_rows(&demand, &estimator, lowering->nests);
   unsigned flags = lowering->needs.flags & (ACCORD_KERNEL_GANGS | ACCORD_KERNEL_GANG_DIMENSIONS);
+  if (reduces_over_gangs(lowering->nests))
+    flags |= NO_MORE_GANGS;
   demand.of[DEMAND_FLAGS] = ir_or(demand.of[DEMAND_FLAGS], ir_int64(flags));
   LLVMSetOperand(end, 0, build_answer(demand));
 }
