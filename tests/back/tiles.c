@@ -76,6 +76,27 @@ static void forces(int n, int l) {
   }
 }
 
+// The second loop carries on where the first has left off.
+// CHECK-LABEL: halves:
+// CHECK: a gang takes 32 iterations
+static void halves(int n, int l) {
+#pragma acc parallel loop
+  for (int i = 0; i < n; i++) {
+    unsigned sum = 0, *next = &a[i * 2 * l];
+    for (int k = 0; k < l; k++)
+      sum = sum * 3 + *next++;
+    for (int k = 0; k < l; k++)
+      sum = sum * 3 + *next++;
+    c[i] = sum;
+  }
+  for (int i = 0; i < n; i++) {
+    unsigned wanted = 0;
+    for (int k = 0; k < 2 * l; k++)
+      wanted = wanted * 3 + a[i * 2 * l + k];
+    EXPECT(c[i] == wanted);
+  }
+}
+
 // CHECK-LABEL: transpose:
 // CHECK-NOT: sizes are not used
 // CHECK: a gang takes 32 by 32 iterations, and a lane 4 by 1
@@ -112,7 +133,7 @@ static void stencil(int n, int m) {
 
 // CHECK-LABEL: refused:
 // CHECK: the tile sizes are not used, as the construct has atomic or volatile accesses
-// CHECK: the tile sizes are not used, as the result may depend on the number of gangs
+// CHECK-COUNT-2: the tile sizes are not used, as the result may depend on the number of gangs
 // CHECK-NOT: Loop is tiled
 static void refused(int n) {
   unsigned count = 0;
@@ -130,6 +151,15 @@ static void refused(int n) {
         c[i * n + j] = a[j * n + i];
   }
   EXPECT(count == n * n + 3);
+#pragma acc parallel num_gangs(1)
+  {
+    unsigned first = c[0];
+#pragma acc loop tile(32, 32)
+    for (int i = 0; i < n; i++)
+      for (int j = 0; j < n; j++)
+        c[i * n + j] = first + 1;
+  }
+  EXPECT(c[n * n - 1] == a[0] + 1);
 }
 
 // The size has a device copy, which may outlive the host's.
@@ -176,6 +206,7 @@ int main(void) {
   rows(c, 1, a, N, M);
   rows(a, M, a, N, M);
   forces(300, 260);
+  halves(N, 150);
   transpose(N, M);
   transpose(5, M);
   stencil(N, N);

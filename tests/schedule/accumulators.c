@@ -38,6 +38,21 @@ static void within(int *x, int n) {
       x[i * n + 1] += x[i * n + j];
 }
 
+// All iterations read at one address, but each in memory of its own, which it also writes.
+// CHECK-LABEL: either:
+// CHECK-NOT: Accumulating
+static void either(int n) {
+#pragma acc parallel loop gang vector
+  for (int i = 0; i < n; i++) {
+    int odd[N], even[N], *own = i % 2 ? odd : even;
+    for (int j = 0; j < n; j++)
+      odd[j] = even[j] = 1;
+    for (int j = 0; j < n; j++)
+      own[1] += odd[j];
+    y[i] = own[1];
+  }
+}
+
 int main(void) {
   for (int i = 0; i < N * N; i++)
     a[i] = 8 + i / N;
@@ -50,6 +65,8 @@ int main(void) {
   // Where the device shares the host's memory, a store would fault.
 #pragma acc data copyin(fixed)
   least((int *)fixed, a, N);
+  either(N);
+  is_right &= y[0] == N + 1 && y[1] == N + 2;
   within(a, N);
   puts(is_right && a[1] == 8 * (N + 2) ? "ok" : "wrong");
 }

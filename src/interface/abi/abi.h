@@ -91,6 +91,9 @@ enum {
   // Its type is constant, but it may have mutable members. It is not copied back to read-only
   // memory.
   ACCORD_OPERAND_CONSTANT = 64,
+  // Its section is all that a C parameter is declared with, and the caller's array may be smaller.
+  // If it is present, it means no more than what is.
+  ACCORD_OPERAND_DECLARED_SIZE = 128,
 };
 
 typedef struct AccordOperand {

@@ -7,8 +7,9 @@
 //
 // The iterations may then go to any lanes of any gangs, provided that the program cannot tell. So
 // the kernel has no private memory, no call or atomic operation, and no other loop that gangs
-// share. If the construct fixes the number of gangs, nothing happens once for each. A scalar passes
-// between iterations only where each lane already has a copy of its own.
+// share. If the construct fixes the number of gangs, nothing happens once for each, not even a read
+// of what the nest may write. A scalar passes between iterations only where each lane already has a
+// copy of its own.
 #include "back/tiling/space.h"
 
 #include "abi/abi.h"
@@ -78,13 +79,15 @@ static const char *obstacle_in_kernel(const Lowering *copy) {
   return NULL;
 }
 
-bool space_acts_outside(const Kernel *kernel) {
+bool space_acts_outside(const Kernel *kernel, bool counts_reads) {
   Set *inside = NULL;
   FOR_EACH_OF (block, nest_blocks(kernel->nests))
     set_add(&inside, block);
-  FOR_EACH_OF (access, memory_accesses(ir_blocks(kernel->function)))
-    if (access.writes && !set_has(inside, ir_block_of(access.instruction)))
+  FOR_EACH_OF (access, memory_accesses(ir_blocks(kernel->function))) {
+    bool may_be_stale = counts_reads && !ir_has_tag(access.instruction, "invariant.load");
+    if ((access.writes || may_be_stale) && !set_has(inside, ir_block_of(access.instruction)))
       return true;
+  }
   return false;
 }
 
@@ -180,9 +183,10 @@ static void describe_body(Space *space) {
   space->walks = walks_find(space, space_innermost(space));
   FOR_EACH (sweep, space->sweeps)
     space->sweeps[sweep_index].walks = walks_find(space, sweep.loop);
-  FOR_EACH (sweep, space->sweeps)
-    if (!sweep.was_shared)
-      loop_make_canonical(sweep.loop);
+  // The last goes first, since its inductions may carry on from those of the ones before.
+  for (ptrdiff_t i = arrlen(space->sweeps) - 1; i >= 0; i--)
+    if (!space->sweeps[i].was_shared)
+      loop_make_canonical(space->sweeps[i].loop);
   free_values_find(space);
   walks_follow(space, space->walks);
   FOR_EACH (sweep, space->sweeps)
@@ -269,7 +273,7 @@ static const char *obstacle_in_loops(Space *space) {
   if (loop_has_recurrences(root) && !is_on_lanes)
     return "a scalar passes between the iterations of a gang";
   if (construct_has(space->kernel->region->construct, CLAUSE_NUM_GANGS) &&
-      space_acts_outside(space->kernel))
+      space_acts_outside(space->kernel, true))
     return "the result may depend on the number of gangs";
   FOR_EACH (loop, space->forest->loops)
     loop_count(loop);

@@ -74,8 +74,9 @@ const char *space_find(Space *space, const Kernel *copy);
 // Makes the body of each nest start with no phi, and end at a block that does nothing but count.
 // Spoils: the function's analyses.
 void space_isolate_bodies(const Kernel *copy);
-// Whether it writes to memory outside its first nest.
-bool space_acts_outside(const Kernel *kernel);
+// Whether it writes to memory outside its first nest. `counts_reads` adds those not marked
+// read-only.
+bool space_acts_outside(const Kernel *kernel, bool counts_reads);
 bool loop_has_recurrences(const Loop *canonical);
 // Whether the host knows the trip counts of the axes.
 bool space_is_sized_by_arguments(const Space *space);

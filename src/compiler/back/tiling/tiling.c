@@ -51,7 +51,7 @@ static bool may_end_early(const Kernel *kernel) {
   FOR_EACH_OF (block, ir_blocks_from(entry, header))
     if (LLVMGetNumSuccessors(ir_terminator(block)) != 1)
       return false;
-  return !space_acts_outside(kernel);
+  return !space_acts_outside(kernel, false);
 }
 
 static bool may_test(const Version *version, Value condition) {

@@ -2,6 +2,7 @@
 #include "front/c/lower.h"
 
 #include "front/c/markers.h"
+#include "front/c/parameters.h"
 #include "front/c/routines.h"
 #include "front/c/syntax.h"
 #include "front/directives/association.h"
@@ -261,6 +262,7 @@ static void lower_directive(Lowerer *lowerer) {
   c_erase(lowerer->source, (Span){token, token + 1});
   if (!directive)
     return;
+  c_parameters_size(lowerer->source, &lowerer->syntax, token, directive);
   if (directive->kind == DIRECTIVE_ROUTINE)
     lower_routine(lowerer, directive);
   else if (directive->kind == DIRECTIVE_DECLARE)

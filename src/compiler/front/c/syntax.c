@@ -253,12 +253,24 @@ bool c_declares(Span span, const Token *name) {
     if (!token_equals(at, name))
       continue;
     const Token *start = declaration_start(at);
+    Span *declarators = span_split((Span){start, at}, ",");
     if (start < at && start->kind == TOKEN_NAME && !token_is_any(start, "if else do for while") &&
         (start[1].kind == TOKEN_NAME || token_is_any(start + 1, ":: < * &")) &&
-        !token_is(at - 1, "="))
+        !span_find(arrlast(declarators), "="))
       return true;
   }
   return false;
+}
+
+// The parameters come before any initialiser or trailing type that uses them.
+const Token *c_find_parameter(const Token *brace, const char *name) {
+  for (const Token *at = declaration_start(brace); at < brace; at = token_after(at))
+    if (token_opens(at, "(")) {
+      const Token *found = span_find(token_contents(at), name);
+      if (found || token_is_any(token_after(at), ": -> noexcept"))
+        return found;
+    }
+  return NULL;
 }
 
 // primary: name ("<" ... ">")? | group

@@ -45,6 +45,8 @@ bool c_declares_function(const CSyntax *syntax, const Token *name);
 bool c_is_lone_body(const Token *token);
 // Whether the statements in `span` seem to declare `name`.
 bool c_declares(Span span, const Token *name);
+// Where the function or lambda whose body `brace` opens names that parameter, or null.
+const Token *c_find_parameter(const Token *brace, const char *name);
 // The token before which an attribute of the function or lambda at `first` goes, or null.
 const Token *c_attribute_position(const CSyntax *syntax, const Token *first);
 // The initialiser of the constant that `name` means at `token`. Empty if there is none.

@@ -126,14 +126,15 @@ typedef struct Bounds {
 
 // A variable, member or section in a clause.
 typedef struct Operand {
-  unsigned clause;    // index into the directive's clauses
-  const char *text;   // as written, macros expanded: `mesh.u[0:n]`
-  const char *base;   // without the final section: `mesh.u`
-  const char *root;   // the first name: `mesh`; lower case in Fortran
-  const char *common; // the block, if the clause names it as `/block/`; else null
-  Bounds *bounds;     // list, in the order written
-  bool implicit;      // added by the front: a private loop index, or a reduction's copy
-  bool optional;      // its root is an optional dummy argument
+  unsigned clause;        // index into the directive's clauses
+  const char *text;       // as written, macros expanded: `mesh.u[0:n]`
+  const char *base;       // without the final section: `mesh.u`
+  const char *root;       // the first name: `mesh`; lower case in Fortran
+  const char *common;     // the block, if the clause names it as `/block/`; else null
+  Bounds *bounds;         // list, in the order written
+  bool implicit;          // added by the front: a private loop index, or a reduction's copy
+  bool optional;          // its root is an optional dummy argument
+  bool has_declared_size; // a C parameter, whose bounds the front has taken from its declaration
 } Operand;
 
 // An integer or logical expression in a clause that is evaluated when the program runs.

@@ -211,6 +211,8 @@ static Value add_c_operand(const Construct *construct, const Reference *referenc
   } else if (!rank) {
     origin = reference->address;
   }
+  if (named->has_declared_size)
+    flags |= ACCORD_OPERAND_DECLARED_SIZE;
   Value operand = host_operand(named->text, named->base, action, flags);
   return ir_call("accord_add_section", ir_i32, construct->handle, operand, holder, origin, bytes,
                  ir_int32(rank), build_dimensions(reference));

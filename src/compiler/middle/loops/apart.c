@@ -4,7 +4,7 @@
 //
 // 1. Each iteration of a parallel loop around both makes the same reads, as of `b[k][j]` in the
 //    loop over `i`. If there are two iterations, whatever one wrote there the other would read, and
-//    they would not be independent.
+//    they would not be independent. That does not hold of private memory.
 // 2. All that the two reach in the outermost loop lies apart. This is not tried for one base, where
 //    it would seldom hold.
 #include "middle/loops/apart.h"
@@ -63,7 +63,17 @@ static bool runs_alike(const Forest *forest, const Loop *loop, Value instruction
   return loop_always_runs(forest, loop, block);
 }
 
+// Private memory has one address here, but each iteration has a copy of its own.
+static bool is_in_common_memory(Value address) {
+  Value base = memory_base(address);
+  if (ir_is(base, LLVMLoad))
+    return is_in_common_memory(ir_address_of(base));
+  return LLVMIsAArgument(base) || LLVMIsAGlobalVariable(base);
+}
+
 static Value build_is_shared(const Forest *forest, Nest *nests, Access write, Access read) {
+  if (!is_in_common_memory(read.address))
+    return NULL;
   const Loop *outermost = outermost_around(forest, read.instruction);
   for (const Loop *loop = loop_around_value(forest, read.instruction); loop; loop = loop->parent) {
     const Nest *nest = nest_of_loop(nests, loop);

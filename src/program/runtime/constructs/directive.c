@@ -3,6 +3,7 @@
 #include "runtime/constructs/clauses.h"
 #include "runtime/constructs/declare.h"
 #include "runtime/constructs/host_code.h"
+#include "runtime/constructs/origins.h"
 #include "runtime/control.h"
 #include "runtime/events.h"
 #include "runtime/explanations/fail.h"
@@ -38,6 +39,7 @@ static void act_on_data(AccordConstruct *construct) {
   if (request->cause.site->kind == ACCORD_SITE_DECLARE)
     accord_declare_follow_locals(construct);
   accord_declare_refresh(request->device);
+  accord_origins_trim(construct);
   if (request->cause.site->kind == ACCORD_SITE_EXIT_DATA)
     accord_clauses_exit_data(construct);
   else if (request->cause.site->kind == ACCORD_SITE_UPDATE)

@@ -7,6 +7,8 @@
 
 #include "runtime/data/data.h"
 
+#include <sys/param.h>
+
 static bool overlaps(const AccordMapping *mapping, const AccordSection *section) {
   return mapping->start < section->end && section->start < mapping->end;
 }
@@ -82,4 +84,20 @@ static bool is_displaced(const AccordItem *item) {
 void accord_origins_note(AccordConstruct *construct, const AccordItem *item) {
   if (!item->is_implicit && !item->is_row && is_displaced(item))
     construct->has_displaced_origin = true;
+}
+
+void accord_origins_trim(AccordConstruct *construct) {
+  AccordPresent *present = &construct->request.device->present;
+  for (int i = 0; i < construct->operands.count; i++) {
+    AccordItem *item = &construct->operands.items[i];
+    if (!(item->operand->flags & ACCORD_OPERAND_DECLARED_SIZE))
+      continue;
+    const AccordMapping *mapping = accord_present_find(present, item->origin);
+    if (!mapping)
+      mapping = accord_present_with_origin(present, item->origin);
+    if (!mapping || !overlaps(mapping, &item->section))
+      continue;
+    char *start = MAX(mapping->start, item->section.start);
+    accord_section_set(&item->section, start, MIN(mapping->end, item->section.end) - start);
+  }
 }
