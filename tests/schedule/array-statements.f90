@@ -27,7 +27,7 @@ contains
     v(:) = norm2(s%f - s%p, dim=1) ! CHECK: launch {{.*}} line=[[@LINE]]
     s%f = matmul(s%g, s%p) ! CHECK: launch {{.*}} line=[[@LINE]]
     v(:) = iany(s%k + 1, dim=1) ! CHECK: launch {{.*}} line=[[@LINE]]
-    where (s%f < 0) ! CHECK: launch
+    where (s%f < 0) ! CHECK: launch {{.*}} line=[[@LINE]]
       s%f = s%g
     elsewhere (s%f > 1)
       where (s%k == 0) s%p = s%f
@@ -62,6 +62,14 @@ contains
     real(8), allocatable :: a(:, :, :)
     !$acc kernels
     a(:, lbound(a, 2), :) = a(:, ubound(a, 2), :)
+    !$acc end kernels
+  end subroutine
+
+  ! Its pieces run in order, but that is nothing for the user to cure.
+  subroutine choose(a, b)
+    real(8) :: a(:), b(:)
+    !$acc kernels
+    b = pack(a, a > 0, b)
     !$acc end kernels
   end subroutine
 end module

@@ -73,6 +73,9 @@ static void search(int n, int rows) {
   // The next is not compared with this one.
   // CHECK: [[@LINE+1]], Loop is sequential
   BOTH(-1, for (int i = 0; i < n; i++) if (a[i] > best) { best = a[i] / 2; at = i; });
+  // Each iteration measures the rival in a way of its own.
+  // CHECK: [[@LINE+1]], Loop is sequential
+  BOTH(0, for (int i = 0; i < n; i++) if (fabs(a[i] - names[i]) < fabs(best - names[i])) { best = a[i]; at = i; });
 }
 // clang-format on
 

@@ -34,6 +34,8 @@
 //   commons.c      A member of a common block is a variable of the block's global, at an offset.
 //                  Saved equivalenced variables are declared by each procedure that uses them.
 //   function_result.c  An array result is declared, as no argument, at the first parameter.
+//   prepare.c      Where a result's size depends on an argument, the caller declares the dummy too,
+//                  with the callee's line, at the argument. See construct.c and loops/loops.c too.
 //   privatize.c    The locals of a block construct have the scope of the whole procedure.
 //   routines.c     A procedure's line is that of its first statement.
 //

@@ -21,6 +21,7 @@ struct Open {
   // A directive that ends at its `end`, or with this loop: then `parsed.loop` is set.
   Parsed parsed;
   Line **markers; // where its begin goes, once inner loops have added their indices to it
+  bool is_masked; // a `where` or `forall`, which holds only assignments and others of its kind
   // The rest is for loops.
   unsigned end_label;
   const char *name;
@@ -357,6 +358,14 @@ void body_directive(Body *body, Statement *statement, Parsed parsed) {
     fortran_markers_begin(&statement->before, directive, body->scope);
 }
 
+// Flang gives the loops of a `where` construct the line of the statement before it.
+static void open_own_construct(Body *body, Statement *statement, const char *start) {
+  bool is_masked = starts_with(start, "where(") || starts_with(start, "forall(");
+  if (is_masked && nesting_compute(&body->nesting) && !innermost(body)->is_masked)
+    add_line(&statement->before, statement, 0, "continue");
+  arrput(body->open, ((Open){.kind = OPEN_CONSTRUCT, .is_masked = is_masked}));
+}
+
 static void end_own_construct(Body *body, Statement *statement, OpenKind kind) {
   abandon_directives(body, statement);
   if (!innermost(body) || innermost(body)->kind != kind)
@@ -382,7 +391,7 @@ void body_statement(Body *body, Statement *statement, Classified classified) {
   if (form == FORM_DO)
     open_loop(body, statement, classified);
   else if (form == FORM_CONSTRUCT || form == FORM_BLOCK)
-    arrput(body->open, ((Open){.kind = OPEN_CONSTRUCT}));
+    open_own_construct(body, statement, classified.start);
   else if (form == FORM_BRANCH)
     abandon_directives(body, statement);
   else if (form == FORM_END_DO)

@@ -2,6 +2,7 @@
 #include "middle/constructs/construct.h"
 
 #include "abi/abi.h"
+#include "middle/constructs/descriptors.h"
 #include "middle/markers.h"
 #include "middle/routines.h"
 #include "support/path.h"
@@ -168,7 +169,7 @@ bool construct_holds(const Construct *construct, const Directive *directive) {
 
 // An array or a record that is declared outside is shared by the gangs even if nothing else uses
 // it, so it must also start its life or be declared inside. A number is each gang's own in any
-// case.
+// case. A descriptor is filled where it starts its life, whatever its line says.
 bool span_owns(Span span, const Construct *construct, Value memory) {
   if (!LLVMIsAAllocaInst(memory))
     return false;
@@ -183,6 +184,7 @@ bool span_owns(Span span, const Construct *construct, Value memory) {
   const Variable *variable = variable_at(memory);
   if (!variable_storage_type(memory))
     return false;
+  starts_inside |= descriptor_is_local(memory);
   if (starts_inside || !variable || !variable->line || type_class(variable->type) == TYPE_NUMBER)
     return true;
   return construct_declares(construct, variable);

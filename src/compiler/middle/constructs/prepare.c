@@ -71,9 +71,53 @@ static void gather_temporaries(Value function) {
   }
 }
 
+static bool is_passed_to_user(Value descriptor) {
+  FOR_EACH_OF (call, ir_users(descriptor))
+    if (ir_is(call, LLVMCall) && !LLVMIsAIntrinsicInst(call) && !marker_name(call) &&
+        !(ir_callee(call) && flang_runtime_name(ir_callee(call))))
+      return true;
+  return false;
+}
+
+// Whether it starts at a variable, or at the base of one that has a descriptor of its own.
+static bool describes_variable(Value descriptor, ShimVariable *records) {
+  Value base = descriptor_sole_store(descriptor) ? descriptor_field(descriptor, 0) : NULL;
+  if (!base || LLVMIsAGlobalVariable(base))
+    return base;
+  Value source = ir_is(base, LLVMLoad) ? ir_base_of(ir_address_of(base)) : NULL;
+  FOR_EACH (record, records)
+    if (record.value == base ||
+        (record.value == source && type_class(record.type) == TYPE_DESCRIPTOR))
+      return true;
+  return false;
+}
+
+// Where a result's size depends on an argument, flang declares the callee's dummy at the descriptor
+// that it passes, which other statements may share. As a variable that would hide the array from
+// its clauses, so the name is left on a descriptor that nothing uses.
+static void disown_passed_descriptors(Value function) {
+  Set *dummies = NULL;
+  ShimVariable *records = variables_declared_in(function);
+  FOR_EACH (record, records)
+    if (record.is_argument)
+      set_add(&dummies, record.value);
+  FOR_EACH (record, records) {
+    Value named = record.value;
+    if (!descriptor_is_local(named) || set_has(dummies, named) || !is_passed_to_user(named) ||
+        !describes_variable(named, records))
+      continue;
+    ir_before(named);
+    Value nameless = ir_clone(named);
+    FOR_EACH_OF (user, ir_users(named))
+      ir_replace_operand(user, named, nameless);
+  }
+}
+
 void prepare_early(Value function) {
-  if (unit_is_fortran() && function_has_markers(function))
+  if (unit_is_fortran() && function_has_markers(function)) {
+    disown_passed_descriptors(function);
     gather_temporaries(function);
+  }
   if (unit_is_fortran())
     align_equivalences(function);
   expose_thread_locals(function);

@@ -2,6 +2,7 @@
 #include "middle/loops/loops.h"
 
 #include "abi/abi.h"
+#include "middle/constructs/descriptors.h"
 
 #include <assert.h>
 
@@ -90,8 +91,11 @@ static void note_declaration(void *context, const ShimVariable *variable) {
 }
 
 // For an alloca that only the loop uses. Not every variable has a marked lifetime: clang leaves it
-// out after a label. What has neither name nor declaration serves one statement.
+// out after a label. What has neither name nor declaration serves one statement. A descriptor is
+// filled where it is born.
 static bool is_born_in(const Loop *loop, Value memory) {
+  if (descriptor_is_local(memory))
+    return true;
   FOR_EACH_OF (user, ir_users(memory))
     if (ir_calls_intrinsic(user, "llvm.lifetime.start"))
       return true;

@@ -2,11 +2,12 @@
 //
 // Its variables are only kept or replaced, all at one site and under one condition, and every other
 // choice in the loop treats them alike. Nothing looks at them but that condition, which compares a
-// candidate with a rival. The rival is made of the variables, and with their new values in their
-// place it is the candidate: `best`, `fabs(best)` and `a[at]` are all rivals. So once a candidate
-// has been taken, the next is taken only if it beats that one. At the end the variables thus belong
-// to the best of those candidates that beat the rival which the loop started with: the first of
-// them for `>`, and the last for `>=`. That does not depend on the order in which they are tried.
+// candidate with a rival. The rival is made of the variables and of what the loop does not change,
+// and with their new values in their place it is the candidate: `best`, `fabs(best)` and `a[at]`
+// are all rivals. So once a candidate has been taken, the next is taken only if it beats that one.
+// At the end the variables thus belong to the best of those candidates that beat the rival which
+// the loop started with: the first of them for `>`, and the last for `>=`. That does not depend on
+// the order in which they are tried.
 //
 // A NaN beats nothing, and nothing beats it. Flang's `maxloc` adds two cases, which only let more
 // candidates pass at the start: any number replaces a NaN, and anything replaces nothing. A NaN
@@ -237,12 +238,24 @@ static bool are_alike(Value first, Value second) {
          LLVMIsABinaryOperator(first) || LLVMIsACastInst(first);
 }
 
+// Whether it is the same in all iterations. What runs only under a guard may not have been hoisted.
+static bool is_fixed(const Finder *finder, Value value, int depth) {
+  if (!loop_has(finder->loop, value))
+    return true;
+  if (depth > DEEPEST_RIVAL || ir_is(value, LLVMPHI) || !is_steady(finder, value))
+    return false;
+  FOR_EACH_OF (operand, ir_operands(value))
+    if (!is_fixed(finder, operand, depth + 1))
+      return false;
+  return true;
+}
+
 // Whether the rival, made of the new values, is the candidate.
 static bool becomes(const Finder *finder, Value rival, Value candidate, int depth) {
   if (set_has(finder->search.web, rival))
     return map_get(finder->replacements, rival) == candidate;
   if (!depends(finder, rival))
-    return rival == candidate;
+    return rival == candidate && is_fixed(finder, rival, depth);
   if (depth > DEEPEST_RIVAL || !are_alike(rival, candidate))
     return false;
   for (int i = 0; i < LLVMGetNumOperands(rival); i++)

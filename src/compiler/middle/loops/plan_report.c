@@ -15,6 +15,18 @@ static bool is_retry_loop(const Loop *loop) {
   return false;
 }
 
+// As in `pack`, which is shared out by pieces that each keep a count.
+static bool is_piece_of_statement(const Planner *planner, const Plan *plan) {
+  const Loop *outer = plan->loop->parent;
+  if (!unit_is_fortran() || !outer || outer->location.line != plan->loop->location.line ||
+      !plan_of(planner, outer)->is_shared)
+    return false;
+  FOR_EACH (recurrence, plan->recurrences)
+    if (recurrence.kind == RECURRENCE_CARRIED && !recurrence_has_name(&recurrence))
+      return true;
+  return false;
+}
+
 static const char *describe_proof(const Proof *proof) {
   if (proof->obstacle)
     return arena_format("Loop is sequential: %s; %s", proof->obstacle, proof->cure);
@@ -92,7 +104,8 @@ void plan_report(const Planner *planner, const Plan *plan) {
   Location where = loop->location;
   unsigned outer_line = plan->collapsed_into ? plan->collapsed_into->loop->location.line : 0;
   // The loops of an array assignment share one line, and one report.
-  if (!unit_options->info || is_retry_loop(loop) || outer_line == where.line)
+  if (!unit_options->info || is_retry_loop(loop) || outer_line == where.line ||
+      is_piece_of_statement(planner, plan))
     return;
   if (plan->proof.obstacle || (plan->proof.condition && !plan->is_asserted))
     info_add(name, where, "%s", describe_proof(&plan->proof));

@@ -4,6 +4,7 @@
 // Turned, the loops over the result are parallel, and each element's sum is a scalar. The nest
 // writes nothing but the result, and reads of that only the element that it adds to. So each
 // element gets the same terms as before, in the same order, since a statement names it only once.
+// Loops that the user wrote on one line may name it again, as with `c(i + j)`, so only sums turn.
 #include "middle/loops/statements.h"
 
 #include "middle/loops/conditions.h"
@@ -33,6 +34,18 @@ static const Loop **find_loops(const Forest *forest, const Loop *sum) {
   return arrlen(loops) > 1 && arrlen(loops) <= MOST_LOOPS ? loops : NULL;
 }
 
+// Whether a number, a complex number or a logical is only added to on its way to the store.
+static bool is_only_added_to(Value value, Value store) {
+  FOR_EACH_OF (user, ir_users(value)) {
+    bool adds = ir_is(user, LLVMFAdd) || ir_is(user, LLVMAdd) || ir_is(user, LLVMOr);
+    bool converts = ir_is(user, LLVMExtractValue) || ir_is(user, LLVMInsertValue) ||
+                    ir_is(user, LLVMZExt) || ir_is(user, LLVMICmp);
+    if (user != store && !((adds || converts) && is_only_added_to(user, store)))
+      return false;
+  }
+  return true;
+}
+
 static bool find_accesses(const Forest *forest, Product *product) {
   const Loop *innermost = arrlast(product->loops);
   Access *accesses = memory_accesses(product->loops[0]->blocks), write = {0};
@@ -51,7 +64,8 @@ static bool find_accesses(const Forest *forest, Product *product) {
     else if (!access.writes && memory_may_overlap(forest->region, &write, &access))
       return false;
   return product->load && LLVMTypeOf(product->load) == ir_accessed_type(product->store) &&
-         shim_comes_first(forest->analyses, product->load, product->store);
+         shim_comes_first(forest->analyses, product->load, product->store) &&
+         is_only_added_to(product->load, product->store);
 }
 
 static bool steps_through_result(const Forest *forest, const Product *product, Site *site) {
