@@ -51,7 +51,7 @@ static void read_from_table(Value original, ptrdiff_t number, Value table) {
       continue;
     ir_at_entry(ir_function_of(user));
     Value address = ir_load(ir_pointer, slot);
-    ir_tag(address, "invariant.load", NULL);
+    ir_mark_read_only(address);
     ir_replace_operand(user, global, address);
   }
 }

@@ -57,7 +57,7 @@ Value entry_field_address(const EntryPoint *entry, Value block, unsigned field) 
 
 Value entry_load_parameter(Type type, Value address) {
   Value load = ir_load(type, address);
-  ir_tag(load, "invariant.load", NULL);
+  ir_mark_read_only(load);
   return load;
 }
 

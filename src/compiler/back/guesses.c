@@ -55,9 +55,8 @@ static Value guess_argument(Guesser *guesser, Value argument, int depth) {
   const Capture *capture = region_capture_of(region, argument);
   if (capture)
     return size_from(guesser, pointee_name(region, capture->root), LLVMTypeOf(argument));
-  for (unsigned i = 0; i < LLVMCountParams(region->function); i++)
-    if (LLVMGetParam(region->function, i) == argument)
-      return guess_value(guesser, LLVMGetOperand(region->call, i), depth + 1);
+  if (LLVMGetParamParent(argument) == region->function)
+    return guess_value(guesser, ir_passed_for(region->call, argument), depth + 1);
   return size_from(guesser, NULL, LLVMTypeOf(argument));
 }
 

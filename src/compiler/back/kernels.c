@@ -68,7 +68,7 @@ static void note_parameter(const Kernel *kernel, Value load, int field) {
     guess_note_parameter(kernel->region, load, argument);
 }
 
-// gpu_specialise may run at link time, when only the IR is left.
+// specialise_kernels may run at link time, when only the IR is left.
 static void allow_tuning(const Kernel *kernel, const EntryPoint *entry, Value version) {
   ir_set_text_attribute(version, MAY_TUNE_ATTRIBUTE, "");
   FOR_EACH_OF (load, ir_all_instructions(version))

@@ -56,7 +56,7 @@ static bool comes_only_from(Block block, Set *passed) {
 static void add_ways(Block block, Block **open, Block **between, Set **seen) {
   FOR_EACH_OF (next, ir_successors(block))
     if (set_add(seen, next)) {
-      Block **list = ir_is(ir_terminator(next), LLVMUnreachable) ? between : open;
+      Block **list = ir_block_stops(next) ? between : open;
       arrput(*list, next);
     }
 }

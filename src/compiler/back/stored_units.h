@@ -19,8 +19,7 @@ typedef struct Bytes {
 typedef struct StoredUnit {
   uint64_t identity; // see AccordPtx
   const char *source, *tag;
-  // Lists of symbols. The imports are those that its kernels lead to, and those that its exports
-  // do.
+  // Lists of symbols: its exports, and the imports that its kernels and its exports lead to.
   const char **exports, **kernel_imports, **routine_imports;
   bool needs_link; // it has kernels, and cannot be loaded alone
   // As in CompileOptions.

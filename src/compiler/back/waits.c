@@ -21,6 +21,7 @@
 // entered once.
 #include "back/waits.h"
 
+#include "back/gpu/stack.h"
 #include "middle/callees.h"
 
 typedef struct Walk {
@@ -161,7 +162,7 @@ static void defer_in(Value function, Set *launchers) {
   FOR_EACH_OF (instruction, ir_all_instructions(function))
     if (starts_path(&walk, instruction))
       arrput(calls, instruction);
-  follow_all_paths(&walk, calls, waits_find_entry(function));
+  follow_all_paths(&walk, calls, stack_gather_frame(function));
   if (!walk.gains)
     return;
   Value *optional_calls = waits_ask_before_accesses(function, walk.passed);

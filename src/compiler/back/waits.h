@@ -39,8 +39,6 @@ typedef struct Inheritance {
   Value hidden_flag; // that it must put back
 } Inheritance;
 
-// The first instruction that runs, which it moves behind all variables.
-Value waits_find_entry(Value function);
 // Marks the function vigilant, and builds what comes before all else in it.
 Inheritance waits_build_entry(Value function);
 // Builds what comes after all else.

@@ -68,7 +68,7 @@ static Value ask(Asker *asker, Value address, Value bytes) {
 static void ask_for_access(Asker *asker, Value access) {
   int64_t first = 0;
   Value base = ir_split_offset(ir_address_of(access), &first);
-  int64_t end = first + ir_size_of(ir_accessed_type(access));
+  int64_t end = first + ir_accessed_bytes(access);
   for (Question *known = asker->questions; known < asker->questions + arrlen(asker->questions);
        known++) {
     int64_t least = MIN(first, known->first), most = MAX(end, known->end);

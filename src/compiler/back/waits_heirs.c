@@ -6,6 +6,7 @@
 #include "back/waits.h"
 
 #include "abi/deferral.h"
+#include "back/gpu/stack.h"
 
 #include <stddef.h>
 
@@ -26,26 +27,11 @@ static Value build_flag_address(void) {
 
 void waits_skip_unless_allowed(Value call) {
   ir_before(call);
-  ir_begin_if(LLVMBuildIsNotNull(ir_builder, ir_load(ir_i8, build_flag_address()), ""));
-  shim_move_before(call, ir_terminator(LLVMGetInsertBlock(ir_builder)));
+  ir_run_only_if(call, LLVMBuildIsNotNull(ir_builder, ir_load(ir_i8, build_flag_address()), ""));
 }
 
 void waits_name_heir(Value function) {
   ir_store(function, build_field(offsetof(AccordDeferral, heir)));
-}
-
-// The entry block is about to be split, and only there does a variable have a fixed place.
-Value waits_find_entry(Value function) {
-  Block entry = LLVMGetEntryBasicBlock(function);
-  Value first = NULL;
-  FOR_EACH_OF (instruction, ir_instructions(entry)) {
-    bool is_fixed = LLVMIsAConstantInt(ir_operand_if(instruction, LLVMAlloca, 0));
-    if (is_fixed && first)
-      shim_move_before(instruction, first);
-    else if (!is_fixed && !first)
-      first = instruction;
-  }
-  return first;
 }
 
 // A function with an alignment or a prefix of its own gets no mark, and is then no more than a
@@ -60,7 +46,7 @@ static void mark_vigilant(Value function) {
 
 Inheritance waits_build_entry(Value function) {
   mark_vigilant(function);
-  ir_before(waits_find_entry(function));
+  ir_before(stack_gather_frame(function));
   Value heir = ir_load(ir_pointer, build_field(offsetof(AccordDeferral, heir)));
   waits_name_heir(ir_null());
   Value address = build_flag_address(), flag = ir_load(ir_i8, address);

@@ -16,11 +16,11 @@
 #include <unistd.h>
 
 // FNV-1a.
-static const uint64_t HASH_START = 0xcbf29ce484222325, HASH_PRIME = 0x100000001b3;
+static const uint64_t hash_start = 0xcbf29ce484222325, hash_prime = 0x100000001b3;
 
 static void add_number(uint64_t *hash, uint64_t number) {
   for (size_t i = 0; i < sizeof number; i++)
-    *hash = (*hash ^ (uint8_t)(number >> (8 * i))) * HASH_PRIME;
+    *hash = (*hash ^ (uint8_t)(number >> (8 * i))) * hash_prime;
 }
 
 static void add_tool(uint64_t *hash, const char *path) {
@@ -35,7 +35,7 @@ const char *cache_path(const Inlining *inlining) {
   const char *folder = getenv("ACCORD_CACHE");
   if (!folder || !*folder)
     return NULL;
-  uint64_t hash = HASH_START;
+  uint64_t hash = hash_start;
   FOR_EACH (unit, inlining->units)
     add_number(&hash, unit->identity);
   add_tool(&hash, installation_path(MODULE_LIBRARY));

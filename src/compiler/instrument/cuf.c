@@ -11,8 +11,7 @@ Value instrument_copy_cuda_kernel(Value function) {
   Value copy = ir_clone_function(function);
   ir_rename(copy, arena_format("%s.checked", ir_name(function)));
   FOR_EACH_OF (access, ir_all_instructions(copy))
-    if ((ir_address_of(access) && !ir_has_tag(access, "invariant.load")) ||
-        LLVMIsAMemIntrinsic(access))
+    if ((ir_address_of(access) && !ir_is_read_only_load(access)) || LLVMIsAMemIntrinsic(access))
       ir_tag(access, TAG_CHECKED, NULL);
   ir_set_text_attribute(copy, ATTRIBUTE_THREADS, "");
   return copy;

@@ -109,8 +109,7 @@ static Value bits_of(Value store) {
   int64_t bytes = ir_size_of(LLVMTypeOf(value));
   if (!ir_is(store, LLVMStore) || bytes > 8)
     return ir_int64(0);
-  Value cell = ir_alloca(ir_i64);
-  ir_store(ir_int64(0), cell);
+  Value cell = ir_variable(ir_int64(0));
   ir_store(value, cell);
   return ir_load(ir_i64, cell);
 }
@@ -120,7 +119,7 @@ static Probe probe_access(Instrumenter *instrumenter, Value instruction) {
                  ir_address_of(instruction),
                  naming_of(instruction),
                  flags_of(instrumenter, instruction),
-                 ir_size_of(ir_accessed_type(instruction)),
+                 ir_accessed_bytes(instruction),
                  map_get(instrumenter->read_sites, instruction)};
   probe_build(&probe);
   if (probe.flags & ACCORD_CHECK_COPIES && probe_copying_store(instruction))

@@ -35,8 +35,7 @@ static Value mark_around(ShimAnalyses *analyses, Value *marks, Value instruction
 
 static Value build_window(Value table, Value base) {
   Value window = ir_call("accord_gpu_window", bits_type(), table, base);
-  shim_set_memory_effects(window, false);
-  ir_add_attribute(window, LLVMAttributeFunctionIndex, "willreturn");
+  ir_make_pure(window);
   return window;
 }
 

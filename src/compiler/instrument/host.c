@@ -25,7 +25,7 @@ static Value load_watch(Type type, size_t offset) {
   if (!watch)
     watch = LLVMAddGlobal(ir_module, LLVMArrayType2(ir_i64, 2), "accord_check_watch");
   Value load = ir_load(type, ir_offset(watch, ir_int64((int64_t)offset)));
-  ir_tag(load, "invariant.load", NULL);
+  ir_mark_read_only(load);
   return load;
 }
 
@@ -72,7 +72,7 @@ static void check_access(const Instrumenter *instrumenter, Value instruction) {
   if (!is_checked(instrumenter, ir_address_of(instruction)) || (naming && naming->is_exempt))
     return;
   Probe probe = {instruction, ir_address_of(instruction), naming, flags_of(instruction),
-                 ir_size_of(ir_accessed_type(instruction))};
+                 ir_accessed_bytes(instruction)};
   probe_build(&probe);
   Value bit = LLVMConstInt(ir_i8, writes ? ACCORD_WATCH_WRITES : ACCORD_WATCH_READS, false);
   ir_call_function(instrumenter->access, IR_LIST(bit, probe.site, probe.address, probe.origin,

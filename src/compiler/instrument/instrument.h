@@ -73,8 +73,9 @@ void instrument_loops(const Planner *planner);
 // Spoils: nothing.
 void instrument_choose_gpu_accesses(Value function);
 // Makes them test their addresses on the GPU. A call of that name gives the table of what is
-// mapped. Returns the kernel's list of AccordGpuSite. Needs: that copy, lowered for lanes. Spoils:
-// its marks and its analyses.
+// mapped. Returns the kernel's list of AccordGpuSite.
+// Needs: that copy, lowered for lanes.
+// Spoils: its marks and its analyses.
 Value instrument_gpu(Value function, const char *table_call);
 
 // ---- sim_kernel and sim_cuda_kernel ----

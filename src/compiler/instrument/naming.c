@@ -352,8 +352,7 @@ void instrument_name(Value function, Construct **constructs) {
   FOR_EACH_OF (instruction, ir_all_instructions(function)) {
     Value address = ir_address_of(instruction), callee = ir_callee(instruction);
     if (address)
-      naming_attach(instruction,
-                    name_address(&finder, address, ir_size_of(ir_accessed_type(instruction))));
+      naming_attach(instruction, name_address(&finder, address, ir_accessed_bytes(instruction)));
     else if (callee && LLVMIsDeclaration(callee) && !marker_name(instruction) &&
              !ir_is_annotation(instruction) && !ir_is_pure(instruction))
       name_call(&finder, instruction);

@@ -26,6 +26,16 @@ bool ir_has_attribute(Value function, unsigned index, const char *name) {
   return LLVMGetEnumAttributeAtIndex(function, index, ir_attribute_kind(name));
 }
 
+bool ir_parameter_has(Value value, const char *attribute) {
+  return LLVMIsAArgument(value) &&
+         ir_has_attribute(LLVMGetParamParent(value), 1 + ir_position_of(value), attribute);
+}
+
+void ir_make_pure(Value function_or_call) {
+  shim_set_memory_effects(function_or_call, false);
+  ir_add_attribute(function_or_call, LLVMAttributeFunctionIndex, "willreturn");
+}
+
 void ir_set_text_attribute(Value function, const char *name, const char *text) {
   LLVMRemoveStringAttributeAtIndex(function, LLVMAttributeFunctionIndex, name, strlen(name));
   if (text)
@@ -82,4 +92,8 @@ void ir_tag(Value instruction, const char *tag, Metadata content) {
 
 bool ir_has_tag(Value instruction, const char *tag) {
   return ir_get_tag(instruction, tag);
+}
+
+void ir_mark_read_only(Value load) {
+  ir_tag(load, "invariant.load", NULL);
 }

@@ -55,6 +55,11 @@ void ir_at_entry(Value function) {
   ir_before(LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(function)));
 }
 
+Value ir_current_end(void) {
+  assert(is_builder_placed());
+  return ir_terminator(LLVMGetInsertBlock(ir_builder));
+}
+
 Value ir_int32(int64_t value) {
   return LLVMConstInt(ir_i32, (uint32_t)value, false);
 }
@@ -163,6 +168,12 @@ Value ir_store(Value value, Value address) {
   return LLVMBuildStore(ir_builder, value, address);
 }
 
+Value ir_variable(Value first) {
+  Value variable = ir_alloca(LLVMTypeOf(first));
+  ir_store(first, variable);
+  return variable;
+}
+
 void ir_copy(Value to, Value from, Value bytes) {
   LLVMBuildMemCpy(ir_builder, to, 1, from, 1, bytes);
 }
@@ -258,6 +269,18 @@ Value ir_absolute(Value value) {
   return ir_max(value, LLVMBuildNeg(ir_builder, value, ""));
 }
 
+Value ir_round_up(Value value, int64_t power) {
+  return ir_and(ir_add(value, ir_int64(power - 1)), ir_int64(-power));
+}
+
+Value ir_divide(Value dividend, Value divisor) {
+  return build_binary(LLVMUDiv, dividend, divisor);
+}
+
+Value ir_freeze(Value value) {
+  return LLVMBuildFreeze(ir_builder, value, "");
+}
+
 Value ir_resize(Value value, Type type) {
   if (ir_is_pointer(value))
     return LLVMBuildPtrToInt(ir_builder, value, type, "");
@@ -290,48 +313,6 @@ void ir_set_incoming(Value phi, Block from, Value value) {
       LLVMSetOperand(phi, i, value);
 }
 
-Value ir_clone(Value instruction) {
-  Value copy = LLVMInstructionClone(instruction);
-  LLVMInsertIntoBuilder(ir_builder, copy);
-  return copy;
-}
-
-Value ir_clone_with(Value instruction, Value *operands) {
-  Value copy = ir_clone(instruction);
-  FOR_EACH (operand, operands)
-    LLVMSetOperand(copy, operand_index, operand);
-  return copy;
-}
-
-Value ir_clone_function(Value function) {
-  ShimClone *clone = shim_clone_function(function);
-  Value copy = shim_cloned(clone, function);
-  shim_drop_clone_map(clone);
-  return copy;
-}
-
-static Value rebuild(Value value, Value call, ValueMap **copies) {
-  for (unsigned i = 0; call && LLVMIsAArgument(value) && i < LLVMGetNumArgOperands(call); i++)
-    if (LLVMGetParam(LLVMGetParamParent(value), i) == value)
-      return LLVMGetOperand(call, i);
-  if (!LLVMIsAInstruction(value))
-    return value;
-  if (map_get(*copies, value))
-    return map_get(*copies, value);
-  Value *operands = ir_operands(value);
-  FOR_EACH (operand, operands)
-    operands[operand_index] = rebuild(operand, call, copies);
-  Value copy = ir_clone_with(value, operands);
-  LLVMInstructionSetDebugLoc(copy, LLVMGetCurrentDebugLocation2(ir_builder));
-  map_put(copies, value, copy);
-  return copy;
-}
-
-Value ir_rebuild(Value value, Value call) {
-  ValueMap *copies = NULL;
-  return rebuild(value, call, &copies);
-}
-
 // Splits the block at the builder, and returns the first instruction of the second half. The C API
 // does not tell where in its block the builder is, so a mark finds out.
 static Value split_here(void) {
@@ -356,6 +337,11 @@ Value ir_begin_if(Value condition) {
   return next;
 }
 
+void ir_run_only_if(Value instruction, Value condition) {
+  ir_begin_if(condition);
+  shim_move_before(instruction, ir_current_end());
+}
+
 Value ir_begin_alternative(Value instruction, Value condition) {
   ir_before(instruction);
   ir_begin_if(condition);
@@ -365,8 +351,7 @@ Value ir_begin_alternative(Value instruction, Value condition) {
   Type type = LLVMTypeOf(instruction);
   if (type == ir_void)
     return NULL;
-  Value result = ir_phi(after, type),
-        stand_in = LLVMBuildFreeze(ir_builder, LLVMGetPoison(type), "");
+  Value result = ir_phi(after, type), stand_in = ir_freeze(LLVMGetPoison(type));
   LLVMReplaceAllUsesWith(instruction, result);
   ir_add_incoming(result, instruction, usual);
   ir_add_incoming(result, stand_in, alternative);
@@ -390,6 +375,12 @@ Value ir_begin_loop(Value count, Value *after) {
   ir_add_incoming(index, next, body);
   ir_before(next);
   return index;
+}
+
+void ir_end_with_return(void) {
+  Value end = ir_current_end();
+  LLVMBuildRetVoid(ir_builder);
+  ir_erase(end);
 }
 
 void ir_replace(Value instruction, Value replacement) {

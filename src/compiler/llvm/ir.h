@@ -88,7 +88,12 @@ Block ir_block_of(Value instruction); // null once it is erased
 Value ir_function_of(Value instruction);
 Value ir_terminator(Block block);
 Value ir_first_after_phis(Block block);
+// Whether it ends in `unreachable`, as on the way to a stop.
+bool ir_block_stops(Block block);
 Value ir_incoming(Value phi, Block from); // null if that is no predecessor
+unsigned ir_position_of(Value parameter); // from 0
+// The call's argument in that position; null if it has too few.
+Value ir_passed_for(Value call, Value parameter);
 // The function that a call or invoke names, or null.
 Value ir_callee(Value instruction);
 bool ir_calls(Value instruction, const char *name);
@@ -114,9 +119,12 @@ bool ir_is_annotation(Value instruction);
 Value ir_address_of(Value instruction);
 // A load or store that is neither volatile nor atomic.
 bool ir_is_plain_access(Value instruction);
-// For an access: which of its operands is the address, and the type of what lies there.
+// A load that is marked as reading memory which does not change.
+bool ir_is_read_only_load(Value value);
+// For an access: which of its operands is the address, and the type and size of what lies there.
 unsigned ir_address_position(Value access);
 Type ir_accessed_type(Value access);
+int64_t ir_accessed_bytes(Value access);
 // Whether the user of an address is again an address: a step from it, or a choice that has it.
 bool ir_derives_address(Value user);
 // Looks through all address arithmetic.
@@ -133,6 +141,8 @@ void ir_before(Value instruction);
 void ir_after(Value instruction);
 void ir_at_end(Block block); // before the terminator, if there is one
 void ir_at_entry(Value function);
+// The terminator of the builder's block.
+Value ir_current_end(void);
 
 Value ir_int32(int64_t value);
 Value ir_int64(int64_t value);
@@ -158,6 +168,8 @@ Value ir_intrinsic(const char *name, Type overload, Value *arguments, size_t cou
 
 // In the entry block, wherever the builder is.
 Value ir_alloca(Type type);
+// The same, and stores its first value at the builder.
+Value ir_variable(Value first);
 Value ir_load(Type type, Value address);
 Value ir_store(Value value, Value address);
 void ir_copy(Value to, Value from, Value bytes);
@@ -177,33 +189,56 @@ Value ir_select(Value condition, Value yes, Value no);
 Value ir_min(Value first, Value second); // signed
 Value ir_max(Value first, Value second);
 Value ir_absolute(Value value);
+// To a multiple of a power of two, in 64 bits.
+Value ir_round_up(Value value, int64_t power);
+Value ir_divide(Value dividend, Value divisor); // unsigned, by what is not 0
+Value ir_freeze(Value value);
 // Sign-extends or truncates an integer, or takes a pointer's address.
 Value ir_resize(Value value, Type type);
 Value ir_widen(Value value, bool is_signed); // to 64 bits
 Value ir_phi(Block block, Type type);
 void ir_add_incoming(Value phi, Value value, Block from);
 void ir_set_incoming(Value phi, Block from, Value value);
-// A copy of the instruction at the builder, with the same operands.
-Value ir_clone(Value instruction);
-// The same with this list in place of its operands.
-Value ir_clone_with(Value instruction, Value *operands);
-// A copy of a whole function, beside it.
-Value ir_clone_function(Value function);
-// A copy of the whole computation of a value from its function's arguments. If there is a call, its
-// operands take their place.
-Value ir_rebuild(Value value, Value call);
 
-// The next three split the builder's block, and need an instruction after the builder.
+// The next four split the builder's block, and need an instruction after the builder.
 // Spoils: the function's analyses, and lists of its blocks.
 
 // Runs what is built next only if the condition holds. Returns the first instruction after that.
 Value ir_begin_if(Value condition);
+// The same for an instruction that exists already, which moves there.
+void ir_run_only_if(Value instruction, Value condition);
 // Runs what is built next in place of the instruction, if the condition holds. Returns a stand-in
 // to replace with its result, or null if the instruction has none.
 Value ir_begin_alternative(Value instruction, Value condition);
 // Runs what is built next for index 0 to count - 1. `after` is the first instruction after the
 // loop.
 Value ir_begin_loop(Value count, Value *after);
+
+// Makes the builder's block return, in place of its terminator.
+// Needs: the builder before that, in a function that has no result.
+// Spoils: the builder's place, and the function's analyses.
+void ir_end_with_return(void);
+
+// ---- Copying ----
+
+// A copy of the instruction at the builder, with the same operands.
+Value ir_clone(Value instruction);
+// The same with this list in place of its operands.
+Value ir_clone_with(Value instruction, Value *operands);
+// The same with the counterparts of its operands. It is added to the map.
+Value ir_clone_among(ValueMap **copies, Value instruction);
+// What stands for a value or a block among copies: its own copy, or else itself.
+Value ir_counterpart(ValueMap *copies, Value value);
+Block ir_block_counterpart(ValueMap *copies, Block block);
+void ir_use_counterparts(ValueMap *copies, Value user);
+// Makes the code that follows the original's block use whichever of the two has run.
+// Needs: their two blocks as the only predecessors of `after`.
+void ir_join_with_copy(Value original, Value copy, Block after);
+// A copy of a whole function, beside it.
+Value ir_clone_function(Value function);
+// A copy of the whole computation of a value from its function's arguments. If there is a call, its
+// operands take their place.
+Value ir_rebuild(Value value, Value call);
 
 // ---- Changing ----
 
@@ -219,6 +254,10 @@ unsigned ir_attribute_kind(const char *name);
 void ir_add_attribute(Value function_or_call, unsigned index, const char *name);
 void ir_remove_attribute(Value function, unsigned index, const char *name);
 bool ir_has_attribute(Value function, unsigned index, const char *name);
+// False for a value that is no parameter.
+bool ir_parameter_has(Value value, const char *attribute);
+// Says that it touches no memory and always returns, so that the optimiser may move or drop it.
+void ir_make_pure(Value function_or_call);
 void ir_set_text_attribute(Value function, const char *name, const char *text); // null removes it
 const char *ir_text_attribute(Value function, const char *name); // null if it has none
 // Text attributes that hold a number which is not negative. LLVM's passes make nothing of them.
@@ -232,6 +271,7 @@ void ir_set_tag(Value instruction, const char *tag, Metadata node);
 // Sets a node that holds only the content, or nothing.
 void ir_tag(Value instruction, const char *tag, Metadata content);
 bool ir_has_tag(Value instruction, const char *tag);
+void ir_mark_read_only(Value load);
 // Adds an entry to llvm.global_ctors or llvm.global_dtors.
 void ir_run_at(const char *list, Value function, int priority);
 // Reads fields straight from where they were set, which instsimplify does not do for constant ones.

@@ -171,12 +171,29 @@ Value ir_first_after_phis(Block block) {
   return next;
 }
 
+bool ir_block_stops(Block block) {
+  return ir_is(ir_terminator(block), LLVMUnreachable);
+}
+
 Value ir_incoming(Value phi, Block from) {
   assert(ir_is(phi, LLVMPHI));
   for (unsigned i = 0; i < LLVMCountIncoming(phi); i++)
     if (LLVMGetIncomingBlock(phi, i) == from)
       return LLVMGetIncomingValue(phi, i);
   return NULL;
+}
+
+unsigned ir_position_of(Value parameter) {
+  assert(LLVMIsAArgument(parameter));
+  unsigned position = 0;
+  while (LLVMGetParam(LLVMGetParamParent(parameter), position) != parameter)
+    position++;
+  return position;
+}
+
+Value ir_passed_for(Value call, Value parameter) {
+  unsigned position = ir_position_of(parameter);
+  return position < LLVMGetNumArgOperands(call) ? LLVMGetOperand(call, position) : NULL;
 }
 
 Value ir_callee(Value instruction) {
@@ -243,6 +260,10 @@ bool ir_is_plain_access(Value instruction) {
          !LLVMGetVolatile(instruction) && !LLVMIsAtomic(instruction);
 }
 
+bool ir_is_read_only_load(Value value) {
+  return ir_is(value, LLVMLoad) && ir_has_tag(value, "invariant.load");
+}
+
 bool ir_is_pure(Value instruction) {
   return LLVMIsAInstruction(instruction) && !ir_is(instruction, LLVMPHI) &&
          !ir_is(instruction, LLVMAlloca) && !ir_is(instruction, LLVMLandingPad) &&
@@ -289,6 +310,10 @@ Type ir_accessed_type(Value access) {
   if (ir_is(access, LLVMLoad))
     return LLVMTypeOf(access);
   return LLVMTypeOf(LLVMGetOperand(access, 1 - ir_address_position(access)));
+}
+
+int64_t ir_accessed_bytes(Value access) {
+  return ir_size_of(ir_accessed_type(access));
 }
 
 bool ir_is_choice(Value value) {

@@ -63,7 +63,7 @@ static Metadata call_site_of(Value instruction) {
   return location ? LLVMDILocationGetInlinedAt(location) : NULL;
 }
 
-static bool is_plain_access(Value user, Value temporary) {
+static bool is_direct_access(Value user, Value temporary) {
   return (ir_is(user, LLVMLoad) || ir_is(user, LLVMStore)) && !LLVMIsAtomic(user) &&
          !memory_user_leaks(user, temporary) && ir_base_of(ir_address_of(user)) == temporary;
 }
@@ -73,7 +73,7 @@ Value *temporary_accesses(Value temporary) {
   FOR_EACH_OF (user, memory_users(temporary)) {
     if (call_has(user, CALLEE_FREES) && LLVMGetOperand(user, 0) == temporary)
       continue;
-    if (!is_plain_access(user, temporary) || call_site_of(user) != call_site_of(temporary))
+    if (!is_direct_access(user, temporary) || call_site_of(user) != call_site_of(temporary))
       return NULL;
     arrput(accesses, user);
   }

@@ -17,7 +17,7 @@
 //                                     elements, and the count and stride then only their range
 //   overlay(origin, copy, ...)        an object with a private part; see overlay.h
 //   result(address, value)            the last value of a scalar that a compute construct captured
-//   share(condition, total, ...)      before a parallel nest; see Nest in schedule.h
+//   share(condition, total, ...)      before a parallel nest; see loops/nest.h
 #ifndef ACCORD_MIDDLE_INTRINSICS_H
 #define ACCORD_MIDDLE_INTRINSICS_H
 
@@ -40,6 +40,10 @@
 #define AS_INTRINSIC(name, spelling) INTRINSIC_##name,
 typedef enum Intrinsic { INTRINSICS(AS_INTRINSIC) INTRINSIC_NONE } Intrinsic;
 
+// The arguments of fold, contribute and storage.
+enum { FOLD_CODE = 1, FOLD_OLD, FOLD_PART };
+enum { CONTRIBUTE_CODE, CONTRIBUTE_ADDRESS, CONTRIBUTE_PART };
+enum { STORAGE_BYTES = 1 };
 // The arguments of fill and fold_memory.
 enum {
   ARRAY_CODE = 1,

@@ -8,6 +8,11 @@ static void add_access(Access **list, Value instruction, Value address, Value by
   arrput(*list, ((Access){instruction, address, bytes, writes}));
 }
 
+Access memory_access_of(Value instruction) {
+  return (Access){instruction, ir_address_of(instruction), ir_int64(ir_accessed_bytes(instruction)),
+                  !ir_is(instruction, LLVMLoad)};
+}
+
 static void add_call(Access **list, Value call) {
   if (LLVMIsAMemIntrinsic(call)) {
     add_access(list, call, LLVMGetOperand(call, 0), LLVMGetOperand(call, 2), true);
@@ -17,8 +22,8 @@ static void add_call(Access **list, Value call) {
   }
   switch (intrinsic_of(call)) {
   case INTRINSIC_CONTRIBUTE:
-    add_access(list, call, LLVMGetOperand(call, 1),
-               ir_int64(ir_size_of(LLVMTypeOf(LLVMGetOperand(call, 2)))), true);
+    add_access(list, call, LLVMGetOperand(call, CONTRIBUTE_ADDRESS),
+               ir_int64(ir_size_of(LLVMTypeOf(LLVMGetOperand(call, CONTRIBUTE_PART)))), true);
     break;
   case INTRINSIC_FOLD_MEMORY:
     add_access(list, call, LLVMGetOperand(call, ARRAY_TO), NULL, true);
@@ -41,19 +46,24 @@ Access *memory_accesses(Block *blocks) {
   Access *list = NULL;
   FOR_EACH (block, blocks) {
     // What happens on the way to a stop is never seen.
-    if (ir_is(ir_terminator(block), LLVMUnreachable))
+    if (ir_block_stops(block))
       continue;
     FOR_EACH_OF (instruction, ir_instructions(block))
       if (ir_address_of(instruction))
-        add_access(&list, instruction, ir_address_of(instruction),
-                   ir_int64(ir_size_of(ir_accessed_type(instruction))),
-                   !ir_is(instruction, LLVMLoad));
+        arrput(list, memory_access_of(instruction));
       else if (ir_is(instruction, LLVMCall))
         add_call(&list, instruction);
       else if (shim_has_effects(instruction) && !LLVMIsATerminatorInst(instruction))
         add_access(&list, instruction, NULL, NULL, true);
   }
   return list;
+}
+
+bool memory_is_written_in(Block *blocks) {
+  FOR_EACH_OF (access, memory_accesses(blocks))
+    if (access.writes)
+      return true;
+  return false;
 }
 
 #define NOTHING_ATTRIBUTE "accord-nothing"

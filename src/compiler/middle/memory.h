@@ -13,9 +13,13 @@ typedef struct Access {
 
 // ---- memory.c ----
 
+// Needs: a load, a store or an atomic operation.
+Access memory_access_of(Value instruction);
 // Leaves out the blocks that end in `unreachable`, and what `copy_of` and `result` touch.
 // Needs: no invoke, which it would miss.
 Access *memory_accesses(Block *blocks);
+// Whether any of those writes.
+bool memory_is_written_in(Block *blocks);
 // The object that an address points into, as far as it can be followed.
 Value memory_base(Value address);
 // The zeroes that a hoisted load reads where its guard fails.

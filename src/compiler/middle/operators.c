@@ -328,7 +328,7 @@ Value reduction_apply(Value code, Value first, Value second) {
 
 Value reduction_access(Value access) {
   if (LLVMGetTypeKind(ir_accessed_type(access)) == LLVMVectorTypeKind)
-    LLVMSetAlignment(access, (unsigned)ir_size_of(ir_accessed_type(access)) / 2);
+    LLVMSetAlignment(access, (unsigned)ir_accessed_bytes(access) / 2);
   return access;
 }
 

@@ -121,9 +121,8 @@ static void purify_maths(Value function) {
   FOR_EACH_OF (call, ir_all_instructions(function)) {
     if (!call_has(call, CALLEE_PURE) || !LLVMIsDeclaration(ir_callee(call)))
       continue;
-    shim_set_memory_effects(call, false);
+    ir_make_pure(call);
     ir_add_attribute(call, LLVMAttributeFunctionIndex, "nounwind");
-    ir_add_attribute(call, LLVMAttributeFunctionIndex, "willreturn");
   }
 }
 

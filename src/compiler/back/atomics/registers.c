@@ -32,8 +32,7 @@ static void deliver_total(Lowering *lowering, const Tally *tally, Slot slot) {
 
 static void keep(Lowering *lowering, const Tally *tally) {
   ir_before(tally->nest->share);
-  Slot slot = {ir_bool(true), ir_alloca(tally->type), ir_address_of(tally->updates[0])};
-  ir_store(tally_identity(tally), slot.address);
+  Slot slot = {ir_bool(true), ir_variable(tally_identity(tally)), ir_address_of(tally->updates[0])};
   deliver_total(lowering, tally, slot);
   FOR_EACH (follower, tally->followers) {
     Value aligned = tally_begin_elements(tally, &follower);

@@ -72,7 +72,7 @@ static Path path_of(const Kernel *kernel, Value base) {
 
 static Candidate describe(const Survey *survey, const Nest *nest, Value update) {
   Value address = ir_address_of(update);
-  bool is_fixed = !tally_nest_has(nest, address);
+  bool is_fixed = !nest_has(nest, address);
   Value anchor = is_fixed ? address : anchor_of(address);
   return (Candidate){
       .tally = {.nest = nest, .code = tally_code_of(update), .type = LLVMTypeOf(update)},
@@ -139,7 +139,7 @@ static Set *ordered_from(const Nest *nests, Value start, Block fence) {
 // The nest whose iterations are each one lane's, if the update is in one.
 static const Nest *lanes_around(const Nest *nests, Value update) {
   FOR_EACH (nest, nests)
-    if (nest.inside == SCOPE_LANE && tally_nest_has(&nest, update))
+    if (nest.inside == SCOPE_LANE && nest_has(&nest, update))
       return &nests[nest_index];
   return NULL;
 }
@@ -183,7 +183,7 @@ static bool can_settle(const Access *access) {
 
 static bool is_racing(const Tally *tally, Value update, const Access *other) {
   return ir_same_expression(other->address, ir_address_of(update)) &&
-         tally_nest_has(tally->nest, other->instruction);
+         nest_has(tally->nest, other->instruction);
 }
 
 // Takes an access that may overlap the update. False if the update must stay as it is.
@@ -208,7 +208,7 @@ static bool weigh_rival(const Survey *survey, Candidate *candidate, Value update
 }
 
 static bool may_wait(const Survey *survey, Candidate *candidate, Value update) {
-  Access own = {update, ir_address_of(update), ir_int64(ir_size_of(LLVMTypeOf(update))), true};
+  Access own = memory_access_of(update);
   FOR_EACH (local, survey->locals)
     if (memory_may_overlap(&survey->view, &own, &(Access){local, local}))
       return false;

@@ -59,7 +59,7 @@ static Value begin_shared_loop(const Lowering *lowering, const Table *table, Val
   Value step = ir_multiply(lowering->threads, table->element_bytes);
   Value first = ir_multiply(lowering->thread, table->element_bytes);
   Value rest = ir_subtract(ir_add(bytes, ir_subtract(step, ir_int32(1))), first);
-  Value count = ir_widen(LLVMBuildUDiv(ir_builder, rest, step, ""), false);
+  Value count = ir_widen(ir_divide(rest, step), false);
   Value round = ir_begin_loop(count, after);
   latch_hint(LLVMGetInsertBlock(ir_builder), "llvm.loop.unroll.disable", NULL);
   return ir_add(first, ir_multiply(ir_resize(round, ir_i32), step));
@@ -76,11 +76,9 @@ static void fill(const Lowering *lowering, const Table *table) {
 // Neighbouring lanes start with different copies, and so read different banks.
 static Value build_total(const Lowering *lowering, const Table *table, Value offset) {
   const Tally *tally = table->tally;
-  Value total = ir_alloca(tally->type), after;
-  ir_store(tally_identity(tally), total);
+  Value total = ir_variable(tally_identity(tally)), after;
   Value round = ir_begin_loop(ir_widen(build_in_all_copies(table, ir_int32(1)), false), &after);
-  latch_hint(LLVMGetInsertBlock(ir_builder), "llvm.loop.unroll.count",
-             LLVMValueAsMetadata(ir_int32(COPIES_AT_ONCE)));
+  latch_unroll(LLVMGetInsertBlock(ir_builder), COPIES_AT_ONCE);
   Value copy = ir_add(ir_resize(round, ir_i32), lowering->thread);
   Value part = ir_load(tally->type, build_slot_address(table, offset, copy));
   ir_store(reduction_apply(tally->code, ir_load(tally->type, total), part), total);

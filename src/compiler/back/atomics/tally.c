@@ -57,19 +57,10 @@ static Value build_atomic(const Tally *tally, Value address, Value part) {
 
 // ---- Reading the tags ----
 
-bool tally_nest_has(const Nest *nest, Value value) {
-  if (!LLVMIsAInstruction(value))
-    return false;
-  FOR_EACH_OF (block, nest_blocks(nest))
-    if (block == ir_block_of(value))
-      return true;
-  return false;
-}
-
 const Nest *tally_nest_around(const Nest *nests, Value instruction) {
   // An outer nest comes first in the list.
   FOR_EACH (nest, nests)
-    if (tally_nest_has(&nest, instruction))
+    if (nest_has(&nest, instruction))
       return nest.gang_dimension ? &nests[nest_index] : NULL;
   return NULL;
 }
@@ -191,8 +182,7 @@ Value tally_begin_elements(const Tally *tally, const Access *access) {
   Value first = ir_offset(access->address, ir_subtract(ir_int64(0), lead));
   if (ir_address_of(instruction) && bytes <= size && bytes <= LLVMGetAlignment(instruction))
     return bytes == size ? access->address : first;
-  Value count =
-      LLVMBuildUDiv(ir_builder, ir_add(lead, ir_int64(bytes + size - 1)), ir_int64(size), "");
+  Value count = ir_divide(ir_add(lead, ir_int64(bytes + size - 1)), ir_int64(size));
   return ir_offset(first, ir_multiply(ir_begin_loop(count, &after), ir_int64(size)));
 }
 

@@ -46,8 +46,6 @@ typedef struct Slot {
 
 // Null unless the instruction is an atomic update that a tally could have.
 Value tally_code_of(Value instruction);
-// Whether the value is an instruction of the nest.
-bool tally_nest_has(const Nest *nest, Value value);
 // The outermost nest around an instruction, if the gangs share it out; otherwise null.
 const Nest *tally_nest_around(const Nest *nests, Value instruction);
 // The tallies of a kernel's copy that have this keeper's tag, as a list.

@@ -22,9 +22,9 @@ typedef struct Window {
 // Null if the nest itself finds the array.
 static Value start_of(const Tally *tally) {
   Value pointer = ir_address_of(tally->updates[0]);
-  while (ir_is(pointer, LLVMGetElementPtr) && tally_nest_has(tally->nest, pointer))
+  while (ir_is(pointer, LLVMGetElementPtr) && nest_has(tally->nest, pointer))
     pointer = LLVMGetOperand(pointer, 0);
-  return tally_nest_has(tally->nest, pointer) ? NULL : pointer;
+  return nest_has(tally->nest, pointer) ? NULL : pointer;
 }
 
 // A slot costs about as much as a light iteration, so a gang gets no more than it has of those.
@@ -46,8 +46,7 @@ static Slot build_slot(const Window *window, Value bytes, Value element) {
 
 static Value begin_slots(const Window *window) {
   Value size = ir_int64(ir_size_of(window->tally->type)), after;
-  return ir_multiply(ir_begin_loop(LLVMBuildUDiv(ir_builder, window->bytes, size, ""), &after),
-                     size);
+  return ir_multiply(ir_begin_loop(ir_divide(window->bytes, size), &after), size);
 }
 
 // A follower looks only at aligned elements.
@@ -73,8 +72,7 @@ static void deliver(const Window *window) {
 static void redirect(const Window *window) {
   const Tally *tally = window->tally;
   ir_at_end(nest_preheader(tally->nest));
-  Value open_bytes = ir_alloca(ir_i64);
-  ir_store(window->bytes, open_bytes);
+  Value open_bytes = ir_variable(window->bytes);
   FOR_EACH (follower, tally->followers)
     tally_settle(tally, build_slot(window, window->bytes, tally_begin_elements(tally, &follower)));
   FOR_EACH (update, tally->updates) {

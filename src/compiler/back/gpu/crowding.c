@@ -28,10 +28,10 @@ typedef struct Sum {
 } Sum;
 
 // In how many sums a term occurs. The map's order is that in which they were met.
-typedef struct Tally {
+typedef struct Frequency {
   Summand key;
   int value;
-} Tally;
+} Frequency;
 
 // ---- Addresses as sums ----
 
@@ -117,17 +117,17 @@ static bool is_crowded(Sum *sums) {
 
 // Sums that start alike share their first steps.
 static Summand *order_terms(Sum *sums) {
-  Tally *tallies = NULL;
+  Frequency *frequencies = NULL;
   FOR_EACH (sum, sums)
     FOR_EACH (term, sum.terms) {
-      int count = hmget(tallies, term) + 1;
-      hmput(tallies, term, count);
+      int count = hmget(frequencies, term) + 1;
+      hmput(frequencies, term, count);
     }
   Summand *order = NULL;
-  for (ptrdiff_t i = 0; i < hmlen(tallies); i++) {
-    Tally next = tallies[i];
+  for (ptrdiff_t i = 0; i < hmlen(frequencies); i++) {
+    Frequency next = frequencies[i];
     ptrdiff_t place = arrlen(order);
-    while (place > 0 && hmget(tallies, order[place - 1]) < next.value)
+    while (place > 0 && hmget(frequencies, order[place - 1]) < next.value)
       place--;
     arrins(order, place, next.key);
   }
@@ -149,7 +149,7 @@ static Value build_terms(const Loop *loop, const Sum *sum, Summand *order, bool 
 static void rebuild_address(const Loop *loop, const Sum *sum, Summand *order) {
   Value old = ir_address_of(sum->access);
   ir_before(sum->access);
-  Value offset = LLVMBuildFreeze(ir_builder, build_terms(loop, sum, order, true, ir_int64(0)), "");
+  Value offset = ir_freeze(build_terms(loop, sum, order, true, ir_int64(0)));
   Value address = ir_offset(sum->base, build_terms(loop, sum, order, false, offset));
   LLVMSetOperand(sum->access, ir_address_position(sum->access),
                  ir_offset(address, ir_int64((int64_t)sum->constant)));

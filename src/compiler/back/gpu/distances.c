@@ -65,7 +65,7 @@ static int count_held_loads(ShimAliases *aliases, Value *accesses, const Separat
 }
 
 static void add_to_cluster(Separation *separation, ShimEvolution *evolution, Value access) {
-  int64_t bytes = ir_size_of(ir_accessed_type(access)), offset;
+  int64_t bytes = ir_accessed_bytes(access), offset;
   Cluster own = {access, 0, bytes, access, ir_int64(0), 0};
   for (ptrdiff_t i = 0; i < arrlen(separation->clusters); i++) {
     Cluster *known = &separation->clusters[i];
@@ -140,34 +140,11 @@ Separation *separation_build(ShimAliases *aliases, ShimEvolution *evolution, Val
 
 // ---- The copy ----
 
-static Value copy_instruction(Value instruction, ValueMap *copies) {
-  Value *operands = ir_operands(instruction);
-  FOR_EACH (operand, operands)
-    if (map_get(copies, operand))
-      operands[operand_index] = map_get(copies, operand);
-  return ir_clone_with(instruction, operands);
-}
-
-static void join_results(Value original, Value copy, Block after) {
-  Value result = NULL;
-  FOR_EACH_OF (user, ir_users(original)) {
-    if (ir_block_of(user) == ir_block_of(original))
-      continue;
-    if (!result)
-      result = ir_phi(after, LLVMTypeOf(original));
-    ir_replace_operand(user, original, result);
-  }
-  if (!result)
-    return;
-  ir_add_incoming(result, original, ir_block_of(original));
-  ir_add_incoming(result, copy, ir_block_of(copy));
-}
-
 Value *separation_add_copy(Separation *separation) {
   Value *accesses = separation->accesses, *copied = NULL;
   ir_before(accesses[0]);
   ir_begin_if(separation->condition);
-  Value end = ir_terminator(LLVMGetInsertBlock(ir_builder));
+  Value end = ir_current_end();
   Block after = shim_split_block(LLVMGetNextInstruction(arrlast(accesses)));
   LLVMSetSuccessor(end, 0, after);
   Value *originals = ir_instructions(ir_block_of(accesses[0]));
@@ -175,10 +152,10 @@ Value *separation_add_copy(Separation *separation) {
   ValueMap *copies = NULL;
   FOR_EACH (original, originals) {
     ir_before(end);
-    map_put(&copies, original, copy_instruction(original, copies));
+    ir_clone_among(&copies, original);
   }
   FOR_EACH (original, originals)
-    join_results(original, map_get(copies, original), after);
+    ir_join_with_copy(original, map_get(copies, original), after);
   FOR_EACH (access, accesses) {
     ptrdiff_t cluster = cluster_of(separation, access);
     arrput(copied, map_get(copies, access));

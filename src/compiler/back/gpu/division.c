@@ -117,32 +117,9 @@ static ValueMap *clone_run(Value *instructions) {
       if (LLVMIsAInstruction(operand) && !ir_is_pointer(operand) && set_add(&inside, operand))
         map_put(&copies, operand, tuning_disguise(operand));
   }
-  FOR_EACH (instruction, instructions) {
-    Value copy = ir_clone(instruction);
-    FOR_EACH_OF (operand, ir_operands(copy))
-      if (map_get(copies, operand))
-        LLVMSetOperand(copy, operand_index, map_get(copies, operand));
-    map_put(&copies, instruction, copy);
-  }
+  FOR_EACH (instruction, instructions)
+    ir_clone_among(&copies, instruction);
   return copies;
-}
-
-static void merge_results(Value *instructions, ValueMap *copies, Block fast, Block slow,
-                          Block after) {
-  FOR_EACH (instruction, instructions) {
-    Value merged = NULL;
-    FOR_EACH_OF (user, ir_users(instruction)) {
-      if (ir_block_of(user) == fast && !ir_is(user, LLVMPHI))
-        continue;
-      if (!merged)
-        merged = ir_phi(after, LLVMTypeOf(instruction));
-      ir_replace_operand(user, instruction, merged);
-    }
-    if (merged) {
-      ir_add_incoming(merged, instruction, fast);
-      ir_add_incoming(merged, map_get(copies, instruction), slow);
-    }
-  }
 }
 
 // The condition under which the value is needed, built at the end of its block.
@@ -176,8 +153,9 @@ static void rewrite_run(Value *instructions) {
   assert(ir_block_of(instructions[0]) == fast); // a terminator ends a run
   ir_before(next);
   ir_begin_if(LLVMGetPoison(ir_i1));
-  Block slow = LLVMGetInsertBlock(ir_builder);
-  merge_results(instructions, clone_run(instructions), fast, slow, ir_block_of(next));
+  ValueMap *copies = clone_run(instructions);
+  FOR_EACH (instruction, instructions)
+    ir_join_with_copy(instruction, map_get(copies, instruction), ir_block_of(next));
   Run run = {NULL, ir_int32(-1), ir_int32(0), ir_bool(false)};
   FOR_EACH (instruction, instructions)
     if (is_division(instruction))

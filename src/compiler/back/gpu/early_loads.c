@@ -25,15 +25,11 @@ static bool suits(const Loop *loop) {
   return has_updates;
 }
 
-static bool is_read_only(Value instruction) {
-  return ir_is(instruction, LLVMLoad) && ir_has_tag(instruction, "invariant.load");
-}
-
 // Moves a value there with all that it needs. False if that cannot be done.
 static bool move_to_header(const Loop *loop, Value value) {
   if (!loop_has(loop, value) || ir_block_of(value) == loop->header)
     return true;
-  if (!is_read_only(value) && !ir_is_pure(value))
+  if (!ir_is_read_only_load(value) && !ir_is_pure(value))
     return false;
   FOR_EACH_OF (operand, ir_operands(value))
     if (!move_to_header(loop, operand))
@@ -48,7 +44,8 @@ void early_loads_pass_updates(Value function) {
     if (!suits(loop))
       continue;
     FOR_EACH_OF (load, ir_instructions_of(loop->blocks))
-      if (is_read_only(load) && shim_dominates(forest->analyses, ir_block_of(load), loop->latch))
+      if (ir_is_read_only_load(load) &&
+          shim_dominates(forest->analyses, ir_block_of(load), loop->latch))
         move_to_header(loop, load);
   }
   forest_free(forest);

@@ -20,8 +20,7 @@ static Access *accesses_of(Value array) {
   Access *accesses = NULL;
   FOR_EACH_OF (user, memory_users(array)) {
     if (ir_address_of(user))
-      arrput(accesses,
-             ((Access){user, ir_address_of(user), ir_int64(ir_size_of(ir_accessed_type(user)))}));
+      arrput(accesses, memory_access_of(user));
     for (unsigned i = 0; LLVMIsAMemIntrinsic(user) && i < 2; i++) {
       Value address = LLVMGetOperand(user, i);
       if (ir_is_pointer(address) && memory_may_point_into(address, array))
@@ -72,7 +71,7 @@ static unsigned element_bytes(Value array) {
   int64_t least = sizeof(double);
   FOR_EACH_OF (access, accesses_of(array))
     if (ir_address_of(access.instruction))
-      least = MIN(least, ir_size_of(ir_accessed_type(access.instruction)));
+      least = MIN(least, ir_accessed_bytes(access.instruction));
   return least > 0 && powerof2(least) ? least : 1;
 }
 
@@ -97,7 +96,7 @@ static void expand_copy(Value call, unsigned word) {
   ir_before(call);
   Value bytes = ir_widen(LLVMGetOperand(call, 2), false);
   Value rest = ir_and(bytes, ir_int64(word - 1)), whole = ir_subtract(bytes, rest);
-  build_copy_loop(call, ir_int64(0), LLVMBuildUDiv(ir_builder, bytes, ir_int64(word), ""), word);
+  build_copy_loop(call, ir_int64(0), ir_divide(bytes, ir_int64(word)), word);
   if (word > 1)
     build_copy_loop(call, whole, rest, 1);
   ir_erase(call);

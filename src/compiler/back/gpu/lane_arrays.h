@@ -20,8 +20,9 @@ void lane_arrays_expand_copies(Value function);
 bool lane_array_make_fixed(Value array, int64_t *bytes);
 // Whether it lies among those of a warp, in scratch or shared memory.
 bool lane_array_has_neighbours(Value array);
-// Returns whether it does, and its elements now alternate with
-// other lanes'. Needs: one of lane_arrays_in. Spoils: the addresses of its accesses.
+// Makes its elements alternate with those of its neighbours, and returns whether it could.
+// Needs: one of lane_arrays_in.
+// Spoils: the addresses of its accesses.
 bool lane_array_interleave(Value array);
 // Spoils: the marks of the whole module.
 void lane_arrays_unmark(void);

@@ -28,7 +28,7 @@ static Value variable_read_by(Value load) {
 
 static bool may_run_first(Value instruction) {
   if (ir_is(instruction, LLVMLoad))
-    return ir_has_tag(instruction, "invariant.load") &&
+    return ir_is_read_only_load(instruction) &&
            (always_runs(instruction) || pointee_of(instruction).name ||
             variable_read_by(instruction));
   Value callee = ir_callee(instruction);

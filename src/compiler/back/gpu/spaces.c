@@ -12,20 +12,10 @@ static bool is_space_cast(Value value) {
          (LLVMIsAConstantExpr(value) && LLVMGetConstOpcode(value) == LLVMAddrSpaceCast);
 }
 
-static bool is_copied_argument(Value value) {
-  if (!LLVMIsAArgument(value))
-    return false;
-  Value function = LLVMGetParamParent(value);
-  for (unsigned i = 0; i < LLVMCountParams(function); i++)
-    if (LLVMGetParam(function, i) == value)
-      return ir_has_attribute(function, i + 1, "byval");
-  return false;
-}
-
 static unsigned space_of_origin(Value origin) {
   if (is_space_cast(origin))
     return space_of(LLVMGetOperand(origin, 0));
-  if (LLVMIsAAllocaInst(origin) || is_copied_argument(origin))
+  if (LLVMIsAAllocaInst(origin) || ir_parameter_has(origin, "byval"))
     return SPACE_LOCAL;
   return ir_calls(origin, CALL_SHARED) ? SPACE_SHARED : SPACE_GENERIC;
 }
@@ -120,7 +110,7 @@ static bool calls_routine(Value instruction) {
 // that does not return.
 static bool may_store_private_address(Value kernel) {
   FOR_EACH_OF (instruction, ir_all_instructions(kernel)) {
-    if (ir_is(ir_terminator(ir_block_of(instruction)), LLVMUnreachable))
+    if (ir_block_stops(ir_block_of(instruction)))
       continue;
     if (calls_routine(instruction))
       return true;
@@ -157,7 +147,7 @@ void spaces_mark_global(Value kernel) {
   FOR_EACH (pointer, pointers) {
     set_add(&global, pointer);
     FOR_EACH_OF (load, pointers_loaded_through(pointer))
-      if (trusts_all || ir_has_tag(load, "invariant.load"))
+      if (trusts_all || ir_is_read_only_load(load))
         arrput(pointers, load);
   }
   FOR_EACH_OF (choice, ir_all_instructions(kernel))

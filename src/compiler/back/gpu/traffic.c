@@ -42,10 +42,6 @@ static Value **find_stretches(Block block) {
   return stretches;
 }
 
-static bool is_read_only_load(Value value) {
-  return ir_is(value, LLVMLoad) && ir_has_tag(value, "invariant.load");
-}
-
 // ---- Repeated accesses ----
 
 // The nearest access in that direction with the same address and type, unless one of the kind
@@ -68,7 +64,7 @@ static Value find_repeat(Facts facts, Value *accesses, ptrdiff_t own, ptrdiff_t 
 
 static void drop_repeated_loads(Facts facts, Value *accesses) {
   FOR_EACH (load, accesses) {
-    if (!ir_is(load, LLVMLoad) || is_read_only_load(load))
+    if (!ir_is(load, LLVMLoad) || ir_is_read_only_load(load))
       continue;
     Value earlier = find_repeat(facts, accesses, load_index, -1, LLVMStore);
     if (earlier)
@@ -90,7 +86,7 @@ static bool hoist(Value value, Value position) {
   if (!LLVMIsAInstruction(value) || ir_block_of(value) != ir_block_of(position) ||
       shim_precedes(value, position))
     return true;
-  if (value == position || !(is_read_only_load(value) || ir_is_pure(value)))
+  if (value == position || !(ir_is_read_only_load(value) || ir_is_pure(value)))
     return false;
   FOR_EACH_OF (operand, ir_operands(value))
     if (!hoist(operand, position))
@@ -124,7 +120,7 @@ static bool join_batch(Facts facts, const Batch *batch, Value load) {
 static void batch_loads(Facts facts, Value *accesses) {
   Batch batch = {0};
   FOR_EACH (access, accesses) {
-    if (!ir_block_of(access) || is_read_only_load(access))
+    if (!ir_block_of(access) || ir_is_read_only_load(access))
       continue;
     if (ir_is(access, LLVMStore))
       arrput(batch.stores, access);
@@ -188,8 +184,8 @@ static void issue_loads_first(Block block) {
     if (!position && follows_load &&
         (ir_is(instruction, LLVMStore) || LLVMCanValueUseFastMathFlags(instruction)))
       position = instruction;
-    follows_load |= is_read_only_load(instruction);
-    if (position && is_read_only_load(instruction))
+    follows_load |= ir_is_read_only_load(instruction);
+    if (position && ir_is_read_only_load(instruction))
       hoist(instruction, position);
   }
 }

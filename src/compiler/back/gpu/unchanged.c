@@ -62,10 +62,10 @@ static bool is_new_memory(Value address) {
 }
 
 static bool is_given_new_memory(Value call, Value parameter) {
-  for (unsigned i = 0; i < LLVMCountParams(ir_callee(call)); i++)
-    if (LLVMGetParam(ir_callee(call), i) == parameter)
-      return i < LLVMGetNumArgOperands(call) && is_new_memory(LLVMGetOperand(call, i));
-  return false;
+  if (!LLVMIsAArgument(parameter))
+    return false;
+  Value argument = ir_passed_for(call, parameter);
+  return argument && is_new_memory(argument);
 }
 
 static bool is_harmless(const Access *write, int depth);
@@ -101,8 +101,7 @@ static Write describe(const Access *access) {
 }
 
 static bool is_older_than_launch(Value base) {
-  return ir_is(base, LLVMLoad) && ir_has_tag(base, "invariant.load") &&
-         !pointee_is_runtime_memory(base);
+  return ir_is_read_only_load(base) && !pointee_is_runtime_memory(base);
 }
 
 static bool is_fortran_scalar(Value load, Value base, Pointee pointee) {
@@ -139,7 +138,7 @@ void unchanged_mark(Value kernel) {
     arrput(writes, describe(&access));
   }
   FOR_EACH (read, accesses)
-    if (ir_is(read.instruction, LLVMLoad) && !ir_has_tag(read.instruction, "invariant.load") &&
+    if (ir_is(read.instruction, LLVMLoad) && !ir_is_read_only_load(read.instruction) &&
         is_unchanged(read.instruction, writes))
-      ir_tag(read.instruction, "invariant.load", NULL);
+      ir_mark_read_only(read.instruction);
 }

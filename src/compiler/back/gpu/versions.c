@@ -107,7 +107,7 @@ static void bound_loop(ShimClone *clone, const Loop *loop, int bound) {
   else
     test = ir_and(test, ir_compare(LLVMIntULT, counter, ir_int32(bound)));
   LLVMSetCondition(branch, test);
-  latch_hint(latch, "llvm.loop.unroll.count", LLVMValueAsMetadata(ir_int32(bound + 1)));
+  latch_unroll(latch, bound + 1);
 }
 
 // Once inner loops are unrolled, hoisting out of the outer ones would fill the registers.
@@ -173,7 +173,7 @@ static Value build_test(const Version *version) {
     test = ir_and(test, ir_compare(LLVMIntEQ, key.load, guessed(version, &key)));
   FOR_EACH (loop, version->dependents->loops)
     if (gets_bound(version, loop)) {
-      Value trips = LLVMBuildFreeze(ir_builder, launch_value_build(loop->trips), "");
+      Value trips = ir_freeze(launch_value_build(loop->trips));
       test = ir_and(test, ir_compare(LLVMIntULE, trips, ir_int64(version->size)));
     }
   return test;
@@ -181,10 +181,8 @@ static Value build_test(const Version *version) {
 
 static void run_if(Value test, const Version *version, Value kernel) {
   ir_begin_if(test);
-  Value branch = ir_terminator(LLVMGetInsertBlock(ir_builder));
   Value call = ir_call_function(version->function, IR_LIST(LLVMGetParam(kernel, 0)));
-  LLVMBuildRetVoid(ir_builder);
-  ir_erase(branch);
+  ir_end_with_return();
   if (!shim_inline(call))
     diagnose_internal(location_of(call), "a kernel's version could not be inlined");
   LLVMDeleteFunction(version->function);

@@ -47,7 +47,7 @@ static bool is_heavy(Value instruction) {
 static bool may_hold_loads_back(const Access *access) {
   if (access->writes)
     return !ir_is(access->instruction, LLVMStore);
-  return !ir_has_tag(access->instruction, "invariant.load");
+  return !ir_is_read_only_load(access->instruction);
 }
 
 // One load in flight per lane cannot keep the memory busy, so a light loop is unrolled if its loads
@@ -110,7 +110,7 @@ static void set_pace(Value counter, Pace pace) {
   if (pace == PACE_ONE_ROUND)
     loop_end_after_one_round(counter);
   else if (pace == PACE_UNROLLED)
-    loop_hint(counter, "llvm.loop.unroll.count", LLVMValueAsMetadata(ir_int32(UNROLLING)));
+    loop_unroll(counter, UNROLLING);
   else
     loop_hint(counter, "llvm.loop.unroll.disable", NULL);
 }
@@ -175,13 +175,6 @@ static void share_iterations(Lowering *lowering, const Nest *nest) {
 
 // ---- The kernel ----
 
-static bool has_writes(const Nest *nest) {
-  FOR_EACH_OF (access, memory_accesses(nest_blocks(nest)))
-    if (access.writes)
-      return true;
-  return false;
-}
-
 static unsigned flags_of_nest(const Nest *nest) {
   static const unsigned of_gang_loop[] = {[SCOPE_WORKER] = ACCORD_KERNEL_GANG_LOOP_SPANS_WORKERS,
                                           [SCOPE_LANE] = ACCORD_KERNEL_GANG_LOOP_SPANS_LANES};
@@ -192,7 +185,8 @@ static unsigned flags_of_nest(const Nest *nest) {
     flags |= ACCORD_KERNEL_WORKERS;
   if (nest->leeway.is_uneven)
     flags |= ACCORD_KERNEL_UNEVEN_ROWS;
-  if (nest->inside == SCOPE_LANE && !nest->gang_dimension && has_writes(nest))
+  if (nest->inside == SCOPE_LANE && !nest->gang_dimension &&
+      memory_is_written_in(nest_blocks(nest)))
     flags |= ACCORD_KERNEL_ROWS_WRITE;
   if (nest->leeway.is_crosswise)
     flags |= ACCORD_KERNEL_CROSSWISE_ROWS;

@@ -36,7 +36,7 @@ static bool ends_value(Value user, Value scalar) {
     return ir_calls_intrinsic(user, "llvm.lifetime.start") ||
            ir_calls_intrinsic(user, "llvm.lifetime.end");
   if (ir_is(user, LLVMStore))
-    return ir_size_of(ir_accessed_type(user)) == size;
+    return ir_accessed_bytes(user) == size;
   int64_t bytes;
   return ir_constant_of(LLVMGetOperand(user, 2), &bytes) && bytes == size;
 }
@@ -79,7 +79,7 @@ static Type word_type(Value scalar, ptrdiff_t word) {
 static Value load_word(Value scalar, ptrdiff_t word) {
   Value load = ir_load(word_type(scalar, word), ir_offset(scalar, ir_int64(word * WORD_BYTES)));
   LLVMSetAlignment(load, MIN(LLVMGetAlignment(scalar), WORD_BYTES));
-  return ir_widen(LLVMBuildFreeze(ir_builder, load, ""), false);
+  return ir_widen(ir_freeze(load), false);
 }
 
 static Value store_word(Value scalar, ptrdiff_t word, Value bits) {

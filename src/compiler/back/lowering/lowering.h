@@ -11,11 +11,6 @@
 #define CALL_CHECKS "accord.checks"
 #define CALL_SHARED "accord.shared"
 
-// The arguments of the intrinsics; see intrinsics.h.
-enum { FOLD_CODE = 1, FOLD_OLD, FOLD_PART };
-enum { CONTRIBUTE_CODE, CONTRIBUTE_ADDRESS, CONTRIBUTE_PART };
-enum { STORAGE_BYTES = 1 };
-
 // What a launch must provide. The sizes are computed from the kernel's arguments.
 typedef struct Needs {
   unsigned flags; // ACCORD_KERNEL_*

@@ -33,6 +33,15 @@ Block *nest_blocks(const Nest *nest) {
   return ir_blocks_from(nest_header(nest, 0), nest_exit(nest));
 }
 
+bool nest_has(const Nest *nest, Value value) {
+  if (!LLVMIsAInstruction(value))
+    return false;
+  FOR_EACH_OF (block, nest_blocks(nest))
+    if (block == ir_block_of(value))
+      return true;
+  return false;
+}
+
 static Value test_of(Value counter) {
   Value test = LLVMGetCondition(ir_terminator(ir_block_of(counter)));
   assert(ir_is(test, LLVMICmp) && LLVMGetOperand(test, 0) == counter);
@@ -108,7 +117,7 @@ static Value divide_by_reciprocal(Value dividend, Value divisor, Value reciproca
 static Value divide_by_trips(const Nest *nest, ptrdiff_t loop, Value dividend, bool by_reciprocal) {
   Value trips = nest_trips(nest, loop);
   if (!by_reciprocal || LLVMIsAConstant(trips))
-    return LLVMBuildUDiv(ir_builder, dividend, ir_max(trips, ir_int64(1)), "");
+    return ir_divide(dividend, ir_max(trips, ir_int64(1)));
   assert(LLVMGetNumArgOperands(nest->share) == SHARE_RECIPROCALS + arrlenu(nest->counters));
   return divide_by_reciprocal(dividend, trips,
                               LLVMGetOperand(nest->share, SHARE_RECIPROCALS + loop));
@@ -205,9 +214,9 @@ Value nest_count_strips(const Nest *nest, Value length) {
   FOR_EACH (loop, order) {
     Value trips = nest_trips(nest, loop);
     if (loop == arrlast(order))
-      trips = ir_select(ir_compare(LLVMIntEQ, length, ir_int64(1)), trips,
-                        LLVMBuildUDiv(ir_builder, ir_add(trips, ir_int64(STRIP_LENGTH - 1)),
-                                      ir_int64(STRIP_LENGTH), ""));
+      trips =
+          ir_select(ir_compare(LLVMIntEQ, length, ir_int64(1)), trips,
+                    ir_divide(ir_add(trips, ir_int64(STRIP_LENGTH - 1)), ir_int64(STRIP_LENGTH)));
     count = ir_multiply(count, trips);
   }
   return count;
@@ -235,8 +244,7 @@ void nest_flatten_strips(const Nest *nest, Value first, Value end, Value step, V
       run_once(counter);
     }
   }
-  loop_hint(nest->counters[slowest], "llvm.loop.unroll.count",
-            LLVMValueAsMetadata(ir_int32(STRIP_LENGTH)));
+  loop_unroll(nest->counters[slowest], STRIP_LENGTH);
 }
 
 void nest_flatten_batches(const Nest *nest, Value first, Value end, Value step) {
@@ -251,7 +259,7 @@ void nest_flatten_batches(const Nest *nest, Value first, Value end, Value step) 
   ir_before(ir_first_after_phis(ir_block_of(inner)));
   replace_in_body(inner, users, LLVMBuildNSWAdd(ir_builder, start, ir_multiply(inner, step), ""));
   loop_set_range(inner, ir_int64(0), count, ir_int64(1));
-  loop_hint(inner, "llvm.loop.unroll.count", LLVMValueAsMetadata(ir_int32(BATCH_LENGTH)));
+  loop_unroll(inner, BATCH_LENGTH);
 }
 
 void latch_hint(Block latch, const char *name, Metadata argument) {
@@ -263,6 +271,14 @@ void latch_hint(Block latch, const char *name, Metadata argument) {
 
 void loop_hint(Value counter, const char *name, Metadata argument) {
   latch_hint(LLVMGetIncomingBlock(counter, latch_side(counter)), name, argument);
+}
+
+void latch_unroll(Block latch, int times) {
+  latch_hint(latch, "llvm.loop.unroll.count", LLVMValueAsMetadata(ir_int32(times)));
+}
+
+void loop_unroll(Value counter, int times) {
+  latch_unroll(LLVMGetIncomingBlock(counter, latch_side(counter)), times);
 }
 
 void loop_end_after_one_round(Value counter) {

@@ -22,6 +22,8 @@ Block nest_preheader(const Nest *nest);
 Block nest_exit(const Nest *nest);
 // The outermost loop's header and body.
 Block *nest_blocks(const Nest *nest);
+// Whether the value is an instruction of those.
+bool nest_has(const Nest *nest, Value value);
 
 // Gives a canonical loop another range.
 void loop_set_range(Value counter, Value first, Value end, Value step);
@@ -30,6 +32,9 @@ void loop_end_after_one_round(Value counter);
 // Gives it one property for the optimiser; the argument may be null.
 void loop_hint(Value counter, const char *name, Metadata argument);
 void latch_hint(Block latch, const char *name, Metadata argument);
+// Asks the optimiser to unroll it, in place of any other property.
+void loop_unroll(Value counter, int times);
+void latch_unroll(Block latch, int times);
 
 // Makes the first `count` loops one, which runs the given range of their joint iterations. Returns
 // that loop's counter. A GPU divides by the share's reciprocals, and may reorder the loops.

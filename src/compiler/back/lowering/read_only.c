@@ -54,7 +54,7 @@ static bool is_read_only(const Region *view, Access *writes, const Access *read)
   if (!ir_is(read->instruction, LLVMLoad) || shim_has_effects(read->instruction))
     return false;
   Value base = memory_base(read->address);
-  if (!LLVMIsAArgument(base) && !(ir_is(base, LLVMLoad) && ir_has_tag(base, "invariant.load")))
+  if (!LLVMIsAArgument(base) && !ir_is_read_only_load(base))
     return false;
   FOR_EACH (write, writes)
     if (may_overwrite(view, &write, read))
@@ -74,5 +74,5 @@ void read_only_mark(const Kernel *kernel, Value function) {
     return;
   FOR_EACH (read, accesses)
     if (is_read_only(&view, writes, &read))
-      ir_tag(read.instruction, "invariant.load", NULL);
+      ir_mark_read_only(read.instruction);
 }

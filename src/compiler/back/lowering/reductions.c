@@ -29,7 +29,7 @@ static Value operator_function(Value code, Type type) {
   Value function = LLVMGetNamedFunction(ir_module, name);
   if (function)
     return function;
-  Value mark = LLVMBuildFreeze(ir_builder, ir_int32(0), "");
+  Value mark = ir_freeze(ir_int32(0));
   Type parameters[] = {bits_type(), bits_type()};
   function = LLVMAddFunction(ir_module, name, LLVMFunctionType(bits_type(), parameters, 2, false));
   callee_add_effects(function, CALLEE_OWN | CALLEE_OPERATOR);
@@ -100,7 +100,7 @@ Value build_broadcast(Lowering *lowering, Value value, Scope scope) {
     return result;
   }
   Type integer = ir_size_of(type) <= ir_size_of(ir_i64) ? ir_i64 : bits_type();
-  Value bits = bits_unpack(bits_pack(LLVMBuildFreeze(ir_builder, value, "")), integer);
+  Value bits = bits_unpack(bits_pack(ir_freeze(value)), integer);
   bits = ir_select(build_is_leader(lowering, scope), bits, LLVMConstNull(integer));
   if (lowering->is_kernel)
     bits = build_combination(lowering, reduction_code(REDUCTION_BIT_OR, NUMBER_UNSIGNED), bits,
@@ -176,12 +176,6 @@ static Value combine_places(Lowering *lowering, Value code, Value place, const N
   return total;
 }
 
-static Value place_in_memory(Value place) {
-  Value memory = ir_alloca(LLVMTypeOf(place));
-  ir_store(place, memory);
-  return memory;
-}
-
 // ---- Folds and contributions ----
 
 static void lower_fold(Lowering *lowering, Value fold) {
@@ -224,7 +218,7 @@ static void contribute_once(Lowering *lowering, Value code, Value target, Value 
   Value counter = counter_address(ACCORD_FIRST_PART_COUNTER + number);
   lowering->needs.parts += count_parts(code, part);
   if (is_place(code))
-    ir_call("accord_contribute_place_once", ir_void, place_in_memory(part),
+    ir_call("accord_contribute_place_once", ir_void, ir_variable(part),
             ir_int32(count_parts(code, part)), operator_function(code, bits_type()), target, parts,
             counter, lowering->thread, lowering->threads, exchange_area(lowering));
   else
@@ -247,7 +241,7 @@ static void contribute_atomically(const Lowering *lowering, Value code, Value ta
   }
   Value lock = lowering->is_kernel ? counter_address(ACCORD_LOCK_COUNTER) : ir_null();
   if (is_place(code))
-    ir_call("accord_contribute_place_atomic", ir_void, place_in_memory(part),
+    ir_call("accord_contribute_place_atomic", ir_void, ir_variable(part),
             ir_int32(count_parts(code, part)), operator_function(code, bits_type()), target, lock);
   else
     ir_call("accord_contribute_atomic", ir_void, bits_pack(part), size_of_value(part),

@@ -57,7 +57,7 @@ static bool has_workers_of_launch(const Lowering *lowering) {
 }
 
 static Value build_in_workers(const Lowering *lowering, Value lanes) {
-  return ir_widen(LLVMBuildUDiv(ir_builder, lanes, lowering->lanes, ""), false);
+  return ir_widen(ir_divide(lanes, lowering->lanes), false);
 }
 
 Value build_worker(const Lowering *lowering) {
@@ -96,19 +96,16 @@ void build_barrier(Lowering *lowering, Scope scope) {
   ir_add_attribute(call, LLVMAttributeFunctionIndex, "convergent");
 }
 
-// A lane always gets the same answer, so the optimiser may move or drop the call.
-static Value make_pure(Value call) {
-  shim_set_memory_effects(call, false);
-  ir_add_attribute(call, LLVMAttributeFunctionIndex, "willreturn");
-  return call;
-}
-
+// A lane always gets the same answer.
 static Value take_answer(Value call) {
-  return ir_widen(make_pure(call), false);
+  ir_make_pure(call);
+  return ir_widen(call, false);
 }
 
 Value build_header_field(const char *call) {
-  return make_pure(ir_call_with(call, ir_pointer, NULL, 0));
+  Value field = ir_call_with(call, ir_pointer, NULL, 0);
+  ir_make_pure(field);
+  return field;
 }
 
 Value build_query(const char *name) {

@@ -9,8 +9,9 @@ enum { LARGEST_IN_LANE = 16 << 10 };
 #define TAG_WAS_VARIABLE "accord.was_variable" // storage that nothing releases
 
 // Fills in `per_lane`. A variable that lanes share, or that is too large for a lane, becomes
-// storage. Needs: current scopes, and array reductions expanded. Spoils: the allocas of those
-// variables, and their lifetime marks.
+// storage.
+// Needs: current scopes, and array reductions expanded.
+// Spoils: the allocas of those variables, and their lifetime marks.
 void sharing_classify(Lowering *lowering);
 // Each gang, each worker or each lane has its own.
 Scope sharing_scope_of_storage(const Lowering *lowering, Value storage);

@@ -79,9 +79,7 @@ static void end_unless_last(void) {
                                      LLVMAtomicOrderingMonotonic, false);
   Value arrived = ir_add(ir_widen(earlier, false), ir_int64(1));
   Value next = ir_begin_if(ir_compare(LLVMIntNE, arrived, build_gangs_in(SLICE_DIMENSION)));
-  Value branch = ir_terminator(LLVMGetInsertBlock(ir_builder));
-  LLVMBuildRetVoid(ir_builder);
-  ir_erase(branch);
+  ir_end_with_return();
   ir_before(next);
   ir_store(ir_int32(0), counter);
   ir_call_with("accord_fence", ir_void, NULL, 0);

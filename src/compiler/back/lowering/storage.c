@@ -59,8 +59,7 @@ static bool may_mark(const Lowering *lowering, Scope scope) {
 
 Value storage_mark_lane_array(Value place, Value lane, Value bytes) {
   Value call = ir_call(CALL_LANE_ARRAY, ir_pointer, place, lane, bytes);
-  shim_set_memory_effects(ir_callee(call), false);
-  ir_add_attribute(ir_callee(call), LLVMAttributeFunctionIndex, "willreturn");
+  ir_make_pure(ir_callee(call));
   return call;
 }
 
@@ -156,8 +155,7 @@ static bool place_in_shared(Lowering *lowering, Value storage, Scope scope) {
 }
 
 static Value build_room(Value bytes) {
-  Value padded = ir_add(ir_max(bytes, ir_int64(0)), ir_int64(LEAST_STORAGE_ALIGNMENT - 1));
-  return ir_and(padded, ir_int64(-LEAST_STORAGE_ALIGNMENT));
+  return ir_round_up(ir_max(bytes, ir_int64(0)), LEAST_STORAGE_ALIGNMENT);
 }
 
 // A storage's place in scratch: its bytes, and those of the storages like it that come before.

@@ -4,9 +4,9 @@
 
 #include "back/lowering/lowering.h"
 
-// Gives its first argument, which is an array that only one lane uses. If it lies among
-// those of a warp, the others are the lane's number in the warp and the bytes that each lane has.
-// Otherwise the number is a constant, and means nothing. See gpu/lane_arrays.h.
+// Gives its first argument, which is an array that only one lane uses. If it lies among those of a
+// warp, the others are the lane's number in the warp and the bytes that each lane has. Otherwise
+// the number is a constant, and means nothing. See gpu/lane_arrays.h.
 #define CALL_LANE_ARRAY "accord.lane_array"
 enum { LANE_ARRAY_PLACE, LANE_ARRAY_LANE, LANE_ARRAY_ROOM };
 Value storage_mark_lane_array(Value place, Value lane, Value bytes);

@@ -24,7 +24,7 @@ static Value load_runtime_word(const char *name) {
   if (!global)
     global = LLVMAddGlobal(ir_module, ir_i64, name);
   Value load = ir_load(ir_i64, global);
-  ir_tag(load, "invariant.load", NULL);
+  ir_mark_read_only(load);
   return load;
 }
 

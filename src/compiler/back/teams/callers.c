@@ -13,14 +13,6 @@
 // Sixteen gangs with this much leave a multiprocessor most of its cache.
 enum { SHARED_ROOM_BYTES = 4 << 10 };
 
-static Value build_rounded_down(Value bytes) {
-  return ir_and(bytes, ir_int64(-LEAST_STORAGE_ALIGNMENT));
-}
-
-Value room_build_rounded(Value bytes) {
-  return build_rounded_down(ir_add(bytes, ir_int64(LEAST_STORAGE_ALIGNMENT - 1)));
-}
-
 TeamCall *callers_redirect(Lowering *lowering) {
   assert(scopes_are_current(lowering));
   TeamCall *calls = NULL;
@@ -40,8 +32,8 @@ TeamCall *callers_redirect(Lowering *lowering) {
 // Workers that call at once get equal parts.
 void callers_pass_team(const Lowering *lowering, TeamCall call, Room room) {
   for (int part = 0; call.scope == SCOPE_WORKER && part < ROOM_PARTS; part++) {
-    Value bytes = LLVMBuildUDiv(ir_builder, room.bytes[part], build_workers(lowering), "");
-    room.bytes[part] = build_rounded_down(bytes);
+    Value bytes = ir_divide(room.bytes[part], build_workers(lowering));
+    room.bytes[part] = ir_and(bytes, ir_int64(-LEAST_STORAGE_ALIGNMENT));
     room.start[part] =
         ir_offset(room.start[part], ir_multiply(build_worker(lowering), room.bytes[part]));
   }
@@ -66,7 +58,7 @@ static Demand build_demand_for_scratch(const Lowering *lowering) {
              ir_compare(LLVMIntEQ, for_each, ir_int64(0)));
   demand.of[DEMAND_TEAM_BYTES] = ir_select(is_small, ir_int64(0), demand.of[DEMAND_TEAM_BYTES]);
   for (int field = DEMAND_TEAM_BYTES; field <= DEMAND_LANE_BYTES; field++)
-    demand.of[field] = room_build_rounded(demand.of[field]);
+    demand.of[field] = ir_round_up(demand.of[field], LEAST_STORAGE_ALIGNMENT);
   return demand;
 }
 

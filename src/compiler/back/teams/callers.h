@@ -22,7 +22,5 @@ void callers_provide_room(Lowering *lowering, TeamCall *calls);
 // Also ends the call with a barrier. The room is that of the whole gang, or of the whole team.
 // Needs: the builder before the call.
 void callers_pass_team(const Lowering *lowering, TeamCall call, Room room);
-// Up to the next size that a room can give out.
-Value room_build_rounded(Value bytes);
 
 #endif

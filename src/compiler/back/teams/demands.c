@@ -92,8 +92,7 @@ static Value function_for(Value routine) {
 
 static Demand ask_callee(Value call, Value shadows, Value visits) {
   Value function = function_for(routine_bound(ir_callee(call)));
-  Value answer = ir_alloca(answer_type());
-  ir_store(LLVMConstNull(answer_type()), answer);
+  Value answer = ir_variable(LLVMConstNull(answer_type()));
   Value next = ir_begin_if(LLVMBuildIsNotNull(ir_builder, function, ""));
   ir_store(ir_call_function(function, IR_LIST(shadows, visits)), answer);
   ir_before(next);
@@ -135,8 +134,7 @@ void demand_add_to_kernel(Kernel *kernel) {
   if (!team_calls_in(kernel->function))
     return;
   ir_before(kernel->call);
-  Value visits = ir_alloca(ir_i64), *arguments = NULL;
-  ir_store(ir_int64(MOST_VISITS), visits);
+  Value visits = ir_variable(ir_int64(MOST_VISITS)), *arguments = NULL;
   Estimator estimator = {.kernel_call = kernel->call};
   Demand demand = ask_callees(&estimator, kernel->function, visits);
   add_rows(&demand, &estimator, kernel->nests);
@@ -176,7 +174,7 @@ static void add_claim(Demand *demand, Estimator *estimator, Claim claim) {
 static void hide_workers(Demand *demand) {
   Value bytes = demand->of[DEMAND_WORKER_BYTES], warp = ir_int64(ACCORD_WARP);
   add_to(demand, DEMAND_TEAM_BYTES, bytes);
-  add_to(demand, DEMAND_LANE_BYTES, LLVMBuildUDiv(ir_builder, bytes, warp, ""));
+  add_to(demand, DEMAND_LANE_BYTES, ir_divide(bytes, warp));
   demand->of[DEMAND_WORKER_BYTES] = ir_int64(0);
 }
 

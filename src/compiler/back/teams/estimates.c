@@ -28,10 +28,7 @@ static Value word_address(Value words, Value index) {
 }
 
 static Value shadow_of_parameter(const Estimator *estimator, Value parameter) {
-  unsigned number = 0;
-  while (LLVMGetParam(LLVMGetParamParent(parameter), number) != parameter)
-    number++;
-  return ir_load(ir_pointer, word_address(estimator->shadows, ir_int64(number)));
+  return ir_load(ir_pointer, word_address(estimator->shadows, ir_int64(ir_position_of(parameter))));
 }
 
 static Estimate read_shadow(const Estimator *estimator, Value parameter, int64_t word, Type type) {
@@ -94,7 +91,7 @@ static Estimate estimate_operation(Estimator *estimator, Value operation) {
   }
   Value copy = ir_clone_with(operation, operands);
   LLVMInstructionSetDebugLoc(copy, LLVMGetCurrentDebugLocation2(ir_builder));
-  return (Estimate){LLVMBuildFreeze(ir_builder, copy, ""), is_known};
+  return (Estimate){ir_freeze(copy), is_known};
 }
 
 static Estimate estimate_anew(Estimator *estimator, Value value) {

@@ -80,8 +80,7 @@ static Value build_is_only_read(Value storage, Value *users) {
       if (!is_reached_by_steps(LLVMGetOperand(call, i), storage))
         continue;
       Value answer = ir_call(CALL_ONLY_READS, ir_i1, ir_callee(call), ir_int32(i));
-      shim_set_memory_effects(ir_callee(answer), false);
-      ir_add_attribute(ir_callee(answer), LLVMAttributeFunctionIndex, "willreturn");
+      ir_make_pure(ir_callee(answer));
       all = ir_and(all, answer);
     }
   return all;

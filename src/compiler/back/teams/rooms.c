@@ -214,7 +214,7 @@ static Owners build_owners(const Lowering *lowering, Scope owner) {
 // Even empty storage has an address of its own.
 static Value build_padded_bytes(Value storage) {
   Value bytes = ir_max(LLVMGetOperand(storage, STORAGE_BYTES), ir_int64(1));
-  return ir_add(room_build_rounded(bytes),
+  return ir_add(ir_round_up(bytes, LEAST_STORAGE_ALIGNMENT),
                 ir_int64(intrinsic_alignment(storage) - LEAST_STORAGE_ALIGNMENT));
 }
 

@@ -13,12 +13,8 @@ enum { UNROLLING = 4, MOST_LOADS = 6, MOST_INSTRUCTIONS = 100 };
 static bool is_unchanging(Value instruction) {
   if (!ir_is(instruction, LLVMLoad) || shim_has_effects(instruction))
     return false;
-  Value base = memory_base(ir_address_of(instruction)), function = ir_function_of(instruction);
-  for (unsigned i = 0; LLVMIsAArgument(base) && i < LLVMCountParams(function); i++)
-    if (LLVMGetParam(function, i) == base)
-      return ir_has_attribute(function, i + 1, "noalias") &&
-             ir_has_attribute(function, i + 1, "readonly");
-  return false;
+  Value base = memory_base(ir_address_of(instruction));
+  return ir_parameter_has(base, "noalias") && ir_parameter_has(base, "readonly");
 }
 
 static bool is_light_stream(const Loop *loop) {
@@ -40,6 +36,6 @@ void streams_unroll(Value version) {
   FOR_EACH (loop, forest->loops)
     if (!loop->children && loop->latch && !ir_has_tag(ir_terminator(loop->latch), "llvm.loop") &&
         is_light_stream(loop))
-      latch_hint(loop->latch, "llvm.loop.unroll.count", LLVMValueAsMetadata(ir_int32(UNROLLING)));
+      latch_unroll(loop->latch, UNROLLING);
   forest_free(forest);
 }

@@ -1,19 +1,9 @@
-// Makes copies of a kernel, and has each launch choose among them.
+// Has each launch choose between a kernel and its copies.
 #include "back/tiling/choice.h"
 
-#include "back/lowering/lowering.h"
 #include "middle/kernels/versions.h"
 
 #include <assert.h>
-
-Kernel *choice_copy_kernel(const Kernel *kernel) {
-  Lowering lowering = lowering_start(kernel);
-  Kernel *copy = ARENA_NEW(Kernel);
-  *copy = *kernel;
-  copy->function = lowering.function;
-  copy->nests = lowering.nests;
-  return copy;
-}
 
 // The version for the CPU is never called itself, and has a call only to get the parameter.
 Value choice_add_argument(Kernel *copy, Value argument) {
@@ -35,16 +25,15 @@ static void guess(const Region *region, Value load) {
   Value number =
       ir_call("accord_guess_device", ir_i64, region->handle.parameter, ir_address_of(load),
               ir_int64(ir_size_of(type)), ir_int32(capture && capture->kind == CAPTURE_OBJECT));
-  shim_set_memory_effects(number, false);
-  ir_add_attribute(number, LLVMAttributeFunctionIndex, "willreturn");
+  ir_make_pure(number);
   ir_replace(load, ir_is_pointer(load) ? LLVMBuildIntToPtr(ir_builder, number, type, "")
                                        : ir_resize(number, type));
 }
 
 Value choice_build_on_host(const Kernel *kernel, Value value) {
   ir_before(kernel->call);
-  Value mark = LLVMBuildFreeze(ir_builder, ir_int32(0), "");
-  Value result = LLVMBuildFreeze(ir_builder, ir_rebuild(value, kernel->call), "");
+  Value mark = ir_freeze(ir_int32(0));
+  Value result = ir_freeze(ir_rebuild(value, kernel->call));
   Value *loads = NULL;
   for (Value next = mark; next != result; next = LLVMGetNextInstruction(next))
     if (ir_is(next, LLVMLoad))
@@ -72,9 +61,7 @@ Value choice_build_in(const Kernel *copy, Value value) {
 void choice_end_early(const Kernel *copy, Value condition) {
   ir_before(copy->nests[0].share);
   ir_begin_if(condition);
-  Value onward = ir_terminator(LLVMGetInsertBlock(ir_builder));
-  LLVMBuildRetVoid(ir_builder);
-  ir_erase(onward);
+  ir_end_with_return();
 }
 
 void choice_call_instead(const Kernel *kernel, Value condition, Kernel **copies) {

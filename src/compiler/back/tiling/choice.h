@@ -1,11 +1,9 @@
-// Makes copies of a kernel, and has each launch choose among them.
+// Has each launch choose between a kernel and its copies.
 #ifndef ACCORD_BACK_TILING_CHOICE_H
 #define ACCORD_BACK_TILING_CHOICE_H
 
 #include "middle/kernels/kernel.h"
 
-// It shares the other's call until it gets its own.
-Kernel *choice_copy_kernel(const Kernel *kernel);
 // Passes one more value of the host's to a tiled copy, and returns the parameter.
 // Needs: a call of its own.
 // Spoils: that call and its functions, whose instructions move to new ones.

@@ -48,8 +48,8 @@ static bool is_sure(const Space *space, Block block) {
 static bool may_be_free(const Space *space, Value instruction) {
   if (instruction_can_run_anywhere(instruction))
     return true;
-  bool is_read_only = ir_is(instruction, LLVMLoad) && ir_has_tag(instruction, "invariant.load");
-  return (is_read_only || ir_is_pure(instruction)) && instruction_always_runs(space, instruction);
+  return (ir_is_read_only_load(instruction) || ir_is_pure(instruction)) &&
+         instruction_always_runs(space, instruction);
 }
 
 static void examine(Space *space, Value instruction) {

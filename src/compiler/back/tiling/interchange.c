@@ -69,7 +69,7 @@ static bool is_at_the_place(const Body *body, Access access) {
   Address own, its;
   return find_place(body, access, &own) && find_place(body, body->store, &its) &&
          own.base == its.base && access.bytes == body->store.bytes &&
-         !arrlen(polynomial_difference(own.offset, its.offset));
+         polynomials_are_equal(own.offset, its.offset);
 }
 
 // Null if there is none. The stores stand under different guards, and so each is asked.
@@ -151,9 +151,7 @@ Value interchange_inner_nests(Kernel *copy) {
   if (arrlen(copy->nests) < 2)
     return NULL;
   space_isolate_bodies(copy);
-  Forest *forest = forest_build(NULL, copy->function);
-  FOR_EACH (loop, forest->loops)
-    loop_count(loop);
+  Forest *forest = forest_build_counted(NULL, copy->function);
   Body body = {forest, copy->nests, loop_around_value(forest, copy->nests[0].counters[0]),
                loop_around_value(forest, arrlast(copy->nests[0].counters))};
   bool is_simple =

@@ -32,13 +32,6 @@ typedef struct Segment {
 
 // ---- Segments ----
 
-static bool has_stores(Block *blocks) {
-  FOR_EACH_OF (access, memory_accesses(blocks))
-    if (access.writes)
-      return true;
-  return false;
-}
-
 static bool is_sure_load(const Space *space, Value instruction) {
   return ir_is(instruction, LLVMLoad) && value_is_free(space, ir_address_of(instruction)) &&
          instruction_always_runs(space, instruction);
@@ -46,7 +39,7 @@ static bool is_sure_load(const Space *space, Value instruction) {
 
 // A load is early only if no store of the segment can come before it.
 static void sort_instructions(const Space *space, Segment *segment) {
-  bool is_read_only = !has_stores(segment->blocks), is_leading = true;
+  bool is_read_only = !memory_is_written_in(segment->blocks), is_leading = true;
   FOR_EACH_OF (instruction, ir_instructions_of(segment->blocks)) {
     is_leading &= !ir_is(instruction, LLVMStore) && !LLVMIsATerminatorInst(instruction);
     if (value_is_free(space, instruction) ||
@@ -114,23 +107,14 @@ static Segment describe_segment(const Space *space, Block first, const Loop *nex
 
 // ---- A member's copy ----
 
-static Value own(const Iteration *member, Value value) {
-  Value copy = map_get(member->values, value);
-  return copy ? copy : value;
-}
-
-static Block own_block(const Iteration *member, Block block) {
-  return LLVMValueAsBasicBlock(own(member, LLVMBasicBlockAsValue(block)));
-}
-
-static void connect(const Iteration *member, Value original) {
-  Value copy = own(member, original);
+static void connect(ValueMap *values, Value original) {
+  Value copy = ir_counterpart(values, original);
   FOR_EACH_OF (operand, ir_operands(original))
     if (ir_is(original, LLVMPHI))
-      ir_add_incoming(copy, own(member, operand),
-                      own_block(member, LLVMGetIncomingBlock(original, operand_index)));
+      ir_add_incoming(copy, ir_counterpart(values, operand),
+                      ir_block_counterpart(values, LLVMGetIncomingBlock(original, operand_index)));
     else
-      LLVMSetOperand(copy, operand_index, own(member, operand));
+      LLVMSetOperand(copy, operand_index, ir_counterpart(values, operand));
 }
 
 // The copy goes between the builder's block and the one that it leads to.
@@ -140,15 +124,16 @@ static void copy_blocks(const Segment *segment, Iteration *member) {
   FOR_EACH (block, segment->blocks)
     map_put(&member->values, LLVMBasicBlockAsValue(block),
             LLVMBasicBlockAsValue(LLVMInsertBasicBlockInContext(ir_context, to, "")));
-  LLVMSetSuccessor(ir_terminator(from), 0, own_block(member, segment->blocks[0]));
+  LLVMSetSuccessor(ir_terminator(from), 0,
+                   ir_block_counterpart(member->values, segment->blocks[0]));
   FOR_EACH (instruction, segment->rest) {
-    ir_at_end(own_block(member, ir_block_of(instruction)));
+    ir_at_end(ir_block_counterpart(member->values, ir_block_of(instruction)));
     map_put(&member->values, instruction,
             ir_is(instruction, LLVMPHI) ? LLVMBuildPhi(ir_builder, LLVMTypeOf(instruction), "")
                                         : instruction_copy(instruction));
   }
   FOR_EACH (instruction, segment->rest)
-    connect(member, instruction);
+    connect(member->values, instruction);
   ir_at_end(to);
 }
 
@@ -169,7 +154,7 @@ static void copy_rest(const Segment *segment, Iteration *member) {
       map_put(&member->values, input, ir_load(LLVMTypeOf(input), map_get(member->cells, input)));
   copy_blocks(segment, member);
   FOR_EACH (output, segment->outputs)
-    ir_store(own(member, output.value), map_get(member->cells, output.name));
+    ir_store(ir_counterpart(member->values, output.value), map_get(member->cells, output.name));
   ir_before(after);
 }
 
@@ -233,8 +218,7 @@ static Value *share_recurrences(Patch *patch) {
   FOR_EACH_OF (phi, ir_phis(innermost->header)) {
     if (phi == innermost->counter)
       continue;
-    Value cell = ir_alloca(LLVMTypeOf(phi));
-    ir_store(phi, cell);
+    Value cell = ir_variable(phi);
     for (ptrdiff_t i = 0; i < arrlen(patch->members); i++)
       map_put(&patch->members[i].cells, phi, cell);
     arrput(recurrences, phi);
@@ -243,7 +227,7 @@ static Value *share_recurrences(Patch *patch) {
 }
 
 Patch patch_start(const Space *space, Place **places) {
-  Patch patch = {space, .end = ir_terminator(LLVMGetInsertBlock(ir_builder))};
+  Patch patch = {space, .end = ir_current_end()};
   assert(loop_has(space_innermost(space), ir_terminator(LLVMGetSuccessor(patch.end, 0))));
   add_members(&patch, places, NULL);
   return patch;

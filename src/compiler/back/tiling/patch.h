@@ -28,7 +28,9 @@ typedef struct Patch {
 typedef void SweepBuilder(Patch *patch, const Sweep *sweep, const void *context);
 
 // Gives the innermost axis an empty body, and puts the builder there. Nests in the old one
-// dissolve. Needs: a space with a shape. Spoils: the forest's analyses.
+// dissolve.
+// Needs: a space with a shape.
+// Spoils: the forest's analyses.
 void patch_open(Space *space);
 // `places` lists, for each axis, those of the members.
 // Needs: the builder in that body.

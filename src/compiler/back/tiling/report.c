@@ -26,10 +26,8 @@ static const Directive **find_caches(const Kernel *kernel) {
 static const char *name_of(const Kernel *kernel, Value base) {
   if (ir_is(base, LLVMLoad))
     return name_of(kernel, memory_base(ir_address_of(base)));
-  for (unsigned i = 0; LLVMIsAArgument(base) && i < LLVMGetNumArgOperands(kernel->call); i++)
-    if (LLVMGetParam(LLVMGetParamParent(base), i) == base)
-      return memory_path(kernel->region, LLVMGetOperand(kernel->call, i)).text;
-  return NULL;
+  Value argument = LLVMIsAArgument(base) ? ir_passed_for(kernel->call, base) : NULL;
+  return argument ? memory_path(kernel->region, argument).text : NULL;
 }
 
 static void add_names(const char ***names, const Kernel *kernel, Walk *walks) {

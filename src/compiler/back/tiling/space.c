@@ -43,7 +43,7 @@ int64_t axis_extent(const Axis *axis) {
 }
 
 Value build_count_pieces(Value trips, int64_t length) {
-  return LLVMBuildUDiv(ir_builder, ir_add(trips, ir_int64(length - 1)), ir_int64(length), "");
+  return ir_divide(ir_add(trips, ir_int64(length - 1)), ir_int64(length));
 }
 
 Value axis_count_tiles(const Axis *axis) {
@@ -60,9 +60,7 @@ static const char *obstacle_in(Value instruction) {
   if (intrinsic != INTRINSIC_NONE || ir_is(instruction, LLVMAlloca))
     return "the construct has private memory";
   if (ir_address_of(instruction))
-    return LLVMIsAtomic(instruction) || LLVMGetVolatile(instruction)
-               ? "the construct has atomic or volatile accesses"
-               : NULL;
+    return ir_is_plain_access(instruction) ? NULL : "the construct has atomic or volatile accesses";
   if (ir_is_pure(instruction) || ir_is_annotation(instruction) || ir_is(instruction, LLVMPHI) ||
       ir_is(instruction, LLVMBr) || ir_is(instruction, LLVMSwitch) || ir_is(instruction, LLVMRet))
     return NULL;
@@ -275,8 +273,7 @@ static const char *obstacle_in_loops(Space *space) {
   if (construct_has(space->kernel->region->construct, CLAUSE_NUM_GANGS) &&
       space_acts_outside(space->kernel, true))
     return "the result may depend on the number of gangs";
-  FOR_EACH (loop, space->forest->loops)
-    loop_count(loop);
+  forest_count_loops(space->forest);
   if (!settle_condition(space))
     return "the trip counts are not known at launch";
   return find_sweeps(space) ? NULL : "a loop inside has the lanes";

@@ -91,7 +91,8 @@ Value axis_count_tiles(const Axis *axis);
 // ---- walks.c ----
 
 // Those of a sweep, or of the innermost axis without its sweeps. Says only where they are
-// contiguous. Needs: loops that have been counted, and still have their inductions.
+// contiguous.
+// Needs: loops that have been counted, and still have their inductions.
 Walk *walks_find(const Space *space, const Loop *loop);
 // Says the rest.
 // Needs: the free values.

@@ -86,7 +86,7 @@ static void add_errands(Errand **errands, const Gang *gang, int64_t depth, Panel
   assert(ACCORD_TILE_LANES % line == 0);
   Value lane = ir_and(gang->lane, ir_int64(count - 1));
   Value in_line = ir_and(lane, ir_int64(line - 1));
-  Value first_line = LLVMBuildUDiv(ir_builder, lane, ir_int64(line), "");
+  Value first_line = ir_divide(lane, ir_int64(line));
   for (int64_t first = 0; first < count; first += ACCORD_TILE_LANES) {
     Value own_line = ir_add(first_line, ir_int64(first / line));
     Errand errand = {panel, .step = goes_along ? own_line : in_line,
@@ -166,7 +166,7 @@ static void take_steps(Patch *patch, const Sweep *sweep, const Gang *gang, Value
   for (ptrdiff_t i = 0; i < arrlen(patch->members); i++)
     read_panels(gang, panels, &patch->members[i], step);
   patch_build_step(patch, sweep, ir_add(first, step));
-  loop_hint(counter, "llvm.loop.unroll.count", LLVMValueAsMetadata(ir_int32(STEPS_UNROLLED)));
+  loop_unroll(counter, STEPS_UNROLLED);
   ir_before(after);
 }
 

@@ -20,7 +20,7 @@
 // Takes the lowest digit off a number.
 static Value take_digit(Value *number, Value base) {
   Value digit = LLVMBuildURem(ir_builder, *number, base, "");
-  *number = LLVMBuildUDiv(ir_builder, *number, base, "");
+  *number = ir_divide(*number, base);
   return digit;
 }
 
@@ -189,8 +189,7 @@ static void pack_cells(Patch *patch, Value phi) {
   for (ptrdiff_t first = 0; first < arrlen(patch->members); first++) {
     if (first / apart % count)
       continue;
-    Value vector = ir_alloca(type);
-    ir_store(LLVMConstNull(type), vector);
+    Value vector = ir_variable(LLVMConstNull(type));
     for (int64_t i = 0; i < count; i++)
       map_put(&patch->members[first + i * apart].cells, phi,
               ir_offset(vector, ir_int64(i * bytes)));

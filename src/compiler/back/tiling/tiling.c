@@ -19,6 +19,7 @@
 #include "back/tiling/shapes.h"
 #include "back/tiling/tiles.h"
 #include "middle/hooks.h"
+#include "middle/kernels/versions.h"
 #include "middle/loops/accumulators.h"
 #include "middle/loops/conditions.h"
 #include "middle/loops/invariants.h"
@@ -82,7 +83,7 @@ static const char *plan_tiles(Version *version) {
 }
 
 static Version start_version(const Kernel *kernel) {
-  Version version = {kernel, choice_copy_kernel(kernel)};
+  Version version = {kernel, kernel_copy(kernel)};
   read_only_mark(kernel, version.copy->function);
   return version;
 }
@@ -116,7 +117,7 @@ static Version plan_version(const Kernel *kernel) {
 // ---- Building ----
 
 static Kernel *tile_for_cpu(const Version *version) {
-  Kernel *tiled = choice_copy_kernel(version->copy);
+  Kernel *tiled = kernel_copy(version->copy);
   Space space;
   const char *obstacle = space_find(&space, tiled);
   assert(!obstacle);
@@ -131,7 +132,7 @@ static void tile(Version *version) {
   copy->for_cpu = tile_for_cpu(version);
   ir_before(copy->nests[0].share);
   Value total = ir_multiply(shape_count_tiles(&version->space), ir_int64(ACCORD_TILE_LANES));
-  Value stand_in = LLVMBuildFreeze(ir_builder, total, "");
+  Value stand_in = ir_freeze(total);
   Value on_host = value_rests_on_arguments(total) ? choice_build_on_host(copy, total) : NULL;
   copy->flags = tiles_for_lanes(&version->space, stand_in);
   if (on_host)
@@ -140,7 +141,7 @@ static void tile(Version *version) {
 
 // Returns the kernel that runs if the host has guessed wrong.
 static Kernel *test_on_device(const Version *version) {
-  Kernel *otherwise = choice_copy_kernel(version->first);
+  Kernel *otherwise = kernel_copy(version->first);
   choice_end_early(otherwise, choice_build_in(otherwise, version->condition));
   ir_before(version->copy->nests[0].share);
   choice_end_early(version->copy, condition_not(version->condition));

@@ -269,7 +269,7 @@ static void renew_proxy(const Region *twin, Argument *argument, Value *operands)
     return;
   Value parameter = argument->parameter;
   Type type = parameter ? LLVMTypeOf(parameter) : ir_pointer;
-  argument->proxy = LLVMBuildFreeze(ir_builder, LLVMGetPoison(type), "");
+  argument->proxy = ir_freeze(LLVMGetPoison(type));
   for (unsigned i = 0; i < LLVMCountParams(twin->function); i++)
     if (LLVMGetParam(twin->function, i) == parameter)
       operands[i] = argument->proxy;
@@ -298,6 +298,6 @@ void aliases_call_twin(const Region *region, Region *twin) {
   Block after = shim_split_block(region->close);
   ir_before(region->construct->enter);
   ir_begin_if(is_reached);
-  LLVMSetSuccessor(ir_terminator(LLVMGetInsertBlock(ir_builder)), 0, after);
+  LLVMSetSuccessor(ir_current_end(), 0, after);
   build_twin_call(region, twin);
 }

@@ -67,7 +67,7 @@ static Statement read_statement(const Construct *construct) {
 // With less than its own alignment, which flang may claim, LLVM would call a library.
 static void make_atomic(Value access) {
   LLVMSetOrdering(access, LLVMAtomicOrderingMonotonic);
-  LLVMSetAlignment(access, ir_size_of(ir_accessed_type(access)));
+  LLVMSetAlignment(access, ir_accessed_bytes(access));
 }
 
 // Moves all that depends on the old value down to the store, past the rest of the expression.

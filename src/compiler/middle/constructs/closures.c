@@ -14,7 +14,7 @@ typedef struct Opening {
 static void open_member(const Opening *opening, Member member) {
   ir_before(opening->construct->enter);
   Value offset = ir_int64(member.offset), bytes = ir_int64(type_bytes(member.type));
-  Value root = LLVMBuildFreeze(ir_builder, ir_offset(opening->closure, offset), "");
+  Value root = ir_freeze(ir_offset(opening->closure, offset));
   bool is_behind = referent_is_behind(member.name, member.type);
   Variable variable = {member.name, member.type, .is_enclosed = true};
   if (is_behind) {

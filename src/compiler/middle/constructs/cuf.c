@@ -26,8 +26,7 @@ static Value build_index(size_t row) {
   Value copy = ir_alloca(LLVMArrayType2(ir_i32, 3));
   for (int dimension = 0; dimension < 3; dimension++) {
     Value answer = ir_call(indices[row].query, ir_i32, ir_int32(dimension));
-    shim_set_memory_effects(answer, false);
-    ir_add_attribute(answer, LLVMAttributeFunctionIndex, "willreturn");
+    ir_make_pure(answer);
     ir_add_attribute(answer, LLVMAttributeFunctionIndex, "nounwind");
     ir_store(ir_add(answer, ir_int32(indices[row].first)),
              ir_offset(copy, ir_int64(4L * dimension)));

@@ -28,7 +28,7 @@ static bool may_reach_both(const Place *member, Value user, Value pointer, int64
     return step >= member->bytes;
   }
   if (ir_address_of(user) == pointer) {
-    int64_t end = offset + ir_size_of(ir_accessed_type(user)), last = member->start + member->bytes;
+    int64_t end = offset + ir_accessed_bytes(user), last = member->start + member->bytes;
     bool meets = offset < last && end > member->start;
     return meets && (offset < member->start || end > last);
   }

@@ -76,28 +76,21 @@ static bool reads_shared_fact(const Redescription *found, Value user) {
   return (offset - DESCRIPTOR_DIMENSIONS) % DESCRIPTOR_DIMENSION_BYTES != 0;
 }
 
-static Value copy_of(ValueMap *copies, Value value) {
-  return map_get(copies, value) ? map_get(copies, value) : value;
-}
-
 static Value describe_again(const Redescription *found, Value user, ValueMap **copies) {
   ir_before(user);
   Value own = ir_alloca(LLVMGetAllocatedType(found->temporary));
   // Only what is present has its fields read.
   Value is_present = ir_bool(true);
   if (!ir_is(user, LLVMGetElementPtr)) {
-    is_present = LLVMBuildIsNotNull(ir_builder, copy_of(*copies, found->dummy), "");
+    is_present = LLVMBuildIsNotNull(ir_builder, ir_counterpart(*copies, found->dummy), "");
     ir_begin_if(is_present);
   }
   map_put(copies, found->temporary, own);
   FOR_EACH_OF (instruction, ir_instructions(found->block)) {
     if (instruction == ir_terminator(found->block))
       break;
-    Value copy = ir_clone(instruction);
+    Value copy = ir_clone_among(copies, instruction);
     LLVMInstructionSetDebugLoc(copy, LLVMInstructionGetDebugLoc(user));
-    map_put(copies, instruction, copy);
-    FOR_EACH_OF (operand, ir_operands(copy))
-      LLVMSetOperand(copy, operand_index, copy_of(*copies, operand));
   }
   ir_before(user);
   return ir_select(is_present, own, ir_null());
@@ -126,7 +119,7 @@ void optional_redirect(Value description, Value used, ValueMap **copies) {
     return;
   FOR_EACH_OF (user, ir_users(used)) {
     if (reads_shared_fact(&found, user)) {
-      ir_replace_operand(user, used, copy_of(*copies, found.dummy));
+      ir_replace_operand(user, used, ir_counterpart(*copies, found.dummy));
     } else if (!ir_is(user, LLVMPHI)) {
       ir_replace_operand(user, used, describe_again(&found, user, copies));
     } else {

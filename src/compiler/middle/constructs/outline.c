@@ -8,7 +8,7 @@
 // What the argument will be is known only when the kernels are compiled.
 static Value make_proxy(const Region *region, Argument *argument, Type type) {
   ir_before(region->construct->begin);
-  return argument->proxy = LLVMBuildFreeze(ir_builder, LLVMGetPoison(type), "");
+  return argument->proxy = ir_freeze(LLVMGetPoison(type));
 }
 
 // Accesses claim the alignment of the original, or that of a descriptor.

@@ -225,7 +225,7 @@ static void expose_binding(ShimVariable *found, ShimAnalyses *analyses) {
   Value field = LLVMBuildGEP2(ir_builder, ir_i8, place.address, &offset, 1, "");
   for (ptrdiff_t i = 0; i < arrlen(uses); i += 2)
     if (ir_address_of(uses[i]) == uses[i + 1] &&
-        ir_size_of(ir_accessed_type(uses[i])) <= type_bytes(found->type) &&
+        ir_accessed_bytes(uses[i]) <= type_bytes(found->type) &&
         shim_comes_first(analyses, field, uses[i]))
       ir_replace_operand(uses[i], uses[i + 1], field);
   variable_add(field, variable_from(found))->is_member = true;

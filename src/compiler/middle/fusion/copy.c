@@ -17,15 +17,6 @@ typedef struct Copier {
   Value *instructions;
 } Copier;
 
-static Value copy_of(const Copier *copier, Value value) {
-  Value copy = map_get(copier->copies, value);
-  return copy ? copy : value;
-}
-
-static Block copy_of_block(const Copier *copier, Block block) {
-  return LLVMValueAsBasicBlock(copy_of(copier, LLVMBasicBlockAsValue(block)));
-}
-
 static const Loop *loop_headed_by(const Partner *partner, Block block) {
   FOR_EACH (loop, partner->loops)
     if (loop->header == block)
@@ -37,7 +28,8 @@ static const Loop *loop_headed_by(const Partner *partner, Block block) {
 static void copy_terminator(Copier *copier, Block block) {
   const Loop *headed = loop_headed_by(copier->partner, block);
   if (headed) {
-    LLVMBuildBr(ir_builder, copy_of_block(copier, LLVMGetSuccessor(ir_terminator(block), 0)));
+    LLVMBuildBr(ir_builder,
+                ir_block_counterpart(copier->copies, LLVMGetSuccessor(ir_terminator(block), 0)));
     return;
   }
   Value copy = ir_clone(ir_terminator(block));
@@ -51,7 +43,7 @@ static void copy_terminator(Copier *copier, Block block) {
 }
 
 static void copy_block(Copier *copier, Block block) {
-  LLVMPositionBuilderAtEnd(ir_builder, copy_of_block(copier, block));
+  LLVMPositionBuilderAtEnd(ir_builder, ir_block_counterpart(copier->copies, block));
   FOR_EACH_OF (instruction, ir_instructions(block))
     if (instruction == ir_terminator(block)) {
       copy_terminator(copier, block);
@@ -64,11 +56,11 @@ static void copy_block(Copier *copier, Block block) {
 
 static void redirect_copies(const Copier *copier, Block *blocks) {
   FOR_EACH (copy, copier->instructions)
-    FOR_EACH_OF (operand, ir_operands(copy))
-      LLVMSetOperand(copy, operand_index, copy_of(copier, operand));
+    ir_use_counterparts(copier->copies, copy);
   FOR_EACH (block, blocks)
     FOR_EACH_OF (from, ir_predecessors(block))
-      shim_replace_predecessor(copy_of_block(copier, block), from, copy_of_block(copier, from));
+      shim_replace_predecessor(ir_block_counterpart(copier->copies, block), from,
+                               ir_block_counterpart(copier->copies, from));
 }
 
 // Builds what the partner takes from the route, and the host has not built already.
@@ -95,7 +87,7 @@ static void build_body(Copier copier, Value *indices, Value position) {
   FOR_EACH (block, outer->blocks)
     copy_block(&copier, block);
   redirect_copies(&copier, outer->blocks);
-  LLVMSetSuccessor(ir_terminator(before), 0, copy_of_block(&copier, outer->header));
+  LLVMSetSuccessor(ir_terminator(before), 0, ir_block_counterpart(copier.copies, outer->header));
 }
 
 // ---- Nests ----
@@ -140,8 +132,8 @@ static Value *build_indices(const Copier *copier, Value iteration) {
     ptrdiff_t loop = (partner->nest.fastest + count - step) % count;
     Value index = rest;
     if (step + 1 < count) {
-      Value trips = ir_resize(copy_of(copier, partner->trips[loop]), ir_i32);
-      rest = LLVMBuildUDiv(ir_builder, index, trips, "");
+      Value trips = ir_resize(ir_counterpart(copier->copies, partner->trips[loop]), ir_i32);
+      rest = ir_divide(index, trips);
       index = ir_subtract(index, ir_multiply(rest, trips));
     }
     indices[loop] = ir_widen(index, false);
@@ -163,7 +155,7 @@ static Nest build_side_by_side(const Group *group, Value plan, Value round, Valu
     Value count = ir_select(build_is_in_round(plan, partner_index, round),
                             route_rebuild(&group->route, total, copies), ir_int64(0));
     arrput(stretches, ((Stretch){end, count}));
-    end = ir_and(ir_add(ir_add(end, count), ir_int64(ACCORD_WARP - 1)), ir_int64(-ACCORD_WARP));
+    end = ir_round_up(ir_add(end, count), ACCORD_WARP);
   }
   Nest nest = group->partners[0]->nest;
   nest.share = intrinsic_build(INTRINSIC_SHARE, ir_void, ir_bool(true), end, ir_bool(false));
@@ -176,7 +168,7 @@ static Nest build_side_by_side(const Group *group, Value plan, Value round, Valu
     ir_before(latch);
     Value iteration = ir_subtract(nest.counters[0], stretches[partner_index].first);
     ir_begin_if(ir_compare(LLVMIntULT, iteration, stretches[partner_index].count));
-    Value position = ir_terminator(LLVMGetInsertBlock(ir_builder));
+    Value position = ir_current_end();
     Copier copier = start_copier(&group->route, partner, *copies);
     build_body(copier, build_indices(&copier, iteration), position);
   }

@@ -86,8 +86,7 @@ static Value build_question(Question *question) {
   add_word(question, offsetof(AccordFusion, footprint_count), ir_int64(count));
   Value call =
       ir_call_with(CALL_QUESTION, ir_i64, question->arguments, arrlen(question->arguments));
-  shim_set_memory_effects(call, false);
-  ir_add_attribute(call, LLVMAttributeFunctionIndex, "willreturn");
+  ir_make_pure(call);
   return call;
 }
 
@@ -159,8 +158,7 @@ static Value skip_if_planned(Value call, Value cell) {
   assert(LLVMTypeOf(call) == ir_void);
   ir_before(call);
   Value next = LLVMGetNextInstruction(call);
-  ir_begin_if(LLVMBuildIsNull(ir_builder, keep_on_host(ir_load(ir_i64, cell)), ""));
-  shim_move_before(call, ir_terminator(LLVMGetInsertBlock(ir_builder)));
+  ir_run_only_if(call, LLVMBuildIsNull(ir_builder, keep_on_host(ir_load(ir_i64, cell)), ""));
   return next;
 }
 

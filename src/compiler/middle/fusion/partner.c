@@ -39,17 +39,10 @@ static bool is_plain(Value instruction) {
          ir_is(instruction, LLVMSwitch);
 }
 
-static bool is_used_after(const Loop *loop, Value instruction) {
-  FOR_EACH_OF (user, ir_users(instruction))
-    if (!loop_has(loop, user))
-      return true;
-  return false;
-}
-
 static bool has_plain_body(const Loop *loop) {
   Value *instructions = ir_instructions_of(loop->blocks);
   FOR_EACH (instruction, instructions)
-    if (!is_plain(instruction) || is_used_after(loop, instruction))
+    if (!is_plain(instruction) || loop_users_outside(loop, instruction))
       return false;
   return arrlen(instructions) <= MOST_INSTRUCTIONS;
 }
@@ -140,8 +133,8 @@ static bool move_alike(const Partner *first, const Shape *own, const Partner *se
   if (arrlen(first->loops) != arrlen(second->loops))
     return false;
   FOR_EACH (loop, first->loops)
-    if (arrlen(polynomial_difference(shape_coefficient(own, loop),
-                                     shape_coefficient(its, second->loops[loop_index]))))
+    if (!polynomials_are_equal(shape_coefficient(own, loop),
+                               shape_coefficient(its, second->loops[loop_index])))
       return false;
   return true;
 }

@@ -60,7 +60,7 @@ Route route_begin(const Forest *forest, const Loop *loop) {
 typedef enum Promise { PROMISE_STOPS, PROMISE_ALLOCATES, PROMISE_SKIPS, PROMISE_GOES_ON } Promise;
 
 static Promise promise_of(Block block) {
-  if (ir_is(ir_terminator(block), LLVMUnreachable))
+  if (ir_block_stops(block))
     return PROMISE_STOPS;
   FOR_EACH_OF (instruction, ir_instructions(block))
     if (call_has(instruction, CALLEE_ALLOCATES))

@@ -17,8 +17,7 @@ static void read_device(Value handle, Value load) {
   Type type = LLVMTypeOf(load);
   Value address = ir_address_of(load);
   ir_before(load);
-  Value cell = ir_alloca(type);
-  ir_store(LLVMConstNull(type), cell);
+  Value cell = ir_variable(LLVMConstNull(type));
   // A hoisted load reads nothing if its loop has no iterations.
   Value nothing = memory_find_nothing();
   if (nothing)
@@ -47,7 +46,7 @@ static void write_result(Value handle, Value store) {
   ir_after(store);
   Value cell = ir_alloca(ir_accessed_type(store));
   ir_call("accord_write_result", ir_void, handle, address, cell,
-          ir_int64(ir_size_of(ir_accessed_type(store))));
+          ir_int64(ir_accessed_bytes(store)));
   LLVMSetOperand(store, 1, cell);
   LLVMSetAlignment(store, 1);
 }

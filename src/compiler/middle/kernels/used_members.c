@@ -72,7 +72,7 @@ static void mark(MemberRange *ranges, Value user, Value pointer) {
   int64_t first = 0, end = INT64_MAX;
   if (address && ir_base_of(address) == pointer && !memory_user_leaks(user, pointer)) {
     first = memory_member_offset(address, &is_indexed);
-    end = first + ir_size_of(ir_accessed_type(user));
+    end = first + ir_accessed_bytes(user);
   }
   for (ptrdiff_t i = 0; !ir_is(user, LLVMICmp) && i < arrlen(ranges); i++)
     ranges[i].is_used |= ranges[i].first < end && first < ranges[i].end;

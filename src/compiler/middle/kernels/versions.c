@@ -67,13 +67,18 @@ static void flatten(Kernel *kernel) {
   LLVMSetOperand(nest->share, SHARE_MAY_SLICE, ir_bool(false));
 }
 
-Kernel *kernel_add_alternative(const Kernel *kernel, Value condition) {
+Kernel *kernel_copy(const Kernel *kernel) {
   ShimClone *clone = shim_clone_function(kernel->function);
   Kernel *copy = ARENA_NEW(Kernel);
   *copy = *kernel;
   copy->function = shim_cloned(clone, kernel->function);
   copy->nests = nests_cloned(kernel->nests, clone);
   shim_drop_clone_map(clone);
+  return copy;
+}
+
+Kernel *kernel_add_alternative(const Kernel *kernel, Value condition) {
+  Kernel *copy = kernel_copy(kernel);
   Value result = ir_begin_alternative(kernel->call, condition);
   copy->call = ir_clone(kernel->call);
   shim_set_callee(copy->call, copy->function);

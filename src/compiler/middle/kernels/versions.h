@@ -9,6 +9,8 @@
 // device knows.
 Value kernel_build_row_length(const Kernel *kernel);
 
+// It shares the other's call until it gets its own.
+Kernel *kernel_copy(const Kernel *kernel);
 // Gives a copy that runs in the kernel's place if the condition holds.
 // Needs: the kernel's call, before which the condition is known.
 // Spoils: the analyses of the region's function.

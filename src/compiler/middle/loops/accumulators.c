@@ -31,19 +31,14 @@ typedef struct Accumulator {
 
 // ---- Finding them ----
 
-static bool is_plain(Value access) {
-  return (ir_is(access, LLVMLoad) || ir_is(access, LLVMStore)) && !LLVMGetVolatile(access) &&
-         !LLVMIsAtomic(access);
-}
-
 static bool may_hold_accumulators(const Loop *loop) {
   if (!loop->parent || loop->children || !loop->trips || loop_has_parallel_directive(loop))
     return false;
   FOR_EACH (block, loop->blocks)
-    if (ir_is(ir_terminator(block), LLVMUnreachable))
+    if (ir_block_stops(block))
       return false;
   FOR_EACH_OF (access, memory_accesses(loop->blocks))
-    if (!is_plain(access.instruction) || ir_block_of(access.instruction) == loop->header)
+    if (!ir_is_plain_access(access.instruction) || ir_block_of(access.instruction) == loop->header)
       return false;
   return true;
 }
@@ -79,8 +74,7 @@ static bool stores_to_fixed_element(const Loop *loop, Value instruction) {
 // In the order of the loops. What else may touch the elements is still open.
 static Accumulator *find_candidates(const Forest *forest) {
   Accumulator *candidates = NULL;
-  FOR_EACH (loop, forest->loops)
-    loop_count(loop);
+  forest_count_loops(forest);
   FOR_EACH (loop, forest->loops) {
     if (!may_hold_accumulators(loop))
       continue;
@@ -94,13 +88,8 @@ static Accumulator *find_candidates(const Forest *forest) {
   return candidates;
 }
 
-static Access element_of(const Accumulator *accumulator) {
-  Value store = accumulator->store;
-  return (Access){store, ir_address_of(store), ir_int64(ir_size_of(ir_accessed_type(store))), true};
-}
-
 static bool stands_apart(const Region *region, const Accumulator *accumulator) {
-  Access element = element_of(accumulator);
+  Access element = memory_access_of(accumulator->store);
   FOR_EACH (other, accumulator->others)
     if (memory_may_overlap(region, &element, &other))
       return false;
@@ -111,8 +100,7 @@ static bool stands_apart(const Region *region, const Accumulator *accumulator) {
 
 // Builds a variable that says whether the loop has stored the element.
 static Value track_stores(const Accumulator *accumulator) {
-  Value flag = ir_alloca(ir_i1);
-  ir_store(ir_bool(false), flag);
+  Value flag = ir_variable(ir_bool(false));
   FOR_EACH (access, accumulator->accesses)
     if (ir_is(access, LLVMStore)) {
       ir_before(access);
@@ -170,7 +158,7 @@ static Block block_for_tests(const Forest *forest) {
 static Value build_apart(const Forest *forest, Nest *nests, const Accumulator *accumulator,
                          Value condition) {
   FOR_EACH (other, accumulator->others) {
-    Value apart = apart_build_test(forest, nests, element_of(accumulator), other);
+    Value apart = apart_build_test(forest, nests, memory_access_of(accumulator->store), other);
     if (!apart || !value_rests_on_launch(apart))
       return NULL;
     ir_at_end(block_for_tests(forest));

@@ -24,10 +24,7 @@ const Nest *nest_of_loop(Nest *nests, const Loop *loop) {
 }
 
 static const Loop *outermost_around(const Forest *forest, Value instruction) {
-  const Loop *loop = loop_around_value(forest, instruction);
-  while (loop->parent)
-    loop = loop->parent;
-  return loop;
+  return loop_root(loop_around_value(forest, instruction));
 }
 
 // ---- Reads that iterations share ----
@@ -44,7 +41,7 @@ static bool is_alike(const Forest *forest, const Loop *loop, Value value, int de
     return inner->trips && is_alike(forest, loop, inner->trips, depth + 1) &&
            is_alike(forest, loop, induction->start, depth + 1) &&
            is_alike(forest, loop, induction->step, depth + 1);
-  if (!ir_is_pure(value) && !ir_has_tag(value, "invariant.load"))
+  if (!ir_is_pure(value) && !ir_is_read_only_load(value))
     return false;
   FOR_EACH_OF (operand, ir_operands(value))
     if (!is_alike(forest, loop, operand, depth + 1))
@@ -103,7 +100,7 @@ static Value build_ranges_apart(const Forest *forest, Access write, Access other
 }
 
 Value apart_build_test(const Forest *forest, Nest *nests, Access write, Access other) {
-  if (ir_has_tag(other.instruction, "invariant.load") || !memory_may_overlap(NULL, &write, &other))
+  if (ir_is_read_only_load(other.instruction) || !memory_may_overlap(NULL, &write, &other))
     return ir_bool(true);
   if (!outermost_around(forest, write.instruction)->preheader)
     return NULL;

@@ -108,15 +108,9 @@ static void begin_lines(Lines *lines, Value *subscripts) {
     lines->subscripts[i + (i >= lines->dimension)] = subscripts[i];
 }
 
-static Value build_variable(Value start) {
-  Value variable = ir_alloca(LLVMTypeOf(start));
-  ir_store(start, variable);
-  return variable;
-}
-
 static Value build_is_chosen(const Lines *lines) {
   Type logical = element_number_type(view_element(lines->region, lines->mask));
-  Value is_chosen = build_variable(LLVMConstInt(logical, 1, false));
+  Value is_chosen = ir_variable(LLVMConstInt(logical, 1, false));
   Value argument = LLVMGetOperand(lines->call, lines->row.mask);
   Value after = ir_begin_if(LLVMBuildIsNotNull(ir_builder, argument, ""));
   ir_store(view_load(&lines->chosen, lines->rank, lines->subscripts, logical), is_chosen);
@@ -143,7 +137,7 @@ static Value begin_elements(Lines *lines, Value *after) {
 static Value build_bits(Lines *lines, unsigned operation) {
   Value code = reduction_code(operation, NUMBER_SIGNED), after;
   Type type = element_number_type(lines->element);
-  Value total = build_variable(reduction_identity(code, type));
+  Value total = ir_variable(reduction_identity(code, type));
   Value element = begin_elements(lines, &after);
   if (lines->element.kind == NUMBER_BOOLEAN)
     element = LLVMBuildZExt(ir_builder, LLVMBuildIsNotNull(ir_builder, element, ""), type, "");
@@ -204,7 +198,7 @@ static Value load_target(const Lines *lines) {
 // These two give a position from 1, or 0 for none. Here the matches are numbered from the end at
 // which the search stops last, so that the greatest number wins.
 static Value build_findloc(Lines *lines) {
-  Value length = build_length(lines), found = build_variable(ir_int64(0)), after;
+  Value length = build_length(lines), found = ir_variable(ir_int64(0)), after;
   Value element = build_comparable(begin_elements(lines, &after), lines->element.kind);
   Value target = load_target(lines);
   Value matches = lines->element.kind == NUMBER_REAL
@@ -221,7 +215,7 @@ static Value build_findloc(Lines *lines) {
 }
 
 static Value build_last_extreme(Lines *lines, unsigned operation) {
-  Value best = build_variable(ir_int64(0)), found = build_variable(ir_int64(0)), after;
+  Value best = ir_variable(ir_int64(0)), found = ir_variable(ir_int64(0)), after;
   Value rank = reduction_place_rank(reduction_code(operation, lines->element.kind),
                                     begin_elements(lines, &after));
   Value rival = ir_load(ir_i64, best), wins = ir_compare(LLVMIntUGE, rank, rival);

@@ -4,6 +4,7 @@
 #include "middle/loops/array_calls.h"
 #include "middle/loops/array_reductions.h"
 #include "middle/loops/assignment.h"
+#include "middle/loops/counting.h"
 #include "middle/loops/hoisting.h"
 #include "middle/loops/merging.h"
 #include "middle/loops/statements.h"

@@ -17,14 +17,6 @@ Value induction_build_value(const Induction *induction, Value iteration, bool in
   return value;
 }
 
-static Value clone_with(Value instruction, ValueMap *copies) {
-  Value copy = ir_clone(instruction);
-  FOR_EACH_OF (operand, ir_operands(copy))
-    if (map_get(copies, operand))
-      LLVMSetOperand(copy, operand_index, map_get(copies, operand));
-  return copy;
-}
-
 // What the header computes is computed again after the loop, for those who use it there. No other
 // block of the loop dominates the exit, so nothing else can be used there.
 static void recompute_at_exit(const Loop *loop) {
@@ -36,9 +28,11 @@ static void recompute_at_exit(const Loop *loop) {
         LLVMGetTypeKind(LLVMTypeOf(value)) == LLVMVoidTypeKind)
       continue;
     ir_before(position);
-    Value copy = induction ? induction_build_value(induction, loop->trips, false)
-                           : clone_with(value, copies);
-    map_put(&copies, value, copy);
+    if (induction)
+      map_put(&copies, value, induction_build_value(induction, loop->trips, false));
+    else
+      ir_clone_among(&copies, value);
+    Value copy = map_get(copies, value);
     FOR_EACH_OF (user, ir_users(value))
       if (!loop_has(loop, user))
         ir_replace_operand(user, value, copy);

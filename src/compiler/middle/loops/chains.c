@@ -64,7 +64,7 @@ static bool describe(const Forest *forest, Temporary *temporary) {
 static Block way_on(Block block) {
   Block found = NULL;
   FOR_EACH_OF (next, ir_successors(block))
-    if (!ir_is(ir_terminator(next), LLVMUnreachable)) {
+    if (!ir_block_stops(next)) {
       if (found)
         return NULL;
       found = next;
@@ -126,10 +126,6 @@ static bool find_links(Finder *finder, const Loop *nest) {
 
 // ---- Their levels ----
 
-static bool are_equal(Polynomial first, Polynomial second) {
-  return !arrlen(polynomial_difference(first, second));
-}
-
 // Gives an access's shape, and the loops that it steps with, outermost first. Null unless those are
 // the nest and one loop within the other, each with a stride of its own.
 static const Loop **read_access(const Forest *forest, const Loop *nest, Value access,
@@ -146,7 +142,7 @@ static const Loop **read_access(const Forest *forest, const Loop *nest, Value ac
         (levels && arrlen(loop->parent->children) != 1))
       return NULL;
     FOR_EACH (outer, levels)
-      if (are_equal(shape_coefficient(shape, outer), shape_coefficient(shape, loop)))
+      if (polynomials_are_equal(shape_coefficient(shape, outer), shape_coefficient(shape, loop)))
         return NULL;
     arrput(levels, loop);
   }
@@ -158,7 +154,7 @@ static const Loop **match_levels(const Layout *layout, const Shape *shape, const
   const Loop **levels = NULL;
   FOR_EACH (stride, layout->strides)
     FOR_EACH (loop, loops)
-      if (are_equal(stride, shape_coefficient(shape, loop)))
+      if (polynomials_are_equal(stride, shape_coefficient(shape, loop)))
         arrput(levels, loop);
   return levels;
 }
@@ -182,10 +178,10 @@ static bool tie(const Forest *forest, Link *link, Layout *layout, Value access) 
   if (!loops || arrlen(loops) != arrlen(link->levels) || arrlen(loops) != arrlen(layout->strides))
     return false;
   FOR_EACH (level, link->levels)
-    if (!are_equal(shape_coefficient(&shape, level), layout->strides[level_index]))
+    if (!polynomials_are_equal(shape_coefficient(&shape, level), layout->strides[level_index]))
       return false;
-  return are_equal(shape.rest, layout->rest) &&
-         ir_size_of(ir_accessed_type(access)) == ir_size_of(ir_accessed_type(layout->sample));
+  return polynomials_are_equal(shape.rest, layout->rest) &&
+         ir_accessed_bytes(access) == ir_accessed_bytes(layout->sample);
 }
 
 // A link that is not the last takes its levels from a temporary that a later one uses.

@@ -83,9 +83,8 @@ Value condition_apart(const Value first[2], const Value second[2]) {
 void condition_build_mapping(Value handle, Value pointer, Value range[2]) {
   for (int i = 0; i < 2; i++) {
     range[i] = ir_call("accord_data_edge", ir_i64, handle, pointer, ir_int32(i));
-    shim_set_memory_effects(range[i], false);
+    ir_make_pure(range[i]);
     ir_add_attribute(range[i], LLVMAttributeFunctionIndex, "nounwind");
-    ir_add_attribute(range[i], LLVMAttributeFunctionIndex, "willreturn");
     ir_tag(range[i], TAG_HOST, NULL);
   }
 }

@@ -14,28 +14,15 @@ typedef struct Copier {
 bool loop_can_be_pinned(const Loop *loop) {
   if (!loop->trips || loop->directive || ir_phis(loop->exit))
     return false;
-  FOR_EACH_OF (value, ir_instructions(loop->header)) {
-    if (ir_is(value, LLVMPHI) && !loop_induction(loop, value))
+  FOR_EACH_OF (value, ir_instructions(loop->header))
+    if ((ir_is(value, LLVMPHI) && !loop_induction(loop, value)) || loop_users_outside(loop, value))
       return false;
-    FOR_EACH_OF (user, ir_users(value))
-      if (!loop_has(loop, user))
-        return false;
-  }
   return true;
 }
 
 Block loop_body(const Loop *loop) {
   Value branch = ir_terminator(loop->header);
   return LLVMGetSuccessor(branch, !set_has(loop->members, LLVMGetSuccessor(branch, 0)));
-}
-
-static Value copy_of(ValueMap *copies, Value value) {
-  Value copy = map_get(copies, value);
-  return copy ? copy : value;
-}
-
-Block block_copy(ValueMap *copies, Block block) {
-  return LLVMValueAsBasicBlock(copy_of(copies, LLVMBasicBlockAsValue(block)));
 }
 
 static const Pin *pin_at(const Copier *copier, Block header) {
@@ -49,14 +36,14 @@ static const Pin *pin_at(const Copier *copier, Block header) {
 static Value build_pinned(const Copier *copier, const Pin *pin, Value phi) {
   Induction induction = *loop_induction(pin->loop, phi);
   Value start = LLVMGetIncomingValue(phi, LLVMGetIncomingBlock(phi, 0) == pin->loop->latch);
-  induction.start = copy_of(copier->copies, start);
-  induction.step = copy_of(copier->copies, induction.step);
+  induction.start = ir_counterpart(copier->copies, start);
+  induction.step = ir_counterpart(copier->copies, induction.step);
   return induction_build_value(&induction, pin->iteration, true);
 }
 
 static void copy_instructions(Copier *copier, Block block) {
   const Pin *pin = pin_at(copier, block);
-  LLVMPositionBuilderAtEnd(ir_builder, block_copy(copier->copies, block));
+  LLVMPositionBuilderAtEnd(ir_builder, ir_block_counterpart(copier->copies, block));
   FOR_EACH_OF (instruction, ir_instructions(block)) {
     LLVMSetCurrentDebugLocation2(ir_builder, LLVMInstructionGetDebugLoc(instruction));
     Value copy;
@@ -75,18 +62,18 @@ static void copy_instructions(Copier *copier, Block block) {
 static void connect_phi(const Copier *copier, Value phi, Block before) {
   for (unsigned i = 0; i < LLVMCountIncoming(phi); i++) {
     Block from = LLVMGetIncomingBlock(phi, i);
-    from = set_has(copier->loop->members, from) ? block_copy(copier->copies, from) : before;
-    ir_add_incoming(copy_of(copier->copies, phi),
-                    copy_of(copier->copies, LLVMGetIncomingValue(phi, i)), from);
+    from =
+        set_has(copier->loop->members, from) ? ir_block_counterpart(copier->copies, from) : before;
+    ir_add_incoming(ir_counterpart(copier->copies, phi),
+                    ir_counterpart(copier->copies, LLVMGetIncomingValue(phi, i)), from);
   }
 }
 
 static void connect(const Copier *copier, Block block, Block before) {
   FOR_EACH_OF (instruction, ir_instructions(block)) {
-    Value copy = copy_of(copier->copies, instruction);
+    Value copy = ir_counterpart(copier->copies, instruction);
     if (!ir_is(instruction, LLVMPHI))
-      FOR_EACH_OF (operand, ir_operands(copy))
-        LLVMSetOperand(copy, operand_index, copy_of(copier->copies, operand));
+      ir_use_counterparts(copier->copies, copy);
     else if (!pin_at(copier, block))
       connect_phi(copier, instruction, before);
   }
@@ -95,6 +82,12 @@ static void connect(const Copier *copier, Block block, Block before) {
 static Block current_exit(const Loop *loop) {
   Value branch = ir_terminator(loop->header);
   return LLVMGetSuccessor(branch, LLVMGetSuccessor(branch, 0) == loop_body(loop));
+}
+
+static void end_after_one_iteration(ValueMap *copies, const Loop *loop) {
+  ir_replace_operand(ir_terminator(ir_block_counterpart(copies, loop->latch)),
+                     ir_counterpart(copies, LLVMBasicBlockAsValue(loop->header)),
+                     ir_counterpart(copies, LLVMBasicBlockAsValue(current_exit(loop))));
 }
 
 ValueMap *loop_copy(const Loop *loop, Pin *pins, Value position) {
@@ -109,11 +102,9 @@ ValueMap *loop_copy(const Loop *loop, Pin *pins, Value position) {
     copy_instructions(&copier, block);
   FOR_EACH (block, loop->blocks)
     connect(&copier, block, before);
-  LLVMSetSuccessor(ir_terminator(before), 0, block_copy(copier.copies, loop->header));
+  LLVMSetSuccessor(ir_terminator(before), 0, ir_block_counterpart(copier.copies, loop->header));
   FOR_EACH (pin, pins)
-    ir_replace_operand(ir_terminator(block_copy(copier.copies, pin.loop->latch)),
-                       LLVMBasicBlockAsValue(block_copy(copier.copies, pin.loop->header)),
-                       LLVMBasicBlockAsValue(block_copy(copier.copies, current_exit(pin.loop))));
+    end_after_one_iteration(copier.copies, pin.loop);
   return copier.copies;
 }
 

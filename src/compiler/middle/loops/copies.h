@@ -19,7 +19,6 @@ bool loop_can_be_pinned(const Loop *loop);
 // Spoils: the forest, but no loop's own record; the builder's place. The instruction moves to a
 // new block.
 ValueMap *loop_copy(const Loop *loop, Pin *pins, Value position);
-Block block_copy(ValueMap *copies, Block block);
 // Empties a loop that could be pinned and makes it end at once. simplify_tidy removes the rest.
 void loop_skip(const Loop *loop);
 // The successor of its header that is within it.

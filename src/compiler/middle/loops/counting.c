@@ -158,3 +158,14 @@ void loop_count(Loop *loop) {
   loop->uncounted = count(loop);
   assert(loop->uncounted || (loop->trips && !loop_has(loop, loop->trips)));
 }
+
+void forest_count_loops(const Forest *forest) {
+  FOR_EACH (loop, forest->loops)
+    loop_count(loop);
+}
+
+Forest *forest_build_counted(const Region *region, Value function) {
+  Forest *forest = forest_build(region, function);
+  forest_count_loops(forest);
+  return forest;
+}

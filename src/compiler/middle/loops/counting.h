@@ -9,5 +9,9 @@
 // Needs: a loop that has not been through this since its forest was built.
 // Spoils: the builder's place. Steps and bounds move in front of the loop; the forest holds.
 void loop_count(Loop *loop);
+// The same for all its loops.
+void forest_count_loops(const Forest *forest);
+// A new forest that has been through that.
+Forest *forest_build_counted(const Region *region, Value function);
 
 #endif

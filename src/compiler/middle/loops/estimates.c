@@ -87,9 +87,7 @@ static int64_t trips_by_extent(Affine *affine, const Loop *loop, Access access) 
 
 // A guess may overlook that an `int` wraps.
 static Affine affine_around(const Forest *forest, const Loop *loop) {
-  while (loop->parent)
-    loop = loop->parent;
-  return (Affine){forest, loop, .bits = 32};
+  return (Affine){forest, loop_root(loop), .bits = 32};
 }
 
 int64_t estimate_trips(const Forest *forest, const Loop *loop) {

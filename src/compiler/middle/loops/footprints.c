@@ -147,8 +147,8 @@ static bool has_foreign_term(Polynomial shift, Polynomial stride) {
 // The loops from the scope down to the tested one must move both accesses alike.
 static bool move_alike(const Loop *scope, const Loop *loop, const Site *first, const Site *second) {
   for (; loop != scope->parent; loop = loop->parent)
-    if (arrlen(polynomial_difference(shape_coefficient(&first->shape, loop),
-                                     shape_coefficient(&second->shape, loop))))
+    if (!polynomials_are_equal(shape_coefficient(&first->shape, loop),
+                               shape_coefficient(&second->shape, loop)))
       return false;
   return true;
 }

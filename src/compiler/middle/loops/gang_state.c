@@ -131,7 +131,8 @@ bool gang_scalars_may_tell(const Planner *planner, const Plan *plan) {
 static bool is_made_in(const Loop *loop, Value code, Value part) {
   Value identity = reduction_identity(code, LLVMTypeOf(part));
   if (intrinsic_of(part) == INTRINSIC_FOLD)
-    return LLVMGetOperand(part, 2) == identity && is_made_in(loop, code, LLVMGetOperand(part, 3));
+    return LLVMGetOperand(part, FOLD_OLD) == identity &&
+           is_made_in(loop, code, LLVMGetOperand(part, FOLD_PART));
   return ir_is(part, LLVMPHI) && ir_block_of(part) == loop->header &&
          ir_incoming(part, loop->preheader) == identity;
 }
@@ -144,7 +145,8 @@ static bool has_effects_around(const Planner *planner, const Loop *loop) {
         (access.address && memory_is_local(memory_base(access.address))))
       continue;
     if (intrinsic_of(write) != INTRINSIC_CONTRIBUTE ||
-        !is_made_in(loop, LLVMGetOperand(write, 0), LLVMGetOperand(write, 2)))
+        !is_made_in(loop, LLVMGetOperand(write, CONTRIBUTE_CODE),
+                    LLVMGetOperand(write, CONTRIBUTE_PART)))
       return true;
   }
   return false;
@@ -229,7 +231,7 @@ static void update_in_place(Value contribution) {
   ir_before(contribution);
   Value old = reduction_access(ir_load(LLVMTypeOf(part), to));
   if (intrinsic_of(part) == INTRINSIC_FOLD && arrlen(ir_users(part)) == 1 &&
-      LLVMGetOperand(part, 2) == reduction_identity(code, LLVMTypeOf(part))) {
+      LLVMGetOperand(part, FOLD_OLD) == reduction_identity(code, LLVMTypeOf(part))) {
     shim_move_before(part, contribution);
     LLVMSetOperand(part, 2, old);
   } else {

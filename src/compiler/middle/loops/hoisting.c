@@ -158,10 +158,3 @@ void loops_hoist(const Region *region, Value function) {
     ir_run_passes(function, "early-cse<memssa>,instsimplify,dce");
   }
 }
-
-Forest *forest_build_counted(const Region *region, Value function) {
-  Forest *forest = forest_build(region, function);
-  FOR_EACH (loop, forest->loops)
-    loop_count(loop);
-  return forest;
-}

@@ -9,7 +9,5 @@
 // Spoils: counts and inductions, and any value that LLVM's tidying finds dead or repeated. The
 // blocks and edges stay.
 void loops_hoist(const Region *region, Value function);
-// A forest whose loops have been through loop_count, for the passes that follow.
-Forest *forest_build_counted(const Region *region, Value function);
 
 #endif

@@ -18,7 +18,7 @@ bool instruction_is_plain_load(Value instruction) {
 }
 
 static bool is_read_only_word(Value instruction) {
-  return ir_is(instruction, LLVMLoad) && ir_has_tag(instruction, "invariant.load") &&
+  return ir_is_read_only_load(instruction) &&
          (ir_is_integer(instruction) || ir_is_pointer(instruction)) &&
          ir_width_of(instruction) <= 64;
 }

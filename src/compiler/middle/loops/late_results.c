@@ -39,7 +39,7 @@ static void trace(const Forest *forest, Value value, Sources *sources) {
 }
 
 static bool is_store_between_loops(const Forest *forest, Value store) {
-  return ir_is(store, LLVMStore) && !LLVMIsAtomic(store) && !LLVMGetVolatile(store) &&
+  return ir_is(store, LLVMStore) && ir_is_plain_access(store) &&
          !loop_around_value(forest, store) && !memory_is_local(memory_base(ir_address_of(store)));
 }
 
@@ -80,7 +80,7 @@ static bool is_out_of_reach(const Region *region, Value store, const Access *acc
 }
 
 static bool may_pass(const Forest *forest, Value store, Block *blocks) {
-  Access own = {store, ir_address_of(store), ir_int64(ir_size_of(ir_accessed_type(store))), true};
+  Access own = memory_access_of(store);
   FOR_EACH_OF (access, memory_accesses(blocks))
     if (access.instruction != store &&
         !shim_comes_first(forest->analyses, access.instruction, store) &&

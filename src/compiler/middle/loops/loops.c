@@ -10,6 +10,20 @@ bool loop_has(const Loop *loop, Value value) {
   return LLVMIsAInstruction(value) && set_has(loop->members, ir_block_of(value));
 }
 
+Value *loop_users_outside(const Loop *loop, Value value) {
+  Value *users = NULL;
+  FOR_EACH_OF (user, ir_users(value))
+    if (!loop_has(loop, user))
+      arrput(users, user);
+  return users;
+}
+
+const Loop *loop_root(const Loop *loop) {
+  while (loop->parent)
+    loop = loop->parent;
+  return loop;
+}
+
 bool loop_is_within(const Loop *inner, const Loop *outer) {
   while (inner && inner != outer)
     inner = inner->parent;

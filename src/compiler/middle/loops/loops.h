@@ -74,6 +74,10 @@ Loop *loop_around(const Forest *forest, Block block);
 // The same around a value; null unless it is an instruction.
 Loop *loop_around_value(const Forest *forest, Value value);
 bool loop_has(const Loop *loop, Value value);
+// As a list.
+Value *loop_users_outside(const Loop *loop, Value value);
+// The outermost loop around it, which may be itself.
+const Loop *loop_root(const Loop *loop);
 // Each loop is within itself.
 bool loop_is_within(const Loop *inner, const Loop *outer);
 // Whether the block runs in every iteration that does not stop the program or leave the loop.

@@ -19,6 +19,7 @@
 #include "middle/loops/chains.h"
 #include "middle/loops/conditions.h"
 #include "middle/loops/copies.h"
+#include "middle/loops/counting.h"
 #include "middle/loops/dependence.h"
 #include "middle/loops/hoisting.h"
 #include "middle/loops/owners.h"
@@ -56,7 +57,7 @@ static Fork build_fork(const Chain *chain) {
   fork.separate = ir_terminator(shim_split_edge(last->preheader, last->header));
   ir_before(fork.separate);
   ir_begin_if(build_question(chain));
-  fork.merged = ir_terminator(LLVMGetInsertBlock(ir_builder));
+  fork.merged = ir_current_end();
   LLVMSetSuccessor(fork.merged, 0, fork.join);
   return fork;
 }
@@ -82,8 +83,7 @@ static Value *build_scalars(const Chain *chain) {
   Value *scalars = NULL;
   FOR_EACH (temporary, chain->temporaries) {
     Type type = ir_accessed_type(temporary_accesses(temporary)[0]);
-    arrput(scalars, ir_alloca(type));
-    ir_store(LLVMConstNull(type), arrlast(scalars));
+    arrput(scalars, ir_variable(LLVMConstNull(type)));
   }
   return scalars;
 }
@@ -91,9 +91,9 @@ static Value *build_scalars(const Chain *chain) {
 static Value *build_counters(const Link *last, ValueMap *copies, Block before) {
   Value *counters = NULL;
   FOR_EACH (level, last->levels) {
-    Block preheader = level_index ? block_copy(copies, level->preheader) : before;
-    arrput(counters, counter_build(block_copy(copies, level->header), preheader,
-                                   block_copy(copies, level->latch)));
+    Block preheader = level_index ? ir_block_counterpart(copies, level->preheader) : before;
+    arrput(counters, counter_build(ir_block_counterpart(copies, level->header), preheader,
+                                   ir_block_counterpart(copies, level->latch)));
   }
   return counters;
 }
@@ -110,8 +110,9 @@ static ValueMap *build_merged(const Chain *chain, const Fork *fork) {
   ValueMap *copies = loop_copy(last->nest, NULL, fork->merged);
   use_scalars(chain, scalars, last->nest, copies);
   Value *counters = build_counters(last, copies, before);
-  Value position = ir_terminator(shim_split_edge(block_copy(copies, innermost->header),
-                                                 block_copy(copies, loop_body(innermost))));
+  Value position =
+      ir_terminator(shim_split_edge(ir_block_counterpart(copies, innermost->header),
+                                    ir_block_counterpart(copies, loop_body(innermost))));
   FOR_EACH (start, starts)
     shim_move_before(start, position);
   for (const Link *link = chain->links; link < last; link++) {
@@ -125,17 +126,14 @@ static ValueMap *build_merged(const Chain *chain, const Fork *fork) {
 
 static void join_results(const Loop *last, const Fork *fork, ValueMap *copies) {
   FOR_EACH_OF (value, ir_instructions(last->header)) {
-    Value result = NULL;
-    FOR_EACH_OF (user, ir_users(value)) {
-      if (loop_has(last, user))
-        continue;
-      if (!result) {
-        result = ir_phi(fork->join, LLVMTypeOf(value));
-        ir_add_incoming(result, value, ir_block_of(fork->after_separate));
-        ir_add_incoming(result, map_get(copies, value), ir_block_of(fork->merged));
-      }
+    Value *users = loop_users_outside(last, value);
+    if (!users)
+      continue;
+    Value result = ir_phi(fork->join, LLVMTypeOf(value));
+    ir_add_incoming(result, value, ir_block_of(fork->after_separate));
+    ir_add_incoming(result, map_get(copies, value), ir_block_of(fork->merged));
+    FOR_EACH (user, users)
       ir_replace_operand(user, value, result);
-    }
   }
 }
 
@@ -182,7 +180,7 @@ static void build_versions(const Chain *chain) {
 static bool is_same_place(const Site *first, const Site *second) {
   if (first->address.base != second->address.base || first->access.bytes != second->access.bytes)
     return false;
-  return !arrlen(polynomial_difference(first->address.offset, second->address.offset));
+  return polynomials_are_equal(first->address.offset, second->address.offset);
 }
 
 static bool moves_in_every_iteration(const Affine *affine, const Loop **levels, const Site *write) {

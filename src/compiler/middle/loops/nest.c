@@ -16,6 +16,6 @@ Nest *nests_cloned(Nest *nests, ShimClone *clone) {
 
 void fold_resolve(Value fold) {
   ir_before(fold);
-  ir_replace(fold, reduction_apply(LLVMGetOperand(fold, 1), LLVMGetOperand(fold, 2),
-                                   LLVMGetOperand(fold, 3)));
+  ir_replace(fold, reduction_apply(LLVMGetOperand(fold, FOLD_CODE), LLVMGetOperand(fold, FOLD_OLD),
+                                   LLVMGetOperand(fold, FOLD_PART)));
 }

@@ -57,44 +57,38 @@ static Value begin_run(const Packer *packer, Value run, Value *subscripts, Value
       ir_builder, view_load(&packer->mask, packer->rank, subscripts, packer->logical), "");
 }
 
-static Value begin_tally(Value start) {
-  Value tally = ir_alloca(ir_i64);
-  ir_store(start, tally);
-  return tally;
-}
-
 // Gives what it was before.
-static Value add_to(Value tally, Value amount) {
-  Value before = ir_load(ir_i64, tally);
-  ir_store(ir_add(before, amount), tally);
+static Value add_to(Value sum, Value amount) {
+  Value before = ir_load(ir_i64, sum);
+  ir_store(ir_add(before, amount), sum);
   return before;
 }
 
 static void count_runs(const Packer *packer) {
   Value end, after, subscripts[ACCORD_MAX_RANK], run = ir_begin_loop(packer->runs, &end);
-  Value tally = begin_tally(ir_int64(0));
-  add_to(tally, ir_widen(begin_run(packer, run, subscripts, &after), false));
+  Value sum = ir_variable(ir_int64(0));
+  add_to(sum, ir_widen(begin_run(packer, run, subscripts, &after), false));
   ir_before(after);
-  view_store(&packer->counts, 1, &run, ir_load(ir_i64, tally));
+  view_store(&packer->counts, 1, &run, ir_load(ir_i64, sum));
   ir_before(end);
 }
 
 static void sum_runs(const Packer *packer) {
-  Value end, after, group = ir_begin_loop(packer->groups, &end), tally = begin_tally(ir_int64(0));
+  Value end, after, group = ir_begin_loop(packer->groups, &end), sum = ir_variable(ir_int64(0));
   Value run = begin_piece(group, ir_int64(RUNS_IN_GROUP), packer->runs, &after);
   Value count = view_load(&packer->counts, 1, &run, ir_i64);
-  ir_tag(view_store(&packer->counts, 1, &run, add_to(tally, count)), TAG_APART, NULL);
+  ir_tag(view_store(&packer->counts, 1, &run, add_to(sum, count)), TAG_APART, NULL);
   ir_before(after);
-  view_store(&packer->sums, 1, &group, ir_load(ir_i64, tally));
+  view_store(&packer->sums, 1, &group, ir_load(ir_i64, sum));
   ir_before(end);
 }
 
 static void sum_groups(const Packer *packer) {
   Value end, after, group = ir_begin_loop(packer->earlier.extents[0], &end);
-  Value tally = begin_tally(ir_int64(0)), other = ir_begin_loop(group, &after);
-  add_to(tally, view_load(&packer->sums, 1, &other, ir_i64));
+  Value sum = ir_variable(ir_int64(0)), other = ir_begin_loop(group, &after);
+  add_to(sum, view_load(&packer->sums, 1, &other, ir_i64));
   ir_before(after);
-  view_store(&packer->earlier, 1, &group, ir_load(ir_i64, tally));
+  view_store(&packer->earlier, 1, &group, ir_load(ir_i64, sum));
   ir_before(end);
 }
 
@@ -117,10 +111,10 @@ static void count(Packer *packer) {
 static Value begin_chosen(const Packer *packer, Value *subscripts) {
   Value after, run = ir_begin_loop(packer->runs, &after);
   Value group = build_safe_division(LLVMUDiv, run, ir_int64(RUNS_IN_GROUP));
-  Value tally = begin_tally(ir_add(view_load(&packer->earlier, 1, &group, ir_i64),
-                                   view_load(&packer->counts, 1, &run, ir_i64)));
+  Value sum = ir_variable(ir_add(view_load(&packer->earlier, 1, &group, ir_i64),
+                                 view_load(&packer->counts, 1, &run, ir_i64)));
   ir_begin_if(begin_run(packer, run, subscripts, &after));
-  return add_to(tally, ir_int64(1));
+  return add_to(sum, ir_int64(1));
 }
 
 static void copy_all(const Packer *packer, const View *to, const View *from, int rank) {
@@ -137,7 +131,7 @@ static void pack(const Packer *packer, Value padding) {
   View vector = {ir_null(), {ir_int64(0)}, {ir_int64(0)}};
   if (!LLVMIsNull(padding))
     vector = view_read(view_if_present(padding), 1, 1);
-  Value room = ir_select(is_padded, vector.extents[0], packer->size), length = begin_tally(room);
+  Value room = ir_select(is_padded, vector.extents[0], packer->size), length = ir_variable(room);
   View result = build_vector(room, packer->element.bytes);
   Value after = ir_begin_if(is_padded);
   copy_all(packer, &result, &vector, 1);

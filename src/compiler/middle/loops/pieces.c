@@ -46,7 +46,7 @@ static bool describe_piece(const Forest *forest, Value temporary, Piece *piece) 
   piece->shape = site.shape;
   return !site_is_irregular(&site) &&
          polynomial_is_constant(shape_coefficient(&site.shape, loop), &step) &&
-         step == ir_size_of(ir_accessed_type(piece->store));
+         step == ir_accessed_bytes(piece->store);
 }
 
 static bool are_neighbours(const Forest *forest, const Piece *first, const Piece *second) {
@@ -58,8 +58,8 @@ static bool are_neighbours(const Forest *forest, const Piece *first, const Piece
     if (shim_has_effects(instruction))
       return false;
   for (const Loop *outer = first->loop->parent; outer; outer = outer->parent)
-    if (arrlen(polynomial_difference(shape_coefficient(&first->shape, outer),
-                                     shape_coefficient(&second->shape, outer))))
+    if (!polynomials_are_equal(shape_coefficient(&first->shape, outer),
+                               shape_coefficient(&second->shape, outer)))
       return false;
   return true;
 }
@@ -97,13 +97,13 @@ static Value build_column_address(const Column *column, Value position) {
 
 static void run_piece(const Piece *piece, Value index, Value element, Value position) {
   ir_before(position);
-  Value bytes = ir_int64(ir_size_of(ir_accessed_type(piece->store)));
+  Value bytes = ir_int64(ir_accessed_bytes(piece->store));
   Value first = LLVMBuildSDiv(ir_builder, polynomial_build(piece->shape.rest), bytes, "");
   ir_begin_if(ir_and(ir_compare(LLVMIntSGE, index, first),
                      ir_compare(LLVMIntSLT, index, ir_add(first, piece->loop->trips))));
   Pin *pins = NULL;
   arrput(pins, ((Pin){piece->loop, ir_subtract(index, first)}));
-  ValueMap *copies = loop_copy(piece->loop, pins, ir_terminator(LLVMGetInsertBlock(ir_builder)));
+  ValueMap *copies = loop_copy(piece->loop, pins, ir_current_end());
   LLVMSetOperand(map_get(copies, piece->store), 1, element);
 }
 
@@ -115,8 +115,7 @@ static void join(const Column *column) {
   Value address = build_column_address(column, end), after;
   ir_before(end);
   Value index = ir_begin_loop(ir_add(pieces[0].loop->trips, pieces[1].loop->trips), &after);
-  Value element = ir_alloca(type);
-  ir_store(LLVMConstNull(type), element);
+  Value element = ir_variable(LLVMConstNull(type));
   address = ir_offset(address, ir_multiply(index, ir_int64(ir_size_of(type))));
   Value value = ir_load(type, element);
   Value store = ir_clone(pieces[0].store);

@@ -75,29 +75,20 @@ static void keep_best(const Loop *loop, Value *outermost, Block before, Set *web
     ir_set_incoming(phi, loop->latch, ir_select(is_better, ir_incoming(phi, loop->latch), phi));
 }
 
-static Value *users_after(const Loop *loop, Value phi) {
-  Value *users = NULL;
-  FOR_EACH_OF (user, ir_users(phi))
-    if (!loop_has(loop, user))
-      arrput(users, user);
-  return users;
-}
-
 // A variable that was never set may be poison, which would spoil the other words.
 static Value build_part(Value *phis) {
   Value part = LLVMConstNull(LLVMVectorType(ir_i64, roundup(arrlen(phis), PLACE_KEY_WORDS)));
   FOR_EACH (phi, phis)
-    part = ir_with_element(part, (int)phi_index,
-                           ir_element(bits_pack(LLVMBuildFreeze(ir_builder, phi, "")), 0));
+    part = ir_with_element(part, (int)phi_index, ir_element(bits_pack(ir_freeze(phi)), 0));
   return part;
 }
 
 static void fold_variables(const Loop *loop, Value *all, Value token) {
   Value *phis = NULL, **users = NULL;
   FOR_EACH (phi, all)
-    if (phi_index < PLACE_KEY_WORDS || users_after(loop, phi)) {
+    if (phi_index < PLACE_KEY_WORDS || loop_users_outside(loop, phi)) {
       arrput(phis, phi);
-      arrput(users, users_after(loop, phi));
+      arrput(users, loop_users_outside(loop, phi));
     }
   ir_before(ir_first_after_phis(loop->exit));
   Value part = build_part(phis), code = reduction_code(REDUCTION_PLACE, NUMBER_UNSIGNED);

@@ -100,6 +100,10 @@ bool polynomial_is_constant(Polynomial polynomial, int64_t *constant) {
   return !arrlen(polynomial) || (arrlen(polynomial) == 1 && !polynomial[0].count);
 }
 
+bool polynomials_are_equal(Polynomial first, Polynomial second) {
+  return !arrlen(polynomial_difference(first, second));
+}
+
 Term polynomial_leading_term(Polynomial polynomial) {
   assert(arrlen(polynomial));
   Term leading = polynomial[0];

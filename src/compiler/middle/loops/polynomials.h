@@ -23,7 +23,9 @@ Polynomial polynomial_multiple(Polynomial polynomial, int64_t factor);
 Polynomial polynomial_difference(Polynomial first, Polynomial second);
 Polynomial polynomial_plus(Polynomial polynomial, int64_t constant);
 bool polynomial_is_constant(Polynomial polynomial, int64_t *constant);
-// The first of those with the most atoms. Needs: a polynomial that is not 0.
+bool polynomials_are_equal(Polynomial first, Polynomial second);
+// The first of those with the most atoms.
+// Needs: a polynomial that is not 0.
 Term polynomial_leading_term(Polynomial polynomial);
 
 void polynomial_add_term(Polynomial *sum, Term term);

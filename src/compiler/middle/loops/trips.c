@@ -146,8 +146,7 @@ static Value laps_function(void) {
   ir_at_end(lap);
   Value room =
       ir_select(condition_negative(step), place, ir_subtract(ir_subtract(limit, one), place));
-  Value steps = ir_add(LLVMBuildUDiv(ir_builder, room, size, ""), one),
-        total = ir_add(trips, steps);
+  Value steps = ir_add(ir_divide(room, size), one), total = ir_add(trips, steps);
   Value next = ir_and(ir_add(place, ir_multiply(steps, step)), LLVMGetParam(function, 3));
   ir_add_incoming(place, LLVMGetParam(function, 0), entry);
   ir_add_incoming(place, next, lap);
@@ -162,9 +161,8 @@ static Value laps_function(void) {
   ir_at_end(end);
   LLVMBuildRet(ir_builder, ir_max(total, one));
   ir_make_internal(function);
-  shim_set_memory_effects(function, false);
+  ir_make_pure(function);
   ir_add_attribute(function, LLVMAttributeFunctionIndex, "nounwind");
-  ir_add_attribute(function, LLVMAttributeFunctionIndex, "willreturn");
   return function;
 }
 

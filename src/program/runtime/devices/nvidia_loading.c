@@ -70,8 +70,7 @@ typedef struct Options {
 static void add_option(Options *options, int name, uintptr_t value) {
   assert(options->count < MOST_OPTIONS);
   options->names[options->count] = name;
-  options->values[options->count++] =
-      (void *)value; // NOLINT(performance-no-int-to-ptr): as the driver asks
+  options->values[options->count++] = (void *)value;
 }
 
 // No routine may use more registers than a kernel that calls it, so one limit holds for all members

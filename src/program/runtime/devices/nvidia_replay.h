@@ -12,7 +12,8 @@ void accord_replay_submit(AccordDevice *device, const AccordQueue *queue, void *
 // Gives the driver all that has been held back. It takes the lock if there is anything to do.
 void accord_replay_release(AccordDevice *device);
 // Releases if the steps so far were planned with other tables of globals than a launch would now
-// be. Needs: the lock.
+// be.
+// Needs: the lock.
 void accord_replay_keep_tables(AccordDevice *device);
 // Releases, and drops all graphs, before code or memory that they may name is given up.
 // Needs: the lock, and the context current.

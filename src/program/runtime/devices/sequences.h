@@ -23,9 +23,9 @@ typedef struct AccordSequence {
   int count;
   AccordStep steps[ACCORD_MOST_STEPS];  // each with a copy of its record
   size_t capacities[ACCORD_MOST_STEPS]; // of those copies
-  uint64_t
-      digests[ACCORD_MOST_STEPS]; // of the stream and the steps so far, equal if they are alike
-  struct AccordGraph *graph;      // null unless it can be replayed
+  // Of the stream and the steps so far; equal if they are alike.
+  uint64_t digests[ACCORD_MOST_STEPS];
+  struct AccordGraph *graph; // null unless it can be replayed
 } AccordSequence;
 
 typedef struct AccordCatalogue {
