@@ -200,6 +200,15 @@ static void rows_in_turn(int n, int m) {
   EXPECT(out[n * m], n);
 }
 
+// CHECK-LABEL: one_thread:
+static void one_thread(int n) {
+  out[0] = 0;
+#pragma acc parallel loop num_gangs(1) num_workers(1) vector_length(1)
+  for (int i = 1; i <= n; i++) // CHECK: [[@LINE]], #pragma acc loop seq
+    out[i] = out[i - 1] + 2;
+  EXPECT(out[n], 2 * n);
+}
+
 // CHECK-LABEL: static_chunks:
 // CHECK-NOT: hint
 static void static_chunks(int n, int m) {
@@ -238,6 +247,7 @@ int main(void) {
   unseen_gangs(CELLS, 2); // LAUNCH: function=unseen_gangs {{.*}} num_gangs=33
   seen_gangs(CELLS);
   rows_in_turn(300, 70);
+  one_thread(500);
   static_chunks(3000, 12); // LAUNCH: function=static_chunks {{.*}} num_gangs=8 num_workers=1
   if (!failures)
     puts("ok");

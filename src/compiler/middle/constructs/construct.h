@@ -18,8 +18,8 @@ typedef struct Construct {
   Set *firstprivates;       // scalars and lambdas, by address
   Set *device_values;       // pointers from outside that already are device addresses
   Value *index_results;     // list: stores that leave a `seq` loop's indices to the code after it
-  struct Privatee *reductions; // list: those in force inside it
-  bool has_one_gang;           // by a constant in `num_gangs`
+  struct Privatee *reductions;                     // list: those in force inside it
+  bool has_one_gang, has_one_worker, has_one_lane; // by constants in its clauses
 } Construct;
 
 // The blocks between a construct's begin and end, the entry first.

@@ -106,9 +106,11 @@ static void lower_value(Construct *construct, Expression expression, Value marke
   ir_before(marker);
   Value value = ir_resize(LLVMGetOperand(marker, 2), ir_i64);
   set(construct, clause, setting_of(clause, expression), value);
-  if (clause->kind == CLAUSE_NUM_GANGS && clause->value_count == 1 &&
-      clause->devices & ACCORD_ON_GPU)
-    construct->has_one_gang |= value == ir_int64(1);
+  if (value == ir_int64(1) && clause->value_count == 1 && clause->devices & ACCORD_ON_GPU) {
+    construct->has_one_gang |= clause->kind == CLAUSE_NUM_GANGS;
+    construct->has_one_worker |= clause->kind == CLAUSE_NUM_WORKERS;
+    construct->has_one_lane |= clause->kind == CLAUSE_VECTOR_LENGTH;
+  }
   ir_erase(marker);
 }
 

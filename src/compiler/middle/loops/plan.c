@@ -47,6 +47,17 @@ bool planner_is_kernels(const Planner *planner) {
   return planner->region && region_is(planner->region, DIRECTIVE_KERNELS);
 }
 
+// The checker still holds the loops of such a construct to be independent.
+bool planner_is_serial(const Planner *planner) {
+  if (!planner->region || planner_is_kernels(planner))
+    return false;
+  const Construct *construct = planner->region->construct;
+  bool has_workers = construct_has(construct, CLAUSE_NUM_WORKERS) && !construct->has_one_worker;
+  return region_is(planner->region, DIRECTIVE_SERIAL) ||
+         (construct->has_one_gang && construct->has_one_lane && !has_workers &&
+          !unit_hooks->is_race_an_error);
+}
+
 static void refuse(Plan *plan, const char *obstacle, const char *cure) {
   plan->proof = (Proof){NULL, obstacle, cure, false};
 }
@@ -150,8 +161,7 @@ static void read_directive(const Planner *planner, Plan *plan) {
 }
 
 static bool is_wanted(const Planner *planner, const Plan *plan) {
-  if (loop_clause(plan->loop, CLAUSE_SEQ) ||
-      (planner->region && region_is(planner->region, DIRECTIVE_SERIAL)))
+  if (loop_clause(plan->loop, CLAUSE_SEQ) || planner_is_serial(planner))
     return false;
   if (plan->is_asserted || planner_is_kernels(planner))
     return true;

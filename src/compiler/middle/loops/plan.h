@@ -50,6 +50,8 @@ int64_t plan_most_trips(const Planner *planner, const Plan *plan);
 // Whether its directive stands in a routine, not in the construct itself.
 bool plan_is_orphan(const Planner *planner, const Plan *plan);
 bool planner_is_kernels(const Planner *planner);
+// Whether the construct is `serial`, or has the sizes that stood for that before it existed.
+bool planner_is_serial(const Planner *planner);
 // The instructions with effects that are in the loop, but in none of the loops inside.
 Value *loop_own_effects(const Loop *loop);
 

@@ -51,8 +51,7 @@ static Value *calls_above_seq(const Planner *planner) {
 
 // The checker follows one lane through each iteration, and so needs no teams.
 static bool has_teams(const Planner *planner) {
-  return unit_hooks->may_tune && planner->has_lanes &&
-         !(planner->region && region_is(planner->region, DIRECTIVE_SERIAL));
+  return unit_hooks->may_tune && planner->has_lanes && !planner_is_serial(planner);
 }
 
 // A gang routine shares out its gang loops even where one lane calls it.
