@@ -24,6 +24,15 @@
 #include "back/gpu/stack.h"
 #include "middle/callees.h"
 
+// A path with more accesses than this, to other than local variables, is the host's own work. A
+// question for each would slow it, and the compiler too.
+enum { MOST_ACCESSES_ON_PATH = 1024 };
+
+typedef struct Trail {
+  Value next;
+  int accesses; // on the way there
+} Trail;
+
 typedef struct Walk {
   Set *launchers;
   ShimAnalyses *analyses;
@@ -69,13 +78,20 @@ static bool starts_round(const Walk *walk, Value terminator) {
   return false;
 }
 
+static bool is_too_long_with(Trail *trail, Value instruction) {
+  Value address = ir_address_of(instruction);
+  return address && !LLVMIsAAllocaInst(ir_base_of(address)) &&
+         ++trail->accesses > MOST_ACCESSES_ON_PATH;
+}
+
 // Returns the terminator, if the path gets past it.
-static Value follow_block(Walk *walk, Value next) {
-  for (; !starts_path(walk, next); next = LLVMGetNextInstruction(next)) {
+static Value follow_block(Walk *walk, Trail *trail) {
+  for (Value next = trail->next; !starts_path(walk, next); next = LLVMGetNextInstruction(next)) {
     bool is_last = LLVMIsATerminatorInst(next);
     if (!is_last && waits_may_enter(walk->launchers, next)) {
       arrput(walk->passed_calls, next);
-    } else if (passes(next) && !(is_last && enters_host_loop(walk, next))) {
+    } else if (passes(next) && !is_too_long_with(trail, next) &&
+               !(is_last && enters_host_loop(walk, next))) {
       arrput(walk->passed, next);
     } else {
       arrput(walk->ends, next);
@@ -90,17 +106,17 @@ static Value follow_block(Walk *walk, Value next) {
 }
 
 static void follow_paths(Walk *walk, Value start) {
-  Value *pending = NULL;
-  arrput(pending, start);
-  FOR_EACH (first, pending) {
-    Value terminator = follow_block(walk, first);
+  Trail *pending = NULL;
+  arrput(pending, (Trail){start});
+  FOR_EACH (trail, pending) {
+    Value terminator = follow_block(walk, &trail);
     if (!terminator)
       continue;
     if (starts_round(walk, terminator))
       arrput(walk->rounds, terminator);
     FOR_EACH_OF (block, ir_successors(ir_block_of(terminator)))
       if (set_add(&walk->seen_blocks, block))
-        arrput(pending, LLVMGetFirstInstruction(block));
+        arrput(pending, ((Trail){LLVMGetFirstInstruction(block), trail.accesses}));
   }
   arrfree(pending);
 }
@@ -176,8 +192,9 @@ static void defer_in(Value function, Set *launchers) {
   FOR_EACH (end, walk.ends)
     arrput(optional_calls, build_end(end, inheritance.self));
   waits_build_exits(function, inheritance);
-  FOR_EACH (call, optional_calls)
-    waits_skip_unless_allowed(call);
+  // To split a block moves the rest of it, which is short if the last go first.
+  while (arrlen(optional_calls))
+    waits_skip_unless_allowed(arrpop(optional_calls));
 }
 
 void waits_defer(Value *kernels) {

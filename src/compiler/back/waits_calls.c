@@ -40,10 +40,15 @@ bool waits_must_be_a_jump(Value call) {
   return ir_is(call, LLVMCall) && LLVMGetTailCallKind(call) == LLVMTailCallKindMustTail;
 }
 
+// An ifunc's address is a stub's, which has no mark. To take it can crash LLVM's link-time pass.
+static bool has_no_useful_address(Value called) {
+  return LLVMIsAInlineAsm(called) || LLVMIsAGlobalIFunc(called);
+}
+
 bool waits_may_enter(Set *launchers, Value instruction) {
   if (!ir_is(instruction, LLVMCall) && !ir_is(instruction, LLVMInvoke))
     return false;
-  if (LLVMIsAInlineAsm(LLVMGetCalledValue(instruction)) || !shim_has_effects(instruction) ||
+  if (has_no_useful_address(LLVMGetCalledValue(instruction)) || !shim_has_effects(instruction) ||
       copies_an_argument(instruction) || waits_must_be_a_jump(instruction))
     return false;
   Value callee = ir_callee(instruction);

@@ -25,9 +25,22 @@ static Value build_flag_address(void) {
   return build_field(offsetof(AccordDeferral, is_allowed));
 }
 
+// The host's own work goes straight on, and keeps its values in registers. Beside a launch, the
+// jumps of the other way cost nothing.
+static void mark_as_rare(Value branch) {
+  enum { USUAL_WEIGHT = 2000 }; // as __builtin_expect has it
+  static const char kind[] = "branch_weights";
+  Metadata weights[] = {LLVMMDStringInContext2(ir_context, kind, sizeof kind - 1),
+                        LLVMValueAsMetadata(ir_int32(1)),
+                        LLVMValueAsMetadata(ir_int32(USUAL_WEIGHT))};
+  ir_set_tag(branch, "prof", LLVMMDNodeInContext2(ir_context, weights, COUNT_OF(weights)));
+}
+
 void waits_skip_unless_allowed(Value call) {
+  Block before = ir_block_of(call);
   ir_before(call);
   ir_run_only_if(call, LLVMBuildIsNotNull(ir_builder, ir_load(ir_i8, build_flag_address()), ""));
+  mark_as_rare(ir_terminator(before));
 }
 
 void waits_name_heir(Value function) {

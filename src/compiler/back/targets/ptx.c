@@ -35,7 +35,8 @@ const char *ptx_table_symbol(void) {
 // ---- The device library ----
 
 static void strip_host_attributes(Value function) {
-  static const char *const texts[] = {"frame-pointer", "probe-stack", "min-legal-vector-width"};
+  static const char *const texts[] = {"frame-pointer", "probe-stack", "min-legal-vector-width",
+                                      "patchable-function-entry", "patchable-function-prefix"};
   static const char *const flags[] = {"ssp",     "sspstrong",        "sspreq",         "uwtable",
                                       "optnone", "sanitize_address", "sanitize_thread"};
   x86_64_forget_processor(function);
