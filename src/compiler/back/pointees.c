@@ -38,11 +38,11 @@ static Type with_flat_descriptors(Type type) {
 
 static Metadata make_note(Pointee pointee, Value slot) {
   Type type = pointee.type ? with_flat_descriptors(pointee.type) : ir_i1;
-  Metadata parts[] = {
-      [NOTE_NAME] = LLVMMDStringInContext2(ir_context, pointee.name, strlen(pointee.name)),
-      [NOTE_SAMPLE] = LLVMValueAsMetadata(LLVMGetPoison(type)),
-      [NOTE_IS_FORTRAN] = LLVMValueAsMetadata(ir_bool(pointee.is_fortran)),
-      [NOTE_SLOT] = LLVMValueAsMetadata(slot)};
+  Metadata name = LLVMMDStringInContext2(ir_context, pointee.name, strlen(pointee.name));
+  Metadata parts[] = {[NOTE_NAME] = name,
+                      [NOTE_SAMPLE] = LLVMValueAsMetadata(LLVMGetPoison(type)),
+                      [NOTE_IS_FORTRAN] = LLVMValueAsMetadata(ir_bool(pointee.is_fortran)),
+                      [NOTE_SLOT] = LLVMValueAsMetadata(slot)};
   return LLVMMDNodeInContext2(ir_context, parts, COUNT_OF(parts));
 }
 

@@ -31,6 +31,7 @@ bool shim_types_differ(LLVMValueRef first, LLVMValueRef second);
 
 // What LLVM knows of two loads or stores in one block. It holds while instructions come and go.
 typedef struct ShimAliases ShimAliases;
+// NOLINTNEXTLINE(performance-enum-size): C cannot say
 typedef enum ShimOverlap { SHIM_APART, SHIM_SAME_ADDRESS, SHIM_MAY_OVERLAP } ShimOverlap;
 ShimAliases *shim_start_aliases(LLVMValueRef function);
 void shim_stop_aliases(ShimAliases *aliases);

@@ -7,8 +7,8 @@ NaN or an infinity, so that no order of a sum can show. The seed also chooses th
 """
 
 import argparse
-import random
 import re
+from random import Random
 
 ARRAYS = {"a": "real(8)", "b": "real(8)", "c": "real(8)", "k": "integer", "m": "logical"}
 STORAGES = ["explicit", "assumed", "allocatable", "pointer", "s%", "s%inner%", "list(2)%", "s%p"]
@@ -19,7 +19,7 @@ class Writer:
     """Writes statements on A, B, C, K and M, which have one shape, and on the vectors v and iv."""
 
     def __init__(self, seed: int) -> None:
-        self.random = random.Random(seed)
+        self.random = Random(seed)
         self.rank = seed % 3 + 1
 
     def pick(self, *choices: str) -> str:

@@ -4,8 +4,8 @@ All pointers lead into one array. Each construct runs with many offsets, pitches
 its nests sometimes meet and sometimes do not, and is compared with its serial twin.
 """
 
-import random
 import sys
+from random import Random
 
 PARAMETERS = "unsigned *x, unsigned *y, unsigned *z, int n, int m, int p, int q"
 MAIN = """
@@ -54,38 +54,38 @@ SUBSCRIPTS = {
 }
 
 
-def write_nest(rng: random.Random, depth: int, usual: str) -> str:
+def write_nest(random: Random, depth: int, usual: str) -> str:
     def element() -> str:
-        subscript = usual if rng.random() < 0.7 else rng.choice(SUBSCRIPTS[depth])
-        return f"{rng.choice('xyz')}[{subscript}]"
+        subscript = usual if random.random() < 0.7 else random.choice(SUBSCRIPTS[depth])
+        return f"{random.choice('xyz')}[{subscript}]"
 
-    value = " + 3 * ".join(element() for _ in range(rng.randint(0, 2))) or "i + 11"
-    guard = rng.choice(["", "", "", "if (i % 3) ", f"if ({element()} & 4) "])
-    kind = rng.choice(["int", "int", "long", "unsigned"]) if depth == 1 else "int"
-    end = rng.choice("nnnm")
+    value = " + 3 * ".join(element() for _ in range(random.randint(0, 2))) or "i + 11"
+    guard = random.choice(["", "", "", "if (i % 3) ", f"if ({element()} & 4) "])
+    kind = random.choice(["int", "int", "long", "unsigned"]) if depth == 1 else "int"
+    end = random.choice("nnnm")
     text = f"for ({kind} i = 0; i < {end}; i++) {guard}{element()} = {value} + 1;"
     return f"for (int j = 0; j < m; j++) {text}" if depth == 2 else text
 
 
-def write_body(rng: random.Random) -> str:
+def write_body(random: Random) -> str:
     depth, usual, lines = 0, "", []
-    keeps_shape = rng.random() < 0.5
-    for _ in range(rng.randint(2, 5)):
+    keeps_shape = random.random() < 0.5
+    for _ in range(random.randint(2, 5)):
         if not depth or not keeps_shape:
-            depth = rng.choice([1, 1, 2])
-            usual = rng.choice(SUBSCRIPTS[depth][:-1])
-        before = rng.choice(["if (n > 1) ", "if (p != q) ", "y += m; ", *[""] * 9])
-        lines.append(f"    {before}{write_nest(rng, depth, usual)}\n")
-    around = rng.choice(["", "", "", "for (int step = 0; step < 2; step++) "])
+            depth = random.choice([1, 1, 2])
+            usual = random.choice(SUBSCRIPTS[depth][:-1])
+        before = random.choice(["if (n > 1) ", "if (p != q) ", "y += m; ", *[""] * 9])
+        lines.append(f"    {before}{write_nest(random, depth, usual)}\n")
+    around = random.choice(["", "", "", "for (int step = 0; step < 2; step++) "])
     return f"  {around}{{\n{''.join(lines)}  }}\n"
 
 
 def main() -> None:
-    rng, count = random.Random(int(sys.argv[1])), int(sys.argv[2])
+    random, count = Random(int(sys.argv[1])), int(sys.argv[2])
     print("#include <stdio.h>\n#include <stdlib.h>\n#include <string.h>")
     print(f"typedef void Case({PARAMETERS});")
     for number in range(count):
-        body = write_body(rng)
+        body = write_body(random)
         print(f"static void serial{number}({PARAMETERS}) {{\n{body}}}")
         print(f"static void device{number}({PARAMETERS}) {{")
         print(f"#pragma acc kernels present(x[0:1], y[0:1], z[0:1])\n{body}}}")

@@ -6,9 +6,9 @@ Each kernel has a serial twin, and both run at many sizes. All values are small 
 the results must be equal.
 """
 
-import random
 import sys
 from dataclasses import dataclass
+from random import Random
 
 CELLS = 67
 MOST = 40
@@ -76,23 +76,23 @@ class Language:
 
 
 class Kernel:
-    def __init__(self, language: Language, chance: random.Random):
-        self.language, self.chance = language, chance
-        sizes = chance.sample(SIZES, chance.choice([1, 1, 2, 3]))
-        self.arrays = [self.new_array(f"a{i}", sizes) for i in range(chance.randint(1, 3))]
+    def __init__(self, language: Language, random: Random):
+        self.language, self.random = language, random
+        sizes = random.sample(SIZES, random.choice([1, 1, 2, 3]))
+        self.arrays = [self.new_array(f"a{i}", sizes) for i in range(random.randint(1, 3))]
         self.body = "".join(self.fill(array) for array in self.arrays)
-        self.body += "".join(self.use() for _ in range(chance.randint(1, 3)))
+        self.body += "".join(self.use() for _ in range(random.randint(1, 3)))
 
     def new_array(self, name: str, sizes: list[str]) -> Array:
-        chance = self.chance
+        random = self.random
         return Array(
             name,
-            chance.choice(list(TYPES)),
-            chance.choice(sizes),
-            chance.choice([0, 0, 1, 2]),
-            chance.choice(sizes) if chance.random() < 0.2 else None,
-            chance.random() < 0.2,
-            chance.choice([1, 1, 0, -2]),
+            random.choice(list(TYPES)),
+            random.choice(sizes),
+            random.choice([0, 0, 1, 2]),
+            random.choice(sizes) if random.random() < 0.2 else None,
+            random.random() < 0.2,
+            random.choice([1, 1, 0, -2]),
         )
 
     def over(self, array: Array, body: str, step: int = 1) -> str:
@@ -100,15 +100,15 @@ class Kernel:
         return self.language.loop("t", f"{array.columns} + 1", body) if array.columns else body
 
     def fill(self, array: Array) -> str:
-        value = f"i + 3*s + {self.chance.randint(0, 9)}" + " + 5*t" * bool(array.columns)
+        value = f"i + 3*s + {self.random.randint(0, 9)}" + " + 5*t" * bool(array.columns)
         statement = self.language.assign(self.language.element(array, "s", "t"), value)
-        return self.over(array, statement, self.chance.choice([1, 1, -1]))
+        return self.over(array, statement, self.random.choice([1, 1, -1]))
 
     def add(self, value: str) -> str:
         return self.language.assign("total", f"3*total + {value}")
 
     def use(self) -> str:
-        say, array = self.language, self.chance.choice(self.arrays)
+        say, array = self.language, self.random.choice(self.arrays)
         here, last = say.element(array, "s", "t"), f"{array.length()} - 1"
         mirrored = say.assign(here, f"{here} + {say.element(array, f'{last} - s')}")
         triangle = say.loop(
@@ -116,7 +116,7 @@ class Kernel:
         )
         by_data = say.element(array, say.remainder("total", array.length()))
         choices = [
-            self.over(array, self.add(here), self.chance.choice([1, 2, -1])),
+            self.over(array, self.add(here), self.random.choice([1, 2, -1])),
             self.over(array, mirrored + self.add(here)),
             self.over(array, say.branch(f"{here} > total", self.add(here))),
             say.branch("i > 30", self.over(array, self.add(here))),
@@ -124,7 +124,7 @@ class Kernel:
             say.branch(f"{array.length()} > 0", self.add(by_data)),
             self.over(array, self.add(f"weigh({say.remainder(here, '7')})")),
         ]
-        return self.chance.choice(choices)
+        return self.random.choice(choices)
 
     def text(self, name: str, directive: str) -> str:
         declarations = "".join(self.language.declare(array) for array in self.arrays)
@@ -213,14 +213,14 @@ DIRECTIVES = ["parallel loop gang vector"] * 3 + [
 
 def main() -> None:
     language = Language(sys.argv[1] == "f90")
-    chance, count = random.Random(int(sys.argv[2])), int(sys.argv[3])
+    random, count = Random(int(sys.argv[2])), int(sys.argv[3])
     kernels = ""
     for number in range(count):
-        kernel = Kernel(language, chance)
-        kernels += kernel.text(f"kernel{number}", chance.choice(DIRECTIVES))
+        kernel = Kernel(language, random)
+        kernels += kernel.text(f"kernel{number}", random.choice(DIRECTIVES))
         kernels += kernel.text(f"twin{number}", "")
     rows = [[size] * len(SIZES) for size in [*range(11), MOST]]
-    rows += [[chance.randint(0, 9) for _ in SIZES] for _ in range(12)]
+    rows += [[random.randint(0, 9) for _ in SIZES] for _ in range(12)]
     ends = ("", "") if language.is_fortran else ("{", "}")
     sizes = ", ".join(", ".join(map(str, row)).join(ends) for row in rows)
     program, call = (FORTRAN_PROGRAM, FORTRAN_CALL) if language.is_fortran else (C_PROGRAM, C_CALL)

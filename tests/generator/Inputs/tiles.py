@@ -4,9 +4,9 @@ Each runs with sizes that are tiled and sizes that are not, and is compared with
 Most sums depend on the order of their steps. Every array ends where its nest stops reading it.
 """
 
-import random
 import sys
 from dataclasses import dataclass, field
+from random import Random
 
 PARAMETERS = "Array c, Array d, Array a, Array b, Array v, int t, int n, int m, int l"
 MAIN = """
@@ -52,19 +52,19 @@ class Nest:
     sums: bool = False
 
 
-def write_loop(rng: random.Random, index: str, may_turn: bool = True) -> str:
+def write_loop(random: Random, index: str, may_turn: bool = True) -> str:
     end = {"h": "t", "i": "n", "j": "m", "k": "l"}[index]
-    kind = rng.choice(["int", "int", "int", "long"])
-    if may_turn and rng.random() < 0.1:
+    kind = random.choice(["int", "int", "int", "long"])
+    if may_turn and random.random() < 0.1:
         return f"for ({kind} {index} = {end} - 1; {index} >= 0; {index}--)"
-    return f"for ({kind} {index} = {rng.choice([0, 0, 0, 1, 3]) * (index != 'h')}; {index} < {end}; {index}++)"
+    return f"for ({kind} {index} = {random.choice([0, 0, 0, 1, 3]) * (index != 'h')}; {index} < {end}; {index}++)"
 
 
-def write_term(rng: random.Random, nest: Nest) -> str:
+def write_term(random: Random, nest: Nest) -> str:
     layer = "h * n * l + " if "h" in nest.axes else ""
-    left = rng.choice([f"a[{layer}i * l + k]", f"a[{layer}k * n + i]"])
-    right = rng.choice(["b[k * m + j]", "b[j * l + k]"]) if "j" in nest.axes else "v[k]"
-    return rng.choice(
+    left = random.choice([f"a[{layer}i * l + k]", f"a[{layer}k * n + i]"])
+    right = random.choice(["b[k * m + j]", "b[j * l + k]"]) if "j" in nest.axes else "v[k]"
+    return random.choice(
         [
             f"{left} * {right}",
             f"{left} * {right}",
@@ -77,10 +77,10 @@ def write_term(rng: random.Random, nest: Nest) -> str:
     )
 
 
-def add_sweep(rng: random.Random, nest: Nest, may_take_lanes: bool) -> None:
-    target = rng.choice(["s", "s", f"c[{nest.element}]"])
-    term = write_term(rng, nest)
-    step = rng.choice(
+def add_sweep(random: Random, nest: Nest, may_take_lanes: bool) -> None:
+    target = random.choice(["s", "s", f"c[{nest.element}]"])
+    term = write_term(random, nest)
+    step = random.choice(
         [
             f"{target} += {term};",
             f"{target} = {target} * 3 + {term};",
@@ -89,37 +89,39 @@ def add_sweep(rng: random.Random, nest: Nest, may_take_lanes: bool) -> None:
             f"{{ {target} += {term}; r = r * 5 + {target}; }}",
         ]
     )
-    if step.startswith("s +=") and rng.random() < 0.7:
-        level = rng.choice(["", "vector"]) if may_take_lanes else ""
+    if step.startswith("s +=") and random.random() < 0.7:
+        level = random.choice(["", "vector"]) if may_take_lanes else ""
         nest.lines.append(f"#pragma acc loop {level} reduction(+:s)")
-    elif rng.random() < 0.5:
+    elif random.random() < 0.5:
         nest.lines.append("#pragma acc loop seq")
-    nest.lines.append(f"{write_loop(rng, 'k')} {step}")
+    nest.lines.append(f"{write_loop(random, 'k')} {step}")
 
 
-def write_body(rng: random.Random, nest: Nest, may_take_lanes: bool) -> None:
+def write_body(random: Random, nest: Nest, may_take_lanes: bool) -> None:
     own, other = f"c[{nest.element}]", f"d[{nest.element}]"
-    nest.lines.append(f"unsigned s = {rng.choice(['0', '-1', own, 'v[i] * i'])}, r = 1;")
-    nest.lines += rng.choice([[], [], [f"{own} *= 7;"], [f"if ({other} & 1) {own} = 5;"]])
-    if "j" in nest.axes and rng.random() < 0.4:
+    nest.lines.append(f"unsigned s = {random.choice(['0', '-1', own, 'v[i] * i'])}, r = 1;")
+    nest.lines += random.choice([[], [], [f"{own} *= 7;"], [f"if ({other} & 1) {own} = 5;"]])
+    if "j" in nest.axes and random.random() < 0.4:
         layer = "h * n * m + " if "h" in nest.axes else ""
         reads = [f"a[{layer}j * n + i]", f"a[{layer}i * m + j]", "b[j * n + i]", "b[i * m + j]"]
-        reads = rng.choice([reads, [f"a[{nest.element}]", "v[i]", "v[j]", other]])
-        nest.lines.append(f"s += {' * 3 + '.join(rng.sample(reads, rng.randint(1, 4)))};")
+        reads = random.choice([reads, [f"a[{nest.element}]", "v[i]", "v[j]", other]])
+        nest.lines.append(f"s += {' * 3 + '.join(random.sample(reads, random.randint(1, 4)))};")
     else:
-        for _ in range(rng.choice([1, 1, 1, 2])):
-            add_sweep(rng, nest, may_take_lanes)
+        for _ in range(random.choice([1, 1, 1, 2])):
+            add_sweep(random, nest, may_take_lanes)
     endings = [f"{own} += s + r;", f"if (s & 2) {other} = s; else {own} ^= r;", f"{other} = s * r;"]
-    nest.lines.append(rng.choice(endings))
+    nest.lines.append(random.choice(endings))
     if nest.sums:
         nest.lines.append("sum += s;")
 
 
-def write_directives(rng: random.Random, nest: Nest) -> list[str]:
+def write_directives(random: Random, nest: Nest) -> list[str]:
     """One for each axis, which may be empty."""
     depth, summing = len(nest.axes), " reduction(+:sum)" * nest.sums
-    sizes = ", ".join(rng.choice(["*", "1", "4", "10", "32", "32", "64", "500"]) for _ in nest.axes)
-    first = rng.choice(
+    sizes = ", ".join(
+        random.choice(["*", "1", "4", "10", "32", "32", "64", "500"]) for _ in nest.axes
+    )
+    first = random.choice(
         [
             f"parallel loop collapse({depth})",
             f"parallel loop collapse({depth}) num_gangs(3) vector_length(64)",
@@ -139,34 +141,34 @@ def write_directives(rng: random.Random, nest: Nest) -> list[str]:
     return directives
 
 
-def write_sum_in_the_middle(rng: random.Random, nest: Nest) -> list[str]:
+def write_sum_in_the_middle(random: Random, nest: Nest) -> list[str]:
     """The loop over `k` stands between those over `i` and `j`, as suits a processor."""
-    own, loop = f"c[{nest.element}]", write_loop(rng, "j")
-    other = rng.choice([own, own, own, f"d[{nest.element}]"])
-    scaling = rng.choice([[], ["#pragma acc loop vector", f"{loop} {other} *= 7;"]])
-    step = f"{loop} {own} = {own} * 3 + s * {write_term(rng, nest)};"
+    own, loop = f"c[{nest.element}]", write_loop(random, "j")
+    other = random.choice([own, own, own, f"d[{nest.element}]"])
+    scaling = random.choice([[], ["#pragma acc loop vector", f"{loop} {other} *= 7;"]])
+    step = f"{loop} {own} = {own} * 3 + s * {write_term(random, nest)};"
     inner = ["{", "unsigned s = v[k] + i;", "#pragma acc loop vector", step, "}"]
-    outer = ["#pragma acc parallel loop gang", write_loop(rng, "i")]
-    return [*outer, "{", *scaling, "#pragma acc loop seq", write_loop(rng, "k"), *inner, "}"]
+    outer = ["#pragma acc parallel loop gang", write_loop(random, "i")]
+    return [*outer, "{", *scaling, "#pragma acc loop seq", write_loop(random, "k"), *inner, "}"]
 
 
-def write_nest(rng: random.Random, nest: Nest) -> list[str]:
-    if nest.axes == ["i", "j"] and rng.random() < 0.3:
-        return write_sum_in_the_middle(rng, nest)
-    directives = write_directives(rng, nest)
-    write_body(rng, nest, not any("vector" in text or "tile" in text for text in directives))
+def write_nest(random: Random, nest: Nest) -> list[str]:
+    if nest.axes == ["i", "j"] and random.random() < 0.3:
+        return write_sum_in_the_middle(random, nest)
+    directives = write_directives(random, nest)
+    write_body(random, nest, not any("vector" in text or "tile" in text for text in directives))
     lines = []
     for directive, index in zip(directives, nest.axes, strict=True):
-        lines += [f"#pragma acc {directive}"] * bool(directive) + [write_loop(rng, index)]
+        lines += [f"#pragma acc {directive}"] * bool(directive) + [write_loop(random, index)]
     return [*lines, "{", *nest.lines, "}"]
 
 
-def write_case(rng: random.Random, number: int) -> str:
-    axes = rng.choice([["i"], ["i", "j"], ["i", "j"], ["j", "i"], ["h", "i", "j"], ["h", "i"]])
-    element = rng.choice(["i * m + j", "i * m + j", "j * n + i"]) if "j" in axes else "i"
-    nest = Nest(axes, "h * n * m + " * ("h" in axes) + element, sums=rng.random() < 0.2)
-    lines = ["unsigned sum = 0;", *write_nest(rng, nest), "return sum;"]
-    parameters = PARAMETERS.replace("Array", rng.choice(["Array", "Array restrict"]))
+def write_case(random: Random, number: int) -> str:
+    axes = random.choice([["i"], ["i", "j"], ["i", "j"], ["j", "i"], ["h", "i", "j"], ["h", "i"]])
+    element = random.choice(["i * m + j", "i * m + j", "j * n + i"]) if "j" in axes else "i"
+    nest = Nest(axes, "h * n * m + " * ("h" in axes) + element, sums=random.random() < 0.2)
+    lines = ["unsigned sum = 0;", *write_nest(random, nest), "return sum;"]
+    parameters = PARAMETERS.replace("Array", random.choice(["Array", "Array restrict"]))
     for name in ("serial", "device"):
         kept = [line for line in lines if name == "device" or not line.startswith("#")]
         print(f"static unsigned {name}{number}({parameters}) {{", *kept, "}", sep="\n")
@@ -174,11 +176,11 @@ def write_case(rng: random.Random, number: int) -> str:
 
 
 def main() -> None:
-    rng, count = random.Random(int(sys.argv[1])), int(sys.argv[2])
+    random, count = Random(int(sys.argv[1])), int(sys.argv[2])
     print("#include <stdio.h>\n#include <stdlib.h>\n#include <string.h>")
     print(f"typedef unsigned *Array;\ntypedef unsigned Nest({PARAMETERS});")
     print("typedef struct { Nest *device, *serial; int has_batch, has_columns; } Case;")
-    cases = [write_case(rng, number) for number in range(count)]
+    cases = [write_case(random, number) for number in range(count)]
     print(f"static const Case cases[] = {{{', '.join(cases)}}};{MAIN}")
 
 

@@ -5,7 +5,7 @@
 #define cuModuleGetFunction quiet_get_function
 #define cuLinkAddData_v2 quiet_add
 #define cuLaunchKernel quiet_launch
-#include "driver.c"
+#include "driver.c" // NOLINT(bugprone-suspicious-include): it is extended
 #undef cuModuleLoadDataEx
 #undef cuModuleGetFunction
 #undef cuLinkAddData_v2
@@ -44,12 +44,14 @@ int cuLinkAddData_v2(void *link, int type, const void *data, size_t bytes, const
   return quiet_add(link, type, data, bytes, name, count, options, values);
 }
 
+// NOLINTBEGIN(misc-unused-parameters)
 int cuLibraryLoadData(void **library, const void *image, int *options, void **values,
                       unsigned count, int *library_options, void **library_values,
                       unsigned library_count) {
   compile_slowly();
   IN_CONTEXT(getenv("BROKEN") ? INVALID_PTX : create(library));
 }
+// NOLINTEND(misc-unused-parameters)
 
 int cuLibraryGetModule(void **module, void *library) {
   IN_CONTEXT(*module = library, 0);

@@ -16,8 +16,7 @@ enum {
   GPU_LANES_IN_FLAT_LOOPS = 256, // where each lane takes whole iterations of the gang loop
   GPU_LANES_IN_SLICES = 512,
   GPU_LANES_WITH_TABLES = 512, // so that the four gangs whose tables fit fill a multiprocessor
-  // Each multiprocessor gets so many gangs before they grow, so that none has much more than
-  // others.
+  // Each multiprocessor gets so many gangs before they grow, which keeps their shares even.
   GPU_GANGS_TO_BALANCE = 4,
 
   GPU_WAVES_FOR_SCRATCH = 2,

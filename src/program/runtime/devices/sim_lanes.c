@@ -248,6 +248,7 @@ uint64_t accord_sim_shuffle(uint64_t value, uint32_t distance, uint32_t width) {
   fiber->part = &part;
   fiber->partner = distance < width ? number ^ distance : number;
   meet(SHUFFLE, number & ~(width - 1), width);
+  fiber->part = NULL;
   return part[0];
 }
 

@@ -49,9 +49,8 @@ typedef struct AccordLibraryCall {
   bool blocks;       // it has a result for the host, and so waits on any stream
   bool follows_data; // it runs on the host unless its operands are on the device
   bool can_replay;   // on a GPU; see AccordCudaWork
-  // The first has the device's lock, and its context current; it says whether it has put
-  // the work on the stream that it is given. The second also serves a device
-  // whose memory the host can read.
+  // The first has the device's lock, and its context current; it says whether it has put the work
+  // on the stream that it is given. The second also serves a device whose memory the host can read.
   bool (*on_gpu)(void *call, void *stream);
   void (*on_cpu)(struct AccordLibraryCall *call);
   AccordLibraryGpu gpu; // set for on_gpu
