@@ -4,7 +4,7 @@
 #include "abi/abi.h"
 #include "back/guesses.h"
 #include "back/launch.h"
-#include "back/lowering/apart.h"
+#include "back/lowering/alias_scopes.h"
 #include "back/lowering/lanes.h"
 #include "back/lowering/read_only.h"
 #include "back/lowering/widening.h"
@@ -86,7 +86,7 @@ EntryPoint kernel_compile(const Kernel *kernel, Value module_record) {
                       .parameters = parameters_of(kernel->function)};
   KernelFacts facts = {.paths = find_paths(kernel, &entry)};
   if (unit_hooks->may_tune)
-    apart_mark(kernel);
+    alias_scopes_mark(kernel);
   Lowering lanes = lower_copy_for_lanes(kernel);
   if (unit_hooks->after_lanes)
     facts.gpu_sites = unit_hooks->after_lanes(lanes.function);

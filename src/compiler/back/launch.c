@@ -5,7 +5,7 @@
 #include "abi/reduce.h"
 #include "back/lowering/nests.h"
 #include "back/results.h"
-#include "middle/kernels/versions.h"
+#include "middle/kernels/flat.h"
 
 #include <assert.h>
 #include <sys/param.h>

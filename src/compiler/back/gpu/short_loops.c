@@ -3,7 +3,7 @@
 // Each subscript is followed back through arithmetic. At the index of a loop, the loop's test is
 // followed too. The array qualifies if all that ends in constants and keys. A parallel loop starts
 // at its lane's number, and so is never among the loops. What is found here only says what is worth
-// trying: versions.c looks at the outcome.
+// trying: small_sizes.c looks at the outcome.
 #include "back/gpu/short_loops.h"
 
 #include "back/gpu/lane_arrays.h"

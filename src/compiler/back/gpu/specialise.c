@@ -2,8 +2,8 @@
 #include "back/gpu/specialise.h"
 
 #include "back/gpu/lane_arrays.h"
+#include "back/gpu/small_sizes.h"
 #include "back/gpu/unchanged.h"
-#include "back/gpu/versions.h"
 #include "back/modules.h"
 #include "back/teams/mirrors.h"
 #include "middle/info.h"
@@ -51,7 +51,7 @@ static void specialise(const EntryPoint *entry, Value kernel) {
   unchanged_mark(kernel);
   lane_arrays_expand_copies(kernel);
   ir_run_passes(kernel, "loop-simplify");
-  versions_add(entry, kernel);
+  small_sizes_add_versions(entry, kernel);
   interleave_arrays(entry, kernel);
 }
 

@@ -15,8 +15,8 @@
 #include "back/lowering/sharing.h"
 
 #include "abi/kernel.h"
+#include "back/lowering/lane_scalars.h"
 #include "back/lowering/scopes.h"
-#include "back/lowering/temporaries.h"
 #include "middle/loops/team_calls.h"
 #include "middle/memory.h"
 
@@ -181,7 +181,7 @@ static void classify_variable(Lowering *lowering, Value memory) {
     set_add(&lowering->per_lane, memory);
     return;
   }
-  temporaries_separate(lowering, memory);
+  lane_scalars_separate(lowering, memory);
   make_storage(lowering, memory, home);
 }
 

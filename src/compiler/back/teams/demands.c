@@ -15,7 +15,7 @@
 #include "abi/machine.h"
 #include "back/lowering/nests.h"
 #include "back/teams/convention.h"
-#include "back/teams/estimates.h"
+#include "back/teams/forecasts.h"
 #include "middle/callees.h"
 #include "middle/kernels/versions.h"
 #include "middle/loops/team_calls.h"
@@ -107,10 +107,10 @@ static Demand ask_callee(Value call, Value shadows, Value visits) {
 }
 
 // The calls take turns in one room.
-static Demand ask_callees(Estimator *estimator, Value function, Value visits) {
+static Demand ask_callees(Forecaster *forecaster, Value function, Value visits) {
   Demand most = no_demand();
   FOR_EACH_OF (call, team_calls_in(function)) {
-    Demand own = ask_callee(call, estimate_arguments(estimator, call), visits);
+    Demand own = ask_callee(call, forecast_arguments(forecaster, call), visits);
     most.of[DEMAND_FLAGS] = ir_or(most.of[DEMAND_FLAGS], own.of[DEMAND_FLAGS]);
     for (int field = 0; field < DEMAND_FLAGS; field++)
       most.of[field] = build_larger(most.of[field], own.of[field]);
@@ -119,13 +119,13 @@ static Demand ask_callees(Estimator *estimator, Value function, Value visits) {
 }
 
 // A gang loop that takes lanes can use any number.
-static void add_rows(Demand *demand, Estimator *estimator, Nest *nests) {
+static void add_rows(Demand *demand, Forecaster *forecaster, Nest *nests) {
   FOR_EACH (nest, nests) {
     if (nest.inside != SCOPE_LANE)
       continue;
     Value length = ir_int64(-1);
     if (!nest.gang_dimension)
-      length = estimate_integer(estimator, nest_total(&nest), -1);
+      length = forecast_integer(forecaster, nest_total(&nest), -1);
     demand->of[DEMAND_ROW_LENGTH] = build_larger(demand->of[DEMAND_ROW_LENGTH], length);
   }
 }
@@ -135,9 +135,9 @@ void demand_add_to_kernel(Kernel *kernel) {
     return;
   ir_before(kernel->call);
   Value visits = ir_variable(ir_int64(MOST_VISITS)), *arguments = NULL;
-  Estimator estimator = {.kernel_call = kernel->call};
-  Demand demand = ask_callees(&estimator, kernel->function, visits);
-  add_rows(&demand, &estimator, kernel->nests);
+  Forecaster forecaster = {.kernel_call = kernel->call};
+  Demand demand = ask_callees(&forecaster, kernel->function, visits);
+  add_rows(&demand, &forecaster, kernel->nests);
   for (int field = 0; field < DEMAND_FIELDS; field++)
     arrput(arguments, demand.of[field]);
   kernel_add_arguments(kernel, arguments);
@@ -155,13 +155,13 @@ Demand demand_of_kernel(Value function) {
 // ---- Answering ----
 
 // With the most that rounding can add.
-static void add_claim(Demand *demand, Estimator *estimator, Claim claim) {
+static void add_claim(Demand *demand, Forecaster *forecaster, Claim claim) {
   static const DemandField field_of_owner[] = {[SCOPE_GANG] = DEMAND_TEAM_BYTES,
                                                [SCOPE_WORKER] = DEMAND_WORKER_BYTES,
                                                [SCOPE_LANE] = DEMAND_LANE_BYTES};
   int64_t guess = claim.owner == SCOPE_LANE ? GUESS_FOR_LANE : GUESS_FOR_TEAM;
   int64_t most = claim.owner == SCOPE_LANE ? MOST_FOR_LANE : MOST_FOR_TEAM;
-  Value bytes = estimate_integer(estimator, claim.bytes, guess);
+  Value bytes = forecast_integer(forecaster, claim.bytes, guess);
   bytes = ir_select(ir_compare(LLVMIntULE, bytes, ir_int64(most)), bytes, ir_int64(0));
   bytes = ir_add(bytes, ir_int64(LEAST_STORAGE_ALIGNMENT));
   add_to(demand, field_of_owner[claim.owner], bytes);
@@ -211,12 +211,12 @@ void demand_define(const Lowering *lowering, Claim *claims) {
   ir_before(end);
   Value visits = LLVMGetParam(function, 1);
   build_count_of_visit(visits);
-  Estimator estimator = {.shadows = LLVMGetParam(function, 0)};
-  Demand demand = ask_callees(&estimator, lowering->function, visits);
+  Forecaster forecaster = {.shadows = LLVMGetParam(function, 0)};
+  Demand demand = ask_callees(&forecaster, lowering->function, visits);
   FOR_EACH (claim, claims)
-    add_claim(&demand, &estimator, claim);
+    add_claim(&demand, &forecaster, claim);
   hide_workers(&demand);
-  add_rows(&demand, &estimator, lowering->nests);
+  add_rows(&demand, &forecaster, lowering->nests);
   unsigned flags = lowering->needs.flags & (ACCORD_KERNEL_GANGS | ACCORD_KERNEL_GANG_DIMENSIONS);
   if (reduces_over_gangs(lowering->nests))
     flags |= NO_MORE_GANGS;

@@ -20,7 +20,7 @@ Group *groups_find(const Forest *forest, Nest *nests);
 // Whether the language allows an access of one of its partners to conflict with another partner's.
 bool group_must_test(const Group *group, const Partner *partner, const Footprint *footprint);
 
-// ---- copy.c ----
+// ---- fused_nest.c ----
 
 // Builds at the builder the nest that does the partners' work in one round of a plan, as
 // accord_plan_fusion gives it. `copies` are those of route_rebuild for that place.

@@ -7,7 +7,7 @@
 // through memory best (contiguity.c), since neighbouring lanes should touch neighbouring elements,
 // unless it is short (estimates.c). Where that depends on trip counts that only a launch knows, the
 // choice is left to it: the gang loop takes the workers too, whose width the launch sets, or the
-// kernel gets a flat version (kernels/versions.c). Those choices affect only speed.
+// kernel gets a flat version (kernels/flat.c). Those choices affect only speed.
 //
 // Two things do affect results, since a parallel construct lets the program see its gangs. A gang
 // loop is given lanes that it did not ask for only if nothing that the gang keeps for itself could

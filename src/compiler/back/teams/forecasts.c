@@ -7,7 +7,7 @@
 // An argument has a shadow, which is a count and that many words. The first word stands for the
 // argument if that is an integer. For an address, the words stand for the integers that start at
 // each eighth byte from there, which covers Fortran's scalars and the extents in its descriptors.
-#include "back/teams/estimates.h"
+#include "back/teams/forecasts.h"
 
 #include "middle/memory.h"
 
@@ -17,26 +17,28 @@ enum { WORD_BYTES = 8, MOST_WORDS = 24 }; // a descriptor of seven dimensions
 static const int64_t unknown_word = INT64_MIN;
 
 // The value is null if it is never known.
-typedef struct Estimate {
+typedef struct Forecast {
   Value value, is_known;
-} Estimate;
+} Forecast;
 
-static Estimate estimate(Estimator *estimator, Value value);
+static Forecast forecast(Forecaster *forecaster, Value value);
 
 static Value word_address(Value words, Value index) {
   return ir_offset(words, ir_multiply(index, ir_int64(WORD_BYTES)));
 }
 
-static Value shadow_of_parameter(const Estimator *estimator, Value parameter) {
-  return ir_load(ir_pointer, word_address(estimator->shadows, ir_int64(ir_position_of(parameter))));
+static Value shadow_of_parameter(const Forecaster *forecaster, Value parameter) {
+  return ir_load(ir_pointer,
+                 word_address(forecaster->shadows, ir_int64(ir_position_of(parameter))));
 }
 
-static Estimate read_shadow(const Estimator *estimator, Value parameter, int64_t word, Type type) {
-  Value shadow = shadow_of_parameter(estimator, parameter);
+static Forecast read_shadow(const Forecaster *forecaster, Value parameter, int64_t word,
+                            Type type) {
+  Value shadow = shadow_of_parameter(forecaster, parameter);
   Value has_word = ir_compare(LLVMIntSGT, ir_load(ir_i64, shadow), ir_int64(word));
   Value index = ir_select(has_word, ir_int64(1 + word), ir_int64(0));
   Value number = ir_load(ir_i64, word_address(shadow, index));
-  return (Estimate){ir_resize(number, type),
+  return (Forecast){ir_resize(number, type),
                     ir_and(has_word, ir_compare(LLVMIntNE, number, ir_int64(unknown_word)))};
 }
 
@@ -62,28 +64,28 @@ static bool is_readable_global(Value base, int64_t offset, Type type) {
   return LLVMTypeIsSized(whole) && offset >= 0 && offset + ir_size_of(type) <= ir_size_of(whole);
 }
 
-static Estimate estimate_memory(Estimator *estimator, Value base, int64_t offset, Type type) {
+static Forecast forecast_memory(Forecaster *forecaster, Value base, int64_t offset, Type type) {
   if (is_readable_global(base, offset, type)) {
     Value load = ir_load(type, ir_offset(base, ir_int64(offset)));
     LLVMSetAlignment(load, 1);
-    return (Estimate){load, ir_bool(true)};
+    return (Forecast){load, ir_bool(true)};
   }
-  if (LLVMIsAArgument(base) && estimator->shadows && offset >= 0 && offset % WORD_BYTES == 0)
-    return read_shadow(estimator, base, offset / WORD_BYTES, type);
+  if (LLVMIsAArgument(base) && forecaster->shadows && offset >= 0 && offset % WORD_BYTES == 0)
+    return read_shadow(forecaster, base, offset / WORD_BYTES, type);
   Value stored = memory_is_local(base) ? integer_stored_at(base, offset) : NULL;
-  Estimate found = stored ? estimate(estimator, stored) : (Estimate){0};
+  Forecast found = stored ? forecast(forecaster, stored) : (Forecast){0};
   if (found.value)
     found.value = ir_resize(found.value, type);
   return found;
 }
 
 // An overflow must not reach the launch as poison.
-static Estimate estimate_operation(Estimator *estimator, Value operation) {
+static Forecast forecast_operation(Forecaster *forecaster, Value operation) {
   if (!ir_is_pure(operation) || !shim_can_speculate(operation))
-    return (Estimate){0};
+    return (Forecast){0};
   Value *operands = ir_operands(operation), is_known = ir_bool(true);
   FOR_EACH (operand, operands) {
-    Estimate part = estimate(estimator, operand);
+    Forecast part = forecast(forecaster, operand);
     if (!part.value)
       return part;
     operands[operand_index] = part.value;
@@ -91,46 +93,46 @@ static Estimate estimate_operation(Estimator *estimator, Value operation) {
   }
   Value copy = ir_clone_with(operation, operands);
   LLVMInstructionSetDebugLoc(copy, LLVMGetCurrentDebugLocation2(ir_builder));
-  return (Estimate){ir_freeze(copy), is_known};
+  return (Forecast){ir_freeze(copy), is_known};
 }
 
-static Estimate estimate_anew(Estimator *estimator, Value value) {
+static Forecast forecast_anew(Forecaster *forecaster, Value value) {
   if (LLVMIsAConstant(value))
-    return (Estimate){value, ir_bool(true)};
-  if (LLVMIsAArgument(value) && estimator->kernel_call)
-    return (Estimate){ir_rebuild(value, estimator->kernel_call), ir_bool(true)};
+    return (Forecast){value, ir_bool(true)};
+  if (LLVMIsAArgument(value) && forecaster->kernel_call)
+    return (Forecast){ir_rebuild(value, forecaster->kernel_call), ir_bool(true)};
   if (!ir_is_integer(value))
-    return (Estimate){0};
+    return (Forecast){0};
   if (LLVMIsAArgument(value))
-    return read_shadow(estimator, value, 0, LLVMTypeOf(value));
+    return read_shadow(forecaster, value, 0, LLVMTypeOf(value));
   if (!ir_is(value, LLVMLoad))
-    return estimate_operation(estimator, value);
+    return forecast_operation(forecaster, value);
   int64_t offset;
   Value base = split_address(ir_address_of(value), &offset);
-  return estimate_memory(estimator, base, offset, LLVMTypeOf(value));
+  return forecast_memory(forecaster, base, offset, LLVMTypeOf(value));
 }
 
 // A variable that is computed from itself meets its own entry, which is still unknown.
-static Estimate estimate(Estimator *estimator, Value value) {
-  if (!map_get(estimator->conditions, value)) {
-    map_put(&estimator->conditions, value, ir_bool(false));
-    Estimate found = estimate_anew(estimator, value);
+static Forecast forecast(Forecaster *forecaster, Value value) {
+  if (!map_get(forecaster->conditions, value)) {
+    map_put(&forecaster->conditions, value, ir_bool(false));
+    Forecast found = forecast_anew(forecaster, value);
     if (found.value) {
-      map_put(&estimator->values, value, found.value);
-      map_put(&estimator->conditions, value, found.is_known);
+      map_put(&forecaster->values, value, found.value);
+      map_put(&forecaster->conditions, value, found.is_known);
     }
   }
-  return (Estimate){map_get(estimator->values, value), map_get(estimator->conditions, value)};
+  return (Forecast){map_get(forecaster->values, value), map_get(forecaster->conditions, value)};
 }
 
-static Value build_word(Estimate found, int64_t otherwise) {
+static Value build_word(Forecast found, int64_t otherwise) {
   if (!found.value)
     return ir_int64(otherwise);
   return ir_select(found.is_known, ir_resize(found.value, ir_i64), ir_int64(otherwise));
 }
 
-Value estimate_integer(Estimator *estimator, Value integer, int64_t otherwise) {
-  return build_word(estimate(estimator, integer), otherwise);
+Value forecast_integer(Forecaster *forecaster, Value integer, int64_t otherwise) {
+  return build_word(forecast(forecaster, integer), otherwise);
 }
 
 // ---- Shadows ----
@@ -143,12 +145,12 @@ static Value build_array(Value *words) {
 }
 
 // Of a global only a scalar is shown.
-static Value *words_at(Estimator *estimator, Value base, int64_t offset) {
+static Value *words_at(Forecaster *forecaster, Value base, int64_t offset) {
   Value *words = NULL;
   if (LLVMIsAGlobalVariable(base))
-    arrput(words, build_word(estimate_memory(estimator, base, offset, ir_i32), unknown_word));
+    arrput(words, build_word(forecast_memory(forecaster, base, offset, ir_i32), unknown_word));
   for (int64_t word = 0; memory_is_local(base) && word < MOST_WORDS; word++) {
-    Estimate found = estimate_memory(estimator, base, offset + word * WORD_BYTES, ir_i64);
+    Forecast found = forecast_memory(forecaster, base, offset + word * WORD_BYTES, ir_i64);
     arrput(words, build_word(found, unknown_word));
   }
   while (arrlen(words) && arrlast(words) == ir_int64(unknown_word))
@@ -156,25 +158,25 @@ static Value *words_at(Estimator *estimator, Value base, int64_t offset) {
   return words;
 }
 
-static Value build_shadow(Estimator *estimator, Value argument) {
+static Value build_shadow(Forecaster *forecaster, Value argument) {
   Value *words = NULL;
   if (ir_is_integer(argument)) {
-    arrput(words, estimate_integer(estimator, argument, unknown_word));
+    arrput(words, forecast_integer(forecaster, argument, unknown_word));
   } else if (ir_is_pointer(argument)) {
     int64_t offset;
     Value base = split_address(argument, &offset);
-    if (LLVMIsAArgument(base) && estimator->shadows && offset == 0)
-      return shadow_of_parameter(estimator, base);
-    words = words_at(estimator, base, offset);
+    if (LLVMIsAArgument(base) && forecaster->shadows && offset == 0)
+      return shadow_of_parameter(forecaster, base);
+    words = words_at(forecaster, base, offset);
   }
   Value count = ir_int64(arrlen(words));
   arrins(words, 0, count);
   return build_array(words);
 }
 
-Value estimate_arguments(Estimator *estimator, Value call) {
+Value forecast_arguments(Forecaster *forecaster, Value call) {
   Value *shadows = NULL;
   for (unsigned i = 0; i < LLVMGetNumArgOperands(call); i++)
-    arrput(shadows, build_shadow(estimator, LLVMGetOperand(call, i)));
+    arrput(shadows, build_shadow(forecaster, LLVMGetOperand(call, i)));
   return build_array(shadows);
 }

@@ -7,7 +7,7 @@
 //
 // Only plain loads and stores are marked, so barriers, atomics and calls keep their order with all
 // of them. Private memory gets no scope, as the lowering is free to place it.
-#include "back/lowering/apart.h"
+#include "back/lowering/alias_scopes.h"
 
 #include "back/lowering/read_only.h"
 #include "middle/memory.h"
@@ -58,7 +58,7 @@ static void mark_access(const Region *view, Written *written, const Access *acce
   add_scopes(access->instruction, "noalias", outside);
 }
 
-void apart_mark(const Kernel *kernel) {
+void alias_scopes_mark(const Kernel *kernel) {
   assert(ir_callee(kernel->call) == kernel->function);
   Region view = read_only_view(kernel, kernel->function);
   Access *accesses = memory_accesses(ir_blocks(kernel->function));

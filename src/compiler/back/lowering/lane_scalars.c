@@ -1,10 +1,12 @@
+// Gives lanes their own copies of a scalar that is shared around their loop.
+//
 // A scalar is shared if the code around a loop hands it to a routine. The loop may still use it as
 // a temporary, as it may any other scalar.
 //
 // If lanes store to it there, sharing it would be a race. So each works on a copy that starts as
 // the scalar, and the last value goes back afterwards, by way of last_stores.c. A loop that does
 // not store to it keeps the shared one, which routines may update for all.
-#include "back/lowering/temporaries.h"
+#include "back/lowering/lane_scalars.h"
 
 #include "back/lowering/nests.h"
 #include "back/lowering/scopes.h"
@@ -51,7 +53,7 @@ static void separate(Lowering *lowering, const Nest *nest, Value scalar, Value *
   ir_store(ir_load(type, copy), scalar);
 }
 
-void temporaries_separate(Lowering *lowering, Value memory) {
+void lane_scalars_separate(Lowering *lowering, Value memory) {
   if (!memory_is_scalar(memory) || ir_has_tag(memory, TAG_PER_LANE) || is_updated_for_all(memory))
     return;
   FOR_EACH (nest, lowering->nests) {

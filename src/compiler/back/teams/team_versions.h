@@ -1,6 +1,6 @@
 // Makes the versions of routines that teams call.
-#ifndef ACCORD_BACK_TEAMS_VERSIONS_H
-#define ACCORD_BACK_TEAMS_VERSIONS_H
+#ifndef ACCORD_BACK_TEAMS_TEAM_VERSIONS_H
+#define ACCORD_BACK_TEAMS_TEAM_VERSIONS_H
 
 // Those of the routines that the unit exports, and of those that its teams call.
 // Needs: every kernel lowered, and none of the routines yet.

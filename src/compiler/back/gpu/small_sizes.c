@@ -9,7 +9,7 @@
 // test reads the same memory as the code did, which is the device's, whatever the host's variables
 // say. It is made of launch values, so all lanes take one version, and meet at its barriers. Every
 // version does the same operations in the same order.
-#include "back/gpu/versions.h"
+#include "back/gpu/small_sizes.h"
 
 #include "back/gpu/lane_arrays.h"
 #include "back/gpu/launch_values.h"
@@ -258,7 +258,7 @@ static void report(const EntryPoint *entry, int exact, int bound) {
 }
 
 // Exact versions are the faster, but with several sizes they serve only if all are equal.
-void versions_add(const EntryPoint *entry, Value kernel) {
+void small_sizes_add_versions(const EntryPoint *entry, Value kernel) {
   if (frame_bytes(kernel) > LARGEST_FRAME)
     return;
   ShortLoops found = short_loops_find(kernel);

@@ -2,7 +2,7 @@
 //
 // Each routine is compiled once in this way, with little inlined into it, so the work grows with
 // the program and not with the depth of its calls.
-#include "back/teams/versions.h"
+#include "back/teams/team_versions.h"
 
 #include "back/entry.h"
 #include "back/gpu/stack.h"
