@@ -140,7 +140,9 @@ TEST(geometry_keeps_its_promises) {
   assert_int_equal(on_gpu(ACCORD_SITE_PARALLEL, 0, many, huge).gangs[0], 77);
   assert_int_equal(on_gpu(ACCORD_SITE_KERNELS, 0, many, huge).gangs[0], 1);
   assert_int_equal(on_gpu(ACCORD_SITE_SERIAL, FLAT, many, huge).lanes, 1);
-  assert_in_range(on_gpu(ACCORD_SITE_PARALLEL, FLAT, (AccordShape){0}, huge).gangs[0], 1, 8);
+  // Scratch takes at most a sixteenth of the memory.
+  AccordGeometry hungry = on_gpu(ACCORD_SITE_PARALLEL, FLAT, (AccordShape){0}, huge);
+  assert_in_range(huge.lane_bytes * hungry.lanes * hungry.gangs[0], 1, 1UL << 31);
 }
 
 TEST(geometry_goes_by_the_counts) {

@@ -60,11 +60,21 @@ static const char *level_entry(const Directive *directive) {
   return NULL;
 }
 
+typedef struct ModuleLevels {
+  FortranScope *module;
+  const char **entries; // list
+} ModuleLevels;
+
+static ModuleLevels *levels_of(ModuleLevels **all, FortranScope *module) {
+  FOR_EACH (known, *all)
+    if (known.module == module)
+      return &(*all)[known_index];
+  arrput(*all, ((ModuleLevels){module, NULL}));
+  return &arrlast(*all);
+}
+
 void fortran_routines_settle(FortranNames *names, FortranRoutine *routines) {
-  struct {
-    FortranScope *key;
-    const char **value; // list
-  } *lists = NULL;
+  ModuleLevels *all = NULL;
   FOR_EACH (routine, routines) {
     find_definitions(names, routine);
     routine.directive->routine = outside_name(names, routine);
@@ -72,13 +82,11 @@ void fortran_routines_settle(FortranNames *names, FortranRoutine *routines) {
     FortranScope *module = module_of(routine);
     if (!module || !entry)
       continue;
-    const char **list = hmget(lists, module);
-    arrput(list, entry);
-    hmput(lists, module, list);
+    ModuleLevels *own = levels_of(&all, module);
+    arrput(own->entries, entry);
   }
-  for (ptrdiff_t i = 0; i < hmlen(lists); i++)
-    fortran_module_record(lists[i].key, LEVELS_CONSTANT, lists[i].value,
-                          routines->directive->location);
+  FOR_EACH (own, all)
+    fortran_module_record(own.module, LEVELS_CONSTANT, own.entries, routines->directive->location);
 }
 
 // ---- Other files' ----
