@@ -34,14 +34,45 @@ static const Loop **find_loops(const Forest *forest, const Loop *sum) {
   return arrlen(loops) > 1 && arrlen(loops) <= MOST_LOOPS ? loops : NULL;
 }
 
-// Whether a number, a complex number or a logical is only added to on its way to the store.
-static bool is_only_added_to(Value value, Value store) {
-  FOR_EACH_OF (user, ir_users(value)) {
-    bool adds = ir_is(user, LLVMFAdd) || ir_is(user, LLVMAdd) || ir_is(user, LLVMOr);
-    bool converts = ir_is(user, LLVMExtractValue) || ir_is(user, LLVMInsertValue) ||
-                    ir_is(user, LLVMZExt) || ir_is(user, LLVMICmp);
-    if (user != store && !((adds || converts) && is_only_added_to(user, store)))
+static bool tests_truth(Value value) {
+  return ir_is(value, LLVMICmp) && LLVMGetICmpPredicate(value) == LLVMIntNE &&
+         LLVMIsNull(LLVMGetOperand(value, 1));
+}
+
+// Whether a scalar is used once on each step of its way to the store, and by one kind of addition,
+// so that the order of the terms does not matter. A complex number's `part` returns to its place.
+static bool is_summed(Value value, Value store, unsigned part) {
+  bool adds = false, is_logical = false;
+  while (value != store) {
+    LLVMUseRef use = LLVMGetFirstUse(value);
+    if (!use || LLVMGetNextUse(use))
       return false;
+    Value user = LLVMGetUser(use);
+    if (ir_is(user, LLVMFAdd) || ir_is(user, LLVMAdd))
+      adds = true;
+    else if (ir_is(user, LLVMOr) || ir_is(user, LLVMZExt) || tests_truth(user))
+      is_logical = true;
+    else if (user != store &&
+             !(ir_is(user, LLVMInsertValue) &&
+               (LLVMGetOperand(user, 0) == value) != (*LLVMGetIndices(user) == part)))
+      return false;
+    value = user;
+  }
+  return !(adds && is_logical);
+}
+
+// Whether a number, a complex number or a logical is only added to on its way to the store.
+static bool is_only_added_to(Value load, Value store) {
+  if (LLVMGetTypeKind(LLVMTypeOf(load)) != LLVMStructTypeKind)
+    return is_summed(load, store, 0);
+  bool is_taken[2] = {false, false};
+  FOR_EACH_OF (user, ir_users(load)) {
+    if (!ir_is(user, LLVMExtractValue))
+      return false;
+    unsigned part = *LLVMGetIndices(user);
+    if (part > 1 || is_taken[part] || !is_summed(user, store, part))
+      return false;
+    is_taken[part] = true;
   }
   return true;
 }
