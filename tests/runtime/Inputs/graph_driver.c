@@ -18,7 +18,7 @@ typedef struct Graph {
   Node nodes[MOST_NODES];
 } Graph;
 
-int stand_in_launches, stand_in_graphs, stand_in_replays, stand_in_updates;
+int stand_in_launches, stand_in_graphs, stand_in_updates;
 static Graph *captured;
 
 static int set_node(Node *node, void *function, void **parameters) {
@@ -58,7 +58,6 @@ static int name_last_node(void *const **nodes, size_t *count) {
 }
 
 static int replay(Graph *graph, const void *stream) {
-  stand_in_replays++;
   for (Node *node = graph->nodes; node < graph->nodes + graph->count; node++)
     run(node->function, &node->parameters, stream);
   return 0;

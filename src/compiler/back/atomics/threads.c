@@ -127,9 +127,7 @@ static void keep_in_pages(const Lowering *lowering, const Tally *tally) {
 // updates. Nearly all read other arrays, and one comparison shows that.
 static Hull build_hull(Value function, const Tally *tallies) {
   ir_at_entry(function);
-  Hull hull = {ir_alloca(ir_i64), ir_alloca(ir_i64)};
-  ir_store(ir_int64(-1), hull.start);
-  ir_store(ir_int64(0), hull.end);
+  Hull hull = {ir_variable(ir_int64(-1)), ir_variable(ir_int64(0))};
   FOR_EACH (tally, tallies)
     FOR_EACH (update, tally.updates) {
       ir_before(update);

@@ -101,9 +101,8 @@ typedef struct Tracker {
 } Tracker;
 
 static Value new_variable(Lowering *lowering, Value start) {
-  Value variable = ir_alloca(LLVMTypeOf(start));
+  Value variable = ir_variable(start);
   set_add(&lowering->per_lane, variable);
-  ir_store(start, variable);
   return variable;
 }
 

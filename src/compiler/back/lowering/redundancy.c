@@ -165,9 +165,8 @@ static void guard_instruction(Lowering *lowering, Value instruction, Scope scope
   ir_before(instruction);
   Value acts = build_is_leader(lowering, scope),
         is_needed = map_get(lowering->needed_if, instruction);
-  ir_begin_if(is_needed ? ir_and(acts, is_needed) : acts);
-  Block inside = LLVMGetInsertBlock(ir_builder);
-  shim_move_before(instruction, ir_terminator(inside));
+  ir_run_only_if(instruction, is_needed ? ir_and(acts, is_needed) : acts);
+  Block inside = ir_block_of(instruction);
   ir_before(next);
   // The others must not run on into a dead end before the leader has said why it stops.
   if (ir_is(next, LLVMUnreachable)) {

@@ -26,11 +26,7 @@ static Value multiply(Value first, Value second) {
 }
 
 Norm norm_begin(void) {
-  Norm norm = {ir_alloca(ir_double), ir_alloca(ir_double), ir_alloca(ir_double)};
-  ir_store(constant(0), norm.small);
-  ir_store(constant(0), norm.medium);
-  ir_store(constant(0), norm.large);
-  return norm;
+  return (Norm){ir_variable(constant(0)), ir_variable(constant(0)), ir_variable(constant(0))};
 }
 
 static void add_square(Value sum, Value number) {

@@ -22,7 +22,7 @@ static bool read_attached(AccordPresent *present, const char *device, void *valu
   const AccordMapping *mapping = accord_present_at_address(present, device);
   if (!mapping || mapping->is_lent || !mapping->block || accord_registry_sets_descriptors())
     return false;
-  uintptr_t host = (uintptr_t)mapping->start + (device - mapping->address);
+  uintptr_t host = (uintptr_t)accord_mapping_host(mapping, device);
   AccordNode *node = accord_tree_floor(mapping->attachments, host);
   const AccordAttachment *attachment = ACCORD_OWNER(node, AccordAttachment, node);
   if (!node || attachment->bytes < sizeof(AccordDescriptor) ||
@@ -52,7 +52,7 @@ static void *find_on_host(const AccordConstruct *construct, const char *device, 
     const AccordMapping *mapping = construct->operands.items[i].mapping;
     if (mapping && device >= mapping->address &&
         device - mapping->address <= mapping->end - mapping->start - bytes)
-      return mapping->start + (device - mapping->address);
+      return accord_mapping_host(mapping, device);
   }
   return NULL;
 }

@@ -23,7 +23,7 @@ static char *host_address(const AccordConstruct *construct, const char *holder, 
   const AccordMapping *mapping =
       accord_present_at_address(&construct->request.device->present, address);
   if (mapping)
-    return mapping->start + (address - mapping->address);
+    return accord_mapping_host(mapping, address);
   return found;
 }
 

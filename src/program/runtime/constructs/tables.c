@@ -27,7 +27,7 @@ static void *target_of(AccordPresent *present, const char *holder) {
   if (!mapping)
     return NULL;
   const AccordAttachment *attachment =
-      accord_data_attachment(mapping, mapping->start + (holder - mapping->address));
+      accord_data_attachment(mapping, accord_mapping_host(mapping, holder));
   return attachment ? attachment->image[0] : NULL;
 }
 

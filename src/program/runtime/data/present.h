@@ -74,6 +74,10 @@ static inline char *accord_mapping_translate(const AccordMapping *mapping, const
   return mapping->address + ((const char *)host - mapping->start);
 }
 
+static inline char *accord_mapping_host(const AccordMapping *mapping, const void *address) {
+  return mapping->start + ((const char *)address - mapping->address);
+}
+
 static inline bool accord_mapping_is_unused(const AccordMapping *mapping) {
   return !mapping->counts[ACCORD_STRUCTURED] && !mapping->counts[ACCORD_DYNAMIC];
 }

@@ -120,7 +120,7 @@ void *acc_hostptr(void *data_dev) {
   if (!request.queue)
     return data_dev;
   const AccordMapping *mapping = accord_present_at_address(&request.device->present, data_dev);
-  void *host = mapping ? mapping->start + ((char *)data_dev - mapping->address) : NULL;
+  void *host = mapping ? accord_mapping_host(mapping, data_dev) : NULL;
   end(&request);
   return or_managed(host, data_dev);
 }
